@@ -4,8 +4,8 @@ import json
 import os
 import subprocess
 
-from deskmate.languages import handshake
-from deskmate.languages.servers import ty
+from deskmate.lsp import handshake
+from deskmate.lsp.servers import ty
 
 
 class BareServer:

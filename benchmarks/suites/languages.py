@@ -1,6 +1,6 @@
 """Warm `usages` in each language, beside the bare server's references and one `rg -w`.
 
-Each project is that of tests/languages with 300 more files, of which every tenth calls the function.
+Each project is that of tests/lsp with 300 more files, of which every tenth calls the function.
 """
 
 import json
@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from benchmarks.bare_lsp import BareServer
 from benchmarks.measuring import at_most, changer, medians
-from deskmate.languages.registry import known
-from tests.languages.projects import PROJECTS, desk_for, running, tally
+from deskmate.lsp.registry import known
+from tests.lsp.projects import PROJECTS, desk_for, running, tally
 from tests.support.desk import eventually
 
 FILES, EVERY, FUNCTIONS = 300, 10, 20

@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measuring import Figure, at_most, medians, megabytes, ms, seconds
-from tests.outside.hosts import Host, Reply
-from tests.outside.postgres import postgres
+from tests.sources.hosts import Host, Reply
+from tests.sources.postgres import postgres
 from tests.support.desk import Desk
 
 NOTES = 10_000

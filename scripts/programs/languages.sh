@@ -1,4 +1,4 @@
-# The language servers and compilers of tests/languages.
+# The language servers and compilers of tests/lsp.
 from_npm "tsc" typescript@7
 from_npm "typescript-language-server" typescript-language-server@5 typescript@5
 from_npm "pyright-langserver pyright" pyright@1

@@ -11,20 +11,20 @@ from typing import Any, TypeVar, get_type_hints
 
 from msgspec import Struct
 
+from deskmate.analysis.problems import Problems
 from deskmate.base.activity import remark
 from deskmate.base.errors import DeskmateError, Refused, Unsupported
 from deskmate.base.parts import Parts
 from deskmate.documents.draft import Draft
 from deskmate.documents.store import Store
 from deskmate.edits.editing import Editing
+from deskmate.index.finder import Finder, Query
 from deskmate.settings.globs import FileFilter
 from deskmate.settings.source import Root
-from deskmate.sources.search.finder import Finder, Query
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span, split_lines, with_line_ends
 from deskmate.tools.change.report import report
 from deskmate.tools.tool import Arguments, Door, Tool, tool
-from deskmate.workspace.problems import Problems
 
 __all__ = ["Arguments", "Diagnostic", "File", "Hit", "Hits", "Reader", "ToolError", "Writer", "reads", "writes"]
 

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from deskmate.tools import catalogue, coc
+from deskmate.compat import coc
+from deskmate.tools import catalogue
 from deskmate.wire.groups import GROUPS
 from tests.support.agent import PATIENCE
 from tests.support.desk import DESKMATE

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.coc.wire import Socket
+from tests.compat.wire import Socket
 from tests.fuzz.mutations import chunks, damaged, rounds
 from tests.support.desk import DESKMATE
 

@@ -10,8 +10,8 @@ import pytest
 
 from deskmate.base.errors import Rejected, ServerFailed
 from deskmate.base.processes import Child
-from deskmate.languages.connection import Connection
-from tests.editors.test_plain_lsp import PlainClient, at
+from deskmate.lsp.connection import Connection
+from tests.editor_link.test_plain_lsp import PlainClient, at
 from tests.fuzz.mutations import chunks, damaged, rounds, spliced
 from tests.support.agent import PATIENCE
 from tests.support.answers import read

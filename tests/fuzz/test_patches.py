@@ -4,9 +4,9 @@ import contextlib
 import difflib
 
 from deskmate.base.errors import BadInput, Refused
-from deskmate.sources.git.patches import edits_for, parse_patch
 from deskmate.text.edits import apply_edits
 from deskmate.text.positions import Text
+from deskmate.vcs.patches import edits_for, parse_patch
 from tests.fuzz.mutations import rounds, spliced, survives
 
 # Lines that look like a patch's own, once they have their sign.

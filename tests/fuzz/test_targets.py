@@ -2,8 +2,8 @@
 
 import contextlib
 
+from deskmate.analysis.target_syntax import is_name, name_parts, spellings
 from deskmate.base.errors import BadInput
-from deskmate.workspace.target_syntax import is_name, name_parts, spellings
 from tests.fuzz.mutations import rounds, spliced, survives
 
 SHOP = "class Till:\n    def total(self):\n        return 1\n\n\nTill().total()\n"

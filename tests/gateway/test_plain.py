@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.outside.hosts import Host, Reply
+from tests.sources.hosts import Host, Reply
 from tests.support.programs import need
 
 

@@ -14,8 +14,8 @@ from deskmate.doctor.findings import Finding
 from deskmate.doctor.settings import edit
 from deskmate.settings.model import Settings
 from deskmate.setup.files import shown
-from deskmate.sources.git.command import inherited, reading_env, run_git
 from deskmate.sources.shell.sandbox import bubblewrap
+from deskmate.vcs.command import inherited, reading_env, run_git
 from deskmate.wire.roots import repository_of
 
 _OLDEST_GIT = (2, 31)

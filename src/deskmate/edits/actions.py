@@ -10,10 +10,10 @@ from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft
 from deskmate.edits.editing import Editing, Outcome
 from deskmate.edits.lsp_edits import add_text_edits, add_workspace_edit
-from deskmate.languages.diagnostics import check_files
-from deskmate.languages.pool import Pool
-from deskmate.languages.server import LanguageServer
-from deskmate.languages.session import Session
+from deskmate.lsp.diagnostics import check_files
+from deskmate.lsp.pool import Pool
+from deskmate.lsp.server import LanguageServer
+from deskmate.lsp.session import Session
 from deskmate.text.positions import Span
 from deskmate.text.reindent import indent_of
 

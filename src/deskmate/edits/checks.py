@@ -8,6 +8,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from deskmate.analysis.problems import Checkup, Problem, Problems
 from deskmate.base.activity import patience_left, waiting
 from deskmate.base.errors import DeskmateError, Unsupported
 from deskmate.base.tasks import gather
@@ -16,18 +17,17 @@ from deskmate.documents.plan import FileChange
 from deskmate.documents.tree import Tree
 from deskmate.edits.rehearsal import Rehearsal
 from deskmate.edits.verdict import Verdict, compare
-from deskmate.languages.diagnostics import checks_whole_project
-from deskmate.languages.pool import Pool
-from deskmate.languages.server import LanguageServer
+from deskmate.index.finder import Finder
+from deskmate.lsp.diagnostics import checks_whole_project
+from deskmate.lsp.pool import Pool
+from deskmate.lsp.server import LanguageServer
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
-from deskmate.sources.search.finder import Finder
+from deskmate.sync.barrier import Barrier
 from deskmate.text.diffs import whole_lines
 from deskmate.text.filetypes import language_by_name, language_by_shebang
 from deskmate.text.wording import count, some
 from deskmate.text.words import WORD
-from deskmate.workspace.barrier import Barrier
-from deskmate.workspace.problems import Checkup, Problem, Problems
 
 _FEW_FILES = 40  # for a server that has to be asked file by file
 _NAMES = 12

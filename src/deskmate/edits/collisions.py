@@ -5,6 +5,13 @@ from bisect import bisect_left
 from collections.abc import Collection
 from typing import NoReturn
 
+from deskmate.analysis.families import Families
+from deskmate.analysis.names import first_in_code
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.places import Place
+from deskmate.analysis.python_bindings import is_attribute, parameters
+from deskmate.analysis.python_mangling import is_private
+from deskmate.analysis.symbols import CALLABLES, TYPES
 from deskmate.base.errors import Refused, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
@@ -12,16 +19,9 @@ from deskmate.documents.plan import FileChange, Plan
 from deskmate.documents.store import Store
 from deskmate.edits.editing import Editing
 from deskmate.edits.python_stars import StarImporters
-from deskmate.languages.pool import Pool
+from deskmate.lsp.pool import Pool
 from deskmate.text.positions import Span, Text
 from deskmate.text.words import WORD, occurrences
-from deskmate.workspace.families import Families
-from deskmate.workspace.names import first_in_code
-from deskmate.workspace.navigation import Navigator
-from deskmate.workspace.places import Place
-from deskmate.workspace.python_bindings import is_attribute, parameters
-from deskmate.workspace.python_mangling import is_private
-from deskmate.workspace.symbols import CALLABLES, TYPES
 
 
 class Collisions:

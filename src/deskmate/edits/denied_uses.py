@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from deskmate.base.errors import Denied
 from deskmate.documents.tree import Tree
+from deskmate.index.ripgrep import Ripgrep
 from deskmate.settings.paths import PathPolicy
-from deskmate.sources.search.ripgrep import Ripgrep
 
 
 class DeniedUses:

@@ -9,6 +9,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.places import Place
+from deskmate.analysis.preambles import documentation_start
+from deskmate.analysis.python_bindings import is_attribute
+from deskmate.analysis.symbols import DATA, Symbol
+from deskmate.analysis.target_syntax import is_name, spellings
+from deskmate.analysis.targets import Target, Targets, check_lines
+from deskmate.analysis.usages import UsageFinder
 from deskmate.base.errors import Ambiguous, BadInput, Denied, DeskmateError, NotFound, Refused, Shifted, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
@@ -22,14 +30,6 @@ from deskmate.text.reindent import indented_like
 from deskmate.text.wording import clip, count, some
 from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
-from deskmate.workspace.navigation import Navigator
-from deskmate.workspace.places import Place
-from deskmate.workspace.preambles import documentation_start
-from deskmate.workspace.python_bindings import is_attribute
-from deskmate.workspace.symbols import DATA, Symbol
-from deskmate.workspace.target_syntax import is_name, spellings
-from deskmate.workspace.targets import Target, Targets, check_lines
-from deskmate.workspace.usages import UsageFinder
 
 _FORMS = "{target, old, new, all?}, {target, rev, new}, {target, new, insert}, {target, new} or {target, delete: true}"
 _SHOWN = 12

@@ -13,8 +13,8 @@ from deskmate.documents.plan import FileChange, Plan
 from deskmate.documents.store import Store
 from deskmate.edits.checks import Checker, Share
 from deskmate.edits.verdict import Verdict
-from deskmate.languages.pool import Pool
-from deskmate.workspace.barrier import Barrier
+from deskmate.lsp.pool import Pool
+from deskmate.sync.barrier import Barrier
 
 log = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
-from deskmate.workspace.places import Place
 
 _SPECIFIER = re.compile(r"""["'](\.\.?|[@~#$][\w-]*)/([^"'\s]+)["']""")
 _EXTENSION = re.compile(r"\.[cm]?[jt]sx?\Z")

@@ -2,6 +2,7 @@
 
 import os
 
+from deskmate.analysis.targets import Targets
 from deskmate.base.errors import BadInput, Refused, ServerFailed, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
@@ -13,16 +14,15 @@ from deskmate.edits.leftovers import still_naming
 from deskmate.edits.lsp_edits import add_workspace_edit
 from deskmate.edits.python_moves import ImportEditor, PythonMove
 from deskmate.edits.rename import Refactoring
-from deskmate.languages.pool import Pool
-from deskmate.languages.server import LanguageServer
+from deskmate.index.finder import Finder
+from deskmate.lsp.pool import Pool
+from deskmate.lsp.server import LanguageServer
 from deskmate.settings.source import Root
-from deskmate.sources.search.finder import Finder
 from deskmate.text.filetypes import guests_of, language_by_name, syntax_of
 from deskmate.text.uris import uri_of
 from deskmate.text.wording import count, some
 from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
-from deskmate.workspace.targets import Targets
 
 
 class Mover:

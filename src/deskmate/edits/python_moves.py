@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
+from deskmate.analysis.python_bindings import twin_of
 from deskmate.base.errors import Refused
 from deskmate.documents.document import Document
 from deskmate.edits.python_imports import Imported, Statement, statements, without
@@ -15,7 +16,6 @@ from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
-from deskmate.workspace.python_bindings import twin_of
 
 
 def key_of(path: str) -> str:

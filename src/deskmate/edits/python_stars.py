@@ -5,15 +5,15 @@ import re
 import symtable
 from typing import Literal
 
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.documents.plan import Plan
 from deskmate.documents.store import Store
 from deskmate.edits.python_imports import Statement, statements
-from deskmate.sources.search.finder import Finder
+from deskmate.index.finder import Finder
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
-from deskmate.workspace.navigation import Navigator
-from deskmate.workspace.places import Place
 
 
 class StarImporters:

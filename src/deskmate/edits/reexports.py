@@ -6,8 +6,8 @@ project would go on using the old name.
 
 from collections.abc import Awaitable, Callable, Collection
 
-from deskmate.workspace.mentions import in_import, in_module_exports, is_required
-from deskmate.workspace.places import Place
+from deskmate.analysis.mentions import in_import, in_module_exports, is_required
+from deskmate.analysis.places import Place
 
 Texts = dict[Place, str]
 

@@ -9,6 +9,7 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 
+from deskmate.analysis.problems import Checkup, Problem
 from deskmate.base.activity import caller_env
 from deskmate.base.errors import Rejected, TooLarge
 from deskmate.documents.overlays import Overlays
@@ -16,16 +17,15 @@ from deskmate.documents.plan import FileChange
 from deskmate.documents.scope import IGNORE_FILES
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
-from deskmate.languages.launch import Launcher
-from deskmate.languages.session import Session
-from deskmate.languages.spec import Spec
+from deskmate.lsp.launch import Launcher
+from deskmate.lsp.session import Session
+from deskmate.lsp.spec import Spec
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.text.filetypes import extension_of
 from deskmate.text.uris import path_of, uri_of
 from deskmate.wire.home import state_folder
 from deskmate.wire.roots import within
-from deskmate.workspace.problems import Checkup, Problem
 
 _FILE_LIMIT = 20_000
 _SETTINGS = ("pyproject.toml", "ty.toml", "py.typed", *IGNORE_FILES)

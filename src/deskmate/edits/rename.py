@@ -6,6 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from deskmate.analysis.places import Place
+from deskmate.analysis.python_mangling import respelled
+from deskmate.analysis.targets import Target, Targets
+from deskmate.analysis.usages import UsageFinder, Usages
 from deskmate.base.errors import BadInput, Refused, Shifted, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
@@ -15,18 +19,14 @@ from deskmate.edits.collisions import Collisions
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.lsp_edits import add_workspace_edit
 from deskmate.edits.reexports import Texts, carried_through
-from deskmate.languages.pool import Pool
-from deskmate.languages.server import LanguageServer
-from deskmate.sources.search.finder import Finder
+from deskmate.index.finder import Finder
+from deskmate.lsp.pool import Pool
+from deskmate.lsp.server import LanguageServer
 from deskmate.text.edits import TextEdit
 from deskmate.text.filetypes import syntax_of
 from deskmate.text.uris import path_of
 from deskmate.text.wording import count, some
 from deskmate.text.words import occurrences
-from deskmate.workspace.places import Place
-from deskmate.workspace.python_mangling import respelled
-from deskmate.workspace.targets import Target, Targets
-from deskmate.workspace.usages import UsageFinder, Usages
 
 Choice = Literal["skip", "rename"]
 _NAME = re.compile(r"(?:r#|[#'@])?(?!\d)[\w$-]{1,200}[?!]?")  # the language server knows the exact rule

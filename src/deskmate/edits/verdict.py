@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
+from deskmate.analysis.problems import Problem
 from deskmate.documents.plan import FileChange
 from deskmate.text.diffs import line_in_new, whole_lines
 from deskmate.text.words import WORD
-from deskmate.workspace.problems import Problem
 
 
 @dataclass

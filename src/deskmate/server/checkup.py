@@ -8,11 +8,11 @@ from deskmate.base.activity import Activity, acting
 from deskmate.base.errors import DeskmateError
 from deskmate.base.tasks import gather
 from deskmate.documents.tree import Tree
-from deskmate.languages.pool import Pool
-from deskmate.languages.server import LanguageServer
+from deskmate.lsp.pool import Pool
+from deskmate.lsp.server import LanguageServer
 from deskmate.settings.access import Client
 from deskmate.settings.source import Config
-from deskmate.workspace.barrier import Barrier
+from deskmate.sync.barrier import Barrier
 
 _PATIENCE_SECONDS = 20
 

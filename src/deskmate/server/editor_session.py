@@ -10,11 +10,11 @@ from deskmate.base.activity import Activity
 from deskmate.base.errors import BadInput, Denied, DeskmateError
 from deskmate.base.parts import Parts
 from deskmate.base.tasks import Background
-from deskmate.editors import messages
-from deskmate.editors.attached import AttachedEditor
-from deskmate.editors.channel import Channel
-from deskmate.editors.roster import Editors
-from deskmate.languages.pool import Pool
+from deskmate.editor_link import messages
+from deskmate.editor_link.attached import AttachedEditor
+from deskmate.editor_link.channel import Channel
+from deskmate.editor_link.roster import Editors
+from deskmate.lsp.pool import Pool
 from deskmate.server.peer import Peer
 from deskmate.settings.model import LanguageServer
 from deskmate.settings.source import Config

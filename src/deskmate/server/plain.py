@@ -46,7 +46,7 @@ class Plain:
 
 
 def _parse(body: Any) -> tuple[Tool, Arguments]:
-    from deskmate.tools.plain import TYPES
+    from deskmate.compat.plain import TYPES
 
     kind = body.get("type")
     if not isinstance(kind, str) or kind not in TYPES:

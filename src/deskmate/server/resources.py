@@ -105,7 +105,7 @@ class Resources:
         return types.ListResourceTemplatesResult(resource_templates=[template] if self._shown_to(context) else [])
 
     async def _read(self, context: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
-        from deskmate.tools.coc import resources
+        from deskmate.compat.coc import resources
 
         topic = self._topic(context, params.uri)
         fixed = {

@@ -13,10 +13,10 @@ from deskmate.base.errors import Denied, UnknownTool
 from deskmate.base.visit import current_visit
 from deskmate.documents.overlays import UNSAVED_TEXT_REFUSAL, Buffer, Overlays
 from deskmate.server.peer import Peer
+from deskmate.sync.barrier import Barrier
+from deskmate.sync.gate import Gate
 from deskmate.tools.catalogue import Catalogue
 from deskmate.wire import relay, rpc
-from deskmate.workspace.barrier import Barrier
-from deskmate.workspace.gate import Gate
 
 _SCREENED = ("tools/call", relay.PLAIN, "prompts/get", "completion/complete", "resources/read")
 _WITHHELD = (

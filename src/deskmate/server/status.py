@@ -3,7 +3,7 @@
 from typing import Any
 
 from deskmate.documents.tree import Tree
-from deskmate.languages.pool import Pool
+from deskmate.lsp.pool import Pool
 from deskmate.server.listener import Listener
 from deskmate.server.peer import Peers
 from deskmate.settings.access import Client

@@ -60,7 +60,7 @@ class Catalogue:
 
     @cached_property
     def _built_in(self) -> dict[str, Tool]:
-        from deskmate.tools import coc
+        from deskmate.compat import coc
 
         return {tool.name: tool for tool in (*TOOLS, *coc.TOOLS)}
 

@@ -15,14 +15,14 @@ from deskmate.base.visit import current_visit
 from deskmate.documents.journal import Journal
 from deskmate.settings.access import Client
 from deskmate.settings.source import Config
+from deskmate.sync.barrier import Barrier
+from deskmate.sync.gate import Gate
+from deskmate.sync.recovery import Recovery
 from deskmate.tools.catalogue import Catalogue
 from deskmate.tools.deadline import Deadline
 from deskmate.tools.nesting import Nesting
 from deskmate.tools.schema import parse_arguments
 from deskmate.tools.tool import Answer, Arguments, Door, Tool
-from deskmate.workspace.barrier import Barrier
-from deskmate.workspace.gate import Gate
-from deskmate.workspace.recovery import Recovery
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

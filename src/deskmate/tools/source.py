@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from deskmate.analysis.places import Place
+from deskmate.analysis.problems import Checkup, Problem
+from deskmate.analysis.symbols import Symbol
 from deskmate.documents.document import Document
 from deskmate.settings.source import Root
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import Row, excerpt
-from deskmate.workspace.places import Place
-from deskmate.workspace.problems import Checkup, Problem
-from deskmate.workspace.symbols import Symbol
 
 HEADER = re.compile(r"^\S.*:\d+-\d+ rev=[0-9a-f]{8}(?: \[\w+\])?$", re.MULTILINE)
 

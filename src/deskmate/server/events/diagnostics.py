@@ -7,22 +7,22 @@ import time
 from itertools import groupby
 from typing import Any
 
+from deskmate.analysis.portable import Portable
+from deskmate.analysis.problems import Checkup
 from deskmate.base.errors import DeskmateError
 from deskmate.base.tasks import Background
+from deskmate.compat.coc.findings import Findings
+from deskmate.compat.coc.overview import Overview
 from deskmate.documents.changes import Changes
 from deskmate.documents.store import Store
 from deskmate.documents.versions import Versions
-from deskmate.editors.roster import Editors
+from deskmate.editor_link.roster import Editors
 from deskmate.server import topics
 from deskmate.server.events.outlet import Outlet
 from deskmate.settings.source import Config
+from deskmate.sync.barrier import Barrier
+from deskmate.sync.gate import Gate
 from deskmate.text.uris import uri_of
-from deskmate.tools.coc.findings import Findings
-from deskmate.tools.coc.overview import Overview
-from deskmate.workspace.barrier import Barrier
-from deskmate.workspace.gate import Gate
-from deskmate.workspace.portable import Portable
-from deskmate.workspace.problems import Checkup
 
 _PATIENCE_SECONDS = 300
 _LONGEST_REST_SECONDS = 5

@@ -7,19 +7,19 @@ import time
 from typing import Any
 
 from deskmate.base.errors import BadInput
+from deskmate.compat.coc.subjects import Subjects
 from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
 from deskmate.documents.overlays import Buffer, Overlays
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.documents.versions import Versions
-from deskmate.editors.roster import Editors
+from deskmate.editor_link.roster import Editors
 from deskmate.edits.preview import text_edits
 from deskmate.server import topics
 from deskmate.server.events.outlet import Outlet
+from deskmate.sync.barrier import Barrier
 from deskmate.text.uris import uri_of
-from deskmate.tools.coc.subjects import Subjects
-from deskmate.workspace.barrier import Barrier
 
 _TEXT_LIMIT = 1 << 20  # for all the events of one round
 _SLACK_SECONDS = 2  # the old server's last round, and coarse timestamps

@@ -12,8 +12,8 @@ from deskmate.server.events.documents import DocumentEvents
 from deskmate.server.events.outlet import Outlet
 from deskmate.server.events.states import StateEvents
 from deskmate.settings.source import Config
-from deskmate.workspace.barrier import Barrier
-from deskmate.workspace.gate import Gate
+from deskmate.sync.barrier import Barrier
+from deskmate.sync.gate import Gate
 
 _PAUSE_SECONDS = 0.2
 _LONGEST_PAUSE_SECONDS = 2

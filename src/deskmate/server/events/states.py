@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from deskmate.compat.coc.overview import Overview, service_of
 from deskmate.documents.overlays import Overlays
-from deskmate.editors.roster import Editors
-from deskmate.languages.pool import Pool
-from deskmate.languages.server import LanguageServer
+from deskmate.editor_link.roster import Editors
+from deskmate.lsp.pool import Pool
+from deskmate.lsp.server import LanguageServer
 from deskmate.server import topics
 from deskmate.server.events.outlet import Outlet
 from deskmate.text.uris import uri_of
-from deskmate.tools.coc.overview import Overview, service_of
 
 
 class StateEvents:

@@ -11,9 +11,9 @@ from w3lib.encoding import html_to_unicode
 
 from deskmate.base.errors import TooLarge
 from deskmate.base.worker import Workers
-from deskmate.documents.formats.images import image_type
-from deskmate.documents.formats.pdf import is_pdf, read_pages
 from deskmate.settings.redaction import Redactor
+from deskmate.sources.formats.images import image_type
+from deskmate.sources.formats.pdf import is_pdf, read_pages
 from deskmate.sources.web.html import to_markdown
 from deskmate.sources.web.messages import Download, Page
 from deskmate.text.encoding import decode

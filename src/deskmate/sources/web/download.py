@@ -14,7 +14,7 @@ import httpx2 as httpx
 from deskmate import __version__
 from deskmate.base.activity import waiting
 from deskmate.base.errors import BadInput, Denied, DeskmateError
-from deskmate.documents.formats.pdf import is_pdf
+from deskmate.sources.formats.pdf import is_pdf
 from deskmate.sources.web.messages import Download, Request
 from deskmate.sources.web.route import Route, find_route, proxy_for
 from deskmate.sources.web.rules import Rules, given_headers, plain_host

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from deskmate.analysis.targets import Targets, check_lines
 from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
@@ -18,7 +19,6 @@ from deskmate.tools.budget import grouped
 from deskmate.tools.change.report import report
 from deskmate.tools.source import place_rows
 from deskmate.tools.tool import Answer, Arguments, Door, tool
-from deskmate.workspace.targets import Targets, check_lines
 
 _LISTED = 60
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from deskmate.analysis.problems import Problem
 from deskmate.documents.plan import FileChange
 from deskmate.edits.editing import Outcome
 from deskmate.edits.verdict import Verdict
 from deskmate.settings.source import Root
 from deskmate.text.diffs import whole_lines
 from deskmate.text.wording import clip, count
-from deskmate.workspace.problems import Problem
 
 _FILES_BUDGET = 4500
 _DRY_RUN_BUDGET = 20_000

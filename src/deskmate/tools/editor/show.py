@@ -4,12 +4,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from deskmate.analysis.targets import Target, Targets, check_lines
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
-from deskmate.editors.roster import Editors
+from deskmate.editor_link.roster import Editors
 from deskmate.text.positions import Span
 from deskmate.tools.tool import Arguments, tool
-from deskmate.workspace.targets import Target, Targets, check_lines
 
 
 class ShowArguments(Arguments, frozen=True):

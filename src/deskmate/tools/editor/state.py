@@ -3,15 +3,15 @@
 import asyncio
 import contextlib
 
+from deskmate.analysis.navigation import Navigator
 from deskmate.base.errors import DeskmateError
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
-from deskmate.editors.focus import Focus, Selection
-from deskmate.editors.roster import Editors
+from deskmate.editor_link.focus import Focus, Selection
+from deskmate.editor_link.roster import Editors
 from deskmate.settings.source import Root
 from deskmate.text.positions import Span, Text, split_lines
 from deskmate.text.wording import clip, count, some
-from deskmate.workspace.navigation import Navigator
 
 _SYMBOL_SECONDS = 5  # a language server that is still loading must not hold up the rest
 _SELECTED_LINES = 60

@@ -5,11 +5,15 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from deskmate.analysis.editor_problems import EditorProblems
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.problems import Problems
+from deskmate.analysis.targets import Targets
 from deskmate.base.errors import NotOffered, ServerFailed, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
-from deskmate.languages.pool import Pool
+from deskmate.lsp.pool import Pool
 from deskmate.settings.access import Client
 from deskmate.settings.source import Root
 from deskmate.text.wording import count
@@ -20,10 +24,6 @@ from deskmate.tools.git.file_state import GitState
 from deskmate.tools.nesting import Nesting
 from deskmate.tools.source import outline_lines, problem_text, unchecked_lines
 from deskmate.tools.tool import Arguments, Offset, tool
-from deskmate.workspace.editor_problems import EditorProblems
-from deskmate.workspace.navigation import Navigator
-from deskmate.workspace.problems import Problems
-from deskmate.workspace.targets import Targets
 
 
 class ContextArguments(Arguments, frozen=True):

@@ -5,15 +5,15 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from deskmate.analysis.editor_problems import EditorProblems
+from deskmate.analysis.problems import SEVERITIES, Problems
+from deskmate.analysis.targets import Targets
 from deskmate.documents.overlays import Overlays
 from deskmate.settings.source import Root
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import Row, detailed
 from deskmate.tools.source import problem_text, unchecked_lines
 from deskmate.tools.tool import Answer, Arguments, Offset, tool
-from deskmate.workspace.editor_problems import EditorProblems
-from deskmate.workspace.problems import SEVERITIES, Problems
-from deskmate.workspace.targets import Targets
 
 _MANY = 40
 

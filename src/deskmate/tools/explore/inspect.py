@@ -6,14 +6,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.targets import Targets
 from deskmate.base.errors import BadInput, NotFound, Unsupported
 from deskmate.documents.store import Store
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import excerpt, paged
 from deskmate.tools.source import outline_lines
 from deskmate.tools.tool import Arguments, Offset, tool
-from deskmate.workspace.navigation import Navigator
-from deskmate.workspace.targets import Targets
 
 
 class InspectArguments(Arguments, frozen=True):

@@ -4,16 +4,16 @@ import os
 import re
 from functools import partial
 
+from deskmate.analysis.targets import Targets
 from deskmate.base.activity import waiting
 from deskmate.base.errors import BadInput, NotFound
 from deskmate.base.worker import Workers
-from deskmate.documents.formats.pdf import read_pages
-from deskmate.documents.formats.workbook import Sheet, Wanted, read_sheets
 from deskmate.documents.store import Store
 from deskmate.settings.source import Root
+from deskmate.sources.formats.pdf import read_pages
+from deskmate.sources.formats.workbook import Sheet, Wanted, read_sheets
 from deskmate.text.wording import count
 from deskmate.tools.budget import TEXT_BUDGET
-from deskmate.workspace.targets import Targets
 
 _TARGET = re.compile(
     r"(?P<path>.+?\.(?P<kind>pdf|xlsx|xlsm))(?:#(?!page=\d)(?P<sheet>[^:/]+))?"

@@ -6,20 +6,20 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.targets import Target, Targets, check_lines
 from deskmate.base.errors import DeskmateError, Shifted, TooLarge
-from deskmate.documents.formats.images import IMAGE_LIMIT, image_type
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
+from deskmate.sources.formats.images import IMAGE_LIMIT, image_type
 from deskmate.text.filetypes import extension_of
 from deskmate.text.wording import count, size
 from deskmate.tools.budget import TEXT_BUDGET, paged
 from deskmate.tools.explore.paged_files import PagedFiles
 from deskmate.tools.source import HEADER, numbered, outline_lines, source
 from deskmate.tools.tool import Answer, Arguments, Image, Offset, tool
-from deskmate.workspace.navigation import Navigator
-from deskmate.workspace.targets import Target, Targets, check_lines
 
 _IMAGES = ("png", "jpg", "jpeg", "gif", "webp")
 _WINDOW_LINES = 200

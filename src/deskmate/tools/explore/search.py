@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from deskmate.analysis.symbol_search import SymbolSearch
+from deskmate.index.finder import Finder, Query
 from deskmate.settings.globs import FileFilter
 from deskmate.settings.source import Root
-from deskmate.sources.search.finder import Finder, Query
 from deskmate.text.wording import count
 from deskmate.tools.budget import LIST_BUDGET, Row, excerpt, grouped, listed
 from deskmate.tools.tool import Arguments, Offset, tool
-from deskmate.workspace.symbol_search import SymbolSearch
 
 Wanted = Callable[[str], bool]
 

@@ -4,15 +4,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from deskmate.analysis.places import Place
+from deskmate.analysis.relations import Relations
+from deskmate.analysis.targets import Targets
+from deskmate.analysis.usages import UsageFinder, Usages
 from deskmate.base.errors import BadInput
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import Row, grouped
 from deskmate.tools.source import place_rows
 from deskmate.tools.tool import Arguments, Offset, tool
-from deskmate.workspace.places import Place
-from deskmate.workspace.relations import Relations
-from deskmate.workspace.targets import Targets
-from deskmate.workspace.usages import UsageFinder, Usages
 
 _UNCONFIRMED = "unconfirmed (the language server cannot resolve these)"
 

@@ -4,11 +4,11 @@ from deskmate.base.errors import BadInput, Refused
 from deskmate.documents.draft import Draft
 from deskmate.edits.editing import Editing
 from deskmate.settings.source import Root
-from deskmate.sources.git.patches import FilePatch, edits_for, parse_patch
 from deskmate.text.edits import apply_edits
 from deskmate.text.positions import Text
 from deskmate.tools.change.report import report
 from deskmate.tools.tool import Arguments, Door, tool
+from deskmate.vcs.patches import FilePatch, edits_for, parse_patch
 
 _MODES = {"100644": 0o644, "100755": 0o755}
 

@@ -7,11 +7,6 @@ from msgspec import Meta
 
 from deskmate.base.errors import NotFound
 from deskmate.base.tasks import gather
-from deskmate.sources.git import history
-from deskmate.sources.git.diffs import Sides, compare
-from deskmate.sources.git.repository import Repositories, Selection
-from deskmate.sources.git.revisions import base_of, commit_of
-from deskmate.sources.git.status import Status
 from deskmate.text.wording import clip, count
 from deskmate.tools.budget import TEXT_BUDGET, paged
 from deskmate.tools.git.comparing import Comparer
@@ -22,6 +17,11 @@ from deskmate.tools.git.lines import commit_row
 from deskmate.tools.git.review import Review
 from deskmate.tools.git.status import WorkingTree, branch_lines, note_history, note_limits
 from deskmate.tools.tool import Arguments, Offset, tool
+from deskmate.vcs import history
+from deskmate.vcs.diffs import Sides, compare
+from deskmate.vcs.repository import Repositories, Selection
+from deskmate.vcs.revisions import base_of, commit_of
+from deskmate.vcs.status import Status
 
 _COMMITS_READ = 2000
 _COMMITS_ROOM = 4000

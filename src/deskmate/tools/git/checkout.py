@@ -13,18 +13,18 @@ from deskmate.base.visit import current_visit
 from deskmate.documents.overlays import Overlays
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import PROJECT_FILE
-from deskmate.sources.git import history
-from deskmate.sources.git.command import GitFailed
-from deskmate.sources.git.names import fields
-from deskmate.sources.git.repository import Repository, Selection
-from deskmate.sources.git.revisions import find_commit
-from deskmate.sources.git.status import Statuses
-from deskmate.sources.git.writing import Writer, pathspecs
+from deskmate.sync.barrier import Barrier
+from deskmate.sync.gate import Gate
 from deskmate.text.wording import count, some
 from deskmate.tools.git.staging import check_branch_name, named, paths_in
+from deskmate.vcs import history
+from deskmate.vcs.command import GitFailed
+from deskmate.vcs.names import fields
+from deskmate.vcs.repository import Repository, Selection
+from deskmate.vcs.revisions import find_commit
+from deskmate.vcs.status import Statuses
+from deskmate.vcs.writing import Writer, pathspecs
 from deskmate.wire.home import settings_file
-from deskmate.workspace.barrier import Barrier
-from deskmate.workspace.gate import Gate
 
 _HOLD_SECONDS = 2  # how long other calls wait for git; a slow hook goes on beside them
 _NAMES = ("-r", "--name-only", "-z")

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from deskmate.base.errors import BadInput, NotFound, NotText
 from deskmate.base.tasks import gather
 from deskmate.settings.source import Root
-from deskmate.sources.git import history, revisions
-from deskmate.sources.git.blobs import file_at, folder_at
-from deskmate.sources.git.diffs import Diff, Sides, compare
-from deskmate.sources.git.names import printable
-from deskmate.sources.git.repository import Repositories, Selection
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import LIST_BUDGET, TEXT_BUDGET
 from deskmate.tools.git.diff_text import Diffs, Section
 from deskmate.tools.git.items import Items
 from deskmate.tools.git.status import WorkingTree, note_limits
 from deskmate.tools.source import numbered
+from deskmate.vcs import history, revisions
+from deskmate.vcs.blobs import file_at, folder_at
+from deskmate.vcs.diffs import Diff, Sides, compare
+from deskmate.vcs.names import printable
+from deskmate.vcs.repository import Repositories, Selection
 
 _MESSAGE_LIMIT = 6000
 

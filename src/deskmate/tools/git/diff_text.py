@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from deskmate.base.errors import TooLarge
-from deskmate.sources.git.names import printable
 from deskmate.text.positions import with_line_ends
 from deskmate.text.wording import count, some
 from deskmate.tools.git.items import Item, Items
+from deskmate.vcs.names import printable
 
 FILE_HEADER = re.compile(r'^\+\+\+ "?b/.*$', re.MULTILINE)
 VERBS = {

@@ -1,11 +1,11 @@
 """What git knows of the branch and of one file, in a few lines, for `context` and the prompts."""
 
 from deskmate.base.errors import DeskmateError
-from deskmate.sources.git import history
-from deskmate.sources.git.repository import NotARepository, Repositories
-from deskmate.sources.git.status import Statuses
 from deskmate.tools.git.diff_text import VERBS
 from deskmate.tools.git.lines import commit_row
+from deskmate.vcs import history
+from deskmate.vcs.repository import NotARepository, Repositories
+from deskmate.vcs.status import Statuses
 
 _RECENT = 5
 

@@ -5,8 +5,6 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from deskmate.base.errors import BadInput
-from deskmate.sources.git.repository import Repositories
-from deskmate.sources.git.revisions import split_path
 from deskmate.tools.budget import listed, paged
 from deskmate.tools.git import listing
 from deskmate.tools.git.comparing import Comparer
@@ -14,6 +12,8 @@ from deskmate.tools.git.diff_text import FILE_HEADER
 from deskmate.tools.git.lines import LineHistory, Passage
 from deskmate.tools.git.status import WorkingTree, note_history
 from deskmate.tools.tool import Arguments, Offset, tool
+from deskmate.vcs.repository import Repositories
+from deskmate.vcs.revisions import split_path
 
 Paths = Annotated[tuple[str, ...], Meta(max_length=500)]
 

@@ -8,7 +8,8 @@ from msgspec import Meta
 from deskmate.base.activity import Activity, remark, waiting
 from deskmate.base.errors import BadInput
 from deskmate.settings.access import Client
-from deskmate.sources.git.repository import Repositories, Selection
+from deskmate.sync.barrier import Barrier
+from deskmate.sync.gate import Gate
 from deskmate.text.wording import some
 from deskmate.tools.git.apply import ApplyArguments, apply
 from deskmate.tools.git.checkout import Checkout
@@ -17,8 +18,7 @@ from deskmate.tools.git.staging import Staging
 from deskmate.tools.git.status import WorkingTree
 from deskmate.tools.nesting import Nesting
 from deskmate.tools.tool import Answer, Arguments, Door, tool
-from deskmate.workspace.barrier import Barrier
-from deskmate.workspace.gate import Gate
+from deskmate.vcs.repository import Repositories, Selection
 
 _STATUS_ROWS = 25
 _TAKES = {

@@ -11,13 +11,13 @@ from deskmate.base.tasks import gather
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.settings.source import Root
-from deskmate.sources.git.blobs import WIDE_MARKS, blob_text, is_wide_text
-from deskmate.sources.git.diffs import Diff
-from deskmate.sources.git.records import SUBMODULE, Record
-from deskmate.sources.git.repository import Selection
-from deskmate.sources.git.status import Status
 from deskmate.text.diffs import Hunk, hunks, whole_lines
 from deskmate.text.positions import with_line_ends
+from deskmate.vcs.blobs import WIDE_MARKS, blob_text, is_wide_text
+from deskmate.vcs.diffs import Diff
+from deskmate.vcs.records import SUBMODULE, Record
+from deskmate.vcs.repository import Selection
+from deskmate.vcs.status import Status
 from deskmate.wire.roots import within
 
 UNREADABLE = (Denied, NotFound, NotText, TooLarge)

@@ -8,20 +8,20 @@ from collections.abc import Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
+from deskmate.analysis.targets import Targets, check_lines
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, NotFound
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
-from deskmate.sources.git import history
-from deskmate.sources.git.blobs import blob_text, file_at, find_blob
-from deskmate.sources.git.history import Commit
-from deskmate.sources.git.repository import Repositories, Repository, Selection
-from deskmate.sources.git.revisions import commit_of, find_commit, range_of
 from deskmate.text.diffs import Hunk, hunks, line_in_new, whole_lines
 from deskmate.text.positions import split_lines
 from deskmate.text.wording import clip
 from deskmate.tools.source import numbered
-from deskmate.workspace.targets import Targets, check_lines
+from deskmate.vcs import history
+from deskmate.vcs.blobs import blob_text, file_at, find_blob
+from deskmate.vcs.history import Commit
+from deskmate.vcs.repository import Repositories, Repository, Selection
+from deskmate.vcs.revisions import commit_of, find_commit, range_of
 
 
 def commit_row(commit: Commit) -> str:

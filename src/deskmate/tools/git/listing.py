@@ -3,14 +3,14 @@
 import os
 
 from deskmate.base.errors import BadInput
-from deskmate.sources.git import history, revisions
-from deskmate.sources.git.history import Branch
-from deskmate.sources.git.names import printable
-from deskmate.sources.git.repository import Repository
 from deskmate.text.wording import clip, count
 from deskmate.tools.budget import listed
 from deskmate.tools.git.lines import LineHistory, Passage, commit_row
 from deskmate.tools.git.status import WorkingTree
+from deskmate.vcs import history, revisions
+from deskmate.vcs.history import Branch
+from deskmate.vcs.names import printable
+from deskmate.vcs.repository import Repository
 
 _COUNTED = 2000  # commits past the offset; counting a long history for one file takes seconds
 

@@ -5,13 +5,14 @@ import contextlib
 import os
 from collections.abc import Sequence
 
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.problems import Problems
 from deskmate.base.errors import Rejected, ServerFailed, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
-from deskmate.languages.pool import Pool
+from deskmate.lsp.pool import Pool
 from deskmate.settings.source import Config, Root
-from deskmate.sources.git.names import printable
 from deskmate.text.diffs import hunks
 from deskmate.text.filetypes import syntax_of
 from deskmate.text.positions import split_lines
@@ -20,8 +21,7 @@ from deskmate.tools.git.diff_text import Section
 from deskmate.tools.git.items import UNREADABLE, Item, Items
 from deskmate.tools.git.touched import touched
 from deskmate.tools.source import problem_text, unchecked_lines
-from deskmate.workspace.navigation import Navigator
-from deskmate.workspace.problems import Problems
+from deskmate.vcs.names import printable
 
 _OUTLINED = 60
 _CHECKED = 300

@@ -5,16 +5,16 @@ import os
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, Denied, NotFound, Refused
 from deskmate.settings.source import Root
-from deskmate.sources.git import history
-from deskmate.sources.git.command import GitFailed
-from deskmate.sources.git.names import printable
-from deskmate.sources.git.repository import Repository, Selection
-from deskmate.sources.git.revisions import commit_of, find_commit
-from deskmate.sources.git.status import Entry, Statuses
-from deskmate.sources.git.writing import Writer, null_separated, pathspecs
 from deskmate.text.wording import count, some
 from deskmate.tools.git.items import Items
 from deskmate.tools.git.status import WorkingTree
+from deskmate.vcs import history
+from deskmate.vcs.command import GitFailed
+from deskmate.vcs.names import printable
+from deskmate.vcs.repository import Repository, Selection
+from deskmate.vcs.revisions import commit_of, find_commit
+from deskmate.vcs.status import Entry, Statuses
+from deskmate.vcs.writing import Writer, null_separated, pathspecs
 
 _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 

@@ -7,12 +7,12 @@ from deskmate.base.activity import remark
 from deskmate.base.errors import NotFound
 from deskmate.documents.overlays import Overlays
 from deskmate.settings.source import Root
-from deskmate.sources.git.names import printable
-from deskmate.sources.git.repository import Repositories, Repository, Selection
-from deskmate.sources.git.status import Status, Statuses
 from deskmate.text.wording import count
 from deskmate.tools.git.diff_text import file_row
 from deskmate.tools.git.items import Items
+from deskmate.vcs.names import printable
+from deskmate.vcs.repository import Repositories, Repository, Selection
+from deskmate.vcs.status import Status, Statuses
 
 
 def branch_lines(status: Status) -> list[str]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from deskmate.analysis.symbols import CALLABLES, TYPES, Symbol
 from deskmate.documents.document import Document
 from deskmate.text.declarations import declarations
 from deskmate.text.diffs import hunks
 from deskmate.text.positions import split_lines
-from deskmate.workspace.symbols import CALLABLES, TYPES, Symbol
 
 
 def touched(before: str, document: Document | None, symbols: Iterable[Symbol], syntax: str) -> list[str]:

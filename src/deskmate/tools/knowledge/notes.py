@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from deskmate.base.parts import Parts
+from deskmate.sync.barrier import Barrier
 from deskmate.tools.tool import Arguments, Door, Offset, tool
-from deskmate.workspace.barrier import Barrier
 
 
 class NotesArguments(Arguments, frozen=True):

@@ -7,9 +7,9 @@ from msgspec import Meta
 from deskmate.base.parts import Parts
 from deskmate.documents.overlays import Overlays
 from deskmate.settings.source import Root
+from deskmate.sync.barrier import Barrier
 from deskmate.text.wording import some
 from deskmate.tools.tool import Answer, Arguments, Door, tool
-from deskmate.workspace.barrier import Barrier
 
 
 class ShellArguments(Arguments, frozen=True):

@@ -10,11 +10,11 @@ from deskmate.documents.tree import Tree
 from deskmate.settings.access import Client
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
-from deskmate.sources.git.repository import Repositories
-from deskmate.sources.git.revisions import ref_names
 from deskmate.tools.prompts.branch import DESCRIBE_PR, REVIEW_CHANGES
 from deskmate.tools.prompts.diagnose import DIAGNOSE
 from deskmate.tools.prompts.prompt import Asker, Prompt
+from deskmate.vcs.repository import Repositories
+from deskmate.vcs.revisions import ref_names
 
 PROMPTS = (DESCRIBE_PR, REVIEW_CHANGES, DIAGNOSE)
 _ARGUMENT_LIMIT = 200_000

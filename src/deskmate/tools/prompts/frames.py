@@ -6,6 +6,8 @@ import os
 import re
 from dataclasses import dataclass, field
 
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.symbols import CALLABLES
 from deskmate.base.errors import Rejected, ServerFailed, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.overlays import Overlays
@@ -15,8 +17,6 @@ from deskmate.settings.source import Root
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.prompts.traces import FileIndex, Frame
 from deskmate.tools.source import source
-from deskmate.workspace.navigation import Navigator
-from deskmate.workspace.symbols import CALLABLES
 
 _FRAME_LIMIT = 500
 _ROOM = 16000

@@ -1,0 +1,1 @@
+"""Questions about the code as a whole: targets, usages, the hierarchy and diagnostics."""

@@ -1,0 +1,140 @@
+"""Diagnostics for files or the whole project, from every server that applies."""
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from deskmate.base.errors import ServerFailed, Unsupported
+from deskmate.base.tasks import gather
+from deskmate.documents.overlays import Overlays
+from deskmate.documents.store import Store
+from deskmate.documents.tree import Tree
+from deskmate.lsp.diagnostics import Findings, check_files, check_project, checks_whole_project
+from deskmate.lsp.pool import Pool
+from deskmate.lsp.server import LanguageServer
+from deskmate.settings.paths import PathPolicy
+from deskmate.text.positions import Units
+from deskmate.text.uris import path_of
+from deskmate.wire.roots import within
+
+SEVERITIES = ("error", "error", "warning", "information", "hint")
+_STRAY = "not in a main language of the project; name the files or their folder in `paths`"
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    lsp: dict[str, Any]  # the diagnostic, with columns in `units`
+    units: Units
+    source: str
+
+    @property
+    def line(self) -> int:
+        return int(self.lsp["range"]["start"]["line"])
+
+    @property
+    def severity(self) -> str:
+        return SEVERITIES[self.lsp.get("severity") or 1]
+
+    @property
+    def code(self) -> str:
+        return str(self.lsp.get("code") or "")
+
+    @property
+    def message(self) -> str:
+        """The first paragraph. What follows it is background."""
+        return " ".join(str(self.lsp["message"]).split("\n\n")[0].split())
+
+
+@dataclass
+class Checkup:
+    problems: list[Problem] = field(default_factory=list)
+    checked: int = 0
+    unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
+
+
+class Problems:
+    def __init__(self, pool: Pool, store: Store, tree: Tree, policy: PathPolicy, overlays: Overlays) -> None:
+        self._pool, self._store, self._tree, self._policy, self._overlays = pool, store, tree, policy, overlays
+
+    async def in_project(self) -> Checkup:
+        main = self._pool.in_project()
+        served = {language for server in main for language in server.spec.languages}
+        strays = (path for server in self._pool.for_strays() for path in self._sources(server))
+        left_out = {path: _STRAY for path in strays if self._tree.language_of(path) not in served}
+        return await self._collect(dict.fromkeys(main), Checkup(unchecked=left_out))
+
+    async def by_server(self, work: dict[LanguageServer, set[str] | None]) -> Checkup:
+        """For each server, some files or all."""
+        return await self._collect(work, Checkup())
+
+    async def in_paths(self, paths: Collection[str]) -> Checkup:
+        """Files and folders that have passed the policy."""
+        checkup = Checkup()
+        work: dict[LanguageServer, set[str]] = {}
+        for path in paths:
+            if os.path.isdir(path):
+                for server in self._pool.in_project() + self._pool.for_strays():
+                    work.setdefault(server, set()).update(file for file in self._sources(server) if within(file, path))
+            elif servers := self._pool.for_language(self._store.get(path).language):
+                for server in servers:
+                    work.setdefault(server, set()).add(path)
+            else:
+                checkup.unchecked[path] = "no language server for this kind of file"
+        return await self._collect({server: files for server, files in work.items() if files}, checkup)
+
+    def _is_hidden(self, uri: str) -> bool:
+        path = path_of(uri)
+        return bool(path and not self._policy.can_read(path))
+
+    def _sources(self, server: LanguageServer) -> set[str]:
+        unsaved = (
+            path for path in self._overlays.unsaved_paths() if self._tree.language_of(path) in server.spec.languages
+        )
+        files = self._tree.files_in(server.spec.languages) - self._tree.links.keys()
+        return {path for path in files if not self._policy.denial(path)}.union(unsaved)
+
+    async def _collect(self, work: dict[LanguageServer, set[str] | None], checkup: Checkup) -> Checkup:
+        results = await gather(self._ask(server, files) for server, files in work.items())
+        counts: dict[tuple[str, ...], int] = {}
+        is_hidden = cache(self._is_hidden)  # thousands of diagnostics point to a few files
+        for server, findings in zip(work, results, strict=True):
+            counts[server.spec.languages] = max(findings.checked, counts.get(server.spec.languages, 0))
+            checkup.unchecked |= findings.unchecked
+            for path, items in findings.by_path.items():
+                if items and not self._tree.is_foreign(path) and self._policy.can_read(path):
+                    checkup.problems += (
+                        Problem(path, _screened(item, is_hidden), server.units, item.get("source") or server.spec.id)
+                        for item in items
+                    )
+        checkup.checked = sum(counts.values())
+        checkup.problems.sort(key=lambda problem: (problem.path, problem.line))
+        return checkup
+
+    async def _ask(self, server: LanguageServer, files: set[str] | None) -> Findings:
+        try:
+            if files is None and await checks_whole_project(server):
+                findings = await check_project(server)
+                findings.checked = min(findings.checked or 1 << 62, len(self._tree.files_in(server.spec.languages)))
+                return findings
+            documents = {path: self._store.find(path) for path in sorted(files or self._sources(server))}
+            findings = await check_files(server, [document for document in documents.values() if document])
+        except (Unsupported, ServerFailed) as error:
+            return Findings(unchecked=dict.fromkeys(files or self._sources(server), str(error)))
+        findings.unchecked |= {path: "too large, or not text" for path, document in documents.items() if not document}
+        return findings
+
+
+def _screened(item: dict[str, Any], is_hidden: Callable[[str], bool]) -> dict[str, Any]:
+    """A diagnostic can quote another file: in its related information, and clangd's in the message itself."""
+    related = item.get("relatedInformation") or ()
+    hidden = [entry for entry in related if is_hidden(entry["location"]["uri"])]
+    if not hidden:
+        return item
+    quotes = item["message"].startswith("In included file")
+    return item | {
+        "relatedInformation": [entry for entry in related if entry not in hidden],
+        "message": "In an included file that may not be shown" if quotes else item["message"],
+    }

@@ -1,0 +1,123 @@
+"""`document/format`, `lsp/code_actions` and `lsp/apply_code_action`."""
+
+from typing import Annotated, Literal, TypedDict
+
+from msgspec import Meta
+
+from deskmate.base.errors import Ambiguous, BadInput, NotFound
+from deskmate.compat.coc.edits import uris_in
+from deskmate.compat.coc.shapes import Changed, Counted, InRange, Limit, change, counts, query, saving
+from deskmate.compat.coc.subjects import Subjects, span_in
+from deskmate.edits.actions import Action, Actions
+from deskmate.edits.editing import Editing
+from deskmate.settings.source import Root
+from deskmate.text.uris import uri_of
+from deskmate.text.wording import some
+
+_LISTED = 30
+
+
+class Formatted(Changed):
+    uri: str
+    formatted: Annotated[bool, Meta(description="False if it was in order already")]
+    edit_count: int
+    version: int
+
+
+@change("document/format", Formatted)
+async def format_document(
+    arguments: InRange, root: Root, subjects: Subjects, actions: Actions, editing: Editing
+) -> Formatted:
+    """Format a document or a range. A buffer with the user's unsaved text stays unsaved."""
+    document, draft = subjects.document(arguments.uri), editing.draft()
+    edits = await actions.format(draft, document, span_in(document, arguments.range) if arguments.range else None)
+    outcome = await editing.apply(draft.plan(), check=False)
+    changed, version = bool(outcome.id), subjects.version(document.path)
+    return Formatted(uri_of(document.path), changed, edits * changed, version, **saving(outcome, root))
+
+
+class OfKind(InRange, frozen=True):
+    kind: Annotated[str, Meta(description="Only these, such as quickfix or source.organizeImports")] = ""
+
+
+class ListArguments(OfKind, frozen=True):
+    max_results: Limit = 100
+
+
+class Disabled(TypedDict):
+    reason: str
+
+
+class CodeAction(TypedDict):
+    title: str
+    kind: str
+    isPreferred: bool
+    disabled: Disabled | None
+    hasEdit: bool
+    command: str | None
+
+
+class CodeActions(Counted):
+    uri: str
+    actions: list[CodeAction]
+
+
+@query("lsp/code_actions", CodeActions)
+async def code_actions(arguments: ListArguments, subjects: Subjects, actions: Actions) -> CodeActions:
+    """The quick fixes and refactors on offer in a document or a range."""
+    document, limit = subjects.document(arguments.uri), arguments.max_results
+    found = await actions.offered(document, span_in(document, arguments.range), arguments.kind)
+    return CodeActions(uri_of(document.path), list(map(_describe, found[:limit])), **counts(found, limit))
+
+
+class ApplyArguments(OfKind, frozen=True):
+    title: str = ""
+    index: Annotated[int, Meta(ge=0, description="In lsp/code_actions' list for the same arguments")] | None = None
+
+
+class Applied(Changed):
+    uri: str
+    title: str
+    applied: Annotated[bool, Meta(description="False if there was nothing for it to do")]
+    actions: list[Literal["edit", "command"]]
+    files: list[str]
+
+
+@change("lsp/apply_code_action", Applied)
+async def apply_code_action(arguments: ApplyArguments, root: Root, subjects: Subjects, actions: Actions) -> Applied:
+    """Apply a code action, chosen by title or index. A buffer with the user's unsaved text stays unsaved."""
+    if not arguments.title and arguments.index is None:
+        raise BadInput("give the action's title or its index; lsp/code_actions lists them")
+    document = subjects.document(arguments.uri)
+    action = _choose(await actions.offered(document, span_in(document, arguments.range), arguments.kind), arguments)
+    outcome, described = await actions.apply(action), _describe(action)
+    done: list[Literal["edit", "command"]] = ["edit"] if outcome.id and described["hasEdit"] else []
+    if described["command"]:
+        done.append("command")
+    return Applied(uri_of(document.path), action.title, bool(done), done, uris_in(outcome), **saving(outcome, root))
+
+
+def _choose(offered: list[Action], wanted: ApplyArguments) -> Action:
+    numbered = [(index, action) for index, action in enumerate(offered) if wanted.index in (None, index)]
+    found = [(index, action) for index, action in numbered if wanted.title in ("", action.title)]
+    if len(found) == 1:
+        return found[0][1]
+    listing = some([f"{index}: {action.title}" for index, action in found or enumerate(offered)], _LISTED, "; ")
+    if found:
+        raise Ambiguous(f"several actions have that title, so give an index or a narrower range. {listing}")
+    raise NotFound(f"no such action. On offer: {listing or 'none'}")
+
+
+def _describe(action: Action) -> CodeAction:
+    command = action.lsp.get("command")
+    return CodeAction(
+        title=action.title,
+        kind=action.kind,
+        isPreferred=bool(action.lsp.get("isPreferred")),
+        disabled=Disabled(reason=action.disabled) if action.disabled else None,
+        hasEdit=bool(action.lsp.get("edit")) or not command,  # many servers work one out only when it is applied
+        command=command["command"] if isinstance(command, dict) else command,
+    )
+
+
+TOOLS = (format_document, code_actions, apply_code_action)

@@ -1,0 +1,84 @@
+"""An editor that speaks standard LSP alone: no modified flag, no deadline, no way to save or reload."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from deskmate.base.errors import OutcomeUnknown, Refused
+from deskmate.documents.overlays import Buffer
+from deskmate.editor_link.attached import AttachedEditor, in_order
+from deskmate.editor_link.channel import Declined, NoAnswer
+from deskmate.editor_link.messages import Applied, Findings
+from deskmate.editor_link.shared import Shared, essence
+from deskmate.text.edits import TextEdit, apply_edits
+from deskmate.wire import rpc
+
+_ANSWER_SECONDS = 3
+_ECHO_SECONDS = 1  # editors send their changes after a pause
+_NEOVIM_DEBOUNCE_SECONDS = 0.15
+
+
+class PlainEditor(AttachedEditor):
+    async def flush(self) -> None:
+        """LSP cannot ask for changes. Neovim's own client holds them back on a timer, so we see that timer out."""
+        if self._hello.name != "Neovim":
+            await super().flush()
+        elif self.responsive:
+            await asyncio.sleep(_NEOVIM_DEBOUNCE_SECONDS)
+            for _ in range(2):  # a busy Neovim may answer the first before it runs a timer that is due
+                await self._round_trip("workspace/workspaceFolders", object)
+
+    async def apply(self, buffer: Buffer, edits: Sequence[TextEdit], *, join_undo: bool = False) -> Buffer:
+        """An editor may say "applied" of an edit that it dropped as outdated, so its next texts decide."""
+        shared = await self._unchanged(buffer)
+        expected = replace(buffer, text=apply_edits(buffer.text, edits), modified=True)
+        echo: asyncio.Future[Buffer] = asyncio.get_running_loop().create_future()
+
+        def compare(_: Buffer | None, new: Buffer | None) -> None:
+            if echo.done() or not new or (new.editor, new.path) != (self, buffer.path):
+                return
+            if essence(new.text) == essence(expected.text):
+                echo.set_result(new)
+
+        disconnect = self._overlays.changed.connect(compare)
+        try:
+            await self._request(shared, edits)
+            await asyncio.wait([echo], timeout=_ECHO_SECONDS)
+        finally:
+            disconnect()
+        if echo.done():
+            return echo.result()
+        if self.buffers.by_uri.get(shared.uri) is not shared:
+            raise OutcomeUnknown(
+                f"outcome unknown: {buffer.path} changed in {self.name} while the edit was on its way; read it again"
+            )
+        self._overlays.put(expected)  # for reads, until the editor's own report replaces it
+        return expected
+
+    async def save(self, buffer: Buffer) -> None:
+        raise Refused(f"{self.name} has no deskmate plugin, so only the user can save {buffer.path}")
+
+    async def reload(self, paths: Collection[str]) -> None:
+        """LSP has no message for it."""
+
+    async def diagnostics(self) -> Sequence[Findings]:
+        return ()
+
+    async def _request(self, shared: Shared, edits: Sequence[TextEdit]) -> None:
+        path, instructions = shared.buffer.path, shared.content.instructions(in_order(edits))
+        document = {"uri": shared.uri, "version": shared.buffer.version}
+        edit: rpc.Message = {"documentChanges": [{"textDocument": document, **instructions}]}
+        if not self._hello.document_changes:  # some check the version without saying so, and they ignore this form
+            edit["changes"] = {shared.uri: instructions["edits"]}
+        params = {"label": "deskmate", "edit": edit}
+        try:
+            answer = await self._channel.ask("workspace/applyEdit", params, Applied, _ANSWER_SECONDS)
+        except NoAnswer:
+            raise OutcomeUnknown(
+                f"outcome unknown: {self.name} was sent the edit to {path} and did not answer. "
+                "It may still apply it; read the file before you try again"
+            ) from None
+        except Declined as error:
+            answer = Applied(applied=False, failure_reason=str(error))
+        if not answer.applied:
+            raise Refused(f"{self.name} did not edit {path}: {answer.failure_reason or 'it gave no reason'}")

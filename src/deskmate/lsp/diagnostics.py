@@ -1,0 +1,147 @@
+"""Getting settled diagnostics out of one language server."""
+
+import asyncio
+import contextlib
+import re
+import uuid
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from deskmate.base.activity import remark, waiting
+from deskmate.base.errors import Rejected, ServerFailed
+from deskmate.base.tasks import gather
+from deskmate.documents.document import Document
+from deskmate.lsp.server import LanguageServer
+from deskmate.lsp.session import OUR_TOKEN, Report, Session
+from deskmate.lsp.spec import Diagnostic
+from deskmate.text.uris import path_of, uri_of
+
+# `workspace/diagnostic` is a long poll. A result that the server cannot know makes it answer at once.
+_UNKNOWN_RESULT = "file:///deskmate-no-such-file"
+_PULL = "textDocument/diagnostic"
+_PUSH_SECONDS, _QUIET_SECONDS = 5, 0.5
+_BATCH = 200
+
+
+@dataclass
+class Findings:
+    """LSP diagnostics by path. They have not yet passed the path policy."""
+
+    by_path: dict[str, list[Diagnostic]] = field(default_factory=dict)
+    checked: int = 0
+    unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
+
+
+async def checks_whole_project(server: LanguageServer) -> bool:
+    session = await server.ready()
+    provider = session.capabilities.get("diagnosticProvider")
+    return session.spec.pulls_project and bool(isinstance(provider, dict) and provider.get("workspaceDiagnostics"))
+
+
+async def check_project(server: LanguageServer) -> Findings:
+    """For a server that `checks_whole_project`. `checked` is 0 if it does not say how many files that is."""
+    session, token, findings = await server.ready(), OUR_TOKEN + uuid.uuid4().hex, Findings()
+
+    def note_count(source: str, value: dict[str, Any]) -> None:
+        if source == token and (found := re.search(r"(\d+) files?", value.get("message") or "")):
+            findings.checked = int(found[1])
+
+    known = {path: report for path, report in session.reports.items() if report.result_id}
+    previous = [{"uri": uri_of(path), "value": report.result_id} for path, report in known.items()]
+    params = {"previousResultIds": [*previous, {"uri": _UNKNOWN_RESULT, "value": "0"}], "workDoneToken": token}
+    disconnect = session.progressed.connect(note_count)
+    try:
+        with waiting(f"{server.spec.id} to check the project"):
+            result = await server.request("workspace/diagnostic", params)
+    finally:
+        disconnect()
+    reports = {}
+    for item in result["items"]:
+        if path := path_of(item["uri"]):
+            reports[path] = known[path] if item["kind"] == "unchanged" else Report(item["items"], item.get("resultId"))
+    session.reports = {path: report for path, report in reports.items() if report.items}
+    findings.by_path = {path: report.items for path, report in session.reports.items()}
+    return findings
+
+
+async def check_files(server: LanguageServer, documents: Collection[Document]) -> Findings:
+    session, findings = await server.ready(), Findings()
+    spec, excluded = session.spec, session.spec.exclusions(session.root)
+    findings.unchecked = {d.path: f"excluded by {spec.id}'s configuration" for d in documents if excluded(d.path)}
+    wanted = [document for document in documents if document.path not in findings.unchecked]
+    results: list[list[Diagnostic] | str] = []
+    if spec.parses_on_open:
+        results += await server.consult(partial(_parsed, wanted))
+    elif spec.diagnose or session.offers("diagnosticProvider"):
+        turns = asyncio.Semaphore(16)
+        results += await gather(_pulled(server, document, turns) for document in wanted)
+    else:
+        for start in range(0, len(wanted), _BATCH):
+            results += await server.consult(partial(_pushed, wanted[start : start + _BATCH]))
+    for document, result in zip(wanted, results, strict=True):
+        if not isinstance(result, str):
+            result = next(filter(None, (spec.unchecked_codes.get(str(item.get("code"))) for item in result)), result)
+        if isinstance(result, str):
+            findings.unchecked[document.path] = result
+        else:
+            findings.by_path[document.path] = result
+            findings.checked += 1
+    if findings.checked and spec.diagnostics_caveat:
+        remark(spec.diagnostics_caveat)
+    return findings
+
+
+async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Semaphore) -> list[Diagnostic] | str:
+    """The diagnostics, or why there are none to be had."""
+    async with turns:
+        session = await server.ready()
+        try:
+            with session.mirror.showing([document.path]):  # a file that git ignores is checked only while it is open
+                if session.spec.diagnose:
+                    return await session.spec.diagnose(server, document)
+                items: list[Diagnostic] | None = ((await server.ask(_PULL, document)) or {}).get("items")
+        except Rejected as error:
+            return re.sub(
+                rf"(?:file )?(?:{re.escape(uri_of(document.path))}|{re.escape(document.path)})", "it", str(error)
+            )
+    return f"{server.spec.id} did not report on it" if items is None else items
+
+
+async def _parsed(documents: list[Document], session: Session) -> list[list[Diagnostic]]:
+    assert session.parses
+    await session.parses.index([document.path for document in documents])
+    return [session.reports[document.path].items for document in documents]
+
+
+async def _pushed(documents: list[Document], session: Session) -> list[list[Diagnostic] | str]:
+    """LSP has no sign that a push is the last. So each file is sent again, as any other may have changed its
+    meaning, and its report counts once the server has named that version and then fallen quiet."""
+
+    def report(path: str) -> Report | None:
+        found = session.reports.get(path)
+        return found if found and (found.version or 0) >= versions[path] else None
+
+    paths, was_open = [document.path for document in documents], set(session.mirror.opened)
+    sync = session.capabilities.get("textDocumentSync")
+    saves = isinstance(sync, dict) and sync.get("save") not in (None, False)
+    with session.mirror.showing(paths), waiting(f"{session.spec.id} to publish diagnostics"):
+        versions = {}
+        for path, document in zip(paths, documents, strict=True):
+            if path not in was_open:
+                session.prompted[path] = session.mirror.opened[path].version
+            elif path not in session.prompted:
+                session.prompted[path] = session.mirror.resend(path, reopen=False)
+                if saves and not document.mark:  # some servers check a file only when it is opened or saved
+                    saved = {"textDocument": {"uri": uri_of(path)}, "text": session.mirror.opened[path].text}
+                    session.connection.notify("textDocument/didSave", saved)
+            versions[path] = session.prompted[path]
+        with contextlib.suppress(TimeoutError):
+            while not session.connection.failure:
+                session.published.clear()
+                async with asyncio.timeout(_QUIET_SECONDS if all(map(report, versions)) else _PUSH_SECONDS):
+                    await session.published.wait()
+    if session.connection.failure:
+        raise ServerFailed(session.connection.failure)
+    return [found.items if (found := report(path)) else f"{session.spec.id} did not report on it" for path in versions]

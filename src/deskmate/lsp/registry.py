@@ -1,0 +1,91 @@
+"""Which language servers there are: ours, changed or joined by the user's."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from deskmate.lsp.servers import clangd, gopls, pyright, ruff, rust_analyzer, table, ty, typescript
+from deskmate.lsp.spec import Spec, merged
+from deskmate.settings.model import LanguageServer
+from deskmate.text.filetypes import language_named
+
+# Linters that people run beside a language's main server.
+_COMPANIONS = re.compile(r"ruff|eslint|biome|oxlint|efm|diagnostic-languageserver|tailwind|golangci|emmet|typos")
+
+
+def known() -> list[Spec]:
+    first_class = [ty.spec(), *pyright.specs(), *typescript.specs(), gopls.spec(), rust_analyzer.spec(), clangd.spec()]
+    return [*first_class, ruff.spec(), *table.specs()]
+
+
+def specs(
+    configured: Mapping[str, LanguageServer], choices: Mapping[str, str], offered: Mapping[str, LanguageServer]
+) -> list[Spec]:
+    """A configured server takes the place of ours for its languages. An editor's takes only that of the table's.
+
+    `choices` is `mcp.languageServiceMap`.
+    """
+    ours, untested = known(), {spec.id for spec in table.specs()}
+    result = _from_entries(configured, "languageserver", ours)
+    taken = _served(result)
+    for spec in ours:
+        chosen = {language_named(name) for name, ident in choices.items() if ident == spec.id}
+        if spec.on_demand:
+            result += [spec] * configured.get(spec.id, LanguageServer()).enable
+        elif spec.id not in configured:
+            result.append(_without(spec, (set(spec.languages) if spec.standby else taken) - chosen))
+    taken = _served(spec for spec in result if spec.id not in untested or spec.id in choices.values())
+    editors = [
+        replace(_without(spec, taken), always=False)
+        for spec in _from_entries(offered, "editor", ours)
+        if not spec.companion
+    ]
+    result = [_without(spec, _served(editors)) for spec in result] + editors
+    return sorted((spec for spec in result if spec.languages), key=lambda spec: spec.companion)
+
+
+def _served(servers: Iterable[Spec]) -> set[str]:
+    return {language for spec in servers if not spec.companion and not spec.on_demand for language in spec.languages}
+
+
+def _without(spec: Spec, languages: set[str]) -> Spec:
+    if spec.companion or spec.on_demand:
+        return spec
+    return replace(spec, languages=tuple(name for name in spec.languages if name not in languages))
+
+
+def _from_entries(entries: Mapping[str, LanguageServer], prefix: str, ours: list[Spec]) -> list[Spec]:
+    found = (_from_entry(f"{prefix}.{name}", _base(name, entry, ours), entry) for name, entry in entries.items())
+    return [spec for spec, entry in zip(found, entries.values(), strict=True) if entry.enable and spec.command]
+
+
+def _base(name: str, entry: LanguageServer, ours: list[Spec]) -> Spec:
+    """A server that we know keeps its guards, under whatever name it is configured."""
+    program = _program(entry.command)
+    by_command = (spec for spec in ours if _program(spec.command) == program)
+    by_name = (spec for spec in ours if spec.id == name)
+    return next(by_command, None) or next(by_name, None) or Spec(name, "", (), ())
+
+
+def _program(command: str) -> str:
+    return re.sub(r"(?:-\d+)?(?:\.exe|\.cmd)?\Z", "", os.path.basename(command))
+
+
+def _from_entry(ident: str, base: Spec, entry: LanguageServer) -> Spec:
+    languages = [language_named(filetype) for filetype in entry.filetypes]
+    return replace(
+        base,
+        id=ident,
+        command=entry.command or base.command,
+        args=base.args if entry.args is None else entry.args,
+        languages=tuple(dict.fromkeys(languages)) or base.languages,
+        root_patterns=entry.root_patterns or base.root_patterns,
+        initialization_options=merged(base.initialization_options, entry.initialization_options),
+        settings=merged(base.settings, entry.settings),
+        env={**base.env, **entry.env},
+        standby=False,
+        on_demand=False,
+        always=True,
+        companion=bool(_COMPANIONS.search(f"{ident} {_program(entry.command)}")),
+    )

@@ -1,0 +1,62 @@
+"""gopls."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from deskmate.base.errors import Unsupported
+from deskmate.lsp.site import Site
+from deskmate.lsp.spec import Spec, locate
+from deskmate.text.wording import clip
+
+if TYPE_CHECKING:
+    from deskmate.lsp.session import Session
+
+_EDITING_COMMANDS = ("add_import", "add_test", "apply_fix", "change_signature", "extract_to_new_file", "modify_tags")
+_LISTING_COMMANDS = ("list_imports", "list_known_packages", "modules", "package_symbols", "packages", "views")
+
+
+def spec() -> Spec:
+    return Spec(
+        id="gopls",
+        command="gopls",
+        args=(),
+        languages=("go",),
+        install="go install golang.org/x/tools/gopls@latest",
+        root_patterns=("go.mod", "go.work"),
+        initialization_options={"pullDiagnostics": True},  # its pushes come in two stages, a second apart
+        # No module and no toolchain is downloaded, whatever go.mod asks for.
+        env={"GOTOOLCHAIN": "local", "GOPROXY": "off", "GONOPROXY": "none", "GOVCS": "*:off"},
+        prepare=_prepare,
+        finds_projects=True,
+        starts_in_root=False,
+        pushes_settings=False,
+        listen=_listen,
+        lags=False,
+        overrides_by="implementation",
+        harmless_commands=tuple(f"gopls.{name}" for name in (*_EDITING_COMMANDS, *_LISTING_COMMANDS)),
+        stand_in="//go:build ignore\n\npackage hidden\n",
+    )
+
+
+async def _prepare(spec: Spec, site: Site) -> Spec:
+    spec = await locate(spec, site)
+    if not site.programs("go"):
+        raise Unsupported("gopls needs the go command, which was not found on PATH; install Go")
+    return replace(spec, env=site.path_with("go"))
+
+
+def _listen(session: "Session") -> None:
+    """It shows a broken go.mod as progress, which ends only when that is mended."""
+    usual, faults = session.connection.handlers["$/progress"], set()
+
+    def on_progress(params: dict[str, Any]) -> None:
+        token, value = params["token"], params["value"]
+        if value.get("title") == "Error loading workspace":
+            faults.add(token)
+            session.end_work(token)
+        if token in faults:
+            session.trouble = "" if value["kind"] == "end" else clip(" ".join(value.get("message", "").split()), 300)
+        else:
+            usual(params)
+
+    session.connection.handlers["$/progress"] = on_progress

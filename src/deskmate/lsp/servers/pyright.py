@@ -1,0 +1,70 @@
+"""pyright and basedpyright, for those who want one in place of ty."""
+
+import glob
+import os
+import re
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from deskmate.lsp.site import Site
+from deskmate.lsp.spec import Spec, locate, merged
+
+if TYPE_CHECKING:
+    from deskmate.lsp.session import Session
+
+_COUNTED = re.compile(r"Found \d+ source files?|No source files found")
+
+
+def specs() -> list[Spec]:
+    pyright = Spec(
+        id="pyright",
+        command="pyright-langserver",
+        args=("--stdio",),
+        languages=("python",),
+        install="npm install -g pyright",
+        root_patterns=("pyrightconfig.json",),
+        standby=True,
+        always=True,
+        prepare=_prepare,
+        starts_in_root=False,
+        pushes_settings=False,
+        registers_pull=True,
+        restarts_on_install=True,
+        progress_is_indexing=False,
+        listen=_listen,
+        overrides_by="types",
+        stand_in="def __getattr__(name): ...\n",
+    )
+    based = replace(pyright, id="basedpyright", command="basedpyright-langserver", install="pip install basedpyright")
+    return [pyright, based]
+
+
+async def _prepare(spec: Spec, site: Site) -> Spec:
+    """It runs an interpreter to learn the search path. An untrusted one's packages are named instead."""
+    homes = [site.env.get("VIRTUAL_ENV", ""), *(os.path.join(site.root, name) for name in (".venv", "venv"))]
+    home = next((folder for folder in homes if folder and os.path.exists(os.path.join(folder, "pyvenv.cfg"))), "")
+    given = (spec.settings.get("python") or {}).get("pythonPath", "")
+    choices = [*site.programs(given or "python3")[: bool(given)], os.path.join(home, "bin", "python")]
+    python = next(filter(site.may_run, [*choices, *site.programs("python3")]), sys.executable)
+    analysis: dict[str, Any] = {"autoSearchPaths": True}
+    if home and not site.may_run(home):
+        analysis["extraPaths"] = glob.glob(os.path.join(glob.escape(home), "lib", "python*", "site-packages"))
+    defaults = {"python": {"analysis": analysis}, "basedpyright": {"analysis": analysis}}
+    forced = {"pythonPath": python, "analysis": {"logLevel": "Information"}}  # readiness is a line in its log
+    settings = merged(
+        merged(defaults, spec.settings), {"python": forced, "basedpyright": {"analysis": forced["analysis"]}}
+    )
+    return await locate(replace(spec, settings=settings, env={"PYTHONSAFEPATH": "1"}), site)
+
+
+def _listen(session: "Session") -> None:
+    """Until it has counted a folder's source files, it answers from the open ones alone."""
+
+    def on_log(params: dict[str, Any]) -> None:
+        if _COUNTED.match(params["message"]) and session.indexing:
+            session.end_work(next(iter(session.indexing)))
+
+    for folder in session.projects:
+        session.begin_work(folder, "Finding source files")
+    session.connection.handlers["window/logMessage"] = on_log

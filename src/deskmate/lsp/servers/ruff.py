@@ -1,0 +1,20 @@
+"""ruff, which formats and fixes Python, as ty does not."""
+
+from deskmate.base.processes import shipped_program
+from deskmate.lsp.spec import Spec
+
+
+def spec() -> Spec:
+    return Spec(
+        id="ruff",
+        command=shipped_program("ruff"),
+        args=("server",),
+        languages=("python",),
+        install="pip install ruff",
+        env={"RUFF_NO_CACHE": "true"},
+        on_demand=True,
+        pushes_settings=False,
+        progress_is_indexing=False,
+        lags=False,
+        opens_mentions=False,
+    )

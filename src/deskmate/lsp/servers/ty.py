@@ -1,0 +1,91 @@
+"""ty, the Python language server that comes with deskmate."""
+
+import os
+import tomllib
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from pathspec import GitIgnoreSpec
+
+from deskmate.base.processes import shipped_program
+from deskmate.lsp.site import Site
+from deskmate.lsp.spec import Spec, locate, merged
+
+_ALWAYS_EXCLUDED = (".venv/", "venv/", "node_modules/", "site-packages/", ".tox/", ".nox/", ".eggs/", "_build/")
+
+
+def spec() -> Spec:
+    return Spec(
+        id="ty",
+        command=shipped_program("ty"),
+        args=("server",),
+        languages=("python",),
+        install="pip install ty",
+        settings={
+            "ty": {
+                "diagnosticMode": "workspace",  # else a file that is not open has no diagnostics
+                "configuration": {
+                    "environment": {"python-platform": "all"},  # else code for other platforms has no references
+                    "src": {"exclude": ["!**/dist/"]},
+                },
+            }
+        },
+        always=True,
+        prepare=_prepare,
+        finds_projects=True,
+        pushes_settings=False,
+        needs_open=False,
+        lags=False,
+        opens_mentions=False,
+        trusts_mtime=True,
+        progress_is_indexing=False,
+        lists_all_symbols=True,
+        implementations_are_subtypes=True,
+        overrides_by="types",
+        restarts_on_install=True,
+        stand_in="def __getattr__(name): ...\n",
+        pulls_project=True,
+        unsteady_word="Divergent",  # a type inferred from itself, which depends on the order of its threads
+        exclusions=_exclusions,
+    )
+
+
+async def _prepare(spec: Spec, site: Site) -> Spec:
+    options = merged(spec.initialization_options, None if site.trusted else {"untrustedWorkspace": True})
+    return await locate(replace(spec, initialization_options=options), site)
+
+
+def _exclusions(root: str) -> Callable[[str], bool]:
+    """ty answers "no diagnostics" for a file that it excludes, so we have to know which those are."""
+    source = _source_table(root)
+    try:
+        excluded = GitIgnoreSpec.from_lines([*_ALWAYS_EXCLUDED, *map(_anchored, source.get("exclude", ()))])
+        included = GitIgnoreSpec.from_lines(map(_anchored, source.get("include", ["**"])))
+    except (ValueError, TypeError, AttributeError):  # ty reports the broken table itself
+        return lambda path: False
+
+    def excludes(path: str) -> bool:
+        relative = os.path.relpath(path, root)
+        return relative.startswith("..") or excluded.match_file(relative) or not included.match_file(relative)
+
+    return excludes
+
+
+def _anchored(pattern: str) -> str:
+    return ("!/" if pattern.startswith("!") else "/") + pattern.removeprefix("!").removeprefix("./").lstrip("/")
+
+
+def _source_table(root: str) -> Any:
+    for name, keys in (("ty.toml", ("src",)), ("pyproject.toml", ("tool", "ty", "src"))):
+        path = os.path.join(root, name)
+        if os.path.isfile(path):
+            try:
+                with open(path, "rb") as file:
+                    table = tomllib.load(file)
+                for key in keys:
+                    table = table[key]
+            except (OSError, ValueError, KeyError, TypeError):
+                return {}
+            return table
+    return {}

@@ -1,0 +1,156 @@
+"""TypeScript and JavaScript: TypeScript 7's own server, or typescript-language-server for older projects."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from deskmate.base.errors import Rejected, Unsupported
+from deskmate.documents.document import Document
+from deskmate.lsp.site import TRUST, Site
+from deskmate.lsp.spec import Diagnostic, Spec, locate, merged
+from deskmate.text.uris import uri_of
+
+if TYPE_CHECKING:
+    from deskmate.lsp.server import LanguageServer
+
+_CLASSIC, _CLASSIC_ARGS, _NATIVE_ARGS = "typescript-language-server", ("--stdio",), ("--lsp", "--stdio")
+_INSTALL_CLASSIC = "npm install -g typescript-language-server typescript@5"
+_TSSERVER_REQUEST = "typescript.tsserverRequest"
+# What npm, pnpm and yarn rewrite at an install.
+_INSTALL_MARKS = ("", ".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
+_OLD_DEPENDENCY = re.compile(r'"typescript"\s*:\s*"[~^=]?[1-6]\b')
+_DEFAULT_EXPORT = re.compile(r"\bexport\s+default\b|\bas\s+default\b|\bexport\s*=|\bmodule\.exports\s*=")
+
+
+def specs() -> list[Spec]:
+    no_downloads = {
+        "disableAutomaticTypeAcquisition": True,
+        "tsserver": {"automaticTypeAcquisition": {"enabled": False}},
+    }
+    native = Spec(
+        id="typescript",
+        command="tsc",
+        args=_NATIVE_ARGS,
+        languages=("typescript", "typescriptreact", "javascript", "javascriptreact"),
+        install="npm install -g typescript@7",
+        root_patterns=("tsconfig.json", "jsconfig.json"),
+        settings={"js/ts": no_downloads, "typescript": no_downloads},
+        env={"npm_config_offline": "true"},
+        prepare=_choose,
+        finds_projects=True,
+        starts_in_root=False,
+        pushes_settings=False,
+        progress_is_indexing=False,  # a request waits for the project
+        other_clues=_module_name,
+        imports=("json",),
+        hovers_in_markdown=True,
+        query_commands=(_TSSERVER_REQUEST,),
+    )
+    return [
+        native,
+        replace(native, id="tsgo", command="tsgo", standby=True, prepare=_native),
+        replace(
+            native,
+            id=_CLASSIC,
+            command=_CLASSIC,
+            args=_CLASSIC_ARGS,
+            install=_INSTALL_CLASSIC,
+            standby=True,
+            prepare=_classic,
+        ),
+    ]
+
+
+async def _choose(spec: Spec, site: Site) -> Spec:
+    """TypeScript 7 rejects options that older projects use, so those get the older server if there is one."""
+    if spec.command != "tsc":
+        return await _native(spec, site)
+    classic = replace(spec, command=_CLASSIC, args=_CLASSIC_ARGS, install=_INSTALL_CLASSIC)
+    available, older = site.programs(_CLASSIC), _is_older_project(site)
+    if available and older and (site.trusted or _outside_tsserver(site, available[0])):
+        return await _classic(classic, site)
+    for program in site.programs("tsc") + site.programs("tsgo"):
+        if re.search(r"Version (?:[7-9]|\d\d)", await site.output(program, "--version")):
+            caveat = (
+                "this project asks for an older TypeScript, but was checked with 7, which rejects some older options"
+            )
+            return await _native(replace(spec, command=program, diagnostics_caveat=caveat if older else ""), site)
+    if available:
+        return await _classic(classic, site)
+    raise (
+        site.missing([_CLASSIC, "tsgo"], _INSTALL_CLASSIC)
+        if older
+        else site.missing(["tsc", "tsgo", _CLASSIC], spec.install)
+    )
+
+
+def _is_older_project(site: Site) -> bool:
+    manifests = (site.files.store.find(os.path.join(folder, "package.json")) for folder in site.marked("package.json"))
+    declared = next((manifest.text for manifest in manifests if manifest and '"typescript":' in manifest.text), "")
+    installed = os.path.join(site.root, "node_modules", "typescript", "lib", "tsserver.js")
+    return bool(_OLD_DEPENDENCY.search(declared)) or os.path.exists(installed)
+
+
+def _installs(site: Site) -> tuple[str, ...]:
+    packages = dict.fromkeys([site.root, *site.marked("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock")])
+    return tuple(os.path.join(folder, "node_modules", mark) for folder in packages for mark in _INSTALL_MARKS)
+
+
+async def _native(spec: Spec, site: Site) -> Spec:
+    return await locate(replace(spec, lags=False, inputs=_installs(site)), site)
+
+
+async def _classic(spec: Spec, site: Site) -> Spec:
+    spec = await locate(spec, site)
+    tsserver = {"useSyntaxServer": "never"}  # that one answers from a single file while the project loads
+    if not site.trusted:  # left alone, it runs the TypeScript in the repository's node_modules
+        given = ((spec.initialization_options or {}).get("tsserver") or {}).get("path", "")
+        usable = given.endswith("tsserver.js") and os.path.isfile(given) and site.may_run(given)
+        if not (path := given if usable else _outside_tsserver(site, spec.command)):
+            raise Unsupported(
+                f"{_CLASSIC} has no TypeScript but this repository's to run; {TRUST}, or run `{_INSTALL_CLASSIC}`"
+            )
+        tsserver["path"] = path
+    options = merged(spec.initialization_options, {"disableAutomaticTypingAcquisition": True, "tsserver": tsserver})
+    return replace(spec, initialization_options=options, inputs=_installs(site), diagnose=_ask_tsserver)
+
+
+def _outside_tsserver(site: Site, server: str) -> str:
+    folders = (folder for program in (server, *site.programs("tsserver")) for folder in Path(program).resolve().parents)
+    libraries = (folder / "node_modules" / "typescript" for folder in folders)
+    found = (str(path / "lib" / "tsserver.js") for path in libraries if (path / "package.json").is_file())
+    return next((path for path in found if os.path.isfile(path) and site.may_run(path)), "")
+
+
+def _module_name(document: Document) -> tuple[str, ...]:
+    """A default export is imported under any name."""
+    if not _DEFAULT_EXPORT.search(document.text):
+        return ()
+    path = Path(document.path)
+    return (path.parent.name if path.stem == "index" else path.name.partition(".")[0] or path.name,)
+
+
+async def _ask_tsserver(server: "LanguageServer", document: Document) -> list[Diagnostic]:
+    """typescript-language-server pushes in stages, with no version and no sign of the last."""
+    found = []
+    for command in ("syntacticDiagnosticsSync", "semanticDiagnosticsSync"):
+        params = {"command": _TSSERVER_REQUEST, "arguments": [command, {"file": uri_of(document.path)}]}
+        answer = await server.request("workspace/executeCommand", params, document)
+        if not answer or "body" not in answer:
+            raise Rejected(f"{_CLASSIC} did not check it; version 4.4 or later is needed", 0)
+        found += answer["body"]
+    return [_from_tsserver(item) for item in found]
+
+
+def _from_tsserver(item: dict[str, Any]) -> Diagnostic:
+    return {
+        "range": {
+            end: {"line": item[end]["line"] - 1, "character": item[end]["offset"] - 1} for end in ("start", "end")
+        },
+        "severity": {"error": 1, "warning": 2}.get(item["category"], 4),
+        "code": item.get("code"),
+        "source": "ts",
+        "message": item["text"],
+    }

@@ -1,0 +1,128 @@
+"""How to run one language server, and the ways in which it departs from an ideal one."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+from deskmate.documents.changes import Changes
+from deskmate.documents.document import Document
+from deskmate.lsp.site import Site
+
+if TYPE_CHECKING:
+    from deskmate.lsp.server import LanguageServer
+    from deskmate.lsp.session import Session
+
+Diagnostic = dict[str, Any]
+
+
+async def locate(spec: "Spec", site: Site) -> "Spec":
+    """The usual way to prepare a launch."""
+    return replace(spec, command=site.require(spec.command, spec.install))
+
+
+def merged(base: Any, over: Any) -> Any:
+    """Settings laid over others, map by map."""
+    if not isinstance(base, Mapping) or not isinstance(over, Mapping):
+        return base if over is None else over
+    return {**base, **{key: merged(base.get(key), value) for key, value in over.items()}}
+
+
+def _checks_everything(root: str) -> Callable[[str], bool]:
+    return lambda path: False
+
+
+@dataclass(frozen=True)
+class Spec:
+    id: str
+    command: str
+    args: tuple[str, ...]
+    languages: tuple[str, ...]
+    install: str = ""  # the command that installs it
+    root_patterns: tuple[str, ...] = ()  # names that mark the folder of one project
+    initialization_options: Any = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    # When it is used.
+
+    # Only when the settings name it.
+    standby: bool = False
+    # Only for formatting and fixes.
+    on_demand: bool = False
+    # It adds to a language's main server, and so does not take its place.
+    companion: bool = False
+    # Also where its files are few beside the rest of the project.
+    always: bool = False
+    # It runs the project's build files to load it, with no switch to stop that.
+    needs_trust: bool = False
+
+    # How it starts.
+
+    # Finds the program and fits the rest to one workspace. The result is the spec of that run.
+    prepare: Callable[["Spec", Site], Awaitable["Spec"]] = locate
+    # It finds the projects under the root by itself. Otherwise each is given to it as a workspace folder.
+    finds_projects: bool = False
+    # It is started in the root. Otherwise only in a trusted one, where a version manager may obey the repository.
+    starts_in_root: bool = True
+    # It may not ask for its settings, so they are sent.
+    pushes_settings: bool = True
+    # It offers pull diagnostics only by registering them later. Others would too if we let them, and too late.
+    registers_pull: bool = False
+    # What this run cannot do. Every answer that rests on it says so.
+    caveats: tuple[str, ...] = ()
+    # Files that it reads once, so that a change calls for a restart. They need not be watched.
+    inputs: tuple[str, ...] = ()
+    # Any other change that calls for a restart.
+    outdated_by: Callable[[Changes], bool] | None = None
+    # It starts so fast, and notices so little inside installed packages, that an install calls for a restart.
+    restarts_on_install: bool = False
+
+    # When its answers are whole and fresh.
+
+    # While it reports progress of its own, its answers may be partial.
+    progress_is_indexing: bool = True
+    # Adds handlers for its own signals of readiness, before the handshake.
+    listen: Callable[["Session"], None] | None = None
+    # It answers about a file only while that file is open.
+    needs_open: bool = True
+    # It overlooks a disk change that keeps the modification time, until the file is opened and closed.
+    trusts_mtime: bool = False
+    # It takes in a disk change some time after the notice, but an opened file at once.
+    lags: bool = True
+    # It searches only the projects of open files, so the files that mention a name are opened first.
+    opens_mentions: bool = True
+    # Given the file of a declaration: other text that its users may hold in place of its name.
+    other_clues: Callable[[Document], tuple[str, ...]] | None = None
+    # It knows only the files that it has opened, each as it and its includes were then. See `parses.py`.
+    parses_on_open: bool = False
+
+    # What its answers mean.
+
+    # `workspace/symbol` leaves nothing out, so a name can be resolved without a text search.
+    lists_all_symbols: bool = False
+    # `implementation` on a class gives every subclass, in far less time than a walk of the type hierarchy.
+    implementations_are_subtypes: bool = False
+    # Its references to a method leave out overrides. This is how to find them.
+    overrides_by: Literal["types", "implementation"] | None = None
+    # What it is shown in place of a denied file, so that no type or value from there reaches an answer.
+    stand_in: str = ""
+    # Kinds of file that it does not serve but can import, which need a stand-in too.
+    imports: tuple[str, ...] = ()
+    # Given the root: a test for the files that its own configuration keeps it from checking.
+    exclusions: Callable[[str], Callable[[str], bool]] = _checks_everything
+    # Its `workspace/diagnostic` is known to come to an end, with every file checked.
+    pulls_project: bool = False
+    # A file's diagnostics, where it has a better way than LSP's.
+    diagnose: Callable[["LanguageServer", Document], Awaitable[list[Diagnostic]]] | None = None
+    # Its commands that change nothing, and so may be sent again.
+    query_commands: tuple[str, ...] = ()
+    # If some of its commands build or run the project: those that do not. The rest need trust.
+    harmless_commands: tuple[str, ...] = ()
+    # A diagnostic's code that means that the file was not checked, and why.
+    unchecked_codes: Mapping[str, str] = field(default_factory=dict)
+    # A word in a diagnostic's message that marks it as one that may come or go between checks of the same code.
+    unsteady_word: str = ""
+    # As plain text, its hover runs the signature and the documentation together.
+    hovers_in_markdown: bool = False
+    # What its diagnostics leave out.
+    diagnostics_caveat: str = ""

@@ -1,0 +1,60 @@
+"""Signs of life from a language server's processes."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from deskmate.lsp.session import Session
+
+if TYPE_CHECKING:
+    import psutil
+
+_STILL_SECONDS = 2.0
+_STILL_INDEXING_SECONDS = 60.0
+_SPINNING_SECONDS = 120.0
+_AT_WORK = 0.05  # seconds of processor time
+
+
+def _family(pid: int) -> Iterator["psutil.Process"]:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        yield from (parent, *parent.children(recursive=True))
+
+
+def usage(pid: int) -> tuple[int, float]:
+    """Resident bytes and processor seconds, of a process and all below it."""
+    import psutil
+
+    memory, seconds = 0, 0.0
+    for process in _family(pid):
+        with contextlib.suppress(psutil.Error):
+            memory += process.memory_info().rss
+            seconds += sum(process.cpu_times()[:4])
+    return memory, seconds
+
+
+class Pulse:
+    """Tells a hung server from one that is busy with a large project, which a restart would only set back."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._seconds, self._worked = 0.0, 0.0
+
+    def hung(self) -> bool:
+        """Asked at intervals. It owes us something, says nothing, and does no work or has spun for too long."""
+        connection, now = self._session.connection, time.monotonic()
+        if self._session.indexing:
+            silent, limit = now - connection.last_heard, _STILL_INDEXING_SECONDS
+        elif connection.abandoned and connection.last_heard < max(connection.abandoned.values()):
+            silent, limit = now - max(connection.last_heard, min(connection.abandoned.values())), _STILL_SECONDS
+        else:
+            return False
+        if silent < limit / 2:
+            return False
+        seconds = usage(connection.pid)[1]
+        if abs(seconds - self._seconds) > _AT_WORK:
+            self._seconds, self._worked = seconds, now
+        return min(silent, now - self._worked) > limit or (silent > _SPINNING_SECONDS and not self._session.indexing)

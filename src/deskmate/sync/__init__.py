@@ -1,0 +1,1 @@
+"""Keeping calls fresh and apart: the barrier and the gate."""

@@ -1,0 +1,70 @@
+"""The second door: after it, every write and keystroke that came before is in the store and the language servers."""
+
+import asyncio
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from weakref import WeakSet
+
+from deskmate.base.activity import remark, waiting
+from deskmate.base.signal import Signal
+from deskmate.base.visit import sees_editor, shared_context
+from deskmate.documents.changes import Changes
+from deskmate.documents.overlays import Overlays
+from deskmate.documents.tree import Tree
+from deskmate.index.finder import Finder
+from deskmate.lsp.pool import Pool
+
+
+@dataclass(eq=False)
+class _Crossing:
+    """One catch-up, kept for as long as a call rests on it."""
+
+    silent: list[str]  # the editors that did not answer it
+    overtaken: set[str] = field(default_factory=set)  # the paths that later ones found changed
+
+
+class Barrier:
+    def __init__(self, tree: Tree, overlays: Overlays, pool: Pool, finder: Finder) -> None:
+        self._tree, self._overlays, self._pool = tree, overlays, pool
+        self._turn = asyncio.Lock()
+        self._next: asyncio.Task[_Crossing] | None = None
+        self._crossings: WeakSet[_Crossing] = WeakSet()
+        self._own: ContextVar[_Crossing | None] = ContextVar("crossing", default=None)
+        self.generation = 0  # the same number means the same workspace
+        self.changed: Signal[[Changes]] = Signal()
+        self.changed.connect(finder.notice)
+
+    async def cross(self) -> None:
+        """Callers share a catch-up that has not begun yet. Cancelling one loses no change."""
+        self._next = self._next or asyncio.create_task(self._catch_up(), context=shared_context())
+        with waiting("the latest changes to the workspace"):
+            crossing = await asyncio.shield(self._next)
+        self._own.set(crossing)
+        for name in crossing.silent if sees_editor() else ():
+            remark(f"{name} is not answering (at a prompt, or suspended); this uses the last text that it sent")
+
+    def has_moved_on(self, path: str) -> bool:
+        """Whether a file has changed since this call crossed. Other calls may have caught up with that already."""
+        own = self._own.get()
+        return bool(own and path in own.overtaken) or self._overlays.has_moved_on(path) or self._tree.has_moved_on(path)
+
+    async def _catch_up(self) -> _Crossing:
+        async with self._turn:
+            self._next = None
+            buffers = await self._overlays.flush()
+            crossing = _Crossing([editor.name for editor in self._overlays.editors if not editor.responsive])
+            self._overtake(buffers)
+            changes = await self._tree.catch_up()
+            self._overtake(changes.paths)
+            self._crossings.add(crossing)
+            changes.buffers |= buffers
+            self._pool.review()
+            if changes:
+                self.generation += 1
+                await self._pool.sync(changes)
+                self.changed.emit(changes)
+            return crossing
+
+    def _overtake(self, paths: set[str]) -> None:
+        for crossing in self._crossings if paths else ():
+            crossing.overtaken |= paths

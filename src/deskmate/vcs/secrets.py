@@ -1,0 +1,79 @@
+"""Where the content of denied files lies under other names: before a rename, after one, or as a copy."""
+
+from collections.abc import Iterable, Sequence
+
+from deskmate.base.tasks import gather
+from deskmate.vcs.names import fields
+from deskmate.vcs.records import RAW, Record, parse
+from deskmate.vcs.repository import Repository
+from deskmate.vcs.revisions import find_commit
+
+HISTORY_LIMIT = 5000
+_RENAME_HOPS = 8
+_PATHS_A_RUN = 500
+
+
+async def denied_blobs(repository: Repository, commits: Iterable[str]) -> set[str]:
+    """The ids of denied files in the index, HEAD and these commits, and of their earlier versions under any name."""
+    head = await find_commit(repository, "HEAD")
+    trees = await gather(_denied_in(repository, commit) for commit in {head, *commits} if commit)
+    staged = (record.split("\t", 1) for record in fields(await repository.read("ls-files", "--stage", "-z")))
+    files = {(path, about.split()[1]) for about, path in staged if repository.denied(path)}
+    files.update(file for tree in trees for file in tree.items())
+    blobs = {blob for _, blob in files}
+    if head and files:
+        blobs |= await _versions(repository, head, sorted({path for path, _ in files}))
+    return {blob for blob in blobs if blob.strip("0")} - {repository.empty_blob}
+
+
+async def copies_of_denied(repository: Repository, diff: Sequence[str], old: str, records: list[Record]) -> set[str]:
+    """Of the files that a diff adds, those that git takes for a changed copy of a denied one."""
+    added = [record.path for record in records if record.code == "A" and not repository.denied(record.path)]
+    if not added or not (sources := list(await _denied_in(repository, old))):
+        return set()
+    command, *sides = diff
+    runs = await gather(
+        repository.read(command, *RAW, "-C", "--find-copies-harder", *sides, "--", *originals, *copies)
+        for originals in batches(sources)
+        for copies in batches(added)
+    )
+    found = (record for output in runs for record in parse(output))
+    return {record.path for record in found if repository.denied(record.old_path) and _has_text(repository, record)}
+
+
+def batches(paths: Sequence[str]) -> list[Sequence[str]]:
+    """Few enough for a command line."""
+    return [paths[start : start + _PATHS_A_RUN] for start in range(0, len(paths), _PATHS_A_RUN)]
+
+
+def _has_text(repository: Repository, record: Record) -> bool:
+    return record.old_blob != repository.empty_blob
+
+
+async def _denied_in(repository: Repository, commit: str) -> dict[str, str]:
+    listed = (record.split("\t", 1) for record in fields(await repository.read("ls-tree", "-rz", commit, fixed=True)))
+    return {path: about.split()[2] for about, path in listed if repository.denied(path)}
+
+
+async def _versions(repository: Repository, head: str, paths: list[str]) -> set[str]:
+    blobs: set[str] = set()
+    walks = [(head, paths)]
+    for _ in range(_RENAME_HOPS):
+        earlier = []
+        for tip, names in walks:
+            commits = await repository.read("rev-list", f"--max-count={HISTORY_LIMIT}", tip, fixed=True)
+            records = [r for batch in batches(names) for r in await _changes(repository, commits, "--", *batch)]
+            blobs.update(blob for record in records for blob in (record.old_blob, record.blob))
+            if births := "".join(sorted({f"{record.commit}\n" for record in records if record.code == "A"})):
+                renames = await _changes(repository, births.encode(), "-M", "--diff-filter=R")
+                earlier += [
+                    (f"{record.commit}^", [record.old_path])
+                    for record in renames
+                    if record.path in names and record.old_path not in names and _has_text(repository, record)
+                ]
+        walks = earlier
+    return blobs
+
+
+async def _changes(repository: Repository, commits: bytes, *more: str) -> list[Record]:
+    return parse(await repository.read("diff-tree", "--stdin", "-r", "--root", *RAW, *more, stdin=commits, fixed=True))

@@ -1,0 +1,116 @@
+"""The state of a working tree."""
+
+import os
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from deskmate.base.activity import waiting
+from deskmate.documents.scope import is_worktree
+from deskmate.vcs.names import fields
+from deskmate.vcs.repository import Repository, Selection
+from deskmate.vcs.sharing import Shared
+
+_COMMAND = (
+    *("status", "--porcelain=v2", "-z", "--branch", "--ahead-behind", "--show-stash", "--renames"),
+    *("--untracked-files=all", "--ignore-submodules=dirty"),
+)
+_FIELDS_BEFORE_PATH = {"1": 8, "2": 9, "u": 10}
+_OPERATIONS = (
+    ("rebase-merge", "rebase"),
+    ("rebase-apply/applying", "git am"),
+    ("rebase-apply", "rebase"),
+    ("MERGE_HEAD", "merge"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+    ("sequencer", "cherry-pick or revert"),
+    ("BISECT_LOG", "bisect"),
+)
+
+
+class Entry(NamedTuple):
+    path: str
+    code: str  # git's letter: A, M, D, R, C or T; two for a conflict, such as UU; ? if untracked
+    origin: str = ""  # the path that it was renamed or copied from
+
+
+@dataclass
+class Status:
+    """Paths outside the workspace are counted in `outside`, and left out."""
+
+    branch: str | None = None  # None if HEAD is detached
+    commit: str | None = None  # None before the first
+    upstream: str | None = None
+    divergence: tuple[int, int] | None = None  # ahead and behind; None if the upstream is gone
+    stashes: int = 0
+    operation: str | None = None
+    conflicts: list[Entry] = field(default_factory=list)
+    staged: list[Entry] = field(default_factory=list)
+    unstaged: list[Entry] = field(default_factory=list)
+    untracked: list[Entry] = field(default_factory=list)
+    outside: int = 0
+
+    @property
+    def sections(self) -> dict[str, list[Entry]]:
+        return {name: getattr(self, name) for name in ("conflicts", "staged", "unstaged", "untracked")}
+
+    def names(self, selection: Selection) -> list[str]:
+        """Every changed file, as answers name it."""
+        paths = {entry.path for entries in self.sections.values() for entry in entries}
+        return sorted(selection.repository.name(path) for path in paths if selection.holds(path))
+
+
+class Statuses:
+    def __init__(self) -> None:
+        self._shared = Shared()
+
+    async def of(self, repository: Repository) -> Status:
+        """From a process that starts after this call. Callers share the result, so none may change it."""
+        with waiting("git status"):
+            return await self._shared.run(repository.identity, lambda: _read(repository))
+
+
+async def _read(repository: Repository) -> Status:
+    status = Status()
+    records = iter(fields(await repository.read(*_COMMAND)))
+    for record in records:
+        kind = record[0]
+        if kind == "#":
+            _take_header(status, *record[2:].split(" ", 1))
+            continue
+        path = record.split(" ", _FIELDS_BEFORE_PATH.get(kind, 1))[-1]
+        origin = next(records) if kind == "2" else ""
+        if path.endswith("/") and is_worktree(repository.absolute(path), [".git"]):
+            continue
+        left = bool(origin) and repository.access(origin) == "outside"
+        if repository.access(path) == "outside":
+            status.outside += 1
+            if origin and not left:
+                (status.unstaged if record[3] == "R" else status.staged).append(Entry(origin, "D"))
+        elif kind == "?":
+            status.untracked.append(Entry(path.rstrip("/"), "?"))
+        elif kind == "u":
+            status.conflicts.append(Entry(path, record[2:4]))
+        else:
+            for entries, code in ((status.staged, record[2]), (status.unstaged, record[3])):
+                if code in "RC":
+                    entries.append(Entry(path, "A") if left else Entry(path, code, origin))
+                elif code != ".":
+                    entries.append(Entry(path, code))
+    folder = repository.layout.git_dir
+    status.operation = next((name for mark, name in _OPERATIONS if os.path.exists(os.path.join(folder, mark))), None)
+    return status
+
+
+def _take_header(status: Status, key: str, value: str) -> None:
+    match key:
+        case "branch.oid" if value != "(initial)":
+            status.commit = value
+        case "branch.head" if value != "(detached)":
+            status.branch = value
+        case "branch.upstream":
+            status.upstream = value
+        case "branch.ab":
+            ahead, behind = value.split()
+            status.divergence = (int(ahead), -int(behind))
+        case "stash":
+            status.stashes = int(value)

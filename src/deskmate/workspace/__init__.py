@@ -1,1 +1,0 @@
-"""Questions about the code as a whole: the barrier, targets, usages."""
