@@ -6,9 +6,8 @@ import re
 import threading
 import time
 
-from tests.explore.test_faulty_servers import use
-
 from tests.editor_link.test_plain_lsp import PlainClient
+from tests.lsp.test_faulty_servers import use
 from tests.support.agent import PATIENCE, text_of
 from tests.support.desk import eventually
 from tests.support.editors import Editor
