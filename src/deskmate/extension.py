@@ -24,7 +24,7 @@ from deskmate.settings.source import Root
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span, split_lines, with_line_ends
 from deskmate.tools.change.report import report
-from deskmate.tools.tool import Arguments, Door, Tool, tool
+from deskmate.tools.tool import Arguments, CallKind, Tool, tool
 
 __all__ = ["Arguments", "Diagnostic", "File", "Hit", "Hits", "Reader", "ToolError", "Writer", "reads", "writes"]
 
@@ -161,7 +161,9 @@ def writes(name: str) -> Callable[[Callable[[A, Writer], Awaitable[str | Struct]
             remark(summary)
             return answer
 
-        return _described(tool("", name=name, door=Door.CHANGE, read_only=False, destructive=True)(handler), function)
+        return _described(
+            tool("", name=name, kind=CallKind.CHANGE, read_only=False, destructive=True)(handler), function
+        )
 
     return define
 

@@ -11,7 +11,7 @@ from deskmate.base.errors import Denied, NotFound
 from deskmate.settings.model import FetchHost
 from deskmate.sources.web.addresses import is_public, literal
 from deskmate.sources.web.route import find_route, proxy_for
-from deskmate.sources.web.rules import Rules
+from deskmate.sources.web.rules import HostRules
 
 NOT_PUBLIC = """127.0.0.1 127.1 0x7f.1 2130706433 017700000001 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 100.64.0.1
 169.254.169.254 168.63.129.16 192.0.0.192 198.18.0.1 224.0.0.1 240.0.0.1 255.255.255.255 :: ::1 fe80::1 fe80::1%eth0
@@ -82,7 +82,7 @@ def test_no_proxy(host, exceptions, direct):
 
 
 def test_configured_headers_go_to_one_host_and_never_in_the_clear():
-    rules = Rules({"Jira.Example": FetchHost(headers={"Authorization": "Bearer ${T}"})}, {"T": "abcdef"})
+    rules = HostRules({"Jira.Example": FetchHost(headers={"Authorization": "Bearer ${T}"})}, {"T": "abcdef"})
     assert rules.headers("jira.example", 443, method="GET", secure=True) == {"authorization": "Bearer abcdef"}
     for other in ("sub.jira.example", "jira.example.org"):
         assert rules.headers(other, 443, method="GET", secure=True) == {}

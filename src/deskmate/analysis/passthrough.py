@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from deskmate.analysis.lsp_export import LspExporter, named_path
 from deskmate.analysis.navigation import Navigator, location_of
-from deskmate.analysis.portable import Portable, named_path
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, Denied
 from deskmate.documents.document import Document
@@ -22,9 +22,11 @@ _DEFINING = ("textDocument/definition", "textDocument/declaration", "textDocumen
 
 
 class Passthrough:
-    def __init__(self, root: Root, policy: PathPolicy, store: Store, portable: Portable, navigator: Navigator) -> None:
+    def __init__(
+        self, root: Root, policy: PathPolicy, store: Store, exporter: LspExporter, navigator: Navigator
+    ) -> None:
         self._root, self._policy, self._store = root, policy, store
-        self._portable, self._navigator = portable, navigator
+        self._exporter, self._navigator = exporter, navigator
 
     async def request(self, server: LanguageServer, method: str, params: Any) -> Any:
         """An edit in the result is only data. One that the server sends meanwhile is refused."""
@@ -36,7 +38,7 @@ class Passthrough:
         path = named_path(params) or ""
         document = self._store.get(path) if path and not os.path.isdir(path) else None
         units = (await server.ready()).units
-        result = await server.request(method, self._portable.recount(params, "utf-16", units, path), document)
+        result = await server.request(method, self._exporter.recount(params, "utf-16", units, path), document)
         if method in _DEFINING and result:
             found = [location_of(item, units) for item in (result if isinstance(result, list) else [result])]
             self._navigator.places(found, defining=True)
@@ -49,7 +51,7 @@ class Passthrough:
         if command not in offered:
             raise BadInput(f"{server.spec.id} has no such command; it has {', '.join(offered) or 'none'}")
         checked = self._checked(given, self._policy.writable)
-        return list(self._portable.recount(checked, "utf-16", session.units, ""))
+        return list(self._exporter.recount(checked, "utf-16", session.units, ""))
 
     def subject(self, arguments: Any) -> Document | None:
         """The first document that checked arguments name. Many servers act only on one that is open."""
@@ -59,10 +61,10 @@ class Passthrough:
         return next(filter(None, map(self.subject, items)), None)
 
     def result(self, server: LanguageServer, value: Any, path: str = "") -> Any:
-        shown = self._portable.shown(value)
+        shown = self._exporter.shown(value)
         if shown != value:
             remark("parts of the result are left out, since they are about files that may not be shown")
-        return self._portable.recount(shown, server.units, "utf-16", path)
+        return self._exporter.recount(shown, server.units, "utf-16", path)
 
     def _checked(self, value: Any, permit: Callable[[str], str], key: str = "") -> Any:
         """A server can take any string for a path. URIs are resolved, so that it opens the file that we checked."""

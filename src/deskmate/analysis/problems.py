@@ -11,7 +11,7 @@ from deskmate.base.tasks import gather
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
-from deskmate.lsp.diagnostics import Findings, check_files, check_project, checks_whole_project
+from deskmate.lsp.diagnostics import ServerDiagnostics, check_files, check_project, checks_whole_project
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
 from deskmate.settings.paths import PathPolicy
@@ -113,7 +113,7 @@ class Problems:
         checkup.problems.sort(key=lambda problem: (problem.path, problem.line))
         return checkup
 
-    async def _ask(self, server: LanguageServer, files: set[str] | None) -> Findings:
+    async def _ask(self, server: LanguageServer, files: set[str] | None) -> ServerDiagnostics:
         try:
             if files is None and await checks_whole_project(server):
                 findings = await check_project(server)
@@ -122,7 +122,7 @@ class Problems:
             documents = {path: self._store.find(path) for path in sorted(files or self._sources(server))}
             findings = await check_files(server, [document for document in documents.values() if document])
         except (Unsupported, ServerFailed) as error:
-            return Findings(unchecked=dict.fromkeys(files or self._sources(server), str(error)))
+            return ServerDiagnostics(unchecked=dict.fromkeys(files or self._sources(server), str(error)))
         findings.unchecked |= {path: "too large, or not text" for path, document in documents.items() if not document}
         return findings
 

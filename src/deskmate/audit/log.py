@@ -18,7 +18,7 @@ _NAME = "audit.jsonl"
 Outcome = Literal["ok", "error", "refused", "cancelled"]
 
 
-class Entry(msgspec.Struct, kw_only=True, omit_defaults=True):
+class AuditRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     """No field takes a call's arguments, its answer or an error's message: those may hold content or secrets."""
 
     who: str | None
@@ -44,7 +44,7 @@ class AuditLog:
     def __init__(self) -> None:
         self._path = os.path.join(home.home(), "audit", _NAME)
 
-    def write(self, entry: Entry, limits: Audit) -> None:
+    def write(self, entry: AuditRecord, limits: Audit) -> None:
         stamp = {"v": _VERSION, "time": datetime.now(UTC).isoformat(timespec="milliseconds")}
         line = msgspec.json.encode(stamp | msgspec.to_builtins(entry)) + b"\n"
         try:

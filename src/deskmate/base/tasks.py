@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Coroutine, Iterable
 from typing import Any, TypeVar
 
-from deskmate.base.visit import shared_context
+from deskmate.base.request_context import shared_context
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from deskmate.base.errors import BadInput
 from deskmate.bridge.attach import Selector, startup_timeout
-from deskmate.bridge.ledger import PLAYED
+from deskmate.bridge.session_state import PLAYED
 from deskmate.wire import home, recordings, rpc
 from deskmate.wire.link import KEY_FILE_VARIABLE
 from deskmate.wire.roots import PROJECT_FILE

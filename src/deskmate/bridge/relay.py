@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from deskmate.base.errors import DeskmateError
-from deskmate.bridge.ledger import Ledger, answers_in, played, result_id
 from deskmate.bridge.playback import Playback
+from deskmate.bridge.session_state import SessionState, answers_in, played, result_id
 from deskmate.wire import rpc
 from deskmate.wire.link import Link, RemoteError
 
@@ -39,12 +39,12 @@ class Relay:
     ) -> None:
         self._attach, self._find = attach, find
         self._stdin, self._stdout = stdin, stdout
-        self._ledger = Ledger()
+        self._session = SessionState()
         self._link: Link | None = None
         self._playback: Playback | None = None
         self._early: list[bytes] | None = []  # what the agent has sent, until there is a first connection
         self._frame_limit = rpc.DEFAULT_FRAME_LIMIT
-        self._state = threading.Condition()  # guards the ledger, the link and the early lines
+        self._state = threading.Condition()  # guards the session, the link and the early lines
         self._connecting = threading.Lock()
         self._writing = threading.RLock()
         self._active_at = self._lost_at = time.monotonic()
@@ -60,7 +60,7 @@ class Relay:
             self._forward(line)
         carrier.join()
         with self._state:
-            self._state.wait_for(lambda: not self._ledger.in_flight, _DRAIN_SECONDS)
+            self._state.wait_for(lambda: not self._session.in_flight, _DRAIN_SECONDS)
         return 0
 
     def _carry_requests(self) -> None:
@@ -131,7 +131,7 @@ class Relay:
         with self._state:
             link, self._active_at = self._link, time.monotonic()
             if link or not requests:
-                self._ledger.sent(messages)
+                self._session.sent(messages)
         if link:
             with contextlib.suppress(OSError):  # the other thread sees the same break, and fails the call
                 link.socket.sendall(line)
@@ -153,7 +153,7 @@ class Relay:
             threading.Thread(target=self._carry_answers, args=(link,), daemon=True).start()
 
     def _replay(self, link: Link) -> None:
-        for step in self._ledger.set_up(time.monotonic() - self._lost_at):
+        for step in self._session.set_up(time.monotonic() - self._lost_at):
             if "id" not in step:
                 link.send(step)
                 continue
@@ -162,9 +162,9 @@ class Relay:
             except RemoteError as error:
                 if error.code != rpc.UNKNOWN_RESOURCE:  # one that is now denied must not cost the whole session
                     raise
-        for stream in self._ledger.streams():
+        for stream in self._session.streams():
             link.send(stream)
-        for notice in self._ledger.doubts():
+        for notice in self._session.doubts():
             self._emit(rpc.encode(notice))
 
     def _carry_answers(self, link: Link) -> None:
@@ -173,11 +173,11 @@ class Relay:
                 pass
         with self._state:
             self._link, self._lost_at = None, time.monotonic()
-            self._fail([*self._ledger.abandon()], _LOST)
+            self._fail([*self._session.abandon()], _LOST)
             self._state.notify_all()
         link.close()
         idled_out = 0 < link.welcome.get("idleTimeout", 0) / 1000 <= self._lost_at - self._active_at
-        if self._ledger.subscribed or not idled_out:  # else the next request connects again
+        if self._session.subscribed or not idled_out:  # else the next request connects again
             self._await_server()
 
     def _carry_answer(self, lines: BinaryIO) -> bool:
@@ -212,8 +212,8 @@ class Relay:
         if self._playback:
             self._playback.stop()
             if any(played(rpc.id_of(message)) for message in messages):
-                return self._ledger.doubts() if self._playback.outdated(line) else []
-        return self._ledger.received(messages)
+                return self._session.doubts() if self._playback.outdated(line) else []
+        return self._session.received(messages)
 
     def _await_server(self) -> None:
         pause = 0.05

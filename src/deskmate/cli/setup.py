@@ -29,8 +29,8 @@ def command(
     It shows what it changes, and leaves the rest of each file as it is. Run it again to change --allow.
     """
     from deskmate.setup.integrations import integrations
-    from deskmate.setup.lines import Lines
-    from deskmate.setup.plan import Plan
+    from deskmate.setup.lines import ManualSetup
+    from deskmate.setup.plan import SetupPlan
 
     known, name = integrations(), name.lower()
     if name not in known:
@@ -39,13 +39,13 @@ def command(
     groups = [group for group in parse_groups(",".join(allow or []).lower()) if group != "read"]
     if groups and not integration.is_agent:
         print(f"--allow is for agents, and has no effect on {integration.title}.", file=sys.stderr)
-    if not remove and (only_print or isinstance(integration, Lines)):
+    if not remove and (only_print or isinstance(integration, ManualSetup)):
         where, lines = integration.by_hand(groups)
         print(f"Put this in {where}:\n", file=sys.stderr)
         print(lines, end="")
         return
 
-    with Plan(name) as plan:
+    with SetupPlan(name) as plan:
         try:
             with terminal.Progress(f"setting up {integration.title}"):
                 integration.remove(plan) if remove else integration.install(plan, groups)

@@ -8,7 +8,7 @@ from deskmate.doctor.findings import Finding
 from deskmate.settings.model import Settings
 from deskmate.setup.integration import Found, Integration
 from deskmate.setup.integrations import integrations
-from deskmate.setup.lines import Lines
+from deskmate.setup.lines import ManualSetup
 
 
 def agents() -> Generator[Finding, None, set[str]]:
@@ -48,6 +48,6 @@ def _survey(known: dict[str, Integration]) -> Generator[Finding, None, dict[str,
             else:
                 yield Finding("ok", f"{title}: {found.where}{allow and ', with' + allow}")
         elif any(map(shutil.which, integration.programs)):
-            state = "is configured by hand" if isinstance(integration, Lines) else "is not set up"
+            state = "is configured by hand" if isinstance(integration, ManualSetup) else "is not set up"
             yield Finding("note", f"{title} is installed, and {state}", command)
     return in_place

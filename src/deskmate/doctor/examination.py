@@ -8,7 +8,7 @@ from deskmate.base.errors import BadInput
 from deskmate.bridge.attach import Selector
 from deskmate.doctor import clients, languages, programs, settings
 from deskmate.doctor.findings import Finding
-from deskmate.doctor.server import Server
+from deskmate.doctor.server import ServerCheck
 from deskmate.setup.files import shown
 from deskmate.wire.discovery import root_of
 
@@ -40,7 +40,7 @@ def examine(given_root: str | None) -> Iterator[tuple[str, Iterator[Finding]]]:
 
     configured = _Kept(settings.check(root))
     yield "settings", configured.findings()
-    with Server(selector, flags) as server:
+    with ServerCheck(selector, flags) as server:
         if root:
             yield "server", server.check(can_start=configured.value.sound)
             yield "languages", languages.check(server, flags)

@@ -6,7 +6,7 @@ from typing import Any
 
 from deskmate.base.errors import DeskmateError
 from deskmate.doctor.findings import Finding
-from deskmate.doctor.server import Server
+from deskmate.doctor.server import ServerCheck
 from deskmate.doctor.settings import edit
 from deskmate.settings.source import Root
 from deskmate.settings.trust import Trust
@@ -14,7 +14,7 @@ from deskmate.setup.files import shown
 from deskmate.text.wording import count
 
 
-def check(server: Server, flags: str) -> Iterator[Finding]:
+def check(server: ServerCheck, flags: str) -> Iterator[Finding]:
     try:
         report = server.try_languages()
     except (DeskmateError, OSError) as error:

@@ -21,7 +21,7 @@ from deskmate.wire.link import Link, listens
 _PATIENCE_SECONDS = 60
 
 
-class Server(contextlib.ExitStack):
+class ServerCheck(contextlib.ExitStack):
     def __init__(self, selector: Selector, flags: str) -> None:
         """`flags` name the root in the commands that we suggest."""
         super().__init__()

@@ -1,4 +1,4 @@
-"""The third door: every change to the workspace is made here, in all its files or in none."""
+"""Every change to the workspace is made here, in all its files or in none."""
 
 import asyncio
 import logging

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from deskmate.base.errors import Denied
+from deskmate.base.request_context import sees_editor
 from deskmate.base.signal import Signal
 from deskmate.base.tasks import gather
-from deskmate.base.visit import sees_editor
 from deskmate.settings.paths import PathPolicy
 from deskmate.text.edits import TextEdit
 

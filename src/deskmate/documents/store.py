@@ -1,4 +1,4 @@
-"""The first door: all text comes from here, after the path policy."""
+"""All text comes from here, after the path policy."""
 
 import os
 from collections import OrderedDict

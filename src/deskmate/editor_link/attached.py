@@ -12,7 +12,7 @@ from deskmate.documents.overlays import Buffer, Overlays
 from deskmate.editor_link.channel import Channel, Declined, NoAnswer, answer_of
 from deskmate.editor_link.contents import LspContent
 from deskmate.editor_link.focus import Focus, Selection
-from deskmate.editor_link.messages import Findings, Flushed, Hello, Shown, State, Sync
+from deskmate.editor_link.messages import DiagnosticsReport, Flushed, Hello, Shown, State, Sync
 from deskmate.editor_link.shared import Admission, Shared, SharedBuffers
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
@@ -47,7 +47,7 @@ class AttachedEditor(ABC):
     async def reload(self, paths: Collection[str]) -> None: ...
 
     @abstractmethod
-    async def diagnostics(self) -> Sequence[Findings]: ...
+    async def diagnostics(self) -> Sequence[DiagnosticsReport]: ...
 
     async def flush(self) -> None:
         if flushed := await self._round_trip("deskmate/flush", Flushed):

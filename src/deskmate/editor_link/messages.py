@@ -14,16 +14,16 @@ class Message(Struct, frozen=True, kw_only=True, rename="camel"):
     """Fields that we do not know are ignored."""
 
 
-class Folder(Message, frozen=True):
+class WorkspaceFolder(Message, frozen=True):
     uri: str
     name: str = ""
 
 
-class Folders(Message, frozen=True):
-    folders: tuple[Folder, ...] = ()
+class WorkspaceFolders(Message, frozen=True):
+    folders: tuple[WorkspaceFolder, ...] = ()
 
 
-class Hello(Folders, frozen=True, kw_only=True):
+class Hello(WorkspaceFolders, frozen=True, kw_only=True):
     """The first message of `deskmate lsp`."""
 
     name: str
@@ -32,7 +32,7 @@ class Hello(Folders, frozen=True, kw_only=True):
     document_changes: bool = False  # whether it says that it takes versioned edits
 
 
-class Item(Message, frozen=True):
+class DocumentItem(Message, frozen=True):
     uri: str
     version: int | None = None
     language_id: str = ""
@@ -58,7 +58,7 @@ class Splice(Message, frozen=True):
 class Sync(Message, frozen=True):
     """The params of `didOpen`, `didChange`, `didSave` and `didClose`."""
 
-    text_document: Item
+    text_document: DocumentItem
     content_changes: tuple[Change, ...] = ()
     splice: Splice | None = None
     modified: bool | None = None
@@ -90,7 +90,7 @@ class Flushed(Message, frozen=True):
     state: State | None = None
 
 
-class Verdict(Message, frozen=True):
+class Acknowledgement(Message, frozen=True):
     done: bool
     reason: str | None = None
 
@@ -105,7 +105,7 @@ class Shown(Message, frozen=True):
     reason: str | None = None
 
 
-class Finding(Message, frozen=True):
+class ReportedDiagnostic(Message, frozen=True):
     range: Range
     message: str
     severity: Literal[1, 2, 3, 4] | None = None
@@ -113,9 +113,9 @@ class Finding(Message, frozen=True):
     code: str | int | None = None
 
 
-class Findings(Message, frozen=True):
+class DiagnosticsReport(Message, frozen=True):
     uri: str
-    diagnostics: tuple[Finding, ...]
+    diagnostics: tuple[ReportedDiagnostic, ...]
 
 
 class About(Message, frozen=True):

@@ -8,7 +8,7 @@ from deskmate.base.errors import OutcomeUnknown, Refused
 from deskmate.documents.overlays import Buffer
 from deskmate.editor_link.attached import AttachedEditor, in_order
 from deskmate.editor_link.channel import Declined, NoAnswer
-from deskmate.editor_link.messages import Applied, Findings
+from deskmate.editor_link.messages import Applied, DiagnosticsReport
 from deskmate.editor_link.shared import Shared, essence
 from deskmate.text.edits import TextEdit, apply_edits
 from deskmate.wire import rpc
@@ -61,7 +61,7 @@ class PlainEditor(AttachedEditor):
     async def reload(self, paths: Collection[str]) -> None:
         """LSP has no message for it."""
 
-    async def diagnostics(self) -> Sequence[Findings]:
+    async def diagnostics(self) -> Sequence[DiagnosticsReport]:
         return ()
 
     async def _request(self, shared: Shared, edits: Sequence[TextEdit]) -> None:

@@ -8,7 +8,7 @@ from deskmate.base.errors import OutcomeUnknown, Refused
 from deskmate.documents.overlays import Buffer
 from deskmate.editor_link.attached import AttachedEditor, in_order
 from deskmate.editor_link.channel import Declined, NoAnswer
-from deskmate.editor_link.messages import Findings, Verdict
+from deskmate.editor_link.messages import Acknowledgement, DiagnosticsReport
 from deskmate.editor_link.shared import Shared
 from deskmate.text.edits import TextEdit, apply_edits
 from deskmate.wire import rpc
@@ -35,10 +35,10 @@ class PluginEditor(AttachedEditor):
             with contextlib.suppress(NoAnswer, Declined):  # it is as good when it is done later
                 await self._channel.ask("deskmate/reload", {"uris": uris}, object, _ERRAND_SECONDS * self.responsive)
 
-    async def diagnostics(self) -> Sequence[Findings]:
+    async def diagnostics(self) -> Sequence[DiagnosticsReport]:
         with contextlib.suppress(NoAnswer, Declined):
             if self.responsive:
-                return await self._channel.ask("deskmate/diagnostics", None, list[Findings], _ERRAND_SECONDS)
+                return await self._channel.ask("deskmate/diagnostics", None, list[DiagnosticsReport], _ERRAND_SECONDS)
         return ()
 
     async def _order(self, verb: str, shared: Shared, params: rpc.Message) -> None:
@@ -47,7 +47,9 @@ class PluginEditor(AttachedEditor):
         params |= {"uri": shared.uri, "version": shared.buffer.version}
         params["deadline"] = int(self._clock + _DEADLINE_SECONDS * 1000)
         try:
-            verdict = await self._channel.ask(f"deskmate/{verb}", params, Verdict, _DEADLINE_SECONDS + _GRACE_SECONDS)
+            verdict = await self._channel.ask(
+                f"deskmate/{verb}", params, Acknowledgement, _DEADLINE_SECONDS + _GRACE_SECONDS
+            )
         except NoAnswer:
             if self.buffers.by_uri.get(shared.uri) not in (shared, None):
                 raise OutcomeUnknown(f"outcome unknown: {self.name} did not confirm; read {path} again") from None

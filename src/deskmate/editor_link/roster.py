@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from deskmate.base.errors import Refused
+from deskmate.base.request_context import sees_editor
 from deskmate.base.signal import Signal
 from deskmate.base.tasks import gather
-from deskmate.base.visit import sees_editor
 from deskmate.documents.document import Document
 from deskmate.documents.overlays import Buffer, Overlays
 from deskmate.editor_link.attached import AttachedEditor
 from deskmate.editor_link.channel import Channel
 from deskmate.editor_link.focus import Focus, Selection
-from deskmate.editor_link.messages import Folder, Hello
+from deskmate.editor_link.messages import Hello, WorkspaceFolder
 from deskmate.editor_link.plain import PlainEditor
 from deskmate.editor_link.plugin import PluginEditor
 from deskmate.editor_link.shared import Admission
@@ -70,7 +70,7 @@ class Editors:
         editors = self.visible()
         return editors[0].selection() if editors else None
 
-    def folders(self) -> list[Folder]:
+    def folders(self) -> list[WorkspaceFolder]:
         return list({folder.uri: folder for editor in self.visible()[::-1] for folder in editor.folders}.values())
 
     def bufnr(self, path: str) -> int | None:

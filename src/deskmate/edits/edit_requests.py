@@ -37,7 +37,7 @@ _MATCH_LIMIT = 20_000
 _MORE_TARGETS = re.compile(r"\s*(?:,|=\s*[\w.]+\s*=(?!=))")
 
 
-class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class EditEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     target: Annotated[str, Meta(description="path, path#Symbol, Class.method or path:10-40")]
     old: str | None = None
     new: str | None = None
@@ -54,7 +54,7 @@ class EditPlanner:
         self._drafts, self._store, self._targets, self._finder = drafts, store, targets, finder
         self._navigator = navigator
 
-    async def plan(self, entries: Sequence[Entry]) -> Plan:
+    async def plan(self, entries: Sequence[EditEntry]) -> Plan:
         batch = _Batch(self._drafts.new(), self._store, self._targets, self._navigator)
         for number, entry in enumerate(entries, 1):
             try:
@@ -93,7 +93,7 @@ class _Batch:
         self._deletions: list[str] = []
         self.deleted_symbols: list[Target] = []
 
-    async def add(self, entry: Entry) -> None:
+    async def add(self, entry: EditEntry) -> None:
         given = {name for name in ("old", "new", "insert") if getattr(entry, name) is not None}
         given |= {name for name in ("all", "delete") if getattr(entry, name)}
         if given == {"new"} and entry.rev is None:
@@ -152,7 +152,7 @@ class _Batch:
                     raise Refused(f"{given} is the symbol {symbols[0].label}. {advice}; for a new file, say ./{given}")
         self._creations.append((whole.path, text))
 
-    async def _change(self, entry: Entry) -> None:
+    async def _change(self, entry: EditEntry) -> None:
         target = await self._targets.resolve(entry.target)
         self._draft.check_writable(entry.target if self._is_path(entry.target) else target.path)
         document = self._documents.setdefault(target.path, self._store.get(target.path))
@@ -242,7 +242,7 @@ def _numbered(document: Document, lines: Sequence[int]) -> str:
     return "\n".join(f"{line + 1}\t{clip(document.line(line), 300)}" for line in lines)
 
 
-def _replacements(document: Document, parts: list[range], entry: Entry) -> list[TextEdit]:
+def _replacements(document: Document, parts: list[range], entry: EditEntry) -> list[TextEdit]:
     if not entry.old:
         raise BadInput("`old` is empty; to add text use `insert`, and to create a file give `new` alone")
     found = (span for lines in parts for span in matches(document, entry.old or "", lines, overlapping=not entry.all))

@@ -8,7 +8,7 @@ from starlette.requests import Request
 
 from deskmate.base.errors import Denied, SettingsError
 from deskmate.gateway.rates import Rates
-from deskmate.settings.model import Gateway, Settings
+from deskmate.settings.model import GatewaySettings, Settings
 from deskmate.settings.tokens import Token, Tokens
 from deskmate.wire import rpc
 
@@ -39,13 +39,13 @@ class Caller:
     unlogged: str | None = None  # the reason for a line that the gateway has yet to write
 
 
-class Admission:
+class RequestGuard:
     def __init__(self, tokens: Tokens, rates: Rates, bound_to: str | None) -> None:
         self._tokens, self._rates = tokens, rates
         self._own_names = [*_LOOPBACK, *([f"[{bound_to}]" if ":" in bound_to else bound_to] if bound_to else [])]
-        self._guard: tuple[Gateway, TransportSecurityMiddleware] | None = None
+        self._guard: tuple[GatewaySettings, TransportSecurityMiddleware] | None = None
 
-    async def check_host(self, request: Request, settings: Gateway) -> None:
+    async def check_host(self, request: Request, settings: GatewaySettings) -> None:
         if not self._guard or self._guard[0] is not settings:
             self._guard = settings, self._build_guard(settings)
         if response := await self._guard[1].validate_request(request):
@@ -84,7 +84,7 @@ class Admission:
                 raise Refusal(413, f"The body is longer than mcp.frameMaxBytes ({limit} bytes). Send less at a time.")
         return bytes(body)
 
-    def _build_guard(self, settings: Gateway) -> TransportSecurityMiddleware:
+    def _build_guard(self, settings: GatewaySettings) -> TransportSecurityMiddleware:
         hosts = [form for name in (*self._own_names, *settings.allowed_hosts) for form in (name, f"{name}:*")]
         origins = [f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts]
         return TransportSecurityMiddleware(

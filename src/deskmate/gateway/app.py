@@ -16,9 +16,9 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deskmate import __version__
-from deskmate.audit.log import AuditLog, Entry, clip
+from deskmate.audit.log import AuditLog, AuditRecord, clip
 from deskmate.base.errors import SettingsError
-from deskmate.gateway.admission import Admission, Caller, Refusal
+from deskmate.gateway.admission import Caller, Refusal, RequestGuard
 from deskmate.gateway.forwarding import CALLER, Forwarder, plain_answer
 from deskmate.gateway.metrics import Metrics
 from deskmate.gateway.rates import Rates
@@ -44,7 +44,7 @@ class Gateway:
         redis = self._settings.value.gateway.redis
         self._rates = Rates(expand(redis, os.environ)[0] if redis else None)
         self._tokens, self._metrics, self._audit = Tokens(), Metrics(), AuditLog()
-        self._admission = Admission(self._tokens, self._rates, host)
+        self._admission = RequestGuard(self._tokens, self._rates, host)
         self._forwarder = Forwarder(Workspaces(), self._metrics)
 
     @contextlib.asynccontextmanager
@@ -118,7 +118,7 @@ class Gateway:
         token, reason, caller.unlogged = caller.token, caller.unlogged, None
         if not reason:
             return
-        entry = Entry(
+        entry = AuditRecord(
             who=token.name if token else None,
             via="gateway",
             address=caller.address,

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 from deskmate.audit.log import clip
 from deskmate.gateway.admission import Caller
 from deskmate.gateway.metrics import Metrics
-from deskmate.gateway.upstream import Notify, Unserved, Workspaces
+from deskmate.gateway.upstream import Notify, UpstreamError, Workspaces
 from deskmate.wire import relay, rpc
 
 CALLER = "deskmate.caller"  # its key in the ASGI scope
@@ -92,7 +92,7 @@ class Forwarder:
         try:
             request = {**who, "id": ident, "method": method, "params": params}
             result = await self._workspaces.request(caller.token.root, request, notify)
-        except Unserved as error:
+        except UpstreamError as error:
             caller.unlogged = (
                 "the workspace server is not available" if error.code == rpc.UNAVAILABLE else "too long or deep"
             )

@@ -24,7 +24,7 @@ _LINE_LIMIT = 1 << 30
 _BACKLOG_LIMIT = 1024
 
 
-class Unserved(MCPError):
+class UpstreamError(MCPError):
     """The workspace server did not answer a request, and so may have no audit line for it."""
 
 
@@ -56,13 +56,13 @@ class _Connection:
                 if notify:
                     await notify(told["method"], told["params"])
         except RecursionError:
-            raise Unserved(rpc.PARSE_ERROR, "Parse error: nested too deep") from None
+            raise UpstreamError(rpc.PARSE_ERROR, "Parse error: nested too deep") from None
         finally:
             self._abandon(number)
             self._used_at = time.monotonic()
         if error := message.get("error"):
             unserved = message["id"] is None or error["code"] in (rpc.PARSE_ERROR, rpc.INVALID_REQUEST)
-            raise (Unserved if unserved else MCPError)(error["code"], error["message"], error.get("data"))
+            raise (UpstreamError if unserved else MCPError)(error["code"], error["message"], error.get("data"))
         result: dict[str, Any] = message["result"]
         return result
 
@@ -122,7 +122,7 @@ class Workspaces:
             self._opening[root] = asyncio.create_task(self._open(root))
         connection = await asyncio.shield(self._opening[root])
         if not connection.open:
-            raise Unserved(rpc.UNAVAILABLE, "The workspace server went away before this call. Ask again.")
+            raise UpstreamError(rpc.UNAVAILABLE, "The workspace server went away before this call. Ask again.")
         return connection
 
     async def _open(self, root: str) -> _Connection:
@@ -132,7 +132,7 @@ class Workspaces:
                 *await asyncio.open_connection(sock=link, limit=_LINE_LIMIT)
             )
         except (DeskmateError, OSError) as error:
-            raise Unserved(rpc.UNAVAILABLE, f"The workspace is not available: {error}") from None
+            raise UpstreamError(rpc.UNAVAILABLE, f"The workspace is not available: {error}") from None
         finally:
             del self._opening[root]
         self._tasks.spawn(connection.run())

@@ -54,7 +54,7 @@ class Query:
         return ["-F", *options, *(f"--regexp={text}" for text in sorted(alike))]
 
 
-class Hit(NamedTuple):
+class LineMatch(NamedTuple):
     path: str
     line: int  # 0-based
     column: int  # in code points
@@ -62,8 +62,8 @@ class Hit(NamedTuple):
     mark: str = ""
 
 
-class Hits(NamedTuple):
-    page: list[Hit]
+class MatchPage(NamedTuple):
+    page: list[LineMatch]
     total: int
     files: int
 
@@ -93,7 +93,7 @@ class Finder:
         found.update(link for link in self._links() if os.path.dirname(link) in folders and os.path.isfile(link))
         return sorted({*filter(self._visible, filter(wanted, found)), *filter(wanted, self._overlays.unsaved_paths())})
 
-    async def lines(self, query: Query, wanted: Callable[[str], bool], start: int, limit: int) -> Hits:
+    async def lines(self, query: Query, wanted: Callable[[str], bool], start: int, limit: int) -> MatchPage:
         """The true totals, and `limit` matching lines from number `start` on. Only those lines are loaded."""
         options = query.options()
         special, large = await self._special(wanted)  # first: a buffer that is saved meanwhile must not fall between
@@ -116,7 +116,7 @@ class Finder:
             found = len(hits.get(path, ()))
             counts[path] = found if found < skip + limit else max(found, counts[path])
         page = [hit for path in chosen for hit in hits.get(path, ())][skip : skip + limit]
-        return Hits(page, sum(counts.values()), sum(map(bool, counts.values())))
+        return MatchPage(page, sum(counts.values()), sum(map(bool, counts.values())))
 
     async def containing(self, text: str, languages: Collection[str], *, ignore_case: bool = False) -> set[str]:
         """At least the project's source files that hold some text. They have not yet passed the policy."""
@@ -199,9 +199,9 @@ class Finder:
             remark(f"links that were not followed: {some(skipped, 3)}")
         return [document for document in documents.values() if document]
 
-    async def _lines_in(self, documents: list[Document], options: list[str]) -> dict[str, list[Hit]]:
+    async def _lines_in(self, documents: list[Document], options: list[str]) -> dict[str, list[LineMatch]]:
         documents = [document for document in documents if document.text]
-        hits: dict[str, list[Hit]] = {document.path: [] for document in documents}
+        hits: dict[str, list[LineMatch]] = {document.path: [] for document in documents}
         if documents:
             text = "".join(with_line_ends(d.text, "\n").removesuffix("\n") + "\n" for d in documents)
             starts = [0, *accumulate(document.line_count for document in documents)]
@@ -214,6 +214,6 @@ class Finder:
         return hits
 
 
-def _hit(path: str, line: int, column: bytes, content: bytes, mark: str = "") -> Hit:
+def _hit(path: str, line: int, column: bytes, content: bytes, mark: str = "") -> LineMatch:
     text = content.decode(errors="replace").removesuffix("\r")
-    return Hit(path, line, column_at(text, int(column) - 1, "utf-8"), text, mark)
+    return LineMatch(path, line, column_at(text, int(column) - 1, "utf-8"), text, mark)

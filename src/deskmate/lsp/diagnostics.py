@@ -26,7 +26,7 @@ _BATCH = 200
 
 
 @dataclass
-class Findings:
+class ServerDiagnostics:
     """LSP diagnostics by path. They have not yet passed the path policy."""
 
     by_path: dict[str, list[Diagnostic]] = field(default_factory=dict)
@@ -40,9 +40,9 @@ async def checks_whole_project(server: LanguageServer) -> bool:
     return session.spec.pulls_project and bool(isinstance(provider, dict) and provider.get("workspaceDiagnostics"))
 
 
-async def check_project(server: LanguageServer) -> Findings:
+async def check_project(server: LanguageServer) -> ServerDiagnostics:
     """For a server that `checks_whole_project`. `checked` is 0 if it does not say how many files that is."""
-    session, token, findings = await server.ready(), OUR_TOKEN + uuid.uuid4().hex, Findings()
+    session, token, findings = await server.ready(), OUR_TOKEN + uuid.uuid4().hex, ServerDiagnostics()
 
     def note_count(source: str, value: dict[str, Any]) -> None:
         if source == token and (found := re.search(r"(\d+) files?", value.get("message") or "")):
@@ -66,8 +66,8 @@ async def check_project(server: LanguageServer) -> Findings:
     return findings
 
 
-async def check_files(server: LanguageServer, documents: Collection[Document]) -> Findings:
-    session, findings = await server.ready(), Findings()
+async def check_files(server: LanguageServer, documents: Collection[Document]) -> ServerDiagnostics:
+    session, findings = await server.ready(), ServerDiagnostics()
     spec, excluded = session.spec, session.spec.exclusions(session.root)
     findings.unchecked = {d.path: f"excluded by {spec.id}'s configuration" for d in documents if excluded(d.path)}
     wanted = [document for document in documents if document.path not in findings.unchecked]
@@ -110,8 +110,8 @@ async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Sem
 
 
 async def _parsed(documents: list[Document], session: Session) -> list[list[Diagnostic]]:
-    assert session.parses
-    await session.parses.index([document.path for document in documents])
+    assert session.parsed_files
+    await session.parsed_files.index([document.path for document in documents])
     return [session.reports[document.path].items for document in documents]
 
 

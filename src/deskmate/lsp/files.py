@@ -8,7 +8,7 @@ from deskmate.index.ripgrep import Ripgrep
 from deskmate.settings.paths import PathPolicy
 
 
-class Files:
+class WorkspaceFiles:
     def __init__(
         self, store: Store, tree: Tree, policy: PathPolicy, overlays: Overlays, ripgrep: Ripgrep, finder: Finder
     ) -> None:

@@ -9,9 +9,9 @@ from urllib.parse import quote
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.processes import Child
 from deskmate.lsp.connection import Connection
-from deskmate.lsp.files import Files
+from deskmate.lsp.files import WorkspaceFiles
+from deskmate.lsp.launch_context import TRUST, LaunchContext, marked_folders, outermost
 from deskmate.lsp.session import Session
-from deskmate.lsp.site import TRUST, Site, marked_folders, outermost
 from deskmate.lsp.spec import Spec
 from deskmate.settings.source import Root
 from deskmate.settings.trust import Trust
@@ -20,7 +20,7 @@ from deskmate.wire.roots import within
 
 
 class Launcher:
-    def __init__(self, root: Root, trust: Trust, files: Files) -> None:
+    def __init__(self, root: Root, trust: Trust, files: WorkspaceFiles) -> None:
         self._root, self.trust, self.files = root.path, trust, files
 
     async def launch(self, spec: Spec, env: Mapping[str, str]) -> Session:
@@ -29,18 +29,18 @@ class Launcher:
         scratch = os.path.join(folder, "tmp")  # a killed server leaves its temporary files behind
         shutil.rmtree(scratch, ignore_errors=True)
         os.makedirs(scratch, exist_ok=True)
-        site = Site(self._root, self.trust.granted, {**env, **spec.env}, folder, self.files)
-        spec = await spec.prepare(replace(spec, env={}), site)
-        if spec.needs_trust and not site.trusted:
+        context = LaunchContext(self._root, self.trust.granted, {**env, **spec.env}, folder, self.files)
+        spec = await spec.prepare(replace(spec, env={}), context)
+        if spec.needs_trust and not context.trusted:
             raise Unsupported(f"{spec.id} runs this repository's build files, so it was not started; {TRUST}")
-        env = {**site.env, **({"TMPDIR": scratch} if spec.parses_on_open else {}), **spec.env}
+        env = {**context.env, **({"TMPDIR": scratch} if spec.parses_on_open else {}), **spec.env}
         projects = self.projects(spec)
-        cwd = folder if not spec.starts_in_root and not site.trusted else self._root
+        cwd = folder if not spec.starts_in_root and not context.trusted else self._root
         try:
             child = await Child.start([spec.command, *spec.args], cwd=cwd, env=env)
         except OSError as error:
             raise ServerFailed(f"{spec.id} could not start: {error}") from None
-        return Session(spec, self._root, projects, site.trusted, Connection(spec.id, child), self.files)
+        return Session(spec, self._root, projects, context.trusted, Connection(spec.id, child), self.files)
 
     def projects(self, spec: Spec) -> list[str]:
         """Its workspace folders: the outermost marked ones, and the root if that leaves any of its files out."""

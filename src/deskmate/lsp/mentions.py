@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from deskmate.documents.document import Document
-from deskmate.lsp.files import Files
+from deskmate.lsp.files import WorkspaceFiles
 from deskmate.lsp.session import Session
 from deskmate.text.words import word_at
 
@@ -17,7 +17,9 @@ _SPANNING = (
 )
 
 
-async def mentions(session: Session, files: Files, method: str, params: Any, about: Document | None) -> list[str]:
+async def mentions(
+    session: Session, files: WorkspaceFiles, method: str, params: Any, about: Document | None
+) -> list[str]:
     """Their paths. There are none for a question about one place."""
     spec = session.spec
     defining = spec.parses_on_open and method == "textDocument/definition"
@@ -29,7 +31,7 @@ async def mentions(session: Session, files: Files, method: str, params: Any, abo
     for clue in (name, *(spec.other_clues(about) if spec.other_clues and about else ())):
         wanted = _pattern(clue, defining)
         for path in sorted(await files.finder.containing(clue, spec.languages)):
-            known = session.parses.has(path) if session.parses else path in session.mirror.opened
+            known = session.parsed_files.has(path) if session.parsed_files else path in session.mirror.opened
             if known or ((document := files.store.find(path)) and re.search(wanted, document.text)):
                 paths.append(path)
     return paths

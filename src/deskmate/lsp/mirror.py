@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from deskmate.documents.changes import Changes
 from deskmate.lsp.connection import Connection
-from deskmate.lsp.files import Files
+from deskmate.lsp.files import WorkspaceFiles
 from deskmate.lsp.spec import Spec
 from deskmate.lsp.watched import Watched
 from deskmate.text.filetypes import extension_of, language_by_name
@@ -34,7 +34,7 @@ class Mirror:
     Other files are opened for a visit, when a question needs that.
     """
 
-    def __init__(self, spec: Spec, connection: Connection, files: Files) -> None:
+    def __init__(self, spec: Spec, connection: Connection, files: WorkspaceFiles) -> None:
         self._spec, self._connection, self._files = spec, connection, files
         self.watched = Watched()
         self.opened: dict[str, Opened] = {}

@@ -9,10 +9,10 @@ from deskmate.base.tasks import gather
 from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
 from deskmate.lsp.launch import Launcher
+from deskmate.lsp.launch_context import marked_folders
 from deskmate.lsp.registry import specs
 from deskmate.lsp.server import LanguageServer
 from deskmate.lsp.session import Session
-from deskmate.lsp.site import marked_folders
 from deskmate.lsp.spec import Spec
 from deskmate.settings import model
 from deskmate.settings.source import Config
@@ -26,7 +26,7 @@ class Pool:
         self._config, self._launcher, self._tree = config, launcher, launcher.files.tree
         self.servers: list[LanguageServer] = []
         self.state_changed: Signal[[LanguageServer]] = Signal()
-        self._offers: dict[object, Mapping[str, model.LanguageServer]] = {}
+        self._offers: dict[object, Mapping[str, model.LanguageServerSettings]] = {}
         self._marked: dict[tuple[str, ...], bool] = {}  # whether the root has a file with one of these names
         self._terms: object = None
         self._configure()
@@ -57,7 +57,7 @@ class Pool:
         """The project's servers, and any other that has been started or tried."""
         return list(dict.fromkeys(self.in_project() + [s for s in self.servers if s.state != "stopped"]))
 
-    def offer(self, source: object, servers: Mapping[str, model.LanguageServer]) -> None:
+    def offer(self, source: object, servers: Mapping[str, model.LanguageServerSettings]) -> None:
         """An editor's own servers, for languages that have no first-class one. An empty map withdraws them."""
         if servers:
             self._offers[source] = servers

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from deskmate.lsp.servers import clangd, gopls, pyright, ruff, rust_analyzer, table, ty, typescript
 from deskmate.lsp.spec import Spec, merged
-from deskmate.settings.model import LanguageServer
+from deskmate.settings.model import LanguageServerSettings
 from deskmate.text.filetypes import language_named
 
 # Linters that people run beside a language's main server.
@@ -20,7 +20,9 @@ def known() -> list[Spec]:
 
 
 def specs(
-    configured: Mapping[str, LanguageServer], choices: Mapping[str, str], offered: Mapping[str, LanguageServer]
+    configured: Mapping[str, LanguageServerSettings],
+    choices: Mapping[str, str],
+    offered: Mapping[str, LanguageServerSettings],
 ) -> list[Spec]:
     """A configured server takes the place of ours for its languages. An editor's takes only that of the table's.
 
@@ -32,7 +34,7 @@ def specs(
     for spec in ours:
         chosen = {language_named(name) for name, ident in choices.items() if ident == spec.id}
         if spec.on_demand:
-            result += [spec] * configured.get(spec.id, LanguageServer()).enable
+            result += [spec] * configured.get(spec.id, LanguageServerSettings()).enable
         elif spec.id not in configured:
             result.append(_without(spec, (set(spec.languages) if spec.standby else taken) - chosen))
     taken = _served(spec for spec in result if spec.id not in untested or spec.id in choices.values())
@@ -55,12 +57,12 @@ def _without(spec: Spec, languages: set[str]) -> Spec:
     return replace(spec, languages=tuple(name for name in spec.languages if name not in languages))
 
 
-def _from_entries(entries: Mapping[str, LanguageServer], prefix: str, ours: list[Spec]) -> list[Spec]:
+def _from_entries(entries: Mapping[str, LanguageServerSettings], prefix: str, ours: list[Spec]) -> list[Spec]:
     found = (_from_entry(f"{prefix}.{name}", _base(name, entry, ours), entry) for name, entry in entries.items())
     return [spec for spec, entry in zip(found, entries.values(), strict=True) if entry.enable and spec.command]
 
 
-def _base(name: str, entry: LanguageServer, ours: list[Spec]) -> Spec:
+def _base(name: str, entry: LanguageServerSettings, ours: list[Spec]) -> Spec:
     """A server that we know keeps its guards, under whatever name it is configured."""
     program = _program(entry.command)
     by_command = (spec for spec in ours if _program(spec.command) == program)
@@ -72,7 +74,7 @@ def _program(command: str) -> str:
     return re.sub(r"(?:-\d+)?(?:\.exe|\.cmd)?\Z", "", os.path.basename(command))
 
 
-def _from_entry(ident: str, base: Spec, entry: LanguageServer) -> Spec:
+def _from_entry(ident: str, base: Spec, entry: LanguageServerSettings) -> Spec:
     languages = [language_named(filetype) for filetype in entry.filetypes]
     return replace(
         base,

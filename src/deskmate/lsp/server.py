@@ -13,12 +13,12 @@ from deskmate.base.signal import Signal
 from deskmate.base.tasks import Background
 from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
+from deskmate.lsp.health import HangDetector, usage
 from deskmate.lsp.launch import Launcher
+from deskmate.lsp.launch_context import marked_folders
 from deskmate.lsp.mentions import mentions
 from deskmate.lsp.session import Session
-from deskmate.lsp.site import marked_folders
 from deskmate.lsp.spec import Spec
-from deskmate.lsp.vitals import Pulse, usage
 from deskmate.settings.source import Config
 from deskmate.text.positions import Units
 from deskmate.text.uris import uri_of
@@ -108,13 +108,13 @@ class LanguageServer:
                 raise _Stuck(f"{self.spec.id} is not answering; it will be restarted, so ask again shortly")
             shown = [about.path] if about and (session.spec.needs_open or not about.plain) else []
             others = await mentions(session, self._launcher.files, method, params, about)
-            if session.parses and (others or method.startswith("workspace/")):
-                await session.parses.index(others)
+            if session.parsed_files and (others or method.startswith("workspace/")):
+                await session.parsed_files.index(others)
                 others = []
             with waiting(f"{self.spec.id}, which has not answered"):
                 async with self._slots:
-                    if session.parses and about:
-                        await session.parses.parse(about.path)
+                    if session.parsed_files and about:
+                        await session.parsed_files.parse(about.path)
                     with session.mirror.showing(shown + others):
                         return await session.connection.request(method, params)
 
@@ -240,10 +240,10 @@ class LanguageServer:
             self.state_changed.emit()
 
     async def _watch(self, session: Session) -> None:
-        pulse = Pulse(session)
+        hang_detector = HangDetector(session)
         while self.session is session:
             idle = 0 if self._questions else time.monotonic() - self._last_used
-            if pulse.hung():
+            if hang_detector.hung():
                 session.connection.close(f"{self.spec.id} stopped answering")
             elif idle > self._config.current.server.language_idle_minutes * 60 and not session.indexing:
                 self.stop()

@@ -10,9 +10,9 @@ from deskmate.base.signal import Signal
 from deskmate.documents.changes import Changes
 from deskmate.lsp import handshake
 from deskmate.lsp.connection import Connection
-from deskmate.lsp.files import Files
+from deskmate.lsp.files import WorkspaceFiles
 from deskmate.lsp.mirror import Mirror
-from deskmate.lsp.parses import Parses
+from deskmate.lsp.parsed_files import ParsedFiles
 from deskmate.lsp.spec import Diagnostic, Spec
 from deskmate.lsp.watched import base_of
 from deskmate.text.positions import Units
@@ -42,11 +42,11 @@ class Report(NamedTuple):
 
 class Session:
     def __init__(
-        self, spec: Spec, root: str, projects: list[str], trusted: bool, connection: Connection, files: Files
+        self, spec: Spec, root: str, projects: list[str], trusted: bool, connection: Connection, files: WorkspaceFiles
     ) -> None:
         self.spec, self.root, self.projects, self.trusted, self.connection = spec, root, projects, trusted, connection
         self.mirror = Mirror(spec, connection, files)
-        self.parses = Parses(self, files) if spec.parses_on_open else None
+        self.parsed_files = ParsedFiles(self, files) if spec.parses_on_open else None
         self.capabilities: dict[str, Any] = {}
         self.server_info: dict[str, Any] = {}
         self.indexing: dict[str | int, str] = {}  # its own work in progress, by token
@@ -100,8 +100,8 @@ class Session:
 
     async def sync(self, changes: Changes) -> None:
         self.prompted.clear()
-        if self.parses:
-            self.parses.notice(changes)
+        if self.parsed_files:
+            self.parsed_files.notice(changes)
         await self.mirror.sync(changes)
         self.published.set()
 
@@ -156,7 +156,7 @@ class Session:
         if not path or self.offers("diagnosticProvider"):
             return
         version = params.get("version")
-        if version is None and not self.parses and path in self.mirror.opened:
+        if version is None and not self.parsed_files and path in self.mirror.opened:
             version = self.mirror.opened[path].version
         if version is not None:  # otherwise it only clears a closed file
             self.reports[path] = Report(params["diagnostics"], None, version)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
-from deskmate.lsp.site import Site
+from deskmate.lsp.launch_context import LaunchContext
 
 if TYPE_CHECKING:
     from deskmate.lsp.server import LanguageServer
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 Diagnostic = dict[str, Any]
 
 
-async def locate(spec: "Spec", site: Site) -> "Spec":
+async def locate(spec: "Spec", context: LaunchContext) -> "Spec":
     """The usual way to prepare a launch."""
-    return replace(spec, command=site.require(spec.command, spec.install))
+    return replace(spec, command=context.require(spec.command, spec.install))
 
 
 def merged(base: Any, over: Any) -> Any:
@@ -59,7 +59,7 @@ class Spec:
     # How it starts.
 
     # Finds the program and fits the rest to one workspace. The result is the spec of that run.
-    prepare: Callable[["Spec", Site], Awaitable["Spec"]] = locate
+    prepare: Callable[["Spec", LaunchContext], Awaitable["Spec"]] = locate
     # It finds the projects under the root by itself. Otherwise each is given to it as a workspace folder.
     finds_projects: bool = False
     # It is started in the root. Otherwise only in a trusted one, where a version manager may obey the repository.

@@ -6,9 +6,9 @@ import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from deskmate.audit.log import AuditLog, Entry, Outcome, clip
+from deskmate.audit.log import AuditLog, AuditRecord, Outcome, clip
 from deskmate.base.errors import Denied, Refused, UnknownTool
-from deskmate.base.visit import Visit, visiting
+from deskmate.base.request_context import RequestContext, in_request
 from deskmate.server.peer import Peer
 from deskmate.settings.source import Config, Root
 from deskmate.wire import relay
@@ -29,24 +29,24 @@ class Auditor:
         if ctx.request_id is None:
             return await call_next(ctx)
         peer = ctx.lifespan_context
-        visit, started = Visit(sees_editor=peer.client.sees_editor), time.monotonic()
+        context, started = RequestContext(sees_editor=peer.client.sees_editor), time.monotonic()
         entry = self._entry(peer, ctx.method)
         try:
-            with visiting(visit):
+            with in_request(context):
                 result = await call_next(ctx)
             if isinstance(result, dict) and result.get("isError"):
-                entry.outcome, entry.reason = _judge(visit.failure, visit)
+                entry.outcome, entry.reason = _judge(context.failure, context)
             return result
         except asyncio.CancelledError:
             entry.outcome = "cancelled"
             raise
         except Exception as error:
-            entry.outcome, entry.reason = _judge(visit.failure or error.__context__ or error, visit)
+            entry.outcome, entry.reason = _judge(context.failure or error.__context__ or error, context)
             raise
         finally:
             if entry.outcome != "ok" or not _ROUTINE.fullmatch(ctx.method):
                 entry.tool, entry.op = _subject(ctx.method, ctx.params or {})
-                self._add_paths(entry, visit)
+                self._add_paths(entry, context)
                 entry.duration_ms = round((time.monotonic() - started) * 1000, 1)
                 self._log.write(entry, self._config.current.audit)
 
@@ -57,10 +57,10 @@ class Auditor:
             entry.outcome, entry.reason = "refused", refusal
         self._log.write(entry, self._config.current.audit)
 
-    def _entry(self, peer: Peer, method: object) -> Entry:
+    def _entry(self, peer: Peer, method: object) -> AuditRecord:
         name, pid, token = peer.info.get("name"), peer.info.get("pid"), peer.client.token
         local = peer.role != "gateway"
-        return Entry(
+        return AuditRecord(
             who=token.name if token else "local" if local else None,
             via="local" if local else "gateway",
             address=None if local else peer.info.get("address"),
@@ -73,22 +73,22 @@ class Auditor:
             duration_ms=0,
         )
 
-    def _add_paths(self, entry: Entry, visit: Visit) -> None:
+    def _add_paths(self, entry: AuditRecord, context: RequestContext) -> None:
         def names(paths: Mapping[str, None]) -> list[str]:
             return [clip(self._root.relative(path), 300) for path in list(paths)[:_PATH_LIMIT]]
 
-        touched = visit.written | visit.read
-        entry.paths, entry.denied = names(touched), names(visit.denied)
+        touched = context.written | context.read
+        entry.paths, entry.denied = names(touched), names(context.denied)
         entry.more_paths = len(touched) - len(entry.paths)
 
 
-def _judge(error: BaseException | None, visit: Visit) -> tuple[Outcome, str | None]:
+def _judge(error: BaseException | None, context: RequestContext) -> tuple[Outcome, str | None]:
     """The reason is the kind of error. Its message may quote a file."""
     if isinstance(error, Denied | Refused | UnknownTool):
         return "refused", type(error).__name__
     if error:
         return "error", type(error).__name__
-    return ("refused", Denied.__name__) if visit.denied else ("error", None)
+    return ("refused", Denied.__name__) if context.denied else ("error", None)
 
 
 def _subject(method: str, params: Mapping[str, Any]) -> tuple[str | None, str | None]:

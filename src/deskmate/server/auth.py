@@ -21,7 +21,7 @@ _CHALLENGE_LIMIT = 8
 _METHODS = ("coc/auth", "coc/challenge", "coc/status", "coc/subscribe", "coc/unsubscribe")
 
 
-class Hello(msgspec.Struct, rename="camel"):
+class AuthParams(msgspec.Struct, rename="camel"):
     """The params of `coc/auth`. Those after `client_info` are deskmate's own."""
 
     token: str | None = None
@@ -33,7 +33,7 @@ class Hello(msgspec.Struct, rename="camel"):
     env: dict[str, str] | None = None
 
 
-class Doorman:
+class Authenticator:
     """The token admits every role. A public key in the settings takes its place for `mcp`, and admits no other."""
 
     def __init__(self, config: Config, listener: Listener, peers: Peers, auditor: Auditor) -> None:
@@ -50,7 +50,7 @@ class Doorman:
             introduced = isinstance(message, dict) and message.get("method") == "coc/auth"
             if not introduced and not self._open:
                 raise Denied("send coc/auth first")
-            hello = msgspec.convert((message.get("params") or {}) if introduced else {}, Hello)
+            hello = msgspec.convert((message.get("params") or {}) if introduced else {}, AuthParams)
             client = self._identify(hello, nonce)
         except (Denied, SettingsError, msgspec.ValidationError) as error:
             return self._refuse(peer, message, rpc.UNAUTHORIZED, f"Authentication failed: {error}")
@@ -91,7 +91,7 @@ class Doorman:
             raise Denied(f"no coc/auth within {_PATIENCE_SECONDS} s") from None
         raise Denied("too many challenges")
 
-    def _identify(self, hello: Hello, nonce: str | None) -> Client:
+    def _identify(self, hello: AuthParams, nonce: str | None) -> Client:
         if self._key and hello.role == "mcp":
             if not hello.signature:
                 raise Denied("mcp.authClientPublicKey is set; name the private key's file in COC_MCP_AUTH_KEY_FILE")

@@ -17,7 +17,7 @@ from deskmate.sync.barrier import Barrier
 _PATIENCE_SECONDS = 20
 
 
-class Checkup:
+class LanguageCheck:
     def __init__(self, config: Config, barrier: Barrier, pool: Pool, tree: Tree) -> None:
         self._config, self._barrier, self._pool, self._tree = config, barrier, pool, tree
 

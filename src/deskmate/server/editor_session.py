@@ -16,7 +16,7 @@ from deskmate.editor_link.channel import Channel
 from deskmate.editor_link.roster import Editors
 from deskmate.lsp.pool import Pool
 from deskmate.server.peer import Peer
-from deskmate.settings.model import LanguageServer
+from deskmate.settings.model import LanguageServerSettings
 from deskmate.settings.source import Config
 from deskmate.tools.prompts.catalogue import Prompts
 from deskmate.tools.runner import Runner
@@ -30,7 +30,7 @@ class EditorSession:
         self._peer, self._parts, self._editors = peer, parts, parts.get(Editors)
         self._channel = Channel(peer.send)
         self._requests = Background()
-        self._offered: dict[str, LanguageServer] = {}
+        self._offered: dict[str, LanguageServerSettings] = {}
 
     async def run(self) -> None:
         match await self._peer.receive():
@@ -76,7 +76,7 @@ class EditorSession:
                 editor.moved(msgspec.convert(params, messages.State))
                 self._editors.moved.emit()
             case "deskmate/folders":
-                editor.folders = msgspec.convert(params, messages.Folders).folders
+                editor.folders = msgspec.convert(params, messages.WorkspaceFolders).folders
                 self._editors.folders_changed.emit()
             case "deskmate/languageServers":
                 self._offer(msgspec.convert(params, messages.Offer).servers)
@@ -88,7 +88,7 @@ class EditorSession:
         servers = {}
         for name, configuration in configurations.items():
             with contextlib.suppress(msgspec.ValidationError):  # one odd configuration leaves the others usable
-                servers[name] = msgspec.convert(configuration, LanguageServer)
+                servers[name] = msgspec.convert(configuration, LanguageServerSettings)
         if servers != self._offered:
             self._offered = servers
             self._parts.get(Pool).offer(self, servers)

@@ -25,7 +25,7 @@ from deskmate.base.tasks import Background
 from deskmate.server.auditor import Auditor
 from deskmate.server.mcp_server import McpServer
 from deskmate.server.peer import Peer
-from deskmate.server.plain import Plain
+from deskmate.server.plain import PlainMethods
 from deskmate.settings.access import Client
 from deskmate.settings.source import Root
 from deskmate.settings.tokens import Token, Tokens
@@ -43,7 +43,7 @@ _IN_FLIGHT_LIMIT = 128
 _RECHECK_SECONDS = 1.0
 
 
-class Relayed(msgspec.Struct):
+class RelayedRequest(msgspec.Struct):
     token: str
     revision: str
     id: rpc.Id
@@ -56,7 +56,7 @@ class Relayed(msgspec.Struct):
 class _Exchange:
     """One request in flight. To the SDK it is a `DispatchContext`."""
 
-    request: Relayed
+    request: RelayedRequest
     reply: Callable[[rpc.Message], None]
     number: rpc.Id
     task: "asyncio.Task[None] | None" = None
@@ -90,7 +90,7 @@ class _Exchange:
 class Gateways:
     """Serves the connections of all workers, since a cancellation need not come by the worker that has its request."""
 
-    def __init__(self, root: Root, server: McpServer, tokens: Tokens, auditor: Auditor, plain: Plain) -> None:
+    def __init__(self, root: Root, server: McpServer, tokens: Tokens, auditor: Auditor, plain: PlainMethods) -> None:
         self._root, self._server, self._tokens, self._auditor = root, server, tokens, auditor
         self._running: set[_Exchange] = set()
         self._load: Counter[str] = Counter()
@@ -105,7 +105,7 @@ class Gateways:
                 match await peer.receive():
                     case {"method": relay.REQUEST, "id": int(number), "params": params}:
                         try:
-                            exchange = _Exchange(msgspec.convert(params, Relayed), peer.send, number)
+                            exchange = _Exchange(msgspec.convert(params, RelayedRequest), peer.send, number)
                         except msgspec.ValidationError as error:
                             peer.send(rpc.error(number, rpc.INVALID_REQUEST, str(error)))
                         else:

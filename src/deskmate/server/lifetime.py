@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from deskmate.base.parts import Parts
 from deskmate.documents.journal import Journal
-from deskmate.server.auth import Doorman
+from deskmate.server.auth import Authenticator
 from deskmate.server.listener import Listener
 from deskmate.server.peer import Peer, Peers
 from deskmate.settings.source import Config, Root
@@ -35,10 +35,10 @@ class Lifetime:
     """Listens before it loads the rest, so that a slow import never counts against a bridge's start-up timeout."""
 
     def __init__(
-        self, root: Root, parts: Parts, config: Config, listener: Listener, doorman: Doorman, peers: Peers
+        self, root: Root, parts: Parts, config: Config, listener: Listener, authenticator: Authenticator, peers: Peers
     ) -> None:
         self._root, self._parts, self._config = root, parts, config
-        self._listener, self._doorman, self._peers = listener, doorman, peers
+        self._listener, self._authenticator, self._peers = listener, authenticator, peers
         self._numbers = itertools.count(1)
         self._loaded = asyncio.Event()
         self._over = asyncio.Event()
@@ -71,7 +71,7 @@ class Lifetime:
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         peer = Peer(next(self._numbers), reader, writer, self._config)
         with contextlib.closing(peer), contextlib.suppress(EOFError):
-            if not await self._doorman.admit(peer):
+            if not await self._authenticator.admit(peer):
                 return
             self._peers.all.append(peer)
             try:
@@ -91,14 +91,14 @@ class Lifetime:
             match message:
                 case {"method": "coc/status"}:
                     await self._loaded.wait()
-                    from deskmate.server.status import Status
+                    from deskmate.server.status import ServerStatus
 
-                    peer.send(rpc.result(ident, self._parts.get(Status).report(peer.client)))
+                    peer.send(rpc.result(ident, self._parts.get(ServerStatus).report(peer.client)))
                 case {"method": "deskmate/check"}:
                     await self._loaded.wait()
-                    from deskmate.server.checkup import Checkup
+                    from deskmate.server.checkup import LanguageCheck
 
-                    peer.send(rpc.result(ident, await self._parts.get(Checkup).languages(peer.client)))
+                    peer.send(rpc.result(ident, await self._parts.get(LanguageCheck).languages(peer.client)))
                 case {"method": "deskmate/stay"}:
                     self._stays = True
                     peer.send(rpc.result(ident, {}))

@@ -18,7 +18,7 @@ from deskmate.server.auditor import Auditor
 from deskmate.server.peer import Peer
 from deskmate.server.prompts import PromptMethods
 from deskmate.server.resources import Resources
-from deskmate.server.screen import Screen
+from deskmate.server.unsaved_guard import UnsavedTextGuard
 from deskmate.tools.catalogue import Catalogue
 from deskmate.tools.runner import Runner
 from deskmate.tools.schema import schema_of
@@ -45,7 +45,7 @@ class McpServer:
         catalogue: Catalogue,
         runner: Runner,
         auditor: Auditor,
-        screen: Screen,
+        guard: UnsavedTextGuard,
         prompts: PromptMethods,
         resources: Resources,
     ) -> None:
@@ -61,7 +61,7 @@ class McpServer:
             on_completion=prompts.complete,
         )
         resources.register(self.sdk)
-        self.sdk.middleware = [auditor, screen, _fill_structured]
+        self.sdk.middleware = [auditor, guard, _fill_structured]
         self.options = self.sdk.create_initialization_options(NotificationOptions(tools_changed=True))
 
     async def _list(self, context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:

@@ -19,7 +19,7 @@ from deskmate.server.auditor import Auditor
 from deskmate.server.mcp_server import McpServer
 from deskmate.server.peer import Peer
 from deskmate.server.recorder import Recorder
-from deskmate.server.status import Status
+from deskmate.server.status import ServerStatus
 from deskmate.server.subscriptions import Subscriber, Subscriptions
 from deskmate.settings.source import Config
 from deskmate.tools.catalogue import Catalogue
@@ -36,7 +36,7 @@ class _Events(msgspec.Struct, rename="camel"):
     missed_ms: Annotated[int, msgspec.Meta(ge=0, le=1 << 53)] = 0
 
 
-class _Batch:
+class _BatchReply:
     """The answers to a JSON array of requests, which go back as one array."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class _Batch:
 class McpStream:
     def __init__(self, peer: Peer, parts: Parts) -> None:
         self._peer, self._parts = peer, parts
-        self._batches: dict[rpc.Id, _Batch] = {}
+        self._batches: dict[rpc.Id, _BatchReply] = {}
         self._initialized = False
         self._unanswered: set[rpc.Id] = set()
         self._answered_at = 0.0
@@ -76,7 +76,7 @@ class McpStream:
                 while True:
                     received = await self._peer.receive()
                     for message in self._unbatch(received) if isinstance(received, list) else [received]:
-                        if parsed := self._screen(message):
+                        if parsed := self._guard(message):
                             await to_sdk.send(parsed)
             except (EOFError, anyio.BrokenResourceError):
                 pass
@@ -93,14 +93,14 @@ class McpStream:
         if not 0 < len(messages) <= rpc.BATCH_LIMIT:
             self._peer.send(rpc.error(None, rpc.INVALID_REQUEST, f"A batch holds 1 to {rpc.BATCH_LIMIT} messages"))
             return []
-        batch = _Batch()
+        batch = _BatchReply()
         for message in messages:
             if (ident := rpc.id_of(message)) is not None and "method" in message:
                 batch.awaited.add(ident)
                 self._batches[ident] = batch
         return messages
 
-    def _screen(self, message: Any) -> SessionMessage | None:
+    def _guard(self, message: Any) -> SessionMessage | None:
         """The message for the SDK, unless it is answered here."""
         ident = rpc.id_of(message)
         try:
@@ -118,7 +118,7 @@ class McpStream:
                 )
                 return None
             case {"method": "coc/status", "id": _}:
-                self._send(rpc.result(ident, self._parts.get(Status).report(self._peer.client)))
+                self._send(rpc.result(ident, self._parts.get(ServerStatus).report(self._peer.client)))
                 return None
             case {"method": "coc/subscribe" | "coc/unsubscribe" as method, "id": _}:
                 self._subscribe(ident, method, message.get("params"))

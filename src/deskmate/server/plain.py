@@ -1,4 +1,4 @@
-"""Answering the gateway's plain JSON form, through the doors and under the rights that tools have."""
+"""Answering the gateway's plain JSON form, through the runner and under the rights that tools have."""
 
 import json
 from typing import Any, TypeVar, cast
@@ -10,7 +10,7 @@ from mcp_types import RequestParams
 
 from deskmate.base.activity import Activity
 from deskmate.base.errors import Denied, DeskmateError, TimedOut, UnknownTool
-from deskmate.base.visit import current_visit
+from deskmate.base.request_context import current_request
 from deskmate.server.peer import Peer
 from deskmate.tools.catalogue import Catalogue
 from deskmate.tools.runner import Runner
@@ -20,7 +20,7 @@ from deskmate.wire import rpc
 T = TypeVar("T")
 
 
-class Plain:
+class PlainMethods:
     def __init__(self, catalogue: Catalogue, runner: Runner) -> None:
         self._catalogue, self._runner = catalogue, runner
 
@@ -39,8 +39,8 @@ class Plain:
             raise MCPError(rpc.TIMED_OUT, str(error)) from None
         except DeskmateError as error:
             result = {"error": str(error)}
-            if visit := current_visit():
-                visit.failure = error
+            if asking := current_request():
+                asking.failure = error
         notes = self._runner.notes(activity)
         return _unicode(result | {"tool": shape.name, "isError": bool(result["error"]), "notes": notes})
 

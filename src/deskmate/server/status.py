@@ -11,7 +11,7 @@ from deskmate.settings.source import Config
 from deskmate.tools.catalogue import Catalogue
 
 
-class Status:
+class ServerStatus:
     def __init__(
         self, listener: Listener, peers: Peers, config: Config, catalogue: Catalogue, pool: Pool, tree: Tree
     ) -> None:

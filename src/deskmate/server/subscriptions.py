@@ -90,9 +90,9 @@ class Subscriptions:
 
     def _start_feed(self) -> None:
         from deskmate.server.events.feed import Feed
-        from deskmate.server.events.outlet import Outlet
+        from deskmate.server.events.sink import EventSink
 
-        self._parts.get(Outlet).published.connect(self._publish)
+        self._parts.get(EventSink).published.connect(self._publish)
         self._feed = self._parts.get(Feed)
 
     def _audience(self) -> list[Subscriber]:

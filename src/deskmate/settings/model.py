@@ -54,13 +54,13 @@ class Mcp(Section, frozen=True, forbid_unknown_fields=True):
     language_service_map: dict[str, str] = {}
 
 
-class Server(Section, frozen=True):
+class ServerSettings(Section, frozen=True):
     idle_minutes: Annotated[float, Meta(gt=0)] = 30
     language_idle_minutes: Annotated[float, Meta(gt=0)] = 15
     watcher: Literal["auto", "inotify", "watchfiles", "scan"] = "auto"
 
 
-class LanguageServer(Section, frozen=True):
+class LanguageServerSettings(Section, frozen=True):
     command: str = ""
     args: tuple[str, ...] | None = None
     filetypes: tuple[str, ...] = ()
@@ -115,7 +115,7 @@ class Git(Section, frozen=True):
     hook_timeout: Count = 120_000
 
 
-class Gateway(Section, frozen=True, forbid_unknown_fields=True):
+class GatewaySettings(Section, frozen=True, forbid_unknown_fields=True):
     allowed_hosts: tuple[str, ...] = ()
     allowed_origins: tuple[str, ...] = ()
     requests_per_minute: Count = 3600
@@ -129,13 +129,13 @@ class Audit(Section, frozen=True, forbid_unknown_fields=True):
 
 class Settings(Section, frozen=True):
     mcp: Mcp = Mcp()
-    server: Server = Server()
-    languageserver: dict[str, LanguageServer] = {}
+    server: ServerSettings = ServerSettings()
+    languageserver: dict[str, LanguageServerSettings] = {}
     fetch: Fetch = Fetch()
     shell: Shell = Shell()
     notes: Notes = Notes()
     sql: Sql = Sql()
-    gateway: Gateway = Gateway()
+    gateway: GatewaySettings = GatewaySettings()
     audit: Audit = Audit()
     context: Context = Context()
     git: Git = Git()

@@ -10,7 +10,7 @@ import pyjson5
 
 from deskmate.base.errors import BadInput, SettingsError
 from deskmate.settings.globs import check_glob
-from deskmate.settings.model import LanguageServer, Section
+from deskmate.settings.model import LanguageServerSettings, Section
 from deskmate.text.encoding import decode
 from deskmate.text.positions import Text
 from deskmate.text.wording import clip
@@ -78,9 +78,9 @@ def ignored_keys(values: Any, kind: Any, prefix: str = "") -> Iterator[tuple[str
 
 def _entry(rest: str, item: Any, kind: Any) -> dict[str, Any]:
     """`languageserver.NAME.command` sets a field of an entry; `sql.databases.a.b` names the entry `a.b`."""
-    if get_args(kind)[1:] == (LanguageServer,):  # as in coc.nvim, whose own keys may follow: NAME.trace.server
+    if get_args(kind)[1:] == (LanguageServerSettings,):  # as in coc.nvim, whose own keys may follow: NAME.trace.server
         name, _, field = rest.partition(".")
-        if field and (not isinstance(item, dict) or field.partition(".")[0] in _fields(LanguageServer)):
+        if field and (not isinstance(item, dict) or field.partition(".")[0] in _fields(LanguageServerSettings)):
             return {name: {field: item}}
     name, _, field = rest.rpartition(".")
     if get_origin(kind) is dict and name and field in _fields(get_args(kind)[1]):

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from deskmate.base.errors import BadInput, Denied
-from deskmate.base.visit import current_visit, sees_editor
+from deskmate.base.request_context import current_request, sees_editor
 from deskmate.settings.credentials import references
 from deskmate.settings.globs import Globs
 from deskmate.settings.source import PROJECT_FILE, Config, Root
@@ -99,15 +99,15 @@ class PathPolicy:
 
     def _record(self, given: str, *, writing: bool) -> str:
         """Check a path, and note it for the audit log."""
-        visit = current_visit()
+        request = current_request()
         try:
             real = self._check(given, set() if writing else self._dependencies)
         except Denied:
-            if visit:
-                visit.denied[self.absolute(given)] = None
+            if request:
+                request.denied[self.absolute(given)] = None
             raise
-        if visit:
-            (visit.written if writing else visit.read)[real] = None
+        if request:
+            (request.written if writing else request.read)[real] = None
         return real
 
     def _check(self, given: str, also: set[str]) -> str:

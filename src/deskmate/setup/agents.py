@@ -14,7 +14,7 @@ from deskmate.setup.formats.jsonc import Jsonc
 from deskmate.setup.formats.syntax import Syntax, look_up
 from deskmate.setup.formats.toml import Toml
 from deskmate.setup.integration import Found, Integration, program
-from deskmate.setup.plan import Plan, values_in
+from deskmate.setup.plan import SetupPlan, values_in
 from deskmate.wire.groups import GROUPS
 from deskmate.wire.link import KEY_FILE_VARIABLE
 
@@ -34,7 +34,7 @@ class Agent(Integration):
     starts_in_project: bool = True
     is_agent = True
 
-    def install(self, plan: Plan, groups: list[str]) -> None:
+    def install(self, plan: SetupPlan, groups: list[str]) -> None:
         old = self._entry()
         if route := self.other_route():
             raise Refused(f"the deskmate entry in {shown(self.path)} {route}; edit it by hand, or --remove it first")
@@ -44,7 +44,7 @@ class Agent(Integration):
         tools = f"the groups {', '.join(['read', *groups])}" if groups else "read-only tools (--allow edit adds more)"
         plan.notes.append(f"{self.title} gets {tools} from its next start.")
 
-    def remove(self, plan: Plan) -> None:
+    def remove(self, plan: SetupPlan) -> None:
         plan.drop(self.path, self.syntax, (self.section, "deskmate"))
 
     def by_hand(self, groups: list[str]) -> tuple[str, str]:

@@ -4,15 +4,15 @@ from pathlib import Path
 
 from deskmate.setup.formats.jsonc import OwnSettings
 from deskmate.setup.formats.syntax import Key, look_up
-from deskmate.setup.plan import Plan, values_in
+from deskmate.setup.plan import SetupPlan, values_in
 from deskmate.wire.home import settings_file
 
 
-def turn_on(plan: Plan) -> None:
+def turn_on(plan: SetupPlan) -> None:
     plan.put(Path(settings_file()), OwnSettings(), _key(), True)
 
 
-def release(plan: Plan) -> None:
+def release(plan: SetupPlan) -> None:
     plan.release(Path(settings_file()), OwnSettings(), _key())
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from deskmate.base.errors import NotFound
 from deskmate.base.processes import shipped_program
-from deskmate.setup.plan import Plan
+from deskmate.setup.plan import SetupPlan
 
 
 class Found(NamedTuple):
@@ -24,10 +24,10 @@ class Integration(ABC):
     is_agent = False
 
     @abstractmethod
-    def install(self, plan: Plan, groups: list[str]) -> None: ...
+    def install(self, plan: SetupPlan, groups: list[str]) -> None: ...
 
     @abstractmethod
-    def remove(self, plan: Plan) -> None: ...
+    def remove(self, plan: SetupPlan) -> None: ...
 
     @abstractmethod
     def by_hand(self, groups: list[str]) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from deskmate.setup.files import folder_from, shown
 from deskmate.setup.integration import Found, Integration, program
-from deskmate.setup.plan import Plan
+from deskmate.setup.plan import SetupPlan
 
 _HELIX = """\
 [language-server.deskmate]
@@ -26,16 +26,16 @@ _EMACS = """\
 
 
 @dataclass
-class Lines(Integration):
+class ManualSetup(Integration):
     title: str
     programs: tuple[str, ...]
     where: str
     template: str
 
-    def install(self, plan: Plan, groups: list[str]) -> None:
+    def install(self, plan: SetupPlan, groups: list[str]) -> None:
         """There is nothing to write."""
 
-    def remove(self, plan: Plan) -> None:
+    def remove(self, plan: SetupPlan) -> None:
         plan.notes.append(f"Delete the lines that name deskmate from {self.where}.")
 
     def by_hand(self, groups: list[str]) -> tuple[str, str]:
@@ -45,10 +45,10 @@ class Lines(Integration):
         return None
 
 
-def helix() -> Lines:
+def helix() -> ManualSetup:
     path = folder_from("XDG_CONFIG_HOME", "~/.config") / "helix" / "languages.toml"
-    return Lines("Helix", ("hx", "helix"), shown(path), _HELIX)
+    return ManualSetup("Helix", ("hx", "helix"), shown(path), _HELIX)
 
 
-def emacs() -> Lines:
-    return Lines("Emacs", ("emacs",), "your Emacs init file", _EMACS)
+def emacs() -> ManualSetup:
+    return ManualSetup("Emacs", ("emacs",), "your Emacs init file", _EMACS)

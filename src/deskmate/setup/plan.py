@@ -41,7 +41,7 @@ def run(argv: list[str]) -> str:
     return done.stdout.decode(errors="replace")
 
 
-class Plan(contextlib.ExitStack):
+class SetupPlan(contextlib.ExitStack):
     """For the set-up called `name`. It ends the life of any temporary file that its commands need."""
 
     def __init__(self, name: str) -> None:

@@ -10,7 +10,7 @@ from deskmate.plugins import shipped
 from deskmate.setup import auto_start
 from deskmate.setup.files import UserFile, folder_from, shown
 from deskmate.setup.integration import Found, Integration, program
-from deskmate.setup.plan import Plan
+from deskmate.setup.plan import SetupPlan
 
 _MARK = "Written by `deskmate setup"
 _LOADER = """\
@@ -31,12 +31,12 @@ class Vim(Integration):
     script: str
     path: Path
 
-    def install(self, plan: Plan, groups: list[str]) -> None:
+    def install(self, plan: SetupPlan, groups: list[str]) -> None:
         plan.own(self.path, _MARK, self._loader())
         auto_start.turn_on(plan)
         plan.notes.append(f"{self.title} shares its buffers from its next start; `:Deskmate status` shows it.")
 
-    def remove(self, plan: Plan) -> None:
+    def remove(self, plan: SetupPlan) -> None:
         plan.own(self.path, _MARK, None)
         auto_start.release(plan)
 

@@ -13,7 +13,7 @@ from deskmate.setup.agents import Agent
 from deskmate.setup.files import UserFile, folder_from, shown
 from deskmate.setup.formats.jsonc import Jsonc
 from deskmate.setup.integration import Found, Integration, program
-from deskmate.setup.plan import Plan, run, values_in
+from deskmate.setup.plan import SetupPlan, run, values_in
 
 _ID = "deskmate.deskmate"
 _ALLOW = "deskmate.allow"
@@ -55,7 +55,7 @@ class VsCode(Integration):
             self.title, (), user / "mcp.json", Jsonc(), "servers", {"type": "stdio"}, starts_in_project=False
         )
 
-    def install(self, plan: Plan, groups: list[str]) -> None:
+    def install(self, plan: SetupPlan, groups: list[str]) -> None:
         auto_start.turn_on(plan)
         if not self._command and not self._has_extension():
             self._entry.install(plan, groups)
@@ -77,7 +77,7 @@ class VsCode(Integration):
             plan.commands[f"installed the extension with {self._command}"] = install
         plan.notes.append("Reload VS Code's windows. They then share their buffers, and offer deskmate to the agent.")
 
-    def remove(self, plan: Plan) -> None:
+    def remove(self, plan: SetupPlan) -> None:
         self._entry.remove(plan)
         plan.release(self._settings, Jsonc(), (_ALLOW,))
         auto_start.release(plan)

@@ -1,4 +1,4 @@
-"""The second door: after it, every write and keystroke that came before is in the store and the language servers."""
+"""After it, every write and keystroke that came before is in the store and the language servers."""
 
 import asyncio
 from contextvars import ContextVar
@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from weakref import WeakSet
 
 from deskmate.base.activity import remark, waiting
+from deskmate.base.request_context import sees_editor, shared_context
 from deskmate.base.signal import Signal
-from deskmate.base.visit import sees_editor, shared_context
 from deskmate.documents.changes import Changes
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.tree import Tree

@@ -11,18 +11,18 @@ import msgspec
 from deskmate.base.activity import Activity, acting
 from deskmate.base.errors import DeskmateError, Shifted, TimedOut
 from deskmate.base.parts import Parts
-from deskmate.base.visit import current_visit
+from deskmate.base.request_context import current_request
 from deskmate.documents.journal import Journal
 from deskmate.settings.access import Client
 from deskmate.settings.source import Config
 from deskmate.sync.barrier import Barrier
 from deskmate.sync.gate import Gate
 from deskmate.sync.recovery import Recovery
+from deskmate.tools.caller import ToolCaller
 from deskmate.tools.catalogue import Catalogue
 from deskmate.tools.deadline import Deadline
-from deskmate.tools.nesting import Nesting
 from deskmate.tools.schema import parse_arguments
-from deskmate.tools.tool import Answer, Arguments, Door, Tool
+from deskmate.tools.tool import Answer, Arguments, CallKind, Tool
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ _ATTEMPTS = 3
 class Runner:
     def __init__(self, parts: Parts, catalogue: Catalogue, config: Config, barrier: Barrier, gate: Gate) -> None:
         self._parts, self._catalogue, self._config, self._barrier, self._gate = parts, catalogue, config, barrier, gate
-        self._nesting = Nesting(catalogue.get, self.invoke, self.run)
+        self._caller = ToolCaller(catalogue.get, self.invoke, self.run)
 
     async def call(self, name: str, given: dict[str, Any], client: Client, activity: Activity) -> Answer:
         """A failure is an answer too, but for `UnknownTool` and `TimedOut`, which the protocol has codes for."""
@@ -43,8 +43,8 @@ class Runner:
             raise
         except DeskmateError as error:
             answer = Answer(str(error), failed=True)
-            if visit := current_visit():
-                visit.failure = error
+            if request := current_request():
+                request.failure = error
         except Exception as error:
             log.exception("%s failed", name)
             answer = Answer(f"deskmate failed with {type(error).__name__}; its log has the details", failed=True)
@@ -61,30 +61,30 @@ class Runner:
         return activity.remarks + self._config.problems
 
     async def run(self, tool: Tool, arguments: Arguments, client: Client, activity: Activity) -> Answer:
-        """Through the doors, for a caller that has its own rule of access, and words failures itself."""
+        """Through the runner, for a caller that has its own rule of access, and words failures itself."""
         return await self.through(tool, partial(self.invoke, tool, arguments, client), activity)
 
     async def through(self, tool: Tool, work: Callable[[], Awaitable[T]], activity: Activity) -> T:
-        """Other work, through the doors that this tool has."""
+        """Other work, guarded as this tool is."""
         with acting(activity):
-            return await self._through_door(tool.name, tool.door, work, activity)
+            return await self._guarded(tool.name, tool.kind, work, activity)
 
     async def invoke(self, tool: Tool, arguments: Arguments, client: Client) -> Answer:
-        """The handler alone, for a tool that builds on others and has been through the doors itself."""
-        result = await tool.handler(arguments, **self._parts.supply(tool.parts, client, self._nesting))
+        """The handler alone, for a tool that builds on others and has been through the runner itself."""
+        result = await tool.handler(arguments, **self._parts.supply(tool.parts, client, self._caller))
         if isinstance(result, msgspec.Struct):
             return _structured(msgspec.to_builtins(result))
         return Answer(result) if isinstance(result, str) else result
 
-    async def _through_door(self, name: str, door: Door, work: Callable[[], Awaitable[T]], activity: Activity) -> T:
+    async def _guarded(self, name: str, kind: CallKind, work: Callable[[], Awaitable[T]], activity: Activity) -> T:
         """Time spent in the queue for the gate counts against no deadline: each call ahead has one of its own."""
         await self._parts.get(Recovery).finish()
-        if door == Door.OUTSIDE:
+        if kind == CallKind.OUTSIDE:
             return await work()
-        deadline = Deadline(name, self._config.current.mcp, activity, changes=door == Door.CHANGE)
+        deadline = Deadline(name, self._config.current.mcp, activity, changes=kind == CallKind.CHANGE)
 
         async def inside() -> T:
-            async with self._gate.enter(alone=door == Door.CHANGE):
+            async with self._gate.enter(alone=kind == CallKind.CHANGE):
                 deadline.start()
                 return await self._fresh(work)
 

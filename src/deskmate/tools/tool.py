@@ -33,7 +33,7 @@ class Answer:
     failed: bool = False
 
 
-class Door(Enum):
+class CallKind(Enum):
     """What the catalogue does around a call."""
 
     QUERY = auto()  # crosses the barrier, runs beside other queries, and has `mcp.readTimeout`
@@ -52,7 +52,7 @@ class Tool:
     handler: Handler
     arguments: type[Arguments]
     parts: dict[str, type]  # the handler's other parameters
-    door: Door
+    kind: CallKind
     read_only: bool
     destructive: bool
     open_world: bool
@@ -63,7 +63,7 @@ def tool(
     group: str,
     *,
     name: str = "",
-    door: Door = Door.QUERY,
+    kind: CallKind = CallKind.QUERY,
     read_only: bool = True,
     destructive: bool = False,
     open_world: bool = False,
@@ -81,7 +81,7 @@ def tool(
             handler,
             arguments,
             dict(parts),
-            door,
+            kind,
             read_only,
             destructive,
             open_world,

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from deskmate.base.tasks import gather
 from deskmate.text.encoding import decode
 from deskmate.vcs.names import quoted
-from deskmate.vcs.records import RAW, SUBMODULE, Record, parse
-from deskmate.vcs.repository import Repository, Selection
+from deskmate.vcs.records import RAW, SUBMODULE, DiffRecord, parse
+from deskmate.vcs.repository import Pathspec, Repository
 from deskmate.vcs.secrets import batches, copies_of_denied, denied_blobs
 
 _SAFE = ("-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short")
@@ -46,7 +46,7 @@ class Sides(NamedTuple):
 class Diff:
     repository: Repository
     sides: Sides
-    records: list[Record]
+    records: list[DiffRecord]
     hidden: dict[str, str]  # a path, and why its content stays out
     outside: int  # how many more files differ, outside the workspace
 
@@ -54,7 +54,7 @@ class Diff:
     def names(self) -> list[str]:
         return [self.repository.name(record.path) for record in self.records]
 
-    async def hunks(self, records: Sequence[Record]) -> dict[str, str]:
+    async def hunks(self, records: Sequence[DiffRecord]) -> dict[str, str]:
         """By path. Git's output is kept only where its header names a file that was asked for and may be shown."""
         wanted = {_header(record): record for record in records if record.path not in self.hidden}
         command, *sides = self.sides.command
@@ -71,7 +71,7 @@ class Diff:
         return found
 
 
-async def compare(selection: Selection, sides: Sides) -> Diff:
+async def compare(selection: Pathspec, sides: Sides) -> Diff:
     """The whole repository is compared, whatever is selected, so that a rename from a denied path shows as one."""
     repository = selection.repository
     command, *rest = sides.command
@@ -100,7 +100,7 @@ async def compare(selection: Selection, sides: Sides) -> Diff:
     return Diff(repository, sides, records, hidden, outside)
 
 
-async def _really_changed(repository: Repository, listed: list[Record]) -> list[Record]:
+async def _really_changed(repository: Repository, listed: list[DiffRecord]) -> list[DiffRecord]:
     """Git lists a conflict twice, and lists a file that was only touched, since we keep it from updating the index."""
     conflicts = {record.path for record in listed if record.code == "U"}
     records = {record.path: record for record in listed}
@@ -121,5 +121,5 @@ async def _really_changed(repository: Repository, listed: list[Record]) -> list[
     return list(records.values())
 
 
-def _header(record: Record) -> bytes:
+def _header(record: DiffRecord) -> bytes:
     return os.fsencode(f"diff --git {quoted(f'a/{record.old_path}')} {quoted(f'b/{record.path}')}")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from deskmate.vcs.records import RAW, parse
-from deskmate.vcs.repository import Repository, Selection
+from deskmate.vcs.repository import Pathspec, Repository
 
 # A record starts with a NUL, which no message can hold.
 _FORMAT = "--format=%x00%H%x00%h%x00%P%x00%aN%x00%aI%x00%s%x00"
@@ -41,7 +41,7 @@ class Branch(NamedTuple):
 
 
 async def log(
-    selection: Selection, revisions: Sequence[str], limit: int, *, bodies: bool = False, follow: bool = False
+    selection: Pathspec, revisions: Sequence[str], limit: int, *, bodies: bool = False, follow: bool = False
 ) -> list[Commit]:
     """The newest first. `revisions` are made of commit ids."""
     paths = () if selection.pathspec == (".",) else selection.pathspec

@@ -10,7 +10,7 @@ RAW = ("--raw", "-z", "--no-abbrev")
 
 
 @dataclass(slots=True)
-class Record:
+class DiffRecord:
     code: str  # A, M, D, R, C, T, or U for a conflict
     old_path: str
     path: str
@@ -23,16 +23,16 @@ class Record:
     lines: tuple[int, int] | None = None  # added and removed; None if git takes it for binary
 
 
-def parse(output: bytes) -> list[Record]:
-    records: list[Record] = []
-    latest: dict[str, Record] = {}
+def parse(output: bytes) -> list[DiffRecord]:
+    records: list[DiffRecord] = []
+    latest: dict[str, DiffRecord] = {}
     commit, items = "", iter(fields(output))
     for item in items:
         if item.startswith(":"):
             old_mode, mode, old_blob, blob, score = item[1:].split(" ")
             old_path = next(items)
             path = next(items) if score[0] in "RC" else old_path
-            latest[path] = Record(score[0], old_path, path, old_mode, mode, old_blob, blob, commit)
+            latest[path] = DiffRecord(score[0], old_path, path, old_mode, mode, old_blob, blob, commit)
             records.append(latest[path])
         elif "\t" in item:
             _count(item, items, latest)
@@ -41,7 +41,7 @@ def parse(output: bytes) -> list[Record]:
     return records
 
 
-def _count(item: str, items: Iterator[str], records: dict[str, Record]) -> None:
+def _count(item: str, items: Iterator[str], records: dict[str, DiffRecord]) -> None:
     added, removed, path = item.split("\t", 2)
     if not path:
         _, path = next(items), next(items)

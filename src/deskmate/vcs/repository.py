@@ -15,7 +15,7 @@ from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
 from deskmate.vcs.command import PROCESSES, Inherited, failure, inherited, reading_env, run_git
 from deskmate.vcs.names import fields, unquoted
-from deskmate.vcs.sharing import Shared
+from deskmate.vcs.sharing import SharedRuns
 from deskmate.wire.roots import repository_of, within
 
 Access = Literal["open", "denied", "outside"]
@@ -33,7 +33,7 @@ class Processes:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._slots = asyncio.Semaphore(PROCESSES)
-        self._shared = Shared()
+        self._shared = SharedRuns()
         self._kept: OrderedDict[object, Finished] = OrderedDict()
         self._kept_bytes = 0
 
@@ -129,7 +129,7 @@ class Repository:
         return "denied" if self.denied(path) else "open"
 
 
-class Selection(NamedTuple):
+class Pathspec(NamedTuple):
     """Files and folders of one repository. None stands for all of it."""
 
     repository: Repository
@@ -152,13 +152,13 @@ class Repositories:
     def __init__(self, root: Root, config: Config, policy: PathPolicy, processes: Processes) -> None:
         self._root, self._policy, self._processes = root, policy, processes
         self._known: dict[tuple[str, Inherited], _Known] = {}
-        self._shared = Shared()
+        self._shared = SharedRuns()
         config.changed.connect(self._known.clear)
 
     async def main(self) -> Repository:
         return await self._holding(self._root.path)
 
-    async def select(self, given: Iterable[str] = ()) -> Selection:
+    async def select(self, given: Iterable[str] = ()) -> Pathspec:
         """From paths as a client gives them. Those inside a submodule select that repository."""
         paths = [self._locate(text) for text in given]
         folders = {path if path == self._root.path else os.path.dirname(path) for path in paths}
@@ -168,9 +168,9 @@ class Repositories:
         if repository.nested and repository.layout.git_dir != repository.layout.common_dir:
             raise Denied(f"{repository.name('')} is another worktree, and so a workspace of its own")
         inside = tuple(dict.fromkeys(map(repository.path_of, paths)))
-        return Selection(repository, () if "." in inside else inside)
+        return Pathspec(repository, () if "." in inside else inside)
 
-    async def with_submodules(self, selection: Selection) -> list[Selection]:
+    async def with_submodules(self, selection: Pathspec) -> list[Pathspec]:
         """Each is opened apart, since git would run the programs that a submodule's config names."""
         found, parent = [selection], selection.repository
         for path in parent.layout.submodules:
@@ -178,7 +178,7 @@ class Repositories:
             checked_out = os.path.exists(os.path.join(folder, ".git")) and os.path.realpath(folder) == folder
             if checked_out and folder != parent.top and selection.holds(path) and parent.access(path) == "open":
                 inner = await self._holding(folder)
-                found += await self.with_submodules(Selection(inner)) if inner.top == folder else []
+                found += await self.with_submodules(Pathspec(inner)) if inner.top == folder else []
         return found
 
     def _locate(self, text: str) -> str:

@@ -15,7 +15,7 @@ _BRANCHES = ("refs/heads", "refs/remotes")
 _REMOTES = ("refs/remotes/origin/", "refs/remotes/upstream/")
 
 
-class Range(NamedTuple):
+class RevisionRange(NamedTuple):
     old: str
     new: str
     symmetric: bool  # three dots
@@ -57,12 +57,14 @@ async def commit_of(repository: Repository, text: str) -> str:
     raise NotFound(f"{text} names no commit. {hint}")
 
 
-async def range_of(repository: Repository, text: str) -> Range | None:
+async def range_of(repository: Repository, text: str) -> RevisionRange | None:
     """None if the text is one revision."""
     old, dots, new = _checked(text).partition("..." if "..." in text else "..")
     if not dots:
         return None
-    return Range(await commit_of(repository, old or "HEAD"), await commit_of(repository, new or "HEAD"), dots == "...")
+    return RevisionRange(
+        await commit_of(repository, old or "HEAD"), await commit_of(repository, new or "HEAD"), dots == "..."
+    )
 
 
 async def fork_point(repository: Repository, *commits: str) -> str:

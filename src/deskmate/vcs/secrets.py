@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from deskmate.base.tasks import gather
 from deskmate.vcs.names import fields
-from deskmate.vcs.records import RAW, Record, parse
+from deskmate.vcs.records import RAW, DiffRecord, parse
 from deskmate.vcs.repository import Repository
 from deskmate.vcs.revisions import find_commit
 
@@ -26,7 +26,9 @@ async def denied_blobs(repository: Repository, commits: Iterable[str]) -> set[st
     return {blob for blob in blobs if blob.strip("0")} - {repository.empty_blob}
 
 
-async def copies_of_denied(repository: Repository, diff: Sequence[str], old: str, records: list[Record]) -> set[str]:
+async def copies_of_denied(
+    repository: Repository, diff: Sequence[str], old: str, records: list[DiffRecord]
+) -> set[str]:
     """Of the files that a diff adds, those that git takes for a changed copy of a denied one."""
     added = [record.path for record in records if record.code == "A" and not repository.denied(record.path)]
     if not added or not (sources := list(await _denied_in(repository, old))):
@@ -46,7 +48,7 @@ def batches(paths: Sequence[str]) -> list[Sequence[str]]:
     return [paths[start : start + _PATHS_A_RUN] for start in range(0, len(paths), _PATHS_A_RUN)]
 
 
-def _has_text(repository: Repository, record: Record) -> bool:
+def _has_text(repository: Repository, record: DiffRecord) -> bool:
     return record.old_blob != repository.empty_blob
 
 
@@ -75,5 +77,5 @@ async def _versions(repository: Repository, head: str, paths: list[str]) -> set[
     return blobs
 
 
-async def _changes(repository: Repository, commits: bytes, *more: str) -> list[Record]:
+async def _changes(repository: Repository, commits: bytes, *more: str) -> list[DiffRecord]:
     return parse(await repository.read("diff-tree", "--stdin", "-r", "--root", *RAW, *more, stdin=commits, fixed=True))

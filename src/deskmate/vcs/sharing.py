@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Any, TypeVar, cast
 
-from deskmate.base.visit import shared_context
+from deskmate.base.request_context import shared_context
 
 T = TypeVar("T")
 
@@ -15,7 +15,7 @@ class _Run:
         self.task: asyncio.Task[Any]
 
 
-class Shared:
+class SharedRuns:
     """Callers with one key share a run that has not begun. It begins when the one before it has ended."""
 
     def __init__(self) -> None:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from deskmate.base.activity import waiting
 from deskmate.documents.scope import is_worktree
 from deskmate.vcs.names import fields
-from deskmate.vcs.repository import Repository, Selection
-from deskmate.vcs.sharing import Shared
+from deskmate.vcs.repository import Pathspec, Repository
+from deskmate.vcs.sharing import SharedRuns
 
 _COMMAND = (
     *("status", "--porcelain=v2", "-z", "--branch", "--ahead-behind", "--show-stash", "--renames"),
@@ -27,7 +27,7 @@ _OPERATIONS = (
 )
 
 
-class Entry(NamedTuple):
+class StatusEntry(NamedTuple):
     path: str
     code: str  # git's letter: A, M, D, R, C or T; two for a conflict, such as UU; ? if untracked
     origin: str = ""  # the path that it was renamed or copied from
@@ -43,17 +43,17 @@ class Status:
     divergence: tuple[int, int] | None = None  # ahead and behind; None if the upstream is gone
     stashes: int = 0
     operation: str | None = None
-    conflicts: list[Entry] = field(default_factory=list)
-    staged: list[Entry] = field(default_factory=list)
-    unstaged: list[Entry] = field(default_factory=list)
-    untracked: list[Entry] = field(default_factory=list)
+    conflicts: list[StatusEntry] = field(default_factory=list)
+    staged: list[StatusEntry] = field(default_factory=list)
+    unstaged: list[StatusEntry] = field(default_factory=list)
+    untracked: list[StatusEntry] = field(default_factory=list)
     outside: int = 0
 
     @property
-    def sections(self) -> dict[str, list[Entry]]:
+    def sections(self) -> dict[str, list[StatusEntry]]:
         return {name: getattr(self, name) for name in ("conflicts", "staged", "unstaged", "untracked")}
 
-    def names(self, selection: Selection) -> list[str]:
+    def names(self, selection: Pathspec) -> list[str]:
         """Every changed file, as answers name it."""
         paths = {entry.path for entries in self.sections.values() for entry in entries}
         return sorted(selection.repository.name(path) for path in paths if selection.holds(path))
@@ -61,7 +61,7 @@ class Status:
 
 class Statuses:
     def __init__(self) -> None:
-        self._shared = Shared()
+        self._shared = SharedRuns()
 
     async def of(self, repository: Repository) -> Status:
         """From a process that starts after this call. Callers share the result, so none may change it."""
@@ -85,17 +85,17 @@ async def _read(repository: Repository) -> Status:
         if repository.access(path) == "outside":
             status.outside += 1
             if origin and not left:
-                (status.unstaged if record[3] == "R" else status.staged).append(Entry(origin, "D"))
+                (status.unstaged if record[3] == "R" else status.staged).append(StatusEntry(origin, "D"))
         elif kind == "?":
-            status.untracked.append(Entry(path.rstrip("/"), "?"))
+            status.untracked.append(StatusEntry(path.rstrip("/"), "?"))
         elif kind == "u":
-            status.conflicts.append(Entry(path, record[2:4]))
+            status.conflicts.append(StatusEntry(path, record[2:4]))
         else:
             for entries, code in ((status.staged, record[2]), (status.unstaged, record[3])):
                 if code in "RC":
-                    entries.append(Entry(path, "A") if left else Entry(path, code, origin))
+                    entries.append(StatusEntry(path, "A") if left else StatusEntry(path, code, origin))
                 elif code != ".":
-                    entries.append(Entry(path, code))
+                    entries.append(StatusEntry(path, code))
     folder = repository.layout.git_dir
     status.operation = next((name for mark, name in _OPERATIONS if os.path.exists(os.path.join(folder, mark))), None)
     return status

@@ -45,7 +45,7 @@ def null_separated(items: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(item) + b"\0" for item in items)
 
 
-class Writer:
+class GitWriter:
     def __init__(self, config: Config) -> None:
         self._config = config
 

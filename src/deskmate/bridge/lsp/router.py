@@ -12,7 +12,7 @@ from deskmate.base.errors import BadInput, DeskmateError
 from deskmate.bridge.attach import startup_timeout
 from deskmate.bridge.lsp.documents import OpenDocument
 from deskmate.bridge.lsp.folders import Folders, PathOf, covers, root_for
-from deskmate.bridge.lsp.servers import Scout, Server
+from deskmate.bridge.lsp.servers import ServerConnection, ServerFinder
 from deskmate.bridge.lsp.streams import Stdio
 from deskmate.wire import discovery, rpc
 
@@ -32,13 +32,13 @@ class Router:
         self._state = threading.Condition()
         self._folders = Folders(path_of)
         self._documents: dict[str, OpenDocument] = {}
-        self._servers: dict[str, Server] = {}
+        self._servers: dict[str, ServerConnection] = {}
         self._problems: dict[str, str | None] = {}  # for each root that should have a server
         self._ids = itertools.count(_FIRST_ID)
-        self._questions: dict[rpc.Id | None, tuple[Server, rpc.Id]] = {}  # the servers', to the editor
+        self._questions: dict[rpc.Id | None, tuple[ServerConnection, rpc.Id]] = {}  # the servers', to the editor
         self._hello: rpc.Message = {}
         self._plugin = False
-        self._scout: Scout | None = None
+        self._finder: ServerFinder | None = None
 
     def from_editor(self, message: object) -> bool:
         """False when the editor says `exit`."""
@@ -59,14 +59,14 @@ class Router:
             documents = self._documents.values()
             return self._folders.lead_to(root) or any(covers(root, d.path, d.repository) for d in documents)
 
-    def joined(self, server: Server) -> None:
+    def joined(self, server: ServerConnection) -> None:
         with self._state:
             server.send(rpc.notification("deskmate/hello", self._hello | {"folders": self._folders.listed}))
             self._servers[server.root], self._problems[server.root] = server, None
             self._redistribute()
             self._state.notify_all()
 
-    def from_server(self, server: Server, message: rpc.Message) -> None:
+    def from_server(self, server: ServerConnection, message: rpc.Message) -> None:
         ident, method = rpc.id_of(message), message.get("method")
         if method == "deskmate/flush" and not self._plugin:
             self._stdio.drain()
@@ -83,7 +83,7 @@ class Router:
                 server.asked -= {ident}
                 self._stdio.send(message)
 
-    def left(self, server: Server) -> None:
+    def left(self, server: ServerConnection) -> None:
         with self._state:
             del self._servers[server.root]
             self._questions = {ours: asked for ours, asked in self._questions.items() if asked[0] is not server}
@@ -106,7 +106,7 @@ class Router:
                 server, theirs = question
                 if not server.send(message | {"id": theirs}):
                     server.send(rpc.error(theirs, rpc.INVALID_REQUEST, "the answer is over mcp.frameMaxBytes"))
-        elif method == "initialize" and not self._scout:
+        elif method == "initialize" and not self._finder:
             self._initialize(ident, params)
         elif method in _SYNC:
             self._synchronise(method, params)
@@ -134,7 +134,7 @@ class Router:
         self._hello = {"name": info["name"], "units": units, "plugin": self._plugin}
         self._hello["documentChanges"] = bool(_capability(params, "workspace", "workspaceEdit", "documentChanges"))
         info["pid"] = params.get("processId") or os.getppid()
-        self._scout = Scout(self, {"role": "editor", "clientInfo": info, "env": dict(os.environ)})
+        self._finder = ServerFinder(self, {"role": "editor", "clientInfo": info, "env": dict(os.environ)})
         uri = params.get("rootUri") or Path(params.get("rootPath") or ".").absolute().as_uri()
         self._change_folders(params.get("workspaceFolders") or [{"uri": uri, "name": uri.rpartition("/")[2]}], ())
         running = self._problems.keys() & map(discovery.root_of, discovery.running())
@@ -149,21 +149,21 @@ class Router:
         self._stdio.send(rpc.result(ident, {"capabilities": capabilities, "serverInfo": server}))
 
     def _change_folders(self, added: Iterable[rpc.Message], removed: Iterable[rpc.Message]) -> None:
-        if not self._scout:
+        if not self._finder:
             return
         for root in self._folders.change(added, removed):
             self._problems.setdefault(root, None)
-            self._scout.start(root)
+            self._finder.start(root)
         for server in self._servers.values():
             server.send(rpc.notification("deskmate/folders", {"folders": self._folders.listed}))
         self._redistribute()
-        self._scout.look()
+        self._finder.look()
 
     def _synchronise(self, method: str, params: rpc.Message) -> None:
         uri = params["textDocument"]["uri"]
-        if method == _OPEN and uri not in self._documents and self._scout and (path := self._path_of(uri)):
+        if method == _OPEN and uri not in self._documents and self._finder and (path := self._path_of(uri)):
             self._documents[uri] = OpenDocument(path)
-            self._scout.look()
+            self._finder.look()
         if not (document := self._documents.get(uri)):
             return
         if method == _CLOSE:
@@ -209,9 +209,9 @@ class Router:
         try:
             with self._state:
                 root = self._root_to_ask(path)
-                if self._scout and root not in self._servers:
+                if self._finder and root not in self._servers:
                     self._problems[root] = None
-                    self._scout.start(root)
+                    self._finder.start(root)
                     self._state.wait_for(lambda: root in self._servers or self._problems.get(root), startup_timeout())
                 if root not in self._servers:
                     raise DeskmateError(self._problems.get(root) or f"no server answers for {root}")
@@ -236,6 +236,6 @@ def _capability(params: rpc.Message, *keys: str) -> Any:
     return found
 
 
-def _withdraw(server: Server, uri: str) -> None:
+def _withdraw(server: ServerConnection, uri: str) -> None:
     server.documents.discard(uri)
     server.send(rpc.notification(_CLOSE, {"textDocument": {"uri": uri}}))

@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.2  # less than a new server takes to load, so the editor is th
 _BACKLOG_LIMIT = 64 << 20
 
 
-class Server:
+class ServerConnection:
     def __init__(self, link: Link) -> None:
         self.root, self.pid = discovery.root_of(link.record), link.record["pid"]
         self.documents: set[str] = set()  # the URIs that it is being told about
@@ -39,7 +39,7 @@ class Server:
             self._outbox.put(line)
         return True
 
-    def listen(self, handle: Callable[["Server", rpc.Message], None]) -> None:
+    def listen(self, handle: Callable[["ServerConnection", rpc.Message], None]) -> None:
         """Until the connection ends."""
         with contextlib.closing(self._link), contextlib.closing(self._outbox), contextlib.suppress(OSError):
             while (line := self._link.lines.readline()).endswith(b"\n"):
@@ -52,13 +52,13 @@ class Server:
 
 class Host(Protocol):
     def wants(self, root: str) -> bool: ...
-    def joined(self, server: Server) -> None: ...
-    def from_server(self, server: Server, message: rpc.Message) -> None: ...
-    def left(self, server: Server) -> None: ...
+    def joined(self, server: ServerConnection) -> None: ...
+    def from_server(self, server: ServerConnection, message: rpc.Message) -> None: ...
+    def left(self, server: ServerConnection) -> None: ...
     def failed(self, root: str, problem: str) -> None: ...
 
 
-class Scout:
+class ServerFinder:
     """Joins the wanted servers as they appear. It starts one only when told to, so `deskmate stop` stays in force."""
 
     def __init__(self, host: Host, hello: rpc.Message) -> None:
@@ -101,7 +101,7 @@ class Scout:
     def _attend(self, root: str, connect: Callable[[], Link | None]) -> None:
         try:
             if link := connect():
-                server = Server(link)
+                server = ServerConnection(link)
                 self._host.joined(server)
                 server.listen(self._host.from_server)
                 self._host.left(server)

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.compat.coc.edits import uris_in
-from deskmate.compat.coc.shapes import Changed, Counted, InRange, Limit, change, counts, query, saving
+from deskmate.compat.coc.shapes import ChangeResult, Counted, InRange, Limit, change, counts, query, saving
 from deskmate.compat.coc.subjects import Subjects, span_in
 from deskmate.edits.actions import Action, Actions
 from deskmate.edits.editing import Editing
@@ -17,7 +17,7 @@ from deskmate.text.wording import some
 _LISTED = 30
 
 
-class Formatted(Changed):
+class Formatted(ChangeResult):
     uri: str
     formatted: Annotated[bool, Meta(description="False if it was in order already")]
     edit_count: int
@@ -70,12 +70,12 @@ async def code_actions(arguments: ListArguments, subjects: Subjects, actions: Ac
     return CodeActions(uri_of(document.path), list(map(_describe, found[:limit])), **counts(found, limit))
 
 
-class ApplyArguments(OfKind, frozen=True):
+class ApplyActionArguments(OfKind, frozen=True):
     title: str = ""
     index: Annotated[int, Meta(ge=0, description="In lsp/code_actions' list for the same arguments")] | None = None
 
 
-class Applied(Changed):
+class ActionApplied(ChangeResult):
     uri: str
     title: str
     applied: Annotated[bool, Meta(description="False if there was nothing for it to do")]
@@ -83,8 +83,10 @@ class Applied(Changed):
     files: list[str]
 
 
-@change("lsp/apply_code_action", Applied)
-async def apply_code_action(arguments: ApplyArguments, root: Root, subjects: Subjects, actions: Actions) -> Applied:
+@change("lsp/apply_code_action", ActionApplied)
+async def apply_code_action(
+    arguments: ApplyActionArguments, root: Root, subjects: Subjects, actions: Actions
+) -> ActionApplied:
     """Apply a code action, chosen by title or index. A buffer with the user's unsaved text stays unsaved."""
     if not arguments.title and arguments.index is None:
         raise BadInput("give the action's title or its index; lsp/code_actions lists them")
@@ -94,10 +96,12 @@ async def apply_code_action(arguments: ApplyArguments, root: Root, subjects: Sub
     done: list[Literal["edit", "command"]] = ["edit"] if outcome.id and described["hasEdit"] else []
     if described["command"]:
         done.append("command")
-    return Applied(uri_of(document.path), action.title, bool(done), done, uris_in(outcome), **saving(outcome, root))
+    return ActionApplied(
+        uri_of(document.path), action.title, bool(done), done, uris_in(outcome), **saving(outcome, root)
+    )
 
 
-def _choose(offered: list[Action], wanted: ApplyArguments) -> Action:
+def _choose(offered: list[Action], wanted: ApplyActionArguments) -> Action:
     numbered = [(index, action) for index, action in enumerate(offered) if wanted.index in (None, index)]
     found = [(index, action) for index, action in numbered if wanted.title in ("", action.title)]
     if len(found) == 1:

@@ -18,7 +18,7 @@ EndLine = Annotated[int, Meta(ge=0, description="Exclusive. Left out: the end of
 _NO_END = 1 << 60
 
 
-class ReadArguments(InRange, frozen=True):
+class ReadDocumentArguments(InRange, frozen=True):
     start_line: StartLine | None = None
     end_line: EndLine | None = None
 
@@ -44,7 +44,7 @@ class Line(TypedDict):
     text: str
 
 
-class Lines(Result):
+class DocumentLines(Result):
     uri: str
     start_line: int
     end_line: int
@@ -60,7 +60,7 @@ class _Window(NamedTuple):
 
 
 @query("document/read", Read)
-async def read(arguments: ReadArguments, subjects: Subjects, store: Store) -> Read:
+async def read(arguments: ReadDocumentArguments, subjects: Subjects, store: Store) -> Read:
     """A document's text, with the user's unsaved changes: all of it, a range, or some lines."""
     path, text = subjects.path(arguments.uri), None
     blank = subjects.blank(path)
@@ -83,15 +83,17 @@ async def read(arguments: ReadArguments, subjects: Subjects, store: Store) -> Re
     )
 
 
-@query("document/read_lines", Lines)
-async def read_lines(arguments: LinesArguments, subjects: Subjects, store: Store) -> Lines:
+@query("document/read_lines", DocumentLines)
+async def read_lines(arguments: LinesArguments, subjects: Subjects, store: Store) -> DocumentLines:
     """Numbered lines of a document of any size, with the user's unsaved changes."""
     path, start = subjects.path(arguments.uri), arguments.start_line
     asked = _NO_END if arguments.end_line is None else arguments.end_line
     lines, total = await _window(store, subjects, path, start, min(asked, start + arguments.max_lines))
     end = start + len(lines)
     numbered = [Line(line=number, text=text) for number, text in enumerate(lines, start)]
-    return Lines(uri_of(path), start, end, numbered, bool(subjects.buffer(path)), total, end < min(asked, total))
+    return DocumentLines(
+        uri_of(path), start, end, numbered, bool(subjects.buffer(path)), total, end < min(asked, total)
+    )
 
 
 async def _window(store: Store, subjects: Subjects, path: str, start: int, end: int | None) -> _Window:

@@ -4,11 +4,11 @@ from typing import Annotated, TypedDict
 
 from msgspec import Meta, Struct
 
+from deskmate.analysis.lsp_export import LspExporter
 from deskmate.analysis.navigation import Navigator
-from deskmate.analysis.portable import Portable
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, Rejected, ServerFailed, Unsupported
-from deskmate.compat.coc.findings import Findings
+from deskmate.compat.coc.findings import DiagnosticLists
 from deskmate.compat.coc.shapes import Given, Json, Path, Result, query, unicode
 from deskmate.compat.coc.subjects import Subjects
 from deskmate.documents.document import Document
@@ -28,13 +28,13 @@ class Active(TypedDict):
     version: int
 
 
-class Selected(TypedDict):
+class SelectedText(TypedDict):
     range: Range
     text: str
     active: Annotated[bool, Meta(description="False if the user has left it, and it is the last one that they made")]
 
 
-class Visible(TypedDict):
+class VisibleLines(TypedDict):
     start: int
     end: Annotated[int, Meta(description="Inclusive")]
     lines: list[str]
@@ -51,27 +51,27 @@ class Enclosing(TypedDict):
     kind: str
 
 
-class State(Result):
+class EditorSnapshot(Result):
     workspace: str
     document: Active
     cursor: Position
-    selection: Selected | None
-    visible_range: Visible | None
+    selection: SelectedText | None
+    visible_range: VisibleLines | None
     surrounding_code: Surroundings
     symbol: Enclosing | None
     diagnostics: list[Json]
 
 
-@query("editor/state", State)
+@query("editor/state", EditorSnapshot)
 async def state(
     arguments: Given,
     root: Root,
     editors: Editors,
     subjects: Subjects,
     navigator: Navigator,
-    findings: Findings,
-    portable: Portable,
-) -> State:
+    findings: DiagnosticLists,
+    exporter: LspExporter,
+) -> EditorSnapshot:
     """Where the user is: the active document, cursor, selection, visible lines, enclosing symbol and diagnostics.
     Positions are 0-based."""
     if not (focus := editors.focus()):
@@ -84,14 +84,14 @@ async def state(
     document, text = blank or subjects.document(focus.buffer.path), Text(focus.buffer.text)
     line, selection = text.line_of(focus.cursor), editors.selection()
     shown = text.lines_of(focus.visible) if focus.visible else None
-    result = State(
+    result = EditorSnapshot(
         root.path,
         Active(
             uri=uri_of(document.path), language=subjects.language(document), version=subjects.version(document.path)
         ),
         text.position(focus.cursor, "utf-16"),
         _selected(selection) if selection and selection.path == document.path and selection.intact else None,
-        Visible(start=shown[0], end=shown[-1], lines=list(map(text.line, shown))) if shown else None,
+        VisibleLines(start=shown[0], end=shown[-1], lines=list(map(text.line, shown))) if shown else None,
         Surroundings(before=text.line(line - 1) if line else "", current=text.line(line), after=text.line(line + 1)),
         None,
         [],
@@ -108,13 +108,13 @@ async def state(
     checkup = await findings.in_file(document.path)
     for reason in checkup.unchecked.values():
         remark(f"not checked: {reason}")
-    result.diagnostics = portable.diagnostics(checkup.problems)
+    result.diagnostics = exporter.diagnostics(checkup.problems)
     return result
 
 
-def _selected(selection: Selection) -> Selected:
+def _selected(selection: Selection) -> SelectedText:
     where = Text(selection.source).lsp_range(selection.span, "utf-16")
-    return Selected(range=where, text=selection.text, active=selection.active)
+    return SelectedText(range=where, text=selection.text, active=selection.active)
 
 
 class Spot(Struct, frozen=True, forbid_unknown_fields=True):
@@ -137,13 +137,13 @@ class OpenFile(Struct, omit_defaults=True):
     col: int | None = None
 
 
-class Opened(Result):
+class OpenedFiles(Result):
     count: int
     files: list[OpenFile]
 
 
-@query("document/open", Opened)
-async def open_documents(arguments: OpenArguments, subjects: Subjects, editors: Editors) -> Opened:
+@query("document/open", OpenedFiles)
+async def open_documents(arguments: OpenArguments, subjects: Subjects, editors: Editors) -> OpenedFiles:
     """Open files in the user's editor, each at a line and column if given. The first is left in view."""
     spots = [Spot(file) if isinstance(file, str) else file for file in arguments.files]
     if arguments.uri or not spots:
@@ -151,7 +151,7 @@ async def open_documents(arguments: OpenArguments, subjects: Subjects, editors: 
     documents = [subjects.document(spot.uri) for spot in spots]
     await editors.show([(document, _span(document, spot)) for document, spot in zip(documents, spots, strict=True)])
     files = [OpenFile(uri_of(d.path), unicode(d.path), s.line, s.col) for d, s in zip(documents, spots, strict=True)]
-    return Opened(len(files), files)
+    return OpenedFiles(len(files), files)
 
 
 def _span(document: Document, spot: Spot) -> Span | None:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypedDict
 from msgspec import UNSET, Meta
 
 from deskmate.base.errors import BadInput, Refused
-from deskmate.compat.coc.shapes import Changed, Given, InDocument, Json, Result, change, saving
+from deskmate.compat.coc.shapes import ChangeResult, Given, InDocument, Json, Result, change, saving
 from deskmate.compat.coc.subjects import Subjects, span_in
 from deskmate.documents.overlays import Overlays
 from deskmate.edits.editing import Editing, Outcome
@@ -32,7 +32,7 @@ class EditsArguments(InDocument, frozen=True, kw_only=True):
     join_undo: Annotated[bool, Meta(description="Make it one undo step with the buffer's last change")] = False
 
 
-class Edited(Changed):
+class Edited(ChangeResult):
     uri: str
     applied: bool
     target: Target
@@ -87,7 +87,7 @@ class WorkspaceEditArguments(Given, frozen=True):
     metadata: Annotated[Json, Meta(description="Given back unchanged")] | None = None
 
 
-class WorkspaceEdited(Changed):
+class WorkspaceEdited(ChangeResult):
     applied: bool
     files: list[str]
     pending_save: Annotated[bool, Meta(description="Whether some of it is in unsaved buffers only")]

@@ -1,6 +1,6 @@
 """`workspace/create_file`, `workspace/rename_file` and `workspace/delete_file`."""
 
-from deskmate.compat.coc.shapes import Changed, Given, Path, Saving, change, saving, unicode
+from deskmate.compat.coc.shapes import ChangeResult, Given, Path, Saving, change, saving, unicode
 from deskmate.documents.draft import Draft
 from deskmate.edits.editing import Editing
 from deskmate.edits.lsp_edits import local_path
@@ -15,7 +15,7 @@ class CreateArguments(Given, frozen=True):
     ignore_if_exists: bool = False
 
 
-class Created(Changed):
+class Created(ChangeResult):
     uri: str
     filepath: str
     created: bool
@@ -30,27 +30,27 @@ async def create_file(arguments: CreateArguments, root: Root, policy: PathPolicy
     return Created(uri_of(path), unicode(path), wanted, **await _commit(draft, editing, root))
 
 
-class RenameArguments(Given, frozen=True):
+class RenameFileArguments(Given, frozen=True):
     old_path: Path
     new_path: Path
     overwrite: bool = False
     ignore_if_exists: bool = False
 
 
-class Renamed(Changed):
+class FileRenamed(ChangeResult):
     old_path: str
     new_path: str
     renamed: bool
 
 
-@change("workspace/rename_file", Renamed)
-async def rename_file(arguments: RenameArguments, root: Root, policy: PathPolicy, editing: Editing) -> Renamed:
+@change("workspace/rename_file", FileRenamed)
+async def rename_file(arguments: RenameFileArguments, root: Root, policy: PathPolicy, editing: Editing) -> FileRenamed:
     """Move a file or a folder. Imports are not updated."""
     old, new = (policy.absolute(local_path(given)) for given in (arguments.old_path, arguments.new_path))
     draft = editing.draft()
     if wanted := arguments.overwrite or not (arguments.ignore_if_exists and draft.exists(new)):
         draft.move(old, new, overwrite=arguments.overwrite)
-    return Renamed(unicode(old), unicode(new), wanted, **await _commit(draft, editing, root))
+    return FileRenamed(unicode(old), unicode(new), wanted, **await _commit(draft, editing, root))
 
 
 class DeleteArguments(Given, frozen=True):
@@ -59,7 +59,7 @@ class DeleteArguments(Given, frozen=True):
     ignore_if_not_exists: bool = False
 
 
-class Deleted(Changed):
+class Deleted(ChangeResult):
     filepath: str
     deleted: bool
 

@@ -8,7 +8,7 @@ from deskmate.analysis.problems import Checkup, Problems
 _UNNECESSARY = 1
 
 
-class Findings:
+class DiagnosticLists:
     def __init__(self, problems: Problems, in_editors: EditorProblems) -> None:
         self._problems, self._in_editors = problems, in_editors
 

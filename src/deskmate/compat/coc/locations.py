@@ -1,7 +1,7 @@
 """The five tools that answer with locations."""
 
+from deskmate.analysis.lsp_export import LspExporter, LspLocation
 from deskmate.analysis.navigation import Navigator, Relation
-from deskmate.analysis.portable import LspLocation, Portable
 from deskmate.compat.coc.shapes import AtPosition, Counted, Limit, counts, query
 from deskmate.compat.coc.subjects import Subjects
 from deskmate.text.positions import Position
@@ -24,13 +24,13 @@ class Locations(Counted):
 
 
 class Locator:
-    def __init__(self, subjects: Subjects, navigator: Navigator, portable: Portable) -> None:
-        self._subjects, self._navigator, self._portable = subjects, navigator, portable
+    def __init__(self, subjects: Subjects, navigator: Navigator, exporter: LspExporter) -> None:
+        self._subjects, self._navigator, self._exporter = subjects, navigator, exporter
 
     async def find(self, relation: Relation, given: LocationArguments, *, declaration: bool = True) -> Locations:
         place = self._subjects.place(given)
         answer = await self._navigator.locate(relation, place, declaration=declaration)
-        found = self._portable.locations(answer, defining=relation not in ("references", "implementation"))
+        found = self._exporter.locations(answer, defining=relation not in ("references", "implementation"))
         uri, limit = uri_of(place.document.path), given.max_results
         return Locations(uri, given.position, found[:limit], **counts(found, limit))
 

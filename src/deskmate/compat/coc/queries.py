@@ -4,12 +4,12 @@ from typing import Any, NotRequired, TypedDict
 
 from msgspec import field
 
+from deskmate.analysis.lsp_export import LspExporter
 from deskmate.analysis.navigation import hover_texts
-from deskmate.analysis.portable import Portable
 from deskmate.analysis.problems import SEVERITIES
 from deskmate.base.activity import remark
 from deskmate.base.errors import Unsupported
-from deskmate.compat.coc.findings import Findings
+from deskmate.compat.coc.findings import DiagnosticLists
 from deskmate.compat.coc.shapes import AtPosition, Counted, InRange, Json, Limit, Result, counts, query
 from deskmate.compat.coc.subjects import Subjects, span_in
 from deskmate.lsp.pool import Pool
@@ -43,13 +43,13 @@ async def hover(arguments: AtPosition, subjects: Subjects, pool: Pool) -> Hovers
     return Hovers(uri_of(document.path), arguments.position, len(hovers), hovers)
 
 
-class Parameter(TypedDict):
+class SignatureParameter(TypedDict):
     label: str
     documentation: str
 
 
-class Signature(Parameter):
-    parameters: list[Parameter]
+class Signature(SignatureParameter):
+    parameters: list[SignatureParameter]
 
 
 class Signatures(Result):
@@ -85,7 +85,9 @@ def _signature(item: Json, units: Units) -> Signature:
         """A parameter's label is text, or two offsets in the signature's."""
         return given if isinstance(given, str) else label[slice(*(column_at(label, end, units) for end in given))]
 
-    parameters = [Parameter(label=name(p["label"]), documentation=_docs(p)) for p in item.get("parameters") or ()]
+    parameters = [
+        SignatureParameter(label=name(p["label"]), documentation=_docs(p)) for p in item.get("parameters") or ()
+    ]
     return Signature(label=label, documentation=_docs(item), parameters=parameters)
 
 
@@ -93,7 +95,7 @@ def _docs(item: Json) -> str:
     return "\n".join(hover_texts(item.get("documentation") or ""))
 
 
-class DiagnosticsArguments(InRange, frozen=True):
+class DocumentDiagnosticsArguments(InRange, frozen=True):
     max_results: Limit = 100
 
 
@@ -104,7 +106,7 @@ class Diagnostics(Counted):
 
 @query("lsp/diagnostics", Diagnostics)
 async def diagnostics(
-    arguments: DiagnosticsArguments, subjects: Subjects, findings: Findings, portable: Portable
+    arguments: DocumentDiagnosticsArguments, subjects: Subjects, findings: DiagnosticLists, exporter: LspExporter
 ) -> Diagnostics:
     """A document's current diagnostics, as LSP objects. The worst come first. It need not be open or saved."""
     document = subjects.document(arguments.uri)
@@ -118,7 +120,7 @@ async def diagnostics(
     found = [problem for problem, span in spans if span.start <= end and start <= span.end]
     found.sort(key=lambda problem: SEVERITIES.index(problem.severity))
     limit = arguments.max_results
-    return Diagnostics(uri_of(document.path), portable.diagnostics(found[:limit]), **counts(found, limit))
+    return Diagnostics(uri_of(document.path), exporter.diagnostics(found[:limit]), **counts(found, limit))
 
 
 TOOLS = (hover, signature_help, diagnostics)

@@ -9,7 +9,7 @@ from deskmate.analysis.targets import Targets
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, Refused
 from deskmate.compat.coc.edits import uris_in
-from deskmate.compat.coc.shapes import AtPosition, Changed, Json, change, saving
+from deskmate.compat.coc.shapes import AtPosition, ChangeResult, Json, change, saving
 from deskmate.compat.coc.subjects import Subjects
 from deskmate.edits.editing import Editing
 from deskmate.edits.preview import text_edits, workspace_edit
@@ -28,7 +28,7 @@ class RenameArguments(AtPosition, frozen=True, kw_only=True):
     unconfirmed: Annotated[Choice, Meta(description="For hits that cannot be tied to the symbol")] | None = None
 
 
-class Renamed(Changed):
+class Renamed(ChangeResult):
     uri: str
     preview: bool
     applied: bool

@@ -1,12 +1,12 @@
-"""The contents of the `coc://` resources. They are tools in form, so that they pass the same doors."""
+"""The contents of the `coc://` resources. They are tools in form, so that they pass the same guards."""
 
 import msgspec
 
 from deskmate import __version__
-from deskmate.analysis.portable import Portable
+from deskmate.analysis.lsp_export import LspExporter
 from deskmate.analysis.problems import Problem
 from deskmate.base.activity import remark
-from deskmate.compat.coc.findings import Findings
+from deskmate.compat.coc.findings import DiagnosticLists
 from deskmate.compat.coc.overview import Overview, service_of
 from deskmate.compat.coc.shapes import Json, unicode
 from deskmate.compat.coc.subjects import Subjects
@@ -26,11 +26,11 @@ async def document(arguments: Named, subjects: Subjects) -> str:
 
 
 @tool("", name="coc://diagnostics")
-async def diagnostics(arguments: Named, root: Root, findings: Findings, portable: Portable) -> str:
+async def diagnostics(arguments: Named, root: Root, findings: DiagnosticLists, exporter: LspExporter) -> str:
     checkup = await findings.in_project()
     for gap in unchecked_lines(checkup, root):
         remark(gap)
-    return _json(list(map(_item, checkup.problems, portable.diagnostics(checkup.problems))))
+    return _json(list(map(_item, checkup.problems, exporter.diagnostics(checkup.problems))))
 
 
 @tool("", name="coc://services")

@@ -10,11 +10,11 @@ from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.compat.coc.edits import uris_in
 from deskmate.compat.coc.overview import Overview, Service, service_of
-from deskmate.compat.coc.shapes import Changed, Given, Json, Result, query, saving
+from deskmate.compat.coc.shapes import ChangeResult, Given, Json, Result, query, saving
 from deskmate.edits.actions import Actions
 from deskmate.lsp.server import LanguageServer
 from deskmate.settings.source import Root
-from deskmate.tools.tool import Door, tool
+from deskmate.tools.tool import CallKind, tool
 
 ServiceId = Annotated[str, Meta(min_length=1, description="An id from workspace/info or lsp/capabilities")]
 Name = Annotated[str, Meta(min_length=1, max_length=1000)]
@@ -80,13 +80,13 @@ class CommandArguments(Given, frozen=True):
     arguments: tuple[Any, ...] = ()
 
 
-class Executed(Changed):
+class Executed(ChangeResult):
     command: str
     result: Any
     files: Annotated[list[str], Meta(description="Those that it edited")]
 
 
-@tool("", name="lsp/execute_command", output=Executed, door=Door.CHANGE, read_only=False, destructive=True)
+@tool("", name="lsp/execute_command", output=Executed, kind=CallKind.CHANGE, read_only=False, destructive=True)
 async def execute_command(
     arguments: CommandArguments, root: Root, overview: Overview, passthrough: Passthrough, actions: Actions
 ) -> Executed:

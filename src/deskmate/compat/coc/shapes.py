@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from deskmate.edits.editing import Outcome
 from deskmate.settings.source import Root
 from deskmate.text.positions import Position, Range
-from deskmate.tools.tool import Arguments, Door, Handler, Tool, tool
+from deskmate.tools.tool import Arguments, CallKind, Handler, Tool, tool
 
 Uri = Annotated[str, Meta(description="A file URI or a path. Left out: the active document.")]
 Path = Annotated[str, Meta(min_length=1, description="A path or a file URI")]
@@ -44,7 +44,7 @@ class Counted(Result, kw_only=True):
     truncated: bool
 
 
-class Changed(Result, kw_only=True):
+class ChangeResult(Result, kw_only=True):
     saved: Annotated[bool, Meta(description="Whether the disk has the change")]
     save_error: str | UnsetType = UNSET
     edit_id: Annotated[str, Meta(description="For the tool `undo`")] | UnsetType = UNSET
@@ -83,4 +83,4 @@ def query(name: str, output: type[Result]) -> Callable[[Handler], Tool]:
 
 
 def change(name: str, output: type[Result]) -> Callable[[Handler], Tool]:
-    return tool("", name=name, output=output, door=Door.CHANGE, read_only=False, destructive=True)
+    return tool("", name=name, output=output, kind=CallKind.CHANGE, read_only=False, destructive=True)

@@ -3,7 +3,7 @@
 from deskmate.analysis.places import Place
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput
-from deskmate.base.visit import sees_editor
+from deskmate.base.request_context import sees_editor
 from deskmate.compat.coc.shapes import AtPosition
 from deskmate.documents.document import Document
 from deskmate.documents.overlays import Buffer, Overlays

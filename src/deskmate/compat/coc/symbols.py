@@ -4,8 +4,8 @@ from typing import Annotated, TypedDict
 
 from msgspec import Meta
 
+from deskmate.analysis.lsp_export import LspExporter, LspLocation
 from deskmate.analysis.navigation import Listed, Navigator
-from deskmate.analysis.portable import LspLocation, Portable
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, ServerFailed, Unsupported
 from deskmate.compat.coc.shapes import Counted, Given, InDocument, Limit, counts, query
@@ -70,7 +70,7 @@ class WorkspaceSymbols(Counted):
 
 @query("lsp/workspace_symbols", WorkspaceSymbols)
 async def workspace_symbols(
-    arguments: SymbolArguments, pool: Pool, navigator: Navigator, portable: Portable
+    arguments: SymbolArguments, pool: Pool, navigator: Navigator, exporter: LspExporter
 ) -> WorkspaceSymbols:
     """The project's declarations whose names loosely match a query, the closest first."""
     servers, listed, gaps = [*pool.in_project(), *pool.for_strays()], list[Listed](), []
@@ -89,7 +89,7 @@ async def workspace_symbols(
         raise BadInput("the language servers list nothing for an empty query; give a part of a name")
     wanted = arguments.query.lower()
     listed.sort(key=lambda item: (item.name.lower() != wanted, wanted not in item.name.lower()))
-    placed = zip(listed, portable.each([item.location for item in listed]), strict=True)
+    placed = zip(listed, exporter.each([item.location for item in listed]), strict=True)
     found = [
         WorkspaceSymbol(name=i.name, kind=i.kind, containerName=i.container, location=at) for i, at in placed if at
     ]

@@ -15,7 +15,7 @@ from deskmate.compat.coc.shapes import Counted, Given, Limit, Result, counts, qu
 from deskmate.compat.coc.subjects import Subjects
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
-from deskmate.index.finder import Finder, Hit, Query
+from deskmate.index.finder import Finder, LineMatch, Query
 from deskmate.settings.display import redacted
 from deskmate.settings.globs import FileFilter
 from deskmate.settings.model import Settings
@@ -30,7 +30,7 @@ Glob = Annotated[str, Meta(max_length=1000, description="A glob, such as *.py or
 _LINE_LIMIT = 2000
 
 
-class OpenDocument(TypedDict):
+class DocumentInfo(TypedDict):
     uri: str
     languageId: str
     version: int
@@ -41,7 +41,7 @@ class Info(Result):
     cwd: str
     root: str
     folders: list[Folder]
-    documents: list[OpenDocument]
+    documents: list[DocumentInfo]
     services: list[Service]
 
 
@@ -51,7 +51,7 @@ async def info(
 ) -> Info:
     """The workspace's root and folders, the documents open in the editor, and the language servers."""
     documents = [
-        OpenDocument(uri=uri_of(path), languageId=subjects.language(document), version=subjects.version(path))
+        DocumentInfo(uri=uri_of(path), languageId=subjects.language(document), version=subjects.version(path))
         for path in overlays.open_paths()
         if (document := store.find(path))
     ]
@@ -95,7 +95,7 @@ def _setting(tree: Any, key: str) -> list[Any]:
     return [value for name in names for value in _setting(tree[name], key[len(name) + 1 :])]
 
 
-class SearchArguments(Given, frozen=True):
+class WorkspaceSearchArguments(Given, frozen=True):
     pattern: Annotated[str, Meta(min_length=1, max_length=4000)]
     regex: bool = False
     include: Glob = ""
@@ -118,7 +118,7 @@ class Matches(Counted):
 
 
 @query("workspace/search", Matches)
-async def search(arguments: SearchArguments, root: Root, policy: PathPolicy, finder: Finder) -> Matches:
+async def search(arguments: WorkspaceSearchArguments, root: Root, policy: PathPolicy, finder: Finder) -> Matches:
     """Matching lines, on disk and in unsaved buffers, respecting ignore files. Lines and columns are 0-based."""
     folder = policy.readable(arguments.root or root.path)
     if not within(folder, root.path) or not os.path.isdir(folder):
@@ -136,7 +136,7 @@ async def search(arguments: SearchArguments, root: Root, policy: PathPolicy, fin
     return Matches("rg", list(map(_match, hits.page)), **counts(hits.total, arguments.max_results))
 
 
-def _match(hit: Hit) -> Match:
+def _match(hit: LineMatch) -> Match:
     column = width(hit.text[: hit.column], "utf-16")
     return Match(file=unicode(hit.path), line=hit.line, column=column, text=clip(hit.text, _LINE_LIMIT, hit.column))
 
@@ -147,21 +147,21 @@ class FilesArguments(Given, frozen=True):
     max_results: Limit = 200
 
 
-class File(TypedDict):
+class ListedFile(TypedDict):
     uri: str
     filepath: str
 
 
-class Files(Counted):
-    files: list[File]
+class FileList(Counted):
+    files: list[ListedFile]
 
 
-@query("workspace/files", Files)
-async def files(arguments: FilesArguments, root: Root, finder: Finder) -> Files:
+@query("workspace/files", FileList)
+async def files(arguments: FilesArguments, root: Root, finder: Finder) -> FileList:
     """The workspace's files, respecting ignore files."""
     paths = await finder.files(_chooser(root, root.path, arguments.include, arguments.exclude))
-    shown = [File(uri=uri_of(path), filepath=unicode(path)) for path in paths[: arguments.max_results]]
-    return Files(shown, **counts(paths, arguments.max_results))
+    shown = [ListedFile(uri=uri_of(path), filepath=unicode(path)) for path in paths[: arguments.max_results]]
+    return FileList(shown, **counts(paths, arguments.max_results))
 
 
 def _chooser(root: Root, folder: str, include: str, exclude: str) -> Callable[[str], bool]:

@@ -5,41 +5,41 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from deskmate.base.activity import remark
-from deskmate.compat.plain.reply import Request, Text, place, reply
+from deskmate.compat.plain.reply import PlainRequest, Text, place, reply
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
 from deskmate.sources.notes.library import Library
-from deskmate.sources.notes.shelf import Shelf
-from deskmate.sources.notes.words import Query
+from deskmate.sources.notes.search import NoteSearch
+from deskmate.sources.notes.words import NoteQuery
 from deskmate.sources.sql.databases import Databases
 from deskmate.sync.barrier import Barrier
 from deskmate.text.wording import clip
-from deskmate.tools.tool import Answer, Door, Offset, tool
+from deskmate.tools.tool import Answer, CallKind, Offset, tool
 from deskmate.wire.roots import within
 
 _HITS = 50
 
 
-class KnowledgeRequest(Request, frozen=True):
+class KnowledgeRequest(PlainRequest, frozen=True):
     query: Text
     uri: str = ""
     method: Literal["search", "query"] = "search"
     offset: Offset = 0
 
 
-class DatabaseRequest(Request, frozen=True):
+class DatabaseRequest(PlainRequest, frozen=True):
     query: Text
     uri: str = ""
     method: Literal["query"] = "query"
     offset: Offset = 0
 
 
-@tool("notes", name="notes", door=Door.OUTSIDE)
+@tool("notes", name="notes", kind=CallKind.OUTSIDE)
 async def knowledge(
     request: KnowledgeRequest, library: Library, barrier: Barrier, root: Root, config: Config, policy: PathPolicy
 ) -> Answer:
-    def search(shelf: Shelf) -> dict[str, Any]:
-        hits, total, loose = shelf.search(Query.parse(request.query), request.offset, _HITS)
+    def search(notes: NoteSearch) -> dict[str, Any]:
+        hits, total, loose = notes.search(NoteQuery.parse(request.query), request.offset, _HITS)
         if loose and total:
             remark("no note has all of the query; these have some of it")
         results = [
@@ -57,7 +57,7 @@ async def knowledge(
     return reply(await library.ask(vault, search))
 
 
-@tool("sql", name="sql", door=Door.OUTSIDE)
+@tool("sql", name="sql", kind=CallKind.OUTSIDE)
 async def database(
     request: DatabaseRequest, databases: Databases, root: Root, config: Config, policy: PathPolicy
 ) -> Answer:

@@ -7,16 +7,16 @@ import msgspec
 from msgspec import Meta
 
 from deskmate.base.activity import remark
-from deskmate.compat.plain.reply import Request, Text, place, reply
+from deskmate.compat.plain.reply import PlainRequest, Text, place, reply
 from deskmate.sources.shell.commands import Commands
 from deskmate.sources.web import messages
 from deskmate.sources.web.fetcher import Fetcher
-from deskmate.tools.tool import Answer, Door, tool
+from deskmate.tools.tool import Answer, CallKind, tool
 
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
 
-class FetchRequest(Request, frozen=True):
+class FetchRequest(PlainRequest, frozen=True):
     uri: Annotated[str, Meta(min_length=1, max_length=16_000)]
     method: str = "GET"
     headers: dict[str, str] | None = None
@@ -27,14 +27,14 @@ class FetchRequest(Request, frozen=True):
             raise ValueError(f"`method` must be one of {', '.join(_METHODS)}")
 
 
-class ShellRequest(Request, frozen=True):
+class ShellRequest(PlainRequest, frozen=True):
     command: Text
     uri: str = ""
     method: Literal["run", "exec", "execute"] = "run"
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 120
 
 
-@tool("fetch", door=Door.OUTSIDE, read_only=False)
+@tool("fetch", kind=CallKind.OUTSIDE, read_only=False)
 async def fetch(request: FetchRequest, fetcher: Fetcher) -> Answer:
     headers, body = dict(request.headers or {}), request.body
     if not isinstance(body, str):
@@ -56,7 +56,7 @@ async def fetch(request: FetchRequest, fetcher: Fetcher) -> Answer:
     return reply(about | {"content": page.text}, failure)
 
 
-@tool("shell", door=Door.OUTSIDE, read_only=False)
+@tool("shell", kind=CallKind.OUTSIDE, read_only=False)
 async def shell(request: ShellRequest, commands: Commands) -> Answer:
     outcome = await commands.run(request.command, place(request.uri), request.timeout)
     for note in outcome.notes:

@@ -11,7 +11,7 @@ Text = Annotated[str, Meta(min_length=1)]
 _PREFIX = re.compile(r"^(?:git|filesystem|shell|knowledge|database)://|^file://(?!/|localhost/)")
 
 
-class Request(Arguments, frozen=True, forbid_unknown_fields=False):
+class PlainRequest(Arguments, frozen=True, forbid_unknown_fields=False):
     """A script may send fields of its own, such as an id."""
 
 

@@ -5,23 +5,23 @@ from typing import Literal
 
 from deskmate.base.activity import remark
 from deskmate.base.errors import NotFound
-from deskmate.compat.plain.reply import Request, Text, place, reply
+from deskmate.compat.plain.reply import PlainRequest, Text, place, reply
 from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
-from deskmate.tools.explore.read import Reader
+from deskmate.tools.explore.read import TargetReader
 from deskmate.tools.tool import Answer, tool
 from deskmate.vcs import diffs, history
-from deskmate.vcs.repository import Repositories, Selection
+from deskmate.vcs.repository import Pathspec, Repositories
 from deskmate.vcs.status import Statuses
 
 
-class GitRequest(Request, frozen=True):
+class GitRequest(PlainRequest, frozen=True):
     uri: Text
     method: Literal["status", "diff", "branch", "log"] = "status"
 
 
-class FilesystemRequest(Request, frozen=True):
+class FilesystemRequest(PlainRequest, frozen=True):
     uri: Text
     method: Literal["read", "list"] = "read"
 
@@ -36,7 +36,7 @@ async def git(
     # An entry of the folder selects the repository that the folder is, where the folder would select its parent.
     inner = [] if folder == root.path else [os.path.join(folder, "entry")]
     repository = (await repositories.select(inner)).repository
-    selection = Selection(repository, () if folder in (root.path, repository.top) else (repository.path_of(folder),))
+    selection = Pathspec(repository, () if folder in (root.path, repository.top) else (repository.path_of(folder),))
     if request.method == "branch":
         if not (branch := await history.current_branch(repository)):
             remark("HEAD is detached")
@@ -54,7 +54,7 @@ async def git(
 
 @tool("read", name="read")
 async def filesystem(
-    request: FilesystemRequest, root: Root, policy: PathPolicy, store: Store, reader: Reader
+    request: FilesystemRequest, root: Root, policy: PathPolicy, store: Store, reader: TargetReader
 ) -> Answer:
     path = policy.readable(place(request.uri))
     if os.path.isdir(path):

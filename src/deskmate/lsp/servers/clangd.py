@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from deskmate.documents.changes import Changes
-from deskmate.lsp.site import Site
+from deskmate.lsp.launch_context import LaunchContext
 from deskmate.lsp.spec import Spec
 from deskmate.text.filetypes import extension_of
 
@@ -37,37 +37,44 @@ def spec() -> Spec:
     )
 
 
-async def _prepare(spec: Spec, site: Site) -> Spec:
+async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
     names = [spec.command, *(f"clangd-{version}" for version in _DEBIAN_VERSIONS if spec.command == "clangd")]
-    program = next((path for name in names for path in site.programs(name)), None)
+    program = next((path for name in names for path in context.programs(name)), None)
     if not program:
-        raise site.missing([spec.command], spec.install)
+        raise context.missing([spec.command], spec.install)
     # A driver is the compiler that the repository's compile commands name.
-    dropped = ("background-index", "use-dirty-headers", "limit-references", *([] if site.trusted else ["query-driver"]))
+    dropped = (
+        "background-index",
+        "use-dirty-headers",
+        "limit-references",
+        *([] if context.trusted else ["query-driver"]),
+    )
     args = _without(spec.args, dropped)
     args += ["--background-index=false", "--use-dirty-headers", "--limit-references=0"]
-    version = re.search(r"version (\d+)", await site.output(program, "--version"))
+    version = re.search(r"version (\d+)", await context.output(program, "--version"))
     if version and int(version[1]) >= 16:
         args = [*_without(args, ("rename-file-limit",)), "--rename-file-limit=0"]
     spec = replace(spec, command=program, env={"CLANGD_FLAGS": ""})
     if any("compile-commands-dir" in arg for arg in args):
-        return replace(spec, args=tuple(_rooted(arg, site.root) for arg in args))
+        return replace(spec, args=tuple(_rooted(arg, context.root) for arg in args))
 
-    projects = dict.fromkeys([site.root, *site.marked(*_BUILD_FILES)])
+    projects = dict.fromkeys([context.root, *context.marked(*_BUILD_FILES)])
     usual = [os.path.join(folder, name) for folder in projects for name in (_DATABASE, f"build/{_DATABASE}", _FLAGS)]
     found = list(filter(os.path.isfile, usual))
     spec = replace(spec, inputs=tuple(dict.fromkeys(usual[:3] + found)))  # it rereads them only now and then
     if found:
         return replace(spec, args=tuple(args), outdated_by=partial(_outdated, None))
-    patterns = (os.path.join(glob.escape(site.root), levels, _DATABASE) for levels in ("*", "build/*", "out/build/*"))
+    patterns = (
+        os.path.join(glob.escape(context.root), levels, _DATABASE) for levels in ("*", "build/*", "out/build/*")
+    )
     if elsewhere := [path for pattern in patterns for path in glob.glob(pattern) if os.path.isfile(path)]:
         database = max(elsewhere, key=os.path.getmtime)
         spec = replace(spec, inputs=(*spec.inputs, database), outdated_by=partial(_outdated, None))
         return replace(spec, args=(*args, f"--compile-commands-dir={os.path.dirname(database)}"))
     return replace(
         spec,
-        args=(*args, f"--compile-commands-dir={site.folder}"),
-        outdated_by=partial(_outdated, _guess_database(spec, site)),
+        args=(*args, f"--compile-commands-dir={context.folder}"),
+        outdated_by=partial(_outdated, _guess_database(spec, context)),
         diagnostics_caveat=f"there is no {_DATABASE}, so clangd checked with guessed flags",
     )
 
@@ -87,26 +94,30 @@ def _rooted(arg: str, root: str) -> str:
     return f"{option}={os.path.join(root, folder)}" if folder and option.endswith("compile-commands-dir") else arg
 
 
-def _guess_database(spec: Spec, site: Site) -> set[str]:
+def _guess_database(spec: Spec, context: LaunchContext) -> set[str]:
     """With no commands at all it reads every .h as C++, and then ties nothing there to a C file.
 
     Returns the folders that are searched for headers.
     """
-    paths = sorted(site.files.tree.files_in(spec.languages))
+    paths = sorted(context.files.tree.files_in(spec.languages))
     folders = {os.path.dirname(path) for path in paths if extension_of(path) in _HEADERS}
-    searched = {site.root, *folders, *(os.path.dirname(folder) for folder in folders if folder != site.root)}
+    searched = {context.root, *folders, *(os.path.dirname(folder) for folder in folders if folder != context.root)}
     # Most are for quoted includes only, so that a project's time.h does not hide the system's.
-    public = {site.root, *(folder for folder in searched if os.path.basename(folder) in ("include", "inc"))}
+    public = {context.root, *(folder for folder in searched if os.path.basename(folder) in ("include", "inc"))}
     flags = [f"-I{folder}" if folder in public else f"-iquote{folder}" for folder in sorted(searched)]
     sources = [path for path in paths if extension_of(path) not in _HEADERS]
     samples = {
         (os.path.dirname(path), extension_of(path)): path for path in sources
     }  # it infers the others' from these
     entries = [
-        {"directory": site.root, "file": path, "arguments": ["clang" if kind == "c" else "clang++", *flags, "-c", path]}
+        {
+            "directory": context.root,
+            "file": path,
+            "arguments": ["clang" if kind == "c" else "clang++", *flags, "-c", path],
+        }
         for (_, kind), path in samples.items()
     ]
-    with open(os.path.join(site.folder, _DATABASE), "w", encoding="utf-8") as file:
+    with open(os.path.join(context.folder, _DATABASE), "w", encoding="utf-8") as file:
         json.dump(entries, file)
     return searched
 

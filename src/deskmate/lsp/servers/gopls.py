@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from deskmate.base.errors import Unsupported
-from deskmate.lsp.site import Site
+from deskmate.lsp.launch_context import LaunchContext
 from deskmate.lsp.spec import Spec, locate
 from deskmate.text.wording import clip
 
@@ -38,11 +38,11 @@ def spec() -> Spec:
     )
 
 
-async def _prepare(spec: Spec, site: Site) -> Spec:
-    spec = await locate(spec, site)
-    if not site.programs("go"):
+async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
+    spec = await locate(spec, context)
+    if not context.programs("go"):
         raise Unsupported("gopls needs the go command, which was not found on PATH; install Go")
-    return replace(spec, env=site.path_with("go"))
+    return replace(spec, env=context.path_with("go"))
 
 
 def _listen(session: "Session") -> None:

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from deskmate.lsp.site import Site
+from deskmate.lsp.launch_context import LaunchContext
 from deskmate.lsp.spec import Spec, locate, merged
 
 if TYPE_CHECKING:
@@ -40,22 +40,22 @@ def specs() -> list[Spec]:
     return [pyright, based]
 
 
-async def _prepare(spec: Spec, site: Site) -> Spec:
+async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
     """It runs an interpreter to learn the search path. An untrusted one's packages are named instead."""
-    homes = [site.env.get("VIRTUAL_ENV", ""), *(os.path.join(site.root, name) for name in (".venv", "venv"))]
+    homes = [context.env.get("VIRTUAL_ENV", ""), *(os.path.join(context.root, name) for name in (".venv", "venv"))]
     home = next((folder for folder in homes if folder and os.path.exists(os.path.join(folder, "pyvenv.cfg"))), "")
     given = (spec.settings.get("python") or {}).get("pythonPath", "")
-    choices = [*site.programs(given or "python3")[: bool(given)], os.path.join(home, "bin", "python")]
-    python = next(filter(site.may_run, [*choices, *site.programs("python3")]), sys.executable)
+    choices = [*context.programs(given or "python3")[: bool(given)], os.path.join(home, "bin", "python")]
+    python = next(filter(context.may_run, [*choices, *context.programs("python3")]), sys.executable)
     analysis: dict[str, Any] = {"autoSearchPaths": True}
-    if home and not site.may_run(home):
+    if home and not context.may_run(home):
         analysis["extraPaths"] = glob.glob(os.path.join(glob.escape(home), "lib", "python*", "site-packages"))
     defaults = {"python": {"analysis": analysis}, "basedpyright": {"analysis": analysis}}
     forced = {"pythonPath": python, "analysis": {"logLevel": "Information"}}  # readiness is a line in its log
     settings = merged(
         merged(defaults, spec.settings), {"python": forced, "basedpyright": {"analysis": forced["analysis"]}}
     )
-    return await locate(replace(spec, settings=settings, env={"PYTHONSAFEPATH": "1"}), site)
+    return await locate(replace(spec, settings=settings, env={"PYTHONSAFEPATH": "1"}), context)
 
 
 def _listen(session: "Session") -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from deskmate.base.errors import DeskmateError, Unsupported
 from deskmate.documents.changes import Changes
 from deskmate.index.ripgrep import paths_in
-from deskmate.lsp.site import TRUST, Site
+from deskmate.lsp.launch_context import TRUST, LaunchContext
 from deskmate.lsp.spec import Spec, merged
 from deskmate.text.wording import clip
 from deskmate.wire.roots import within
@@ -51,34 +51,34 @@ def spec() -> Spec:
     )
 
 
-async def _prepare(spec: Spec, site: Site) -> Spec:
+async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
     working = [
-        path for path in site.programs(spec.command) if await site.output(path, "--version")
+        path for path in context.programs(spec.command) if await context.output(path, "--version")
     ]  # not rustup's stub
     if not working:
-        raise site.missing([spec.command], spec.install)
-    rustc = next(iter(site.programs("rustc")), "")
-    sysroot = rustc and await site.output(rustc, "--print", "sysroot", cwd=site.root if site.trusted else "")
-    if not sysroot or not site.may_run(sysroot):
+        raise context.missing([spec.command], spec.install)
+    rustc = next(iter(context.programs("rustc")), "")
+    sysroot = rustc and await context.output(rustc, "--print", "sysroot", cwd=context.root if context.trusted else "")
+    if not sysroot or not context.may_run(sysroot):
         raise Unsupported(
             "rust-analyzer needs a Rust toolchain, but no rustc on PATH works; run `rustup default stable`"
         )
-    manifests = _manifests(site)
-    source = _library(site, sysroot, working)  # if none were named, it would have rustup download one
+    manifests = _manifests(context)
+    source = _library(context, sysroot, working)  # if none were named, it would have rustup download one
     options = {"cargo": {"sysroot": sysroot, "sysrootSrc": source}, "linkedProjects": manifests}
     options = merged(merged(options, spec.initialization_options), spec.settings.get("rust-analyzer"))
-    env = {"CARGO_TARGET_DIR": os.path.join(site.folder, "target"), **site.path_with("rustc")}
+    env = {"CARGO_TARGET_DIR": os.path.join(context.folder, "target"), **context.path_with("rustc")}
     caveats = []
     if not os.path.isdir(os.path.join(options["cargo"]["sysrootSrc"], "core")):
         caveats.append("Rust's standard library is not resolved; the user can run `rustup component add rust-src`")
         options = merged(options, {"diagnostics": {"disabled": ["unresolved-macro-call", "E0425", "E0432", "E0599"]}})
-    if not site.trusted:
-        await _refuse_own_config(site)
-        spec = replace(spec, inputs=_cargo_configs(site))
-        _refuse_environments(site, spec.inputs)
+    if not context.trusted:
+        await _refuse_own_config(context)
+        spec = replace(spec, inputs=_cargo_configs(context))
+        _refuse_environments(context, spec.inputs)
         options = merged(options, _without_repository_code(manifests))
         env |= _fixed_toolchain(sysroot, rustc)
-        if _may_generate_code(site):
+        if _may_generate_code(context):
             caveats.append(f"Rust build scripts and procedural macros were not run, so their code is missing; {TRUST}")
     return replace(
         spec,
@@ -87,18 +87,18 @@ async def _prepare(spec: Spec, site: Site) -> Spec:
         settings={"rust-analyzer": options},
         env=env,
         caveats=tuple(caveats),
-        outdated_by=partial(_outdated, site, manifests, _may_generate_code(site)),
+        outdated_by=partial(_outdated, context, manifests, _may_generate_code(context)),
     )
 
 
-def _library(site: Site, sysroot: str, programs: list[str]) -> str:
+def _library(context: LaunchContext, sysroot: str, programs: list[str]) -> str:
     """Links to the standard library's crates, without the manifest beside them.
 
     Given that manifest, it needs the library's own dependencies, and offline it then resolves no standard macro.
     """
     prefixes = (sysroot, *(os.path.dirname(os.path.dirname(os.path.realpath(path))) for path in programs))
-    choices = [site.env.get("RUST_SRC_PATH", ""), *(os.path.join(prefix, _LIBRARY) for prefix in prefixes)]
-    links = os.path.join(site.folder, "library")
+    choices = [context.env.get("RUST_SRC_PATH", ""), *(os.path.join(prefix, _LIBRARY) for prefix in prefixes)]
+    links = os.path.join(context.folder, "library")
     shutil.rmtree(links, ignore_errors=True)
     os.mkdir(links)
     source = next((path for path in choices if os.path.isabs(path) and os.path.isdir(os.path.join(path, "core"))), "")
@@ -124,33 +124,35 @@ def _fixed_toolchain(sysroot: str, rustc: str) -> dict[str, str]:
     return {"RUSTUP_TOOLCHAIN": sysroot, "RUSTC": rustc, **dict.fromkeys(unset, "")}
 
 
-async def _refuse_own_config(site: Site) -> None:
+async def _refuse_own_config(context: LaunchContext) -> None:
     """That file outranks our settings, and can name programs."""
     globs = [f"--glob={name}" for name in _OWN_CONFIG]
-    if site.marked(*_OWN_CONFIG) or paths_in(await site.files.ripgrep.over_tree(["--files", "--no-ignore", *globs])):
+    if context.marked(*_OWN_CONFIG) or paths_in(
+        await context.files.ripgrep.over_tree(["--files", "--no-ignore", *globs])
+    ):
         raise Unsupported(f"rust-analyzer.toml can make rust-analyzer run this repository's code; {TRUST}")
 
 
-def _cargo_configs(site: Site) -> tuple[str, ...]:
-    folders = {above for folder in site.marked("Cargo.toml") for above in (Path(folder), *Path(folder).parents)}
-    inside = sorted(folder for folder in folders if folder.is_relative_to(site.root))
+def _cargo_configs(context: LaunchContext) -> tuple[str, ...]:
+    folders = {above for folder in context.marked("Cargo.toml") for above in (Path(folder), *Path(folder).parents)}
+    inside = sorted(folder for folder in folders if folder.is_relative_to(context.root))
     return tuple(str(folder / ".cargo" / name) for folder in inside for name in ("config", "config.toml"))
 
 
-def _refuse_environments(site: Site, configs: tuple[str, ...]) -> None:
+def _refuse_environments(context: LaunchContext, configs: tuple[str, ...]) -> None:
     """cargo gives `[env]` to every rustc that it runs, and a variable can make that load a library."""
     for path in filter(os.path.lexists, configs):
         with contextlib.suppress(ValueError, DeskmateError):
-            if not tomllib.loads(site.files.store.saved(path).text).keys() & {"env", "include", "unstable"}:
+            if not tomllib.loads(context.files.store.saved(path).text).keys() & {"env", "include", "unstable"}:
                 continue
-        raise Unsupported(f"{os.path.relpath(path, site.root)} can make cargo run this repository's code; {TRUST}")
+        raise Unsupported(f"{os.path.relpath(path, context.root)} can make cargo run this repository's code; {TRUST}")
 
 
-def _tables(site: Site) -> dict[str, dict[str, Any]]:
+def _tables(context: LaunchContext) -> dict[str, dict[str, Any]]:
     """Each Cargo.toml by its folder, outer ones first."""
     tables = {}
-    for folder in site.marked("Cargo.toml"):
-        manifest = site.files.store.find(os.path.join(folder, "Cargo.toml"))
+    for folder in context.marked("Cargo.toml"):
+        manifest = context.files.store.find(os.path.join(folder, "Cargo.toml"))
         try:
             tables[folder] = tomllib.loads(manifest.text if manifest else "")
         except ValueError:
@@ -158,33 +160,33 @@ def _tables(site: Site) -> dict[str, dict[str, Any]]:
     return tables
 
 
-def _manifests(site: Site) -> list[str]:
+def _manifests(context: LaunchContext) -> list[str]:
     """The workspaces, and the packages in none. Left alone it looks only one level down."""
     kept: list[str] = []
     workspaces: list[str] = []
-    for folder, table in _tables(site).items():
+    for folder, table in _tables(context).items():
         if "workspace" in table or not any(within(folder, outer) for outer in workspaces):
             kept.append(os.path.join(folder, "Cargo.toml"))
         workspaces += [folder] * ("workspace" in table)
     return kept
 
 
-def _may_generate_code(site: Site) -> bool:
+def _may_generate_code(context: LaunchContext) -> bool:
     def generates(table: Any) -> bool:
         keys = ("build", "proc-macro", "dependencies", "dev-dependencies")
         return isinstance(table, dict) and (any(map(table.get, keys)) or any(map(generates, table.values())))
 
-    return bool(site.marked("build.rs")) or any(map(generates, _tables(site).values()))
+    return bool(context.marked("build.rs")) or any(map(generates, _tables(context).values()))
 
 
-def _outdated(site: Site, manifests: list[str], generates: bool, changes: Changes) -> bool:
+def _outdated(context: LaunchContext, manifests: list[str], generates: bool, changes: Changes) -> bool:
     names = set(map(os.path.basename, changes.paths))
     if not names.isdisjoint((*_OWN_CONFIG, "rust-toolchain", "rust-toolchain.toml")):
         return True
-    if site.trusted and "build.rs" in names:
+    if context.trusted and "build.rs" in names:
         return True
     touched = not names.isdisjoint(("Cargo.toml", "build.rs"))
-    return touched and (_manifests(site), _may_generate_code(site)) != (manifests, generates)
+    return touched and (_manifests(context), _may_generate_code(context)) != (manifests, generates)
 
 
 def _listen(session: "Session") -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from pathspec import GitIgnoreSpec
 
 from deskmate.base.processes import shipped_program
-from deskmate.lsp.site import Site
+from deskmate.lsp.launch_context import LaunchContext
 from deskmate.lsp.spec import Spec, locate, merged
 
 _ALWAYS_EXCLUDED = (".venv/", "venv/", "node_modules/", "site-packages/", ".tox/", ".nox/", ".eggs/", "_build/")
@@ -51,9 +51,9 @@ def spec() -> Spec:
     )
 
 
-async def _prepare(spec: Spec, site: Site) -> Spec:
-    options = merged(spec.initialization_options, None if site.trusted else {"untrustedWorkspace": True})
-    return await locate(replace(spec, initialization_options=options), site)
+async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
+    options = merged(spec.initialization_options, None if context.trusted else {"untrustedWorkspace": True})
+    return await locate(replace(spec, initialization_options=options), context)
 
 
 def _exclusions(root: str) -> Callable[[str], bool]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from deskmate.base.errors import Rejected, Unsupported
 from deskmate.documents.document import Document
-from deskmate.lsp.site import TRUST, Site
+from deskmate.lsp.launch_context import TRUST, LaunchContext
 from deskmate.lsp.spec import Diagnostic, Spec, locate, merged
 from deskmate.text.uris import uri_of
 
@@ -63,65 +63,71 @@ def specs() -> list[Spec]:
     ]
 
 
-async def _choose(spec: Spec, site: Site) -> Spec:
+async def _choose(spec: Spec, context: LaunchContext) -> Spec:
     """TypeScript 7 rejects options that older projects use, so those get the older server if there is one."""
     if spec.command != "tsc":
-        return await _native(spec, site)
+        return await _native(spec, context)
     classic = replace(spec, command=_CLASSIC, args=_CLASSIC_ARGS, install=_INSTALL_CLASSIC)
-    available, older = site.programs(_CLASSIC), _is_older_project(site)
-    if available and older and (site.trusted or _outside_tsserver(site, available[0])):
-        return await _classic(classic, site)
-    for program in site.programs("tsc") + site.programs("tsgo"):
-        if re.search(r"Version (?:[7-9]|\d\d)", await site.output(program, "--version")):
+    available, older = context.programs(_CLASSIC), _is_older_project(context)
+    if available and older and (context.trusted or _outside_tsserver(context, available[0])):
+        return await _classic(classic, context)
+    for program in context.programs("tsc") + context.programs("tsgo"):
+        if re.search(r"Version (?:[7-9]|\d\d)", await context.output(program, "--version")):
             caveat = (
                 "this project asks for an older TypeScript, but was checked with 7, which rejects some older options"
             )
-            return await _native(replace(spec, command=program, diagnostics_caveat=caveat if older else ""), site)
+            return await _native(replace(spec, command=program, diagnostics_caveat=caveat if older else ""), context)
     if available:
-        return await _classic(classic, site)
+        return await _classic(classic, context)
     raise (
-        site.missing([_CLASSIC, "tsgo"], _INSTALL_CLASSIC)
+        context.missing([_CLASSIC, "tsgo"], _INSTALL_CLASSIC)
         if older
-        else site.missing(["tsc", "tsgo", _CLASSIC], spec.install)
+        else context.missing(["tsc", "tsgo", _CLASSIC], spec.install)
     )
 
 
-def _is_older_project(site: Site) -> bool:
-    manifests = (site.files.store.find(os.path.join(folder, "package.json")) for folder in site.marked("package.json"))
+def _is_older_project(context: LaunchContext) -> bool:
+    manifests = (
+        context.files.store.find(os.path.join(folder, "package.json")) for folder in context.marked("package.json")
+    )
     declared = next((manifest.text for manifest in manifests if manifest and '"typescript":' in manifest.text), "")
-    installed = os.path.join(site.root, "node_modules", "typescript", "lib", "tsserver.js")
+    installed = os.path.join(context.root, "node_modules", "typescript", "lib", "tsserver.js")
     return bool(_OLD_DEPENDENCY.search(declared)) or os.path.exists(installed)
 
 
-def _installs(site: Site) -> tuple[str, ...]:
-    packages = dict.fromkeys([site.root, *site.marked("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock")])
+def _installs(context: LaunchContext) -> tuple[str, ...]:
+    packages = dict.fromkeys(
+        [context.root, *context.marked("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock")]
+    )
     return tuple(os.path.join(folder, "node_modules", mark) for folder in packages for mark in _INSTALL_MARKS)
 
 
-async def _native(spec: Spec, site: Site) -> Spec:
-    return await locate(replace(spec, lags=False, inputs=_installs(site)), site)
+async def _native(spec: Spec, context: LaunchContext) -> Spec:
+    return await locate(replace(spec, lags=False, inputs=_installs(context)), context)
 
 
-async def _classic(spec: Spec, site: Site) -> Spec:
-    spec = await locate(spec, site)
+async def _classic(spec: Spec, context: LaunchContext) -> Spec:
+    spec = await locate(spec, context)
     tsserver = {"useSyntaxServer": "never"}  # that one answers from a single file while the project loads
-    if not site.trusted:  # left alone, it runs the TypeScript in the repository's node_modules
+    if not context.trusted:  # left alone, it runs the TypeScript in the repository's node_modules
         given = ((spec.initialization_options or {}).get("tsserver") or {}).get("path", "")
-        usable = given.endswith("tsserver.js") and os.path.isfile(given) and site.may_run(given)
-        if not (path := given if usable else _outside_tsserver(site, spec.command)):
+        usable = given.endswith("tsserver.js") and os.path.isfile(given) and context.may_run(given)
+        if not (path := given if usable else _outside_tsserver(context, spec.command)):
             raise Unsupported(
                 f"{_CLASSIC} has no TypeScript but this repository's to run; {TRUST}, or run `{_INSTALL_CLASSIC}`"
             )
         tsserver["path"] = path
     options = merged(spec.initialization_options, {"disableAutomaticTypingAcquisition": True, "tsserver": tsserver})
-    return replace(spec, initialization_options=options, inputs=_installs(site), diagnose=_ask_tsserver)
+    return replace(spec, initialization_options=options, inputs=_installs(context), diagnose=_ask_tsserver)
 
 
-def _outside_tsserver(site: Site, server: str) -> str:
-    folders = (folder for program in (server, *site.programs("tsserver")) for folder in Path(program).resolve().parents)
+def _outside_tsserver(context: LaunchContext, server: str) -> str:
+    folders = (
+        folder for program in (server, *context.programs("tsserver")) for folder in Path(program).resolve().parents
+    )
     libraries = (folder / "node_modules" / "typescript" for folder in folders)
     found = (str(path / "lib" / "tsserver.js") for path in libraries if (path / "package.json").is_file())
-    return next((path for path in found if os.path.isfile(path) and site.may_run(path)), "")
+    return next((path for path in found if os.path.isfile(path) and context.may_run(path)), "")
 
 
 def _module_name(document: Document) -> tuple[str, ...]:

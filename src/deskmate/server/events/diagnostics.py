@@ -7,18 +7,18 @@ import time
 from itertools import groupby
 from typing import Any
 
-from deskmate.analysis.portable import Portable
+from deskmate.analysis.lsp_export import LspExporter
 from deskmate.analysis.problems import Checkup
 from deskmate.base.errors import DeskmateError
 from deskmate.base.tasks import Background
-from deskmate.compat.coc.findings import Findings
+from deskmate.compat.coc.findings import DiagnosticLists
 from deskmate.compat.coc.overview import Overview
 from deskmate.documents.changes import Changes
 from deskmate.documents.store import Store
 from deskmate.documents.versions import Versions
 from deskmate.editor_link.roster import Editors
 from deskmate.server import topics
-from deskmate.server.events.outlet import Outlet
+from deskmate.server.events.sink import EventSink
 from deskmate.settings.source import Config
 from deskmate.sync.barrier import Barrier
 from deskmate.sync.gate import Gate
@@ -37,19 +37,19 @@ class DiagnosticEvents:
 
     def __init__(
         self,
-        outlet: Outlet,
+        sink: EventSink,
         config: Config,
         gate: Gate,
         barrier: Barrier,
-        findings: Findings,
-        portable: Portable,
+        findings: DiagnosticLists,
+        exporter: LspExporter,
         store: Store,
         versions: Versions,
         overview: Overview,
         editors: Editors,
     ) -> None:
-        self._outlet, self._gate, self._barrier, self._findings = outlet, gate, barrier, findings
-        self._portable, self._store, self._versions, self._overview = portable, store, versions, overview
+        self._sink, self._gate, self._barrier, self._findings = sink, gate, barrier, findings
+        self._exporter, self._store, self._versions, self._overview = exporter, store, versions, overview
         self._tasks = Background()
         self._running: asyncio.Task[None] | None = None
         self._stale = asyncio.Event()
@@ -60,7 +60,7 @@ class DiagnosticEvents:
         editors.diagnostics_changed.connect(lambda path: self._stale.set())
 
     def look(self) -> None:
-        if not self._outlet.wants(topics.DIAGNOSTICS_CHANGED, topics.DIAGNOSTICS):
+        if not self._sink.wants(topics.DIAGNOSTICS_CHANGED, topics.DIAGNOSTICS):
             self.forget()
         elif not self._running:
             self._stale.set()
@@ -106,7 +106,7 @@ class DiagnosticEvents:
 
     def _tell(self, checkup: Checkup) -> None:
         by_path = groupby(checkup.problems, lambda problem: problem.path)
-        now = {path: self._portable.diagnostics(problems) for path, problems in by_path}
+        now = {path: self._exporter.diagnostics(problems) for path, problems in by_path}
         before = self._told or {}
         unknown = checkup.unchecked.keys() - now.keys()  # a server that failed has not said that they are clean
         differing = {path for path in (now.keys() | before.keys()) - unknown if now.get(path) != before.get(path)}
@@ -114,9 +114,9 @@ class DiagnosticEvents:
             document = self._store.find(path)
             about = {"uri": uri_of(path), "bufnr": self._overview.bufnr(path)}
             version = self._versions.of(document) if document else -1
-            self._outlet.publish(
+            self._sink.publish(
                 topics.DIAGNOSTICS_CHANGED, about | {"version": version, "diagnostics": now.get(path, [])}
             )
         if differing or self._early:
-            self._outlet.publish(topics.DIAGNOSTICS)
+            self._sink.publish(topics.DIAGNOSTICS)
         self._told, self._early = now | {path: before[path] for path in unknown & before.keys()}, set()

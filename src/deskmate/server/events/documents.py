@@ -17,7 +17,7 @@ from deskmate.documents.versions import Versions
 from deskmate.editor_link.roster import Editors
 from deskmate.edits.preview import text_edits
 from deskmate.server import topics
-from deskmate.server.events.outlet import Outlet
+from deskmate.server.events.sink import EventSink
 from deskmate.sync.barrier import Barrier
 from deskmate.text.uris import uri_of
 
@@ -28,7 +28,7 @@ _SLACK_SECONDS = 2  # the old server's last round, and coarse timestamps
 class DocumentEvents:
     def __init__(
         self,
-        outlet: Outlet,
+        sink: EventSink,
         barrier: Barrier,
         overlays: Overlays,
         editors: Editors,
@@ -37,7 +37,7 @@ class DocumentEvents:
         versions: Versions,
         subjects: Subjects,
     ) -> None:
-        self._outlet, self._overlays, self._store, self._tree, self._versions = outlet, overlays, store, tree, versions
+        self._sink, self._overlays, self._store, self._tree, self._versions = sink, overlays, store, tree, versions
         self._subjects = subjects
         self.forget()
         barrier.changed.connect(self._note_changes)
@@ -54,7 +54,7 @@ class DocumentEvents:
 
     async def look(self, missed: float) -> None:
         changes, before, self._pending, self._before = self._pending, self._before, Changes(), {}
-        self._following = self._outlet.wants(topics.DOCUMENT_CHANGED, topics.DOCUMENT_SAVED)
+        self._following = self._sink.wants(topics.DOCUMENT_CHANGED, topics.DOCUMENT_SAVED)
         if missed and self._following:
             self._told.clear()
             self._saves.clear()
@@ -86,10 +86,10 @@ class DocumentEvents:
             sent = sum(len(change["text"]) for change in changes)
             if sent > room:
                 changes, sent = [], 0
-            self._outlet.publish(topics.DOCUMENT_CHANGED, about | {"changes": changes, "truncated": not changes})
+            self._sink.publish(topics.DOCUMENT_CHANGED, about | {"changes": changes, "truncated": not changes})
         self._told[document.path] = self._versions.of(document)
         if written and document.state != "conflict" and self._newly_saved(document):
-            self._outlet.publish(topics.DOCUMENT_SAVED, about | {"languageId": self._subjects.language(document)})
+            self._sink.publish(topics.DOCUMENT_SAVED, about | {"languageId": self._subjects.language(document)})
         return sent
 
     def _newly_saved(self, document: Document) -> bool:
@@ -103,11 +103,11 @@ class DocumentEvents:
 
     def _look_at_resources(self) -> None:
         """Each is looked at itself, since it may lie where nothing is watched."""
-        documents = {path: self._find(path) for path in self._outlet.wanted if os.path.isabs(path)}
+        documents = {path: self._find(path) for path in self._sink.wanted if os.path.isabs(path)}
         versions = {path: self._versions.of(document) if document else None for path, document in documents.items()}
         for path, version in versions.items():
             if self._watched.get(path, version) != version:
-                self._outlet.publish(path)
+                self._sink.publish(path)
         self._watched = versions
 
     def _find(self, path: str) -> Document | None:

@@ -9,7 +9,7 @@ from deskmate.base.tasks import Background
 from deskmate.documents.overlays import Overlays
 from deskmate.server.events.diagnostics import DiagnosticEvents
 from deskmate.server.events.documents import DocumentEvents
-from deskmate.server.events.outlet import Outlet
+from deskmate.server.events.sink import EventSink
 from deskmate.server.events.states import StateEvents
 from deskmate.settings.source import Config
 from deskmate.sync.barrier import Barrier
@@ -30,12 +30,12 @@ class Feed:
         gate: Gate,
         barrier: Barrier,
         overlays: Overlays,
-        outlet: Outlet,
+        sink: EventSink,
         documents: DocumentEvents,
         states: StateEvents,
         diagnostics: DiagnosticEvents,
     ) -> None:
-        self._config, self._gate, self._barrier, self._outlet = config, gate, barrier, outlet
+        self._config, self._gate, self._barrier, self._sink = config, gate, barrier, sink
         self._documents, self._states, self._diagnostics = documents, states, diagnostics
         self._tasks = Background()
         self._running: asyncio.Task[None] | None = None
@@ -45,7 +45,7 @@ class Feed:
         overlays.changed.connect(lambda old, new: self._wake.set())
 
     def want(self, topics: set[str]) -> None:
-        self._outlet.wanted = topics
+        self._sink.wanted = topics
         if topics and not self._running:
             self._running = self._tasks.spawn(self._run())
 
@@ -61,7 +61,7 @@ class Feed:
         await self._tasks.aclose()
 
     async def _run(self) -> None:
-        while self._outlet.wanted or self._waiting:
+        while self._sink.wanted or self._waiting:
             self._wake.clear()
             waiting, self._waiting = self._waiting, []
             missed, self._missed = self._missed, 0

@@ -8,13 +8,13 @@ from deskmate.editor_link.roster import Editors
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
 from deskmate.server import topics
-from deskmate.server.events.outlet import Outlet
+from deskmate.server.events.sink import EventSink
 from deskmate.text.uris import uri_of
 
 
 class StateEvents:
-    def __init__(self, outlet: Outlet, overview: Overview, editors: Editors, overlays: Overlays, pool: Pool) -> None:
-        self._outlet, self._overview, self._editors = outlet, overview, editors
+    def __init__(self, sink: EventSink, overview: Overview, editors: Editors, overlays: Overlays, pool: Pool) -> None:
+        self._sink, self._overview, self._editors = sink, overview, editors
         self._overlays, self._pool = overlays, pool
         self._last: dict[str, Any] = {}  # by topic
         self._states = {server.spec.id: server.state for server in pool.servers}
@@ -35,26 +35,26 @@ class StateEvents:
         if not self._last:  # nobody is subscribed
             return
         if self._replace(topics.LISTING, self._overlays.open_paths()) is not None:
-            self._outlet.publish(topics.LISTING)
+            self._sink.publish(topics.LISTING)
 
         active = {}
         if focus := self._editors.focus():
             path = focus.buffer.path
             active = {"uri": uri_of(path), "bufnr": self._overview.bufnr(path), "languageId": focus.buffer.language}
         if self._replace(topics.EDITOR_CHANGED, active) is not None and active:
-            self._outlet.publish(topics.EDITOR_CHANGED, active)
+            self._sink.publish(topics.EDITOR_CHANGED, active)
 
         folders = self._overview.folders()
         if (before := self._replace(topics.FOLDERS_CHANGED, folders)) is not None:
             added, removed = [f for f in folders if f not in before], [f for f in before if f not in folders]
-            self._outlet.publish(topics.FOLDERS_CHANGED, {"added": added, "removed": removed})
-            self._outlet.publish(topics.WORKSPACE)
+            self._sink.publish(topics.FOLDERS_CHANGED, {"added": added, "removed": removed})
+            self._sink.publish(topics.WORKSPACE)
 
     def _look_at_server(self, server: LanguageServer) -> None:
         if self._states.get(server.spec.id, "stopped") != server.state:
             self._states[server.spec.id] = server.state
-            self._outlet.publish(topics.SERVICE_CHANGED, dict(service_of(server)))
-            self._outlet.publish(topics.SERVICES)
+            self._sink.publish(topics.SERVICE_CHANGED, dict(service_of(server)))
+            self._sink.publish(topics.SERVICES)
 
     def _replace(self, topic: str, now: object) -> Any:
         """The state before, if there was one and it differs."""

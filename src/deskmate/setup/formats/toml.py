@@ -12,7 +12,7 @@ from deskmate.setup.formats.syntax import Key, line_ending
 _STRING = r'"""(?:[^\\]|\\.)*?"{3,5}|' + r"'''.*?'{3,5}|" + r'"(?:[^"\\]|\\.)*+"|' + r"'[^']*'"
 
 
-class Statement(NamedTuple):
+class TomlStatement(NamedTuple):
     table: Key
     key: Key  # from the top of the file
     value: range | None  # a header has none
@@ -76,7 +76,7 @@ class Toml(Braces):
             return "{ " + ", ".join(self.member((name,), item, None) for name, item in value.items()) + " }"
         return json.dumps(value, ensure_ascii=False)
 
-    def _statements(self, text: str) -> Iterator[Statement]:
+    def _statements(self, text: str) -> Iterator[TomlStatement]:
         table: Key = ()
         words: list[re.Match[str]] = []
         start = depth = 0
@@ -88,11 +88,11 @@ class Toml(Braces):
                 lines = range(start, min(token.end(), len(text)))
                 if words and words[0][0] == "[":
                     table = self.key_of(text[words[0].start() : words[-1].end()].strip("[]"))
-                    yield Statement(table, table, None, lines)
+                    yield TomlStatement(table, table, None, lines)
                 elif words:
                     equals = [word[0] for word in words].index("=")
                     key = self.key_of(text[start : words[equals].start()])
-                    yield Statement(table, table + key, range(words[equals + 1].start(), words[-1].end()), lines)
+                    yield TomlStatement(table, table + key, range(words[equals + 1].start(), words[-1].end()), lines)
                 words, start = [], token.end()
 
 

@@ -8,8 +8,8 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from deskmate.sources.notes.syntax import EXTENSION, Facts, Heading, Link, fold
-from deskmate.sources.notes.words import Query, spaced
+from deskmate.sources.notes.syntax import EXTENSION, Facts, Heading, NoteLink, fold
+from deskmate.sources.notes.words import NoteQuery, spaced
 
 VERSION = 1
 FILE, TITLE, ALIAS, HEADING = range(4)  # the kinds of name, strongest first
@@ -121,13 +121,13 @@ class Index:
     def names_of(self, note: Note) -> list[Name]:
         return self._names("note", note.id)
 
-    def links_from(self, note: Note) -> list[Link]:
+    def links_from(self, note: Note) -> list[NoteLink]:
         rows = self._db.execute("SELECT line, target, relative FROM links WHERE note = ? ORDER BY rowid", (note.id,))
-        return [Link(*row) for row in rows]
+        return [NoteLink(*row) for row in rows]
 
-    def links_with(self, key: str, vaults: Sequence[str]) -> list[tuple[Note, Link]]:
+    def links_with(self, key: str, vaults: Sequence[str]) -> list[tuple[Note, NoteLink]]:
         select = f"SELECT {_NOTE}, line, target, relative FROM links JOIN notes ON id = note WHERE key = ?"
-        return [(Note(*row[:4]), Link(*row[4:])) for row in self._db.execute(select, (key,)) if row[1] in vaults]
+        return [(Note(*row[:4]), NoteLink(*row[4:])) for row in self._db.execute(select, (key,)) if row[1] in vaults]
 
     def tags_of(self, note: Note) -> list[str]:
         return [tag for (tag,) in self._db.execute("SELECT tag FROM tags WHERE note = ? ORDER BY rowid", (note.id,))]
@@ -144,7 +144,7 @@ class Index:
         return list(self._notes(f"WHERE {' AND '.join(conditions)} ORDER BY vault, path", *vaults, *keys))
 
     def search(
-        self, query: Query, joint: str, vaults: Sequence[str] | None, offset: int, limit: int
+        self, query: NoteQuery, joint: str, vaults: Sequence[str] | None, offset: int, limit: int
     ) -> tuple[list[Note], int]:
         """One page, best first, and the total. A match in a name counts most, then one in a heading or a tag."""
         conditions = ["words MATCH ?", *[f"+rowid IN ({_TAGGED})"] * len(query.tags)]

@@ -13,7 +13,7 @@ from deskmate.documents.overlays import Overlays
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
 from deskmate.sources.notes.index import Index
-from deskmate.sources.notes.shelf import Shelf
+from deskmate.sources.notes.search import NoteSearch
 from deskmate.sources.notes.vault import Vault, identity_of
 from deskmate.text.wording import count, some
 from deskmate.wire.home import state_folder
@@ -33,7 +33,7 @@ class Library:
         self._settings_changed = True
         config.changed.connect(self._notice_settings)
 
-    async def ask(self, vault: str, question: Callable[[Shelf], T]) -> T:
+    async def ask(self, vault: str, question: Callable[[NoteSearch], T]) -> T:
         """`question` runs on a thread. Indexing goes on if the caller gives up."""
         unsaved = {path: self._overlays.modified(path)[-1].text for path in self._overlays.unsaved_paths()}
         task = self._work.spawn(self._answer(vault, question, unsaved))
@@ -51,7 +51,9 @@ class Library:
         for vault in self._vaults.values():
             await vault.aclose()
 
-    async def _answer(self, name: str, question: Callable[[Shelf], T], unsaved: dict[str, str]) -> T | DeskmateError:
+    async def _answer(
+        self, name: str, question: Callable[[NoteSearch], T], unsaved: dict[str, str]
+    ) -> T | DeskmateError:
         async with self._turn:
             try:
                 try:
@@ -63,17 +65,19 @@ class Library:
             except DeskmateError as error:
                 return error
 
-    async def _caught_up(self, name: str, question: Callable[[Shelf], T], unsaved: dict[str, str]) -> T:
+    async def _caught_up(self, name: str, question: Callable[[NoteSearch], T], unsaved: dict[str, str]) -> T:
         vaults = await self._open(name)
         for vault in vaults:
             await vault.catch_up(self._index, {p: text for p, text in unsaved.items() if within(p, vault.folder)})
             while vault.pending:
                 await asyncio.to_thread(vault.index_some, self._index)
         folders = {vault.name: vault.folder for vault in vaults}
-        shelf = Shelf(self._index, folders, self._root.path, among_others=len(self._config.current.notes.vaults) > 1)
-        if problems := [f"{shelf.label(note)} ({why})" for note, why in self._index.problems(list(folders))]:
+        finder = NoteSearch(
+            self._index, folders, self._root.path, among_others=len(self._config.current.notes.vaults) > 1
+        )
+        if problems := [f"{finder.label(note)} ({why})" for note, why in self._index.problems(list(folders))]:
             remark(f"{count(len(problems), 'note')} could not be indexed: {some(problems, 3)}")
-        return await asyncio.to_thread(question, shelf)
+        return await asyncio.to_thread(question, finder)
 
     async def _open(self, wanted: str) -> list[Vault]:
         """The vault of that name, or all that can be read."""

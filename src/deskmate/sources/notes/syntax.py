@@ -36,7 +36,7 @@ class Heading(NamedTuple):
     text: str
 
 
-class Link(NamedTuple):
+class NoteLink(NamedTuple):
     line: int
     target: str  # without its heading, label or extension
     relative: bool  # a Markdown link, which starts from the note's folder
@@ -48,7 +48,7 @@ class Facts:
     aliases: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    links: list[NoteLink] = field(default_factory=list)
 
 
 def fold(name: str) -> str:
@@ -132,7 +132,7 @@ def _properties(prose: str, facts: Facts) -> None:
             _property(key, item, facts, listed=True)
             if key == "tags" and not item.startswith(("#", "[[")) and len(facts.links) < 1000:
                 line = line or prose.count("\n", 0, found.start())
-                facts.links.append(Link(line, item.strip(), False))
+                facts.links.append(NoteLink(line, item.strip(), False))
 
 
 def _inline(prose: str, start: int, facts: Facts, *, logseq: bool) -> None:
@@ -151,7 +151,7 @@ def _inline(prose: str, start: int, facts: Facts, *, logseq: bool) -> None:
             target = target if EXTENSION.search(target) or "." not in posixpath.basename(target) else ""
         facts.tags += [tag] if tag else []
         if target and not _FILE_TYPE.search(target):
-            facts.links.append(Link(line, EXTENSION.sub("", target), relative))
+            facts.links.append(NoteLink(line, EXTENSION.sub("", target), relative))
 
 
 def _bare(value: str) -> str:

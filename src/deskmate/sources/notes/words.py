@@ -22,12 +22,12 @@ _PART = re.compile(r'(?:#|tag:#?)(?P<tag>[^\s"]*[^\s"\d][^\s"]*)|"(?P<phrase>[^"
 _LIMIT = 1000
 
 
-class Query(NamedTuple):
+class NoteQuery(NamedTuple):
     terms: list[str]  # words and phrases; one that ends in `*` is the start of a word
     tags: list[str]
 
     @classmethod
-    def parse(cls, text: str) -> "Query":
+    def parse(cls, text: str) -> "NoteQuery":
         if len(text) > _LIMIT:
             raise BadInput(f"a query has at most {_LIMIT} characters")
         parts = list(_PART.finditer(text.replace("\0", " ").encode(errors="replace").decode()))
@@ -37,7 +37,7 @@ class Query(NamedTuple):
             raise BadInput('give `query`: words, a "phrase", a prefix* or a #tag')
         return query
 
-    def loosened(self) -> "Query":
+    def loosened(self) -> "NoteQuery":
         """For when no note has it all: a sentence without spaces becomes its pairs of characters."""
         pairs = ["".join(pair) for term in self.terms for run in _RUN.findall(term) for pair in pairwise(run)]
         return self._replace(terms=list(dict.fromkeys(self.terms + pairs))[:100])

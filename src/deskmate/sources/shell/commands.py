@@ -30,7 +30,7 @@ _PLACEHOLDER = (
 )
 
 
-class Outcome(NamedTuple):
+class CommandResult(NamedTuple):
     status: int | None  # None if it was ended at the deadline
     output: str  # stdout and stderr, in the order written
     notes: list[str]
@@ -40,7 +40,7 @@ class Commands:
     def __init__(self, root: Root, config: Config, policy: PathPolicy, sandbox: Sandbox) -> None:
         self._root, self._config, self._policy, self._sandbox = root, config, policy, sandbox
 
-    async def run(self, command: str, cwd: str = "", seconds: float = 120) -> Outcome:
+    async def run(self, command: str, cwd: str = "", seconds: float = 120) -> CommandResult:
         if "\0" in command or len(command.encode(errors="replace")) > _COMMAND_LIMIT:
             raise BadInput(f"a command has at most {size(_COMMAND_LIMIT)}, and no NUL")
         if seconds <= 0:
@@ -66,7 +66,7 @@ class Commands:
         return outcome
 
 
-async def _run(launch: Launch, cwd: str, seconds: float) -> Outcome:
+async def _run(launch: Launch, cwd: str, seconds: float) -> CommandResult:
     # A pipe of our own, since asyncio would wait for background processes to close one of its pipes.
     reader, writer = os.pipe()
     with open(reader, "rb", buffering=0) as source, open(writer, "wb", buffering=0) as sink:
@@ -89,7 +89,7 @@ async def _run(launch: Launch, cwd: str, seconds: float) -> Outcome:
             status = await _wait(Child(process), seconds, lambda: output.total)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(output.closed.wait(), _DRAIN_SECONDS)
-    return Outcome(status, output.text(), [])
+    return CommandResult(status, output.text(), [])
 
 
 async def _wait(child: Child, seconds: float, written: Callable[[], int]) -> int | None:

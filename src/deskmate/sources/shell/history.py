@@ -9,13 +9,13 @@ _SECONDS = 120
 _HARMLESS = ("-c", "core.fsmonitor=false", "-c", "safe.directory=*")
 
 
-class Repository(NamedTuple):
+class GitLayout(NamedTuple):
     tree: str
     folder: str  # where `.git` leads
     common: str  # where its objects are; another folder for a linked worktree
 
     @classmethod
-    def at(cls, dot_git: str) -> "Repository | None":
+    def at(cls, dot_git: str) -> "GitLayout | None":
         """None if it leads to a folder that does not name it in return, as a `.git` that a command wrote would."""
         tree = os.path.dirname(dot_git)
         if os.path.isdir(dot_git):
@@ -36,12 +36,10 @@ class History:
 
     def __init__(self, is_denied: Callable[[str], object]) -> None:
         self._is_denied = is_denied
-        self._clean: dict[Repository, frozenset[bytes]] = {}
-        self._unclean: dict[Repository, frozenset[bytes]] = {}
+        self._clean: dict[GitLayout, frozenset[bytes]] = {}
+        self._unclean: dict[GitLayout, frozenset[bytes]] = {}
 
-    def objection(
-        self, repository: Repository, hidden: Collection[str], git: str | None, env: Mapping[str, str]
-    ) -> str:
+    def objection(self, repository: GitLayout, hidden: Collection[str], git: str | None, env: Mapping[str, str]) -> str:
         """Why it must be hidden, if it must. `hidden` are the denied files that are in its tree now."""
         if not git:
             return "git was not found, so its history could not be checked"
@@ -63,7 +61,7 @@ class History:
         except (OSError, subprocess.SubprocessError):
             return "git could not check its history"
 
-    def _in_commits(self, repository: Repository, ask: Callable[..., bytes]) -> bool:
+    def _in_commits(self, repository: GitLayout, ask: Callable[..., bytes]) -> bool:
         tips = frozenset(ask("rev-list", "--all", "--reflog", "--no-walk").split())
         clean = self._clean.get(repository, frozenset())
         if tips <= clean:
@@ -78,7 +76,7 @@ class History:
         self._clean[repository] = tips
         return False
 
-    def _any_denied(self, repository: Repository, names: bytes) -> bool:
+    def _any_denied(self, repository: GitLayout, names: bytes) -> bool:
         return any(
             self._is_denied(os.path.join(repository.tree, os.fsdecode(name)))
             for name in set(names.split(b"\0"))

@@ -12,7 +12,7 @@ from deskmate.settings.source import PROJECT_FILE
 
 
 @dataclass
-class Findings:
+class SurveyResult:
     denied: set[str] = field(default_factory=set)  # with sockets and pipes, which are ways out
     guarded: set[str] = field(default_factory=set)  # each `.git` and `.deskmate.json`
 
@@ -31,7 +31,7 @@ class Survey:
         self._is_denied = is_denied
         self._listings: dict[str, _Listing] = {}
 
-    def look(self, top: str, findings: Findings, limit: int | None = None) -> None:
+    def look(self, top: str, findings: SurveyResult, limit: int | None = None) -> None:
         """All the way down, or with a `limit`, that many folders, the nearest first."""
         pending = [top]
         for folder in islice(pending, limit):

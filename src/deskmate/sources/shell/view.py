@@ -16,8 +16,8 @@ from deskmate.settings.model import Settings
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.sources.shell.environment import trusted_program
-from deskmate.sources.shell.history import History, Repository
-from deskmate.sources.shell.survey import Findings, Survey, is_private
+from deskmate.sources.shell.history import GitLayout, History
+from deskmate.sources.shell.survey import Survey, SurveyResult, is_private
 from deskmate.sources.shell.toolchains import SYSTEM, Toolchains
 from deskmate.wire import home
 from deskmate.wire.roots import within
@@ -63,7 +63,7 @@ class Viewer:
 
     def view(self, env: Mapping[str, str]) -> View:
         with self._lock:
-            root, view, found = self._root.path, View(), Findings()
+            root, view, found = self._root.path, View(), SurveyResult()
             view.mounts = {folder: Mode.READ for folder in SYSTEM if os.path.exists(folder)} | {root: Mode.WRITE}
             self._system.look("/etc", found)
             self._denied.look(root, found)
@@ -86,7 +86,7 @@ class Viewer:
                     if not within(path, self._root.path) and self._policy.can_read(path):
                         yield path
 
-    def _show_toolchains(self, view: View, found: Findings, env: Mapping[str, str]) -> None:
+    def _show_toolchains(self, view: View, found: SurveyResult, env: Mapping[str, str]) -> None:
         toolchains, git_settings = Toolchains(self._root.path, env), os.path.join(env.get("HOME", "/"), ".gitconfig")
         files = [git_settings, *[os.path.realpath("/etc/resolv.conf")] * self._settings.shell.network]
         links: dict[str, str] = {}
@@ -111,14 +111,14 @@ class Viewer:
                 starts.add(re.sub(r"/[^/]*[*?[{].*", "", pattern) or "/")
         return set(map(os.path.realpath, starts))
 
-    def _deny_under(self, start: str, view: View, found: Findings) -> None:
+    def _deny_under(self, start: str, view: View, found: SurveyResult) -> None:
         for top in [start] if view.mode(start) == Mode.READ else [p for p in view.mounts if within(p, start)]:
             if self._policy.denial(top):
                 found.denied.add(top)
             else:
                 self._denied.look(top, found)
 
-    def _hide(self, view: View, found: Findings) -> None:
+    def _hide(self, view: View, found: SurveyResult) -> None:
         for path in sorted(found.denied):
             real = os.path.realpath(path)
             # A link with a denied name hides what it leads to, unless that would take a toolchain or the root away.
@@ -127,7 +127,7 @@ class Viewer:
                 view.mounts[real] = Mode.HIDDEN
                 self._pin(real, view)
 
-    def _guard(self, view: View, found: Findings, env: Mapping[str, str]) -> None:
+    def _guard(self, view: View, found: SurveyResult, env: Mapping[str, str]) -> None:
         """Make each `.git` and `.deskmate.json` read-only, and hide the repositories that hold denied files."""
         root, git = self._root.path, trusted_program("git", env, self._root.path)
         settings_file = os.path.realpath(home.settings_file())
@@ -141,7 +141,7 @@ class Viewer:
             is_git = os.path.basename(path) == ".git"
             view.mounts[path] = Mode.HIDDEN if (is_git and mode == Mode.READ) or path == settings_file else Mode.READ
             self._pin(path, view)
-            repository = Repository.at(path) if is_git and mode == Mode.WRITE else None
+            repository = GitLayout.at(path) if is_git and mode == Mode.WRITE else None
             if not repository or not (repository.tree == root or any(within(repository.common, p) for p in stores)):
                 continue
             stores.append(repository.common)

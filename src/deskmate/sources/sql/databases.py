@@ -13,8 +13,8 @@ from deskmate.base.worker import Workers
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.redaction import Redactor
 from deskmate.settings.source import Config, Root
-from deskmate.sources.sql.rows import Rows, Statement
-from deskmate.sources.sql.urls import Server, locate
+from deskmate.sources.sql.rows import Rows, SqlStatement
+from deskmate.sources.sql.urls import DatabaseServer, locate
 from deskmate.text.wording import size
 from deskmate.wire.home import private_folder
 
@@ -36,7 +36,7 @@ class Databases:
 
         if "\0" in text or len(text) > _QUERY_LIMIT:
             raise BadInput(f"a statement has at most {size(_QUERY_LIMIT)}, and no NUL")
-        statement = Statement(text, offset, self._config.current.sql.timeout)
+        statement = SqlStatement(text, offset, self._config.current.sql.timeout)
         return await self._ask(database, sqlite.query, postgres.query, statement)
 
     async def schema(self, database: str) -> list[str]:
@@ -51,7 +51,7 @@ class Databases:
         env |= {name: value for name, value in caller_env().items() if name.startswith("PG")}
         seconds = math.ceil(self._config.current.sql.timeout) + _GRACE_SECONDS
         with tempfile.TemporaryDirectory(dir=private_folder("tmp")) as scratch, waiting("the database"):
-            if isinstance(place, Server):
+            if isinstance(place, DatabaseServer):
                 work, redact = partial(of_server, place.url, argument), Redactor(place.secrets)
             else:
                 work, redact = partial(of_file, place, self._root.relative(place), scratch, argument), Redactor(())
@@ -62,14 +62,14 @@ class Databases:
             except DeskmateError as error:
                 raise type(error)(redact(str(error))) from None
 
-    def _find(self, database: str) -> Server | str:
+    def _find(self, database: str) -> DatabaseServer | str:
         configured = self._config.current.sql.databases
         choices = f"{', '.join(configured)}, or " * bool(configured) + "the path of an SQLite file in the workspace"
         if not database and len(configured) != 1:
             raise Ambiguous(f"give `database`: {choices}")
         if template := configured.get(database or self.names[0]):
             place = locate(template, caller_env(), self._root.path)
-            if isinstance(place, Server):
+            if isinstance(place, DatabaseServer):
                 return place
             if reason := self._policy.denial(place) or self._policy.denial(os.path.realpath(place)):
                 raise Denied(f"{self._root.relative(place)} is denied: {reason}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from deskmate.base.errors import BadInput, Denied, DeskmateError, SettingsError, TooLarge
-from deskmate.sources.sql.rows import Bare, Rows, Statement, take
+from deskmate.sources.sql.rows import Bare, Rows, SqlStatement, take
 
 if TYPE_CHECKING:
     import psycopg
@@ -56,7 +56,7 @@ FROM pg_enum GROUP BY enumtypid ORDER BY 1
 """
 
 
-def query(url: str, statement: Statement) -> Rows:
+def query(url: str, statement: SqlStatement) -> Rows:
     """The server parses the text first, and refuses more than one statement. Rows then come one at a time."""
     with _connected(url, statement.seconds) as connection:
         raw = connection.pgconn

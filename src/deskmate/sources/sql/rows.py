@@ -20,7 +20,7 @@ class Bare(str):
     """A number or a truth value, in the engine's own spelling."""
 
 
-class Statement(NamedTuple):
+class SqlStatement(NamedTuple):
     text: str
     offset: int
     seconds: float

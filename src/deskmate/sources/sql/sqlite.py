@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from deskmate.base.errors import BadInput, Denied, DeskmateError, NotText, TooLarge
 from deskmate.documents.disk import open_file
-from deskmate.sources.sql.rows import Bare, Rows, Statement, take
+from deskmate.sources.sql.rows import Bare, Rows, SqlStatement, take
 
 T = TypeVar("T")
 _MAGIC = b"SQLite format 3\0"
@@ -32,7 +32,7 @@ _PRAGMAS_ABOUT = frozenset(
 )
 
 
-def query(path: str, name: str, scratch: str, statement: Statement) -> Rows:
+def query(path: str, name: str, scratch: str, statement: SqlStatement) -> Rows:
     def run(connection: sqlite3.Connection) -> Rows:
         cursor = connection.execute(statement.text)
         if not cursor.description:

@@ -13,12 +13,12 @@ _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://")
 _SQLITE = re.compile(r"sqlite3?(?:\+\w+)?://")
 
 
-class Server(NamedTuple):
+class DatabaseServer(NamedTuple):
     url: str
     secrets: list[str]
 
 
-def locate(template: str, env: Mapping[str, str], root: str) -> Server | str:
+def locate(template: str, env: Mapping[str, str], root: str) -> DatabaseServer | str:
     """A PostgreSQL server, or the path of an SQLite file."""
     url = REFERENCE.sub(lambda found: _filled(found, env), template).strip()
     if scheme := _SQLITE.match(url):
@@ -31,7 +31,7 @@ def locate(template: str, env: Mapping[str, str], root: str) -> Server | str:
         # Part of the password would be taken for the host, and be shown in an error.
         raise SettingsError("sql.databases: percent-encode each @, / and ? in the URL's password")
     passwords = [login.partition(":")[2], *re.findall(r"[?&](?:ssl)?password=([^&]*)", rest)]
-    return Server(f"postgresql://{rest}", [*map(unquote, passwords), env.get("PGPASSWORD", "")])
+    return DatabaseServer(f"postgresql://{rest}", [*map(unquote, passwords), env.get("PGPASSWORD", "")])
 
 
 def _filled(reference: re.Match[str], env: Mapping[str, str]) -> str:

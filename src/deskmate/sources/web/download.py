@@ -17,7 +17,7 @@ from deskmate.base.errors import BadInput, Denied, DeskmateError
 from deskmate.sources.formats.pdf import is_pdf
 from deskmate.sources.web.messages import Download, Request
 from deskmate.sources.web.route import Route, find_route, proxy_for
-from deskmate.sources.web.rules import Rules, given_headers, plain_host
+from deskmate.sources.web.rules import HostRules, given_headers, plain_host
 from deskmate.text.wording import clip, size
 
 TEXT_LIMIT = 4_000_000
@@ -35,7 +35,7 @@ _DEFAULT_HEADERS = (
 class Downloader:
     """One call's download. The body goes to a file, so that its size costs the server no memory."""
 
-    def __init__(self, rules: Rules, env: Mapping[str, str], seconds: float, sink: BinaryIO) -> None:
+    def __init__(self, rules: HostRules, env: Mapping[str, str], seconds: float, sink: BinaryIO) -> None:
         self._rules, self._env, self._seconds, self._sink = rules, env, seconds, sink
         self._reply: Download | None = None
 

@@ -14,7 +14,7 @@ from deskmate.base.errors import BadInput, DeskmateError
 from deskmate.base.worker import Workers
 from deskmate.settings.source import Config
 from deskmate.sources.web.messages import Page, Request
-from deskmate.sources.web.rules import Rules
+from deskmate.sources.web.rules import HostRules
 from deskmate.wire.home import private_folder
 
 _KEPT_BYTES = 16_000_000
@@ -65,8 +65,8 @@ class Fetcher:
         when, page = self._kept.get(self._key(request), (0.0, None))
         return page if time.monotonic() - when < _KEPT_SECONDS else None
 
-    def _rules(self) -> Rules:
-        return Rules(self._config.current.fetch.hosts, caller_env())
+    def _rules(self) -> HostRules:
+        return HostRules(self._config.current.fetch.hosts, caller_env())
 
     def _key(self, request: Request) -> bytes:
         proxies = sorted(item for item in caller_env().items() if item[0].lower().endswith("_proxy"))

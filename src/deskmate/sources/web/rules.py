@@ -21,7 +21,7 @@ _RESERVED = re.compile(
 _SENSITIVE = re.compile(r"auth|token|key|secret|cookie|pass|session|credential|signature", re.IGNORECASE)
 
 
-class Rules:
+class HostRules:
     """The settings, as they apply to one caller."""
 
     def __init__(self, hosts: Mapping[str, FetchHost], env: Mapping[str, str]) -> None:

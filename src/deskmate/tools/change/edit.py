@@ -4,20 +4,20 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from deskmate.edits.edit_requests import EditPlanner, Entry
+from deskmate.edits.edit_requests import EditEntry, EditPlanner
 from deskmate.edits.editing import Editing
 from deskmate.settings.source import Root
 from deskmate.tools.change.report import report
-from deskmate.tools.tool import Arguments, Door, tool
+from deskmate.tools.tool import Arguments, CallKind, tool
 
 
 class EditArguments(Arguments, frozen=True):
-    edits: Annotated[list[Entry], Meta(min_length=1, max_length=1000)]
+    edits: Annotated[list[EditEntry], Meta(min_length=1, max_length=1000)]
     dry_run: Annotated[bool, Meta(description="The same answer, with nothing changed")] = False
     save: Annotated[bool, Meta(description="Also save touched buffers that hold the user's unsaved text")] = False
 
 
-@tool("edit", door=Door.CHANGE, read_only=False, destructive=True)
+@tool("edit", kind=CallKind.CHANGE, read_only=False, destructive=True)
 async def edit(arguments: EditArguments, root: Root, planner: EditPlanner, editing: Editing) -> str:
     """Change files, all or nothing, and learn which errors that caused or fixed anywhere in the project. Each edit is:
     {target, old, new, all?} replaces literal text that matches once; {target, rev, new} replaces a symbol, lines or

@@ -18,7 +18,7 @@ from deskmate.text.wording import count, some
 from deskmate.tools.budget import grouped
 from deskmate.tools.change.report import report
 from deskmate.tools.source import place_rows
-from deskmate.tools.tool import Answer, Arguments, Door, tool
+from deskmate.tools.tool import Answer, Arguments, CallKind, tool
 
 _LISTED = 60
 
@@ -71,7 +71,7 @@ def _describe(action: Action) -> str:
     return action.title + line + (f" (disabled: {action.disabled})" if action.disabled else "")
 
 
-@tool("edit", door=Door.CHANGE, read_only=False, destructive=True)
+@tool("edit", kind=CallKind.CHANGE, read_only=False, destructive=True)
 async def refactor(
     arguments: RefactorArguments,
     root: Root,

@@ -10,14 +10,14 @@ from deskmate.documents.undo import Undoer
 from deskmate.edits.editing import Editing
 from deskmate.settings.source import Root
 from deskmate.tools.change.report import report
-from deskmate.tools.tool import Arguments, Door, tool
+from deskmate.tools.tool import Arguments, CallKind, tool
 
 
 class UndoArguments(Arguments, frozen=True):
     id: Annotated[str, Meta(description="Such as e7; none for the workspace's last edit")] = ""
 
 
-@tool("edit", door=Door.CHANGE, read_only=False, destructive=True)
+@tool("edit", kind=CallKind.CHANGE, read_only=False, destructive=True)
 async def undo(arguments: UndoArguments, root: Root, undoer: Undoer, editing: Editing) -> str:
     """Revert an edit or refactor, deletions too. Refuses rather than overwrite later work."""
     found = re.fullmatch(r"e?([0-9]{1,12})", arguments.id.strip())

@@ -18,10 +18,10 @@ from deskmate.settings.access import Client
 from deskmate.settings.source import Root
 from deskmate.text.wording import count
 from deskmate.tools.budget import paged
+from deskmate.tools.caller import ToolCaller
 from deskmate.tools.editor.state import EditorState
 from deskmate.tools.explore.rules import Rules
 from deskmate.tools.git.file_state import GitState
-from deskmate.tools.nesting import Nesting
 from deskmate.tools.source import outline_lines, problem_text, unchecked_lines
 from deskmate.tools.tool import Arguments, Offset, tool
 
@@ -45,10 +45,10 @@ class FileContext:
         self._root, self._store, self._targets = root, store, targets
         self._navigator, self._problems, self._in_editors, self._rules = navigator, problems, in_editors, rules
 
-    async def describe(self, text: str, git: GitState, client: Client, nesting: Nesting) -> list[str]:
+    async def describe(self, text: str, git: GitState, client: Client, caller: ToolCaller) -> list[str]:
         document = self._store.get((await self._targets.resolve(text)).path)
         sections = await gather(
-            [self._code(document), git.of_file(document.path), self._rules.additions(document, client, nesting)]
+            [self._code(document), git.of_file(document.path), self._rules.additions(document, client, caller)]
         )
         head = f"{document.name}{document.mark} ({count(document.line_count, 'line')})"
         return ["", head, *([f"({document.note})"] if document.note else []), *chain(*sections)]
@@ -77,11 +77,11 @@ async def context(
     file: FileContext,
     git: GitState,
     client: Client,
-    nesting: Nesting,
+    caller: ToolCaller,
 ) -> str:
     """Where the user is: root, branch, active file, cursor, selection, unsaved buffers, language servers.
     Call it when they say "this" or "here"."""
     lines = [f"root: {root.path}", f"branch: {await git.branch()}", *await editor.describe()]
-    about = await file.describe(arguments.target, git, client, nesting) if arguments.target else []
+    about = await file.describe(arguments.target, git, client, caller) if arguments.target else []
     lines.append(f"language servers: {'; '.join(server.summary for server in pool.in_use()) or 'none needed'}")
     return paged("\n".join(lines + about), arguments.offset)

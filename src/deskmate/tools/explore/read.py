@@ -38,7 +38,7 @@ class ReadArguments(Arguments, frozen=True):
     offset: Offset = 0
 
 
-class Reader:
+class TargetReader:
     def __init__(
         self,
         root: Root,
@@ -126,7 +126,7 @@ class Reader:
 
 
 @tool("read")
-async def read(arguments: ReadArguments, reader: Reader) -> Answer:
+async def read(arguments: ReadArguments, reader: TargetReader) -> Answer:
     """Read symbols by name, files or line ranges, several at once, with the user's unsaved text.
     Also folders, images, a.pdf:3-5, a.xlsx#Sheet:1-50."""
     answers = []

@@ -11,7 +11,7 @@ from deskmate.settings.globs import FileFilter
 from deskmate.settings.model import Inclusion
 from deskmate.settings.source import Config
 from deskmate.text.wording import clip
-from deskmate.tools.nesting import Nesting
+from deskmate.tools.caller import ToolCaller
 from deskmate.tools.schema import parse_arguments
 
 _CALL_LIMIT = 20
@@ -25,7 +25,7 @@ class Rules:
     def __init__(self, config: Config) -> None:
         self._config = config
 
-    async def additions(self, document: Document, client: Client, nesting: Nesting) -> list[str]:
+    async def additions(self, document: Document, client: Client, caller: ToolCaller) -> list[str]:
         lines, calls = list[str](), dict[str, Inclusion]()
         for rule in self._config.current.context.rules:
             try:
@@ -35,18 +35,18 @@ class Rules:
             except DeskmateError as error:
                 lines += ["", f"the rule for {clip(rule.when, 100)} is broken: {error}"]
         for title, inclusion in list(calls.items())[:_CALL_LIMIT]:
-            lines += ["", f"from context.rules: {clip(title, 300)}", await _answer(inclusion, client, nesting)]
+            lines += ["", f"from context.rules: {clip(title, 300)}", await _answer(inclusion, client, caller)]
         if len(calls) > _CALL_LIMIT:
             lines += ["", f"(cut short: rules ask for {len(calls)} calls, and the limit is {_CALL_LIMIT})"]
         return lines
 
 
-async def _answer(inclusion: Inclusion, client: Client, nesting: Nesting) -> str:
+async def _answer(inclusion: Inclusion, client: Client, caller: ToolCaller) -> str:
     try:
-        tool = nesting.find(inclusion.tool, client)
+        tool = caller.find(inclusion.tool, client)
         if tool.group != "read" or not tool.read_only or tool.name in _EXCLUDED:
             return f"skipped: a rule can use only the tools of the read group, but for {' and '.join(_EXCLUDED)}"
-        answer = await nesting.invoke(tool, parse_arguments(tool.arguments, inclusion.arguments), client)
+        answer = await caller.invoke(tool, parse_arguments(tool.arguments, inclusion.arguments), client)
     except Shifted:
         raise
     except UnknownTool:

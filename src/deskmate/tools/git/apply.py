@@ -7,7 +7,7 @@ from deskmate.settings.source import Root
 from deskmate.text.edits import apply_edits
 from deskmate.text.positions import Text
 from deskmate.tools.change.report import report
-from deskmate.tools.tool import Arguments, Door, tool
+from deskmate.tools.tool import Arguments, CallKind, tool
 from deskmate.vcs.patches import FilePatch, edits_for, parse_patch
 
 _MODES = {"100644": 0o644, "100755": 0o755}
@@ -17,9 +17,9 @@ class ApplyArguments(Arguments, frozen=True):
     patch: str
 
 
-@tool("commit", name="git_write", door=Door.CHANGE, read_only=False, destructive=True)
+@tool("commit", name="git_write", kind=CallKind.CHANGE, read_only=False, destructive=True)
 async def apply(arguments: ApplyArguments, root: Root, editing: Editing) -> str:
-    """Not in the catalogue: `git_write` runs it, since this one op goes through the door for changes."""
+    """Not in the catalogue: `git_write` runs it, since this one op is run as a change."""
     draft, files = editing.draft(), parse_patch(arguments.patch)
     for file in sorted(files, key=lambda file: file.kind != "copy"):  # a copy is of the text before the patch
         _add(draft, file)

@@ -10,7 +10,7 @@ from deskmate.base.tasks import gather
 from deskmate.text.wording import clip, count
 from deskmate.tools.budget import TEXT_BUDGET, paged
 from deskmate.tools.git.comparing import Comparer
-from deskmate.tools.git.diff_text import FILE_HEADER, Diffs, Section
+from deskmate.tools.git.diff_text import FILE_HEADER, Diffs, DiffSection
 from deskmate.tools.git.git import Paths
 from deskmate.tools.git.items import Item, Items
 from deskmate.tools.git.lines import commit_row
@@ -19,7 +19,7 @@ from deskmate.tools.git.status import WorkingTree, branch_lines, note_history, n
 from deskmate.tools.tool import Arguments, Offset, tool
 from deskmate.vcs import history
 from deskmate.vcs.diffs import Sides, compare
-from deskmate.vcs.repository import Repositories, Selection
+from deskmate.vcs.repository import Pathspec, Repositories
 from deskmate.vcs.revisions import base_of, commit_of
 from deskmate.vcs.status import Status
 
@@ -58,8 +58,8 @@ async def changes(
         "untracked": [item for part, status in states for item in items.untracked(part, status)],
         "unsaved in the editor": items.unsaved(selection),
     }
-    sections = [Section("committed", committed, _FILES_ROOM)]
-    sections += (Section(title, found, _PENDING_ROOM) for title, found in pending.items())
+    sections = [DiffSection("committed", committed, _FILES_ROOM)]
+    sections += (DiffSection(title, found, _PENDING_ROOM) for title, found in pending.items())
     empty = [section.title for section in sections if not section.items]
     sections = [section for section in sections if section.items]
     note_limits([part for part, status in states if status.unstaged], states[0][1].outside)
@@ -79,7 +79,7 @@ async def changes(
     return paged("\n".join([*head, *body, *diffs.footer(), *rest]), arguments.offset, FILE_HEADER)
 
 
-async def _committed(selection: Selection, status: Status, given: str, items: Items) -> tuple[list[str], list[Item]]:
+async def _committed(selection: Pathspec, status: Status, given: str, items: Items) -> tuple[list[str], list[Item]]:
     repository, head = selection.repository, status.commit
     if not head:
         if given:

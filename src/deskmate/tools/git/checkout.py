@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, Denied, NotFound, Refused
+from deskmate.base.request_context import current_request
 from deskmate.base.tasks import gather
-from deskmate.base.visit import current_visit
 from deskmate.documents.overlays import Overlays
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import PROJECT_FILE
@@ -20,10 +20,10 @@ from deskmate.tools.git.staging import check_branch_name, named, paths_in
 from deskmate.vcs import history
 from deskmate.vcs.command import GitFailed
 from deskmate.vcs.names import fields
-from deskmate.vcs.repository import Repository, Selection
+from deskmate.vcs.repository import Pathspec, Repository
 from deskmate.vcs.revisions import find_commit
 from deskmate.vcs.status import Statuses
-from deskmate.vcs.writing import Writer, pathspecs
+from deskmate.vcs.writing import GitWriter, pathspecs
 from deskmate.wire.home import settings_file
 
 _HOLD_SECONDS = 2  # how long other calls wait for git; a slow hook goes on beside them
@@ -38,7 +38,13 @@ class _Step(NamedTuple):
 
 class Checkout:
     def __init__(
-        self, statuses: Statuses, writer: Writer, policy: PathPolicy, overlays: Overlays, gate: Gate, barrier: Barrier
+        self,
+        statuses: Statuses,
+        writer: GitWriter,
+        policy: PathPolicy,
+        overlays: Overlays,
+        gate: Gate,
+        barrier: Barrier,
     ) -> None:
         self._statuses, self._writer, self._policy, self._overlays = statuses, writer, policy, overlays
         self._gate, self._barrier = gate, barrier
@@ -60,7 +66,7 @@ class Checkout:
 
         return await self._carry_out(repository, plan)
 
-    async def stash(self, selection: Selection, message: str, *, untracked: bool) -> str:
+    async def stash(self, selection: Pathspec, message: str, *, untracked: bool) -> str:
         repository = selection.repository
         if "\0" in message:
             raise BadInput("a message cannot hold a NUL")
@@ -152,8 +158,8 @@ class Checkout:
                         )
                     if not buffer.editor.responsive:
                         raise Refused(f"{name} is open in {buffer.editor.name}, which is not answering; ask again")
-        if visit := current_visit():
-            visit.written |= dict.fromkeys(sorted(absolute))
+        if request := current_request():
+            request.written |= dict.fromkeys(sorted(absolute))
         return absolute
 
     def _may_write(self, repository: Repository, path: str) -> bool:

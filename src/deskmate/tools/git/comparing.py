@@ -7,7 +7,7 @@ from deskmate.base.tasks import gather
 from deskmate.settings.source import Root
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import LIST_BUDGET, TEXT_BUDGET
-from deskmate.tools.git.diff_text import Diffs, Section
+from deskmate.tools.git.diff_text import Diffs, DiffSection
 from deskmate.tools.git.items import Items
 from deskmate.tools.git.status import WorkingTree, note_limits
 from deskmate.tools.source import numbered
@@ -15,12 +15,12 @@ from deskmate.vcs import history, revisions
 from deskmate.vcs.blobs import file_at, folder_at
 from deskmate.vcs.diffs import Diff, Sides, compare
 from deskmate.vcs.names import printable
-from deskmate.vcs.repository import Repositories, Selection
+from deskmate.vcs.repository import Pathspec, Repositories
 
 _MESSAGE_LIMIT = 6000
 
 
-async def staged_changes(selection: Selection) -> Diff:
+async def staged_changes(selection: Pathspec) -> Diff:
     repository = selection.repository
     return await compare(
         selection, Sides.staged(await revisions.find_commit(repository, "HEAD") or repository.empty_tree)
@@ -31,7 +31,7 @@ class Comparer:
     def __init__(self, root: Root, repositories: Repositories, items: Items, tree: WorkingTree) -> None:
         self._root, self._repositories, self._items, self._tree = root, repositories, items, tree
 
-    async def diffs(self, selection: Selection, revision: str, staged: bool) -> tuple[str, list[Diff]]:
+    async def diffs(self, selection: Pathspec, revision: str, staged: bool) -> tuple[str, list[Diff]]:
         """What is compared, in words, and how it differs: in the repository, then in any submodules."""
         repository = selection.repository
         if revision and (span := await revisions.range_of(repository, revision)):
@@ -52,19 +52,21 @@ class Comparer:
             return "staged", await gather(map(staged_changes, [selection, *inner]))
         return "unstaged", await gather(compare(part, Sides.working()) for part in [selection, *inner])
 
-    async def diff(self, selection: Selection, revision: str, staged: bool) -> str:
+    async def diff(self, selection: Pathspec, revision: str, staged: bool) -> str:
         title, diffs = await self.diffs(selection, revision, staged)
-        sections = [Section(title, await self._items.of(diffs), LIST_BUDGET)]
+        sections = [DiffSection(title, await self._items.of(diffs), LIST_BUDGET)]
         on_disk = not staged and not diffs[0].sides.new
         if on_disk:
-            sections.append(Section("unsaved in the editor, against the disk", self._items.unsaved(selection), 2000))
-        note_limits([Selection(diff.repository) for diff in diffs if diff.records and on_disk], diffs[0].outside)
+            sections.append(
+                DiffSection("unsaved in the editor, against the disk", self._items.unsaved(selection), 2000)
+            )
+        note_limits([Pathspec(diff.repository) for diff in diffs if diff.records and on_disk], diffs[0].outside)
         if any(section.items for section in sections):
             return await _render([], sections, self._items)
         self._tree.check_known(selection)
         return f"{title}: no differences{await self._elsewhere(selection, staged) if not diffs[0].sides.new else ''}"
 
-    async def show(self, selection: Selection, revision: str) -> str:
+    async def show(self, selection: Pathspec, revision: str) -> str:
         repository = selection.repository
         if await revisions.range_of(repository, revision):
             raise BadInput("`show` takes one commit; `diff` and `log` take a range")
@@ -81,7 +83,7 @@ class Comparer:
             return "\n".join([*head, "This commit does not change it.", text])
         if len(selection.paths) == 1 and [r.path for r in diff.records if r.code != "D"] == [*selection.paths]:
             head.append(f"(for the whole file, revision={commit.short}:{printable(diff.names[0])})")
-        return await _render(head, [Section("changed", await self._items.of([diff]), LIST_BUDGET)], self._items)
+        return await _render(head, [DiffSection("changed", await self._items.of([diff]), LIST_BUDGET)], self._items)
 
     async def file(self, revision: str, path: str, lines: range | None = None) -> str:
         """With no revision, from the index."""
@@ -89,7 +91,7 @@ class Comparer:
         commit = await revisions.commit_of(selection.repository, revision) if revision else None
         return await self._file(selection, commit, revision, lines)
 
-    async def _file(self, selection: Selection, commit: str | None, revision: str, lines: range | None) -> str:
+    async def _file(self, selection: Pathspec, commit: str | None, revision: str, lines: range | None) -> str:
         repository, path = selection.repository, selection.pathspec[0]
         where = f"at {revision}" if commit else "in the index"
         try:
@@ -104,7 +106,7 @@ class Comparer:
         head = f"{document.name} {where}, lines {shown.start + 1}-{shown.stop} of {len(whole)}"
         return "\n".join([head, *numbered(map(document.line, shown), shown.start)])
 
-    async def _elsewhere(self, selection: Selection, staged: bool) -> str:
+    async def _elsewhere(self, selection: Pathspec, staged: bool) -> str:
         """An empty diff is easily read as a clean tree."""
         states = await self._tree.states(selection)
         found = []
@@ -114,7 +116,7 @@ class Comparer:
         return "".join(found)
 
 
-async def _render(head: list[str], sections: Sequence[Section], items: Items) -> str:
+async def _render(head: list[str], sections: Sequence[DiffSection], items: Items) -> str:
     sections = [section for section in sections if section.items] or sections[:1]
     diffs = Diffs(sections)
     summaries = [row for section in sections for row in section.summary]

@@ -41,7 +41,7 @@ def file_row(code: str, name: str, origin: str = "", *remarks: str) -> str:
 
 
 @dataclass
-class Section:
+class DiffSection:
     title: str
     items: list[Item]
     room: int  # for the summary; the files that do not fit follow the diffs
@@ -65,7 +65,7 @@ class Section:
 class Diffs:
     """The diffs of several sections that fit in one room, the smallest first. A lone file is whole, and gets paged."""
 
-    def __init__(self, sections: Sequence[Section]) -> None:
+    def __init__(self, sections: Sequence[DiffSection]) -> None:
         self._items = [item for section in sections for item in section.items if item.lines and any(item.lines)]
         self._shown: set[Item] = set()
 
@@ -86,7 +86,7 @@ class Diffs:
                 self._shown.add(item)
                 room -= len(_patch(item)) + 1
 
-    def of(self, section: Section) -> list[str]:
+    def of(self, section: DiffSection) -> list[str]:
         return [_patch(item) for item in section.items if item in self._shown]
 
     def footer(self) -> list[str]:

@@ -11,14 +11,14 @@ from deskmate.settings.access import Client
 from deskmate.sync.barrier import Barrier
 from deskmate.sync.gate import Gate
 from deskmate.text.wording import some
+from deskmate.tools.caller import ToolCaller
 from deskmate.tools.git.apply import ApplyArguments, apply
 from deskmate.tools.git.checkout import Checkout
 from deskmate.tools.git.git import Paths
 from deskmate.tools.git.staging import Staging
 from deskmate.tools.git.status import WorkingTree
-from deskmate.tools.nesting import Nesting
-from deskmate.tools.tool import Answer, Arguments, Door, tool
-from deskmate.vcs.repository import Repositories, Selection
+from deskmate.tools.tool import Answer, Arguments, CallKind, tool
+from deskmate.vcs.repository import Pathspec, Repositories
 
 _STATUS_ROWS = 25
 _TAKES = {
@@ -75,10 +75,10 @@ class Writes:
             await self._barrier.cross()
         selection = await self._repositories.select(arguments.paths)
         done = await self._do(arguments, selection)
-        head, rows = await self._tree.describe(Selection(selection.repository))
+        head, rows = await self._tree.describe(Pathspec(selection.repository))
         return "\n".join(filter(None, (done, head, some(rows, _STATUS_ROWS, "\n"))))
 
-    async def _do(self, arguments: GitWriteArguments, selection: Selection) -> str:
+    async def _do(self, arguments: GitWriteArguments, selection: Pathspec) -> str:
         repository, name, with_paths = selection.repository, arguments.name, bool(arguments.paths)
         match arguments.op:
             case "add" if with_paths:
@@ -98,8 +98,8 @@ class Writes:
         raise BadInput("`add` needs `paths`; `.` stages everything")
 
 
-@tool("commit", door=Door.OUTSIDE, read_only=False, destructive=True)
-async def git_write(arguments: GitWriteArguments, client: Client, nesting: Nesting, writes: Writes) -> str | Answer:
+@tool("commit", kind=CallKind.OUTSIDE, read_only=False, destructive=True)
+async def git_write(arguments: GitWriteArguments, client: Client, caller: ToolCaller, writes: Writes) -> str | Answer:
     """Stage, commit (with the user's hooks and signing), create or switch a branch, stash, or apply a patch to files
     and buffers. Never pushes or rewrites history."""
     for key in ("paths", "message", "name", "patch"):
@@ -108,7 +108,7 @@ async def git_write(arguments: GitWriteArguments, client: Client, nesting: Nesti
     if arguments.op != "apply":
         return await writes.run(arguments)
     activity = Activity(client.env)
-    answer = await nesting.run(apply, ApplyArguments(patch=arguments.patch), client, activity)
+    answer = await caller.run(apply, ApplyArguments(patch=arguments.patch), client, activity)
     for note in activity.remarks:
         remark(note)
     return answer

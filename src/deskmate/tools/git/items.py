@@ -15,8 +15,8 @@ from deskmate.text.diffs import Hunk, hunks, whole_lines
 from deskmate.text.positions import with_line_ends
 from deskmate.vcs.blobs import WIDE_MARKS, blob_text, is_wide_text
 from deskmate.vcs.diffs import Diff
-from deskmate.vcs.records import SUBMODULE, Record
-from deskmate.vcs.repository import Selection
+from deskmate.vcs.records import SUBMODULE, DiffRecord
+from deskmate.vcs.repository import Pathspec
 from deskmate.vcs.status import Status
 from deskmate.wire.roots import within
 
@@ -38,7 +38,7 @@ class Item:
     lines: tuple[int, int] | None = None  # added and removed, if there is a diff to show
     hidden: bool = False
     text: str | None = None  # its hunks, once they are known
-    source: tuple[Diff, Record] | None = None
+    source: tuple[Diff, DiffRecord] | None = None
 
     def take(self, old: str, new: str) -> "Item":
         before, after = whole_lines(old), whole_lines(new)
@@ -57,7 +57,7 @@ class Items:
         await gather(map(self._read_wide, [item for item in items if item.note == "binary"][:_BINARIES_TRIED]))
         return items
 
-    def untracked(self, selection: Selection, status: Status) -> list[Item]:
+    def untracked(self, selection: Pathspec, status: Status) -> list[Item]:
         repository, items, room = selection.repository, list[Item](), _UNTRACKED_BYTES
         for path in (entry.path for entry in status.untracked if selection.holds(entry.path)):
             item, absolute = Item(repository.name(path), "?"), repository.absolute(path)
@@ -76,7 +76,7 @@ class Items:
                     item.note = "binary"
         return items
 
-    def unsaved_paths(self, selection: Selection) -> list[str]:
+    def unsaved_paths(self, selection: Pathspec) -> list[str]:
         repository = selection.repository
         return [
             path
@@ -86,7 +86,7 @@ class Items:
             and selection.holds(repository.path_of(path))
         ]
 
-    def unsaved(self, selection: Selection) -> list[Item]:
+    def unsaved(self, selection: Pathspec) -> list[Item]:
         """Each buffer against the disk."""
         items = []
         for document in map(self._store.get, self.unsaved_paths(selection)):
@@ -111,7 +111,7 @@ class Items:
 
     async def load(self, items: Sequence[Item]) -> None:
         """Get the hunks of those that git has."""
-        groups: dict[Diff, dict[Item, Record]] = {}
+        groups: dict[Diff, dict[Item, DiffRecord]] = {}
         for item in items:
             if item.text is None and item.source:
                 groups.setdefault(item.source[0], {})[item] = item.source[1]
@@ -134,7 +134,7 @@ class Items:
         if wide and await self._compare_texts(item, diff, record):
             item.note = ""
 
-    async def _compare_texts(self, item: Item, diff: Diff, record: Record) -> bool:
+    async def _compare_texts(self, item: Item, diff: Diff, record: DiffRecord) -> bool:
         try:
             if _on_disk(record):
                 new = self._store.saved(diff.repository.absolute(record.path)).text
@@ -146,11 +146,11 @@ class Items:
         return True
 
 
-def _on_disk(record: Record) -> bool:
+def _on_disk(record: DiffRecord) -> bool:
     return record.code != "D" and not record.blob.strip("0")
 
 
-def _item(diff: Diff, record: Record) -> Item:
+def _item(diff: Diff, record: DiffRecord) -> Item:
     name = diff.repository.name
     item = Item(name(record.path), record.code, name(record.old_path) if record.old_path != record.path else "")
     if record.path in diff.hidden:

@@ -20,7 +20,7 @@ from deskmate.tools.source import numbered
 from deskmate.vcs import history
 from deskmate.vcs.blobs import blob_text, file_at, find_blob
 from deskmate.vcs.history import Commit
-from deskmate.vcs.repository import Repositories, Repository, Selection
+from deskmate.vcs.repository import Pathspec, Repositories, Repository
 from deskmate.vcs.revisions import commit_of, find_commit, range_of
 
 
@@ -31,7 +31,7 @@ def commit_row(commit: Commit) -> str:
 class Passage(NamedTuple):
     """A file, and the lines of it that a target names."""
 
-    selection: Selection
+    selection: Pathspec
     lines: range | None = None
     symbol: str = ""
 
@@ -85,7 +85,7 @@ class LineHistory:
             return passage
         version = await self._version(passage, await commit_of(passage.repository, revision))
         if version and (lines := version.lines_for(passage.lines)):
-            return Passage(Selection(passage.repository, (version.path,)), lines, passage.symbol)
+            return Passage(Pathspec(passage.repository, (version.path,)), lines, passage.symbol)
         raise NotFound(f"{passage.symbol} is not in {revision}")
 
     async def log(self, passage: Passage, tip: str, revisions: Sequence[str], limit: int) -> list[Commit]:

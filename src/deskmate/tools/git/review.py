@@ -17,7 +17,7 @@ from deskmate.text.diffs import hunks
 from deskmate.text.filetypes import syntax_of
 from deskmate.text.positions import split_lines
 from deskmate.text.wording import count, some
-from deskmate.tools.git.diff_text import Section
+from deskmate.tools.git.diff_text import DiffSection
 from deskmate.tools.git.items import UNREADABLE, Item, Items
 from deskmate.tools.git.touched import touched
 from deskmate.tools.source import problem_text, unchecked_lines
@@ -44,7 +44,7 @@ class Review:
         self._root, self._config, self._store, self._tree, self._pool = root, config, store, tree, pool
         self._items, self._navigator, self._problems = items, navigator, problems
 
-    def sources(self, sections: Sequence[Section]) -> dict[str, Item]:
+    def sources(self, sections: Sequence[DiffSection]) -> dict[str, Item]:
         """Each changed file of code, by its present path, with the first change that was made to it."""
         first: dict[str, Item] = {}
         hidden = {item.name for section in sections for item in section.items if item.hidden}

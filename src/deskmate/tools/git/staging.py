@@ -11,10 +11,10 @@ from deskmate.tools.git.status import WorkingTree
 from deskmate.vcs import history
 from deskmate.vcs.command import GitFailed
 from deskmate.vcs.names import printable
-from deskmate.vcs.repository import Repository, Selection
+from deskmate.vcs.repository import Pathspec, Repository
 from deskmate.vcs.revisions import commit_of, find_commit
-from deskmate.vcs.status import Entry, Statuses
-from deskmate.vcs.writing import Writer, null_separated, pathspecs
+from deskmate.vcs.status import StatusEntry, Statuses
+from deskmate.vcs.writing import GitWriter, null_separated, pathspecs
 
 _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
@@ -23,7 +23,7 @@ def named(repository: Repository, paths: list[str]) -> str:
     return some([printable(repository.name(path)) for path in paths], 8)
 
 
-def paths_in(selection: Selection, entries: list[Entry]) -> list[str]:
+def paths_in(selection: Pathspec, entries: list[StatusEntry]) -> list[str]:
     """Both sides of a rename, each if it is selected."""
     paths = (path for entry in entries for path in (entry.origin * (entry.code == "R"), entry.path))
     return [path for path in dict.fromkeys(paths) if path and selection.holds(path)]
@@ -36,10 +36,10 @@ async def check_branch_name(repository: Repository, name: str) -> None:
 
 
 class Staging:
-    def __init__(self, root: Root, statuses: Statuses, writer: Writer, items: Items, tree: WorkingTree) -> None:
+    def __init__(self, root: Root, statuses: Statuses, writer: GitWriter, items: Items, tree: WorkingTree) -> None:
         self._root, self._statuses, self._writer, self._items, self._tree = root, statuses, writer, items, tree
 
-    async def add(self, selection: Selection) -> str:
+    async def add(self, selection: Pathspec) -> str:
         """Files are named one by one, so that git cannot take in a denied one."""
         repository, status = selection.repository, await self._statuses.of(selection.repository)
         paths = paths_in(selection, status.conflicts + status.unstaged + status.untracked)
@@ -59,7 +59,7 @@ class Staging:
         self._note_unsaved(selection)
         return f"staged {count(len(paths), 'file')}" if paths else "there was nothing more to stage"
 
-    async def unstage(self, selection: Selection) -> str:
+    async def unstage(self, selection: Pathspec) -> str:
         status = await self._statuses.of(selection.repository)
         renames = [entry for entry in status.staged if entry.code == "R" and selection.holds(entry.path)]
         if not (paths := paths_in(selection, status.staged) + [entry.origin for entry in renames]):
@@ -70,7 +70,7 @@ class Staging:
         )
         return f"unstaged {count(len(set(paths)), 'file')}"
 
-    async def commit(self, selection: Selection, message: str, *, only: bool) -> str:
+    async def commit(self, selection: Pathspec, message: str, *, only: bool) -> str:
         """With `only`, the selected paths are staged and committed, and whatever else is staged stays so."""
         if not message.strip() or "\0" in message:
             raise BadInput("`commit` needs a `message`, without a NUL")
@@ -85,7 +85,7 @@ class Staging:
         paths = [path for path in paths_in(selection, status.staged) if not (only and repository.denied(path))]
         if not paths and status.operation != "merge":
             raise Refused("nothing is staged, so no commit was made; `add` files first")
-        limited = only and len(paths) < len(paths_in(Selection(repository), status.staged)) + status.outside
+        limited = only and len(paths) < len(paths_in(Pathspec(repository), status.staged)) + status.outside
         if not limited and status.outside:
             await self._check_inside(repository, status.commit)
         options = ["--only", "--", *pathspecs(paths)] if limited else []
@@ -111,11 +111,11 @@ class Staging:
         await self._writer.run(repository, "branch", "--no-track", "--", name, head)
         return f"created branch {name} at {head[:9]}; `switch` goes to it"
 
-    async def _check_named(self, selection: Selection, changed: list[str]) -> None:
+    async def _check_named(self, selection: Pathspec, changed: list[str]) -> None:
         """Git refuses a path that is ignored or does not exist, and stages nothing then."""
         repository = selection.repository
         for path in selection.paths:
-            if paths_in(Selection(repository, (path,)), [Entry(name, "") for name in changed]):
+            if paths_in(Pathspec(repository, (path,)), [StatusEntry(name, "") for name in changed]):
                 continue
             if not await repository.read("ls-files", "--", path):
                 if not os.path.lexists(repository.absolute(path)):
@@ -130,6 +130,6 @@ class Staging:
         if await repository.read(*staged) != await repository.read(*staged, "--", repository.scope):
             raise Denied("files outside the workspace are staged too; give `paths` to commit only those inside it")
 
-    def _note_unsaved(self, selection: Selection) -> None:
+    def _note_unsaved(self, selection: Pathspec) -> None:
         if names := [printable(self._root.relative(path)) for path in self._items.unsaved_paths(selection)]:
             remark(f"git takes files from the disk, so the user's unsaved text is not included: {some(names, 8)}")

@@ -11,7 +11,7 @@ from deskmate.text.wording import count
 from deskmate.tools.git.diff_text import file_row
 from deskmate.tools.git.items import Items
 from deskmate.vcs.names import printable
-from deskmate.vcs.repository import Repositories, Repository, Selection
+from deskmate.vcs.repository import Pathspec, Repositories, Repository
 from deskmate.vcs.status import Status, Statuses
 
 
@@ -31,7 +31,7 @@ def branch_lines(status: Status) -> list[str]:
     return [line, *([f"{status.operation} in progress"] if status.operation else [])]
 
 
-def note_limits(selections: Iterable[Selection], outside: int = 0) -> None:
+def note_limits(selections: Iterable[Pathspec], outside: int = 0) -> None:
     """For an answer that found changes in a working tree."""
     if filters := sorted({name for selection in selections for name in selection.repository.layout.filters}):
         remark(
@@ -57,12 +57,12 @@ class WorkingTree:
         self._root, self._repositories, self._statuses, self._items = root, repositories, statuses, items
         self._overlays = overlays
 
-    async def states(self, selection: Selection) -> list[tuple[Selection, Status]]:
+    async def states(self, selection: Pathspec) -> list[tuple[Pathspec, Status]]:
         """The selection's own first, then those of the submodules in it."""
         parts = await self._repositories.with_submodules(selection)
         return [(part, await self._statuses.of(part.repository)) for part in parts]
 
-    async def describe(self, selection: Selection) -> tuple[str, list[str]]:
+    async def describe(self, selection: Pathspec) -> tuple[str, list[str]]:
         """The head of the answer, and its list."""
         states = await self.states(selection)
         status, lines = states[0][1], []
@@ -81,7 +81,7 @@ class WorkingTree:
             head.append("no changes in these paths" if selection.paths else "clean: no changes")
         return "\n".join(head), lines
 
-    def check_known(self, selection: Selection) -> None:
+    def check_known(self, selection: Pathspec) -> None:
         """Before saying that nothing changed, which would also be true of a misspelt name."""
         for path in map(selection.repository.absolute, selection.paths):
             if path != self._root.path and not self._overlays.exists(path):
@@ -89,7 +89,7 @@ class WorkingTree:
                 raise NotFound(f"{self._root.relative(path)}: no such file, and no change to one of that name{magic}")
 
 
-def _rows(selection: Selection, status: Status, title: str) -> Iterable[str]:
+def _rows(selection: Pathspec, status: Status, title: str) -> Iterable[str]:
     repository = selection.repository
     place = f"[in submodule {repository.name('')}]" if repository.nested else ""
     for path, code, origin in status.sections[title]:

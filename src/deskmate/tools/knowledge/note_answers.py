@@ -5,8 +5,8 @@ from itertools import groupby
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, NotText
 from deskmate.sources.notes.index import ALIAS
-from deskmate.sources.notes.shelf import Shelf, section
-from deskmate.sources.notes.words import Query
+from deskmate.sources.notes.search import NoteSearch, section
+from deskmate.sources.notes.words import NoteQuery
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import Row, detailed, excerpt, listed, paged
 from deskmate.tools.source import numbered
@@ -14,20 +14,20 @@ from deskmate.tools.source import numbered
 _HITS = 15
 
 
-def answer(op: str, query: str, note: str, offset: int, shelf: Shelf) -> str:
+def answer(op: str, query: str, note: str, offset: int, finder: NoteSearch) -> str:
     if query and note:
         remark(f"`{'note' if op == 'search' else 'query'}` was not used: op={op} takes one of the two")
     if op == "search":
-        return _search(shelf, query or note, offset)
+        return _search(finder, query or note, offset)
     if op == "read":
-        return _read(shelf, note or query, offset)
-    return _backlinks(shelf, note or query, offset) if op == "backlinks" else _tags(shelf, query, note, offset)
+        return _read(finder, note or query, offset)
+    return _backlinks(finder, note or query, offset) if op == "backlinks" else _tags(finder, query, note, offset)
 
 
-def _search(shelf: Shelf, text: str, offset: int) -> str:
-    hits, total, loose = shelf.search(Query.parse(text), offset, _HITS)
+def _search(finder: NoteSearch, text: str, offset: int) -> str:
+    hits, total, loose = finder.search(NoteQuery.parse(text), offset, _HITS)
     if not total:
-        return f"no note matches ({count(shelf.index.count(shelf.vaults), 'note')} searched)"
+        return f"no note matches ({count(finder.index.count(finder.vaults), 'note')} searched)"
     if not hits:
         raise BadInput(f"offset {offset} is past the end: the total is {total}")
     lines = [
@@ -35,56 +35,56 @@ def _search(shelf: Shelf, text: str, offset: int) -> str:
     ]
     for hit in hits:
         heading = f"#{hit.heading}" if 0 < len(hit.heading) <= 150 else ""
-        lines.append(f"{shelf.label(hit.note)}{heading}{shelf.mark(hit.note)}")
+        lines.append(f"{finder.label(hit.note)}{heading}{finder.mark(hit.note)}")
         lines.append(f"  {hit.line + 1}: {clip(hit.text, 240, hit.column).strip()}")
     if (end := offset + len(hits)) < total:
         lines.append(f"(cut short: {offset + 1}-{end} of {total}; go on with offset={end})")
     return "\n".join(lines)
 
 
-def _read(shelf: Shelf, given: str, offset: int) -> str:
-    note, heading = shelf.find(given)
-    if problem := dict(shelf.index.problems([note.vault])).get(note):
-        raise NotText(f"{shelf.label(note)} cannot be read as a note: {problem}")
-    text, headings = shelf.index.text(note)
+def _read(finder: NoteSearch, given: str, offset: int) -> str:
+    note, heading = finder.find(given)
+    if problem := dict(finder.index.problems([note.vault])).get(note):
+        raise NotText(f"{finder.label(note)} cannot be read as a note: {problem}")
+    text, headings = finder.index.text(note)
     text = text.rstrip("\n")
     lines = text.split("\n")
     wanted = section(text, headings, heading) if heading else range(len(lines))
-    links = {link.target: link for link in shelf.index.links_from(note) if link.line in wanted}
+    links = {link.target: link for link in finder.index.links_from(note) if link.line in wanted}
     targets = (
-        shelf.label(found) if (found := shelf.resolve(link, note)) else f"{name} (no note)"
+        finder.label(found) if (found := finder.resolve(link, note)) else f"{name} (no note)"
         for name, link in links.items()
     )
     about = {
-        "aliases": [name.name for name in shelf.index.names_of(note) if name.kind == ALIAS],
-        "tags": [f"#{tag}" for tag in shelf.index.tags_of(note)],
+        "aliases": [name.name for name in finder.index.names_of(note) if name.kind == ALIAS],
+        "tags": [f"#{tag}" for tag in finder.index.tags_of(note)],
         "links": list(dict.fromkeys(targets)),
     }
-    head = f"{shelf.label(note)}{f'#{heading}' * bool(heading)} (lines {wanted.start + 1}-{wanted.stop})"
+    head = f"{finder.label(note)}{f'#{heading}' * bool(heading)} (lines {wanted.start + 1}-{wanted.stop})"
     facts = [f"{label}: {some(items, 40)}" for label, items in about.items() if items]
     body = numbered(lines[wanted.start : wanted.stop], wanted.start)
-    return paged("\n".join([head + shelf.mark(note), *facts, *body]), offset)
+    return paged("\n".join([head + finder.mark(note), *facts, *body]), offset)
 
 
-def _backlinks(shelf: Shelf, given: str, offset: int) -> str:
-    label, found = shelf.backlinks(given)
+def _backlinks(finder: NoteSearch, given: str, offset: int) -> str:
+    label, found = finder.backlinks(given)
     rows = []
     for note, places in groupby(found, lambda pair: pair[0]):
-        lines = shelf.index.text(note)[0].split("\n")
+        lines = finder.index.text(note)[0].split("\n")
         for _, line in places:
             text = excerpt(lines[line], max(0, lines[line].find("[[")))
-            rows.append(Row(shelf.label(note) + shelf.mark(note), line + 1, text))
+            rows.append(Row(finder.label(note) + finder.mark(note), line + 1, text))
     sources = count(len({row.file for row in rows}), "note")
     return detailed(f"{count(len(rows), 'backlink')} to {label}" + f", in {sources}" * bool(rows), rows, offset)
 
 
-def _tags(shelf: Shelf, query: str, given: str, offset: int) -> str:
+def _tags(finder: NoteSearch, query: str, given: str, offset: int) -> str:
     if given:
-        note = shelf.find(given)[0]
-        tags = shelf.index.tags_of(note)
-        return listed(f"{count(len(tags), 'tag')} in {shelf.label(note)}", [f"#{tag}" for tag in tags], offset)
+        note = finder.find(given)[0]
+        tags = finder.index.tags_of(note)
+        return listed(f"{count(len(tags), 'tag')} in {finder.label(note)}", [f"#{tag}" for tag in tags], offset)
     if tag := query.encode(errors="replace").decode().strip().removeprefix("#").strip("[]"):
-        notes = shelf.index.tagged([tag], shelf.vaults)
-        return listed(f"{count(len(notes), 'note')} with #{clip(tag, 200)}", list(map(shelf.label, notes)), offset)
-    counts = shelf.index.tags(shelf.vaults)
+        notes = finder.index.tagged([tag], finder.vaults)
+        return listed(f"{count(len(notes), 'note')} with #{clip(tag, 200)}", list(map(finder.label, notes)), offset)
+    counts = finder.index.tags(finder.vaults)
     return listed(count(len(counts), "tag"), [f"#{tag} ({count(notes, 'note')})" for tag, notes in counts], offset)

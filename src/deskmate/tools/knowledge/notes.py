@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from deskmate.base.parts import Parts
 from deskmate.sync.barrier import Barrier
-from deskmate.tools.tool import Arguments, Door, Offset, tool
+from deskmate.tools.tool import Arguments, CallKind, Offset, tool
 
 
 class NotesArguments(Arguments, frozen=True):
@@ -20,7 +20,7 @@ class NotesArguments(Arguments, frozen=True):
     offset: Offset = 0
 
 
-@tool("notes", door=Door.OUTSIDE)
+@tool("notes", kind=CallKind.OUTSIDE)
 async def notes(arguments: NotesArguments, barrier: Barrier, parts: Parts) -> str:
     """Search and read the user's Markdown notes (Obsidian, Logseq), with backlinks and tags."""
     # The index and its parsers cost nothing until they are used.

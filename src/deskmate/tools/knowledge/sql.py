@@ -7,7 +7,7 @@ from msgspec import Meta
 from deskmate.base.parts import Parts
 from deskmate.text.wording import count
 from deskmate.tools.budget import paged
-from deskmate.tools.tool import Arguments, Door, Offset, tool
+from deskmate.tools.tool import Arguments, CallKind, Offset, tool
 
 
 class SqlArguments(Arguments, frozen=True):
@@ -16,7 +16,7 @@ class SqlArguments(Arguments, frozen=True):
     offset: Offset = 0
 
 
-@tool("sql", door=Door.OUTSIDE)
+@tool("sql", kind=CallKind.OUTSIDE)
 async def sql(arguments: SqlArguments, parts: Parts) -> str:
     """Query SQLite or PostgreSQL, read-only. Values are exact SQL literals."""
     from deskmate.sources.sql.databases import Databases  # so that it costs nothing while it is off

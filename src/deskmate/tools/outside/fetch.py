@@ -9,7 +9,7 @@ from deskmate.base.parts import Parts
 from deskmate.sources.web.messages import Page, Request
 from deskmate.text.wording import clip
 from deskmate.tools.budget import TEXT_BUDGET, paged
-from deskmate.tools.tool import Answer, Arguments, Door, Image, Offset, tool
+from deskmate.tools.tool import Answer, Arguments, CallKind, Image, Offset, tool
 
 _USEFUL_HEADERS = ("link", "retry-after", "www-authenticate", "location")
 
@@ -23,7 +23,7 @@ class FetchArguments(Arguments, frozen=True):
     offset: Offset = 0
 
 
-@tool("fetch", door=Door.OUTSIDE, read_only=False, destructive=True, open_world=True)
+@tool("fetch", kind=CallKind.OUTSIDE, read_only=False, destructive=True, open_world=True)
 async def fetch(arguments: FetchArguments, parts: Parts) -> Answer:
     """Fetch a URL: HTML as Markdown, JSON and text unchanged, PDF as text, images. Adds the credentials that the
     user set for a host (Jira, Confluence, APIs)."""

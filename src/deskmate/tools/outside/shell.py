@@ -9,7 +9,7 @@ from deskmate.documents.overlays import Overlays
 from deskmate.settings.source import Root
 from deskmate.sync.barrier import Barrier
 from deskmate.text.wording import some
-from deskmate.tools.tool import Answer, Arguments, Door, tool
+from deskmate.tools.tool import Answer, Arguments, CallKind, tool
 
 
 class ShellArguments(Arguments, frozen=True):
@@ -18,7 +18,7 @@ class ShellArguments(Arguments, frozen=True):
     timeout: Annotated[float, Meta(ge=0, le=3600, description="Seconds")] = 120
 
 
-@tool("shell", door=Door.OUTSIDE, read_only=False, destructive=True, open_world=True)
+@tool("shell", kind=CallKind.OUTSIDE, read_only=False, destructive=True, open_world=True)
 async def shell(arguments: ShellArguments, parts: Parts, barrier: Barrier, overlays: Overlays, root: Root) -> Answer:
     """Run a shell command in the workspace, such as tests or a build. By default sandboxed: no network, writes only
     in the workspace and /tmp."""

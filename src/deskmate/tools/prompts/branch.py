@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from deskmate.base.errors import DeskmateError
-from deskmate.tools.prompts.prompt import Asker, Parameter, Prompt, section
+from deskmate.tools.prompts.prompt import Parameter, Prompt, PromptTools, section
 
 _PARAMETERS = (
     Parameter("base", "The branch to compare with; the default branch if left out", "revision"),
@@ -22,9 +22,9 @@ _REVIEW = (
 )
 
 
-async def _with_changes(task: str, given: Mapping[str, str], asker: Asker) -> str:
+async def _with_changes(task: str, given: Mapping[str, str], tools: PromptTools) -> str:
     paths = [given["path"]] if "path" in given else []
-    answer = await asker.call("changes", base=given.get("base", ""), paths=paths)
+    answer = await tools.call("changes", base=given.get("base", ""), paths=paths)
     if answer.failed:
         raise DeskmateError(answer.text)
     focus = [f"Pay most attention to: {given['focus']}"] if "focus" in given else []
@@ -37,7 +37,7 @@ DESCRIBE_PR = Prompt(
     "Write the title and description of a pull request for this branch.",
     "changes",
     _PARAMETERS,
-    lambda given, asker: _with_changes(_DESCRIBE, given, asker),
+    lambda given, tools: _with_changes(_DESCRIBE, given, tools),
 )
 REVIEW_CHANGES = Prompt(
     "review_changes",
@@ -45,5 +45,5 @@ REVIEW_CHANGES = Prompt(
     "Review this branch's work, with what is uncommitted and unsaved.",
     "changes",
     (*_PARAMETERS, Parameter("focus", "What to look at most")),
-    lambda given, asker: _with_changes(_REVIEW, given, asker),
+    lambda given, tools: _with_changes(_REVIEW, given, tools),
 )

@@ -12,7 +12,7 @@ from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.tools.prompts.branch import DESCRIBE_PR, REVIEW_CHANGES
 from deskmate.tools.prompts.diagnose import DIAGNOSE
-from deskmate.tools.prompts.prompt import Asker, Prompt
+from deskmate.tools.prompts.prompt import Prompt, PromptTools
 from deskmate.vcs.repository import Repositories
 from deskmate.vcs.revisions import ref_names
 
@@ -21,14 +21,14 @@ _ARGUMENT_LIMIT = 200_000
 
 
 class Prompts:
-    """Call it from outside the gate: each tool that a prompt uses goes through the doors itself."""
+    """Call it from outside the gate: each tool that a prompt uses goes through the runner itself."""
 
     def __init__(self, parts: Parts, root: Root, tree: Tree, policy: PathPolicy, repositories: Repositories) -> None:
         self._parts, self._root, self._tree, self._policy, self._repositories = parts, root, tree, policy, repositories
 
     def listed(self, client: Client) -> list[Prompt]:
-        asker = Asker(self._parts, client, Activity(client.env))
-        return [prompt for prompt in PROMPTS if asker.may_use(prompt.tool)]
+        tools = PromptTools(self._parts, client, Activity(client.env))
+        return [prompt for prompt in PROMPTS if tools.may_use(prompt.tool)]
 
     async def get(self, name: str, given: Mapping[str, str], client: Client, activity: Activity) -> str:
         prompt = self._named(name, client)
@@ -39,18 +39,18 @@ class Prompts:
             if len(value) > _ARGUMENT_LIMIT:
                 raise BadInput(f"`{key}` has at most {_ARGUMENT_LIMIT} characters")
         filled = {key: value for key, value in given.items() if value.strip()}
-        text = await prompt.write(filled, Asker(self._parts, client, activity))
+        text = await prompt.write(filled, PromptTools(self._parts, client, activity))
         return text.encode(errors="replace").decode()
 
     async def complete(self, name: str, argument: str, typed: str, client: Client) -> list[str]:
         """Nothing, if the client may not use the tool that would list these."""
         kind = next((p.completes for p in self._named(name, client).parameters if p.name == argument), "")
-        asker = Asker(self._parts, client, Activity(client.env))
+        tools = PromptTools(self._parts, client, Activity(client.env))
         try:
             if kind == "revision":
-                values = await asker.like("git", self._revisions)
+                values = await tools.like("git", self._revisions)
             else:
-                values = await asker.like("read", lambda: self._paths(typed)) if kind else []
+                values = await tools.like("read", lambda: self._paths(typed)) if kind else []
         except DeskmateError:
             return []
         found = [value.encode(errors="replace").decode() for value in values if typed.lower() in value.lower()]

@@ -8,7 +8,7 @@ from deskmate.base.tasks import gather
 from deskmate.settings.source import Root
 from deskmate.tools.git.file_state import GitState
 from deskmate.tools.prompts.frames import FrameSources
-from deskmate.tools.prompts.prompt import Asker, Parameter, Prompt, section
+from deskmate.tools.prompts.prompt import Parameter, Prompt, PromptTools, section
 from deskmate.tools.prompts.traces import frames_in
 
 _QUOTED = 8000
@@ -20,7 +20,7 @@ _TASK = (
 )
 
 
-async def _write(given: Mapping[str, str], asker: Asker) -> str:
+async def _write(given: Mapping[str, str], tools: PromptTools) -> str:
     trace, url = given.get("trace", ""), given.get("ticket", "").strip()
     if not url and re.fullmatch(r"https?://\S+", trace.strip()):
         trace, url = "", trace.strip()
@@ -29,38 +29,38 @@ async def _write(given: Mapping[str, str], asker: Asker) -> str:
     pieces = [_TASK, *([section("Trace", _shortened(trace))] if trace else [])]
     frames = frames_in(trace)
     if url:
-        ticket = await _ticket(url, asker)
+        ticket = await _ticket(url, tools)
         pieces.append(section("Ticket", _shortened(ticket)))
         frames = frames or frames_in(ticket)
     if not frames:
         return "\n\n".join([*pieces, "No frame of a Python, Node, Go or Rust trace was found, so no source follows."])
-    found = await asker.like("read", lambda: asker.parts.get(FrameSources).gather(frames))
+    found = await tools.like("read", lambda: tools.parts.get(FrameSources).gather(frames))
     pieces.append(section("Source, the innermost frame first", "\n\n".join(found.blocks)))
     if files := list(found.files):
-        pieces += await gather([_diagnostics(files, asker), _history(files, asker)])
+        pieces += await gather([_diagnostics(files, tools), _history(files, tools)])
     return "\n\n".join(pieces)
 
 
-async def _ticket(url: str, asker: Asker) -> str:
+async def _ticket(url: str, tools: PromptTools) -> str:
     try:
-        answer = await asker.call("fetch", url=url)
+        answer = await tools.call("fetch", url=url)
     except UnknownTool as error:
         return f"{url} was not fetched. {error}"
     return f"{url} could not be fetched: {answer.text}" if answer.failed else answer.text
 
 
-async def _diagnostics(files: list[str], asker: Asker) -> str:
-    if not asker.may_use("diagnostics"):
+async def _diagnostics(files: list[str], tools: PromptTools) -> str:
+    if not tools.may_use("diagnostics"):
         return "Diagnostics are left out, since this client may not use `diagnostics`."
-    return section("Diagnostics in these files", (await asker.call("diagnostics", paths=files)).text)
+    return section("Diagnostics in these files", (await tools.call("diagnostics", paths=files)).text)
 
 
-async def _history(files: list[str], asker: Asker) -> str:
-    if not asker.may_use("git"):
+async def _history(files: list[str], tools: PromptTools) -> str:
+    if not tools.may_use("git"):
         return "Recent commits are left out, since this client may not use `git`."
-    root, state, shown = asker.parts.get(Root), asker.parts.get(GitState), files[:_FILES_WITH_HISTORY]
+    root, state, shown = tools.parts.get(Root), tools.parts.get(GitState), files[:_FILES_WITH_HISTORY]
     try:
-        states = await asker.like("git", lambda: gather(map(state.of_file, shown)))
+        states = await tools.like("git", lambda: gather(map(state.of_file, shown)))
     except TimedOut as error:
         return f"Recent commits are left out: {error}"
     blocks = ["\n".join([root.relative(path), *lines]) for path, lines in zip(shown, states, strict=True)]

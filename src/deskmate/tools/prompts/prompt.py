@@ -23,7 +23,7 @@ class Parameter(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Asker:
+class PromptTools:
     """One client's way to the tools. A prompt has no other."""
 
     parts: Parts
@@ -44,7 +44,7 @@ class Asker:
             return Answer(str(error), failed=True)
 
     async def like(self, tool: str, work: Callable[[], Awaitable[T]]) -> T:
-        """Work that gives no more than this tool would: if the client may use it, and through the same doors."""
+        """Work that gives no more than this tool would: if the client may use it, and through the runner."""
         found = self.parts.get(Catalogue).get(tool, self.client)
         return await self.parts.get(Runner).through(found, work, self.activity)
 
@@ -56,7 +56,7 @@ class Prompt:
     description: str
     tool: str  # without which it is not offered
     parameters: tuple[Parameter, ...]
-    write: Callable[[Mapping[str, str], Asker], Awaitable[str]]
+    write: Callable[[Mapping[str, str], PromptTools], Awaitable[str]]
 
 
 def section(title: str, text: str) -> str:

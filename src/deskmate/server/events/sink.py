@@ -4,7 +4,7 @@ from deskmate.base.signal import Signal
 from deskmate.wire import rpc
 
 
-class Outlet:
+class EventSink:
     def __init__(self) -> None:
         self.wanted: set[str] = set()
         self.published: Signal[[str, rpc.Message]] = Signal()

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from deskmate.base.errors import Unsupported
 from deskmate.base.processes import run, shipped_program
-from deskmate.lsp.files import Files
+from deskmate.lsp.files import WorkspaceFiles
 from deskmate.wire.roots import within
 
 TRUST = "the user can allow that by running `deskmate trust` here"
@@ -34,10 +34,10 @@ def outermost(folders: list[str]) -> list[str]:
     return kept
 
 
-class Site:
+class LaunchContext:
     """In a root that is not trusted, nothing inside it is found, by us or through a child's search paths."""
 
-    def __init__(self, root: str, trusted: bool, env: Mapping[str, str], folder: str, files: Files) -> None:
+    def __init__(self, root: str, trusted: bool, env: Mapping[str, str], folder: str, files: WorkspaceFiles) -> None:
         self.root, self.trusted, self.files = root, trusted, files
         self.folder = folder  # this server's own, outside the workspace
         self._given = env

@@ -42,7 +42,7 @@ def _doubts_of(stream: rpc.Id, wanted: rpc.Message) -> list[rpc.Message]:
     return [rpc.notification(method, meta) for method in lists] + updates
 
 
-class Ledger:
+class SessionState:
     def __init__(self) -> None:
         self.in_flight: dict[rpc.Id, rpc.Message | None] = {}  # with the request, if it is part of the set-up
         self._opening: dict[str, rpc.Message] = {}

@@ -15,7 +15,7 @@ from deskmate.base.activity import waiting
 from deskmate.base.errors import ServerFailed
 from deskmate.base.tasks import gather
 from deskmate.documents.changes import Changes
-from deskmate.lsp.files import Files
+from deskmate.lsp.files import WorkspaceFiles
 from deskmate.text.uris import uri_of
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 _INCLUDE = re.compile(r'#[ \t]*(?:include|import|define[ \t]+\w+)[ \t]*[<"](?:[^>"\n]*/)?([^>"/\n]+)')
 
 
-class Parses:
-    def __init__(self, session: "Session", files: Files) -> None:
+class ParsedFiles:
+    def __init__(self, session: "Session", files: WorkspaceFiles) -> None:
         self._session, self._files = session, files
         self._versions: dict[str, int] = {}  # the version at which a file was opened, while that is still good
         self._indexed: set[str] = set()

@@ -10,7 +10,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from deskmate.base.errors import Denied, UnknownTool
-from deskmate.base.visit import current_visit
+from deskmate.base.request_context import current_request
 from deskmate.documents.overlays import UNSAVED_TEXT_REFUSAL, Buffer, Overlays
 from deskmate.server.peer import Peer
 from deskmate.sync.barrier import Barrier
@@ -18,14 +18,14 @@ from deskmate.sync.gate import Gate
 from deskmate.tools.catalogue import Catalogue
 from deskmate.wire import relay, rpc
 
-_SCREENED = ("tools/call", relay.PLAIN, "prompts/get", "completion/complete", "resources/read")
+_GUARDED = ("tools/call", relay.PLAIN, "prompts/get", "completion/complete", "resources/read")
 _WITHHELD = (
     "Refused: an editor got unsaved text during this call, and this token was made without --editor, so the answer "
     "is withheld. If the call changes anything, it may have done so: check before you repeat it."
 )
 
 
-class Screen:
+class UnsavedTextGuard:
     def __init__(self, overlays: Overlays, barrier: Barrier, gate: Gate, catalogue: Catalogue) -> None:
         self._overlays, self._barrier, self._gate, self._catalogue = overlays, barrier, gate, catalogue
         self._unsaved_states = 0  # counts, so that text typed and saved within one call shows too
@@ -33,7 +33,7 @@ class Screen:
 
     async def __call__(self, ctx: ServerRequestContext[Peer, Any], call_next: CallNext) -> HandlerResult:
         """As SDK middleware. Between its two checks, `Overlays` itself refuses, so no edit reaches a buffer."""
-        if ctx.lifespan_context.client.sees_editor or ctx.method not in _SCREENED:
+        if ctx.lifespan_context.client.sees_editor or ctx.method not in _GUARDED:
             return await call_next(ctx)
         if self._overlays.editors:
             async with self._gate.enter(alone=False):
@@ -53,8 +53,8 @@ class Screen:
         self._unsaved_states += bool(new and new.modified)
 
     def _refuse(self, ctx: ServerRequestContext[Peer, Any], reason: str) -> dict[str, Any]:
-        if visit := current_visit():
-            visit.failure = Denied(reason)
+        if request := current_request():
+            request.failure = Denied(reason)
         if ctx.method != "tools/call":
             raise MCPError(rpc.UNAUTHORIZED, reason)
         try:

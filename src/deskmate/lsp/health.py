@@ -36,7 +36,7 @@ def usage(pid: int) -> tuple[int, float]:
     return memory, seconds
 
 
-class Pulse:
+class HangDetector:
     """Tells a hung server from one that is busy with a large project, which a restart would only set back."""
 
     def __init__(self, session: Session) -> None:

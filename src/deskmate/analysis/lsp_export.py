@@ -23,7 +23,7 @@ class _Hidden(Exception):
     """A value names a file that may not be shown."""
 
 
-class Portable:
+class LspExporter:
     def __init__(self, store: Store, policy: PathPolicy, tree: Tree, navigator: Navigator) -> None:
         self._store, self._policy, self._tree, self._navigator = store, policy, tree, navigator
 

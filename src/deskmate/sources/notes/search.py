@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.sources.notes.index import FILE, HEADING, Index, Name, Note, key_of
-from deskmate.sources.notes.syntax import EXTENSION, Heading, Link, fold, split_link
+from deskmate.sources.notes.syntax import EXTENSION, Heading, NoteLink, fold, split_link
 from deskmate.sources.notes.vault import UNSAVED
-from deskmate.sources.notes.words import Query
+from deskmate.sources.notes.words import NoteQuery
 from deskmate.text.wording import some
 from deskmate.wire.roots import within
 
@@ -19,7 +19,7 @@ _PRINTED_TAIL = re.compile(r"(?: \(lines? [\d-]+\))?(?: \[unsaved\])?\Z")
 _NAME_LIMIT = 2000
 
 
-class Hit(NamedTuple):
+class NoteHit(NamedTuple):
     note: Note
     heading: str
     line: int
@@ -28,12 +28,12 @@ class Hit(NamedTuple):
 
 
 class Results(NamedTuple):
-    hits: list[Hit]
+    hits: list[NoteHit]
     total: int
     loose: bool  # no note has all of the query, and these have some
 
 
-class Shelf:
+class NoteSearch:
     def __init__(self, index: Index, folders: Mapping[str, str], root: str, *, among_others: bool) -> None:
         self.index, self.vaults = index, list(folders)
         self._folders, self._root, self._among_others = folders, root, among_others
@@ -44,7 +44,7 @@ class Shelf:
     def mark(self, note: Note) -> str:
         return " [unsaved]" if note.stamp.startswith(UNSAVED) else ""
 
-    def search(self, query: Query, offset: int, limit: int) -> Results:
+    def search(self, query: NoteQuery, offset: int, limit: int) -> Results:
         if not query.terms:
             notes = self.index.tagged(query.tags, self.vaults)
             query = query._replace(terms=query.tags)
@@ -72,7 +72,7 @@ class Shelf:
         hint = f"Did you mean {', '.join(self.label(by_key[key]) for key in close)}?" if close else "Try op=search."
         raise NotFound(f"no note is named {name}. {hint}")
 
-    def resolve(self, link: Link, source: Note) -> Note | None:
+    def resolve(self, link: NoteLink, source: Note) -> Note | None:
         """As Obsidian does: an exact path wins, then a note in the same folder, then the shortest path."""
         names = [name for name in self.index.named(key_of(link.target), [source.vault]) if name.kind != HEADING]
         folder = posixpath.dirname(source.path)
@@ -119,14 +119,14 @@ class Shelf:
                     return path[len(folder) + 1 :], [vault]
         return name, self.vaults
 
-    def _hit(self, note: Note, query: Query) -> Hit:
+    def _hit(self, note: Note, query: NoteQuery) -> NoteHit:
         text, headings = self.index.text(note)
         lines = text.split("\n")
         line, column = query.best_place(text)
         if line < 0:  # it matched by its name
             line = next((number for number, text in enumerate(lines) if re.match(r"[^#]*\w", text)), 0)
         above = [heading for heading in headings if heading.line <= line]
-        return Hit(note, heading_path(headings, above[-1]) if above else "", line, column, lines[line])
+        return NoteHit(note, heading_path(headings, above[-1]) if above else "", line, column, lines[line])
 
 
 def section(text: str, headings: Sequence[Heading], wanted: str) -> range:

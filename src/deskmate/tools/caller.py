@@ -9,9 +9,9 @@ from deskmate.tools.tool import Answer, Arguments, Tool
 
 
 @dataclass(frozen=True)
-class Nesting:
+class ToolCaller:
     """The runner supplies it, since a tool cannot import the catalogue that lists it."""
 
     find: Callable[[str, Client], Tool]  # raises `UnknownTool` unless the client may use it
-    invoke: Callable[[Tool, Arguments, Client], Awaitable[Answer]]  # for a caller that is through the doors
+    invoke: Callable[[Tool, Arguments, Client], Awaitable[Answer]]  # for a caller that is through the runner
     run: Callable[[Tool, Arguments, Client, Activity], Awaitable[Answer]]  # for one that is outside them

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass
-class Visit:
+class RequestContext:
     sees_editor: bool = True
     # Absolute paths, as ordered sets.
     read: dict[str, None] = field(default_factory=dict)
@@ -16,26 +16,26 @@ class Visit:
     failure: Exception | None = None
 
 
-_current: ContextVar[Visit | None] = ContextVar("visit", default=None)
+_current: ContextVar[RequestContext | None] = ContextVar("request", default=None)
 
 
 @contextmanager
-def visiting(visit: Visit) -> Iterator[None]:
-    token = _current.set(visit)
+def in_request(request: RequestContext) -> Iterator[None]:
+    token = _current.set(request)
     try:
         yield
     finally:
         _current.reset(token)
 
 
-def current_visit() -> Visit | None:
+def current_request() -> RequestContext | None:
     return _current.get()
 
 
 def sees_editor() -> bool:
     """False during the request of a team token that was made without `--editor`."""
-    visit = _current.get()
-    return visit is None or visit.sees_editor
+    request = _current.get()
+    return request is None or request.sees_editor
 
 
 def shared_context() -> Context:
