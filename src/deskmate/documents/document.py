@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 from typing import Literal
 
+from deskmate.syntax.parsed import Parsed
 from deskmate.text.encoding import Decoded
 from deskmate.text.filetypes import language_by_name, language_by_shebang, syntax_of
 from deskmate.text.positions import Span, Text, with_line_ends
@@ -27,6 +28,10 @@ class Document(Text):
     @cached_property
     def language(self) -> str:
         return language_by_name(self.path) or language_by_shebang(self.text[:100])
+
+    @cached_property
+    def syntax(self) -> Parsed:
+        return Parsed(self.text, self.language)
 
     @cached_property
     def prose(self) -> Prose:

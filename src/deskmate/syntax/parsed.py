@@ -1,0 +1,93 @@
+"""A text with all that the parser says about it."""
+
+import asyncio
+from collections.abc import Iterable
+
+from deskmate.syntax.declarations import Declaration, find_declarations
+from deskmate.syntax.errors import ParseError, find_errors
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsing import Match, Tree
+from deskmate.syntax.regions import PROSE, Region, region_at, region_without_grammar
+from deskmate.syntax.table import language_for
+from deskmate.text.positions import Span
+
+_INLINE_CHARACTERS = 50_000
+
+
+class Parsed:
+    """Each answer is worked out when first asked for. Without a grammar there are no nodes, declarations or errors."""
+
+    # Not with `cached_property`: in Python 3.11 it has one lock for all instances, so that a thread at work on a
+    # large file would stop the event loop.
+
+    def __init__(self, text: str, language_id: str) -> None:
+        self.text, self.language = text, language_for(language_id)
+        self._tree: Tree | None = None
+        self._declarations: list[Declaration] | None = None
+
+    @property
+    def tree(self) -> Tree | None:
+        if not self._tree and self.language.grammar:
+            self._tree = Tree(self.text, self.language)
+        return self._tree
+
+    @property
+    def root(self) -> Node | None:
+        return self.tree.root if self.tree else None
+
+    @property
+    def declarations(self) -> list[Declaration]:
+        """Those at the top, each with its children."""
+        if self._declarations is None:
+            self._declarations = find_declarations(self.tree) if self.tree else []
+        return self._declarations
+
+    @property
+    def errors(self) -> list[ParseError]:
+        return find_errors(self.tree) if self.tree else []
+
+    def node_at(self, where: int | Span) -> Node | None:
+        """The smallest node that covers a character or a span."""
+        span = Span(where, where + 1) if isinstance(where, int) else where
+        return self.tree.node_at(span) if self.tree else None
+
+    def captures(self, query: str, within: Span | None = None) -> dict[str, list[Node]]:
+        """What the language's `QUERY.scm` captures, each list in order."""
+        return self.tree.captures(query, within) if self.tree else {}
+
+    def matches(self, query: str, within: Span | None = None) -> list[Match]:
+        return self.tree.matches(query, within) if self.tree else []
+
+    def region_at(self, offset: int) -> Region:
+        if self.tree:
+            return region_at(self.tree, offset)
+        return region_without_grammar(self.text, self.language.line_comment, offset)
+
+    def prose_at(self, offset: int) -> Span | None:
+        """The comment or string that a character is in."""
+        region = self.region_at(offset)
+        return region.span if region.kind in PROSE else None
+
+    def enclosing(self, offset: int) -> Declaration | None:
+        """The innermost declaration around a character."""
+        found, candidates = None, self.declarations
+        while inner := next((each for each in candidates if each.span.holds(offset)), None):
+            found, candidates = inner, inner.children
+        return found
+
+    def _is_prepared(self, declarations: bool) -> bool:
+        return not self.language.grammar or (self._declarations if declarations else self._tree) is not None
+
+
+async def prepare(texts: Iterable[Parsed], *, declarations: bool = False) -> None:
+    """Parse ahead, and off the event loop unless there is little to do."""
+    pending = [parsed for parsed in texts if not parsed._is_prepared(declarations)]
+
+    def work() -> None:
+        for parsed in pending:
+            _ = parsed.declarations if declarations else parsed.tree
+
+    if sum(len(parsed.text) for parsed in pending) > _INLINE_CHARACTERS:
+        await asyncio.to_thread(work)
+    else:
+        work()
