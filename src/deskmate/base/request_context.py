@@ -5,10 +5,13 @@ from contextlib import contextmanager
 from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass, field
 
+from deskmate.base.author import NOBODY, Author
+
 
 @dataclass
 class RequestContext:
     sees_editor: bool = True
+    author: Author = NOBODY
     # Absolute paths, as ordered sets.
     read: dict[str, None] = field(default_factory=dict)
     written: dict[str, None] = field(default_factory=dict)
@@ -36,6 +39,12 @@ def sees_editor() -> bool:
     """False during the request of a team token that was made without `--editor`."""
     request = _current.get()
     return request is None or request.sees_editor
+
+
+def current_author() -> Author:
+    """Who made the request in progress."""
+    request = _current.get()
+    return request.author if request else NOBODY
 
 
 def shared_context() -> Context:

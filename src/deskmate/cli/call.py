@@ -75,7 +75,8 @@ def _call(selector: Selector, groups: list[str], params: rpc.Message, progress: 
             progress.text = f"{params['name']}: {message['params'].get('message', 'running')}"
 
     client = {"name": "deskmate call", "version": __version__}
-    with contextlib.closing(attach(selector, {"allow": groups, "env": dict(os.environ)})) as link:
+    hello = {"allow": groups, "env": dict(os.environ), "caller": "call"}
+    with contextlib.closing(attach(selector, hello)) as link:
         try:
             link.request(
                 "initialize", {"protocolVersion": rpc.LATEST_HANDSHAKE, "capabilities": {}, "clientInfo": client}

@@ -29,7 +29,7 @@ class Auditor:
         if ctx.request_id is None:
             return await call_next(ctx)
         peer = ctx.lifespan_context
-        context, started = RequestContext(sees_editor=peer.client.sees_editor), time.monotonic()
+        context, started = RequestContext(peer.client.sees_editor, peer.author), time.monotonic()
         entry = self._entry(peer, ctx.method)
         try:
             with in_request(context):

@@ -1,11 +1,14 @@
 """One connection: its frames, its limits, and who is at the other end."""
 
 import asyncio
+import secrets
 import time
 from typing import Any
 
 import msgspec
+import psutil
 
+from deskmate.base.author import Author
 from deskmate.settings.access import Client
 from deskmate.settings.source import Config
 from deskmate.wire import rpc
@@ -25,8 +28,22 @@ class Peer:
         self.connected_at = self.active_at = time.time()
         self._reader, self._writer, self._config = reader, writer, config
         self._credit, self._credit_at = float("inf"), time.monotonic()
+        self._nonce = secrets.token_hex(8)
         self._held: list[Any] = []
         self._event_bytes = 0  # at most this much of the backlog is notifications
+
+    @property
+    def author(self) -> Author:
+        """A team token, else the caller that our bridge names, else a coc client's process, else the connection."""
+        if token := self.client.token:
+            return Author(f"token:{token.name.casefold()}", token.name)
+        name = " ".join(str(self.info.get("name") or "a client").split())[:100]
+        match self.info:
+            case {"caller": str(caller)} if caller:
+                return Author(f"caller:{caller[:100]}", name)
+            case {"pid": int(pid)} if started := _start_of(pid):
+                return Author(f"process:{pid}:{started}", name)
+        return Author(f"connection:{self._nonce}", name)
 
     def describe(self) -> dict[str, Any]:
         times = {"connectedAt": int(self.connected_at * 1000), "lastActiveAt": int(self.active_at * 1000)}
@@ -105,6 +122,14 @@ class Peer:
                     return b"".join(pieces)
                 self.send(rpc.too_long(pieces[0], b"".join(pieces[-2:]), limit))
                 pieces, length = [], 0
+
+
+def _start_of(pid: int) -> int | None:
+    """When a process began, which tells it from a later one with its number."""
+    try:
+        return round(psutil.Process(pid).create_time())
+    except (psutil.Error, ValueError, OverflowError):
+        return None
 
 
 def _too_deep(value: Any) -> bool:

@@ -13,6 +13,7 @@ from deskmate.wire import rpc
 from deskmate.wire.discovery import Record
 
 KEY_FILE_VARIABLE = "COC_MCP_AUTH_KEY_FILE"
+_THIS_PROCESS = os.urandom(8).hex()  # unlike a pid, it is never used again
 Overhear = Callable[[rpc.Message], None]
 
 
@@ -50,8 +51,12 @@ class Link:
         return self.record.get("serverInfo", {}).get("name") == "deskmate"
 
     def authenticate(self, hello: rpc.Message) -> None:
-        """`hello` holds deskmate's own fields: `role`, `allow`, `env`. An MCP client offers its key, if it has one."""
-        client = {"name": "deskmate", "version": __version__, "pid": os.getpid()}
+        """`hello` holds deskmate's own fields: `role`, `allow`, `env`. An MCP client offers its key, if it has one.
+
+        All the links of a process are one caller, whose edits `undo` takes back, unless `hello` names a `caller`.
+        """
+        caller = hello.get("caller", _THIS_PROCESS)
+        client = {"name": "deskmate", "version": __version__, "pid": os.getpid(), "caller": caller}
         params = {"token": self.record.get("token"), "clientInfo": client, **(hello if self.ours else {})}
         if (key_file := os.environ.get(KEY_FILE_VARIABLE)) and hello.get("role", "mcp") == "mcp":
             from deskmate.wire.keys import Signer
