@@ -146,7 +146,7 @@ class Families:
         return [symbol for symbol in kin if symbol.name == member.name]
 
     def _methods(self, place: Place) -> set[str | None]:
-        return {server.spec.overrides_by for server in self._pool.for_language(place.document.language)}
+        return {server.spec.navigation.overrides_by for server in self._pool.for_language(place.document.language)}
 
     async def _types(self, direction: Direction, owner: Symbol) -> list[Place]:
         try:

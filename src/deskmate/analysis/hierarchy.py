@@ -47,7 +47,7 @@ class Hierarchy:
                 raise
             return await self._types_by_headers(direction, place)
         server, level = await self._prepare("Type", place)
-        if direction == "subtypes" and server.spec.implementations_are_subtypes:
+        if direction == "subtypes" and server.spec.navigation.implementations_are_subtypes:
             return [found for found in await self._navigator.related("implementation", place) if found != place]
         seen: dict[str, Location] = {}
         while level:

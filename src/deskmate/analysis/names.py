@@ -135,7 +135,7 @@ class Names:
         return [label for name in close for label, qualified in labels.items() if qualified == name][:8]
 
     async def _declared_by(self, server: LanguageServer, parts: tuple[str, ...]) -> list[Symbol]:
-        if server.spec.lists_all_symbols:
+        if server.spec.navigation.lists_all_symbols:
             outermost = parts[0]
             paths = {
                 item.location.path for item in await self._navigator.listed(server, outermost) if item.name == outermost
@@ -143,7 +143,7 @@ class Names:
             if symbols := await self._named_in([d for path in sorted(paths) if (d := self._store.find(path))], parts):
                 return symbols
         documents, _ = await self._finder.mentioning(parts[-1], server.spec.languages)
-        if server.spec.lists_all_symbols:
+        if server.spec.navigation.lists_all_symbols:
             return await self._named_in(documents, parts)
         likely = [document for document in documents if may_declare(document, parts[-1])]
         return await self._named_in(likely, parts) or await self._named_in(documents, parts)

@@ -48,7 +48,7 @@ class SymbolSearch:
         return sorted(symbols.values(), key=rank), gaps
 
     async def _files(self, server: LanguageServer, fragment: str) -> set[str]:
-        if server.spec.lists_all_symbols:
+        if server.spec.navigation.lists_all_symbols:
             items = await self._navigator.listed(server, fragment, lambda name: fragment in name.lower())
             return {item.location.path for item in items}
         return await self._finder.containing(fragment, server.spec.languages, ignore_case=True)

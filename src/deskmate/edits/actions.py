@@ -115,7 +115,7 @@ class Actions:
     ) -> Any:
         """The only time at which a server may ask for an edit. One that is refused fails the whole command."""
         session, refusals = await server.ready(), list[DeskmateError]()
-        if not session.trusted and command not in (server.spec.harmless_commands or [command]):
+        if not session.trusted and command not in (server.spec.commands.harmless or [command]):
             raise Denied(f"{command} may run this repository's programs; the user can allow that with `deskmate trust`")
         requests: asyncio.Queue[tuple[Any, asyncio.Future[Any]]] = asyncio.Queue()
 

@@ -80,7 +80,11 @@ class Checker:
                     shares.setdefault(server, Share(server, [])).changes.append(file)
 
         async def check(share: Share) -> None:
-            if dry_run and share.server.spec.pulls_project and any(f.old_path != f.new_path for f in share.changes):
+            if (
+                dry_run
+                and share.server.spec.checking.pulls_project
+                and any(f.old_path != f.new_path for f in share.changes)
+            ):
                 share.before, share.after = await self._rehearsal.run(share.server.spec, files)
             else:
                 await self._choose_files(share)
@@ -111,7 +115,7 @@ class Checker:
             checked |= bool(share.after.checked) or not unchecked
             gaps += self._gaps(share, unchecked)
         verdict = compare(old, new, files)
-        if doubtful := verdict.set_aside({share.server.spec.unsteady_word for share in shares}, files):
+        if doubtful := verdict.set_aside({share.server.spec.checking.unsteady_word for share in shares}, files):
             names = list(dict.fromkeys(self._root.relative(problem.path) for problem in doubtful))
             gaps.append(f"{some(names, 3)}: {count(len(doubtful), 'error')} of a kind that differs between runs")
         verdict.checked, verdict.unchecked = checked, gaps

@@ -75,7 +75,7 @@ class Rehearsal:
             if document := self._store.find(path):
                 self._write(path, document.text)
             elif path in sources and not self._policy.can_read(path):
-                self._write(path, spec.stand_in)
+                self._write(path, spec.sync.stand_in)
             if number % 100 == 0:
                 await asyncio.sleep(0)
 

@@ -37,7 +37,9 @@ class ServerDiagnostics:
 async def checks_whole_project(server: LanguageServer) -> bool:
     session = await server.ready()
     provider = session.capabilities.get("diagnosticProvider")
-    return session.spec.pulls_project and bool(isinstance(provider, dict) and provider.get("workspaceDiagnostics"))
+    return session.spec.checking.pulls_project and bool(
+        isinstance(provider, dict) and provider.get("workspaceDiagnostics")
+    )
 
 
 async def check_project(server: LanguageServer) -> ServerDiagnostics:
@@ -68,13 +70,13 @@ async def check_project(server: LanguageServer) -> ServerDiagnostics:
 
 async def check_files(server: LanguageServer, documents: Collection[Document]) -> ServerDiagnostics:
     session, findings = await server.ready(), ServerDiagnostics()
-    spec, excluded = session.spec, session.spec.exclusions(session.root)
+    spec, excluded = session.spec, session.spec.checking.exclusions(session.root)
     findings.unchecked = {d.path: f"excluded by {spec.id}'s configuration" for d in documents if excluded(d.path)}
     wanted = [document for document in documents if document.path not in findings.unchecked]
     results: list[list[Diagnostic] | str] = []
-    if spec.parses_on_open:
+    if spec.sync.parses_on_open:
         results += await server.consult(partial(_parsed, wanted))
-    elif spec.diagnose or session.offers("diagnosticProvider"):
+    elif spec.checking.diagnose or session.offers("diagnosticProvider"):
         turns = asyncio.Semaphore(16)
         results += await gather(_pulled(server, document, turns) for document in wanted)
     else:
@@ -82,14 +84,16 @@ async def check_files(server: LanguageServer, documents: Collection[Document]) -
             results += await server.consult(partial(_pushed, wanted[start : start + _BATCH]))
     for document, result in zip(wanted, results, strict=True):
         if not isinstance(result, str):
-            result = next(filter(None, (spec.unchecked_codes.get(str(item.get("code"))) for item in result)), result)
+            result = next(
+                filter(None, (spec.checking.unchecked_codes.get(str(item.get("code"))) for item in result)), result
+            )
         if isinstance(result, str):
             findings.unchecked[document.path] = result
         else:
             findings.by_path[document.path] = result
             findings.checked += 1
-    if findings.checked and spec.diagnostics_caveat:
-        remark(spec.diagnostics_caveat)
+    if findings.checked and spec.checking.caveat:
+        remark(spec.checking.caveat)
     return findings
 
 
@@ -99,8 +103,8 @@ async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Sem
         session = await server.ready()
         try:
             with session.mirror.showing([document.path]):  # a file that git ignores is checked only while it is open
-                if session.spec.diagnose:
-                    return await session.spec.diagnose(server, document)
+                if session.spec.checking.diagnose:
+                    return await session.spec.checking.diagnose(server, document)
                 items: list[Diagnostic] | None = ((await server.ask(_PULL, document)) or {}).get("items")
         except Rejected as error:
             return re.sub(

@@ -46,12 +46,14 @@ def initialize_params(spec: Spec, root: str, projects: Sequence[str] = ()) -> di
                 "typeDefinition": links,
                 "implementation": links,
                 "references": {},
-                "hover": {"contentFormat": ["markdown"] if spec.hovers_in_markdown else ["plaintext", "markdown"]},
+                "hover": {
+                    "contentFormat": ["markdown"] if spec.startup.hovers_in_markdown else ["plaintext", "markdown"]
+                },
                 "signatureHelp": {},
                 "documentSymbol": {"hierarchicalDocumentSymbolSupport": True, "symbolKind": kinds},
                 "callHierarchy": {},
                 "typeHierarchy": {},
-                "diagnostic": {"dynamicRegistration": spec.registers_pull},
+                "diagnostic": {"dynamicRegistration": spec.startup.registers_pull},
                 "publishDiagnostics": {"versionSupport": True, "relatedInformation": True},
                 "rename": {"prepareSupport": True},
                 "formatting": {},

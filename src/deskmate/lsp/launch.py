@@ -31,11 +31,11 @@ class Launcher:
         os.makedirs(scratch, exist_ok=True)
         context = LaunchContext(self._root, self.trust.granted, {**env, **spec.env}, folder, self.files)
         spec = await spec.prepare(replace(spec, env={}), context)
-        if spec.needs_trust and not context.trusted:
+        if spec.role.needs_trust and not context.trusted:
             raise Unsupported(f"{spec.id} runs this repository's build files, so it was not started; {TRUST}")
-        env = {**context.env, **({"TMPDIR": scratch} if spec.parses_on_open else {}), **spec.env}
+        env = {**context.env, **({"TMPDIR": scratch} if spec.sync.parses_on_open else {}), **spec.env}
         projects = self.projects(spec)
-        cwd = folder if not spec.starts_in_root and not context.trusted else self._root
+        cwd = folder if not spec.startup.starts_in_root and not context.trusted else self._root
         try:
             child = await Child.start([spec.command, *spec.args], cwd=cwd, env=env)
         except OSError as error:
@@ -44,7 +44,7 @@ class Launcher:
 
     def projects(self, spec: Spec) -> list[str]:
         """Its workspace folders: the outermost marked ones, and the root if that leaves any of its files out."""
-        if spec.finds_projects or not spec.root_patterns:
+        if spec.startup.finds_projects or not spec.root_patterns:
             return [self._root]
         sources = self.files.tree.files_in(spec.languages)
         folders = outermost(marked_folders(self.files.tree.files(), spec.root_patterns))

@@ -22,13 +22,13 @@ async def mentions(
 ) -> list[str]:
     """Their paths. There are none for a question about one place."""
     spec = session.spec
-    defining = spec.parses_on_open and method == "textDocument/definition"
-    if not spec.opens_mentions or not (method in _SPANNING or defining):
+    defining = spec.sync.parses_on_open and method == "textDocument/definition"
+    if not spec.sync.opens_mentions or not (method in _SPANNING or defining):
         return []
     if not (name := _name(session, params, about)):
         return []
     paths = []
-    for clue in (name, *(spec.other_clues(about) if spec.other_clues and about else ())):
+    for clue in (name, *(spec.sync.other_clues(about) if spec.sync.other_clues and about else ())):
         wanted = _pattern(clue, defining)
         for path in sorted(await files.finder.containing(clue, spec.languages)):
             known = session.parsed_files.has(path) if session.parsed_files else path in session.mirror.opened

@@ -43,12 +43,12 @@ class Mirror:
         self._version = 0
         self._behind_links: set[str] = set()
         # An open file costs most servers its text, and one that parses on open a thread and compiled headers.
-        self.capacity = 40 if spec.parses_on_open else 1000 if spec.opens_mentions or spec.lags else 200
+        self.capacity = 40 if spec.sync.parses_on_open else 1000 if spec.sync.opens_mentions or spec.sync.lags else 200
 
     async def start(self) -> None:
         tree, policy = self._files.tree, self._files.policy
         unsaved = set(filter(self.serves, self._files.overlays.unsaved_paths()))
-        denied = set(filter(policy.denial, tree.files_in(self._spec.imports)))
+        denied = set(filter(policy.denial, tree.files_in(self._spec.sync.imports)))
         for path in await self._misleading(tree.files_in(self._spec.languages)) | unsaved | denied:
             self._refresh(path)
         self._cover_links()
@@ -64,7 +64,7 @@ class Mirror:
         if events:
             self._connection.notify("workspace/didChangeWatchedFiles", {"changes": events})
         paths = set(filter(self.serves, changes.paths))
-        if len(paths) > _FEW and not self._spec.lags:
+        if len(paths) > _FEW and not self._spec.sync.lags:
             paths &= await self._misleading(paths) | self.opened.keys() | doubtful | changes.buffers
         for path in paths:
             self._refresh(path, changed=True, nudge=path in doubtful)
@@ -75,7 +75,7 @@ class Mirror:
 
         New ones count: it can read a file before we hear of it, and miss that one was gone for a moment.
         """
-        paths = filter(self.serves, changes.created | changes.changed) if self._spec.trusts_mtime else ()
+        paths = filter(self.serves, changes.created | changes.changed) if self._spec.sync.trusts_mtime else ()
         idle_since = self._connection.idle_since
         return {path for path in paths if path in changes.disguised or not self._dated_after(path, idle_since)}
 
@@ -83,7 +83,7 @@ class Mirror:
         language = self._files.tree.language_of(path)
         if path in self.opened or language in self._spec.languages:
             return True
-        return language in self._spec.imports and bool(self._files.policy.denial(path))
+        return language in self._spec.sync.imports and bool(self._files.policy.denial(path))
 
     @contextmanager
     def showing(self, paths: Collection[str]) -> Iterator[None]:
@@ -130,12 +130,12 @@ class Mirror:
 
     def _cover_links(self) -> None:
         """A link to a folder lets a server read files that we would not."""
-        paths, kinds = self._files.tree.behind_links.files, (*self._spec.languages, *self._spec.imports)
+        paths, kinds = self._files.tree.behind_links.files, (*self._spec.languages, *self._spec.sync.imports)
         hidden = {path for path in paths if language_by_name(path) in kinds and not self._files.policy.can_read(path)}
         for path in self._behind_links - hidden:
             self._close(path)
         for path in hidden:
-            self._hold(path, self._spec.stand_in)
+            self._hold(path, self._spec.sync.stand_in)
         self._behind_links = hidden
 
     def _wanted(self, path: str) -> bool:
@@ -159,14 +159,16 @@ class Mirror:
         if document is None:
             exists = self._files.overlays.exists(path)
             if exists and not self._files.policy.can_read(path):
-                self._hold(path, spec.stand_in)
+                self._hold(path, spec.sync.stand_in)
                 return
-            if changed and spec.lags and not exists:
+            if changed and spec.sync.lags and not exists:
                 self._put(path, "")
             self._close(path)
         elif not document.plain or not extension_of(path):
             self._hold(path, document.text)
-        elif (changed and spec.lags) or (path in self._visits and spec.needs_open and not spec.parses_on_open):
+        elif (changed and spec.sync.lags) or (
+            path in self._visits and spec.sync.needs_open and not spec.sync.parses_on_open
+        ):
             self._visits[path] = None
             self._visits.move_to_end(path)
             self._put(path, document.text)

@@ -33,7 +33,7 @@ class Pool:
         config.changed.connect(self._configure)
 
     def for_language(self, language: str) -> list[LanguageServer]:
-        servers = [s for s in self.servers if language in s.spec.languages and not s.spec.on_demand]
+        servers = [s for s in self.servers if language in s.spec.languages and not s.spec.role.on_demand]
         choices = self._config.current.mcp.language_service_map
         if chosen := next((ident for name, ident in choices.items() if language_named(name) == language), None):
             servers = [server for server in servers if server.spec.id in (chosen, f"languageserver.{chosen}")]
@@ -43,7 +43,7 @@ class Pool:
 
     def fixers(self, document: Document) -> list[LanguageServer]:
         """The servers that are started only to format or fix such a file."""
-        return [s for s in self.servers if s.spec.on_demand and document.language in s.spec.languages]
+        return [s for s in self.servers if s.spec.role.on_demand and document.language in s.spec.languages]
 
     def in_project(self) -> list[LanguageServer]:
         """The servers for the languages that the project is written in."""
@@ -111,7 +111,7 @@ class Pool:
         sizes = {server: self._tree.count_in(server.spec.languages) for server in servers}
         largest = max(sizes.values(), default=0)
         few = (server for server in servers if largest >= _LARGE and sizes[server] <= largest / 5)
-        strays = [server for server in few if not server.spec.always and not self._has_project(server.spec)]
+        strays = [server for server in few if not server.spec.role.always and not self._has_project(server.spec)]
         return [server for server in servers if server not in strays], strays
 
     def _has_project(self, spec: Spec) -> bool:

@@ -33,26 +33,31 @@ def specs(
     taken = _served(result)
     for spec in ours:
         chosen = {language_named(name) for name, ident in choices.items() if ident == spec.id}
-        if spec.on_demand:
-            result += [spec] * configured.get(spec.id, LanguageServerSettings()).enable
+        if spec.role.on_demand:
+            if configured.get(spec.id, LanguageServerSettings()).enable:
+                result.append(spec)
         elif spec.id not in configured:
-            result.append(_without(spec, (set(spec.languages) if spec.standby else taken) - chosen))
+            result.append(_without(spec, (set(spec.languages) if spec.role.standby else taken) - chosen))
     taken = _served(spec for spec in result if spec.id not in untested or spec.id in choices.values())
     editors = [
-        replace(_without(spec, taken), always=False)
+        replace(_without(spec, taken), role=replace(spec.role, always=False))
         for spec in _from_entries(offered, "editor", ours)
-        if not spec.companion
+        if not spec.role.companion
     ]
     result = [_without(spec, _served(editors)) for spec in result] + editors
-    return sorted((spec for spec in result if spec.languages), key=lambda spec: spec.companion)
+    return sorted((spec for spec in result if spec.languages), key=lambda spec: spec.role.companion)
 
 
 def _served(servers: Iterable[Spec]) -> set[str]:
-    return {language for spec in servers if not spec.companion and not spec.on_demand for language in spec.languages}
+    return {language for spec in servers if _is_main(spec) for language in spec.languages}
+
+
+def _is_main(spec: Spec) -> bool:
+    return not spec.role.companion and not spec.role.on_demand
 
 
 def _without(spec: Spec, languages: set[str]) -> Spec:
-    if spec.companion or spec.on_demand:
+    if not _is_main(spec):
         return spec
     return replace(spec, languages=tuple(name for name in spec.languages if name not in languages))
 
@@ -86,8 +91,11 @@ def _from_entry(ident: str, base: Spec, entry: LanguageServerSettings) -> Spec:
         initialization_options=merged(base.initialization_options, entry.initialization_options),
         settings=merged(base.settings, entry.settings),
         env={**base.env, **entry.env},
-        standby=False,
-        on_demand=False,
-        always=True,
-        companion=bool(_COMPANIONS.search(f"{ident} {_program(entry.command)}")),
+        role=replace(
+            base.role,
+            standby=False,
+            on_demand=False,
+            always=True,
+            companion=bool(_COMPANIONS.search(f"{ident} {_program(entry.command)}")),
+        ),
     )

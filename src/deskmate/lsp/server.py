@@ -106,7 +106,7 @@ class LanguageServer:
         async def send(session: Session) -> Any:
             if len(session.connection.abandoned) >= _STUCK_LIMIT:
                 raise _Stuck(f"{self.spec.id} is not answering; it will be restarted, so ask again shortly")
-            shown = [about.path] if about and (session.spec.needs_open or not about.plain) else []
+            shown = [about.path] if about and (session.spec.sync.needs_open or not about.plain) else []
             others = await mentions(session, self._launcher.files, method, params, about)
             if session.parsed_files and (others or method.startswith("workspace/")):
                 await session.parsed_files.index(others)
@@ -119,7 +119,7 @@ class LanguageServer:
                         return await session.connection.request(method, params)
 
         command = params.get("command") if method == "workspace/executeCommand" and isinstance(params, dict) else None
-        return await self.consult(send, repeatable=command in (None, *self.spec.query_commands))
+        return await self.consult(send, repeatable=command in (None, *self.spec.commands.queries))
 
     async def consult(self, question: Callable[[Session], Awaitable[T]], *, repeatable: bool = True) -> T:
         """Put a question to the ready session, and again if that was disturbed."""
@@ -193,13 +193,17 @@ class LanguageServer:
 
     def _outdated(self, session: Session, changes: Changes) -> bool:
         spec = session.spec
-        if (changes.libraries and spec.restarts_on_install) or (spec.outdated_by and spec.outdated_by(changes)):
+        if (changes.libraries and spec.restart.on_install) or (
+            spec.restart.outdated_by and spec.restart.outdated_by(changes)
+        ):
             return True
-        if spec.lags and sum(map(session.mirror.serves, changes.paths)) > session.mirror.capacity:
+        if spec.sync.lags and sum(map(session.mirror.serves, changes.paths)) > session.mirror.capacity:
             return True
         if len(changes.paths) > _REOPEN_LIMIT and len(session.mirror.doubtful(changes)) > _REOPEN_LIMIT:
             return True
-        markers = not spec.finds_projects and marked_folders(changes.created | changes.deleted, spec.root_patterns)
+        markers = not spec.startup.finds_projects and marked_folders(
+            changes.created | changes.deleted, spec.root_patterns
+        )
         return bool(markers) and self._launcher.projects(spec) != session.projects
 
     async def _start(self, env: Mapping[str, str]) -> Session:

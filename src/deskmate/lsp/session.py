@@ -46,7 +46,7 @@ class Session:
     ) -> None:
         self.spec, self.root, self.projects, self.trusted, self.connection = spec, root, projects, trusted, connection
         self.mirror = Mirror(spec, connection, files)
-        self.parsed_files = ParsedFiles(self, files) if spec.parses_on_open else None
+        self.parsed_files = ParsedFiles(self, files) if spec.sync.parses_on_open else None
         self.capabilities: dict[str, Any] = {}
         self.server_info: dict[str, Any] = {}
         self.indexing: dict[str | int, str] = {}  # its own work in progress, by token
@@ -78,8 +78,8 @@ class Session:
                 "textDocument/publishDiagnostics": self._publish,
             }
         )
-        if spec.listen:
-            spec.listen(self)
+        if spec.startup.listen:
+            spec.startup.listen(self)
 
     async def initialize(self) -> None:
         params = handshake.initialize_params(self.spec, self.root, self.projects)
@@ -90,10 +90,10 @@ class Session:
         if len(self.projects) > 1 and not folders.get("supported"):
             self.trouble = f"it takes one project, and this root has {len(self.projects)}; some may be left out"
         self.connection.notify("initialized", {})
-        if self.spec.settings and self.spec.pushes_settings:
+        if self.spec.settings and self.spec.startup.pushes_settings:
             self.connection.notify("workspace/didChangeConfiguration", {"settings": self.spec.settings})
         await self.mirror.start()
-        if self.spec.progress_is_indexing:  # LSP has no sign that a server will not index
+        if self.spec.startup.progress_is_indexing:  # LSP has no sign that a server will not index
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_ANNOUNCING_SECONDS):
                     await self._has_worked.wait()
@@ -130,7 +130,7 @@ class Session:
             self.settled.set()
 
     def _stamp_inputs(self) -> list[int]:
-        return [os.stat(path).st_mtime_ns if os.path.exists(path) else 0 for path in self.spec.inputs]
+        return [os.stat(path).st_mtime_ns if os.path.exists(path) else 0 for path in self.spec.restart.inputs]
 
     def _configuration(self, params: dict[str, Any]) -> list[Any]:
         return [handshake.section_of(self.spec.settings, item.get("section")) for item in params["items"]]
@@ -141,7 +141,7 @@ class Session:
             if method == "workspace/didChangeWatchedFiles":
                 self.mirror.watched.add(registration["id"], options.get("watchers", []))
                 for folder in map(base_of, options.get("watchers", ())):
-                    if folder and self.spec.restarts_on_install and not within(self.root, folder):
+                    if folder and self.spec.restart.on_install and not within(self.root, folder):
                         self._tree.watch_library(folder)
             elif not method.rpartition("/")[2].startswith(("did", "will")):
                 self.capabilities[_PROVIDERS.get(method, f"{method.rpartition('/')[2]}Provider")] = options or True
@@ -170,7 +170,7 @@ class Session:
                 self.end_work(token)
 
         token = params.get("token", "")
-        if self.spec.progress_is_indexing and token not in self.indexing:
+        if self.spec.startup.progress_is_indexing and token not in self.indexing:
             self.begin_work(token, _EXPECTED)
             asyncio.get_running_loop().call_later(_ANNOUNCING_SECONDS, give_up)
 
@@ -178,7 +178,7 @@ class Session:
         token, value = params["token"], params["value"]
         if str(token).startswith(OUR_TOKEN):
             self.progressed.emit(token, value)
-        elif self.spec.progress_is_indexing:
+        elif self.spec.startup.progress_is_indexing:
             if value.get("kind") == "begin":
                 self.begin_work(token, value.get("title", ""))
             elif value.get("kind") == "end":

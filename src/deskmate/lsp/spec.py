@@ -32,18 +32,8 @@ def _checks_everything(root: str) -> Callable[[str], bool]:
 
 
 @dataclass(frozen=True)
-class Spec:
-    id: str
-    command: str
-    args: tuple[str, ...]
-    languages: tuple[str, ...]
-    install: str = ""  # the command that installs it
-    root_patterns: tuple[str, ...] = ()  # names that mark the folder of one project
-    initialization_options: Any = None
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    env: Mapping[str, str] = field(default_factory=dict)
-
-    # When it is used.
+class Role:
+    """When a server is used."""
 
     # Only when the settings name it.
     standby: bool = False
@@ -56,10 +46,11 @@ class Spec:
     # It runs the project's build files to load it, with no switch to stop that.
     needs_trust: bool = False
 
-    # How it starts.
 
-    # Finds the program and fits the rest to one workspace. The result is the spec of that run.
-    prepare: Callable[["Spec", LaunchContext], Awaitable["Spec"]] = locate
+@dataclass(frozen=True)
+class Startup:
+    """How a server is started and greeted, and how it shows that it is ready."""
+
     # It finds the projects under the root by itself. Otherwise each is given to it as a workspace folder.
     finds_projects: bool = False
     # It is started in the root. Otherwise only in a trusted one, where a version manager may obey the repository.
@@ -68,21 +59,30 @@ class Spec:
     pushes_settings: bool = True
     # It offers pull diagnostics only by registering them later. Others would too if we let them, and too late.
     registers_pull: bool = False
-    # What this run cannot do. Every answer that rests on it says so.
-    caveats: tuple[str, ...] = ()
+    # While it reports progress of its own, its answers may be partial.
+    progress_is_indexing: bool = True
+    # Adds handlers for its own signals of readiness, before the handshake.
+    listen: Callable[["Session"], None] | None = None
+    # As plain text, its hover runs the signature and the documentation together.
+    hovers_in_markdown: bool = False
+
+
+@dataclass(frozen=True)
+class RestartRules:
+    """The changes that a running server cannot take in."""
+
     # Files that it reads once, so that a change calls for a restart. They need not be watched.
     inputs: tuple[str, ...] = ()
     # Any other change that calls for a restart.
     outdated_by: Callable[[Changes], bool] | None = None
     # It starts so fast, and notices so little inside installed packages, that an install calls for a restart.
-    restarts_on_install: bool = False
+    on_install: bool = False
 
-    # When its answers are whole and fresh.
 
-    # While it reports progress of its own, its answers may be partial.
-    progress_is_indexing: bool = True
-    # Adds handlers for its own signals of readiness, before the handshake.
-    listen: Callable[["Session"], None] | None = None
+@dataclass(frozen=True)
+class FileSync:
+    """What a server must be shown for its answers to be fresh, and what it must not see."""
+
     # It answers about a file only while that file is open.
     needs_open: bool = True
     # It overlooks a disk change that keeps the modification time, until the file is opened and closed.
@@ -93,10 +93,17 @@ class Spec:
     opens_mentions: bool = True
     # Given the file of a declaration: other text that its users may hold in place of its name.
     other_clues: Callable[[Document], tuple[str, ...]] | None = None
-    # It knows only the files that it has opened, each as it and its includes were then. See `parses.py`.
+    # It knows only the files that it has opened, each as it and its includes were then. See `parsed_files.py`.
     parses_on_open: bool = False
+    # What it is shown in place of a denied file, so that no type or value from there reaches an answer.
+    stand_in: str = ""
+    # Kinds of file that it does not serve but can import, which need a stand-in too.
+    imports: tuple[str, ...] = ()
 
-    # What its answers mean.
+
+@dataclass(frozen=True)
+class NavigationTraits:
+    """What a server's answers about symbols mean."""
 
     # `workspace/symbol` leaves nothing out, so a name can be resolved without a text search.
     lists_all_symbols: bool = False
@@ -104,25 +111,58 @@ class Spec:
     implementations_are_subtypes: bool = False
     # Its references to a method leave out overrides. This is how to find them.
     overrides_by: Literal["types", "implementation"] | None = None
-    # What it is shown in place of a denied file, so that no type or value from there reaches an answer.
-    stand_in: str = ""
-    # Kinds of file that it does not serve but can import, which need a stand-in too.
-    imports: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CheckingTraits:
+    """How to get a server's diagnostics, and how far they can be trusted."""
+
     # Given the root: a test for the files that its own configuration keeps it from checking.
     exclusions: Callable[[str], Callable[[str], bool]] = _checks_everything
     # Its `workspace/diagnostic` is known to come to an end, with every file checked.
     pulls_project: bool = False
     # A file's diagnostics, where it has a better way than LSP's.
     diagnose: Callable[["LanguageServer", Document], Awaitable[list[Diagnostic]]] | None = None
-    # Its commands that change nothing, and so may be sent again.
-    query_commands: tuple[str, ...] = ()
-    # If some of its commands build or run the project: those that do not. The rest need trust.
-    harmless_commands: tuple[str, ...] = ()
     # A diagnostic's code that means that the file was not checked, and why.
     unchecked_codes: Mapping[str, str] = field(default_factory=dict)
     # A word in a diagnostic's message that marks it as one that may come or go between checks of the same code.
     unsteady_word: str = ""
-    # As plain text, its hover runs the signature and the documentation together.
-    hovers_in_markdown: bool = False
     # What its diagnostics leave out.
-    diagnostics_caveat: str = ""
+    caveat: str = ""
+
+
+@dataclass(frozen=True)
+class CommandRules:
+    """Which of a server's commands are safe, and in what way."""
+
+    # Its commands that change nothing, and so may be sent again.
+    queries: tuple[str, ...] = ()
+    # If some of its commands build or run the project: those that do not. The rest need trust.
+    harmless: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Spec:
+    """One language server: its command and settings, and its traits by subject."""
+
+    id: str
+    command: str
+    args: tuple[str, ...]
+    languages: tuple[str, ...]
+    install: str = ""  # the command that installs it
+    root_patterns: tuple[str, ...] = ()  # names that mark the folder of one project
+    initialization_options: Any = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    env: Mapping[str, str] = field(default_factory=dict)
+    # Finds the program and fits the rest to one workspace. The result is the spec of that run.
+    prepare: Callable[["Spec", LaunchContext], Awaitable["Spec"]] = locate
+    # What this run cannot do. Every answer that rests on it says so.
+    caveats: tuple[str, ...] = ()
+
+    role: Role = field(default_factory=Role)
+    startup: Startup = field(default_factory=Startup)
+    restart: RestartRules = field(default_factory=RestartRules)
+    sync: FileSync = field(default_factory=FileSync)
+    navigation: NavigationTraits = field(default_factory=NavigationTraits)
+    checking: CheckingTraits = field(default_factory=CheckingTraits)
+    commands: CommandRules = field(default_factory=CommandRules)

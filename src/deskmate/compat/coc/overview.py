@@ -51,7 +51,7 @@ class Overview:
         languages = self._pool.in_use() + self._pool.for_strays()
         served = {language for server in languages for language in server.spec.languages}
         fixers = [
-            server for server in self._pool.servers if server.spec.on_demand and served & {*server.spec.languages}
+            server for server in self._pool.servers if server.spec.role.on_demand and served & {*server.spec.languages}
         ]
         return [s for s in self._pool.servers if s in languages + fixers or s.spec.id.startswith("languageserver.")]
 

@@ -99,7 +99,7 @@ async def workspace_symbols(
 async def _listed(server: LanguageServer, navigator: Navigator, text: str) -> list[Listed]:
     if not (await server.ready()).offers("workspaceSymbolProvider"):
         raise Unsupported(f"{server.spec.id} does not support workspaceSymbol")
-    if not server.spec.lists_all_symbols:
+    if not server.spec.navigation.lists_all_symbols:
         remark(f"{server.spec.id} may cap its list, so count is a lower bound")
     return await navigator.listed(server, text)
 

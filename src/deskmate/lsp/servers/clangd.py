@@ -1,4 +1,4 @@
-"""clangd, for C and C++. `parses.py` says why its background index is off."""
+"""clangd, for C and C++. `parsed_files.py` says why its background index is off."""
 
 import glob
 import json
@@ -10,7 +10,7 @@ from functools import partial
 
 from deskmate.documents.changes import Changes
 from deskmate.lsp.launch_context import LaunchContext
-from deskmate.lsp.spec import Spec
+from deskmate.lsp.spec import FileSync, NavigationTraits, RestartRules, Spec, Startup
 from deskmate.text.filetypes import extension_of
 
 _DATABASE, _FLAGS = "compile_commands.json", "compile_flags.txt"
@@ -28,12 +28,9 @@ def spec() -> Spec:
         install="apt install clangd` or `brew install llvm",
         root_patterns=_BUILD_FILES,
         prepare=_prepare,
-        finds_projects=True,
-        starts_in_root=False,
-        progress_is_indexing=False,
-        lags=False,
-        parses_on_open=True,
-        overrides_by="implementation",
+        startup=Startup(finds_projects=True, starts_in_root=False, progress_is_indexing=False),
+        sync=FileSync(lags=False, parses_on_open=True),
+        navigation=NavigationTraits(overrides_by="implementation"),
     )
 
 
@@ -61,21 +58,21 @@ async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
     projects = dict.fromkeys([context.root, *context.marked(*_BUILD_FILES)])
     usual = [os.path.join(folder, name) for folder in projects for name in (_DATABASE, f"build/{_DATABASE}", _FLAGS)]
     found = list(filter(os.path.isfile, usual))
-    spec = replace(spec, inputs=tuple(dict.fromkeys(usual[:3] + found)))  # it rereads them only now and then
+    inputs = tuple(dict.fromkeys(usual[:3] + found))  # it rereads them only now and then
     if found:
-        return replace(spec, args=tuple(args), outdated_by=partial(_outdated, None))
+        return replace(spec, args=tuple(args), restart=RestartRules(inputs, partial(_outdated, None)))
     patterns = (
         os.path.join(glob.escape(context.root), levels, _DATABASE) for levels in ("*", "build/*", "out/build/*")
     )
     if elsewhere := [path for pattern in patterns for path in glob.glob(pattern) if os.path.isfile(path)]:
         database = max(elsewhere, key=os.path.getmtime)
-        spec = replace(spec, inputs=(*spec.inputs, database), outdated_by=partial(_outdated, None))
-        return replace(spec, args=(*args, f"--compile-commands-dir={os.path.dirname(database)}"))
+        restart = RestartRules((*inputs, database), partial(_outdated, None))
+        return replace(spec, args=(*args, f"--compile-commands-dir={os.path.dirname(database)}"), restart=restart)
     return replace(
         spec,
         args=(*args, f"--compile-commands-dir={context.folder}"),
-        outdated_by=partial(_outdated, _guess_database(spec, context)),
-        diagnostics_caveat=f"there is no {_DATABASE}, so clangd checked with guessed flags",
+        restart=RestartRules(inputs, partial(_outdated, _guess_database(spec, context))),
+        checking=replace(spec.checking, caveat=f"there is no {_DATABASE}, so clangd checked with guessed flags"),
     )
 
 
@@ -106,9 +103,8 @@ def _guess_database(spec: Spec, context: LaunchContext) -> set[str]:
     public = {context.root, *(folder for folder in searched if os.path.basename(folder) in ("include", "inc"))}
     flags = [f"-I{folder}" if folder in public else f"-iquote{folder}" for folder in sorted(searched)]
     sources = [path for path in paths if extension_of(path) not in _HEADERS]
-    samples = {
-        (os.path.dirname(path), extension_of(path)): path for path in sources
-    }  # it infers the others' from these
+    # It infers the commands of the others from these.
+    samples = {(os.path.dirname(path), extension_of(path)): path for path in sources}
     entries = [
         {
             "directory": context.root,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from deskmate.base.errors import Unsupported
 from deskmate.lsp.launch_context import LaunchContext
-from deskmate.lsp.spec import Spec, locate
+from deskmate.lsp.spec import CommandRules, FileSync, NavigationTraits, Spec, Startup, locate
 from deskmate.text.wording import clip
 
 if TYPE_CHECKING:
@@ -27,14 +27,10 @@ def spec() -> Spec:
         # No module and no toolchain is downloaded, whatever go.mod asks for.
         env={"GOTOOLCHAIN": "local", "GOPROXY": "off", "GONOPROXY": "none", "GOVCS": "*:off"},
         prepare=_prepare,
-        finds_projects=True,
-        starts_in_root=False,
-        pushes_settings=False,
-        listen=_listen,
-        lags=False,
-        overrides_by="implementation",
-        harmless_commands=tuple(f"gopls.{name}" for name in (*_EDITING_COMMANDS, *_LISTING_COMMANDS)),
-        stand_in="//go:build ignore\n\npackage hidden\n",
+        startup=Startup(finds_projects=True, starts_in_root=False, pushes_settings=False, listen=_listen),
+        sync=FileSync(lags=False, stand_in="//go:build ignore\n\npackage hidden\n"),
+        navigation=NavigationTraits(overrides_by="implementation"),
+        commands=CommandRules(harmless=tuple(f"gopls.{name}" for name in (*_EDITING_COMMANDS, *_LISTING_COMMANDS))),
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from deskmate.lsp.launch_context import LaunchContext
-from deskmate.lsp.spec import Spec, locate, merged
+from deskmate.lsp.spec import FileSync, NavigationTraits, RestartRules, Role, Spec, Startup, locate, merged
 
 if TYPE_CHECKING:
     from deskmate.lsp.session import Session
@@ -24,17 +24,14 @@ def specs() -> list[Spec]:
         languages=("python",),
         install="npm install -g pyright",
         root_patterns=("pyrightconfig.json",),
-        standby=True,
-        always=True,
         prepare=_prepare,
-        starts_in_root=False,
-        pushes_settings=False,
-        registers_pull=True,
-        restarts_on_install=True,
-        progress_is_indexing=False,
-        listen=_listen,
-        overrides_by="types",
-        stand_in="def __getattr__(name): ...\n",
+        role=Role(standby=True, always=True),
+        startup=Startup(
+            starts_in_root=False, pushes_settings=False, registers_pull=True, progress_is_indexing=False, listen=_listen
+        ),
+        restart=RestartRules(on_install=True),
+        sync=FileSync(stand_in="def __getattr__(name): ...\n"),
+        navigation=NavigationTraits(overrides_by="types"),
     )
     based = replace(pyright, id="basedpyright", command="basedpyright-langserver", install="pip install basedpyright")
     return [pyright, based]

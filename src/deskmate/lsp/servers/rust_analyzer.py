@@ -13,7 +13,7 @@ from deskmate.base.errors import DeskmateError, Unsupported
 from deskmate.documents.changes import Changes
 from deskmate.index.ripgrep import paths_in
 from deskmate.lsp.launch_context import TRUST, LaunchContext
-from deskmate.lsp.spec import Spec, merged
+from deskmate.lsp.spec import CheckingTraits, FileSync, NavigationTraits, Spec, Startup, merged
 from deskmate.text.wording import clip
 from deskmate.wire.roots import within
 
@@ -39,22 +39,21 @@ def spec() -> Spec:
         },
         env={"CARGO_NET_OFFLINE": "true", "RUSTUP_AUTO_INSTALL": "0"},
         prepare=_prepare,
-        finds_projects=True,
-        starts_in_root=False,
-        pushes_settings=False,
-        progress_is_indexing=False,
-        listen=_listen,
-        opens_mentions=False,
-        overrides_by="implementation",
-        unchecked_codes={"unlinked-file": "it is in no crate's module tree"},
-        diagnostics_caveat="rust-analyzer finds only some errors; the rest is unchecked until `cargo check` is run",
+        startup=Startup(
+            finds_projects=True, starts_in_root=False, pushes_settings=False, progress_is_indexing=False, listen=_listen
+        ),
+        sync=FileSync(opens_mentions=False),
+        navigation=NavigationTraits(overrides_by="implementation"),
+        checking=CheckingTraits(
+            unchecked_codes={"unlinked-file": "it is in no crate's module tree"},
+            caveat="rust-analyzer finds only some errors; the rest is unchecked until `cargo check` is run",
+        ),
     )
 
 
 async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
-    working = [
-        path for path in context.programs(spec.command) if await context.output(path, "--version")
-    ]  # not rustup's stub
+    # rustup's stub is no working program.
+    working = [path for path in context.programs(spec.command) if await context.output(path, "--version")]
     if not working:
         raise context.missing([spec.command], spec.install)
     rustc = next(iter(context.programs("rustc")), "")
@@ -74,8 +73,8 @@ async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
         options = merged(options, {"diagnostics": {"disabled": ["unresolved-macro-call", "E0425", "E0432", "E0599"]}})
     if not context.trusted:
         await _refuse_own_config(context)
-        spec = replace(spec, inputs=_cargo_configs(context))
-        _refuse_environments(context, spec.inputs)
+        spec = replace(spec, restart=replace(spec.restart, inputs=_cargo_configs(context)))
+        _refuse_environments(context, spec.restart.inputs)
         options = merged(options, _without_repository_code(manifests))
         env |= _fixed_toolchain(sysroot, rustc)
         if _may_generate_code(context):
@@ -87,7 +86,7 @@ async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
         settings={"rust-analyzer": options},
         env=env,
         caveats=tuple(caveats),
-        outdated_by=partial(_outdated, context, manifests, _may_generate_code(context)),
+        restart=replace(spec.restart, outdated_by=partial(_outdated, context, manifests, _may_generate_code(context))),
     )
 
 
@@ -167,7 +166,8 @@ def _manifests(context: LaunchContext) -> list[str]:
     for folder, table in _tables(context).items():
         if "workspace" in table or not any(within(folder, outer) for outer in workspaces):
             kept.append(os.path.join(folder, "Cargo.toml"))
-        workspaces += [folder] * ("workspace" in table)
+        if "workspace" in table:
+            workspaces.append(folder)
     return kept
 
 

@@ -1,6 +1,6 @@
 """Further servers, as data. They get the guards that suit an unknown server."""
 
-from deskmate.lsp.spec import Spec
+from deskmate.lsp.spec import Role, Spec
 
 # id, command line, languages, the names that mark a project, how to install it, whether it runs the project's code
 _TABLE = (
@@ -33,7 +33,13 @@ _TABLE = (
 def specs() -> list[Spec]:
     return [
         Spec(
-            name, line.split()[0], tuple(line.split()[1:]), (language,), install, tuple(marks.split()), needs_trust=runs
+            name,
+            line.split()[0],
+            tuple(line.split()[1:]),
+            (language,),
+            install,
+            tuple(marks.split()),
+            role=Role(needs_trust=runs),
         )
         for name, line, language, marks, install, runs in _TABLE
     ]

@@ -10,7 +10,17 @@ from pathspec import GitIgnoreSpec
 
 from deskmate.base.processes import shipped_program
 from deskmate.lsp.launch_context import LaunchContext
-from deskmate.lsp.spec import Spec, locate, merged
+from deskmate.lsp.spec import (
+    CheckingTraits,
+    FileSync,
+    NavigationTraits,
+    RestartRules,
+    Role,
+    Spec,
+    Startup,
+    locate,
+    merged,
+)
 
 _ALWAYS_EXCLUDED = (".venv/", "venv/", "node_modules/", "site-packages/", ".tox/", ".nox/", ".eggs/", "_build/")
 
@@ -31,23 +41,23 @@ def spec() -> Spec:
                 },
             }
         },
-        always=True,
         prepare=_prepare,
-        finds_projects=True,
-        pushes_settings=False,
-        needs_open=False,
-        lags=False,
-        opens_mentions=False,
-        trusts_mtime=True,
-        progress_is_indexing=False,
-        lists_all_symbols=True,
-        implementations_are_subtypes=True,
-        overrides_by="types",
-        restarts_on_install=True,
-        stand_in="def __getattr__(name): ...\n",
-        pulls_project=True,
-        unsteady_word="Divergent",  # a type inferred from itself, which depends on the order of its threads
-        exclusions=_exclusions,
+        role=Role(always=True),
+        startup=Startup(finds_projects=True, pushes_settings=False, progress_is_indexing=False),
+        restart=RestartRules(on_install=True),
+        sync=FileSync(
+            needs_open=False,
+            lags=False,
+            opens_mentions=False,
+            trusts_mtime=True,
+            stand_in="def __getattr__(name): ...\n",
+        ),
+        navigation=NavigationTraits(lists_all_symbols=True, implementations_are_subtypes=True, overrides_by="types"),
+        checking=CheckingTraits(
+            pulls_project=True,
+            unsteady_word="Divergent",  # a type inferred from itself, which depends on the order of its threads
+            exclusions=_exclusions,
+        ),
     )
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from deskmate.base.errors import Rejected, Unsupported
 from deskmate.documents.document import Document
 from deskmate.lsp.launch_context import TRUST, LaunchContext
-from deskmate.lsp.spec import Diagnostic, Spec, locate, merged
+from deskmate.lsp.spec import CommandRules, Diagnostic, FileSync, Spec, Startup, locate, merged
 from deskmate.text.uris import uri_of
 
 if TYPE_CHECKING:
@@ -39,26 +39,27 @@ def specs() -> list[Spec]:
         settings={"js/ts": no_downloads, "typescript": no_downloads},
         env={"npm_config_offline": "true"},
         prepare=_choose,
-        finds_projects=True,
-        starts_in_root=False,
-        pushes_settings=False,
-        progress_is_indexing=False,  # a request waits for the project
-        other_clues=_module_name,
-        imports=("json",),
-        hovers_in_markdown=True,
-        query_commands=(_TSSERVER_REQUEST,),
+        startup=Startup(
+            finds_projects=True,
+            starts_in_root=False,
+            pushes_settings=False,
+            progress_is_indexing=False,  # a request waits for the project
+            hovers_in_markdown=True,
+        ),
+        sync=FileSync(other_clues=_module_name, imports=("json",)),
+        commands=CommandRules(queries=(_TSSERVER_REQUEST,)),
     )
     return [
         native,
-        replace(native, id="tsgo", command="tsgo", standby=True, prepare=_native),
+        replace(native, id="tsgo", command="tsgo", prepare=_native, role=replace(native.role, standby=True)),
         replace(
             native,
             id=_CLASSIC,
             command=_CLASSIC,
             args=_CLASSIC_ARGS,
             install=_INSTALL_CLASSIC,
-            standby=True,
             prepare=_classic,
+            role=replace(native.role, standby=True),
         ),
     ]
 
@@ -76,7 +77,9 @@ async def _choose(spec: Spec, context: LaunchContext) -> Spec:
             caveat = (
                 "this project asks for an older TypeScript, but was checked with 7, which rejects some older options"
             )
-            return await _native(replace(spec, command=program, diagnostics_caveat=caveat if older else ""), context)
+            return await _native(
+                replace(spec, command=program, checking=replace(spec.checking, caveat=caveat if older else "")), context
+            )
     if available:
         return await _classic(classic, context)
     raise (
@@ -103,7 +106,10 @@ def _installs(context: LaunchContext) -> tuple[str, ...]:
 
 
 async def _native(spec: Spec, context: LaunchContext) -> Spec:
-    return await locate(replace(spec, lags=False, inputs=_installs(context)), context)
+    return await locate(
+        replace(spec, restart=replace(spec.restart, inputs=_installs(context)), sync=replace(spec.sync, lags=False)),
+        context,
+    )
 
 
 async def _classic(spec: Spec, context: LaunchContext) -> Spec:
@@ -118,7 +124,12 @@ async def _classic(spec: Spec, context: LaunchContext) -> Spec:
             )
         tsserver["path"] = path
     options = merged(spec.initialization_options, {"disableAutomaticTypingAcquisition": True, "tsserver": tsserver})
-    return replace(spec, initialization_options=options, inputs=_installs(context), diagnose=_ask_tsserver)
+    return replace(
+        spec,
+        initialization_options=options,
+        restart=replace(spec.restart, inputs=_installs(context)),
+        checking=replace(spec.checking, diagnose=_ask_tsserver),
+    )
 
 
 def _outside_tsserver(context: LaunchContext, server: str) -> str:
