@@ -10,7 +10,7 @@ from deskmate.bridge.launch import launch, stop
 from deskmate.wire import discovery, rpc
 from deskmate.wire.discovery import Record
 from deskmate.wire.link import Link
-from deskmate.wire.roots import implied_root, named_root
+from deskmate.wire.roots import implied_root, named_root, require_root
 
 _POLL_SECONDS = 0.02
 
@@ -20,19 +20,31 @@ class Selector:
 
     def __init__(self, root: str | None = None, *, first: bool = False, folder: str | None = None) -> None:
         self._root = named_root(root) if root else None
-        self._folder = folder or os.getcwd()
+        self.folder = self._root or folder or os.getcwd()
         self.first = first
+        self._served: str | None = None
+
+    def move(self, folder: str) -> None:
+        self.folder, self._served = folder, None
+
+    def joined(self, record: Record) -> None:
+        """Remember the root. Should it go, the workspace around it is not the one that was meant."""
+        self._served = None if self.first else discovery.root_of(record)
+
+    def require_root(self) -> None:
+        if self._served:
+            require_root(self._served)
 
     def candidates(self) -> list[Record]:
         if self.first:
             return discovery.running()
         if self._root:
             return [record for record in discovery.running() if discovery.root_of(record) == self._root]
-        return discovery.covering(self._folder)
+        return discovery.covering(self.folder)
 
     def root(self) -> str:
         """The root for a new server."""
-        return self._root or implied_root(self._folder)
+        return self._root or implied_root(self.folder)
 
 
 def startup_timeout() -> float:
@@ -44,11 +56,14 @@ def startup_timeout() -> float:
 
 def find(selector: Selector, hello: rpc.Message, timeout: float = 5) -> Link | None:
     """An authenticated link to a running server, if there is one."""
+    selector.require_root()
     for record in selector.candidates():
         with contextlib.suppress(OSError):
             link = Link(record, timeout)
             if not link.ours or hello.get("role") == "control" or record["serverInfo"]["version"] == __version__:
-                return link.opened(hello)
+                link.opened(hello)
+                selector.joined(record)
+                return link
             link.close()
             _retire(record)
     return None

@@ -1,10 +1,11 @@
 """`deskmate mcp`: passes lines between an agent's stdio and the workspace server, unchanged."""
 
 import contextlib
+import socket
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from deskmate.base.errors import DeskmateError
@@ -41,6 +42,7 @@ class Relay:
         self._stdin, self._stdout = stdin, stdout
         self._session = SessionState()
         self._link: Link | None = None
+        self._left: dict[Link, set[rpc.Id]] = {}  # servers that the agent has moved on from, and the answers they owe
         self._playback: Playback | None = None
         self._early: list[bytes] | None = []  # what the agent has sent, until there is a first connection
         self._frame_limit = rpc.DEFAULT_FRAME_LIMIT
@@ -49,9 +51,10 @@ class Relay:
         self._writing = threading.RLock()
         self._active_at = self._lost_at = time.monotonic()
 
-    def run(self, playback: Playback | None = None) -> int:
+    def run(self, playback: Playback | None = None, take: Callable[[bytes], None] | None = None) -> int:
+        """`take` gets the agent's lines first, and hands them on to our own."""
         self._playback = playback
-        (carrier := threading.Thread(target=self._carry_requests, daemon=True)).start()
+        (carrier := threading.Thread(target=self._carry_requests, args=(take or self.take,), daemon=True)).start()
         try:
             self._connect(self._attach)
         except DeskmateError as error:
@@ -63,7 +66,19 @@ class Relay:
             self._state.wait_for(lambda: not self._session.in_flight, _DRAIN_SECONDS)
         return 0
 
-    def _carry_requests(self) -> None:
+    @contextlib.contextmanager
+    def moving(self) -> Iterator[None]:
+        """Meanwhile, change where `attach` and `find` lead. Calls in flight end where they began."""
+        with self._state:
+            self._state.wait_for(lambda: self._early is None)
+        with self._connecting, self._state:
+            if self._link:
+                self._left[self._link] = self._owed_by(self._link)
+                self._link, self._lost_at = None, time.monotonic()
+                self._dismiss_finished()
+            yield
+
+    def _carry_requests(self, take: Callable[[bytes], None]) -> None:
         while line := self._stdin.readline(_CHUNK):
             if len(line) == _CHUNK and not line.endswith(b"\n"):
                 with self._state:
@@ -72,19 +87,22 @@ class Relay:
             if len(line.removesuffix(b"\n")) > self._frame_limit:
                 self._skip_long(line)
             elif line.strip():
-                self._take(line if line.endswith(b"\n") else line + b"\n")
+                take(line if line.endswith(b"\n") else line + b"\n")
             del line  # it may be large, and the next one long in coming
-        self._keep_early(b"")
+        take(b"")
 
-    def _take(self, line: bytes) -> None:
+    def take(self, line: bytes) -> None:
+        """A line for the server. An empty one stands for the end of the input."""
+        if not line:
+            self._keep_early(line)
+            return
         if self._playback:
             answer, line = self._playback.play(line)
-            self._emit(answer)
+            self.emit(answer)
         if not self._keep_early(line):
             self._forward(line)
 
     def _keep_early(self, line: bytes) -> bool:
-        """An empty line stands for the end of the input."""
         with self._state:
             if self._early is None:
                 return False
@@ -118,7 +136,7 @@ class Relay:
         tail = head[-_CHUNK:]
         while not tail.endswith(b"\n") and (more := self._stdin.readline(_CHUNK)):
             tail = tail[-_CHUNK:] + more
-        self._emit(rpc.encode(rpc.too_long(head, tail, self._frame_limit)))
+        self.emit(rpc.encode(rpc.too_long(head, tail, self._frame_limit)))
 
     def _forward(self, line: bytes) -> None:
         messages = rpc.messages_in(line)
@@ -132,10 +150,13 @@ class Relay:
             link, self._active_at = self._link, time.monotonic()
             if link or not requests:
                 self._session.sent(messages)
-        if link:
+            self._dismiss_finished()
+            cancels = all(message.get("method") == "notifications/cancelled" for message in messages)
+            former = list(self._left) if messages and cancels else []
+        for receiver in filter(None, [link, *former]):
             with contextlib.suppress(OSError):  # the other thread sees the same break, and fails the call
-                link.socket.sendall(line)
-        else:
+                receiver.socket.sendall(line)
+        if not link:
             self._fail(requests, reason)
 
     def _connect(self, how: Callable[[], Link | None]) -> None:
@@ -158,27 +179,42 @@ class Relay:
                 link.send(step)
                 continue
             try:
-                link.request(step["method"], step.get("params"), lambda event: self._emit(rpc.encode(event)))
+                link.request(step["method"], step.get("params"), lambda event: self.emit(rpc.encode(event)))
             except RemoteError as error:
                 if error.code != rpc.UNKNOWN_RESOURCE:  # one that is now denied must not cost the whole session
                     raise
         for stream in self._session.streams():
             link.send(stream)
         for notice in self._session.doubts():
-            self._emit(rpc.encode(notice))
+            self.emit(rpc.encode(notice))
 
     def _carry_answers(self, link: Link) -> None:
         with contextlib.suppress(OSError):
             while self._carry_answer(link.lines):
                 pass
         with self._state:
-            self._link, self._lost_at = None, time.monotonic()
-            self._fail([*self._session.abandon()], _LOST)
+            self._fail([*self._session.abandon(self._owed_by(link))], _LOST)
             self._state.notify_all()
+            left = self._left.pop(link, None) is not None
+            if not left:
+                self._link, self._lost_at = None, time.monotonic()
         link.close()
+        if left:
+            return
         idled_out = 0 < link.welcome.get("idleTimeout", 0) / 1000 <= self._lost_at - self._active_at
         if self._session.subscribed or not idled_out:  # else the next request connects again
             self._await_server()
+
+    def _owed_by(self, link: Link) -> set[rpc.Id]:
+        if link in self._left:
+            return self._left[link] & self._session.in_flight.keys()
+        return set(self._session.in_flight).difference(*self._left.values())
+
+    def _dismiss_finished(self) -> None:
+        for link in self._left:
+            if not self._owed_by(link):
+                with contextlib.suppress(OSError):
+                    link.socket.shutdown(socket.SHUT_RDWR)
 
     def _carry_answer(self, lines: BinaryIO) -> bool:
         """False once the connection has ended. A long result is passed on in pieces, so that we stay small."""
@@ -192,7 +228,8 @@ class Relay:
                 return False
             instead = self._instead_of(line)
             if not poured:
-                self._emit(line if instead is None else b"".join(map(rpc.encode, instead)))
+                self.emit(line if instead is None else b"".join(map(rpc.encode, instead)))
+            self._dismiss_finished()
             self._state.notify_all()
         return True
 
@@ -201,10 +238,10 @@ class Relay:
         with self._writing:
             with contextlib.suppress(OSError):
                 while piece and not piece.endswith(b"\n"):
-                    self._emit(piece)
+                    self.emit(piece)
                     piece = lines.readline(_CHUNK)
             whole = piece.endswith(b"\n")
-            self._emit(piece if whole else b"\n")
+            self.emit(piece if whole else b"\n")
         return whole
 
     def _instead_of(self, line: bytes) -> list[rpc.Message] | None:
@@ -225,9 +262,10 @@ class Relay:
 
     def _fail(self, requests: list[rpc.Id | None], reason: str) -> None:
         for ident in requests:
-            self._emit(rpc.encode(rpc.error(ident, rpc.UNAVAILABLE, reason)))
+            self.emit(rpc.encode(rpc.error(ident, rpc.UNAVAILABLE, reason)))
 
-    def _emit(self, line: bytes) -> None:
+    def emit(self, line: bytes) -> None:
+        """A line for the agent."""
         with self._writing, contextlib.suppress(BrokenPipeError):
             self._stdout.write(line)
             self._stdout.flush()

@@ -43,6 +43,8 @@ def _doubts_of(stream: rpc.Id, wanted: rpc.Message) -> list[rpc.Message]:
 
 
 class SessionState:
+    """Follows the messages that pass, in both directions."""
+
     def __init__(self) -> None:
         self.in_flight: dict[rpc.Id, rpc.Message | None] = {}  # with the request, if it is part of the set-up
         self._opening: dict[str, rpc.Message] = {}
@@ -75,8 +77,11 @@ class SessionState:
                 self._acknowledged.add(stream)
         return None
 
-    def abandon(self) -> list[rpc.Id]:
-        lost, self.in_flight = list(self.in_flight), {}
+    def abandon(self, idents: set[rpc.Id]) -> list[rpc.Id]:
+        """Forget these calls. Returns those that were in flight, in the order in which they were made."""
+        lost = [ident for ident in self.in_flight if ident in idents]
+        for ident in lost:
+            del self.in_flight[ident]
         return lost
 
     @property

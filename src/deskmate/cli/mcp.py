@@ -7,9 +7,11 @@ import sys
 from functools import partial
 
 from deskmate.bridge.attach import Selector, attach, find
+from deskmate.bridge.client_roots import ClientRoots
 from deskmate.bridge.playback import playback_for
 from deskmate.bridge.relay import Relay
 from deskmate.bridge.vacant import refusal, serve_nothing
+from deskmate.wire import rpc
 from deskmate.wire.groups import GROUPS, parse_groups
 from deskmate.wire.link import KEY_FILE_VARIABLE
 
@@ -38,8 +40,8 @@ def main(argv: list[str]) -> None:
     if options.root and (options.match_first or options.connect is not None):
         parser.error("--root excludes --match-first and --connect")
 
-    groups, playback = parse_groups(",".join(options.allow)), None
-    hello = {"allow": groups, "env": dict(os.environ)}
+    groups, playback, take = parse_groups(",".join(options.allow)), None, None
+    hello: rpc.Message = {"allow": groups, "env": dict(os.environ)}
     streams = sys.stdin.buffer, sys.stdout.buffer
     if options.connect is None:
         selector = Selector(options.root, first=options.match_first)
@@ -49,17 +51,31 @@ def main(argv: list[str]) -> None:
             return
         relay = Relay(partial(attach, selector, hello), partial(find, selector, hello), *streams)
         playback = playback_for(selector, groups)
+        if not options.root and not options.match_first:
+            take = ClientRoots(selector.folder, relay, partial(_move, relay, selector, hello), _path_of).take
     else:
         from deskmate.bridge.remote import Remote
 
         remote = Remote(options.connect)
         relay = Relay(remote.attach, remote.find, *streams)
     try:
-        status = relay.run(playback)
+        status = relay.run(playback, take)
     except KeyboardInterrupt:
         status = 130
     sys.stderr.flush()
     os._exit(status)  # a thread may be blocked on stdin, which would abort an orderly exit
+
+
+def _move(relay: Relay, selector: Selector, hello: rpc.Message, worktree: str) -> None:
+    with relay.moving():
+        selector.move(worktree)
+        hello["reportsRoot"] = True
+
+
+def _path_of(uri: str) -> str | None:
+    from deskmate.text.uris import path_of  # it loads `urllib`, which a client without roots never needs
+
+    return path_of(uri)
 
 
 def _print_keys() -> None:

@@ -22,6 +22,7 @@ _SCALARS = (
     (types.BoolType, "boolean"),
     (types.NoneType, "null"),
 )
+_CLIENTS_OWN = ("wait_for_previous",)  # Gemini CLI adds it to every schema, acts on it, and still passes it on
 _LISTS = (types.ListType, types.VarTupleType)
 _type_info: Callable[[type], types.Type] = cache(types.type_info)  # a tenth of a small call's time
 
@@ -35,7 +36,8 @@ def parse_arguments(kind: type[A], given: dict[str, Any]) -> A:
     info = _type_info(kind)
     assert isinstance(info, types.StructType)
     fields = {field.encode_name: _bare(field.type) for field in info.fields}
-    values = {key: _repair(value, fields.get(key)) for key, value in given.items() if value is not None}
+    meant = {key: value for key, value in given.items() if key in fields or key not in _CLIENTS_OWN}
+    values = {key: _repair(value, fields.get(key)) for key, value in meant.items() if value is not None}
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:

@@ -2,7 +2,7 @@
 
 import os
 
-from deskmate.base.errors import BadInput
+from deskmate.base.errors import BadInput, Unreachable
 
 PROJECT_FILE = ".deskmate.json"
 
@@ -34,3 +34,12 @@ def implied_root(folder: str) -> str:
     if root in (os.path.dirname(root), os.path.realpath(os.path.expanduser("~"))):
         raise BadInput(f"refusing to serve {root}; start in a project, or name the folder with --root")
     return root
+
+
+def require_root(root: str) -> None:
+    """Refuse to work in a root that is no longer there, rather than make it again or use the folder above."""
+    if not os.path.isdir(root):
+        raise Unreachable(
+            f"the workspace {root} is gone: it was renamed or deleted. Nothing was changed. "
+            "Start the agent again in the folder that is meant."
+        )
