@@ -1,0 +1,40 @@
+"""An occurrence of a name, and the verdict on it."""
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+
+from deskmate.analysis.places import Place
+
+
+class Verdict(Enum):
+    """What is known about an occurrence. Only proof takes one out of `UNCONFIRMED`."""
+
+    CONFIRMED = "confirmed"  # it means the symbol
+    UNCONFIRMED = "unconfirmed"  # code, or a string or setting that may be evaluated
+    UNRELATED = "unrelated"  # it cannot mean the symbol
+    TEXT = "text"  # a comment, prose, or a string that nothing is known to evaluate
+
+
+class Suspicion(IntEnum):
+    """How likely it is that text means the symbol."""
+
+    NONE = 0  # an ordinary word in a sentence
+    PROSE = 1  # written as code in a comment or a document, which would go out of date
+    STRING = 2  # a program may yet use it
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    """Usually the name itself. It may be another spelling: an alias, a mangled name, part of a computed one."""
+
+    place: Place
+    verdict: Verdict
+    reason: str = ""  # a few words on why it is unconfirmed or suspect
+    suspicion: Suspicion = Suspicion.NONE
+    template: str = "{new}"  # what a rename writes here; it may use `{old}` too
+    builtin: bool = False  # it is unrelated only because the language itself has that name
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is the caller's to decide what a refactor does here."""
+        return self.verdict in (Verdict.UNCONFIRMED, Verdict.TEXT)
