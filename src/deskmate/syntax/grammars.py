@@ -21,3 +21,7 @@ def load_query(grammar: str, folders: tuple[str, ...], name: str) -> tree_sitter
     files = [_QUERIES / folder / f"{name}.scm" for folder in folders]
     source = "\n".join(file.read_text("utf-8") for file in files if file.exists())
     return tree_sitter.Query(load_grammar(grammar), source) if source else None
+
+
+def has_query(folders: tuple[str, ...], name: str) -> bool:
+    return any((_QUERIES / folder / f"{name}.scm").exists() for folder in folders)

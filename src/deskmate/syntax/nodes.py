@@ -43,6 +43,24 @@ class Node:
         return self._source.span(*self._raw.byte_range)
 
     @property
+    def code_end(self) -> int:
+        """Its end without the comments and blanks after its last token, which some grammars count in."""
+        raw = self._raw
+        while index := raw.child_count:
+            while index and _is_filler(raw.child(index - 1)):
+                index -= 1
+            if not index:
+                break
+            last = raw.child(index - 1)
+            if index == raw.child_count and self._source.data[last.end_byte : raw.end_byte].strip():
+                break  # it ends in text that has no node
+            raw = last
+        start, end = self.start, self._source.offset(raw.end_byte)
+        while end > start and self._source.text[end - 1].isspace():
+            end -= 1
+        return end
+
+    @property
     def text(self) -> str:
         start, end = self.span
         return self._source.text[start:end]
@@ -131,3 +149,7 @@ class Node:
 
     def _wrap(self, raw: tree_sitter.Node | None) -> "Node | None":
         return Node(raw, self._source) if raw else None
+
+
+def _is_filler(raw: tree_sitter.Node) -> bool:
+    return raw.start_byte == raw.end_byte or (raw.is_extra and raw.type.endswith("comment"))

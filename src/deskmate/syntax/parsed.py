@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import Iterable
 
-from deskmate.syntax.declarations import Declaration, find_declarations
+from deskmate.syntax.declarations import Declaration
 from deskmate.syntax.errors import ParseError, find_errors
 from deskmate.syntax.nodes import Node
+from deskmate.syntax.outlining import find_declarations
 from deskmate.syntax.parsing import Match, Tree
 from deskmate.syntax.regions import PROSE, Region, region_at, region_without_grammar
 from deskmate.syntax.table import language_for
 from deskmate.text.positions import Span
 
 _INLINE_CHARACTERS = 50_000
+_FEW = 8
 
 
 class Parsed:
@@ -75,17 +77,30 @@ class Parsed:
             found, candidates = inner, inner.children
         return found
 
+    def last_names(self, query: str, capture: str, within: Span | None = None) -> list[Node]:
+        """The last identifier of each name that a query captures: `Base` for `shop.Base[int]`."""
+        tree = self.tree
+        if not tree:
+            return []
+        return [part for node in tree.captures(query, within).get(capture, ()) for part in tree.name_parts(node)[-1:]]
+
     def _is_prepared(self, declarations: bool) -> bool:
         return not self.language.grammar or (self._declarations if declarations else self._tree) is not None
+
+    def _prepare(self, declarations: bool, keep_tree: bool) -> None:
+        tree = self.tree if keep_tree else self._tree or Tree(self.text, self.language)
+        if tree and declarations:
+            self._declarations = find_declarations(tree)
 
 
 async def prepare(texts: Iterable[Parsed], *, declarations: bool = False) -> None:
     """Parse ahead, and off the event loop unless there is little to do."""
     pending = [parsed for parsed in texts if not parsed._is_prepared(declarations)]
+    keep_trees = not declarations or len(pending) <= _FEW  # a tree takes about 30 times the memory of its text
 
     def work() -> None:
         for parsed in pending:
-            _ = parsed.declarations if declarations else parsed.tree
+            parsed._prepare(declarations, keep_trees)
 
     if sum(len(parsed.text) for parsed in pending) > _INLINE_CHARACTERS:
         await asyncio.to_thread(work)

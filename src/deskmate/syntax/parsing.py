@@ -8,7 +8,7 @@ import tree_sitter
 from deskmate.syntax.grammars import load_grammar, load_query
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.source import EncodedText
-from deskmate.syntax.table import Language
+from deskmate.syntax.table import LanguageEntry, language_for
 from deskmate.text.positions import Span
 
 
@@ -17,18 +17,22 @@ class Match(NamedTuple):
 
     nodes: dict[str, Node]
     settings: dict[str, str | None]
+    pattern: int  # its place in the query
 
 
 class Tree:
     """The syntax tree of a text whose language has a grammar."""
 
-    def __init__(self, text: str, language: Language) -> None:
+    def __init__(self, text: str, language: LanguageEntry) -> None:
         self.text, self.language = text, language
         self._source = EncodedText(text)
-        parser = tree_sitter.Parser(load_grammar(language.grammar))
-        self._root = parser.parse(self._source.data).root_node
-        if self._root.has_error and (data := _rewritten(self._source.data, language)) != self._source.data:
-            self._root = parser.parse(data).root_node
+        self._root = _parse(self._source.data, language)
+        if self._root.has_error:
+            dialects = (name for name, pattern in language.dialects.items() if re.search(pattern, text))
+            self.language = language_for(next(dialects, language.id))
+            data = _rewritten(self._source.data, self.language)
+            if self.language is not language or data != self._source.data:
+                self._root = _parse(data, self.language)
         self.root = Node(self._root, self._source)
 
     def node_at(self, span: Span) -> Node:
@@ -59,11 +63,25 @@ class Tree:
         query = load_query(self.language.grammar, self.language.queries, name)
         if not query:
             return []
-        source = self._source
-        return [
-            Match({capture: Node(raws[0], source) for capture, raws in nodes.items()}, query.pattern_settings(pattern))
-            for pattern, nodes in self._cursor(query, within).matches(self._root)
-        ]
+        found = []
+        for pattern, captures in self._cursor(query, within).matches(self._root):
+            nodes = {capture: Node(raws[0], self._source) for capture, raws in captures.items()}
+            found.append(Match(nodes, query.pattern_settings(pattern), pattern))
+        return found
+
+    def name_parts(self, node: Node) -> list[Node]:
+        """The identifiers that make up a name, without what is around them, such as type arguments or a `*`."""
+        parts, pending = [], [node]
+        while pending:
+            node = pending.pop()
+            fields = self.language.compound_names.get(node.kind)
+            if fields is None:
+                parts.append(node)
+            else:
+                pending += reversed(
+                    [part for name in fields for part in node.fields(name)] if fields else node.children
+                )
+        return parts
 
     def _cursor(self, query: tree_sitter.Query, within: Span | None) -> tree_sitter.QueryCursor:
         cursor = tree_sitter.QueryCursor(query)
@@ -72,7 +90,11 @@ class Tree:
         return cursor
 
 
-def _rewritten(data: bytes, language: Language) -> bytes:
+def _parse(data: bytes, language: LanguageEntry) -> tree_sitter.Node:
+    return tree_sitter.Parser(load_grammar(language.grammar)).parse(data).root_node
+
+
+def _rewritten(data: bytes, language: LanguageEntry) -> bytes:
     for pattern, replacement in language.rewrites:
         data = _substitute(data, pattern.encode(), replacement.encode())
     return data

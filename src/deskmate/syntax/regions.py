@@ -1,5 +1,6 @@
 """What is at an offset, by the query `regions.scm`, whose captures are named for the kinds of region."""
 
+import re
 from typing import Literal, NamedTuple, get_args
 
 from deskmate.syntax.parsing import Tree
@@ -32,6 +33,10 @@ def region_at(tree: Tree, offset: int) -> Region:
                 found = Region("code" if node.has_error else kind, span)
     if found.kind != "code" and tree.root.has_error and any(node.is_error for node in tree.path_to(here)):
         return Region("code", found.span)
+    if found.kind == "string" and tree.language.placeholder:
+        for placeholder in re.compile(tree.language.placeholder).finditer(tree.text, *found.span):
+            if Span(*placeholder.span(1)).holds(offset):
+                return Region("code", Span(*placeholder.span(1)))
     return found
 
 

@@ -12,14 +12,15 @@ from msgspec import Struct, convert
 
 from deskmate.text.words import DOLLAR_WORD, WORD
 
-_NOT_INHERITED = ("extensions", "aliases", "interpreters")
+_NOT_INHERITED = ("extensions", "file_names", "aliases", "interpreters", "dialects")
 
 
-class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class LanguageEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """One entry of the table. An entry with `like = "other"` starts from that one's values."""
 
     id: str  # LSP's language id
     extensions: tuple[str, ...] = ()
+    file_names: tuple[str, ...] = ()  # of files without an extension
     aliases: tuple[str, ...] = ()  # Vim's names for it
     interpreters: tuple[str, ...] = ()  # as a `#!` line names them
     family: str = ""  # languages that share their habits, as JavaScript and TypeScript do; by default the id
@@ -31,10 +32,17 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     queries: tuple[str, ...] = ()  # folders in `queries/`; by default the id
     wrappers: tuple[str, ...] = ()  # kinds of node that belong to the declaration inside them, such as `export`
     attributes: tuple[str, ...] = ()  # kinds of node that belong to the declaration after them
+    trailers: tuple[str, ...] = ()  # kinds of node that belong to the declaration before them
+    # Kinds of node that a name is wrapped in, each with the fields that lead to its parts; none means all children.
+    compound_names: dict[str, tuple[str, ...]] = {}
+    placeholder: str = ""  # a pattern for names inside strings that the grammar does not mark; group 1 is code
+    trailing_commas: bool = True  # whether the last item of a list may have one
     separator: str = "."  # between the parts of a qualified name
     # Syntax that is newer than the grammar: a pattern, and a replacement that is no longer. The parser sees the
     # replacement, padded with spaces, if the text does not parse as it is.
     rewrites: tuple[tuple[str, str], ...] = ()
+    # Another language that shares its extensions, and a pattern that gives it away in a text that does not parse.
+    dialects: dict[str, str] = {}
 
     @property
     def word(self) -> re.Pattern[str]:
@@ -43,18 +51,18 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 @cache
-def all_languages() -> Mapping[str, Language]:
+def all_languages() -> Mapping[str, LanguageEntry]:
     entries: dict[str, dict[str, Any]] = {}
     for name, entry in tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8")).items():
         base = entries[entry.pop("like")] if "like" in entry else {"family": name, "queries": [name]}
         inherited = {key: value for key, value in base.items() if key not in _NOT_INHERITED}
         entries[name] = inherited | entry | {"id": name}
-    return {name: convert(entry, Language) for name, entry in entries.items()}
+    return {name: convert(entry, LanguageEntry) for name, entry in entries.items()}
 
 
-def language_for(language_id: str) -> Language:
+def language_for(language_id: str) -> LanguageEntry:
     """Any id will do: one that the table lacks has no grammar, and is not known to be code."""
-    return all_languages().get(language_id) or Language(id=language_id, family=language_id, is_code=False)
+    return all_languages().get(language_id) or LanguageEntry(id=language_id, family=language_id, is_code=False)
 
 
 def extension_of(path: str) -> str:
@@ -65,6 +73,8 @@ def extension_of(path: str) -> str:
 def language_by_name(path: str) -> str:
     """The language id, else the extension, so that a server can be configured for any kind of file."""
     extension = extension_of(path)
+    if not extension:
+        return _by_file_name().get(os.path.basename(path), "")
     return _by_extension().get(extension, extension)
 
 
@@ -83,6 +93,11 @@ def language_by_shebang(head: str) -> str:
         if any(re.search(rf"\b{name}[\d.]*\b", line) for name in language.interpreters):
             return language.id
     return ""
+
+
+@cache
+def _by_file_name() -> Mapping[str, str]:
+    return {name: language.id for language in all_languages().values() for name in language.file_names}
 
 
 @cache

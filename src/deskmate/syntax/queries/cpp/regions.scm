@@ -1,0 +1,2 @@
+(raw_string_literal) @string
+(using_declaration) @import

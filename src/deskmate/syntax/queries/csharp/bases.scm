@@ -1,0 +1,1 @@
+(base_list [(identifier) (generic_name) (qualified_name)] @base)

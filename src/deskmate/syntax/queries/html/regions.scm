@@ -1,0 +1,3 @@
+(comment) @comment
+[(text) (quoted_attribute_value)] @string
+(attribute_name) @key

@@ -1,0 +1,2 @@
+(pair key: (_) @name) @Key
+(array [(object) (array)] @Item)

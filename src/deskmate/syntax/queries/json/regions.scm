@@ -1,0 +1,3 @@
+(comment) @comment
+(string) @string
+(pair key: (_) @key)

@@ -1,0 +1,1 @@
+(delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base)])

@@ -1,0 +1,3 @@
+(comment) @comment
+(string) @string
+(field name: (identifier) @key . "=")

@@ -1,0 +1,1 @@
+[(base_clause (_) @base) (class_interface_clause (_) @base)]

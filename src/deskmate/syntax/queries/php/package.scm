@@ -1,0 +1,1 @@
+(namespace_definition name: (_) @package !body)

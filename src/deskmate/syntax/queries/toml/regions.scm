@@ -1,0 +1,3 @@
+(comment) @comment
+(string) @string
+[(bare_key) (quoted_key)] @key

@@ -1,0 +1,4 @@
+(comment) @comment
+[(string_scalar) (single_quote_scalar) (double_quote_scalar) (block_scalar)] @string
+(block_mapping_pair key: (_) @key)
+(flow_pair key: (_) @key)
