@@ -19,6 +19,7 @@ from deskmate.documents.draft import Draft
 from deskmate.documents.store import Store
 from deskmate.edits.editing import Editing
 from deskmate.index.finder import Finder, Query
+from deskmate.masking import mask
 from deskmate.settings.globs import FileFilter
 from deskmate.settings.source import Root
 from deskmate.text.edits import TextEdit
@@ -116,9 +117,10 @@ class Writer(Reader):
     def replace(self, path: str, old: str, new: str) -> None:
         """Replace text that occurs exactly once."""
         document = self._draft.document(path)
-        old = old if old in document.text else with_line_ends(old, document.line_ending)
-        start = document.text.find(old)
-        if not old or start < 0 or document.text.find(old, start + 1) >= 0:
+        text, old = document.masked.text, mask(old)
+        old = old if old in text else with_line_ends(old, document.line_ending)
+        start = text.find(old)
+        if not old or start < 0 or text.find(old, start + 1) >= 0:
             raise Refused(f"the text to replace must occur exactly once in {document.name}")
         self._draft.edit(path, [TextEdit(Span(start, start + len(old)), new)])
 

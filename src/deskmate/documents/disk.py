@@ -7,12 +7,14 @@ import stat
 from typing import BinaryIO, NamedTuple
 
 from deskmate.base.errors import Denied, DeskmateError, NotFound, NotText
+from deskmate.masking import masked_slice, remember_keys
 from deskmate.text.encoding import Decoded, decode
 from deskmate.text.positions import split_lines
 from deskmate.text.wording import size
 
 _HEAD = 8192
 _CHUNK = 1 << 20
+_KEY_REACH = 1 << 15
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
@@ -70,10 +72,11 @@ def window(path: str, name: str, lines: range, limit: int) -> Window:
         content = text_of(head, name, os.fstat(file.fileno()).st_size)
         file.seek(len(content.bom))
         reader = io.TextIOWrapper(file, content.encoding, "replace")  # makes each of the three line ends LF
-        seen, kept, last = 0, "", "\n"
+        seen, kept, previous = 0, "", "\n"
         while chunk := reader.read(_CHUNK):
             ends = chunk.count("\n")
             if seen + ends >= lines.start and len(kept) < limit:
+                remember_keys(previous[-_KEY_REACH:] + chunk)
                 kept += chunk.split("\n", max(0, lines.start - seen))[-1]
-            seen, last = seen + ends, chunk[-1]
-    return Window(split_lines(kept[:limit])[: len(lines)], seen + (last != "\n"))
+            seen, previous = seen + ends, chunk
+    return Window(split_lines(masked_slice(kept, 0, limit))[: len(lines)], seen + (previous[-1] != "\n"))

@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 from typing import Literal
 
+from deskmate.masking import remember_keys
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.encoding import Decoded
 from deskmate.text.filetypes import language_by_name, language_by_shebang, syntax_of
@@ -24,6 +25,7 @@ class Document(Text):
         self.path, self.name = path, name
         self.encoding, self.bom = content.encoding, content.bom
         self.state, self.note = state, note
+        remember_keys(self.text)
 
     @cached_property
     def language(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from deskmate.documents.overlays import Buffer
 from deskmate.editor_link.messages import Selected, SelectionKind, State
 from deskmate.editor_link.shared import Shared
-from deskmate.text.positions import Span
+from deskmate.text.positions import Span, Text
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ class Selection:
 
     @property
     def text(self) -> str:
-        return "\n".join(self.source[span.start : span.end] for span in self.spans)
+        """With secrets masked."""
+        return "\n".join(map(Text(self.source).masked.slice, self.spans))
 
     def within(self, text: str) -> "Selection":
         """The same selection in a later text of its file."""

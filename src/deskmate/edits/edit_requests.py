@@ -22,6 +22,7 @@ from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import Plan
 from deskmate.documents.store import Store
+from deskmate.masking import mask
 from deskmate.text.edits import TextEdit
 from deskmate.text.filetypes import language_by_name, syntax_of
 from deskmate.text.matching import matches, nearest_lines
@@ -239,19 +240,23 @@ def _with_revision(document: Document, parts: list[range], rev: str) -> list[ran
 
 
 def _numbered(document: Document, lines: Sequence[int]) -> str:
-    return "\n".join(f"{line + 1}\t{clip(document.line(line), 300)}" for line in lines)
+    return "\n".join(f"{line + 1}\t{clip(document.masked.line(line), 300)}" for line in lines)
 
 
 def _replacements(document: Document, parts: list[range], entry: EditEntry) -> list[TextEdit]:
     if not entry.old:
         raise BadInput("`old` is empty; to add text use `insert`, and to create a file give `new` alone")
-    found = (span for lines in parts for span in matches(document, entry.old or "", lines, overlapping=not entry.all))
+    found = (
+        span
+        for lines in parts
+        for span in matches(document.masked, mask(entry.old or ""), lines, overlapping=not entry.all)
+    )
     spans = list(islice(found, _MATCH_LIMIT + 1))
     if len(spans) > _MATCH_LIMIT:
         raise Refused(f"`old` matches over {_MATCH_LIMIT} times, the limit for one edit; narrow the target")
     where = entry.target if entry.target.strip() != document.path else document.name
     if not spans:
-        near = nearest_lines(document, entry.old, range(parts[0].start, parts[-1].stop))
+        near = nearest_lines(document.masked, entry.old, range(parts[0].start, parts[-1].stop))
         hint = f" The nearest lines are:\n{_numbered(document, near)}" if near else " No line there is like it."
         raise Refused(f"`old` is not in {where}{document.mark}.{hint}")
     if len(spans) > 1 and not entry.all:

@@ -15,8 +15,8 @@ _TOKEN = re.compile(r"\w+|\r\n|\W")
 
 
 def text_edits(before: str, after: str) -> list[dict[str, Any]]:
-    """In order, in UTF-16 units, and each as small as whole words allow."""
-    old = Text(before)
+    """In order, in UTF-16 units, and each as small as whole words allow. Secrets are masked."""
+    old, after = Text(before).masked, Text(after).masked.text
     lines = sorted(fitted(old, TextEdit(Span(0, len(before)), after), exact=True))
     words = (piece for edit in lines for piece in _by_word(old, edit))
     return [{"range": old.lsp_range(span, "utf-16"), "newText": new} for span, new in words]

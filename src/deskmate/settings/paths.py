@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from deskmate.base.errors import BadInput, Denied
 from deskmate.base.request_context import current_request, sees_editor
+from deskmate.settings.backups import originals
 from deskmate.settings.credentials import references
 from deskmate.settings.globs import Globs
 from deskmate.settings.source import PROJECT_FILE, Config, Root
@@ -70,6 +71,8 @@ class PathPolicy:
             return "the settings take a credential from it"
         if self._secret.match(path):
             return "it may hold secrets (mcp.secretPaths)"
+        if any(map(self._secret.match, originals(path))):
+            return "it is a backup of a file that may hold secrets (mcp.secretPaths)"
         return "it matches mcp.deniedPaths" if self._denied.match(path) else None
 
     def readable(self, given: str) -> str:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypedDict
 
 from deskmate.base.errors import BadInput
+from deskmate.masking import find_secrets, with_masks
 
 Units = Literal["utf-8", "utf-16", "utf-32"]
 LINE_END = re.compile(r"\r\n|\r|\n")
@@ -64,6 +65,15 @@ class Text:
 
     def __init__(self, text: str) -> None:
         self.text = text
+
+    @cached_property
+    def secrets(self) -> list[tuple[int, int]]:
+        return find_secrets(self.text)
+
+    @cached_property
+    def masked(self) -> "Text":
+        """What an agent may see of it. Offsets, lines and columns are the same."""
+        return Text(with_masks(self.text, self.secrets))
 
     @cached_property
     def _starts(self) -> "array[int]":

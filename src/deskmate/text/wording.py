@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from deskmate.masking import masked_slice
+
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
@@ -18,7 +20,8 @@ def clip(text: str, limit: int, around: int = 0) -> str:
     if len(text) <= limit:
         return text
     start = max(0, min(around - limit // 3, len(text) - limit))
-    return ("…" if start else "") + text[start : start + limit] + ("…" if start + limit < len(text) else "")
+    end = start + limit
+    return ("…" if start else "") + masked_slice(text, start, end) + ("…" if end < len(text) else "")
 
 
 def size(number: int) -> str:

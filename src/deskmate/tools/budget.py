@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from deskmate.base.errors import BadInput
+from deskmate.masking import masked_slice
 from deskmate.text.wording import clip
 
 LIST_BUDGET = 8000
@@ -76,7 +77,11 @@ def paged(text: str, offset: int, header: re.Pattern[str] | None = None, budget:
     if end < len(text) and (line_end := text.rfind("\n", offset + budget // 2, end)) > 0:
         end = line_end + 1
     end = min(end, len(text))
-    return _join(head, text[offset:end].removesuffix("\n"), _footer(offset, end - offset, len(text), "characters "))
+    return _join(
+        head,
+        masked_slice(text, offset, end).removesuffix("\n"),
+        _footer(offset, end - offset, len(text), "characters "),
+    )
 
 
 def _check(offset: int, total: int) -> None:

@@ -28,7 +28,7 @@ def source(document: Document, lines: range) -> str:
     if not lines:
         return f"{document.name} rev={document.revision(document.span_of(lines))}{document.mark} is empty"
     note = [f"({document.note})"] if document.note else []
-    return "\n".join([header(document, lines), *note, *numbered(map(document.line, lines), lines.start)])
+    return "\n".join([header(document, lines), *note, *numbered(map(document.masked.line, lines), lines.start)])
 
 
 def outline_lines(symbols: Iterable[Symbol], depth: int = 0) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from deskmate.base.errors import BadInput, Refused
+from deskmate.masking import mask
 from deskmate.text.diffs import whole_lines
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span, Text, with_line_ends
@@ -71,10 +72,11 @@ def parse_patch(text: str) -> list[FilePatch]:
 
 def edits_for(text: Text, hunks: list[PatchHunk], name: str) -> list[TextEdit]:
     """Each hunk goes where it says, or where the one before it suggests, or to the one place that has its lines."""
+    text = text.masked  # or a hunk would tell whether it has guessed a part of a secret
     whole = Text("\n" + with_line_ends(text.text, "\n"))  # so that every line follows a line end
     edits, drift = [], 0
     for number, hunk in enumerate(hunks, 1):
-        old, new = "".join(hunk.old), "".join(hunk.new)
+        old, new = mask("".join(hunk.old)), "".join(hunk.new)
         if old.startswith("\ufeff"):  # a byte order mark is part of the first line for git, and not for us
             old, new = old[1:], new.removeprefix("\ufeff")
         wanted = "\n" + old

@@ -77,7 +77,7 @@ async def read(arguments: ReadDocumentArguments, subjects: Subjects, store: Stor
         subjects.version(path),
         subjects.changedtick(path),
         subjects.language(document),
-        document.slice(span_in(document, arguments.range)) if text is None else text,
+        document.masked.slice(span_in(document, arguments.range)) if text is None else text,
         document.line_count,
         from_buffer=bool(subjects.buffer(path)),
     )
@@ -102,7 +102,7 @@ async def _window(store: Store, subjects: Subjects, path: str, start: int, end: 
         raise BadInput("endLine comes before startLine")
     try:
         document = subjects.blank(path) or store.get(path)
-        window = _Window(split_lines(document.slice(document.span_of(lines))), document.line_count)
+        window = _Window(split_lines(document.masked.slice(document.span_of(lines))), document.line_count)
     except TooLarge:
         window = _Window(*await asyncio.to_thread(store.window, path, lines, SIZE_LIMIT))
         if sum(map(len, window.lines)) + len(window.lines) >= SIZE_LIMIT:

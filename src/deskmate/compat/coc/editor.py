@@ -81,7 +81,7 @@ async def state(
             else "no editor is attached; the user can run :Deskmate start in theirs"
         )
     blank = subjects.blank(subjects.path(focus.buffer.path))
-    document, text = blank or subjects.document(focus.buffer.path), Text(focus.buffer.text)
+    document, text = blank or subjects.document(focus.buffer.path), Text(focus.buffer.text).masked
     line, selection = text.line_of(focus.cursor), editors.selection()
     shown = text.lines_of(focus.visible) if focus.visible else None
     result = EditorSnapshot(

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import IO, Any, NamedTuple
 
 from deskmate.base.errors import NotFound, NotText, TooLarge
+from deskmate.masking import masked_slice
 from deskmate.sources.formats.cells import shown
 from deskmate.sources.formats.sheet_xml import from_row, last_row
 from deskmate.text.wording import size, some
@@ -148,6 +149,6 @@ def _cells(row: list[tuple[object, str]]) -> list[str]:
     for value, pattern in row:
         text = shown(value, pattern)
         if (room := room - len(text) - 1) < 0:
-            return [*cells, f"{text[:room]} (cut short: the row has over {_ROW_WIDTH} characters)"]
+            return [*cells, f"{masked_slice(text, 0, room)} (cut short: the row has over {_ROW_WIDTH} characters)"]
         cells.append(text)
     return cells

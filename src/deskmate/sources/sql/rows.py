@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
+from deskmate.masking import masked_slice
 from deskmate.text.wording import count
 
 ROW_LIMIT = 200
@@ -74,8 +75,8 @@ def literal(value: object, width: int) -> str:
         return repr(value)
     cut = f" (cut short: {count(len(value), 'character')})" if len(value) > width else ""
     if isinstance(value, Bare):
-        return value[:width] + cut
-    text = value[:width].replace("'", "''")
+        return masked_slice(value, 0, width) + cut
+    text = masked_slice(value, 0, width).replace("'", "''")
     if not _CONTROL.search(text):
         return f"'{text}'{cut}"
     escaped = _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\\", "\\\\"))

@@ -8,6 +8,7 @@ from deskmate.edits.editing import Outcome
 from deskmate.edits.verdict import Verdict
 from deskmate.settings.source import Root
 from deskmate.text.diffs import whole_lines
+from deskmate.text.positions import Text
 from deskmate.text.wording import clip, count
 
 _FILES_BUDGET = 4500
@@ -63,7 +64,7 @@ def _diff(file: FileChange, limit: int) -> list[str]:
     """None for a file that comes or goes whole: the agent knows what is in it."""
     if not file.old_path or not file.new_path or not file.hunks:
         return []
-    old, new = whole_lines(file.before or ""), whole_lines(file.after or "")
+    old, new = (whole_lines(Text(text or "").masked.text) for text in (file.before, file.after))
     lines: list[str] = []
     shown = 0
     for hunk in file.hunks:

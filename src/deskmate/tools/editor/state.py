@@ -42,7 +42,7 @@ class EditorState:
         return document.name + (f" [conflict: {document.note}]" if document.state == "conflict" else "")
 
     async def _focus(self, focus: Focus) -> list[str]:
-        text, name = Text(focus.buffer.text), self._root.relative(focus.buffer.path)
+        text, name = Text(focus.buffer.text).masked, self._root.relative(focus.buffer.path)
         document = self._store.find(focus.buffer.path)
         line, column = (cursor := text.position(focus.cursor, "utf-32"))["line"], cursor["character"]
         lines = [f"active: {name}{document.mark if document else ''}"]

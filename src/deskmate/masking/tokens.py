@@ -1,0 +1,86 @@
+"""Tokens whose form is unmistakable. A fixed prefix makes a candidate, and the scanner decides."""
+
+import base64
+import re
+from collections.abc import Iterator
+
+from deskmate.masking import scanner
+
+# Only the scanner's rules for these count. Those that go by a nearby word or by entropy hit ordinary code.
+PREFIXES = (
+    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "ATAT"),  # GitHub, Atlassian
+    *("glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glagent-"),  # GitLab
+    *("ABSK", "AIza", "dop_v1_", "doo_v1_", "dor_v1_", "dapi", "sbp_", "tskey-api-"),  # clouds
+    *("hvs.", "hvb.", "dp.pt.", "ops_eyJ", "pul-", "AGE-SECRET-KEY-1"),  # stores of secrets
+    *("npm_", "pypi-AgE", "rubygems_", "dckr_pat_", "dckr_oat_"),  # registries
+    *("sk-", "hf_", "gsk_", "xai-", "pplx-", "r8_"),  # models
+    *("xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xoxc-", "xapp-", "hooks.slack.com/"),
+    *("sk_live_", "sk_test_", "rk_live_", "rk_test_", "shpat_", "shpca_", "shppa_", "shpss_"),  # Stripe, Shopify
+    *("SG.", "lin_api_", "PMAK-", "glsa_", "glc_", "sntryu_", "sntrys_"),
+)
+_AWS_IDS = ("AKIA", "ASIA")
+_ENCODED_PEM = "LS0tLS1CRUdJTi"  # "-----BEGIN" in base64, as in a Kubernetes secret
+_STARTS = "|".join(map(re.escape, (*PREFIXES, *_AWS_IDS, _ENCODED_PEM)))
+_PREFIX = re.compile(_STARTS)
+_BOUNDARY = re.compile(r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})")
+_WORD = re.compile(r"[\w-]*", re.ASCII)
+_DOTTED_WORD = re.compile(r"[\w.+/=-]*[\w=-]", re.ASCII)
+_BASE64 = re.compile(r"[A-Za-z0-9+/]+=*")
+
+# The scanner reports these only in pairs, but a line or a hunk may show one half.
+_AWS_ID = re.compile(r"[A-Z0-9]{20}(?![A-Za-z0-9])")
+_AWS_NAME = r"(?i:aws_?secret_?key|secret_?access_?key)[\\\"' \t:=>]{1,12}"
+_NAMED = re.compile(rf"{_AWS_NAME}([A-Za-z0-9+/]{{40}})(?![A-Za-z0-9+/])|AccountKey=([A-Za-z0-9+/]{{86}}==)")
+_NAME_REACH = 40
+_NAMED_LENGTH = 40
+
+# The same, loosely and for ripgrep: it matches in every file that holds a token.
+FILE_PATTERN = rf"(?-u)\b(?:{_STARTS})[\w.+/=-]{{16}}|(?:\\[nrt]|%[0-9A-Fa-f]{{2}}|_)(?:{_STARTS})[\w.+/=-]{{16}}"
+FILE_PATTERN += rf"|{_AWS_NAME}[A-Za-z0-9+/]{{40}}|AccountKey="
+
+
+def tokens_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The spans of the tokens in one unbroken run of the characters that tokens are made of."""
+    position = start
+    while prefix := _PREFIX.search(text, position, end):
+        position = prefix.end()
+        if _BOUNDARY.match(text, prefix.start()) and (length := _length(text, prefix, end)):
+            position = prefix.start() + length
+            yield prefix.start(), position
+    if end - start >= _NAMED_LENGTH:
+        for found in _NAMED.finditer(text, max(0, start - _NAME_REACH), end):
+            span = found.span(found.lastindex or 0)
+            if not _is_placeholder(text[span[0] : span[1]]):
+                yield span
+
+
+def _length(text: str, prefix: re.Match[str], end: int) -> int:
+    start = prefix.start()
+    if prefix[0] in _AWS_IDS:
+        found = _AWS_ID.match(text, start)
+        return len(found[0]) if found and not _is_placeholder(found[0]) else 0
+    if prefix[0] == _ENCODED_PEM:
+        encoded = _run(_BASE64, text, start, end)
+        is_private = len(encoded) > 100 and b"PRIVATE KEY" in base64.b64decode(encoded[:64])
+        return len(encoded) if is_private else 0
+    word, dotted = _run(_WORD, text, start, end), _run(_DOTTED_WORD, text, start, end)
+    if not _may_be_random(dotted[len(prefix[0]) :]):
+        return 0
+    with_prefix = prefix[0] + _run(_WORD, text, prefix.end(), end)
+    length = max(scanner.token_length(candidate) for candidate in {dotted, with_prefix})
+    return max(length, len(word)) if length else 0
+
+
+def _run(pattern: re.Pattern[str], text: str, start: int, end: int) -> str:
+    found = pattern.match(text, start, min(end, start + 8192))
+    return found[0] if found else ""
+
+
+def _may_be_random(body: str) -> bool:
+    """Spares loading the scanner for a name such as `npm_config_registry`."""
+    mixed_case = body not in (body.lower(), body.upper())
+    return len(body) >= 16 and (mixed_case or sum(map(str.isdigit, body)) >= 3)
+
+
+def _is_placeholder(value: str) -> bool:
+    return "EXAMPLE" in value or len(set(value)) < 8
