@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from deskmate.analysis.problems import Checkup, Problem
+from deskmate.analysis.problems import Checkup
 from deskmate.documents.tree import Tree
 from deskmate.editor_link.roster import Editors
 from deskmate.lsp.pool import Pool
+from deskmate.lsp.values import Problem
 from deskmate.wire.roots import within
 
 
@@ -21,14 +22,16 @@ class EditorProblems:
         """For these files and folders, or else for every open buffer."""
         problems = list(checkup.problems)
         seen = {mark for problem in problems for mark in _marks(problem)}
-        for editor, path, lsp in await self._editors.diagnostics():
+        for editor, path, where, item in await self._editors.diagnostics():
             if paths and not any(within(path, wanted) for wanted in paths):
                 continue
-            source = lsp.get("source")
-            problem = Problem(path, lsp, "utf-16", f"{source} (in {editor})" if source else editor)
+            label = f"{item.source} (in {editor})" if item.source else editor
+            problem = Problem.at(path, where, item.message, label, severity=item.severity or 1, code=item.code or None)
             # What the editor has from a server that we have just asked is the same, or older.
             asked = () if path in checkup.unchecked else self._pool.for_language(self._tree.language_of(path))
-            if not any(server.spec.id == str(source).lower() for server in asked) and seen.isdisjoint(_marks(problem)):
+            if not any(server.spec.id == str(item.source).lower() for server in asked) and seen.isdisjoint(
+                _marks(problem)
+            ):
                 problems.append(problem)
                 seen.add(_marks(problem)[0])
         return replace(checkup, problems=sorted(problems, key=lambda problem: (problem.path, problem.line)))
@@ -37,7 +40,7 @@ class EditorProblems:
 def _marks(problem: Problem) -> list[tuple[object, ...]]:
     """What two reports of one fault have in common: the line, and the wording or the code."""
     words = " ".join(re.findall(r"\w+", problem.message.lower())).removeprefix(f"{problem.code.lower()} ")
-    return [
-        (problem.path, problem.line, "says", words),
-        *[(problem.path, problem.line, problem.code)] * bool(problem.code),
-    ]
+    marks: list[tuple[object, ...]] = [(problem.path, problem.line, "says", words)]
+    if problem.code:
+        marks.append((problem.path, problem.line, problem.code))
+    return marks

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from deskmate.analysis.headers import named_bases
-from deskmate.analysis.hierarchy import Direction, Hierarchy
+from deskmate.analysis.hierarchy import Hierarchy
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.analysis.python_bindings import attribute_set_in, is_attribute, keyword_parameter, twin_of
@@ -18,6 +18,7 @@ from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.index.finder import Finder
 from deskmate.lsp.pool import Pool
+from deskmate.lsp.requests import Direction
 
 
 @dataclass

@@ -1,39 +1,31 @@
 """Who calls whom, and what derives from what."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from deskmate.analysis.headers import has_headers, named_bases
-from deskmate.analysis.navigation import Location, Navigator, location_of
+from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import TYPES, Symbol
 from deskmate.base.errors import NotOffered, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.lsp.pool import Pool
-from deskmate.lsp.server import LanguageServer
-
-Direction = Literal["subtypes", "supertypes"]
+from deskmate.lsp.requests import Direction, HierarchyRoot
 
 
 class Hierarchy:
+    """The call and type hierarchies, as places that may be shown."""
+
     def __init__(self, pool: Pool, navigator: Navigator) -> None:
         self._pool, self._navigator = pool, navigator
 
     async def call_sites(self, place: Place) -> list[Place]:
-        server, items = await self._prepare("Call", place)
-        calls = await self._expand(server, "callHierarchy/incomingCalls", items)
-        sites = (
-            Location(location_of(call["from"], server.units).path, where, server.units)
-            for call in calls
-            for where in call["fromRanges"]
-        )
-        return self._navigator.places(sites)
+        start = await self._prepare("Call", place)
+        return self._navigator.places(await start.call_sites())
 
     async def callees(self, place: Place) -> tuple[list[Place], list[Place]]:
         """The declarations that a function calls, and the places in it where it does."""
-        server, items = await self._prepare("Call", place)
-        calls = await self._expand(server, "callHierarchy/outgoingCalls", items)
-        sites = (Location(place.document.path, where, server.units) for call in calls for where in call["fromRanges"])
-        called = (location_of(call["to"], server.units) for call in calls)
+        start = await self._prepare("Call", place)
+        called, sites = await start.callees(place.document.path)
         return self._navigator.places(called, defining=True), self._navigator.places(sites)
 
     async def types(self, direction: Direction, place: Place) -> list[Place]:
@@ -46,18 +38,10 @@ class Hierarchy:
             if not has_headers(place.document.language):
                 raise
             return await self._types_by_headers(direction, place)
-        server, level = await self._prepare("Type", place)
-        if direction == "subtypes" and server.spec.navigation.implementations_are_subtypes:
+        start = await self._prepare("Type", place)
+        if direction == "subtypes" and start.server.spec.navigation.implementations_are_subtypes:
             return [found for found in await self._navigator.related("implementation", place) if found != place]
-        seen: dict[str, Location] = {}
-        while level:
-            found = {
-                repr(location_of(i, server.units)): i
-                for i in await self._expand(server, f"typeHierarchy/{direction}", level)
-            }
-            level = [item for key, item in found.items() if key not in seen]
-            seen |= {key: location_of(item, server.units) for key, item in found.items()}
-        return self._navigator.places(seen.values(), defining=direction == "supertypes")
+        return self._navigator.places(await start.types(direction), defining=direction == "supertypes")
 
     async def _types_by_headers(self, direction: Direction, place: Place) -> list[Place]:
         start = await self._navigator.declared_at(place)
@@ -83,14 +67,10 @@ class Hierarchy:
         )
         return [s for outline in outlines for s in outline if s.kind in TYPES and uses.intersection(named_bases(s))]
 
-    async def _prepare(self, kind: Literal["Call", "Type"], place: Place) -> tuple[LanguageServer, list[Any]]:
+    async def _prepare(self, kind: Literal["Call", "Type"], place: Place) -> HierarchyRoot:
         server = (await self._pool.offering(f"{kind.lower()}HierarchyProvider", place.document))[0]
-        items = await server.ask(f"textDocument/prepare{kind}Hierarchy", place.document, place.span.start)
-        if not items:
+        start = await HierarchyRoot.at(server, kind, place.document, place.span.start)
+        if not start:
             what = "a function or class" if kind == "Call" else "a class"
             raise Unsupported(f"{server.spec.id} does not see {place.text} as {what}; try kind=references")
-        return server, items
-
-    async def _expand(self, server: LanguageServer, method: str, items: list[Any]) -> list[Any]:
-        answers = await gather(server.request(method, {"item": item}) for item in items)
-        return [found for answer in answers for found in answer or ()]
+        return start

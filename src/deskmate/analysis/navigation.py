@@ -1,62 +1,30 @@
 """Questions for language servers, in our own terms. Every location that comes back passes the policy here."""
 
-import os
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, NamedTuple
 
 from deskmate.analysis.places import Place
-from deskmate.analysis.symbols import Outline, Symbol, kind_name
+from deskmate.analysis.symbols import Outline, Symbol
 from deskmate.base.errors import NotOffered, Rejected, Shifted
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
-from deskmate.documents.links import holds_packages
-from deskmate.documents.store import Store
-from deskmate.documents.tree import Tree
+from deskmate.lsp import requests
 from deskmate.lsp.pool import Pool
+from deskmate.lsp.requests import Relation
 from deskmate.lsp.server import LanguageServer
-from deskmate.settings.paths import PathPolicy
-from deskmate.settings.source import Root
+from deskmate.lsp.shown_files import ShownFiles
+from deskmate.lsp.values import Location, SymbolMatch
 from deskmate.sync.barrier import Barrier
-from deskmate.text.positions import Position, Range, Span, Units
-from deskmate.text.uris import path_of
-from deskmate.wire.home import home
-from deskmate.wire.roots import within
+from deskmate.text.positions import Span
 
-Relation = Literal["definition", "declaration", "typeDefinition", "implementation", "references"]
 _DOTTED = re.compile(r"(?:\w+\.)+(\w+)")
 
 
-class Location(NamedTuple):
-    """As a server gave it. The file may be one that we must not show."""
-
-    path: str
-    range: Range
-    units: Units
-
-
-class Listed(NamedTuple):
-    """A result of `workspace/symbol`."""
-
-    name: str
-    kind: str
-    container: str
-    location: Location
-
-
-def location_of(item: dict[str, Any], units: Units) -> Location:
-    """From a location, a link or a hierarchy item. For the last two it is the name that counts."""
-    uri = item.get("uri") or item["targetUri"]
-    where: Any = item.get("targetSelectionRange") or item.get("selectionRange") or item.get("range")
-    if not where:
-        where = Range(start=Position(line=0, character=0), end=Position(line=0, character=0))
-    return Location(path_of(uri) or uri, where, units)
-
-
 class Navigator:
-    def __init__(self, root: Root, pool: Pool, store: Store, policy: PathPolicy, tree: Tree, barrier: Barrier) -> None:
-        self._root, self._pool, self._store, self._policy, self._tree = root, pool, store, policy, tree
-        self._barrier, self._home = barrier, home()
+    """Outlines, and where names lead."""
+
+    def __init__(self, pool: Pool, shown: ShownFiles, barrier: Barrier) -> None:
+        self._pool, self._shown, self._barrier = pool, shown, barrier
 
     async def outline(self, document: Document) -> Outline:
         server = (await self._pool.offering("documentSymbolProvider", document))[0]
@@ -76,17 +44,13 @@ class Navigator:
         return (await self.outline_if_any(place.document)).declared_at(place.span.start)
 
     async def locate(self, relation: Relation, place: Place, *, declaration: bool = True) -> list[Location]:
-        more = {"context": {"includeDeclaration": declaration}} if relation == "references" else {}
-        locations = []
-        for server in await self._pool.offering(f"{relation}Provider", place.document):
+        document, offset, locations = place.document, place.span.start, []
+        for server in await self._pool.offering(f"{relation}Provider", document):
             try:
-                answer = await server.ask(f"textDocument/{relation}", place.document, place.span.start, **more) or []
+                locations += await requests.locations(server, relation, document, offset, declaration=declaration)
             except Rejected:
-                if relation != "definition":
+                if relation != "definition":  # gopls answers with an error where others answer with nothing
                     raise
-                continue  # gopls answers with an error where others answer with nothing
-            units = server.units
-            locations += [location_of(item, units) for item in (answer if isinstance(answer, list) else [answer])]
         return locations
 
     async def related(self, relation: Relation, place: Place) -> list[Place]:
@@ -100,52 +64,25 @@ class Navigator:
         places = []
         for path, where, units in locations:
             if path not in documents:
-                documents[path] = self._document(path, defining)
+                documents[path] = self._shown.document(path, defining=defining)
             if document := documents[path]:
                 places.append(Place(document, _last_name(document, document.span(where, units))))
         return list(dict.fromkeys(places))
 
     async def hover(self, place: Place) -> list[str]:
         servers = await self._pool.offering("hoverProvider", place.document)
-        answers = await gather(s.ask("textDocument/hover", place.document, place.span.start) for s in servers)
-        return [text for answer in answers if answer for text in hover_texts(answer["contents"])]
+        answers = await gather(requests.hover(server, place.document, place.span.start) for server in servers)
+        return [text for answer in answers if answer for text in answer.paragraphs]
 
-    async def listed(self, server: LanguageServer, query: str, wanted: Callable[[str], bool] = bool) -> list[Listed]:
+    async def listed(
+        self, server: LanguageServer, query: str, wanted: Callable[[str], bool] = bool
+    ) -> list[SymbolMatch]:
         """The server's loose matches for a name, if `wanted` takes their names, in files that may be shown."""
-        answer = await server.request("workspace/symbol", {"query": query}) or []
-        found = (
-            Listed(
-                i["name"], kind_name(i["kind"]), i.get("containerName") or "", location_of(i["location"], server.units)
-            )
-            for i in answer
-            if wanted(i["name"])
-        )
-        return [item for item in found if not self._hidden(item.location.path)]
-
-    def _hidden(self, path: str) -> bool:
-        return self._tree.is_foreign(path) or not within(path, self._root.path) or bool(self._policy.denial(path))
-
-    def _document(self, path: str, defining: bool) -> Document | None:
-        if not os.path.isabs(path) or self._tree.is_foreign(path):
-            return None
-        if within(path, self._home):  # a server's folder there may hold links to a library
-            path = os.path.realpath(path)
-        if defining and not within(path, self._root.path) and not self._behind_link(path):
-            self._policy.admit_dependency(path)
-        return self._store.find(path)
-
-    def _behind_link(self, path: str) -> bool:
-        """A link in the repository must not be able to make a file outside it pass for a dependency."""
-        real = os.path.realpath(path)
-        return any(within(real, target) for target in self._tree.links.values() if not holds_packages(target))
+        found = await requests.symbols(server, query, wanted)
+        return [item for item in found if self._shown.in_project(item.location.path)]
 
 
 def _last_name(document: Document, span: Span) -> Span:
     """A server may give all of `self.count` as the place where `count` is defined."""
     found = _DOTTED.fullmatch(document.text, *span)
     return Span(*found.span(1)) if found else span
-
-
-def hover_texts(contents: Any) -> list[str]:
-    parts = contents if isinstance(contents, list) else [contents]
-    return [text for part in parts if (text := (part if isinstance(part, str) else part["value"]).strip())]

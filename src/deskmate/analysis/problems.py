@@ -1,61 +1,38 @@
 """Diagnostics for files or the whole project, from every server that applies."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
-from deskmate.lsp.diagnostics import ServerDiagnostics, check_files, check_project, checks_whole_project
+from deskmate.lsp.diagnostics import ServerDiagnostics, check_files, check_project, checks_whole_project, without_hidden
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
+from deskmate.lsp.values import Problem
 from deskmate.settings.paths import PathPolicy
-from deskmate.text.positions import Units
 from deskmate.text.uris import path_of
 from deskmate.wire.roots import within
 
-SEVERITIES = ("error", "error", "warning", "information", "hint")
 _STRAY = "not in a main language of the project; name the files or their folder in `paths`"
-
-
-@dataclass(frozen=True)
-class Problem:
-    path: str
-    lsp: dict[str, Any]  # the diagnostic, with columns in `units`
-    units: Units
-    source: str
-
-    @property
-    def line(self) -> int:
-        return int(self.lsp["range"]["start"]["line"])
-
-    @property
-    def severity(self) -> str:
-        return SEVERITIES[self.lsp.get("severity") or 1]
-
-    @property
-    def code(self) -> str:
-        return str(self.lsp.get("code") or "")
-
-    @property
-    def message(self) -> str:
-        """The first paragraph. What follows it is background."""
-        return " ".join(str(self.lsp["message"]).split("\n\n")[0].split())
 
 
 @dataclass
 class Checkup:
+    """The problems that a check found, how many files it covered, and those that it did not."""
+
     problems: list[Problem] = field(default_factory=list)
     checked: int = 0
     unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
 
 
 class Problems:
+    """Asks the servers that apply, and keeps back what the policy hides."""
+
     def __init__(self, pool: Pool, store: Store, tree: Tree, policy: PathPolicy, overlays: Overlays) -> None:
         self._pool, self._store, self._tree, self._policy, self._overlays = pool, store, tree, policy, overlays
 
@@ -105,10 +82,7 @@ class Problems:
             checkup.unchecked |= findings.unchecked
             for path, items in findings.by_path.items():
                 if items and not self._tree.is_foreign(path) and self._policy.can_read(path):
-                    checkup.problems += (
-                        Problem(path, _screened(item, is_hidden), server.units, item.get("source") or server.spec.id)
-                        for item in items
-                    )
+                    checkup.problems += (without_hidden(item, is_hidden) for item in items)
         checkup.checked = sum(counts.values())
         checkup.problems.sort(key=lambda problem: (problem.path, problem.line))
         return checkup
@@ -125,16 +99,3 @@ class Problems:
             return ServerDiagnostics(unchecked=dict.fromkeys(files or self._sources(server), str(error)))
         findings.unchecked |= {path: "too large, or not text" for path, document in documents.items() if not document}
         return findings
-
-
-def _screened(item: dict[str, Any], is_hidden: Callable[[str], bool]) -> dict[str, Any]:
-    """A diagnostic can quote another file: in its related information, and clangd's in the message itself."""
-    related = item.get("relatedInformation") or ()
-    hidden = [entry for entry in related if is_hidden(entry["location"]["uri"])]
-    if not hidden:
-        return item
-    quotes = item["message"].startswith("In included file")
-    return item | {
-        "relatedInformation": [entry for entry in related if entry not in hidden],
-        "message": "In an included file that may not be shown" if quotes else item["message"],
-    }

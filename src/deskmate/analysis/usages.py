@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from deskmate.analysis.families import Families, Family
 from deskmate.analysis.hierarchy import Hierarchy
 from deskmate.analysis.mentions import in_import, is_required
-from deskmate.analysis.navigation import Location, Navigator
+from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.analysis.python_mangling import is_private, mangled, private_names, spelled_out
 from deskmate.analysis.symbols import CALLABLES, TYPES, Symbol
@@ -23,6 +23,7 @@ from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.index.finder import Finder
 from deskmate.lsp.pool import Pool
+from deskmate.lsp.values import Location
 from deskmate.sync.barrier import Barrier
 from deskmate.text.filetypes import guests_of
 from deskmate.text.positions import Span

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from deskmate.base.errors import Refused
 from deskmate.base.request_context import sees_editor
@@ -13,18 +13,21 @@ from deskmate.documents.overlays import Buffer, Overlays
 from deskmate.editor_link.attached import AttachedEditor
 from deskmate.editor_link.channel import Channel
 from deskmate.editor_link.focus import Focus, Selection
-from deskmate.editor_link.messages import Hello, WorkspaceFolder
+from deskmate.editor_link.messages import Hello, ReportedDiagnostic, WorkspaceFolder
 from deskmate.editor_link.plain import PlainEditor
 from deskmate.editor_link.plugin import PluginEditor
 from deskmate.editor_link.shared import Admission
 from deskmate.settings.source import Config
-from deskmate.text.positions import Span, Text
+from deskmate.text.positions import Range, Span, Text
 
 
 class EditorDiagnostic(NamedTuple):
+    """What an editor's own linter says of a buffer."""
+
     editor: str
     path: str
-    lsp: dict[str, Any]  # columns in UTF-16
+    range: Range  # in UTF-16 units
+    reported: ReportedDiagnostic
 
 
 class Editors:
@@ -97,9 +100,7 @@ class Editors:
                 text, offset = Text(shared.content.text), shared.content.offset
                 for item in report.diagnostics:
                     where = text.lsp_range(Span(offset(item.range["start"]), offset(item.range["end"])), "utf-16")
-                    lsp: dict[str, Any] = {"range": where, "message": item.message, "severity": item.severity or 1}
-                    lsp |= {key: value for key, value in (("source", item.source), ("code", item.code)) if value}
-                    found.append(EditorDiagnostic(editor.name, shared.buffer.path, lsp))
+                    found.append(EditorDiagnostic(editor.name, shared.buffer.path, where, item))
         return found
 
     def _path_rules(self) -> object:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from deskmate.analysis.problems import Checkup, Problem, Problems
+from deskmate.analysis.problems import Checkup, Problems
 from deskmate.base.activity import patience_left, waiting
 from deskmate.base.errors import DeskmateError, Unsupported
 from deskmate.base.tasks import gather
@@ -21,6 +21,7 @@ from deskmate.index.finder import Finder
 from deskmate.lsp.diagnostics import checks_whole_project
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
+from deskmate.lsp.values import Problem
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
 from deskmate.sync.barrier import Barrier

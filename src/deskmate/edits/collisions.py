@@ -20,6 +20,7 @@ from deskmate.documents.store import Store
 from deskmate.edits.editing import Editing
 from deskmate.edits.python_stars import StarImporters
 from deskmate.lsp.pool import Pool
+from deskmate.lsp.requests import highlights
 from deskmate.text.positions import Span, Text
 from deskmate.text.words import WORD, occurrences
 
@@ -103,8 +104,7 @@ class Collisions:
         except Unsupported:
             found = await self._navigator.related("references", place)
             return {other.span.start for other in found if other.document.path == document.path}
-        answer = await server.ask("textDocument/documentHighlight", document, place.span.start) or []
-        return {document.span(item["range"], server.units).start for item in answer}
+        return {span.start for span in await highlights(server, document, place.span.start)}
 
 
 def _older_uses(before: Document, after: Text, name: str) -> dict[int, Place]:

@@ -11,15 +11,14 @@ from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.leftovers import still_naming
-from deskmate.edits.lsp_edits import add_workspace_edit
 from deskmate.edits.python_moves import ImportEditor, PythonMove
 from deskmate.edits.rename import Refactoring
 from deskmate.index.finder import Finder
 from deskmate.lsp.pool import Pool
+from deskmate.lsp.requests import follows_moves, move_file
 from deskmate.lsp.server import LanguageServer
 from deskmate.settings.source import Root
 from deskmate.text.filetypes import guests_of, language_by_name, syntax_of
-from deskmate.text.uris import uri_of
 from deskmate.text.wording import count, some
 from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
@@ -90,20 +89,17 @@ class Mover:
 
     async def _ask(self, draft: Draft, server: LanguageServer, old: str, new: str) -> list[str]:
         try:
-            capabilities = (await server.ready()).capabilities
+            able = await follows_moves(server)
         except (Unsupported, ServerFailed) as error:
             return [f"imports were not updated: {error}"]
-        if not ((capabilities.get("workspace") or {}).get("fileOperations") or {}).get("willRename"):
+        if not able:
             return [f"imports were not updated: {server.spec.id} cannot do that"]
         stem = os.path.splitext(os.path.basename(old))[0]
         await self._denied.check(stem, server.spec.languages)
         importers, _ = await self._finder.mentioning(stem, server.spec.languages)
         inside = (path for path in sorted(self._tree.files_in(server.spec.languages)) if within(path, old))
-        session = await server.ready()
         shown = [d.path for d in (*importers, self._store.find(next(inside, old))) if d]
-        params = {"files": [{"oldUri": uri_of(old), "newUri": uri_of(new)}]}
-        with session.mirror.showing(shown):  # some servers know only the projects that they have a file open in
-            add_workspace_edit(draft, await server.request("workspace/willRenameFiles", params), server.units)
+        (await move_file(server, old, new, shown)).add_to(draft)
         guests = {guest for language in server.spec.languages for guest in guests_of(language)}
         importers = [*importers, *((await self._finder.mentioning(stem, guests))[0] if guests else ())]
         edited = (draft.document(d.path) for d in importers if not within(d.path, old) and draft.exists(d.path))

@@ -7,23 +7,22 @@ are copied out of the workspace, and a second server checks the copy before and 
 import asyncio
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
-from deskmate.analysis.problems import Checkup, Problem
-from deskmate.base.activity import caller_env
-from deskmate.base.errors import Rejected, TooLarge
+from deskmate.analysis.problems import Checkup
+from deskmate.base.errors import TooLarge
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.plan import FileChange
 from deskmate.documents.scope import IGNORE_FILES
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.lsp.launch import Launcher
-from deskmate.lsp.session import Session
+from deskmate.lsp.scratch import FileEvent, ScratchServer, scratch_server
 from deskmate.lsp.spec import Spec
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.text.filetypes import extension_of
-from deskmate.text.uris import path_of, uri_of
 from deskmate.wire.home import state_folder
 from deskmate.wire.roots import within
 
@@ -31,8 +30,6 @@ _FILE_LIMIT = 20_000
 _SETTINGS = ("pyproject.toml", "ty.toml", "py.typed", *IGNORE_FILES)
 _ENVIRONMENTS = (".venv", "venv")
 _SCRIPT = ".deskmate-script.py"  # the server would pass over a file with no extension
-_CONTENT_MODIFIED = -32801
-_CREATED, _CHANGED, _DELETED = 1, 2, 3
 
 
 class Rehearsal:
@@ -49,14 +46,10 @@ class Rehearsal:
         shutil.rmtree(self._folder, ignore_errors=True)
         try:
             await self._copy_sources(spec)
-            session = await self._launcher.launch(spec, caller_env())
-            try:
-                await self._open(session)
-                before = await self._check(session)
-                session.connection.notify("workspace/didChangeWatchedFiles", {"changes": self._edit(files)})
-                return before, await self._check(session)
-            finally:
-                session.connection.close("the dry run is over")
+            async with scratch_server(self._launcher, spec, self._copy) as server:
+                before = await self._check(server)
+                server.tell(self._edit(files))
+                return before, await self._check(server)
         finally:
             shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -79,45 +72,32 @@ class Rehearsal:
             if number % 100 == 0:
                 await asyncio.sleep(0)
 
-    async def _open(self, session: Session) -> None:
-        session.root, session.projects[:] = self._copy, [self._copy]
-        session.connection.handlers["client/registerCapability"] = lambda _: None  # the copy is not to be watched
-        await session.initialize()
-
-    async def _check(self, session: Session) -> Checkup:
-        params = {"previousResultIds": [{"uri": uri_of(os.path.join(self._copy, "no such file")), "value": "0"}]}
-        while True:
-            try:
-                result = await session.connection.request("workspace/diagnostic", params)
-                break
-            except Rejected as error:
-                if error.code != _CONTENT_MODIFIED:
-                    raise
+    async def _check(self, server: ScratchServer) -> Checkup:
         checkup = Checkup(checked=1)
-        for report in result["items"]:
-            copy = (path_of(report["uri"]) or "").removesuffix(_SCRIPT)
+        for problem in await server.problems():
+            copy = problem.path.removesuffix(_SCRIPT)
             if within(copy, self._copy) and self._policy.can_read(path := self._root + copy[len(self._copy) :]):
-                checkup.problems += (Problem(path, item, session.units, session.spec.id) for item in report["items"])
+                checkup.problems.append(replace(problem, path=path))
         checkup.problems.sort(key=lambda problem: (problem.path, problem.line))
         return checkup
 
-    def _edit(self, files: Sequence[FileChange]) -> list[Mapping[str, object]]:
-        events = {}
+    def _edit(self, files: Sequence[FileChange]) -> dict[str, FileEvent]:
+        events: dict[str, FileEvent] = {}
         for path in (file.old_path for file in files if file.old_path and file.old_path != file.new_path):
             if (copy := self._in_copy(path)) and os.path.exists(copy):
                 os.unlink(copy)
-                events[copy] = _DELETED
+                events[copy] = "deleted"
                 while not os.listdir(copy := os.path.dirname(copy)):  # an empty folder would still be a package
                     os.rmdir(copy)
-                    events[copy] = _DELETED
+                    events[copy] = "deleted"
         for file in files:
             if file.new_path and file.after is not None and (copy := self._in_copy(file.new_path)):
                 folder = os.path.dirname(copy)
                 while not os.path.isdir(folder):
-                    events[folder], folder = _CREATED, os.path.dirname(folder)
-                events[copy] = _CHANGED if file.old_path == file.new_path else _CREATED
+                    events[folder], folder = "created", os.path.dirname(folder)
+                events[copy] = "changed" if file.old_path == file.new_path else "created"
                 self._write(file.new_path, file.after, (1, 1))  # a server may go by the time alone
-        return [{"uri": uri_of(path), "type": kind} for path, kind in events.items()]
+        return events
 
     def _in_copy(self, path: str) -> str:
         """Empty for a file outside the root, or behind the link to an environment."""

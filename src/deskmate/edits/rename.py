@@ -2,9 +2,8 @@
 
 import keyword
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from deskmate.analysis.places import Place
 from deskmate.analysis.python_mangling import respelled
@@ -17,9 +16,10 @@ from deskmate.documents.plan import Plan
 from deskmate.documents.store import Store
 from deskmate.edits.collisions import Collisions
 from deskmate.edits.denied_uses import DeniedUses
-from deskmate.edits.lsp_edits import add_workspace_edit
 from deskmate.edits.reexports import Texts, carried_through
 from deskmate.index.finder import Finder
+from deskmate.lsp import requests
+from deskmate.lsp.edits import ProposedEdit
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
 from deskmate.text.edits import TextEdit
@@ -135,9 +135,11 @@ class Renamer:
             raise BadInput(f"{place.text} is a module; rename its file with `move_to`")
         return Usages(place.text, [place])
 
-    async def _through_modules(self, server: LanguageServer, first: Any, uses: set[Place], new: str) -> Texts | None:
-        def texts(proposal: Any) -> Texts:
-            proposed = self._proposed(proposal, server).items()
+    async def _through_modules(
+        self, server: LanguageServer, first: ProposedEdit | None, uses: set[Place], new: str
+    ) -> Texts | None:
+        def texts(proposal: ProposedEdit | None) -> Texts:
+            proposed = self._proposed(proposal).items()
             return {Place(self._store.get(path), span): text for path, edits in proposed for span, text in edits}
 
         async def rename_at(place: Place) -> Texts:
@@ -146,10 +148,16 @@ class Renamer:
         return await carried_through(texts(first), uses, new, rename_at)
 
     def _add(
-        self, draft: Draft, server: LanguageServer, proposal: Any, texts: dict[Place, str], chosen: set[Place], new: str
+        self,
+        draft: Draft,
+        server: LanguageServer,
+        proposal: ProposedEdit | None,
+        texts: dict[Place, str],
+        chosen: set[Place],
+        new: str,
     ) -> set[Place]:
         """The server's edits, with the uses that it left out. Returns the places that get the new name."""
-        proposed = self._proposed(proposal, server)
+        proposed = self._proposed(proposal)
         # A server that keeps the old name alive, as in `export { new as old }`, means to leave the rest alone.
         plain = all(new not in text or text == new for edits in proposed.values() for _, text in edits)
         extra: dict[str, list[Place]] = {}
@@ -165,35 +173,19 @@ class Renamer:
             if draft.document(path).text != found[0].document.text:
                 raise Shifted(f"{found[0].document.name} changed while the rename was planned")
             draft.edit(path, [*dict.fromkeys(proposed.get(path, ())), *(TextEdit(p.span, texts[p]) for p in found)])
-        rest = _only(proposal, lambda uri: not path_of(uri) or self._drafts.policy.writable(uri) not in extra)
-        add_workspace_edit(draft, rest, server.units)
+        if proposal:
+            rest = proposal.without_text_of(
+                lambda uri: bool(path_of(uri)) and self._drafts.policy.writable(uri) in extra
+            )
+            rest.add_to(draft)
         return done
 
-    def _proposed(self, proposal: Any, server: LanguageServer) -> dict[str, list[TextEdit]]:
-        proposed: dict[str, list[TextEdit]] = {}
-        for uri, edits in _text_changes(proposal):
-            if document := self._store.find(uri):
-                proposed.setdefault(document.path, []).extend(
-                    TextEdit(document.span(edit["range"], server.units), edit["newText"]) for edit in edits
-                )
-        return proposed
+    def _proposed(self, proposal: ProposedEdit | None) -> dict[str, list[TextEdit]]:
+        return proposal.text_edits(self._store.find) if proposal else {}
 
 
-async def _propose(server: LanguageServer, place: Place, new: str) -> Any:
-    return await server.ask("textDocument/rename", place.document, place.span.start, newName=new)
-
-
-def _text_changes(proposal: Any) -> list[tuple[str, list[Any]]]:
-    if changes := (proposal or {}).get("documentChanges"):
-        return [(change["textDocument"]["uri"], change["edits"]) for change in changes if "textDocument" in change]
-    return list(((proposal or {}).get("changes") or {}).items())
-
-
-def _only(proposal: Any, kept: Callable[[str], bool]) -> Any:
-    """A workspace edit, with its text edits to some URIs only."""
-    if changes := (proposal or {}).get("documentChanges"):
-        return {"documentChanges": [c for c in changes if "textDocument" not in c or kept(c["textDocument"]["uri"])]}
-    return {"changes": {uri: edits for uri, edits in _text_changes(proposal) if kept(uri)}}
+async def _propose(server: LanguageServer, place: Place, new: str) -> ProposedEdit | None:
+    return await requests.rename(server, place.document, place.span.start, new)
 
 
 def _check_name(place: Place, new: str) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from deskmate.analysis.problems import Problem
 from deskmate.documents.plan import FileChange
+from deskmate.lsp.values import Problem
 from deskmate.text.diffs import line_in_new, whole_lines
 from deskmate.text.words import WORD
 
@@ -26,7 +26,7 @@ class Verdict:
         removed = {(file.old_path, line) for file in files for hunk in file.hunks for line in hunk.old}
 
         def steady(problem: Problem, changed: set[tuple[str | None, int]]) -> bool:
-            return (problem.path, problem.line) in changed or words.isdisjoint(WORD.findall(problem.lsp["message"]))
+            return (problem.path, problem.line) in changed or words.isdisjoint(WORD.findall(problem.full_message))
 
         doubtful = [problem for problem in self.new if not steady(problem, written)]
         self.new = [problem for problem in self.new if steady(problem, written)]
@@ -63,8 +63,8 @@ def compare(before: Iterable[Problem], after: Iterable[Problem], files: Sequence
     old, new = _unmatched(
         old,
         new,
-        lambda p: [(*spot, p.code, p.lsp["message"]) for spot in spots(p, edited_too=True)],
-        lambda p: [(p.path, p.line, p.code, p.lsp["message"])],
+        lambda p: [(*spot, p.code, p.full_message) for spot in spots(p, edited_too=True)],
+        lambda p: [(p.path, p.line, p.code, p.full_message)],
     )
     old, new = _unmatched(
         old,

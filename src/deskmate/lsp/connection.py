@@ -5,9 +5,11 @@ import re
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import Any
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from deskmate.base.errors import Rejected, ServerFailed
 from deskmate.base.processes import Child
@@ -20,6 +22,21 @@ _MESSAGE_LIMIT = 256 << 20
 _FAULT = re.compile(r"^(?:\w*Error|error|fatal|panic)\b|panicked at")  # says more than the stack trace after it
 
 
+class _Envelope(msgspec.Struct):
+    """Any message. A result stays as bytes until the one who asked says what shape it has."""
+
+    id: int | str | UnsetType | None = UNSET
+    method: str | None = None
+    params: Any = None
+    result: msgspec.Raw = msgspec.Raw(b"null")
+    error: Any = None
+
+
+@cache
+def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(shape, strict=False)
+
+
 class Connection:
     """The process's death, or a broken stream, fails all that is pending."""
 
@@ -29,12 +46,12 @@ class Connection:
         self.handlers: dict[str, Handler] = {}  # for its requests and notifications
         self.ended: Signal[[str]] = Signal()
         self.failure: str | None = None
-        self.abandoned: dict[int, float] = {}  # requests that we gave up on and it has not answered, and when
+        self.abandoned: dict[object, float] = {}  # requests that we gave up on and it has not answered, and when
         self.last_heard = time.monotonic()
         self.idle_since: int | None = None  # the time in ns at which it had dealt with all that we have sent
         self._last_sent: object = None  # the id, if the last message was a request
         self._child, self._stdin = child, child.process.stdin
-        self._pending: dict[int, asyncio.Future[Any]] = {}
+        self._pending: dict[object, asyncio.Future[msgspec.Raw]] = {}
         self._count = 0
         self._stderr: deque[bytes] = deque(maxlen=2)
         self._tasks = Background()
@@ -43,7 +60,8 @@ class Connection:
         self._exit = self._tasks.spawn(child.process.wait())
         self._tasks.spawn(self._watch_exit())
 
-    async def request(self, method: str, params: object) -> Any:
+    async def request(self, method: str, params: object, shape: Any = Any) -> Any:
+        """The result, as a value of the type `shape`."""
         if self.failure:
             raise ServerFailed(self.failure)
         self._count += 1
@@ -51,7 +69,9 @@ class Connection:
         self._pending[ident] = answer = asyncio.get_running_loop().create_future()
         self._send({"id": ident, "method": method, "params": params})
         try:
-            return await answer
+            return _decoder(shape).decode(await answer)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise Rejected(f"{self.name} gave a malformed answer to {method}: {error}", 0) from None
         finally:
             if self._pending.pop(ident, None):
                 self.abandoned[ident] = time.monotonic()
@@ -87,7 +107,7 @@ class Connection:
                 length = int(header.rpartition(b"content-length:")[2].partition(b"\r\n")[0])
                 if length > _MESSAGE_LIMIT:
                     raise ValueError("a message of over 256 MiB")
-                self._receive(msgspec.json.decode(await stream.readexactly(length), type=dict))
+                self._receive(_decoder(_Envelope).decode(await stream.readexactly(length)))
         except asyncio.IncompleteReadError:
             await asyncio.sleep(0.5)  # an exit, if that is what this is, gives the better message
             self.close(f"{self.name} closed its output")
@@ -106,27 +126,33 @@ class Connection:
         while chunk := await stream.read(1 << 14):
             self._stderr.append(chunk)
 
-    def _receive(self, message: rpc.Message) -> None:
+    def _receive(self, message: _Envelope) -> None:
         self.last_heard = time.monotonic()
-        if "method" not in message:
-            self.abandoned.pop(message.get("id", 0), None)
-            answer = self._pending.pop(message.get("id", 0), None)
-            if answer and message["id"] == self._last_sent and not self._pending and not self.abandoned:
-                self.idle_since = time.time_ns()
-            if answer and not answer.done():
-                if error := message.get("error"):
-                    error = error if isinstance(error, dict) else {"message": error}
-                    answer.set_exception(Rejected(f"{self.name}: {error.get('message')}", error.get("code", 0)))
-                else:
-                    answer.set_result(message.get("result"))
-        elif handler := self.handlers.get(message["method"]):
-            outcome = handler(message.get("params") or {})
+        if message.method is None:
+            self._take_answer(message)
+        elif handler := self.handlers.get(message.method):
+            outcome = handler(message.params or {})
             if asyncio.iscoroutine(outcome):
                 self._tasks.spawn(self._answer_later(message, outcome))
-            elif "id" in message:
-                self._send(rpc.result(message["id"], outcome))
-        elif "id" in message:
-            self._send(rpc.error(message["id"], rpc.UNKNOWN_METHOD, f"{message['method']} is not supported"))
+            elif message.id is not UNSET:
+                self._send(rpc.result(message.id, outcome))
+        elif message.id is not UNSET:
+            self._send(rpc.error(message.id, rpc.UNKNOWN_METHOD, f"{message.method} is not supported"))
 
-    async def _answer_later(self, message: rpc.Message, outcome: Awaitable[Any]) -> None:
-        self._send(rpc.result(message.get("id"), await outcome))
+    def _take_answer(self, message: _Envelope) -> None:
+        self.abandoned.pop(message.id, None)
+        answer = self._pending.pop(message.id, None)
+        if answer and message.id == self._last_sent and not self._pending and not self.abandoned:
+            self.idle_since = time.time_ns()
+        if not answer or answer.done():
+            return
+        if message.error:
+            error = message.error if isinstance(message.error, dict) else {"message": message.error}
+            answer.set_exception(Rejected(f"{self.name}: {error.get('message')}", error.get("code", 0)))
+        else:
+            answer.set_result(message.result)
+
+    async def _answer_later(self, message: _Envelope, outcome: Awaitable[Any]) -> None:
+        result = await outcome
+        if message.id is not UNSET:
+            self._send(rpc.result(message.id, result))

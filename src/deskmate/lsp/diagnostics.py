@@ -4,18 +4,21 @@ import asyncio
 import contextlib
 import re
 import uuid
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
+
+import msgspec
 
 from deskmate.base.activity import remark, waiting
 from deskmate.base.errors import Rejected, ServerFailed
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
+from deskmate.lsp.protocol import DiagnosticReport, LspDiagnostic, WorkspaceReport
 from deskmate.lsp.server import LanguageServer
 from deskmate.lsp.session import OUR_TOKEN, Report, Session
-from deskmate.lsp.spec import Diagnostic
+from deskmate.lsp.values import Problem
 from deskmate.text.uris import path_of, uri_of
 
 # `workspace/diagnostic` is a long poll. A result that the server cannot know makes it answer at once.
@@ -27,9 +30,9 @@ _BATCH = 200
 
 @dataclass
 class ServerDiagnostics:
-    """LSP diagnostics by path. They have not yet passed the path policy."""
+    """Problems by path. They have not yet passed the path policy."""
 
-    by_path: dict[str, list[Diagnostic]] = field(default_factory=dict)
+    by_path: dict[str, list[Problem]] = field(default_factory=dict)
     checked: int = 0
     unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
 
@@ -56,15 +59,15 @@ async def check_project(server: LanguageServer) -> ServerDiagnostics:
     disconnect = session.progressed.connect(note_count)
     try:
         with waiting(f"{server.spec.id} to check the project"):
-            result = await server.request("workspace/diagnostic", params)
+            result: WorkspaceReport = await server.request("workspace/diagnostic", params, shape=WorkspaceReport)
     finally:
         disconnect()
     reports = {}
-    for item in result["items"]:
-        if path := path_of(item["uri"]):
-            reports[path] = known[path] if item["kind"] == "unchanged" else Report(item["items"], item.get("resultId"))
+    for item in result.items:
+        if path := path_of(item.uri):
+            reports[path] = known[path] if item.kind == "unchanged" else Report(item.items or [], item.result_id)
     session.reports = {path: report for path, report in reports.items() if report.items}
-    findings.by_path = {path: report.items for path, report in session.reports.items()}
+    findings.by_path = {path: problems_of(session, path, report.items) for path, report in session.reports.items()}
     return findings
 
 
@@ -73,7 +76,7 @@ async def check_files(server: LanguageServer, documents: Collection[Document]) -
     spec, excluded = session.spec, session.spec.checking.exclusions(session.root)
     findings.unchecked = {d.path: f"excluded by {spec.id}'s configuration" for d in documents if excluded(d.path)}
     wanted = [document for document in documents if document.path not in findings.unchecked]
-    results: list[list[Diagnostic] | str] = []
+    results: list[list[LspDiagnostic] | str] = []
     if spec.sync.parses_on_open:
         results += await server.consult(partial(_parsed, wanted))
     elif spec.checking.diagnose or session.offers("diagnosticProvider"):
@@ -84,20 +87,39 @@ async def check_files(server: LanguageServer, documents: Collection[Document]) -
             results += await server.consult(partial(_pushed, wanted[start : start + _BATCH]))
     for document, result in zip(wanted, results, strict=True):
         if not isinstance(result, str):
-            result = next(
-                filter(None, (spec.checking.unchecked_codes.get(str(item.get("code"))) for item in result)), result
-            )
+            result = next(filter(None, (spec.checking.unchecked_codes.get(str(item.code)) for item in result)), result)
         if isinstance(result, str):
             findings.unchecked[document.path] = result
         else:
-            findings.by_path[document.path] = result
+            findings.by_path[document.path] = problems_of(session, document.path, result)
             findings.checked += 1
     if findings.checked and spec.checking.caveat:
         remark(spec.checking.caveat)
     return findings
 
 
-async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Semaphore) -> list[Diagnostic] | str:
+def problems_of(session: Session, path: str, items: list[LspDiagnostic]) -> list[Problem]:
+    units, name = session.units, session.spec.id
+    return [Problem(path, item, units, item.source or name) for item in items]
+
+
+def without_hidden(problem: Problem, is_hidden: Callable[[str], bool]) -> Problem:
+    """A diagnostic can quote another file: in its related information, and clangd's in the message itself.
+
+    `is_hidden` takes a URI.
+    """
+    related = problem.diagnostic.related_information or []
+    shown = [entry for entry in related if not is_hidden(entry.location.uri)]
+    if len(shown) == len(related):
+        return problem
+    message = problem.full_message
+    if message.startswith("In included file"):
+        message = "In an included file that may not be shown"
+    diagnostic = msgspec.structs.replace(problem.diagnostic, message=message, related_information=shown)
+    return Problem(problem.path, diagnostic, problem.units, problem.source)
+
+
+async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Semaphore) -> list[LspDiagnostic] | str:
     """The diagnostics, or why there are none to be had."""
     async with turns:
         session = await server.ready()
@@ -105,21 +127,23 @@ async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Sem
             with session.mirror.showing([document.path]):  # a file that git ignores is checked only while it is open
                 if session.spec.checking.diagnose:
                     return await session.spec.checking.diagnose(server, document)
-                items: list[Diagnostic] | None = ((await server.ask(_PULL, document)) or {}).get("items")
+                report: DiagnosticReport | None = await server.ask(_PULL, document, None, DiagnosticReport | None)
         except Rejected as error:
             return re.sub(
                 rf"(?:file )?(?:{re.escape(uri_of(document.path))}|{re.escape(document.path)})", "it", str(error)
             )
-    return f"{server.spec.id} did not report on it" if items is None else items
+    if report is None or report.items is None:
+        return f"{server.spec.id} did not report on it"
+    return report.items
 
 
-async def _parsed(documents: list[Document], session: Session) -> list[list[Diagnostic]]:
+async def _parsed(documents: list[Document], session: Session) -> list[list[LspDiagnostic]]:
     assert session.parsed_files
     await session.parsed_files.index([document.path for document in documents])
     return [session.reports[document.path].items for document in documents]
 
 
-async def _pushed(documents: list[Document], session: Session) -> list[list[Diagnostic] | str]:
+async def _pushed(documents: list[Document], session: Session) -> list[list[LspDiagnostic] | str]:
     """LSP has no sign that a push is the last. So each file is sent again, as any other may have changed its
     meaning, and its report counts once the server has named that version and then fallen quiet."""
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from deskmate.documents.document import Document
 from deskmate.lsp.files import WorkspaceFiles
+from deskmate.lsp.protocol import HierarchyItem
 from deskmate.lsp.session import Session
 from deskmate.text.words import word_at
 
@@ -47,7 +48,7 @@ def _pattern(name: str, defining: bool) -> str:
 
 def _name(session: Session, params: Any, about: Document | None) -> str:
     match params:
-        case {"item": {"name": str(name)}}:
+        case {"item": HierarchyItem(name=name) | {"name": str(name)}}:
             return "".join(re.findall(r"[\w$]+", name.partition("<")[0])[-1:])
         case {"position": position} if about:
             span = word_at(about.text, about.offset(position, session.units), about.word)

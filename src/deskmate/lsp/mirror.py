@@ -12,6 +12,7 @@ from typing import NamedTuple
 from deskmate.documents.changes import Changes
 from deskmate.lsp.connection import Connection
 from deskmate.lsp.files import WorkspaceFiles
+from deskmate.lsp.protocol import CHANGED, CREATED, DELETED
 from deskmate.lsp.spec import Spec
 from deskmate.lsp.watched import Watched
 from deskmate.text.filetypes import extension_of, language_by_name
@@ -19,7 +20,6 @@ from deskmate.text.uris import uri_of
 
 _FEW = 100
 _LONE_RETURN = re.compile(r"\r(?!\n)")
-_CREATED, _CHANGED, _DELETED = 1, 2, 3
 
 
 class Opened(NamedTuple):
@@ -57,9 +57,9 @@ class Mirror:
         doubtful = self.doubtful(changes)
         if changes.behind_links:
             self._cover_links()
-        kinds = ((_CREATED, changes.created), (_CHANGED, changes.changed), (_DELETED, changes.deleted))
+        kinds = ((CREATED, changes.created), (CHANGED, changes.changed), (DELETED, changes.deleted))
         events = [{"uri": uri_of(path), "type": kind} for kind, paths in kinds for path in paths if self._wanted(path)]
-        folders = ((_CREATED, changes.created_folders), (_DELETED, changes.deleted_folders))
+        folders = ((CREATED, changes.created_folders), (DELETED, changes.deleted_folders))
         events[:0] = ({"uri": uri_of(path), "type": kind} for kind, paths in folders for path in sorted(paths))
         if events:
             self._connection.notify("workspace/didChangeWatchedFiles", {"changes": events})

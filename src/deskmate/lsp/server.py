@@ -17,6 +17,7 @@ from deskmate.lsp.health import HangDetector, usage
 from deskmate.lsp.launch import Launcher
 from deskmate.lsp.launch_context import marked_folders
 from deskmate.lsp.mentions import mentions
+from deskmate.lsp.protocol import CONTENT_MODIFIED, REQUEST_CANCELLED, SERVER_CANCELLED
 from deskmate.lsp.session import Session
 from deskmate.lsp.spec import Spec
 from deskmate.settings.source import Config
@@ -29,10 +30,12 @@ _START_SECONDS = 120
 _WATCH_SECONDS = 0.5
 _STUCK_LIMIT = 16
 _REOPEN_LIMIT = 500  # a new start is quicker than opening and closing more files than this
-_TRY_AGAIN = (-32800, -32801, -32802)  # cancelled, content modified, cancelled by the server
+_TRY_AGAIN = (REQUEST_CANCELLED, CONTENT_MODIFIED, SERVER_CANCELLED)
 
 
 class LanguageServer:
+    """One server of the pool, across all its runs. Other packages ask it through `requests.py` and `actions.py`."""
+
     def __init__(self, spec: Spec, launcher: Launcher, config: Config) -> None:
         self.spec, self._launcher, self._config = spec, launcher, config
         self.session: Session | None = None
@@ -100,8 +103,11 @@ class LanguageServer:
             remark(f"{self.spec.id} may be incomplete: {session.trouble}")
         return session
 
-    async def request(self, method: str, params: object, about: Document | None = None) -> Any:
-        """A whole answer or an error: asked again if the server was busy, or died, while it answered."""
+    async def offers(self, capability: str) -> bool:
+        return (await self.ready()).offers(capability)
+
+    async def request(self, method: str, params: object, about: Document | None = None, *, shape: Any = Any) -> Any:
+        """A whole answer of the type `shape`, or an error. It asks again if the server was busy, or died."""
 
         async def send(session: Session) -> Any:
             if len(session.connection.abandoned) >= _STUCK_LIMIT:
@@ -116,7 +122,7 @@ class LanguageServer:
                     if session.parsed_files and about:
                         await session.parsed_files.parse(about.path)
                     with session.mirror.showing(shown + others):
-                        return await session.connection.request(method, params)
+                        return await session.connection.request(method, params, shape)
 
         command = params.get("command") if method == "workspace/executeCommand" and isinstance(params, dict) else None
         return await self.consult(send, repeatable=command in (None, *self.spec.commands.queries))
@@ -151,12 +157,14 @@ class LanguageServer:
             self._questions -= 1
             self._last_used = time.monotonic()
 
-    async def ask(self, method: str, document: Document, offset: int | None = None, **more: object) -> Any:
+    async def ask(
+        self, method: str, document: Document, offset: int | None = None, shape: Any = Any, **more: object
+    ) -> Any:
         """A request about a document, or about a position in it."""
         params = {"textDocument": {"uri": uri_of(document.path)}, **more}
         if offset is not None:
             params["position"] = document.position(offset, (await self.ready()).units)
-        return await self.request(method, params, document)
+        return await self.request(method, params, document, shape=shape)
 
     async def sync(self, changes: Changes) -> None:
         if self._starting and not self._starting.done():

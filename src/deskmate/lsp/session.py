@@ -6,6 +6,8 @@ import os
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+import msgspec
+
 from deskmate.base.signal import Signal
 from deskmate.documents.changes import Changes
 from deskmate.lsp import handshake
@@ -13,7 +15,8 @@ from deskmate.lsp.connection import Connection
 from deskmate.lsp.files import WorkspaceFiles
 from deskmate.lsp.mirror import Mirror
 from deskmate.lsp.parsed_files import ParsedFiles
-from deskmate.lsp.spec import Diagnostic, Spec
+from deskmate.lsp.protocol import LspDiagnostic, PublishedDiagnostics
+from deskmate.lsp.spec import Spec
 from deskmate.lsp.watched import base_of
 from deskmate.text.positions import Units
 from deskmate.text.uris import path_of
@@ -35,7 +38,7 @@ _PROVIDERS = MappingProxyType(
 
 
 class Report(NamedTuple):
-    items: list[Diagnostic]
+    items: list[LspDiagnostic]
     result_id: str | None = None  # of a pull
     version: int | None = None  # of the open document, for a push
 
@@ -155,11 +158,12 @@ class Session:
         path = path_of(params["uri"])
         if not path or self.offers("diagnosticProvider"):
             return
-        version = params.get("version")
+        published = msgspec.convert(params, PublishedDiagnostics, strict=False)
+        version = published.version
         if version is None and not self.parsed_files and path in self.mirror.opened:
             version = self.mirror.opened[path].version
         if version is not None:  # otherwise it only clears a closed file
-            self.reports[path] = Report(params["diagnostics"], None, version)
+            self.reports[path] = Report(published.diagnostics, None, version)
             self.published.set()
 
     def _expect_work(self, params: dict[str, Any]) -> None:

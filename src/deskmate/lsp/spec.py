@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
 from deskmate.lsp.launch_context import LaunchContext
+from deskmate.lsp.protocol import LspDiagnostic
 
 if TYPE_CHECKING:
     from deskmate.lsp.server import LanguageServer
     from deskmate.lsp.session import Session
-
-Diagnostic = dict[str, Any]
 
 
 async def locate(spec: "Spec", context: LaunchContext) -> "Spec":
@@ -122,7 +121,7 @@ class CheckingTraits:
     # Its `workspace/diagnostic` is known to come to an end, with every file checked.
     pulls_project: bool = False
     # A file's diagnostics, where it has a better way than LSP's.
-    diagnose: Callable[["LanguageServer", Document], Awaitable[list[Diagnostic]]] | None = None
+    diagnose: Callable[["LanguageServer", Document], Awaitable[list[LspDiagnostic]]] | None = None
     # A diagnostic's code that means that the file was not checked, and why.
     unchecked_codes: Mapping[str, str] = field(default_factory=dict)
     # A word in a diagnostic's message that marks it as one that may come or go between checks of the same code.

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 
 from deskmate.analysis.places import Place
-from deskmate.analysis.problems import Checkup, Problem
+from deskmate.analysis.problems import Checkup
 from deskmate.analysis.symbols import Symbol
 from deskmate.documents.document import Document
+from deskmate.lsp.values import Problem
 from deskmate.settings.source import Root
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import Row, excerpt

@@ -8,8 +8,9 @@ from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.compat.coc.edits import uris_in
 from deskmate.compat.coc.shapes import ChangeResult, Counted, InRange, Limit, change, counts, query, saving
 from deskmate.compat.coc.subjects import Subjects, span_in
-from deskmate.edits.actions import Action, Actions
+from deskmate.edits.actions import Actions
 from deskmate.edits.editing import Editing
+from deskmate.lsp.actions import Action
 from deskmate.settings.source import Root
 from deskmate.text.uris import uri_of
 from deskmate.text.wording import some
@@ -113,14 +114,13 @@ def _choose(offered: list[Action], wanted: ApplyActionArguments) -> Action:
 
 
 def _describe(action: Action) -> CodeAction:
-    command = action.lsp.get("command")
     return CodeAction(
         title=action.title,
         kind=action.kind,
-        isPreferred=bool(action.lsp.get("isPreferred")),
+        isPreferred=action.preferred,
         disabled=Disabled(reason=action.disabled) if action.disabled else None,
-        hasEdit=bool(action.lsp.get("edit")) or not command,  # many servers work one out only when it is applied
-        command=command["command"] if isinstance(command, dict) else command,
+        hasEdit=action.has_edit or not action.command,  # many servers work one out only when it is applied
+        command=action.command,
     )
 
 

@@ -4,7 +4,6 @@ from typing import Annotated, TypedDict
 
 from msgspec import Meta, Struct
 
-from deskmate.analysis.lsp_export import LspExporter
 from deskmate.analysis.navigation import Navigator
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, Rejected, ServerFailed, Unsupported
@@ -14,6 +13,7 @@ from deskmate.compat.coc.subjects import Subjects
 from deskmate.documents.document import Document
 from deskmate.editor_link.focus import Selection
 from deskmate.editor_link.roster import Editors
+from deskmate.lsp.export import LspExporter
 from deskmate.settings.source import Root
 from deskmate.text.positions import Position, Range, Span, Text
 from deskmate.text.uris import uri_of

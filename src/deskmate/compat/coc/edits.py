@@ -9,7 +9,7 @@ from deskmate.compat.coc.shapes import ChangeResult, Given, InDocument, Json, Re
 from deskmate.compat.coc.subjects import Subjects, span_in
 from deskmate.documents.overlays import Overlays
 from deskmate.edits.editing import Editing, Outcome
-from deskmate.edits.lsp_edits import add_workspace_edit
+from deskmate.lsp.edits import ProposedEdit
 from deskmate.settings.source import Root
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Range
@@ -18,13 +18,13 @@ from deskmate.text.uris import uri_of
 Target = Literal["both", "buffer"]
 
 
-class LspTextEdit(TypedDict):
+class GivenEdit(TypedDict):
     range: Range
     newText: str
 
 
 class EditsArguments(InDocument, frozen=True, kw_only=True):
-    edits: Annotated[tuple[LspTextEdit, ...], Meta(min_length=1, description="0-based, in UTF-16 units")]
+    edits: Annotated[tuple[GivenEdit, ...], Meta(min_length=1, description="0-based, in UTF-16 units")]
     version: Annotated[int, Meta(description="From document/read. If the text has changed since, it fails.")] | None = (
         None
     )
@@ -106,7 +106,7 @@ async def apply_edit(
         return subjects.version(path) if overlays.exists(path) else None
 
     draft = editing.draft()
-    add_workspace_edit(draft, arguments.edit, "utf-16", version_of, strict=True)
+    ProposedEdit.parse(arguments.edit, strict=True).add_to(draft, version_of)
     outcome = await editing.apply(draft.plan(), check=False)
     return WorkspaceEdited(True, uris_in(outcome), bool(outcome.unsaved), arguments.metadata, **saving(outcome, root))
 

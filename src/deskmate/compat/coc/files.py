@@ -3,7 +3,7 @@
 from deskmate.compat.coc.shapes import ChangeResult, Given, Path, Saving, change, saving, unicode
 from deskmate.documents.draft import Draft
 from deskmate.edits.editing import Editing
-from deskmate.edits.lsp_edits import local_path
+from deskmate.lsp.edits import local_path
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.text.uris import uri_of

@@ -5,8 +5,6 @@ from dataclasses import replace
 from deskmate.analysis.editor_problems import EditorProblems
 from deskmate.analysis.problems import Checkup, Problems
 
-_UNNECESSARY = 1
-
 
 class DiagnosticLists:
     def __init__(self, problems: Problems, in_editors: EditorProblems) -> None:
@@ -21,5 +19,5 @@ class DiagnosticLists:
 
 def _telling(checkup: Checkup) -> Checkup:
     """Without the hints that only have an editor dim a name, such as an unused parameter."""
-    kept = [p for p in checkup.problems if p.severity != "hint" or _UNNECESSARY not in (p.lsp.get("tags") or ())]
+    kept = [p for p in checkup.problems if not p.only_dims]
     return replace(checkup, problems=kept)

@@ -1,9 +1,10 @@
 """The five tools that answer with locations."""
 
-from deskmate.analysis.lsp_export import LspExporter, LspLocation
-from deskmate.analysis.navigation import Navigator, Relation
+from deskmate.analysis.navigation import Navigator
 from deskmate.compat.coc.shapes import AtPosition, Counted, Limit, counts, query
 from deskmate.compat.coc.subjects import Subjects
+from deskmate.lsp.export import ExportedLocation, LspExporter
+from deskmate.lsp.requests import Relation
 from deskmate.text.positions import Position
 from deskmate.text.uris import uri_of
 from deskmate.tools.tool import Tool
@@ -20,7 +21,7 @@ class ReferenceArguments(LocationArguments, frozen=True):
 class Locations(Counted):
     uri: str
     position: Position
-    locations: list[LspLocation]
+    locations: list[ExportedLocation]
 
 
 class Locator:

@@ -1,19 +1,19 @@
 """`lsp/hover`, `lsp/signature_help` and `lsp/diagnostics`."""
 
-from typing import Any, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from msgspec import field
 
-from deskmate.analysis.lsp_export import LspExporter
-from deskmate.analysis.navigation import hover_texts
-from deskmate.analysis.problems import SEVERITIES
 from deskmate.base.activity import remark
 from deskmate.base.errors import Unsupported
 from deskmate.compat.coc.findings import DiagnosticLists
 from deskmate.compat.coc.shapes import AtPosition, Counted, InRange, Json, Limit, Result, counts, query
 from deskmate.compat.coc.subjects import Subjects, span_in
+from deskmate.lsp import requests
+from deskmate.lsp.export import LspExporter
 from deskmate.lsp.pool import Pool
-from deskmate.text.positions import Position, Range, Units, column_at
+from deskmate.lsp.values import SEVERITIES, CallSignature
+from deskmate.text.positions import Position, Range
 from deskmate.text.uris import uri_of
 
 
@@ -35,11 +35,10 @@ async def hover(arguments: AtPosition, subjects: Subjects, pool: Pool) -> Hovers
     place, hovers = subjects.place(arguments), []
     document = place.document
     for server in await pool.offering("hoverProvider", document):
-        answer = await server.ask("textDocument/hover", document, place.span.start)
-        if answer and (texts := hover_texts(answer["contents"])):
-            hovers.append(Hover(contents=texts))
-            if answer.get("range"):
-                hovers[-1]["range"] = document.lsp_range(document.span(answer["range"], server.units), "utf-16")
+        if answer := await requests.hover(server, document, place.span.start):
+            hovers.append(Hover(contents=answer.paragraphs))
+            if answer.span:
+                hovers[-1]["range"] = document.lsp_range(answer.span, "utf-16")
     return Hovers(uri_of(document.path), arguments.position, len(hovers), hovers)
 
 
@@ -66,33 +65,16 @@ async def signature_help(arguments: AtPosition, subjects: Subjects, pool: Pool) 
     place = subjects.place(arguments)
     result = Signatures(uri_of(place.document.path), arguments.position)
     for server in await pool.offering("signatureHelpProvider", place.document):
-        answer = await server.ask("textDocument/signatureHelp", place.document, place.span.start)
-        if answer and (found := answer.get("signatures")):
-            index = answer.get("activeSignature") or 0
-            result.active_signature = index if 0 <= index < len(found) else 0
-            result.active_parameter = found[result.active_signature].get(
-                "activeParameter", answer.get("activeParameter")
-            )
-            result.signatures = [_signature(item, server.units) for item in found]
+        if answer := await requests.signature_help(server, place.document, place.span.start):
+            result.active_signature, result.active_parameter = answer.active_signature, answer.active_parameter
+            result.signatures = list(map(_signature, answer.signatures))
             break
     return result
 
 
-def _signature(item: Json, units: Units) -> Signature:
-    label = item["label"]
-
-    def name(given: Any) -> Any:
-        """A parameter's label is text, or two offsets in the signature's."""
-        return given if isinstance(given, str) else label[slice(*(column_at(label, end, units) for end in given))]
-
-    parameters = [
-        SignatureParameter(label=name(p["label"]), documentation=_docs(p)) for p in item.get("parameters") or ()
-    ]
-    return Signature(label=label, documentation=_docs(item), parameters=parameters)
-
-
-def _docs(item: Json) -> str:
-    return "\n".join(hover_texts(item.get("documentation") or ""))
+def _signature(item: CallSignature) -> Signature:
+    parameters = [SignatureParameter(label=p.label, documentation=p.documentation) for p in item.parameters]
+    return Signature(label=item.label, documentation=item.documentation, parameters=parameters)
 
 
 class DocumentDiagnosticsArguments(InRange, frozen=True):
@@ -116,7 +98,7 @@ async def diagnostics(
         if not checkup.checked and not checkup.problems:
             raise Unsupported(f"{document.name} was not checked: {reason}")
         remark(f"there may be more: {reason}")
-    spans = ((problem, document.span(problem.lsp["range"], problem.units)) for problem in checkup.problems)
+    spans = ((problem, document.span(problem.range, problem.units)) for problem in checkup.problems)
     found = [problem for problem, span in spans if span.start <= end and start <= span.end]
     found.sort(key=lambda problem: SEVERITIES.index(problem.severity))
     limit = arguments.max_results

@@ -12,8 +12,8 @@ from deskmate.compat.coc.edits import uris_in
 from deskmate.compat.coc.shapes import AtPosition, ChangeResult, Json, change, saving
 from deskmate.compat.coc.subjects import Subjects
 from deskmate.edits.editing import Editing
-from deskmate.edits.preview import text_edits, workspace_edit
 from deskmate.edits.rename import Choice, Renamer, Undecided
+from deskmate.lsp.preview import text_edits, workspace_edit
 from deskmate.settings.source import Root
 from deskmate.text.uris import uri_of
 from deskmate.text.wording import some

@@ -3,13 +3,13 @@
 import msgspec
 
 from deskmate import __version__
-from deskmate.analysis.lsp_export import LspExporter
-from deskmate.analysis.problems import Problem
 from deskmate.base.activity import remark
 from deskmate.compat.coc.findings import DiagnosticLists
 from deskmate.compat.coc.overview import Overview, service_of
 from deskmate.compat.coc.shapes import Json, unicode
 from deskmate.compat.coc.subjects import Subjects
+from deskmate.lsp.export import LspExporter
+from deskmate.lsp.values import Problem
 from deskmate.settings.source import Root
 from deskmate.text.uris import uri_of
 from deskmate.tools.source import unchecked_lines

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from deskmate.analysis.passthrough import Passthrough
 from deskmate.base.activity import remark
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
@@ -12,6 +11,7 @@ from deskmate.compat.coc.edits import uris_in
 from deskmate.compat.coc.overview import Overview, Service, service_of
 from deskmate.compat.coc.shapes import ChangeResult, Given, Json, Result, query, saving
 from deskmate.edits.actions import Actions
+from deskmate.lsp.passthrough import Passthrough
 from deskmate.lsp.server import LanguageServer
 from deskmate.settings.source import Root
 from deskmate.tools.tool import CallKind, tool

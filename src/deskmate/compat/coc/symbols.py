@@ -4,14 +4,15 @@ from typing import Annotated, TypedDict
 
 from msgspec import Meta
 
-from deskmate.analysis.lsp_export import LspExporter, LspLocation
-from deskmate.analysis.navigation import Listed, Navigator
+from deskmate.analysis.navigation import Navigator
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, ServerFailed, Unsupported
 from deskmate.compat.coc.shapes import Counted, Given, InDocument, Limit, counts, query
 from deskmate.compat.coc.subjects import Subjects
+from deskmate.lsp.export import ExportedLocation, LspExporter
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
+from deskmate.lsp.values import SymbolMatch
 from deskmate.text.positions import Range
 from deskmate.text.uris import uri_of
 
@@ -60,7 +61,7 @@ class WorkspaceSymbol(TypedDict):
     name: str
     kind: str
     containerName: str
-    location: LspLocation
+    location: ExportedLocation
 
 
 class WorkspaceSymbols(Counted):
@@ -73,7 +74,7 @@ async def workspace_symbols(
     arguments: SymbolArguments, pool: Pool, navigator: Navigator, exporter: LspExporter
 ) -> WorkspaceSymbols:
     """The project's declarations whose names loosely match a query, the closest first."""
-    servers, listed, gaps = [*pool.in_project(), *pool.for_strays()], list[Listed](), []
+    servers, listed, gaps = [*pool.in_project(), *pool.for_strays()], list[SymbolMatch](), []
     for server in servers:
         if listed and server not in pool.in_project():
             remark(f"not searched, since there are matches without them: the few files of {server.spec.id}")
@@ -96,8 +97,8 @@ async def workspace_symbols(
     return WorkspaceSymbols(arguments.query, found[: arguments.max_results], **counts(found, arguments.max_results))
 
 
-async def _listed(server: LanguageServer, navigator: Navigator, text: str) -> list[Listed]:
-    if not (await server.ready()).offers("workspaceSymbolProvider"):
+async def _listed(server: LanguageServer, navigator: Navigator, text: str) -> list[SymbolMatch]:
+    if not await server.offers("workspaceSymbolProvider"):
         raise Unsupported(f"{server.spec.id} does not support workspaceSymbol")
     if not server.spec.navigation.lists_all_symbols:
         remark(f"{server.spec.id} may cap its list, so count is a lower bound")

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from deskmate.base.errors import Rejected, Unsupported
 from deskmate.documents.document import Document
 from deskmate.lsp.launch_context import TRUST, LaunchContext
-from deskmate.lsp.spec import CommandRules, Diagnostic, FileSync, Spec, Startup, locate, merged
+from deskmate.lsp.protocol import LspDiagnostic
+from deskmate.lsp.spec import CommandRules, FileSync, Spec, Startup, locate, merged
 from deskmate.text.uris import uri_of
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ def _module_name(document: Document) -> tuple[str, ...]:
     return (path.parent.name if path.stem == "index" else path.name.partition(".")[0] or path.name,)
 
 
-async def _ask_tsserver(server: "LanguageServer", document: Document) -> list[Diagnostic]:
+async def _ask_tsserver(server: "LanguageServer", document: Document) -> list[LspDiagnostic]:
     """typescript-language-server pushes in stages, with no version and no sign of the last."""
     found = []
     for command in ("syntacticDiagnosticsSync", "semanticDiagnosticsSync"):
@@ -161,13 +162,15 @@ async def _ask_tsserver(server: "LanguageServer", document: Document) -> list[Di
     return [_from_tsserver(item) for item in found]
 
 
-def _from_tsserver(item: dict[str, Any]) -> Diagnostic:
-    return {
-        "range": {
-            end: {"line": item[end]["line"] - 1, "character": item[end]["offset"] - 1} for end in ("start", "end")
+def _from_tsserver(item: dict[str, Any]) -> LspDiagnostic:
+    start, end = item["start"], item["end"]
+    return LspDiagnostic(
+        range={
+            "start": {"line": start["line"] - 1, "character": start["offset"] - 1},
+            "end": {"line": end["line"] - 1, "character": end["offset"] - 1},
         },
-        "severity": {"error": 1, "warning": 2}.get(item["category"], 4),
-        "code": item.get("code"),
-        "source": "ts",
-        "message": item["text"],
-    }
+        message=item["text"],
+        severity={"error": 1, "warning": 2}.get(item["category"], 4),
+        code=item.get("code"),
+        source="ts",
+    )

@@ -7,7 +7,6 @@ import time
 from itertools import groupby
 from typing import Any
 
-from deskmate.analysis.lsp_export import LspExporter
 from deskmate.analysis.problems import Checkup
 from deskmate.base.errors import DeskmateError
 from deskmate.base.tasks import Background
@@ -17,6 +16,7 @@ from deskmate.documents.changes import Changes
 from deskmate.documents.store import Store
 from deskmate.documents.versions import Versions
 from deskmate.editor_link.roster import Editors
+from deskmate.lsp.export import LspExporter
 from deskmate.server import topics
 from deskmate.server.events.sink import EventSink
 from deskmate.settings.source import Config

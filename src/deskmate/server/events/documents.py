@@ -15,7 +15,7 @@ from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.documents.versions import Versions
 from deskmate.editor_link.roster import Editors
-from deskmate.edits.preview import text_edits
+from deskmate.lsp.preview import text_edits
 from deskmate.server import topics
 from deskmate.server.events.sink import EventSink
 from deskmate.sync.barrier import Barrier

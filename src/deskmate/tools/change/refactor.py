@@ -8,10 +8,11 @@ from deskmate.analysis.targets import Targets, check_lines
 from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
-from deskmate.edits.actions import Action, Actions
+from deskmate.edits.actions import Actions
 from deskmate.edits.editing import Editing
 from deskmate.edits.moves import Mover
 from deskmate.edits.rename import Choice, Renamer, Undecided
+from deskmate.lsp.actions import Action
 from deskmate.settings.source import Root
 from deskmate.text.positions import Span
 from deskmate.text.wording import count, some

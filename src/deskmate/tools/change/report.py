@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from deskmate.analysis.problems import Problem
 from deskmate.documents.plan import FileChange
 from deskmate.edits.editing import Outcome
 from deskmate.edits.verdict import Verdict
+from deskmate.lsp.values import Problem
 from deskmate.settings.source import Root
 from deskmate.text.diffs import whole_lines
 from deskmate.text.positions import Text

@@ -6,9 +6,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from deskmate.analysis.editor_problems import EditorProblems
-from deskmate.analysis.problems import SEVERITIES, Problems
+from deskmate.analysis.problems import Problems
 from deskmate.analysis.targets import Targets
 from deskmate.documents.overlays import Overlays
+from deskmate.lsp.values import SEVERITIES
 from deskmate.settings.source import Root
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import Row, detailed

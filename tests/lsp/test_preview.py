@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskmate.edits.preview import text_edits
+from deskmate.lsp.preview import text_edits
 from deskmate.text.positions import Text
 
 texts = st.lists(st.sampled_from(["oak", "elm", "é", "🦉", " ", "(", "\n", "\r\n", "\r", "\x0c"]), max_size=25).map(

@@ -4,17 +4,21 @@ import os
 from collections.abc import Iterable
 from typing import Any, TypedDict
 
-from deskmate.analysis.navigation import Location, Navigator
-from deskmate.analysis.problems import Problem
+import msgspec
+
 from deskmate.base.errors import BadInput, Denied
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
+from deskmate.lsp.shown_files import ShownFiles
+from deskmate.lsp.values import Location, Problem
 from deskmate.settings.paths import PathPolicy
 from deskmate.text.positions import Range, Units
 from deskmate.text.uris import path_of, uri_of
 
 
-class LspLocation(TypedDict):
+class ExportedLocation(TypedDict):
+    """An LSP Location."""
+
     uri: str
     range: Range
 
@@ -24,19 +28,26 @@ class _Hidden(Exception):
 
 
 class LspExporter:
-    def __init__(self, store: Store, policy: PathPolicy, tree: Tree, navigator: Navigator) -> None:
-        self._store, self._policy, self._tree, self._navigator = store, policy, tree, navigator
+    """Turns our values, and servers' raw answers, into JSON for a client."""
 
-    def locations(self, found: list[Location], *, defining: bool = False) -> list[LspLocation]:
+    def __init__(self, store: Store, policy: PathPolicy, tree: Tree, files: ShownFiles) -> None:
+        self._store, self._policy, self._tree, self._files = store, policy, tree, files
+
+    def locations(self, found: list[Location], *, defining: bool = False) -> list[ExportedLocation]:
         """Once each, in the servers' order."""
         if defining:
-            self._navigator.places(found, defining=True)  # which makes a dependency's file readable
+            self.admit(found)
         shown = filter(None, self.each(found))
         return list(
             {(at["uri"], (start := at["range"]["start"])["line"], start["character"]): at for at in shown}.values()
         )
 
-    def each(self, found: list[Location]) -> list[LspLocation | None]:
+    def admit(self, definitions: list[Location]) -> None:
+        """Make the dependencies' files that hold these readable."""
+        for path in {location.path for location in definitions}:
+            self._files.document(path, defining=True)
+
+    def each(self, found: list[Location]) -> list[ExportedLocation | None]:
         """None for one that may not be shown. No file is loaded unless its columns have to be converted."""
         uris = {path: self._uri(path) for path in {location.path for location in found}}
         return [
@@ -50,8 +61,9 @@ class LspExporter:
         """Without `data`, which only the server can read."""
         shown = []
         for problem in problems:
-            lsp = {key: value for key, value in problem.lsp.items() if key not in ("data", "relatedInformation")}
-            if related := self.shown(problem.lsp.get("relatedInformation")):
+            lsp = msgspec.to_builtins(problem.diagnostic)
+            lsp.pop("data", None)
+            if related := self.shown(lsp.pop("relatedInformation", None)):
                 lsp["relatedInformation"] = related
             shown.append(self.recount(lsp | {"source": problem.source}, problem.units, "utf-16", problem.path))
         return shown

@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from deskmate.analysis.lsp_export import LspExporter, named_path
-from deskmate.analysis.navigation import Navigator, location_of
+import msgspec
+
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, Denied
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
+from deskmate.lsp.export import LspExporter, named_path
+from deskmate.lsp.requests import LOCATIONS, locations_in
 from deskmate.lsp.server import LanguageServer
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
@@ -22,11 +24,11 @@ _DEFINING = ("textDocument/definition", "textDocument/declaration", "textDocumen
 
 
 class Passthrough:
-    def __init__(
-        self, root: Root, policy: PathPolicy, store: Store, exporter: LspExporter, navigator: Navigator
-    ) -> None:
+    """Checks and converts the JSON of a raw request or command, and of its result."""
+
+    def __init__(self, root: Root, policy: PathPolicy, store: Store, exporter: LspExporter) -> None:
         self._root, self._policy, self._store = root, policy, store
-        self._exporter, self._navigator = exporter, navigator
+        self._exporter = exporter
 
     async def request(self, server: LanguageServer, method: str, params: Any) -> Any:
         """An edit in the result is only data. One that the server sends meanwhile is refused."""
@@ -40,8 +42,7 @@ class Passthrough:
         units = (await server.ready()).units
         result = await server.request(method, self._exporter.recount(params, "utf-16", units, path), document)
         if method in _DEFINING and result:
-            found = [location_of(item, units) for item in (result if isinstance(result, list) else [result])]
-            self._navigator.places(found, defining=True)
+            self._exporter.admit(locations_in(msgspec.convert(result, LOCATIONS), units))
         return self.result(server, result, path)
 
     async def arguments(self, server: LanguageServer, command: str, given: list[Any]) -> list[Any]:
