@@ -1,8 +1,11 @@
-"""Keeping answers short: drop detail first, then page. A cut is always stated, with the total and the way on."""
+"""Fitting an answer to its budget: drop detail first, then page. A cut is stated, with the total and the way on.
+
+A tool's whole answer is `grouped`, `detailed`, `listed` or `paged`. A list inside an answer is `leading`.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, islice, tee
 from typing import NamedTuple
 
 from deskmate.base.errors import BadInput
@@ -40,7 +43,7 @@ def grouped(head: str, rows: Sequence[Row], offset: int, total: int | None = Non
         body = _render(rows, brief=False)
         if len(body) <= room:
             return _join(head, body, _footer(offset, len(rows), total))
-    shown = _fitting(rows, room)
+    shown = fitting(_pieces(rows, brief=True), room)
     footer = _footer(offset, shown, total)
     return _join(
         head, _render(rows[:shown], brief=True), "(line numbers only, to fit; `read` shows the source)", footer
@@ -50,16 +53,39 @@ def grouped(head: str, rows: Sequence[Row], offset: int, total: int | None = Non
 def detailed(head: str, rows: Sequence[Row], offset: int) -> str:
     """For a list whose text is the point, and cannot be dropped."""
     _check(offset, len(rows))
-    shown = _fitting(rows[offset:], LIST_BUDGET - len(head) - _FOOTER_ROOM, brief=False)
+    shown = fitting(_pieces(rows[offset:], brief=False), LIST_BUDGET - len(head) - _FOOTER_ROOM)
     return _join(head, _render(rows[offset : offset + shown], brief=False), _footer(offset, shown, len(rows)))
 
 
 def listed(head: str, lines: Sequence[str], offset: int, budget: int = LIST_BUDGET) -> str:
     _check(offset, len(lines))
-    room, end = budget - len(head) - _FOOTER_ROOM, offset
-    while end < len(lines) and ((room := room - len(lines[end]) - 1) >= 0 or end == offset):
-        end += 1
-    return _join(head, "\n".join(lines[offset:end]), _footer(offset, end - offset, len(lines)))
+    shown = fitting(islice(lines, offset, None), budget - len(head) - _FOOTER_ROOM)
+    return _join(head, "\n".join(lines[offset : offset + shown]), _footer(offset, shown, len(lines)))
+
+
+def leading(lines: Iterable[str], total: int, room: int, rest: Callable[[int], str]) -> list[str]:
+    """The first of `total` lines, and then what `rest` says of the number that did not fit."""
+    counted, kept = tee(lines)
+    shown = list(islice(kept, fitting(counted, room)))
+    if len(shown) < total:
+        shown.append(rest(total - len(shown)))
+    return shown
+
+
+def fitting(lines: Iterable[str], room: int) -> int:
+    """How many lines, from the first, fit with their line ends. The first always does, so that paging moves on."""
+    shown = 0
+    for line in lines:
+        room -= len(line) + 1
+        if room < 0 and shown:
+            break
+        shown += 1
+    return shown
+
+
+def room_after(lines: Iterable[str], budget: int = TEXT_BUDGET) -> int:
+    """What these lines leave of a budget. It is negative if they do not fit."""
+    return budget - sum(len(line) + 1 for line in lines)
 
 
 def paged(text: str, offset: int, header: re.Pattern[str] | None = None, budget: int = TEXT_BUDGET) -> str:
@@ -96,16 +122,17 @@ def _footer(offset: int, shown: int, total: int, unit: str = "") -> str:
     return f"({unit}{offset + 1}-{end} of {total}; that is all)" if offset else ""
 
 
-def _fitting(rows: Iterable[Row], room: int, *, brief: bool = True) -> int:
-    shown, last = 0, Row("", 0, "")
+def _pieces(rows: Iterable[Row], *, brief: bool) -> Iterator[str]:
+    """For each row, text as long as what it adds to the answer."""
+    last = Row("", 0, "")
     for row in rows:
-        room -= len(str(row.line)) + (1 if brief else len(row.text) + 5)
+        piece = str(row.line) if brief else f"  {row.line}: {row.text}"
         if (row.file, row.section) != (last.file, last.section):
-            room -= len(row.file) + 2 + (len(row.section) + 2) * (row.section != last.section)
-        if room < 0 and shown:
-            break
-        shown, last = shown + 1, row
-    return shown
+            piece += f"{row.file}: "
+        if row.section != last.section:
+            piece += f"{row.section}: "
+        last = row
+        yield piece
 
 
 def _render(rows: Iterable[Row], *, brief: bool) -> str:

@@ -10,6 +10,7 @@ from deskmate.settings.source import Root
 from deskmate.text.diffs import whole_lines
 from deskmate.text.positions import Text
 from deskmate.text.wording import clip, count
+from deskmate.tools.budget import leading, room_after
 
 _FILES_BUDGET = 4500
 _DRY_RUN_BUDGET = 20_000
@@ -40,10 +41,9 @@ def _files(outcome: Outcome, root: Root) -> list[str]:
     if sum(map(len, heads)) < budget:
         for limit in (200, _DIFF_LINES, 2) if outcome.dry_run else (_DIFF_LINES, 2):
             lines = [line for head, file in zip(heads, files, strict=True) for line in (head, *_diff(file, limit))]
-            if sum(map(len, lines)) + len(lines) <= budget:
+            if room_after(lines, budget) >= 0:
                 return lines
-    shown = _fitting(heads, budget)
-    return shown + [f"and {count(len(heads) - len(shown), 'more file')}"] * (len(shown) < len(heads))
+    return leading(heads, len(heads), budget, lambda left: f"and {count(left, 'more file')}")
 
 
 def _head(file: FileChange, root: Root, unsaved: bool, dry_run: bool) -> str:
@@ -77,7 +77,9 @@ def _diff(file: FileChange, limit: int) -> list[str]:
             lines += (sign + clip(source[number].rstrip("\r\n"), _WIDTH, column) for number in numbers)
             shown += len(numbers)
     more = sum(len(hunk.old) + len(hunk.new) for hunk in file.hunks) - shown
-    return lines + [f"({count(more, 'more changed line')})"] * bool(more)
+    if more:
+        lines.append(f"({count(more, 'more changed line')})")
+    return lines
 
 
 def _first_difference(one: str, other: str) -> int:
@@ -102,10 +104,5 @@ def _verdict(verdict: Verdict, root: Root, changed: bool) -> list[str]:
 
 def _errors(problems: list[Problem], root: Root, prefix: str, budget: int) -> list[str]:
     rows = [f"{prefix}{root.relative(p.path)}:{p.line + 1} {clip(p.message, 240)}" for p in problems[:200]]
-    shown = _fitting(rows, budget)
     advice = "" if prefix else "; `diagnostics` lists every error"
-    return shown + [f"and {len(problems) - len(shown)} more{advice}"] * (len(shown) < len(problems))
-
-
-def _fitting(lines: list[str], budget: int) -> list[str]:
-    return [line for index, line in enumerate(lines) if (budget := budget - len(line) - 1) >= 0 or not index]
+    return leading(rows, len(problems), budget, lambda left: f"and {left} more{advice}")
