@@ -16,8 +16,9 @@ from deskmate.base.errors import Rejected, ServerFailed
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.lsp.protocol import DiagnosticReport, LspDiagnostic, WorkspaceReport
+from deskmate.lsp.reports import Report
 from deskmate.lsp.server import LanguageServer
-from deskmate.lsp.session import OUR_TOKEN, Report, Session
+from deskmate.lsp.session import OUR_TOKEN, Session
 from deskmate.lsp.values import Problem
 from deskmate.text.uris import path_of, uri_of
 
@@ -53,7 +54,7 @@ async def check_project(server: LanguageServer) -> ServerDiagnostics:
         if source == token and (found := re.search(r"(\d+) files?", value.get("message") or "")):
             findings.checked = int(found[1])
 
-    known = {path: report for path, report in session.reports.items() if report.result_id}
+    known = {path: report for path, report in session.reports.last.items() if report.result_id}
     previous = [{"uri": uri_of(path), "value": report.result_id} for path, report in known.items()]
     params = {"previousResultIds": [*previous, {"uri": _UNKNOWN_RESULT, "value": "0"}], "workDoneToken": token}
     disconnect = session.progressed.connect(note_count)
@@ -66,8 +67,8 @@ async def check_project(server: LanguageServer) -> ServerDiagnostics:
     for item in result.items:
         if path := path_of(item.uri):
             reports[path] = known[path] if item.kind == "unchanged" else Report(item.items or [], item.result_id)
-    session.reports = {path: report for path, report in reports.items() if report.items}
-    findings.by_path = {path: problems_of(session, path, report.items) for path, report in session.reports.items()}
+    session.reports.last = {path: report for path, report in reports.items() if report.items}
+    findings.by_path = {path: problems_of(session, path, report.items) for path, report in session.reports.last.items()}
     return findings
 
 
@@ -126,7 +127,7 @@ async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Sem
         try:
             with session.mirror.showing([document.path]):  # a file that git ignores is checked only while it is open
                 if session.spec.checking.diagnose:
-                    return await session.spec.checking.diagnose(server, document)
+                    return await session.spec.checking.diagnose(server.request, document)
                 report: DiagnosticReport | None = await server.ask(_PULL, document, None, DiagnosticReport | None)
         except Rejected as error:
             return re.sub(
@@ -140,7 +141,7 @@ async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Sem
 async def _parsed(documents: list[Document], session: Session) -> list[list[LspDiagnostic]]:
     assert session.parsed_files
     await session.parsed_files.index([document.path for document in documents])
-    return [session.reports[document.path].items for document in documents]
+    return [session.reports.last[document.path].items for document in documents]
 
 
 async def _pushed(documents: list[Document], session: Session) -> list[list[LspDiagnostic] | str]:
@@ -148,7 +149,7 @@ async def _pushed(documents: list[Document], session: Session) -> list[list[LspD
     meaning, and its report counts once the server has named that version and then fallen quiet."""
 
     def report(path: str) -> Report | None:
-        found = session.reports.get(path)
+        found = session.reports.last.get(path)
         return found if found and (found.version or 0) >= versions[path] else None
 
     paths, was_open = [document.path for document in documents], set(session.mirror.opened)
@@ -158,18 +159,18 @@ async def _pushed(documents: list[Document], session: Session) -> list[list[LspD
         versions = {}
         for path, document in zip(paths, documents, strict=True):
             if path not in was_open:
-                session.prompted[path] = session.mirror.opened[path].version
-            elif path not in session.prompted:
-                session.prompted[path] = session.mirror.resend(path, reopen=False)
+                session.reports.prompted[path] = session.mirror.opened[path].version
+            elif path not in session.reports.prompted:
+                session.reports.prompted[path] = session.mirror.resend(path, reopen=False)
                 if saves and not document.mark:  # some servers check a file only when it is opened or saved
                     saved = {"textDocument": {"uri": uri_of(path)}, "text": session.mirror.opened[path].text}
                     session.connection.notify("textDocument/didSave", saved)
-            versions[path] = session.prompted[path]
+            versions[path] = session.reports.prompted[path]
         with contextlib.suppress(TimeoutError):
             while not session.connection.failure:
-                session.published.clear()
+                session.reports.changed.clear()
                 async with asyncio.timeout(_QUIET_SECONDS if all(map(report, versions)) else _PUSH_SECONDS):
-                    await session.published.wait()
+                    await session.reports.changed.wait()
     if session.connection.failure:
         raise ServerFailed(session.connection.failure)
     return [found.items if (found := report(path)) else f"{session.spec.id} did not report on it" for path in versions]

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import os
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -15,7 +15,8 @@ from deskmate.lsp.connection import Connection
 from deskmate.lsp.files import WorkspaceFiles
 from deskmate.lsp.mirror import Mirror
 from deskmate.lsp.parsed_files import ParsedFiles
-from deskmate.lsp.protocol import LspDiagnostic, PublishedDiagnostics
+from deskmate.lsp.protocol import PublishedDiagnostics
+from deskmate.lsp.reports import Report, Reports
 from deskmate.lsp.spec import Spec
 from deskmate.lsp.watched import base_of
 from deskmate.text.positions import Units
@@ -37,19 +38,16 @@ _PROVIDERS = MappingProxyType(
 )
 
 
-class Report(NamedTuple):
-    items: list[LspDiagnostic]
-    result_id: str | None = None  # of a pull
-    version: int | None = None  # of the open document, for a push
-
-
 class Session:
     def __init__(
         self, spec: Spec, root: str, projects: list[str], trusted: bool, connection: Connection, files: WorkspaceFiles
     ) -> None:
         self.spec, self.root, self.projects, self.trusted, self.connection = spec, root, projects, trusted, connection
         self.mirror = Mirror(spec, connection, files)
-        self.parsed_files = ParsedFiles(self, files) if spec.sync.parses_on_open else None
+        self.reports = Reports()
+        self.parsed_files = (
+            ParsedFiles(spec, connection, self.mirror, self.reports, files) if spec.sync.parses_on_open else None
+        )
         self.capabilities: dict[str, Any] = {}
         self.server_info: dict[str, Any] = {}
         self.indexing: dict[str | int, str] = {}  # its own work in progress, by token
@@ -58,14 +56,11 @@ class Session:
         self.settled = asyncio.Event()
         self.settled.set()
         self.progressed: Signal[[str, dict[str, Any]]] = Signal()  # for work that we asked for
-        self.reports: dict[str, Report] = {}  # the last diagnostics of each file, by path
-        self.published = asyncio.Event()
-        self.prompted: dict[str, int] = {}  # the version at which each was sent for diagnostics since the last change
         self.trouble = ""  # what it says is wrong with the project
         self._tree = files.tree
         self._inputs = self._stamp_inputs()
         connection.ended.connect(lambda _: self.settled.set())
-        connection.ended.connect(lambda _: self.published.set())
+        connection.ended.connect(lambda _: self.reports.changed.set())
         connection.ended.connect(lambda _: self._has_worked.set())
         connection.handlers.update(
             {
@@ -102,11 +97,11 @@ class Session:
                     await self._has_worked.wait()
 
     async def sync(self, changes: Changes) -> None:
-        self.prompted.clear()
+        self.reports.prompted.clear()
         if self.parsed_files:
             self.parsed_files.notice(changes)
         await self.mirror.sync(changes)
-        self.published.set()
+        self.reports.changed.set()
 
     @property
     def units(self) -> Units:
@@ -163,8 +158,8 @@ class Session:
         if version is None and not self.parsed_files and path in self.mirror.opened:
             version = self.mirror.opened[path].version
         if version is not None:  # otherwise it only clears a closed file
-            self.reports[path] = Report(published.diagnostics, None, version)
-            self.published.set()
+            self.reports.last[path] = Report(published.diagnostics, None, version)
+            self.reports.changed.set()
 
     def _expect_work(self, params: dict[str, Any]) -> None:
         """A token is made a little before its work is reported, and may never be used."""

@@ -2,16 +2,29 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, Protocol
 
 from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
+from deskmate.lsp.connection import Connection
 from deskmate.lsp.launch_context import LaunchContext
 from deskmate.lsp.protocol import LspDiagnostic
 
-if TYPE_CHECKING:
-    from deskmate.lsp.server import LanguageServer
-    from deskmate.lsp.session import Session
+# Sends a method with its params, about a document that is held open meanwhile, and gives the result.
+SendRequest = Callable[[str, object, Document], Awaitable[Any]]
+
+
+class Readiness(Protocol):
+    """The part of a session that a server's own signals of readiness act on."""
+
+    connection: Connection
+    projects: list[str]
+    indexing: dict[str | int, str]
+    trouble: str
+
+    def begin_work(self, token: str | int, title: str) -> None: ...
+
+    def end_work(self, token: str | int) -> None: ...
 
 
 async def locate(spec: "Spec", context: LaunchContext) -> "Spec":
@@ -61,7 +74,7 @@ class Startup:
     # While it reports progress of its own, its answers may be partial.
     progress_is_indexing: bool = True
     # Adds handlers for its own signals of readiness, before the handshake.
-    listen: Callable[["Session"], None] | None = None
+    listen: Callable[[Readiness], None] | None = None
     # As plain text, its hover runs the signature and the documentation together.
     hovers_in_markdown: bool = False
 
@@ -121,7 +134,7 @@ class CheckingTraits:
     # Its `workspace/diagnostic` is known to come to an end, with every file checked.
     pulls_project: bool = False
     # A file's diagnostics, where it has a better way than LSP's.
-    diagnose: Callable[["LanguageServer", Document], Awaitable[list[LspDiagnostic]]] | None = None
+    diagnose: Callable[[SendRequest, Document], Awaitable[list[LspDiagnostic]]] | None = None
     # A diagnostic's code that means that the file was not checked, and why.
     unchecked_codes: Mapping[str, str] = field(default_factory=dict)
     # A word in a diagnostic's message that marks it as one that may come or go between checks of the same code.

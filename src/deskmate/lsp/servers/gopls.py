@@ -1,15 +1,12 @@
 """gopls."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from deskmate.base.errors import Unsupported
 from deskmate.lsp.launch_context import LaunchContext
-from deskmate.lsp.spec import CommandRules, FileSync, NavigationTraits, Spec, Startup, locate
+from deskmate.lsp.spec import CommandRules, FileSync, NavigationTraits, Readiness, Spec, Startup, locate
 from deskmate.text.wording import clip
-
-if TYPE_CHECKING:
-    from deskmate.lsp.session import Session
 
 _EDITING_COMMANDS = ("add_import", "add_test", "apply_fix", "change_signature", "extract_to_new_file", "modify_tags")
 _LISTING_COMMANDS = ("list_imports", "list_known_packages", "modules", "package_symbols", "packages", "views")
@@ -41,7 +38,7 @@ async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
     return replace(spec, env=context.path_with("go"))
 
 
-def _listen(session: "Session") -> None:
+def _listen(session: Readiness) -> None:
     """It shows a broken go.mod as progress, which ends only when that is mended."""
     usual, faults = session.connection.handlers["$/progress"], set()
 

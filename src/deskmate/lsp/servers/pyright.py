@@ -5,13 +5,10 @@ import os
 import re
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from deskmate.lsp.launch_context import LaunchContext
-from deskmate.lsp.spec import FileSync, NavigationTraits, RestartRules, Role, Spec, Startup, locate, merged
-
-if TYPE_CHECKING:
-    from deskmate.lsp.session import Session
+from deskmate.lsp.spec import FileSync, NavigationTraits, Readiness, RestartRules, Role, Spec, Startup, locate, merged
 
 _COUNTED = re.compile(r"Found \d+ source files?|No source files found")
 
@@ -55,7 +52,7 @@ async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
     return await locate(replace(spec, settings=settings, env={"PYTHONSAFEPATH": "1"}), context)
 
 
-def _listen(session: "Session") -> None:
+def _listen(session: Readiness) -> None:
     """Until it has counted a folder's source files, it answers from the open ones alone."""
 
     def on_log(params: dict[str, Any]) -> None:

@@ -7,18 +7,15 @@ import tomllib
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from deskmate.base.errors import DeskmateError, Unsupported
 from deskmate.documents.changes import Changes
 from deskmate.index.ripgrep import paths_in
 from deskmate.lsp.launch_context import TRUST, LaunchContext
-from deskmate.lsp.spec import CheckingTraits, FileSync, NavigationTraits, Spec, Startup, merged
+from deskmate.lsp.spec import CheckingTraits, FileSync, NavigationTraits, Readiness, Spec, Startup, merged
 from deskmate.text.wording import clip
 from deskmate.wire.roots import within
-
-if TYPE_CHECKING:
-    from deskmate.lsp.session import Session
 
 _LIBRARY = os.path.join("lib", "rustlib", "src", "rust", "library")
 _OWN_CONFIG = ("rust-analyzer.toml", ".rust-analyzer.toml")
@@ -189,7 +186,7 @@ def _outdated(context: LaunchContext, manifests: list[str], generates: bool, cha
     return touched and (_manifests(context), _may_generate_code(context)) != (manifests, generates)
 
 
-def _listen(session: "Session") -> None:
+def _listen(session: Readiness) -> None:
     """Until it says that it is quiescent, it answers with nothing."""
 
     def on_status(params: dict[str, Any]) -> None:

@@ -4,17 +4,14 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from deskmate.base.errors import Rejected, Unsupported
 from deskmate.documents.document import Document
 from deskmate.lsp.launch_context import TRUST, LaunchContext
 from deskmate.lsp.protocol import LspDiagnostic
-from deskmate.lsp.spec import CommandRules, FileSync, Spec, Startup, locate, merged
+from deskmate.lsp.spec import CommandRules, FileSync, SendRequest, Spec, Startup, locate, merged
 from deskmate.text.uris import uri_of
-
-if TYPE_CHECKING:
-    from deskmate.lsp.server import LanguageServer
 
 _CLASSIC, _CLASSIC_ARGS, _NATIVE_ARGS = "typescript-language-server", ("--stdio",), ("--lsp", "--stdio")
 _INSTALL_CLASSIC = "npm install -g typescript-language-server typescript@5"
@@ -150,12 +147,12 @@ def _module_name(document: Document) -> tuple[str, ...]:
     return (path.parent.name if path.stem == "index" else path.name.partition(".")[0] or path.name,)
 
 
-async def _ask_tsserver(server: "LanguageServer", document: Document) -> list[LspDiagnostic]:
+async def _ask_tsserver(send: SendRequest, document: Document) -> list[LspDiagnostic]:
     """typescript-language-server pushes in stages, with no version and no sign of the last."""
     found = []
     for command in ("syntacticDiagnosticsSync", "semanticDiagnosticsSync"):
         params = {"command": _TSSERVER_REQUEST, "arguments": [command, {"file": uri_of(document.path)}]}
-        answer = await server.request("workspace/executeCommand", params, document)
+        answer = await send("workspace/executeCommand", params, document)
         if not answer or "body" not in answer:
             raise Rejected(f"{_CLASSIC} did not check it; version 4.4 or later is needed", 0)
         found += answer["body"]
