@@ -16,9 +16,9 @@ EDITS = [*REWRITES, {"target": "d", "delete": True}, {"target": "fresh/new", "ne
 
 
 class Faulty(Yard):
-    def __init__(self, desk):
+    def __init__(self, desk, **env):
         self.control = desk.base / "fault"
-        self.env = {"PYTHONPATH": str(Path(__file__).with_name("faults")), "FAULT": str(self.control)}
+        self.env = {"PYTHONPATH": str(Path(__file__).with_name("faults")), "FAULT": str(self.control), **env}
         super().__init__(desk, desk.agent("--allow", "edit", env=self.env))
 
     def reset(self):

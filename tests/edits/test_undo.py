@@ -2,7 +2,6 @@ import os
 import re
 
 from deskmate.documents import journal
-from tests.edits.conftest import Yard
 
 
 def change(yard, name, old, new):
@@ -49,7 +48,7 @@ def test_a_deleted_folder_comes_back_after_a_restart(own_yard):
     yard.edit({"target": "d", "delete": True})
     assert yard.snapshot() == {}
     yard.desk.run("stop")
-    Yard(yard.desk, yard.desk.agent("--allow", "edit")).agent.call("undo")
+    yard.agent.call("undo")
     assert yard.snapshot() == before
 
 
@@ -67,3 +66,35 @@ def test_the_journal_is_bounded(own_yard):
     with open(yard.root / "huge.bin", "wb") as file:
         file.truncate(65 << 20)
     assert "64 MiB" in yard.agent.refusal("edit", edits=[{"target": "huge.bin", "delete": True}])
+
+
+def test_what_was_accepted_can_be_undone(yard):
+    names = [f"big{number}.txt" for number in range(7)]
+    yard.write(dict.fromkeys(names, "old\n" + ("x" * 4999 + "\n") * 1000))
+    before = yard.snapshot()
+    yard.edit(*({"target": f"{name}:1", "old": "old", "new": "new"} for name in names))
+    yard.agent.call("undo")
+    assert yard.snapshot() == before
+
+
+def test_what_an_edit_adds_counts_against_its_limit(yard):
+    names = [f"small{number}.txt" for number in range(10)]
+    yard.write(dict.fromkeys(names, "x\n" * 100))
+    edits = ({"target": name, "old": "x", "new": "y" * 70_000, "all": True} for name in names)
+    assert "64 MiB" in yard.refused_edit(*edits)
+
+
+def test_undo_passes_over_files_that_are_already_as_they_were(yard):
+    yard.write({"a.txt": "a", "b.txt": "b", "gone.txt": "old"})
+    before = yard.snapshot()
+    yard.edit(
+        {"target": "a.txt", "old": "a", "new": "A"},
+        {"target": "b.txt", "old": "b", "new": "B"},
+        {"target": "gone.txt", "delete": True},
+        {"target": "new.txt", "new": "new"},
+    )
+    yard.write({"a.txt": "a", "gone.txt": "old"})
+    (yard.root / "new.txt").unlink()
+    answer = yard.agent.call("undo")
+    assert yard.snapshot() == before
+    assert "1 file" in answer and "left alone: gone.txt, new.txt, a.txt" in answer

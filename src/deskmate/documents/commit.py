@@ -5,13 +5,15 @@ import logging
 from collections.abc import Collection, Iterable
 
 from deskmate.base.activity import begin_commit
+from deskmate.base.author import Author
 from deskmate.base.errors import DeskmateError, OutcomeUnknown, Refused, Shifted
+from deskmate.base.request_context import current_author
 from deskmate.base.tasks import Background, gather
 from deskmate.documents.journal import Journal
+from deskmate.documents.nodes import Changed
 from deskmate.documents.overlays import Buffer, Editor, Overlays
 from deskmate.documents.plan import Plan, Retype, Step
 from deskmate.documents.store import Store
-from deskmate.documents.writer import Changed
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.text.diffs import fitted
@@ -23,6 +25,8 @@ log = logging.getLogger(__name__)
 
 
 class Committer:
+    """Makes plans, one at a time, in the name of the caller."""
+
     def __init__(self, root: Root, policy: PathPolicy, store: Store, overlays: Overlays, journal: Journal) -> None:
         self._root, self._policy, self._store, self._overlays, self._journal = root, policy, store, overlays, journal
         self._turn = asyncio.Lock()
@@ -42,7 +46,7 @@ class Committer:
         """Returns the edit's number. Once writing has begun, no deadline or cancellation stops it."""
         await self.verify(plan)
         begin_commit()
-        outcome = await asyncio.shield(self._commits.spawn(self._commit(plan, join_undo)))
+        outcome = await asyncio.shield(self._commits.spawn(self._commit(plan, current_author(), join_undo)))
         if isinstance(outcome, DeskmateError):
             raise outcome
         return outcome
@@ -64,13 +68,13 @@ class Committer:
         async with self._turn:
             await self._commits.aclose()
 
-    async def _commit(self, plan: Plan, join_undo: bool) -> int | DeskmateError:
+    async def _commit(self, plan: Plan, author: Author, join_undo: bool) -> int | DeskmateError:
         """The disk goes first, since it can always be put back, and a buffer only while the user does not type."""
         async with self._turn:
             if not await asyncio.to_thread(self._journal.recover):
                 return Refused("an earlier edit is still to be taken back, so no new one can begin")
             try:
-                number = await asyncio.to_thread(self._journal.begin, plan)
+                number = await asyncio.to_thread(self._journal.begin, plan, author)
             except OSError as error:
                 return Refused(f"the edit could not be journalled ({error.strerror}), so nothing was changed")
             begun: list[Step] = []
@@ -91,6 +95,7 @@ class Committer:
     async def _take_back(
         self, number: int, plan: Plan, begun: list[Step], retyped: list[tuple[Buffer, str]], cause: Exception
     ) -> DeskmateError:
+        """Only a clean rollback gives `Shifted`, on which the call is planned again, or says that nothing changed."""
         kept = []
         for buffer, text in reversed(retyped):
             try:
@@ -99,14 +104,17 @@ class Committer:
                 kept.append(self._root.relative(buffer.path))
         reason = self._reason(cause)
         try:
-            await asyncio.to_thread(self._journal.take_back, number, plan, begun)
-        except (OSError, Changed) as error:
-            return DeskmateError(
+            left = await asyncio.to_thread(self._journal.take_back, number, plan, begun)
+        except OSError as error:
+            return OutcomeUnknown(
                 f"{reason}. Taking the edit back failed too ({self._reason(error)}), so some files may have it. "
                 "The journal has their old text, and puts it back at the next edit or start"
             )
-        if kept:
-            return OutcomeUnknown(f"{reason}. The buffer of {some(kept, 5)} still has the edit; nothing else does")
+        remains = [f"The buffer of {some(kept, 5)} still has the edit"] if kept else []
+        if names := [self._root.relative(path) for path in left]:
+            remains.append(f"{some(names, 5)} may still have the edit, mixed with what another program wrote there")
+        if remains:
+            return OutcomeUnknown(". ".join([reason, *remains, "Nothing else has it; read before you try again"]))
         if isinstance(cause, OutcomeUnknown):
             return OutcomeUnknown(f"{reason}. No other file was changed")
         return Shifted(reason) if isinstance(cause, Changed | Shifted) else Refused(f"{reason}. Nothing was changed")

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import secrets
 import tokenize
 from collections.abc import Iterable
 from itertools import pairwise
@@ -13,7 +14,8 @@ from deskmate.base.activity import waiting
 from deskmate.base.errors import BadInput, NotFound, NotText, Refused, Shifted, TooLarge
 from deskmate.documents import disk
 from deskmate.documents.document import Document
-from deskmate.documents.entries import Entries, Touched
+from deskmate.documents.entries import Entries, Touched, is_respelling
+from deskmate.documents.nodes import same_content
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.plan import FileChange, Move, Node, Plan, Put, Retype
 from deskmate.documents.store import SIZE_LIMIT, Store
@@ -35,20 +37,20 @@ class Drafts:
     def __init__(self, root: Root, policy: PathPolicy, store: Store, overlays: Overlays, tree: Tree) -> None:
         self.root, self.policy, self.store, self.overlays, self.tree = root, policy, store, overlays, tree
 
-    def new(self, *, buffer_only: bool = False) -> "Draft":
-        """With `buffer_only`, text edits go to an open buffer even if it is clean, and never to the disk."""
-        return Draft(self, buffer_only)
+    def new(self, *, buffer_only: bool = False, limited: bool = True) -> "Draft":
+        """With `buffer_only`, text edits go to an open buffer even if it is clean, and never to the disk.
+
+        An undo is not `limited` in size, since whatever was accepted has to be undone.
+        """
+        return Draft(self, buffer_only, limited)
 
 
 class Draft:
-    def __init__(self, sources: Drafts, buffer_only: bool) -> None:
-        self._policy, self._store, self._overlays, self._tree = (
-            sources.policy,
-            sources.store,
-            sources.overlays,
-            sources.tree,
-        )
-        self._entries = Entries(sources.root, sources.policy, sources.overlays)
+    """A plan in the making. Nothing is touched until its `plan` is committed."""
+
+    def __init__(self, sources: Drafts, buffer_only: bool, limited: bool) -> None:
+        self._store, self._overlays, self._tree = sources.store, sources.overlays, sources.tree
+        self._entries = Entries(sources.root, sources.policy, sources.overlays, limited=limited)
         self._name = sources.root.relative
         self._buffer_only = buffer_only
         self._deleted: list[FileChange] = []
@@ -61,7 +63,7 @@ class Draft:
 
     def check_writable(self, given: str) -> None:
         """The policy, for a path as the client spelled it."""
-        self._policy.writable(given)
+        self._entries.writable(given)
 
     def check_still(self, path: str) -> None:
         """For positions from a language server, which has seen the file as it was at the barrier."""
@@ -70,7 +72,7 @@ class Draft:
 
     def document(self, given: str) -> Document:
         """A file's text as the draft has it so far."""
-        path = self._policy.readable(given)
+        path = self._entries.readable(given)
         file = self._entries.files.get(path)
         if not file:
             if path in self._entries.vacated:
@@ -84,7 +86,7 @@ class Draft:
 
     def edit(self, given: str, edits: Iterable[TextEdit], *, exact: bool = False) -> None:
         """Spans are in `document(given)`. Line ends follow the file's, unless `exact`."""
-        path = self._policy.writable(given)
+        path = self._entries.writable(given)
         file = self._rewritable(path, text=True)
         document, name = file.after, self._name(path)
         assert document
@@ -98,20 +100,21 @@ class Draft:
         small = [piece for edit in ordered for piece in fitted(document, edit, exact=exact)]
         content = Decoded(document.text, _encoding_of(document), document.bom)
         if file.new:
-            file.new = replace(file.new, data=splice(file.new.data, content, small, name))
-            _check_size(len(file.new.data), name)
+            data = splice(file.new.data, content, small, name)
+            _check_size(len(data), name)
+            self._set_data(file, data)
         elif saved := self._saved(path):
             encoded("".join(new for _, new in small), _encoding_of(saved), name)
         file.after = Document(path, name, content._replace(text=apply_edits(document.text, small)), document.state)
 
     def write(self, given: str, text: str, *, exact: bool = False) -> None:
         """Replace a file's whole text. The lines that stay the same keep their bytes."""
-        self._policy.writable(given)
+        self._entries.writable(given)
         self.edit(given, [TextEdit(Span(0, len(self.document(given).text)), text)], exact=exact)
 
     def create(self, given: str, content: str | bytes = "", *, overwrite: bool = False) -> None:
         """With any folders that it needs. A file that is overwritten keeps its mode, owner and links."""
-        path = self._policy.writable(given)
+        path = self._entries.writable(given)
         name = self._name(path)
         data = content if isinstance(content, bytes) else encoded(content, "utf-8", name)
         _check_size(len(data), name)
@@ -126,14 +129,12 @@ class Draft:
 
     def rewrite(self, given: str, data: bytes) -> None:
         """Replace the bytes of a file on disk."""
-        path = self._policy.writable(given)
+        path = self._entries.writable(given)
         file = self._rewritable(path, text=False)
-        assert file.new
-        file.new = replace(file.new, data=data)
-        file.after = self._decoded(path, file.new)
+        file.after = self._decoded(path, self._set_data(file, data))
 
     def chmod(self, given: str, mode: int) -> None:
-        file = self._rewritable(self._policy.writable(given), text=False)
+        file = self._rewritable(self._entries.writable(given), text=False)
         assert file.new
         file.new = replace(file.new, mode=mode)
 
@@ -157,6 +158,11 @@ class Draft:
         self._entries.permit(path)
         if within(path, source):
             raise Refused(f"{self._name(source)} cannot be moved onto or into itself")
+        if self._entries.holds(path) and is_respelling(source, path):
+            # To the disk the new name is taken. Each of two moves can be checked, recovered and undone as any other.
+            between = os.path.join(os.path.dirname(source), f".deskmate-move-{secrets.token_hex(4)}")
+            self.move(source, between)
+            source = between
         if self._entries.holds(path):
             if not overwrite or self._entries.is_folder(path):
                 raise Refused(f"{self._name(path)} already exists; delete it first, or choose another name")
@@ -194,6 +200,21 @@ class Draft:
             return file.new or (self._entries.read(file.origin) if file.origin else None)
         return None if path in self._entries.vacated or not os.path.lexists(path) else self._entries.read(path)
 
+    def holds(self, given: str, node: Node | None) -> bool:
+        """Whether the draft has just this content at a path, buffers aside. A file of another size is not read."""
+        path = self.entry(given)
+        self._entries.permit(path)
+        origin = self._entries.origin(path)
+        if not self._entries.holds(path) or (origin and not os.path.lexists(origin)):
+            return node is None
+        if not node or (node.kind == "folder") != self._entries.is_folder(path):
+            return False
+        if node.kind == "file" and origin and path not in self._entries.files:
+            with contextlib.suppress(OSError):
+                if os.lstat(path).st_size != len(node.data):
+                    return False
+        return same_content(self.node(path), node)
+
     def is_empty(self, given: str) -> bool:
         path = self.entry(given)
         return not self._entries.children(path)
@@ -215,6 +236,12 @@ class Draft:
         return Plan(
             [*self._once_each(rewrites), *steps], buffers, sorted(files, key=lambda change: change.path), undoes
         )
+
+    def _set_data(self, file: Touched, data: bytes) -> Node:
+        assert file.new
+        self._entries.count(max(0, len(data) - len(file.new.data)))
+        file.new = replace(file.new, data=data)
+        return file.new
 
     def _once_each(self, rewrites: list[Put]) -> Iterable[Put]:
         """Hard links are one file under several names."""

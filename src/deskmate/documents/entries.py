@@ -1,13 +1,15 @@
 """The files and folders as a draft has left them so far, and whether each may be touched."""
 
 import os
+import unicodedata
 from dataclasses import dataclass
+from functools import cache
 
 from deskmate.base.errors import Denied, NotFound, Refused, Shifted, TooLarge
 from deskmate.documents.document import Document
+from deskmate.documents.nodes import node_at
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.plan import Node, Put, Step
-from deskmate.documents.writer import node_at
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import PROJECT_FILE, Root
 from deskmate.wire.roots import within
@@ -30,12 +32,18 @@ class Touched:
 
 
 class Entries:
-    def __init__(self, root: Root, policy: PathPolicy, overlays: Overlays) -> None:
+    """A draft's view of the tree. Each path is resolved and read once, and the commit checks both again."""
+
+    def __init__(self, root: Root, policy: PathPolicy, overlays: Overlays, *, limited: bool) -> None:
         self._root, self._policy, self._overlays = root, policy, overlays
         self.files: dict[str, Touched] = {}  # by where they are now
         self.vacated: set[str] = set()
         self.steps: list[Step] = []  # all but the rewrites, which go first
-        self._bytes = 0
+        self.readable, self.writable = cache(policy.readable), cache(policy.writable)
+        self._resolved = cache(os.path.realpath)
+        self._vacated_by_folded: dict[str, str] = {}
+        self._nodes: dict[str, Node] = {}
+        self._limited, self._bytes = limited, 0
 
     def name(self, path: str) -> str:
         return self._root.relative(path)
@@ -44,9 +52,9 @@ class Entries:
         """The path with the links above it resolved. Unlike the policy's, it names a link itself."""
         path = self._policy.absolute(given)
         folder, name = os.path.split(path)
-        entry = os.path.join(os.path.realpath(folder), name)
+        entry = os.path.join(self._resolved(folder), name)
         if entry != path or not os.path.islink(entry):
-            self._policy.readable(given)
+            self.readable(given)
         return entry
 
     def existing(self, given: str) -> str:
@@ -60,9 +68,9 @@ class Entries:
 
     def permit(self, path: str) -> None:
         if not os.path.islink(path) or os.path.basename(path).lower() == PROJECT_FILE:
-            self._policy.writable(path)
+            self.writable(path)
             return
-        self._policy.writable(os.path.dirname(path))  # only the link is touched, wherever it leads
+        self.writable(os.path.dirname(path))  # only the link is touched, wherever it leads
         if reason := self._policy.denial(path):
             raise Denied(f"{self.name(path)} is denied: {reason}")
 
@@ -74,6 +82,8 @@ class Entries:
     def holds(self, path: str) -> bool:
         if path in self.files or path in self.vacated:
             return path in self.files
+        if (gone := self._vacated_by_folded.get(_folded(path))) and is_respelling(gone, path):
+            return False
         return os.path.lexists(path) or bool(self._overlays.modified(path))
 
     def is_folder(self, path: str) -> bool:
@@ -101,7 +111,7 @@ class Entries:
         for path in entries:
             if self.is_folder(path):
                 entries += sorted(self.children(path))
-            if len(entries) > ENTRY_LIMIT:
+            if self._limited and len(entries) > ENTRY_LIMIT:
                 raise TooLarge(f"{self.name(top)} holds more than the limit of {ENTRY_LIMIT} entries for one edit")
         for path in filter(lambda path: within(path, top), self._overlays.unsaved_paths()):
             self.check_saved(path)
@@ -114,6 +124,7 @@ class Entries:
         if file.in_buffer:
             raise Refused(f"{self.name(path)} cannot be both edited in a buffer and moved or deleted")
         self.vacated.add(path)
+        self._vacated_by_folded[_folded(path)] = path
         return file
 
     def make_room(self, path: str) -> None:
@@ -148,6 +159,8 @@ class Entries:
             raise Refused(f"{self.name(path)} is read-only")
 
     def read(self, path: str) -> Node:
+        if path in self._nodes:
+            return self._nodes[path]
         try:
             self.count(os.lstat(path).st_size)
             node = node_at(path)
@@ -157,9 +170,28 @@ class Entries:
             raise Refused(f"{self.name(path)}: {error.strerror}") from None
         if not node:
             raise Shifted(f"{self.name(path)} went away while the edit was planned")
+        self._nodes[path] = node
         return node
 
     def count(self, size: int) -> None:
         self._bytes += size
-        if self._bytes > PLAN_LIMIT:
+        if self._limited and self._bytes > PLAN_LIMIT:
             raise TooLarge("this edit touches over 64 MiB, the most that can be kept for `undo`; split it")
+
+
+def is_respelling(path: str, other: str) -> bool:
+    """Whether two paths name one entry, on a disk that ignores letter case or the way that accents are composed."""
+    if path == other or _folded(path) != _folded(other):
+        return False
+    try:
+        if not os.path.samestat(os.lstat(path), os.lstat(other)):
+            return False
+        (folder, name), (other_folder, other_name) = os.path.split(path), os.path.split(other)
+        are_hard_links = name != other_name and {name, other_name} <= set(os.listdir(folder))
+        return os.path.samefile(folder, other_folder) and not are_hard_links
+    except OSError:
+        return False
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFD", path).casefold()

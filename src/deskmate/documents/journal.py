@@ -7,28 +7,29 @@ the state is `done`, or how many stages of the edit have been begun. So each cha
 import logging
 import os
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
-from urllib.parse import quote, unquote
+from collections.abc import Callable, Iterator, Sequence
+from typing import BinaryIO, NamedTuple, TypeVar
 
-import msgspec
-from msgspec.structs import replace
-
+from deskmate.base.author import NOBODY, Author
 from deskmate.base.errors import NotFound, Refused
 from deskmate.documents import writer
-from deskmate.documents.plan import Move, Plan, Retype, Step
+from deskmate.documents.filesystem import OPEN_FLAGS, sync_folder
+from deskmate.documents.plan import Plan, Retype, Step
+from deskmate.documents.records import UNREADABLE, Damaged, RecordHeading, read_heading, read_plan, write_record
 from deskmate.settings.source import Root
 from deskmate.text.wording import some
 from deskmate.wire.home import state_folder
 
 log = logging.getLogger(__name__)
-FORMAT = 1
+T = TypeVar("T")
 SIZE_LIMIT = 256 << 20
 COUNT_LIMIT = 500
 _NAME = re.compile(r"(\d+)\.(\d+)\.(done|\d+)")
 
 
-class Entry(NamedTuple):
+class JournalEntry(NamedTuple):
+    """What the name and size of an edit's file say."""
+
     number: int
     undoes: int
     begun: int | None  # None once it is done
@@ -39,34 +40,28 @@ class Entry(NamedTuple):
         return f"{self.number}.{self.undoes}.{'done' if self.begun is None else self.begun}"
 
 
-class _Record(msgspec.Struct):
-    version: int
-    steps: list[Step]
-    buffers: list[Retype]
-
-
 class Journal:
+    """Its methods block, and the commit path calls them one at a time."""
+
     def __init__(self, root: Root) -> None:
         self._root = root
         self._folder = os.path.join(state_folder(root.path), "journal")
         os.makedirs(self._folder, mode=0o700, exist_ok=True)
         with os.scandir(self._folder) as files:
-            found = [(_NAME.fullmatch(file.name), file.stat().st_size) for file in files]
-        entries = (Entry(int(m[1]), int(m[2]), None if m[3] == "done" else int(m[3]), size) for m, size in found if m)
-        self._entries = {entry.number: entry for entry in sorted(entries)}
+            entries = [entry for file in files if (entry := _entry_of(file))]
+        self._entries = {entry.number: entry for entry in sorted(entries, key=lambda entry: entry.number)}
+        self._headings: dict[int, RecordHeading] = {}
         self._news: list[str] = []
         self.unsettled: dict[int, Sequence[Retype]] = {}  # edits that were cut off, and that buffers may still have
 
-    def begin(self, plan: Plan) -> int:
+    def begin(self, plan: Plan, author: Author) -> int:
         """Record a plan, and return its number."""
-        buffers = [replace(change, path=_quoted(change.path)) for change in plan.buffers]
-        data = msgspec.msgpack.encode(_Record(FORMAT, [_with_paths(step, True) for step in plan.steps], buffers))
-        entry = Entry(max(self._entries, default=0) + 1, plan.undoes, 0, len(data))
         draft = os.path.join(self._folder, "new")
         os.makedirs(self._folder, mode=0o700, exist_ok=True)
         try:
-            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-                file.write(data)
+            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | OPEN_FLAGS, 0o600), "wb", 1 << 18) as file:
+                write_record(file, plan, author)
+                entry = JournalEntry(max(self._entries, default=0) + 1, plan.undoes, 0, file.tell())
                 file.flush()
                 os.fsync(file.fileno())
             os.rename(draft, self._path(entry))
@@ -80,14 +75,14 @@ class Journal:
         """Each step is added to `begun` as it is reached."""
         for index, stage in enumerate(writer.stages(plan.steps), 1):
             self._mark(number, index)
-            self._sync()
+            sync_folder(self._folder)
             writer.make(stage, begun)
 
     def finish(self, number: int) -> None:
         self._mark(number, None)
         total = sum(entry.size for entry in self._entries.values())
         for entry in list(self._entries.values())[:-1]:
-            if total > SIZE_LIMIT or len(self._entries) > COUNT_LIMIT:
+            if entry.begun is None and (total > SIZE_LIMIT or len(self._entries) > COUNT_LIMIT):
                 total -= entry.size
                 self._forget(entry.number)
 
@@ -112,8 +107,9 @@ class Journal:
         for entry in [e for e in self._entries.values() if e.begun is not None and e.number not in self.unsettled]:
             try:
                 plan = self.read(entry.number)
-                whole = plan.steps and not plan.buffers and entry.begun == len(writer.stages(plan.steps))
-                if whole and writer.is_finished(writer.stages(plan.steps)[-1]):
+                stages = writer.stages(plan.steps)
+                if stages and not plan.buffers and entry.begun == len(stages) and writer.is_finished(stages[-1]):
+                    writer.discard_copies(stages[-1])
                     self.finish(entry.number)
                     continue
                 if starting and plan.buffers:
@@ -124,7 +120,7 @@ class Journal:
             except Refused as error:
                 self._news.append(f"an edit was cut off before it finished, and {error}")
                 self._mark(entry.number, None)
-            except (OSError, writer.Changed) as error:
+            except OSError as error:
                 log.warning("recovery failed: %s", error)
                 self._news.append(f"an edit was cut off, and could not be taken back yet: {error}")
                 return False
@@ -143,13 +139,17 @@ class Journal:
         news, self._news = self._news, []
         return list(dict.fromkeys(news))
 
-    def last(self) -> int:
-        """The latest edit that still stands, and is not itself an undo."""
+    def last_by(self, author: Author) -> int | None:
+        """The author's latest edit that still stands."""
+        mine = (number for number, heading in self.standing() if heading.author.id == author.id != NOBODY.id)
+        return next(mine, None)
+
+    def standing(self) -> Iterator[tuple[int, RecordHeading]]:
+        """The edits that have not been undone and are no undo themselves, the latest first."""
         undone = self.undone()
-        for entry in reversed(self._entries.values()):
+        for entry in reversed(list(self._entries.values())):
             if entry.begun is None and not entry.undoes and entry.number not in undone:
-                return entry.number
-        raise NotFound("there is no edit to undo in this workspace")
+                yield entry.number, self._heading(entry.number)
 
     def undone(self) -> dict[int, int]:
         """The edits that have been undone, each with the number of the undo."""
@@ -163,17 +163,24 @@ class Journal:
         if number not in self._entries:
             kept = f"e{min(self._entries)} to e{max(self._entries)}" if self._entries else "none"
             raise NotFound(f"there is no edit e{number} in the journal, which holds {kept}")
+        return self._from_record(number, read_plan)
+
+    def _heading(self, number: int) -> RecordHeading:
+        if number not in self._headings:
+            try:
+                self._headings[number] = self._from_record(number, read_heading)
+            except Refused:
+                return UNREADABLE
+        return self._headings[number]
+
+    def _from_record(self, number: int, read: Callable[[BinaryIO], T]) -> T:
         try:
             with open(self._path(self._entries[number]), "rb") as file:
-                record = msgspec.msgpack.decode(file.read(), type=_Record)
-        except (FileNotFoundError, msgspec.DecodeError):
-            record = None
-        if not record or record.version != FORMAT:
-            raise Refused(f"the record of e{number} is damaged, or from another version of deskmate")
-        buffers = [replace(change, path=_unquoted(change.path)) for change in record.buffers]
-        return Plan([_with_paths(step, False) for step in record.steps], buffers)
+                return read(file)
+        except (FileNotFoundError, Damaged):
+            raise Refused(f"the record of e{number} is damaged, or from a later version of deskmate") from None
 
-    def _path(self, entry: Entry) -> str:
+    def _path(self, entry: JournalEntry) -> str:
         return os.path.join(self._folder, entry.name)
 
     def _mark(self, number: int, begun: int | None) -> None:
@@ -185,27 +192,11 @@ class Journal:
         if os.path.exists(path := self._path(self._entries[number])):
             os.unlink(path)
         del self._entries[number]
-
-    def _sync(self) -> None:
-        if os.name == "posix":
-            folder = os.open(self._folder, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        self._headings.pop(number, None)
 
 
-def _quoted(path: str) -> str:
-    """A file's name need not be Unicode."""
-    return quote(path, errors="surrogateescape")
-
-
-def _unquoted(path: str) -> str:
-    return unquote(path, errors="surrogateescape")
-
-
-def _with_paths(step: Step, quoted: bool) -> Step:
-    convert = _quoted if quoted else _unquoted
-    if isinstance(step, Move):
-        return Move(convert(step.source), convert(step.path))
-    return replace(step, path=convert(step.path))
+def _entry_of(file: os.DirEntry[str]) -> JournalEntry | None:
+    if not (name := _NAME.fullmatch(file.name)):
+        return None
+    number, undoes, state = name.groups()
+    return JournalEntry(int(number), int(undoes), None if state == "done" else int(state), file.stat().st_size)

@@ -30,6 +30,10 @@ class Put(Struct, frozen=True, tag=True):
     def rewrites(self) -> bool:
         return bool(self.before and self.after)
 
+    @property
+    def is_folder(self) -> bool:
+        return any(node and node.kind == "folder" for node in (self.before, self.after))
+
     def inverse(self) -> "Put":
         return Put(self.path, self.after, self.before)
 
@@ -76,6 +80,8 @@ class FileChange:
 
 @dataclass(frozen=True)
 class Plan:
+    """A whole edit."""
+
     steps: Sequence[Step] = ()  # in order
     buffers: Sequence[Retype] = ()
     files: Sequence[FileChange] = ()

@@ -1,47 +1,16 @@
-"""The only code that changes the workspace on disk. It blocks, so the commit path runs it on a thread.
-
-A file is replaced in one step, by a finished copy with its mode, owner and attributes. Where a copy cannot stand
-in for it (it has hard links, say) it is written in place.
-"""
+"""Making a plan's steps on disk, and taking them back. It blocks, so the commit path runs it on a thread."""
 
 import contextlib
-import errno
-import hashlib
 import os
-import shutil
-import stat
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
+from deskmate.documents import filesystem
+from deskmate.documents.nodes import Changed, beside, discard, is_redirected, node_at, same_content, write_new
 from deskmate.documents.plan import Move, Node, Put, Step
+from deskmate.documents.replacement import Replacement, revert
 
-_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-
-
-class Changed(Exception):
-    """A path no longer holds what the plan found there."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-
-
-def node_at(path: str) -> Node | None:
-    try:
-        status = os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    mode, owner = stat.S_IMODE(status.st_mode), (status.st_uid, status.st_gid)
-    if stat.S_ISDIR(status.st_mode):
-        return Node("folder", b"", mode, owner)
-    if stat.S_ISLNK(status.st_mode):
-        return Node("link", os.fsencode(os.readlink(path)), None, owner)
-    if not stat.S_ISREG(status.st_mode):
-        raise OSError(errno.EINVAL, "it is a pipe, socket or device", path)
-    with open(os.open(path, os.O_RDONLY | _NO_FOLLOW), "rb") as file:
-        return Node("file", file.read(), mode, owner)
-
-
-def same_content(one: Node | None, other: Node | None) -> bool:
-    return (one and (one.kind, one.data)) == (other and (other.kind, other.data))
+_THREADS = 8  # a disk commits the copies that are flushed together in one go
 
 
 def stages(steps: Sequence[Step]) -> list[list[Step]]:
@@ -58,13 +27,29 @@ def stages(steps: Sequence[Step]) -> list[list[Step]]:
 
 
 def make(stage: Sequence[Step], begun: list[Step]) -> None:
-    """The copies come first, so that a full disk shows before any file has changed. Each step is added to `begun`."""
-    copied = {step.path for step in stage if isinstance(step, Put) and step.rewrites and _copy_beside(step)}
-    for step in stage:
-        if not _is_ready_for(step):
-            raise Changed(step.path)
-        begun.append(step)
-        _make(step, copied=step.path in copied)
+    """Afterwards `begun` has the steps that may have left a trace, also if this raises.
+
+    The copies come first, so that a full disk, or a file that has changed, shows before any file is touched.
+    """
+    replacements = {step.path: Replacement(step) for step in stage if isinstance(step, Put) and step.rewrites}
+    _prepare(replacements.values())
+    made: list[Step] = []
+    try:
+        for step in stage:
+            made.append(step)
+            if step.path in replacements:
+                replacements[step.path].make()
+            else:
+                _make(step)
+    except Changed:
+        made.pop()
+        raise
+    finally:
+        overtaken = _confirm(made, replacements, begun)
+    if overtaken:
+        raise Changed(overtaken[0])
+    for replacement in replacements.values():
+        replacement.clean_up()
 
 
 def is_finished(stage: Sequence[Step]) -> bool:
@@ -74,17 +59,15 @@ def is_finished(stage: Sequence[Step]) -> bool:
 
 def discard_copies(stage: Sequence[Step]) -> None:
     for step in stage:
-        _discard(_beside(step.path))
+        discard(beside(step.path))
 
 
 def unmake(stage: Sequence[Step]) -> list[str]:
-    """Take back what was made of a stage. Returns the paths that someone else has changed, which stay as they are."""
+    """Take back what was made of a stage. Returns the paths where that would undo someone else's work too."""
     left, failures = [], []
     for step in reversed(stage):
         try:
-            if _is_made(step) or (not _is_unmade(step) and _is_torn(step)):
-                _take_back(step.inverse())
-            elif not _is_unmade(step):
+            if not _unmake(step):
                 left.append(step.path)
         except OSError as error:
             failures.append(error)
@@ -93,13 +76,44 @@ def unmake(stage: Sequence[Step]) -> list[str]:
     return left
 
 
-def _take_back(back: Step) -> None:
+def _prepare(replacements: Collection[Replacement]) -> None:
+    if len(replacements) <= _THREADS:
+        for replacement in replacements:
+            replacement.prepare()
+        return
+    waiting = iter(list(replacements))
+
+    def work() -> None:
+        for replacement in waiting:
+            replacement.prepare()
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for worker in [pool.submit(work) for _ in range(_THREADS)]:
+            worker.result()
+
+
+def _confirm(made: list[Step], replacements: dict[str, Replacement], begun: list[Step]) -> list[str]:
+    """Add the steps that stand to `begun`. Returns the paths of those that gave way to another program's write."""
+    overtaken: dict[str, None] = {}
     try:
-        copied = isinstance(back, Put) and back.rewrites and _copy_beside(back)
-    except OSError:  # with no room for a copy, the file's own blocks will do
-        _discard(_beside(back.path))
-        copied = False
-    _make(back, copied=copied)
+        for step in made:
+            if step.path in replacements and not replacements[step.path].confirm():
+                overtaken[step.path] = None
+    finally:
+        begun += (step for step in made if step.path not in overtaken)
+    return list(overtaken)
+
+
+def _unmake(step: Step) -> bool:
+    if isinstance(step, Put) and step.rewrites:
+        return revert(step)
+    if _is_unmade(step):
+        return True
+    try:
+        _make(step.inverse())
+    except Changed:
+        return False
+    return True
 
 
 def _is_made(step: Step) -> bool:
@@ -111,7 +125,7 @@ def _is_unmade(step: Step) -> bool:
 
 
 def _is_ready_for(step: Step) -> bool:
-    if os.path.realpath(folder := os.path.dirname(step.path)) != folder:  # a link has taken a folder's place
+    if is_redirected(step.path):
         return False
     if isinstance(step, Move):
         return os.path.lexists(step.source) and not os.path.lexists(step.path)
@@ -119,101 +133,41 @@ def _is_ready_for(step: Step) -> bool:
 
 
 def _mode_is_set(step: Put) -> bool:
-    found = node_at(step.path)
-    return bool(step.before and step.after and found and step.before.mode != step.after.mode == found.mode)
-
-
-def _is_torn(step: Step) -> bool:
-    """Whether a write in place, either way, stopped part of the way through."""
-    if not (isinstance(step, Put) and step.before and step.after and (found := node_at(step.path))):
+    if not step.before or not step.after or step.before.mode == step.after.mode:
         return False
-    for old, new in ((step.before.data, step.after.data), (step.after.data, step.before.data)):
-        written = next((i for i, byte in enumerate(new) if found.data[i : i + 1] != bytes([byte])), len(new))
-        if found.kind == "file" and len(found.data) >= len(old) and found.data[written:] == old[written:]:
-            return True
-    return False
+    found = node_at(step.path)
+    return bool(found and found.mode == step.after.mode)
 
 
-def _make(step: Step, *, copied: bool) -> None:
-    if isinstance(step, Move):
-        os.rename(step.source, step.path)
-    elif copied:
-        os.replace(_beside(step.path), step.path)
-    elif step.before and step.after:
-        with open(os.open(step.path, os.O_WRONLY | _NO_FOLLOW), "wb") as file:
-            file.write(step.after.data)
-            file.truncate()
-            os.fsync(file.fileno())
-        _change_mode(step, step.path)
-    elif step.after:
-        _create(step.path, step.after)
-    elif step.before and step.before.kind != "folder":
-        os.unlink(step.path)
-    elif not os.listdir(step.path):  # what someone has put there since is theirs
-        os.rmdir(step.path)
+def _make(step: Step) -> None:
+    """Any step but a rewrite. If this raises `Changed`, nothing has been touched."""
+    if not _is_ready_for(step):
+        raise Changed(step.path)
+    try:
+        if isinstance(step, Move):
+            filesystem.rename_to_new(step.source, step.path)
+        elif step.after:
+            _create(step.path, step.after)
+        elif step.before and step.before.kind != "folder":
+            os.unlink(step.path)
+        elif not os.listdir(step.path):  # what someone has put there since is theirs
+            os.rmdir(step.path)
+    except FileExistsError:
+        discard(beside(step.path))
+        raise Changed(step.path) from None
 
 
 def _create(path: str, node: Node) -> None:
-    made = _beside(path)
+    made = beside(path)
     if node.kind == "file":
-        _write_new(made, node.data, 0o666 if node.mode is None else 0o600, durably=False)
+        write_new(made, node.data, 0o666 if node.mode is None else 0o600, durably=False)
     elif node.kind == "link":
         os.symlink(os.fsdecode(node.data), made)
     else:
         os.mkdir(made)
-    if node.owner and hasattr(os, "chown"):
+    if node.owner:
         with contextlib.suppress(PermissionError):
-            os.chown(made, *node.owner, follow_symlinks=False)
+            filesystem.set_owner(made, node.owner)
     if node.mode is not None:
         os.chmod(made, node.mode)
-    os.rename(made, path)
-
-
-def _copy_beside(step: Put) -> bool:
-    """Write the new content next to the file. False if such a copy cannot take its place."""
-    assert step.after
-    copy = _beside(step.path)
-    try:
-        status = os.lstat(step.path)
-    except FileNotFoundError:
-        raise Changed(step.path) from None
-    if status.st_nlink > 1 or status.st_dev != os.stat(os.path.dirname(step.path)).st_dev:
-        return False
-    if not hasattr(os, "listxattr"):  # outside Linux, a copy would lose extended attributes and access lists
-        return False
-    try:
-        _write_new(copy, step.after.data, 0o600, durably=True)
-        os.chown(copy, status.st_uid, status.st_gid)
-        shutil.copystat(step.path, copy)
-        _change_mode(step, copy)
-        os.utime(copy)
-    except PermissionError:
-        _discard(copy)
-        return False
-    return True
-
-
-def _change_mode(step: Put, path: str) -> None:
-    if step.before and step.after and step.after.mode not in (None, step.before.mode):
-        os.chmod(path, step.after.mode or 0)
-
-
-def _write_new(path: str, data: bytes, mode: int, *, durably: bool) -> None:
-    """What takes the place of other content has to reach the disk first."""
-    _discard(path)
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _NO_FOLLOW, mode), "wb") as file:
-        file.write(data)
-        file.flush()
-        if durably:
-            os.fsync(file.fileno())
-
-
-def _beside(path: str) -> str:
-    """The name of a path's copy. It follows from the path, so that recovery can find one that was left behind."""
-    folder, name = os.path.split(path)
-    return os.path.join(folder, f".deskmate-{hashlib.blake2s(os.fsencode(name), digest_size=8).hexdigest()}~")
-
-
-def _discard(path: str) -> None:
-    if os.path.lexists(path):
-        (os.rmdir if stat.S_ISDIR(os.lstat(path).st_mode) else os.unlink)(path)
+    filesystem.rename_to_new(made, path)

@@ -6,7 +6,6 @@ import time
 from typing import Any
 
 import msgspec
-import psutil
 
 from deskmate.base.author import Author
 from deskmate.settings.access import Client
@@ -126,6 +125,8 @@ class Peer:
 
 def _start_of(pid: int) -> int | None:
     """When a process began, which tells it from a later one with its number."""
+    import psutil
+
     try:
         return round(psutil.Process(pid).create_time())
     except (psutil.Error, ValueError, OverflowError):

@@ -2,8 +2,13 @@
 
 The file named by FAULT holds `kill N`, `fail N` or `full N`. It is removed when the fault has struck.
 With `full`, nothing can be created for the rest of that commit, except in room that the commit itself has freed.
+With `append N NAME...` or `overwrite N NAME...`, those files are written to just before, as by another program.
+
+With FOREIGN_DISK, the workspace looks as it would outside Linux: names ignore case, and there are no extended
+attributes and no special renames.
 """
 
+import ctypes
 import errno
 import os
 import signal
@@ -17,13 +22,13 @@ class Fault:
         self.control, self.kind, self.left, self.full, self.room = control, None, 0, False, 0
 
     def audit(self, event, arguments):
-        writes = event == "open" and arguments[2] & os.O_WRONLY
+        writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
         path = str(arguments[0]) if writes or event in CHANGES else ""
         if writes and path.endswith("/journal/new"):  # a commit begins
             self.kind, self.full, self.room = None, False, 0
             if os.path.exists(self.control):
                 with open(self.control) as file:
-                    self.kind, number = file.read().split()
+                    self.kind, number, *self.paths = file.read().split()
                 self.left = int(number)
         if "/yard/" in path or "/journal/" in path:
             self.step(creates=event in ("os.mkdir", "os.symlink") or (writes and arguments[2] & os.O_CREAT))
@@ -34,6 +39,11 @@ class Fault:
         if self.kind and self.left == 0:
             kind, self.kind = self.kind, None
             os.unlink(self.control)
+            if kind in ("append", "overwrite"):
+                for path in self.paths:
+                    with open(path, "a" if kind == "append" else "w") as file:
+                        file.write("theirs\n")
+                return
             if kind == "kill":
                 os.kill(os.getpid(), signal.SIGKILL)
             self.full = kind == "full"
@@ -44,5 +54,34 @@ class Fault:
             self.room -= 1
 
 
+def be_foreign():
+    listdir, find_function = os.listdir, ctypes.CDLL.__getitem__
+
+    def as_spelt_on_disk(path):
+        if not isinstance(path, str) or "/yard/" not in path:
+            return path
+        folder, name = os.path.split(path)
+        folder = as_spelt_on_disk(folder)
+        try:
+            return os.path.join(folder, next((n for n in listdir(folder) if n.lower() == name.lower()), name))
+        except OSError:
+            return path
+
+    def ignoring_case(function):
+        return lambda path, *arguments, **options: function(as_spelt_on_disk(path), *arguments, **options)
+
+    def portable_function(library, name):
+        if name == "renameat2":
+            raise AttributeError(name)
+        return find_function(library, name)
+
+    for name in ("stat", "lstat", "open", "listdir", "access"):
+        setattr(os, name, ignoring_case(getattr(os, name)))
+    ctypes.CDLL.__getitem__ = portable_function
+    del os.listxattr
+
+
 if "deskmate.server" in sys.orig_argv:
     sys.addaudithook(Fault(os.environ["FAULT"]).audit)
+    if "FOREIGN_DISK" in os.environ:
+        be_foreign()

@@ -1,0 +1,59 @@
+"""The commit path on a disk that ignores letter case, and lacks the calls that only Linux has."""
+
+import os
+
+import pytest
+
+from tests.edits.test_faults import Faulty
+from tests.support.desk import Desk
+
+
+@pytest.fixture(scope="module")
+def _one_foreign():
+    with Desk() as desk:
+        yield Faulty(desk, FOREIGN_DISK="1")
+
+
+@pytest.fixture
+def foreign(_one_foreign):
+    _one_foreign.clear()
+    return _one_foreign
+
+
+def test_a_file_is_replaced_in_one_step(foreign):
+    foreign.write({"run.txt": "old text\n"})
+    (foreign.root / "run.txt").chmod(0o750)
+    with open(foreign.root / "run.txt") as reader:
+        foreign.edit({"target": "run.txt", "old": "old", "new": "new"})
+        assert reader.read() == "old text\n"
+    assert foreign.snapshot() == {"run.txt": (0o100750, b"new text\n")}
+
+
+def test_a_file_moves_to_another_spelling_of_its_name(foreign):
+    foreign.write({"shop.py": "total = 1\n", "main.py": "from shop import total\n"})
+    before = foreign.snapshot()
+    assert "Shop.py moved from shop.py" in foreign.refactor("shop.py", move_to="Shop.py")
+    assert set(foreign.snapshot()) == {"Shop.py", "main.py"}
+    assert foreign.text("main.py") == "from Shop import total\n"
+    foreign.agent.call("undo")
+    assert foreign.snapshot() == before
+
+
+def test_a_folder_moves_to_another_spelling_of_its_name(foreign):
+    foreign.write({"notes/deep/a.txt": "a"})
+    before = foreign.snapshot()
+    foreign.refactor("notes", move_to="Notes")
+    assert set(foreign.snapshot()) == {"Notes", "Notes/deep", "Notes/deep/a.txt"}
+    foreign.agent.call("undo")
+    assert foreign.snapshot() == before
+
+
+def test_another_file_is_not_overwritten_under_another_spelling(foreign):
+    foreign.write({"a.txt": "a", "b.txt": "b"})
+    assert "already exists" in foreign.refused("refactor", target="a.txt", move_to="B.txt")
+
+
+def test_hard_links_that_differ_in_case_are_two_entries(yard):
+    yard.write({"a.txt": "a"})
+    os.link(yard.root / "a.txt", yard.root / "A.txt")
+    assert "already exists" in yard.refused("refactor", target="a.txt", move_to="A.txt")
