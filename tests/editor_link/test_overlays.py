@@ -312,3 +312,48 @@ def test_what_is_not_shared(launch, agent, shared_desk):
     assert "a.txt" not in agent.call("context")
     shared_desk.configure()
     assert read(agent, "a.txt")[1] == ["plain!"]
+
+
+TWENTY = "".join(f"line {number}\n" for number in range(1, 21))
+ABOVE = [{"target": "a.txt:2", "new": "x\ny\nz", "insert": "before"}]
+
+
+def test_a_selection_stays_on_its_text(launch, agent):
+    editor = launch({"a.txt": TWENTY})
+    for unsaved in ("", "ggA!<Esc>"):
+        for keys, gone in [("13GVj", "line 13\nline 14\n"), ("14GVk", "line 13\nline 14\n"), ("13G0vl", "li")]:
+            editor.type(unsaved + keys)
+            agent.call("edit", edits=ABOVE)
+            editor.type("d")
+            assert editor.eval('@"') == gone
+            assert editor.lines()[15] == ("ne 13" if gone == "li" else "line 15")
+            editor.type("uu" if not unsaved else "uuu")
+            editor.type(":write!<CR>")
+            assert editor.lines() == TWENTY.splitlines()
+
+
+def test_a_selection_whose_lines_an_edit_removes_is_ended(launch, agent):
+    editor = launch({"a.txt": TWENTY})
+    editor.type("13GVj")
+    agent.call("edit", edits=change("line 13\nline 14\n", ""))
+    assert editor.eval("mode()") == "n"
+
+
+def test_the_cursor_and_marks_follow_their_text_through_a_reload(launch, agent):
+    editor = launch({"a.txt": TWENTY})
+    editor.type("5GVj<Esc>9Gma13G$")
+    agent.call("edit", edits=ABOVE)
+    places = editor.eval("""[getline('.'), col('.'), getline("'a"), getline("'<"), getline("'>")]""")
+    assert places == ["line 13", 7, "line 9", "line 5", "line 6"]
+
+
+@pytest.mark.parametrize(("taken_back", "other"), [("a.txt", "b.txt"), ("b.txt", "a.txt")])
+def test_undo_reverts_the_rest_of_what_the_user_took_back_in_one_file(launch, agent, taken_back, other):
+    editor = launch({"a.txt": TEN, "b.txt": TEN}, vimrc="set hidden")
+    editor.type("A typed<Esc>:edit b.txt<CR>")
+    agent.call("edit", edits=change("line 9", "nine") + change("line 9", "nine", "b.txt"))
+    editor.type(f":buffer {taken_back}<CR>u")
+    answer = agent.call("undo")
+    assert f"left alone: {taken_back} [unsaved]" in answer and f"\n{other}:9 " in answer
+    assert read(agent, "a.txt")[1] == TEN.replace("line 1\n", "line 1 typed\n").splitlines()
+    assert read(agent, "b.txt")[1] == TEN.splitlines()

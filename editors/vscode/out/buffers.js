@@ -125,6 +125,7 @@ class Buffers {
             modified,
             encoding,
             diskChanged: modified && diskChanged,
+            autoSave: savesItself(document),
         });
     }
     update(uri, shared) {
@@ -135,7 +136,8 @@ class Buffers {
         if (!contentChanges.length && modified === shared.modified)
             return;
         Object.assign(shared, { modified, eol, changes: [] });
-        this.notify("textDocument/didChange", { textDocument: { uri, version }, contentChanges, modified });
+        const autoSave = savesItself(shared.document);
+        this.notify("textDocument/didChange", { textDocument: { uri, version }, contentChanges, modified, autoSave });
     }
     close(uri) {
         this.shared.delete(uri);
@@ -159,6 +161,9 @@ function usersDocuments() {
         }
     }
     return documents;
+}
+function savesItself(document) {
+    return !document.isUntitled && vscode.workspace.getConfiguration("files", document).get("autoSave", "off") !== "off";
 }
 function length(document) {
     return document.offsetAt(new vscode.Position(document.lineCount, 0));

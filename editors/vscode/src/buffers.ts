@@ -104,6 +104,7 @@ export class Buffers implements vscode.Disposable {
       modified,
       encoding,
       diskChanged: modified && diskChanged,
+      autoSave: savesItself(document),
     });
   }
 
@@ -113,7 +114,8 @@ export class Buffers implements vscode.Disposable {
     const contentChanges = eol === shared.eol ? shared.changes : [{ text: shared.document.getText() }];
     if (!contentChanges.length && modified === shared.modified) return;
     Object.assign(shared, { modified, eol, changes: [] });
-    this.notify("textDocument/didChange", { textDocument: { uri, version }, contentChanges, modified });
+    const autoSave = savesItself(shared.document);
+    this.notify("textDocument/didChange", { textDocument: { uri, version }, contentChanges, modified, autoSave });
   }
 
   private close(uri: string): void {
@@ -137,6 +139,10 @@ function usersDocuments(): Map<string, vscode.TextDocument> {
     }
   }
   return documents;
+}
+
+function savesItself(document: vscode.TextDocument): boolean {
+  return !document.isUntitled && vscode.workspace.getConfiguration("files", document).get("autoSave", "off") !== "off";
 }
 
 function length(document: vscode.TextDocument): number {

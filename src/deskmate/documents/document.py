@@ -1,16 +1,16 @@
 """One file's text at one moment."""
 
-import hashlib
 import os
 import re
 from functools import cached_property
 from typing import Literal
 
+from deskmate.documents.revisions import revision_of
 from deskmate.masking import remember_keys
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.encoding import Decoded
 from deskmate.text.filetypes import language_by_name, language_by_shebang, syntax_of
-from deskmate.text.positions import Span, Text, with_line_ends
+from deskmate.text.positions import Span, Text
 from deskmate.text.prose import Prose
 from deskmate.text.words import DOLLAR_WORD, WORD
 
@@ -65,6 +65,5 @@ class Document(Text):
         return self.revision(Span(0, len(self.text)))
 
     def revision(self, span: Span) -> str:
-        """Names the text of a span, so that a change elsewhere in the file leaves it valid."""
-        text = with_line_ends(self.slice(span), "\n")
-        return hashlib.blake2s(text.encode("utf-8", "surrogatepass"), digest_size=4).hexdigest()
+        """Names whole lines and their place in the file."""
+        return revision_of(self.text, span)

@@ -48,6 +48,7 @@ class Buffer:
     language: str
     modified: bool
     base: str | None  # `Store.disk_revision` of the file that the buffer last matched
+    autosaves: bool = False  # whether the editor will save it without being asked
 
 
 class Overlays:

@@ -66,6 +66,7 @@ class Sync(Message, frozen=True):
     encoding: str | None = None
     undecoded: bool = False
     disk_changed: bool = False
+    auto_save: bool = False
 
 
 class Visible(Message, frozen=True):

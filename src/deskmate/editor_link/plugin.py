@@ -31,9 +31,11 @@ class PluginEditor(AttachedEditor):
 
     async def reload(self, paths: Collection[str]) -> None:
         clean = (shared for shared in self.buffers.by_uri.values() if not shared.buffer.modified)
-        if uris := [shared.uri for shared in clean if shared.buffer.path in paths]:
+        if outdated := [shared for shared in clean if shared.buffer.path in paths]:
+            shifts = {shared.uri: shift for shared in outdated if (shift := self.buffers.shift_to_disk(shared))}
+            params = {"uris": [shared.uri for shared in outdated], "shifts": shifts}
             with contextlib.suppress(NoAnswer, Declined):  # it is as good when it is done later
-                await self._channel.ask("deskmate/reload", {"uris": uris}, object, _ERRAND_SECONDS * self.responsive)
+                await self._channel.ask("deskmate/reload", params, object, _ERRAND_SECONDS if self.responsive else 0)
 
     async def diagnostics(self) -> Sequence[DiagnosticsReport]:
         with contextlib.suppress(NoAnswer, Declined):

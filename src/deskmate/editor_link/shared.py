@@ -12,6 +12,7 @@ from deskmate.documents.tree import Tree
 from deskmate.editor_link.contents import Content, LineContent, LspContent
 from deskmate.editor_link.messages import Hello, Sync
 from deskmate.settings.paths import PathPolicy
+from deskmate.text.diffs import hunks
 from deskmate.text.positions import with_line_ends
 from deskmate.text.uris import path_of
 
@@ -44,6 +45,12 @@ class Admission:
 
     def revision(self, path: str) -> str | None:
         return self._store.disk_revision(path)
+
+    def saved_text(self, path: str) -> str | None:
+        try:
+            return self._store.saved(path).text
+        except DeskmateError:
+            return None
 
     def on_disk(self, shared: Shared) -> bool:
         """Whether the editor would show this text if it read the file now."""
@@ -81,7 +88,9 @@ class SharedBuffers:
             base = _OUTDATED if sync.disk_changed else self._admission.revision(path)
         # Without a plugin, text that has no file can only be unsaved.
         modified = bool(sync.modified or (not self._hello.plugin and content.text and not os.path.lexists(path)))
-        buffer = Buffer(self._editor, path, content.text, item.version or 0, item.language_id, modified, base)
+        buffer = Buffer(
+            self._editor, path, content.text, item.version or 0, item.language_id, modified, base, sync.auto_save
+        )
         return self._keep(
             Shared(item.uri, content, buffer, sync.bufnr, "utf-8" if undecoded else _codec(sync.encoding))
         )
@@ -97,7 +106,13 @@ class SharedBuffers:
             self.close(item.uri)
             raise
         version = old.buffer.version + 1 if item.version is None else item.version
-        buffer = replace(old.buffer, text=content.text, version=version, modified=sync.modified is not False)
+        buffer = replace(
+            old.buffer,
+            text=content.text,
+            version=version,
+            modified=sync.modified is not False,
+            autosaves=sync.auto_save,
+        )
         self._keep(replace(old, content=content, buffer=buffer))
 
     def saved(self, uri: str) -> Buffer | None:
@@ -118,6 +133,15 @@ class SharedBuffers:
         """Whether this is the text that reads give."""
         modified = self._overlays.modified(shared.buffer.path)
         return modified[-1].text == shared.content.text if modified else self._admission.on_disk(shared)
+
+    def shift_to_disk(self, shared: Shared) -> dict[str, object] | None:
+        """How the lines of a buffer will move when it is reloaded, for the editors that do not work that out."""
+        saved = self._admission.saved_text(shared.buffer.path) if isinstance(shared.content, LineContent) else None
+        if saved is None:
+            return None
+        old, new = (essence(text).split("\n") for text in (shared.content.text, saved))
+        moves = [(hunk.old.start, len(hunk.old), len(hunk.new)) for hunk in hunks(old, new)]
+        return {"version": shared.buffer.version, "count": len(new), "hunks": moves}
 
     def _keep(self, shared: Shared) -> None:
         if len(shared.content.text) > SIZE_LIMIT:

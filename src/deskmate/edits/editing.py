@@ -12,6 +12,7 @@ from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import FileChange, Plan
 from deskmate.documents.store import Store
 from deskmate.edits.checks import Checker, Share
+from deskmate.edits.interference import Interference
 from deskmate.edits.verdict import Verdict
 from deskmate.lsp.pool import Pool
 from deskmate.sync.barrier import Barrier
@@ -21,15 +22,20 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Outcome:
+    """What became of a plan."""
+
     id: str | None = None  # None for a dry run, and for a plan that changes nothing
     files: Sequence[FileChange] = ()
     unsaved: list[str] = field(default_factory=list)  # the files whose change is in a buffer only
+    autosaving: list[str] = field(default_factory=list)  # of those, the ones that the editor will save by itself
     save_errors: list[str] = field(default_factory=list)
     verdict: Verdict = field(default_factory=Verdict)
     dry_run: bool = False
 
 
 class Editing:
+    """What every tool that changes files goes through."""
+
     def __init__(
         self, drafts: Drafts, committer: Committer, checker: Checker, barrier: Barrier, store: Store, pool: Pool
     ) -> None:
@@ -48,23 +54,16 @@ class Editing:
         if not plan:
             return outcome
         await self._committer.verify(plan)
-        shares = await self._checker.before(plan.files, dry_run=dry_run) if check else []
-        if dry_run:
-            outcome.verdict = await self._try(plan.files, shares)
-            return outcome
-        outcome.id = f"e{await self._committer.commit(plan, join_undo=join_undo)}"
-        for path in list(outcome.unsaved) if save else ():
-            try:
-                await self._committer.save(path)
-                outcome.unsaved.remove(path)
-            except DeskmateError as error:
-                outcome.save_errors.append(str(error))
-        try:
-            await self._barrier.cross()
-            outcome.verdict = await self._checker.after(shares, plan.files, dry_run=False)
-        except Exception:  # the edit has been made, and the answer has to say so
-            log.exception("the check after an edit failed")
-            outcome.verdict.unchecked.append("the whole project: the check failed; call `diagnostics`")
+        with Interference(self._barrier, self._store, plan.files) as others:
+            shares = await self._checker.before(plan.files, dry_run=dry_run) if check else []
+            if dry_run:
+                outcome.verdict = await self._try(plan.files, shares)
+            else:
+                outcome.id = f"e{await self._committer.commit(plan, join_undo=join_undo)}"
+                if save:
+                    await self._save_buffers(outcome)
+                outcome.verdict = await self._judge(plan.files, shares, others)
+        self._review_buffers(outcome)
         return outcome
 
     async def save(self, path: str) -> bool:
@@ -81,6 +80,41 @@ class Editing:
                 yield
         finally:
             await self._pool.sync(changes)
+
+    async def _save_buffers(self, outcome: Outcome) -> None:
+        for path in list(outcome.unsaved):
+            try:
+                await self._committer.save(path)
+                outcome.unsaved.remove(path)
+            except DeskmateError as error:
+                outcome.save_errors.append(str(error))
+
+    def _review_buffers(self, outcome: Outcome) -> None:
+        """The user or the editor may have saved a buffer during the check, or be about to."""
+        for file in outcome.files:
+            if file.path not in outcome.unsaved:
+                continue
+            buffers = self._drafts.overlays.open(file.path)
+            if any(not buffer.modified and buffer.text == file.after for buffer in buffers):
+                outcome.unsaved.remove(file.path)
+            elif any(buffer.autosaves for buffer in buffers):
+                outcome.autosaving.append(file.path)
+
+    async def _judge(self, files: Sequence[FileChange], shares: list[Share], others: Interference) -> Verdict:
+        """The edit has been made, and the answer has to say so whatever becomes of the check."""
+        try:
+            await self._barrier.cross()
+            verdict = await self._checker.after(shares, files, dry_run=False)
+            if (verdict.new or verdict.fixed) and await others.happened():
+                return others.attribute(verdict, await self._try_undoing(others))
+            return verdict
+        except Exception:
+            log.exception("the check after an edit failed")
+            return Verdict(unchecked=["the whole project: the check failed; call `diagnostics`"])
+
+    async def _try_undoing(self, others: Interference) -> Verdict | None:
+        undoing = others.undoing()
+        return await self._try(undoing, await self._checker.before(undoing, dry_run=True)) if undoing else None
 
     async def _try(self, files: Sequence[FileChange], shares: list[Share]) -> Verdict:
         changes = [change for share in shares if share.pending for change in share.changes]

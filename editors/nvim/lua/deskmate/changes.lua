@@ -1,5 +1,6 @@
 -- What an agent does to buffers: edit, save and reload. None of it prompts, or runs a formatter.
 local files = require('deskmate.files')
+local places = require('deskmate.places')
 local api = vim.api
 
 local M = {}
@@ -32,6 +33,7 @@ local function edit(buf, order)
     end
   end
   local typing = buf == api.nvim_get_current_buf() and api.nvim_get_mode().mode:match('^[iR]')
+  local restore_selection, hunks = places.hold_selection(buf), {}
   api.nvim_buf_call(buf, function()
     close_undo_block()
     if order.joinUndo then
@@ -39,9 +41,11 @@ local function edit(buf, order)
     end
     for _, splice in ipairs(order.splices) do
       api.nvim_buf_set_lines(buf, splice.start, splice.start + #splice.old, true, splice.new)
+      table.insert(hunks, { splice.start, #splice.old, #splice.new })
     end
     close_undo_block()
   end)
+  restore_selection(hunks)
   if order.final ~= nil then
     vim.bo[buf].endofline = order.final
   end
@@ -101,18 +105,20 @@ function M.file_changed(buf)
   end
 end
 
---- Bring a clean buffer up to date with its file.
-function M.reload(buf)
+--- Bring a clean buffer up to date with its file. `shift` says how the lines of one version of it move.
+function M.reload(buf, shift)
   local known_current = api.nvim_buf_is_loaded(buf) and vim.b[buf].deskmate_stamp and not files.changed_on_disk(buf)
   if not api.nvim_buf_is_loaded(buf) or vim.bo[buf].modified or known_current then
     return
   elseif vim.fn.getcmdwintype() ~= '' then -- no file can be read until that window is closed
     local retry = vim.schedule_wrap(function()
-      M.reload(buf)
+      M.reload(buf, shift)
     end)
     api.nvim_create_autocmd('CmdwinLeave', { group = 'deskmate', once = true, callback = retry })
     return
   end
+  local tick = api.nvim_buf_get_changedtick(buf)
+  local restore_selection, restore_cursors = places.hold_selection(buf), places.hold_cursors(buf)
   keep_undo()
   if api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) <= 1 then
     api.nvim_buf_call(buf, function() -- :checktime would ask about a file that has come into being
@@ -120,6 +126,13 @@ function M.reload(buf)
     end)
   else
     vim.cmd('silent! checktime ' .. buf)
+  end
+  if api.nvim_buf_get_changedtick(buf) ~= tick then
+    local hunks = shift and shift.version == tick and shift.count == api.nvim_buf_line_count(buf) and shift.hunks
+    if hunks then
+      restore_cursors(hunks)
+    end
+    restore_selection(hunks)
   end
 end
 

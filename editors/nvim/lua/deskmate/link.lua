@@ -68,7 +68,7 @@ function Link:handlers(on_status)
       for _, uri in ipairs(params.uris) do
         local buf = self.buffers:find(uri)
         if buf then
-          changes.reload(buf)
+          changes.reload(buf, params.shifts and params.shifts[uri])
         end
       end
       self.buffers:sync_all()

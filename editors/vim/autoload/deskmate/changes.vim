@@ -3,6 +3,7 @@ vim9script
 
 import autoload './buffers.vim'
 import autoload './files.vim'
+import autoload './places.vim'
 
 export def Clock(): number
   return float2nr(reltimefloat(reltime()) * 1000)
@@ -65,14 +66,18 @@ def Change(buf: number, order: dict<any>): string
       return 'those lines hold bytes that are not text'
     endif
   endfor
+  const selection = places.Selection(buf)
+  var hunks: list<list<number>>
   CloseUndoBlock(buf)
   if order.joinUndo
     Within(buf, 'silent! undojoin')
   endif
   for splice in order.splices
     Splice(buf, splice.start, len(splice.old), splice.new)
+    add(hunks, [splice.start, len(splice.old), len(splice.new)])
   endfor
   CloseUndoBlock(buf)
+  places.RestoreSelection(selection, hunks)
   if has_key(order, 'final')
     setbufvar(buf, '&endofline', order.final)
   endif
@@ -141,11 +146,14 @@ export def FileChanged(buf: number)
   endif
 enddef
 
-# Bring a clean buffer up to date with its file.
-export def Reload(buf: number)
+# Bring a clean buffer up to date with its file. `shift` says how the lines of one version of it move.
+export def Reload(buf: number, shift: dict<any> = {})
   if !bufloaded(buf) || getbufvar(buf, '&modified')
     return
   endif
+  const tick = getbufvar(buf, 'changedtick')
+  const selection = places.Selection(buf)
+  const cursors = places.Cursors(buf)
   KeepUndo()
   if getbufline(buf, 1, 2) != ['']
     execute 'silent! checktime' buf
@@ -154,6 +162,14 @@ export def Reload(buf: number)
   else
     execute 'silent! bunload' buf
     bufload(buf)
+  endif
+  if getbufvar(buf, 'changedtick') == tick
+    return
+  elseif get(shift, 'version', -1) == tick && shift.count == getbufinfo(buf)[0].linecount
+    places.RestoreCursors(cursors, shift.hunks)
+    places.RestoreSelection(selection, shift.hunks)
+  else
+    places.EndSelection(selection)
   endif
 enddef
 

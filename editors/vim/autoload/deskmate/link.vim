@@ -86,7 +86,7 @@ def Reload(params: dict<any>): dict<any>
   for uri in params.uris
     const buf = buffers.Find(uri)
     if buf != 0
-      changes.Reload(buf)
+      changes.Reload(buf, get(params, 'shifts', {})->get(uri, {}))
     endif
   endfor
   buffers.SyncAll()
