@@ -68,7 +68,8 @@ def show(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = 
     rows = [("NAME", "GROUPS", "EDITOR", "EXPIRES", "ROOT")]
     for token in tokens:
         expiry = f"{token.expires:%Y-%m-%d %H:%M %Z}" if token.expires else "never"
-        expiry += " (expired)" * token.expired
+        if token.expired:
+            expiry += " (expired)"
         rows.append((token.name, ",".join(token.groups), "yes" if token.editor else "no", expiry, token.root))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -52,7 +52,7 @@ def _outcome(tried: dict[str, Any], flags: str) -> Iterator[Finding]:
     elif tried["state"] == "starting":
         yield Finding("warn", f"{what}: {tried['id']} has not finished starting", f"deskmate status{flags}")
     else:
-        indexing = ", still indexing" * (tried["state"] == "indexing")
+        indexing = ", still indexing" if tried["state"] == "indexing" else ""
         yield Finding("ok", f"{what}: {tried['id']} ({shown(tried['command'] or '')}){indexing}")
     for caveat in tried["caveats"]:
         yield Finding("warn", *_split(caveat, flags))
@@ -62,7 +62,7 @@ def _split(message: str, flags: str) -> tuple[str, str]:
     """These messages are written for an agent: the cause, then a clause with each command that mends it."""
     found = re.fullmatch(r"(.*); ([^;]*`[^;]*)", message, re.DOTALL)
     commands = re.findall("`([^`]+)`", found[2]) if found else []
-    fix = "  # or: ".join(command + flags * (command == "deskmate trust") for command in commands)
+    fix = "  # or: ".join(command + (flags if command == "deskmate trust" else "") for command in commands)
     return found[1] if found else message, fix
 
 

@@ -83,7 +83,9 @@ class Gateway:
             self._tokens.all()
         except SettingsError:
             return JSONResponse({"status": "down", "problems": ["the token file is broken"]}, 503)
-        problems = ["the settings file is broken"] * bool(self._settings.problem) + [rates] * ("down" in rates)
+        problems = ["the settings file is broken"] if self._settings.problem else []
+        if "down" in rates:
+            problems.append(rates)
         return JSONResponse({"status": "degraded" if problems else "ok", "version": __version__, "problems": problems})
 
     async def metrics(self, request: Request) -> Response:

@@ -63,7 +63,8 @@ def _parse(body: Any) -> tuple[Tool, Arguments]:
 
 def _describe(field: msgspec.structs.FieldInfo) -> str:
     choices = [choice for choice in getattr(field.type, "__args__", ()) if isinstance(choice, str)]
-    return field.name + "?" * (not field.required) + f" ({', '.join(choices)})" * bool(choices)
+    name = field.name if field.required else f"{field.name}?"
+    return f"{name} ({', '.join(choices)})" if choices else name
 
 
 def _unicode(value: T) -> T:

@@ -35,5 +35,7 @@ def _spellings(character: str) -> str:
     code = ord(character)
     percent = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
     forms = [rf"\\{{0,3}}{re.escape(character)}", percent, rf"\\u{code:04x}", f"&#0*{code};", f"&#x0*{code:x};"]
-    forms += [f"&{name};" for special, name in _ENTITIES if special == character] + [r"\+"] * (character == " ")
+    forms += [f"&{name};" for special, name in _ENTITIES if special == character]
+    if character == " ":
+        forms.append(r"\+")
     return f"(?i:{'|'.join(forms)})"

@@ -71,7 +71,8 @@ def _hunks(old: Sequence[str], new: Sequence[str], a: range, b: range, run: int)
         same = next((n for n, (i, k) in enumerate(zip(a, b, strict=False)) if old[i] != new[k]), min(len(a), len(b)))
         a, b = a[same:], b[same:]
         if not a or not b or not run:
-            yield from [Hunk(a, b)] * bool(a or b)
+            if a or b:
+                yield Hunk(a, b)
             return
         if len(a) * len(b) <= _SMALL:
             matcher = difflib.SequenceMatcher(None, old[a.start : a.stop], new[b.start : b.stop], autojunk=False)

@@ -30,7 +30,8 @@ def shown(value: object, pattern: str) -> str:
 def _number(value: Decimal, pattern: str) -> str:
     """A format that would show nothing, or that we do not know, gives the plain number."""
     section, signed = _section(value, pattern)
-    sign, plain = "-" * (value < 0 and signed), _general(abs(value))
+    sign = "-" if value < 0 and signed else ""
+    plain = _general(abs(value))
     if not value.is_finite() or not section.strip() or section == "@":
         return _general(value)
     if found := _FRACTION.fullmatch(section):
@@ -47,7 +48,9 @@ def _number(value: Decimal, pattern: str) -> str:
         value, parts = value.scaleb(-3), parts[:end] + parts[end + 1 :]
     digits = _digits(value, parts[first:end], exponent=next((p for p in parts if re.match("[eE][+-]", p)), ""))
     before, after = ("".join(map(_text, side)) for side in (parts[:first], parts[end:]))
-    return (sign * bool(re.search("[1-9]", digits)) + before + digits + after).strip()
+    if not re.search("[1-9]", digits):
+        sign = ""
+    return (sign + before + digits + after).strip()
 
 
 def _section(value: Decimal, pattern: str) -> tuple[str, bool]:
@@ -85,7 +88,9 @@ def _digits(value: Decimal, parts: list[str], exponent: str) -> str:
         for part in reversed(whole):
             pieces.append((left.pop() if left else "") if part in ("0", "#", "?") else _text(part))
         integer = "".join(left + pieces[::-1])
-    return f"{integer}.{fraction}" if fraction else integer or "0" * ("?" not in whole)
+    if fraction:
+        return f"{integer}.{fraction}"
+    return integer or ("" if "?" in whole else "0")
 
 
 def _fraction(value: Decimal, *, mixed: bool, below: str) -> str:
@@ -94,7 +99,9 @@ def _fraction(value: Decimal, *, mixed: bool, below: str) -> str:
     else:
         top, bottom = Fraction(value).limit_denominator(10 ** len(below) - 1).as_integer_ratio()
     whole, top = divmod(top, bottom) if mixed else (0, top)
-    return " ".join([str(whole)] * bool(whole or not top) + [f"{top}/{bottom}"] * bool(top))
+    if not top:
+        return str(whole)
+    return f"{whole} {top}/{bottom}" if whole else f"{top}/{bottom}"
 
 
 def _general(value: Decimal) -> str:
@@ -110,12 +117,13 @@ def _text(part: str) -> str:
 
 
 def _duration(value: dt.timedelta, pattern: str) -> str:
-    sign, seconds = "-" * (value.days < 0), round(abs(value.total_seconds()))
+    sign = "-" if value.days < 0 else ""
+    seconds = round(abs(value.total_seconds()))
     if "[s" in pattern:
         return f"{sign}{seconds}"
     if "[m" in pattern:
         return f"{sign}{seconds // 60}:{seconds % 60:02}"
-    return f"{sign}{seconds // 3600}:{seconds // 60 % 60:02}" + f":{seconds % 60:02}" * ("s" in pattern)
+    return f"{sign}{seconds // 3600}:{seconds // 60 % 60:02}" + (f":{seconds % 60:02}" if "s" in pattern else "")
 
 
 def _moment(value: dt.date | dt.time, pattern: str) -> str:
@@ -126,7 +134,7 @@ def _moment(value: dt.date | dt.time, pattern: str) -> str:
     if ".0" not in pattern and moment.year < 9999:
         moment = (moment + dt.timedelta(milliseconds=500)).replace(microsecond=0)
     if pattern in _BY_LOCALE or not re.search("[ymdhs]", pattern, re.IGNORECASE):
-        return f"{moment:%Y-%m-%d}" + f" {moment:%H:%M}" * ("h" in pattern)
+        return f"{moment:%Y-%m-%d %H:%M}" if "h" in pattern else f"{moment:%Y-%m-%d}"
     parts = _DATE_PART.findall(_section(Decimal(1), pattern)[0])
     fields = [(number, part.lower()) for number, part in enumerate(parts) if part[0].lower() in "ymdhs"]
     hour = (moment.hour - 1) % 12 + 1 if "am/pm" in pattern.lower() else moment.hour
@@ -142,9 +150,10 @@ def _moment(value: dt.date | dt.time, pattern: str) -> str:
         else:
             amounts = {"m": moment.minute if minutes else moment.month, "d": moment.day, "h": hour, "s": moment.second}
             pieces[number] = f"{amounts[code[0]]:0{min(len(code), 2)}}"
-            numeric += code[0] * (code[0] in "md" and not minutes)
+            if code[0] in "md" and not minutes:
+                numeric += code[0]
     for number, part in enumerate(parts):
         if part.startswith(".0"):
             pieces[number] = f".{moment.microsecond:06}"[: len(part)]
     unclear = sorted(numeric) == ["d", "m"] and not fields[0][1].startswith("yyy")
-    return "".join(pieces).strip() + f" ({moment:%Y-%m-%d})" * unclear
+    return "".join(pieces).strip() + (f" ({moment:%Y-%m-%d})" if unclear else "")

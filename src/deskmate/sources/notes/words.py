@@ -45,7 +45,7 @@ class NoteQuery(NamedTuple):
     def expression(self, joint: str) -> str:
         """In FTS5's language. All is quoted, so nothing that was typed is an operator."""
         quoted = (spaced(term).replace('"', " ") for term in self.terms)
-        return f" {joint} ".join(f'"{text}"' + "*" * text.endswith("*") for text in quoted)
+        return f" {joint} ".join(f'"{text}"' + ("*" if text.endswith("*") else "") for text in quoted)
 
     def best_place(self, text: str) -> tuple[int, int]:
         """The line with most of the terms, and about where in it one starts. Stems count, as in the index."""

@@ -61,7 +61,9 @@ class Sandbox:
                 return file.fileno()
 
             contents = {path: descriptor(data) for path, data in view.replaced.items()}
-            options = [*_ISOLATION, *["--share-net"] * self._config.current.shell.network]
+            options = list(_ISOLATION)
+            if self._config.current.shell.network:
+                options.append("--share-net")
             handles = {
                 path: self._handle(path, files)
                 for path, mode in view.mounts.items()
@@ -117,7 +119,8 @@ def _mounts(view: View, handles: Mapping[str, int], contents: Mapping[str, int],
     options += (option for path, real in view.links.items() for option in ("--symlink", real, path))
     for path, mode in sorted(view.mounts.items()):
         if path in SYSTEM and os.path.islink(path):
-            options += ["--symlink", os.readlink(path), path] * (view.mode("/") == Mode.HIDDEN)
+            if view.mode("/") == Mode.HIDDEN:
+                options += ["--symlink", os.readlink(path), path]
         elif path in handles:
             options += ["--bind-fd" if mode == Mode.WRITE else "--ro-bind-fd", str(handles[path]), path]
         elif mode == Mode.READ:

@@ -88,7 +88,9 @@ class Viewer:
 
     def _show_toolchains(self, view: View, found: SurveyResult, env: Mapping[str, str]) -> None:
         toolchains, git_settings = Toolchains(self._root.path, env), os.path.join(env.get("HOME", "/"), ".gitconfig")
-        files = [git_settings, *[os.path.realpath("/etc/resolv.conf")] * self._settings.shell.network]
+        files = [git_settings]
+        if self._settings.shell.network:
+            files.append(os.path.realpath("/etc/resolv.conf"))
         links: dict[str, str] = {}
         for path in sorted([*toolchains.paths(), *filter(os.path.isfile, files)]):
             real = os.path.realpath(path)

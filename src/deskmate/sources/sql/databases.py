@@ -64,7 +64,9 @@ class Databases:
 
     def _find(self, database: str) -> DatabaseServer | str:
         configured = self._config.current.sql.databases
-        choices = f"{', '.join(configured)}, or " * bool(configured) + "the path of an SQLite file in the workspace"
+        choices = "the path of an SQLite file in the workspace"
+        if configured:
+            choices = f"{', '.join(configured)}, or {choices}"
         if not database and len(configured) != 1:
             raise Ambiguous(f"give `database`: {choices}")
         if template := configured.get(database or self.names[0]):

@@ -50,7 +50,8 @@ async def diagnostics(
 
     levels = Counter(problem.severity for problem in found)
     totals = [count(levels["error"], "error"), count(levels["warning"], "warning")]
-    totals += [count(levels["information"], "note")] * bool(levels["information"])
+    if levels["information"]:
+        totals.append(count(levels["information"], "note"))
     lines = [f"{', '.join(totals)}; {count(checkup.checked, 'file')} checked", *gaps]
     if len(found) > _MANY:
         kinds = Counter(problem.code or problem.source for problem in found).most_common()

@@ -71,13 +71,15 @@ def _sheet(name: str, sheet: Sheet, wanted: range | None) -> str:
         raise BadInput(f"{label} has {rows}, so there is no row {wanted.start + 1}")
     if not sheet.total:
         return f"{label} is empty"
-    lines = [f"({rows}{', hidden' * sheet.hidden})"]
+    lines = [f"({rows}, hidden)" if sheet.hidden else f"({rows})"]
     if sheet.rows:
         lines[0] = f"{label}:{min(sheet.rows) + 1}-{max(sheet.rows) + 1} (of {lines[0][1:]}"
         lines.append("\t".join(["", *map(_letters, range(max(map(len, sheet.rows.values()))))]))
         lines += ("\t".join([str(number + 1), *map(_one_line, cells)]) for number, cells in sheet.rows.items())
     else:
-        lines[0] = f"{label} {lines[0]}" + " has nothing in those rows" * (sheet.next_row is None)
+        lines[0] = f"{label} {lines[0]}"
+        if sheet.next_row is None:
+            lines[0] += " has nothing in those rows"
     if sheet.next_row is not None:
         last = wanted.stop if wanted else sheet.total if sheet.counted else 1 << 20
         lines.append(f"(cut short; go on with {label}:{sheet.next_row + 1}-{last})")

@@ -60,7 +60,8 @@ def _read(finder: NoteSearch, given: str, offset: int) -> str:
         "tags": [f"#{tag}" for tag in finder.index.tags_of(note)],
         "links": list(dict.fromkeys(targets)),
     }
-    head = f"{finder.label(note)}{f'#{heading}' * bool(heading)} (lines {wanted.start + 1}-{wanted.stop})"
+    name = f"{finder.label(note)}#{heading}" if heading else finder.label(note)
+    head = f"{name} (lines {wanted.start + 1}-{wanted.stop})"
     facts = [f"{label}: {some(items, 40)}" for label, items in about.items() if items]
     body = numbered(lines[wanted.start : wanted.stop], wanted.start)
     return paged("\n".join([head + finder.mark(note), *facts, *body]), offset)
@@ -75,7 +76,7 @@ def _backlinks(finder: NoteSearch, given: str, offset: int) -> str:
             text = excerpt(lines[line], max(0, lines[line].find("[[")))
             rows.append(Row(finder.label(note) + finder.mark(note), line + 1, text))
     sources = count(len({row.file for row in rows}), "note")
-    return detailed(f"{count(len(rows), 'backlink')} to {label}" + f", in {sources}" * bool(rows), rows, offset)
+    return detailed(f"{count(len(rows), 'backlink')} to {label}" + (f", in {sources}" if rows else ""), rows, offset)
 
 
 def _tags(finder: NoteSearch, query: str, given: str, offset: int) -> str:

@@ -47,7 +47,9 @@ async def fetch(arguments: FetchArguments, parts: Parts) -> Answer:
 
 def _head(page: Page, *, everything: bool) -> str:
     about = "; ".join(filter(None, (page.content_type, page.note)))
-    lines = [f"{page.status} {clip(page.reason, 60)} {clip(page.url, 2000)}" + (f" ({clip(about, 300)})" * bool(about))]
+    lines = [f"{page.status} {clip(page.reason, 60)} {clip(page.url, 2000)}"]
+    if about:
+        lines[0] += f" ({clip(about, 300)})"
     lines += [f"cut short: {page.cut}"] if page.cut else []
     lines += (f"{name}: {value}" for name, value in page.headers.items() if everything or name in _USEFUL_HEADERS)
     return clip("\n".join(lines), 8000)

@@ -30,6 +30,8 @@ async def shell(arguments: ShellArguments, parts: Parts, barrier: Barrier, overl
     ending = f"exit {outcome.status}"
     if outcome.status is None:
         ending = f"timed out after {arguments.timeout:g} s; the command and its children were ended"
-    notes = outcome.notes + ([f"the command saw the disk, not the unsaved text of {some(unsaved, 10)}"] * bool(unsaved))
+    notes = list(outcome.notes)
+    if unsaved:
+        notes.append(f"the command saw the disk, not the unsaved text of {some(unsaved, 10)}")
     lines = [ending, outcome.output.removesuffix("\n") or "(no output)", *(f"note: {note}" for note in notes)]
     return Answer("\n".join(lines), failed=outcome.status != 0)
