@@ -36,6 +36,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class File:
+    """A file's text, as the user sees it."""
+
     path: str  # from the root, if it is inside
     text: str
     language: str
@@ -49,6 +51,8 @@ class File:
 
 @dataclass(frozen=True)
 class Hit:
+    """One matching line."""
+
     path: str
     line: int  # 1-based
     text: str
@@ -56,12 +60,16 @@ class Hit:
 
 @dataclass(frozen=True)
 class Hits:
+    """The first matching lines, and how many there are in all."""
+
     first: list[Hit]
     total: int
 
 
 @dataclass(frozen=True)
 class Diagnostic:
+    """One problem in a file."""
+
     line: int  # 1-based
     severity: str  # error, warning, information or hint
     message: str

@@ -17,6 +17,8 @@ _GUARD = 'read _; kill -s KILL -- "-$0"'
 
 
 class Finished(NamedTuple):
+    """What a process that has ended left behind."""
+
     status: int
     stdout: bytes
     stderr: bytes

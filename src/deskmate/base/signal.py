@@ -9,6 +9,8 @@ log = logging.getLogger(__name__)
 
 
 class Signal(Generic[P]):
+    """Calls its listeners, in the order in which they connected."""
+
     def __init__(self) -> None:
         self._listeners: list[Callable[P, object]] = []
 

@@ -23,6 +23,8 @@ _AT_ONCE = 6
 
 
 class Workers:
+    """Runs functions in processes of their own."""
+
     def __init__(self) -> None:
         self._slots = asyncio.Semaphore(_AT_ONCE)
 

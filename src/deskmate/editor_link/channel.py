@@ -23,6 +23,8 @@ class Declined(DeskmateError):
 
 
 class Channel:
+    """Sends to one editor, and pairs its answers with our requests."""
+
     def __init__(self, send: Callable[[rpc.Message], None]) -> None:
         self._send = send
         self._ids = itertools.count(1)

@@ -10,6 +10,8 @@ from deskmate.text.positions import Span, Text
 
 @dataclass(frozen=True)
 class Selection:
+    """What the user has selected, or last selected."""
+
     path: str
     kind: SelectionKind
     spans: tuple[Span, ...]  # several for a block; offsets in `source`

@@ -19,6 +19,8 @@ _NEOVIM_DEBOUNCE_SECONDS = 0.15
 
 
 class PlainEditor(AttachedEditor):
+    """Does what it can of `Editor` with standard LSP."""
+
     async def flush(self) -> None:
         """LSP cannot ask for changes. Neovim's own client holds them back on a timer, so we see that timer out."""
         if self._hello.name != "Neovim":

@@ -40,6 +40,8 @@ class Caller:
 
 
 class RequestGuard:
+    """Admits a request, or raises `Refusal`."""
+
     def __init__(self, tokens: Tokens, rates: Rates, bound_to: str | None) -> None:
         self._tokens, self._rates = tokens, rates
         self._own_names = [*_LOOPBACK, *([f"[{bound_to}]" if ":" in bound_to else bound_to] if bound_to else [])]

@@ -39,6 +39,8 @@ def create(host: str | None = None) -> ASGIApp:
 
 
 class Gateway:
+    """The endpoints of one worker."""
+
     def __init__(self, host: str | None) -> None:
         self._settings = SettingsFile(settings_file(), Settings)
         redis = self._settings.value.gateway.redis

@@ -13,6 +13,8 @@ _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
 
 
 class Metrics:
+    """The gateway's counters and timings."""
+
     def __init__(self) -> None:
         self._registry = registry = CollectorRegistry()
         self.requests = Counter("deskmate_requests", "Requests to /mcp, by HTTP status.", ["status"], registry=registry)

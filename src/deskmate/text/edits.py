@@ -7,6 +7,8 @@ from deskmate.text.positions import Span
 
 
 class TextEdit(NamedTuple):
+    """New text for a span."""
+
     span: Span
     new: str
 

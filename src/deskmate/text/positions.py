@@ -18,16 +18,22 @@ _CODECS: dict[Units, tuple[str, int]] = {"utf-8": ("utf-8", 1), "utf-16": ("utf-
 
 
 class Position(TypedDict):
+    """A 0-based line and column, in some units."""
+
     line: int
     character: int
 
 
 class Range(TypedDict):
+    """Two positions. The end is exclusive."""
+
     start: Position
     end: Position
 
 
 class Span(NamedTuple):
+    """Two offsets. The end is exclusive."""
+
     start: int
     end: int
 

@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 
 class Extensions(NamedTuple):
+    """The tools that were loaded, and what went wrong with the others."""
+
     tools: dict[str, Tool]
     problems: list[str]
 

@@ -19,6 +19,8 @@ Offset = Annotated[int, Meta(ge=0, description="From a previous answer, to go on
 
 
 class Image(NamedTuple):
+    """A picture in an answer."""
+
     data: bytes
     mime_type: str
 
@@ -46,6 +48,8 @@ Handler = Callable[..., Awaitable[str | Answer | Struct]]  # a struct is sent bo
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool as the catalogue lists it. `tool` makes one."""
+
     name: str
     group: str  # "" for a tool that only `mcp.allowedTools` can turn on
     description: str

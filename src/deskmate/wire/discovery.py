@@ -11,11 +11,15 @@ from deskmate.wire.roots import repository_of, within
 
 
 class ServerInfo(TypedDict):
+    """A server's name and version."""
+
     name: str
     version: str
 
 
 class Record(TypedDict):
+    """The contents of a discovery file."""
+
     version: int
     pid: int
     transport: str

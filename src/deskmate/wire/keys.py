@@ -22,6 +22,8 @@ def generate() -> tuple[str, str]:
 
 
 class Signer:
+    """Signs challenges with a private key."""
+
     def __init__(self, path: str) -> None:
         try:
             with open(os.path.expanduser(path), "rb") as file:

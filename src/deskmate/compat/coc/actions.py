@@ -19,6 +19,8 @@ _LISTED = 30
 
 
 class Formatted(ChangeResult):
+    """The result of `document/format`."""
+
     uri: str
     formatted: Annotated[bool, Meta(description="False if it was in order already")]
     edit_count: int
@@ -38,18 +40,26 @@ async def format_document(
 
 
 class OfKind(InRange, frozen=True):
+    """A range, and the kind of code action that is wanted there."""
+
     kind: Annotated[str, Meta(description="Only these, such as quickfix or source.organizeImports")] = ""
 
 
 class ListArguments(OfKind, frozen=True):
+    """The arguments of `lsp/code_actions`."""
+
     max_results: Limit = 100
 
 
 class Disabled(TypedDict):
+    """Why an action cannot be applied."""
+
     reason: str
 
 
 class CodeAction(TypedDict):
+    """One action on offer."""
+
     title: str
     kind: str
     isPreferred: bool
@@ -59,6 +69,8 @@ class CodeAction(TypedDict):
 
 
 class CodeActions(Counted):
+    """The result of `lsp/code_actions`."""
+
     uri: str
     actions: list[CodeAction]
 
@@ -72,11 +84,15 @@ async def code_actions(arguments: ListArguments, subjects: Subjects, actions: Ac
 
 
 class ApplyActionArguments(OfKind, frozen=True):
+    """The arguments of `lsp/apply_code_action`."""
+
     title: str = ""
     index: Annotated[int, Meta(ge=0, description="In lsp/code_actions' list for the same arguments")] | None = None
 
 
 class ActionApplied(ChangeResult):
+    """The result of `lsp/apply_code_action`."""
+
     uri: str
     title: str
     applied: Annotated[bool, Meta(description="False if there was nothing for it to do")]

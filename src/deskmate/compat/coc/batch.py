@@ -29,6 +29,8 @@ _MEMBERS = (queries.hover, queries.signature_help, symbols.document_symbols, *lo
 
 
 class BatchArguments(InDocument, frozen=True, kw_only=True):
+    """The arguments of `lsp/batch`."""
+
     position: Point | None = None
     methods: Annotated[tuple[Method, ...], Meta(min_length=1, max_length=100)]
     include_declaration: bool = True
@@ -36,6 +38,8 @@ class BatchArguments(InDocument, frozen=True, kw_only=True):
 
 
 class Batch(Result):
+    """The result of `lsp/batch`."""
+
     uri: str
     position: Position | None
     results: Annotated[dict[str, Json], Meta(description="By method: the result of the tool lsp/METHOD, or {error}")]

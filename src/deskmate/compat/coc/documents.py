@@ -19,11 +19,15 @@ _NO_END = 1 << 60
 
 
 class ReadDocumentArguments(InRange, frozen=True):
+    """The arguments of `document/read`."""
+
     start_line: StartLine | None = None
     end_line: EndLine | None = None
 
 
 class Read(Result):
+    """The result of `document/read`."""
+
     uri: str
     version: Annotated[int, Meta(description="For document/apply_edits; -1 for a file that is too large to edit")]
     changedtick: Annotated[int, Meta(description="The editor's own count; -1 if the file is not open")]
@@ -34,17 +38,23 @@ class Read(Result):
 
 
 class LinesArguments(InDocument, frozen=True):
+    """The arguments of `document/read_lines`."""
+
     start_line: StartLine = 0
     end_line: EndLine | None = None
     max_lines: Annotated[int, Meta(ge=1, le=100_000)] = 5000
 
 
 class Line(TypedDict):
+    """A line with its 0-based number."""
+
     line: int
     text: str
 
 
 class DocumentLines(Result):
+    """The result of `document/read_lines`."""
+
     uri: str
     start_line: int
     end_line: int

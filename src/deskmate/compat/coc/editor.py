@@ -23,35 +23,47 @@ _OPEN_LIMIT = 50
 
 
 class Active(TypedDict):
+    """The document that the user is in."""
+
     uri: str
     language: str
     version: int
 
 
 class SelectedText(TypedDict):
+    """The user's selection."""
+
     range: Range
     text: str
     active: Annotated[bool, Meta(description="False if the user has left it, and it is the last one that they made")]
 
 
 class VisibleLines(TypedDict):
+    """The lines on the user's screen."""
+
     start: int
     end: Annotated[int, Meta(description="Inclusive")]
     lines: list[str]
 
 
 class Surroundings(TypedDict):
+    """The cursor's line and its two neighbours."""
+
     before: str
     current: str
     after: str
 
 
 class Enclosing(TypedDict):
+    """The symbol around the cursor."""
+
     name: str
     kind: str
 
 
 class EditorSnapshot(Result):
+    """The result of `editor/state`."""
+
     workspace: str
     document: Active
     cursor: Position
@@ -118,12 +130,16 @@ def _selected(selection: Selection) -> SelectedText:
 
 
 class Spot(Struct, frozen=True, forbid_unknown_fields=True):
+    """A file to open, and where to put the cursor."""
+
     uri: Path
     line: OneBased | None = None
     col: OneBased | None = None
 
 
 class OpenArguments(Given, frozen=True):
+    """The arguments of `document/open`."""
+
     uri: Path | None = None
     line: OneBased | None = None
     col: OneBased | None = None
@@ -131,6 +147,8 @@ class OpenArguments(Given, frozen=True):
 
 
 class OpenFile(Struct, omit_defaults=True):
+    """A file that was opened."""
+
     uri: str
     filepath: str
     line: int | None = None
@@ -138,6 +156,8 @@ class OpenFile(Struct, omit_defaults=True):
 
 
 class OpenedFiles(Result):
+    """The result of `document/open`."""
+
     count: int
     files: list[OpenFile]
 

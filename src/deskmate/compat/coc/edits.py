@@ -19,11 +19,15 @@ Target = Literal["both", "buffer"]
 
 
 class GivenEdit(TypedDict):
+    """An LSP TextEdit from a client."""
+
     range: Range
     newText: str
 
 
 class EditsArguments(InDocument, frozen=True, kw_only=True):
+    """The arguments of `document/apply_edits`."""
+
     edits: Annotated[tuple[GivenEdit, ...], Meta(min_length=1, description="0-based, in UTF-16 units")]
     version: Annotated[int, Meta(description="From document/read. If the text has changed since, it fails.")] | None = (
         None
@@ -33,6 +37,8 @@ class EditsArguments(InDocument, frozen=True, kw_only=True):
 
 
 class Edited(ChangeResult):
+    """The result of `document/apply_edits`."""
+
     uri: str
     applied: bool
     target: Target
@@ -69,6 +75,8 @@ async def apply_edits(
 
 
 class Written(Result):
+    """The result of `document/write`."""
+
     uri: str
     saved: bool
     version: int
@@ -83,11 +91,15 @@ async def write(arguments: InDocument, subjects: Subjects, editing: Editing) -> 
 
 
 class WorkspaceEditArguments(Given, frozen=True):
+    """The arguments of `workspace/apply_edit`."""
+
     edit: Annotated[Json, Meta(description="An LSP WorkspaceEdit: changes, or documentChanges with file operations")]
     metadata: Annotated[Json, Meta(description="Given back unchanged")] | None = None
 
 
 class WorkspaceEdited(ChangeResult):
+    """The result of `workspace/apply_edit`."""
+
     applied: bool
     files: list[str]
     pending_save: Annotated[bool, Meta(description="Whether some of it is in unsaved buffers only")]

@@ -10,12 +10,16 @@ from deskmate.text.uris import uri_of
 
 
 class CreateArguments(Given, frozen=True):
+    """The arguments of `workspace/create_file`."""
+
     filepath: Path
     overwrite: bool = False
     ignore_if_exists: bool = False
 
 
 class Created(ChangeResult):
+    """The result of `workspace/create_file`."""
+
     uri: str
     filepath: str
     created: bool
@@ -31,6 +35,8 @@ async def create_file(arguments: CreateArguments, root: Root, policy: PathPolicy
 
 
 class RenameFileArguments(Given, frozen=True):
+    """The arguments of `workspace/rename_file`."""
+
     old_path: Path
     new_path: Path
     overwrite: bool = False
@@ -38,6 +44,8 @@ class RenameFileArguments(Given, frozen=True):
 
 
 class FileRenamed(ChangeResult):
+    """The result of `workspace/rename_file`."""
+
     old_path: str
     new_path: str
     renamed: bool
@@ -54,12 +62,16 @@ async def rename_file(arguments: RenameFileArguments, root: Root, policy: PathPo
 
 
 class DeleteArguments(Given, frozen=True):
+    """The arguments of `workspace/delete_file`."""
+
     filepath: Path
     recursive: bool = False
     ignore_if_not_exists: bool = False
 
 
 class Deleted(ChangeResult):
+    """The result of `workspace/delete_file`."""
+
     filepath: str
     deleted: bool
 

@@ -7,6 +7,8 @@ from deskmate.analysis.problems import Checkup, Problems
 
 
 class DiagnosticLists:
+    """The diagnostics of one file, or of the project."""
+
     def __init__(self, problems: Problems, in_editors: EditorProblems) -> None:
         self._problems, self._in_editors = problems, in_editors
 

@@ -11,20 +11,28 @@ from deskmate.tools.tool import Tool
 
 
 class LocationArguments(AtPosition, frozen=True):
+    """A position, and how many locations to give."""
+
     max_results: Limit = 200
 
 
 class ReferenceArguments(LocationArguments, frozen=True):
+    """The arguments of `lsp/references`."""
+
     include_declaration: bool = True
 
 
 class Locations(Counted):
+    """The result of each of these tools."""
+
     uri: str
     position: Position
     locations: list[ExportedLocation]
 
 
 class Locator:
+    """Asks for one relation, and shapes the answer."""
+
     def __init__(self, subjects: Subjects, navigator: Navigator, exporter: LspExporter) -> None:
         self._subjects, self._navigator, self._exporter = subjects, navigator, exporter
 

@@ -13,11 +13,15 @@ from deskmate.text.uris import path_of, uri_of
 
 
 class Folder(TypedDict):
+    """A workspace folder."""
+
     name: str
     uri: str
 
 
 class Service(TypedDict):
+    """A language server, as coc calls one."""
+
     id: str
     state: str
     languageIds: list[str]
@@ -28,6 +32,8 @@ def service_of(server: LanguageServer) -> Service:
 
 
 class Overview:
+    """Lists the folders and the servers."""
+
     def __init__(self, root: Root, pool: Pool, editors: Editors, policy: PathPolicy) -> None:
         self._root, self._pool, self._editors, self._policy = root, pool, editors, policy
 

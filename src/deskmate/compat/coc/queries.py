@@ -18,11 +18,15 @@ from deskmate.text.uris import uri_of
 
 
 class Hover(TypedDict):
+    """One server's hover."""
+
     contents: list[str]
     range: NotRequired[Range]
 
 
 class Hovers(Result):
+    """The result of `lsp/hover`."""
+
     uri: str
     position: Position
     count: int
@@ -43,15 +47,21 @@ async def hover(arguments: AtPosition, subjects: Subjects, pool: Pool) -> Hovers
 
 
 class SignatureParameter(TypedDict):
+    """One parameter of a signature."""
+
     label: str
     documentation: str
 
 
 class Signature(SignatureParameter):
+    """One way to call the function."""
+
     parameters: list[SignatureParameter]
 
 
 class Signatures(Result):
+    """The result of `lsp/signature_help`."""
+
     uri: str
     position: Position
     active_signature: int | None = None
@@ -78,10 +88,14 @@ def _signature(item: CallSignature) -> Signature:
 
 
 class DocumentDiagnosticsArguments(InRange, frozen=True):
+    """The arguments of `lsp/diagnostics`."""
+
     max_results: Limit = 100
 
 
 class Diagnostics(Counted):
+    """The result of `lsp/diagnostics`."""
+
     uri: str
     diagnostics: list[Json]
 

@@ -23,12 +23,16 @@ _LISTED = 50
 
 
 class RenameArguments(AtPosition, frozen=True, kw_only=True):
+    """The arguments of `lsp/rename`."""
+
     new_name: Annotated[str, Meta(min_length=1, max_length=1000)]
     preview: Annotated[bool, Meta(description="Give the edit, and change nothing")] = False
     unconfirmed: Annotated[Choice, Meta(description="For hits that cannot be tied to the symbol")] | None = None
 
 
 class Renamed(ChangeResult):
+    """The result of `lsp/rename`."""
+
     uri: str
     preview: bool
     applied: bool

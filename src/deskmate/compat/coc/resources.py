@@ -17,6 +17,8 @@ from deskmate.tools.tool import Arguments, tool
 
 
 class Named(Arguments, frozen=True):
+    """The resource to read, by its topic."""
+
     topic: str
 
 

@@ -21,15 +21,21 @@ Name = Annotated[str, Meta(min_length=1, max_length=1000)]
 
 
 class CapabilitiesArguments(Given, frozen=True):
+    """The arguments of `lsp/capabilities`."""
+
     service_id: ServiceId | None = None
 
 
 class Described(Service):
+    """A language server, with what it said of itself if it is running."""
+
     capabilities: Json | None
     serverInfo: Json | None
 
 
 class Capabilities(Result):
+    """The result of `lsp/capabilities`."""
+
     count: int
     services: list[Described]
 
@@ -56,12 +62,16 @@ def _describe(server: LanguageServer) -> Described:
 
 
 class RequestArguments(Given, frozen=True):
+    """The arguments of `lsp/request`."""
+
     service_id: ServiceId
     method: Name
     params: Annotated[Json | list[Any], Meta(description="Positions are in UTF-16 units")] | None = None
 
 
 class Response(Result):
+    """The result of `lsp/request`."""
+
     method: str
     result: Any
 
@@ -75,12 +85,16 @@ async def request(arguments: RequestArguments, overview: Overview, passthrough: 
 
 
 class CommandArguments(Given, frozen=True):
+    """The arguments of `lsp/execute_command`."""
+
     service_id: ServiceId
     command: Name
     arguments: tuple[Any, ...] = ()
 
 
 class Executed(ChangeResult):
+    """The result of `lsp/execute_command`."""
+
     command: str
     result: Any
     files: Annotated[list[str], Meta(description="Those that it edited")]

@@ -23,40 +23,56 @@ class Given(Arguments, frozen=True, rename="camel"):
 
 
 class InDocument(Given, frozen=True, kw_only=True):
+    """Arguments that name a document."""
+
     uri: Uri = ""
 
 
 class AtPosition(InDocument, frozen=True, kw_only=True):
+    """Arguments that name a position in a document."""
+
     position: Point
 
 
 class InRange(InDocument, frozen=True, kw_only=True):
+    """Arguments that name a document or a part of it."""
+
     range: Extent | None = None
 
 
 class Result(Struct, kw_only=True, rename="camel"):
+    """What every result has."""
+
     notes: list[str] | UnsetType = UNSET  # the runner fills it in
 
 
 class Counted(Result, kw_only=True):
+    """A result with a list that may be cut short."""
+
     count: Annotated[int, Meta(description="All that were found")]
     returned: int
     truncated: bool
 
 
 class ChangeResult(Result, kw_only=True):
+    """The result of a tool that changes files."""
+
     saved: Annotated[bool, Meta(description="Whether the disk has the change")]
     save_error: str | UnsetType = UNSET
     edit_id: Annotated[str, Meta(description="For the tool `undo`")] | UnsetType = UNSET
 
 
 class Counts(TypedDict):
+    """The fields of `Counted`, as keyword arguments."""
+
     count: int
     returned: int
     truncated: bool
 
 
 class Saving(TypedDict):
+    """The fields of `ChangeResult`, as keyword arguments."""
+
     saved: bool
     save_error: str | UnsetType
     edit_id: str | UnsetType

@@ -17,6 +17,8 @@ from deskmate.text.positions import Range, Span
 
 
 class Subjects:
+    """Resolves what a coc call is about. With no `uri`, that is the active document."""
+
     def __init__(
         self, root: Root, store: Store, policy: PathPolicy, overlays: Overlays, editors: Editors, versions: Versions
     ) -> None:

@@ -18,10 +18,14 @@ from deskmate.text.uris import uri_of
 
 
 class OutlineArguments(InDocument, frozen=True):
+    """The arguments of `lsp/document_symbols`."""
+
     max_results: Limit = 500
 
 
 class DocumentSymbol(TypedDict):
+    """One declaration of a document."""
+
     name: str
     kind: str
     range: Range
@@ -30,6 +34,8 @@ class DocumentSymbol(TypedDict):
 
 
 class DocumentSymbols(Counted):
+    """The result of `lsp/document_symbols`."""
+
     uri: str
     symbols: list[DocumentSymbol]
 
@@ -53,11 +59,15 @@ async def document_symbols(arguments: OutlineArguments, subjects: Subjects, navi
 
 
 class SymbolArguments(Given, frozen=True):
+    """The arguments of `lsp/workspace_symbols`."""
+
     query: Annotated[str, Meta(max_length=1000)] = ""
     max_results: Limit = 500
 
 
 class WorkspaceSymbol(TypedDict):
+    """One declaration that matches."""
+
     name: str
     kind: str
     containerName: str
@@ -65,6 +75,8 @@ class WorkspaceSymbol(TypedDict):
 
 
 class WorkspaceSymbols(Counted):
+    """The result of `lsp/workspace_symbols`."""
+
     query: str
     symbols: list[WorkspaceSymbol]
 

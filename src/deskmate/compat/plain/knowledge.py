@@ -21,6 +21,8 @@ _HITS = 50
 
 
 class KnowledgeRequest(PlainRequest, frozen=True):
+    """A search of the notes. `uri` names a vault."""
+
     query: Text
     uri: str = ""
     method: Literal["search", "query"] = "search"
@@ -28,6 +30,8 @@ class KnowledgeRequest(PlainRequest, frozen=True):
 
 
 class DatabaseRequest(PlainRequest, frozen=True):
+    """An SQL query. `uri` names the database."""
+
     query: Text
     uri: str = ""
     method: Literal["query"] = "query"

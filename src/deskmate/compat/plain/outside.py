@@ -17,6 +17,8 @@ _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
 
 class FetchRequest(PlainRequest, frozen=True):
+    """An HTTP request. A body that is not text is sent as JSON."""
+
     uri: Annotated[str, Meta(min_length=1, max_length=16_000)]
     method: str = "GET"
     headers: dict[str, str] | None = None
@@ -28,6 +30,8 @@ class FetchRequest(PlainRequest, frozen=True):
 
 
 class ShellRequest(PlainRequest, frozen=True):
+    """A command. `uri` names the folder to run it in."""
+
     command: Text
     uri: str = ""
     method: Literal["run", "exec", "execute"] = "run"

@@ -17,11 +17,15 @@ from deskmate.vcs.status import Statuses
 
 
 class GitRequest(PlainRequest, frozen=True):
+    """A question for git."""
+
     uri: Text
     method: Literal["status", "diff", "branch", "log"] = "status"
 
 
 class FilesystemRequest(PlainRequest, frozen=True):
+    """A question about a file or a folder."""
+
     uri: Text
     method: Literal["read", "list"] = "read"
 

@@ -13,6 +13,8 @@ _PAGE_LIMIT = 1_000_000
 
 
 class Pages(NamedTuple):
+    """The text of some pages, and how many there are in all."""
+
     texts: list[str]
     total: int
 

@@ -21,6 +21,8 @@ _ROW_WIDTH = 100_000
 
 
 class Wanted(NamedTuple):
+    """The sheet and rows to read, and the room for them."""
+
     sheet: str | None  # None for every sheet, or for the first if there are `rows`
     rows: range | None  # 0-based
     budget: int
@@ -28,6 +30,8 @@ class Wanted(NamedTuple):
 
 @dataclass
 class Sheet:
+    """Some rows of one sheet."""
+
     name: str
     hidden: bool
     rows: dict[int, list[str]] = field(default_factory=dict)  # 0-based; empty rows are left out

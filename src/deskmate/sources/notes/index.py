@@ -30,6 +30,8 @@ _TAGGED = "SELECT note FROM tags WHERE key = ? OR (key > ? || '/' AND key < ? ||
 
 
 class Note(NamedTuple):
+    """One indexed file."""
+
     id: int
     vault: str
     path: str  # from the vault's folder, with `/`
@@ -37,6 +39,8 @@ class Note(NamedTuple):
 
 
 class Name(NamedTuple):
+    """A name by which a note can be found."""
+
     note: Note
     name: str
     kind: int

@@ -24,6 +24,8 @@ _PATIENCE_SECONDS = 55
 
 
 class Library:
+    """The configured vaults, and their index."""
+
     def __init__(self, root: Root, config: Config, policy: PathPolicy, overlays: Overlays) -> None:
         self._root, self._config, self._policy, self._overlays = root, config, policy, overlays
         self._index = Index(os.path.join(state_folder(root.path), "notes.db"))

@@ -20,6 +20,8 @@ _NAME_LIMIT = 2000
 
 
 class NoteHit(NamedTuple):
+    """The best place in one matching note."""
+
     note: Note
     heading: str
     line: int
@@ -28,12 +30,16 @@ class NoteHit(NamedTuple):
 
 
 class Results(NamedTuple):
+    """A page of hits. `loose` says that no note had all of the query."""
+
     hits: list[NoteHit]
     total: int
     loose: bool  # no note has all of the query, and these have some
 
 
 class NoteSearch:
+    """Searches notes, and follows their links."""
+
     def __init__(self, index: Index, folders: Mapping[str, str], root: str, *, among_others: bool) -> None:
         self.index, self.vaults = index, list(folders)
         self._folders, self._root, self._among_others = folders, root, among_others

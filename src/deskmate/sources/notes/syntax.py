@@ -31,12 +31,16 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 
 
 class Heading(NamedTuple):
+    """One heading of a note."""
+
     line: int  # 0-based, as are all lines here
     level: int
     text: str
 
 
 class NoteLink(NamedTuple):
+    """One link to another note."""
+
     line: int
     target: str  # without its heading, label or extension
     relative: bool  # a Markdown link, which starts from the note's folder
@@ -44,6 +48,8 @@ class NoteLink(NamedTuple):
 
 @dataclass
 class Facts:
+    """All that the index keeps of a note but its words."""
+
     titles: list[str] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
@@ -63,6 +69,8 @@ def split_link(text: str) -> tuple[str, str]:
 
 
 class Parser:
+    """Reads the facts out of a note's Markdown."""
+
     def __init__(self) -> None:
         self._blocks = MarkdownIt("commonmark", {"html": False, "maxNesting": 60}).disable(["inline", "text_join"])
 

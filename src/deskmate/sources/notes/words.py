@@ -23,6 +23,8 @@ _LIMIT = 1000
 
 
 class NoteQuery(NamedTuple):
+    """A query's words, phrases and tags."""
+
     terms: list[str]  # words and phrases; one that ends in `*` is the start of a word
     tags: list[str]
 

@@ -31,12 +31,16 @@ _PLACEHOLDER = (
 
 
 class CommandResult(NamedTuple):
+    """A command's output, and its status unless it timed out."""
+
     status: int | None  # None if it was ended at the deadline
     output: str  # stdout and stderr, in the order written
     notes: list[str]
 
 
 class Commands:
+    """Runs commands under the `shell` settings."""
+
     def __init__(self, root: Root, config: Config, policy: PathPolicy, sandbox: Sandbox) -> None:
         self._root, self._config, self._policy, self._sandbox = root, config, policy, sandbox
 

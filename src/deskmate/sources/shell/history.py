@@ -10,6 +10,8 @@ _HARMLESS = ("-c", "core.fsmonitor=false", "-c", "safe.directory=*")
 
 
 class GitLayout(NamedTuple):
+    """Where a repository keeps its files and its data."""
+
     tree: str
     folder: str  # where `.git` leads
     common: str  # where its objects are; another folder for a linked worktree

@@ -15,6 +15,8 @@ _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Output(asyncio.Protocol):
+    """Receives a pipe's data, in bounded memory."""
+
     def __init__(self) -> None:
         self._head, self._tail = bytearray(), bytearray()
         self._lines = 0

@@ -13,6 +13,8 @@ _REMOVER = 'read _; exec rmdir -- "$0"'
 
 
 class Placeholder:
+    """Holds a path for as long as any command needs it held."""
+
     def __init__(self, path: str) -> None:
         self._path = path
         self._holders = 0

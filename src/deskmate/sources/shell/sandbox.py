@@ -26,6 +26,8 @@ _PRIVATE_FOLDERS = (("TMPDIR", "/tmp"), ("XDG_CACHE_HOME", "/tmp/.cache"), ("npm
 
 
 class Launch(NamedTuple):
+    """How to start a command."""
+
     argv: Sequence[str]
     env: Mapping[str, str]
     descriptors: Sequence[int] = ()
@@ -33,6 +35,8 @@ class Launch(NamedTuple):
 
 
 class Sandbox:
+    """Builds bubblewrap's command line."""
+
     def __init__(self, root: Root, config: Config, policy: PathPolicy) -> None:
         self._root, self._config, self._policy = root, config, policy
         self._viewer: Viewer | None = None

@@ -13,6 +13,8 @@ from deskmate.settings.source import PROJECT_FILE
 
 @dataclass
 class SurveyResult:
+    """The paths to hide, and those to make read-only."""
+
     denied: set[str] = field(default_factory=set)  # with sockets and pipes, which are ways out
     guarded: set[str] = field(default_factory=set)  # each `.git` and `.deskmate.json`
 

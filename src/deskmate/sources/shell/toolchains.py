@@ -26,6 +26,8 @@ _VENV_HOME = re.compile(r"^home\s*=\s*(/.*?)\s*$", re.MULTILINE)
 
 
 class Toolchains:
+    """Finds the folders to show for a PATH."""
+
     def __init__(self, root: str, env: Mapping[str, str]) -> None:
         self._root, self._env = root, env
         self._homes = {os.path.realpath(home) for home in (env.get("HOME"), os.path.expanduser("~")) if home}

@@ -31,6 +31,8 @@ _GIT_CREDENTIALS = re.compile(
 
 
 class Mode(Enum):
+    """How a path appears in the sandbox."""
+
     READ = auto()
     WRITE = auto()
     HIDDEN = auto()
@@ -38,6 +40,8 @@ class Mode(Enum):
 
 @dataclass
 class View:
+    """The mounts of one sandbox."""
+
     mounts: dict[str, Mode] = field(default_factory=dict)
     replaced: dict[str, bytes] = field(default_factory=dict)  # files that are shown with other content
     links: dict[str, str] = field(default_factory=dict)  # other names of mounts

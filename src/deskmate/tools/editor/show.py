@@ -13,6 +13,8 @@ from deskmate.tools.tool import Arguments, tool
 
 
 class ShowArguments(Arguments, frozen=True):
+    """The arguments of `show`."""
+
     targets: Annotated[tuple[str, ...], Meta(min_length=1, max_length=20)]
 
 

@@ -18,6 +18,8 @@ _SELECTED_LINES = 60
 
 
 class EditorState:
+    """Describes the cursor, the selection and the open files."""
+
     def __init__(self, root: Root, overlays: Overlays, editors: Editors, store: Store, navigator: Navigator) -> None:
         self._root, self._overlays, self._editors = root, overlays, editors
         self._store, self._navigator = store, navigator

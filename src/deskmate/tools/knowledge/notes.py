@@ -13,6 +13,8 @@ from deskmate.tools.tool import Arguments, CallKind, Offset, tool
 
 
 class NotesArguments(Arguments, frozen=True):
+    """The arguments of `notes`."""
+
     op: Literal["search", "read", "backlinks", "tags"]
     query: Annotated[str, Meta(description='Words, "a phrase", prefix*, #tag')] = ""
     note: Annotated[str, Meta(description="Name, alias or path; Note#Heading for a part")] = ""

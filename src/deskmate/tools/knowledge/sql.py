@@ -11,6 +11,8 @@ from deskmate.tools.tool import Arguments, CallKind, Offset, tool
 
 
 class SqlArguments(Arguments, frozen=True):
+    """The arguments of `sql`."""
+
     query: Annotated[str, Meta(description="One statement. Omit for the schema")] = ""
     database: Annotated[str, Meta(description="A configured name, or an SQLite file's path")] = ""
     offset: Offset = 0

@@ -15,6 +15,8 @@ _USEFUL_HEADERS = ("link", "retry-after", "www-authenticate", "location")
 
 
 class FetchArguments(Arguments, frozen=True):
+    """The arguments of `fetch`."""
+
     url: Annotated[str, Meta(max_length=16_000)]
     method: str = "GET"
     headers: dict[str, str] | None = None

@@ -13,6 +13,8 @@ from deskmate.tools.tool import Answer, Arguments, CallKind, tool
 
 
 class ShellArguments(Arguments, frozen=True):
+    """The arguments of `shell`."""
+
     command: Annotated[str, Meta(min_length=1)]
     cwd: str = ""
     timeout: Annotated[float, Meta(ge=0, le=3600, description="Seconds")] = 120

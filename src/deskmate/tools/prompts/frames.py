@@ -28,11 +28,15 @@ _CANDIDATES_READ = 20
 
 @dataclass
 class Gathered:
+    """The source of a trace's frames, and the files that they are in."""
+
     blocks: list[str] = field(default_factory=list)
     files: dict[str, None] = field(default_factory=dict)  # the absolute paths of those shown, in order
 
 
 class FrameSources:
+    """Finds the source of each frame."""
+
     def __init__(self, root: Root, store: Store, tree: Tree, overlays: Overlays, navigator: Navigator) -> None:
         self._root, self._store, self._tree, self._overlays, self._navigator = root, store, tree, overlays, navigator
 

@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 
 class Parameter(NamedTuple):
+    """One argument of a prompt."""
+
     name: str
     description: str
     completes: Literal["revision", "path", ""] = ""
@@ -51,6 +53,8 @@ class PromptTools:
 
 @dataclass(frozen=True)
 class Prompt:
+    """A prompt's description, and the function that writes it."""
+
     name: str
     title: str
     description: str

@@ -32,6 +32,8 @@ _INSTALLED = re.compile(
 
 
 class Frame(NamedTuple):
+    """One frame, as the trace gives it."""
+
     path: str  # with forward slashes
     line: int  # 1-based
     function: str = ""
