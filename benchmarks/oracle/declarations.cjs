@@ -1,0 +1,44 @@
+// Prints the declarations of the TypeScript files that are named, as rows of `Declaration`, in JSON.
+const ts = require("typescript");
+const K = ts.SyntaxKind;
+const KINDS = {
+  [K.FunctionDeclaration]: "function",
+  [K.ClassDeclaration]: "class",
+  [K.InterfaceDeclaration]: "class",
+  [K.TypeAliasDeclaration]: "class",
+  [K.EnumDeclaration]: "class",
+  [K.MethodDeclaration]: "method",
+  [K.MethodSignature]: "method",
+  [K.GetAccessor]: "method",
+  [K.PropertyDeclaration]: "attribute",
+  [K.PropertySignature]: "attribute",
+  [K.EnumMember]: "attribute",
+  [K.Parameter]: "parameter",
+  [K.VariableDeclaration]: "constant",
+};
+const paths = process.argv.slice(2);
+const program = ts.createProgram(paths, { target: "esnext", lib: ["lib.es2022.d.ts"], types: [] });
+const checker = program.getTypeChecker();
+const rows = [];
+
+function isForeign(member) {
+  const bases = (member.parent.heritageClauses ?? []).flatMap((clause) => clause.types);
+  return bases
+    .flatMap((base) => checker.getTypeAtLocation(base).getProperty(member.name.text)?.declarations ?? [])
+    .some((declaration) => declaration.getSourceFile().fileName.includes("node_modules"));
+}
+
+function visit(node, path, outer, inFunction) {
+  const named = node.name && ts.isIdentifier(node.name) && node.name.text !== "this";
+  let kind = named && KINDS[node.kind];
+  if (kind === "constant" && inFunction) kind = "local";
+  if (named && (kind || node.kind === K.ModuleDeclaration)) outer = [...outer, node.name.text];
+  if (kind) {
+    const { line, character } = node.getSourceFile().getLineAndCharacterOfPosition(node.name.getStart());
+    rows.push([kind, path, line + 1, character + 1, outer, isForeign(node)]);
+  }
+  ts.forEachChild(node, (child) => visit(child, path, outer, inFunction || ts.isFunctionLike(node)));
+}
+
+for (const path of paths) visit(program.getSourceFile(path), path, [], false);
+console.log(JSON.stringify(rows));

@@ -1,0 +1,75 @@
+"""A pytest plugin, run in the project's own environment.
+
+It imports each module of the packages in ORACLE_PACKAGES, since tests leave some out. With ORACLE_SURVEY it writes to
+that file what each test function costs, which fail, and what each class inherits from outside the project. With
+ORACLE_SKIP it leaves out the test functions which that file lists.
+"""
+
+import importlib
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+costs, failing = {}, set()
+
+
+def function_of(node_id):
+    return node_id.partition("[")[0]
+
+
+def pytest_collection_modifyitems(items):
+    if path := os.environ.get("ORACLE_SKIP"):
+        skipped = set(json.loads(Path(path).read_text()))
+        items[:] = [item for item in items if function_of(item.nodeid) not in skipped]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    cpu, wall = time.process_time(), time.monotonic()
+    result = yield
+    spent = max(time.process_time() - cpu, (time.monotonic() - wall) / 5)  # so that sleeps and children count too
+    costs[function_of(item.nodeid)] = costs.get(function_of(item.nodeid), 0) + spent
+    return result
+
+
+def pytest_runtest_logreport(report):
+    if report.failed:
+        failing.add(function_of(report.nodeid))
+
+
+def pytest_terminal_summary(terminalreporter, exitstatus):
+    if exitstatus and "ORACLE_SURVEY" not in os.environ:
+        return
+    errors = []
+    for folder in map(Path, os.environ["ORACLE_PACKAGES"].split(os.pathsep)):
+        for path in sorted(folder.rglob("*.py")):
+            parts = path.relative_to(folder.parent).with_suffix("").parts
+            if parts[-1] != "__main__" and "tests" not in parts:
+                try:
+                    importlib.import_module(".".join(parts).removesuffix(".__init__"))
+                except Exception as error:
+                    errors.append(f"{path}: {error!r}")
+    terminalreporter.write_line("\n".join([*errors, f"{len(errors)} unimportable"]))
+    if path := os.environ.get("ORACLE_SURVEY"):
+        Path(path).write_text(json.dumps({"costs": costs, "failing": sorted(failing), "inherited": inherited()}))
+
+
+def inherited():
+    def path_of(kind):
+        path = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
+        return os.path.relpath(path) if path.startswith(os.getcwd() + os.sep) else None
+
+    found, pending, seen = {}, [object], set()
+    for kind in pending:
+        for child in type.__subclasses__(kind):
+            if id(child) not in seen:
+                seen.add(id(child))
+                pending.append(child)
+        if isinstance(kind.__module__, str) and path_of(kind):
+            names = {name for base in kind.__mro__ if not path_of(base) for name in vars(base)}
+            found[f"{path_of(kind)}:{kind.__qualname__}"] = sorted(names)
+    return found

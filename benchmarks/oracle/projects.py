@@ -1,0 +1,275 @@
+"""Released projects with their tests. Each is downloaded once into the test cache, and copied for each run."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from benchmarks.oracle.declarations import Declaration, python_declarations
+from tests.support.corpus import CACHE
+from tests.support.programs import need
+
+HERE = Path(__file__).parent
+TEST_SECONDS = 1.0  # of CPU for a Python project's tests; the costliest are left out until the rest fit
+PATIENCE_SECONDS = 180
+
+
+class TestRun(NamedTuple):
+    """`tally` is the same for two runs that went alike, so that tests which are no longer run are noticed."""
+
+    passed: bool
+    tally: str
+    output: str
+
+
+@dataclass(frozen=True)
+class Project:
+    """A release. Only the files under `folders` that are not tests are drawn from."""
+
+    name: str
+    version: str
+    folders: tuple[str, ...]
+    needs: tuple[str, ...] = ()
+    weight: float = 1  # its share of a run's changes
+
+    @property
+    def cache(self):
+        return CACHE / "oracle" / f"{self.name}-{self.version}"
+
+    def unpack(self, desk):
+        """Make it the desk's repository, ready for its tests."""
+        self.cache.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{self.cache}.lock"):
+            if not (self.cache / "ready").exists():
+                print(f"downloading {self.name} {self.version}", file=sys.stderr)
+                shutil.rmtree(self.cache, ignore_errors=True)
+                self.cache.mkdir()
+                with tempfile.TemporaryDirectory() as scratch:
+                    self.download(Path(scratch))
+                (self.cache / "ready").touch()
+            shutil.copytree(self.cache / "source", desk.root, dirs_exist_ok=True)
+            (desk.root / ".git/info/exclude").write_text(".venv\nnode_modules\n")
+            desk.commit(f"{self.name} {self.version}")
+            self.install(desk)
+
+    def sources(self, root):
+        paths = (path.relative_to(root) for folder in self.folders for path in (root / folder).rglob(self.pattern))
+        tests = re.compile(r"(^|/)(tests|testdata|benchmarks)/|_test\.go$|\.(test|spec)\.ts$")
+        return sorted(path.as_posix() for path in paths if not tests.search(path.as_posix()))
+
+    def modules(self, root):
+        """The files and folders that can be moved or deleted."""
+        paths = self.sources(root)
+        folders = {os.path.dirname(path) for path in paths} - {*self.folders, ""}
+        return sorted({path for path in paths if not re.search(r"/(__\w+__|index)\.", path)} | folders)
+
+    def forget(self, desk, paths):
+        """Drop what its tools have cached for these files."""
+
+
+class PythonProject(Project):
+    """A source distribution, in an environment of its own as an editable install leaves it."""
+
+    language, pattern = "python", "*.py"
+
+    def download(self, scratch):
+        pip, release = [sys.executable, "-m", "pip", "-q"], f"{self.name}=={self.version}"
+        _run(*pip, "download", "--no-deps", "--no-binary", self.name, "-d", scratch, release)
+        _extract(next(scratch.glob("*.tar.gz")), scratch / "files", self.cache / "source")
+        _run(*pip, "install", "--no-warn-conflicts", "--target", self.cache / "packages", "pytest>=8,<9", *self.needs)
+        metadata = self.cache / f"packages/{self.name}-{self.version}.dist-info"
+        metadata.mkdir()
+        shutil.copy(self.cache / "source/PKG-INFO", metadata / "METADATA")
+
+    def install(self, desk):
+        _run(sys.executable, "-m", "venv", "--without-pip", desk.root / ".venv")
+        folders = (desk.root / self.folders[0]).parent, self.cache / "packages", HERE / "plugin"
+        (next(desk.root.glob(".venv/lib/*/site-packages")) / "project.pth").write_text("\n".join(map(str, folders)))
+        if not (self.cache / "skipped.json").exists():
+            output = self._pytest(desk, {"ORACLE_SURVEY": str(self.cache / "survey.json")}).stdout
+            assert (self.cache / "survey.json").exists(), output
+            survey = json.loads((self.cache / "survey.json").read_text())
+            skipped, spent = survey["failing"], 0
+            for test in sorted(survey["costs"], key=survey["costs"].get):
+                spent += survey["costs"][test]
+                if spent > TEST_SECONDS:
+                    skipped.append(test)
+            (self.cache / "skipped.json").write_text(json.dumps(skipped))
+
+    def declarations(self, desk):
+        inherited = json.loads((self.cache / "survey.json").read_text())["inherited"]
+        texts = {path: (desk.root / path).read_text() for path in self.sources(desk.root)}
+        return [found for path, text in texts.items() for found in python_declarations(path, text, inherited)]
+
+    def test(self, desk):
+        run = self._pytest(desk, {"ORACLE_SKIP": str(self.cache / "skipped.json")}, "-x")
+        return TestRun(not run.returncode, " ".join(re.findall(r"\d+ (?:passed|unimportable)", run.stdout)), run.stdout)
+
+    def forget(self, desk, paths):
+        """Bytecode is judged by size and whole seconds, in which two changes can agree."""
+        for path in paths:
+            cached = Path(f"{desk.base}/bytecode{desk.root / path}")
+            for file in cached.parent.glob(f"{cached.stem}.*.pyc"):
+                file.unlink()
+
+    def _pytest(self, desk, env, *flags):
+        shared = self.cache.parent / "bytecode"  # of the libraries and of Python itself
+        if not (bytecode := desk.base / "bytecode").exists():
+            for folder in (self.cache / "packages", Path(sys.base_prefix)):
+                Path(f"{shared}{folder}").mkdir(parents=True, exist_ok=True)
+                Path(f"{bytecode}{folder}").parent.mkdir(parents=True, exist_ok=True)
+                Path(f"{bytecode}{folder}").symlink_to(f"{shared}{folder}")
+        env |= {
+            "ORACLE_PACKAGES": os.pathsep.join(self.folders),
+            "PYTHONPYCACHEPREFIX": str(bytecode),
+            "PYTHONHASHSEED": "0",
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            "HYPOTHESIS_STORAGE_DIRECTORY": str(desk.base / "hypothesis"),
+        }
+        options = "-q --assert=plain --tb=short -p oracle_plugin -p no:cacheprovider"
+        return _capture(desk, env, desk.root / ".venv/bin/python", "-m", "pytest", *options.split(), *flags)
+
+
+@dataclass(frozen=True)
+class TypeScriptProject(Project):
+    """An npm package that ships its sources and tests. Its built files are dropped, and it is given a tsconfig.json."""
+
+    language, pattern = "typescript", "*.ts"
+    aliases: tuple[tuple[str, str], ...] = ()
+    dropped: tuple[str, ...] = ()  # what needs files or packages that the release lacks
+
+    def download(self, scratch):
+        _run("npm", "pack", "--silent", f"{self.name}@{self.version}", cwd=scratch)
+        _extract(next(scratch.glob("*.tgz")), scratch / "files", scratch / "package")
+        source = self.cache / "source"
+        for folder in self.folders:
+            shutil.copytree(scratch / "package" / folder, source / folder, ignore=shutil.ignore_patterns(*self.dropped))
+        options = {"strict": True, "noEmit": True, "skipLibCheck": True, "module": "nodenext", "types": ["node"]}
+        options |= {"target": "es2022", "paths": {alias: [f"./{path}"] for alias, path in self.aliases}}
+        (source / "tsconfig.json").write_text(json.dumps({"compilerOptions": options, "include": ["src"]}, indent=2))
+        (source / "package.json").write_text('{"type": "module"}\n')
+        aliases = json.dumps({alias: f"/{path}" for alias, path in self.aliases})
+        tests = '{ isolate: false, pool: "threads", fileParallelism: false, cache: false }'
+        (source / "vitest.config.js").write_text(
+            f"export default {{ resolve: {{ alias: {aliases} }}, test: {tests} }};\n"
+        )
+        install = ["npm", "install", "--silent", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"]
+        _run(*install, self.cache, "vitest@3", "vite@6", "@types/node@20", *self.needs)
+        _run(*install, self.cache / "reader", "typescript@5")
+
+    def install(self, desk):
+        shutil.copytree(self.cache / "node_modules", desk.root / "node_modules", symlinks=True)
+
+    def declarations(self, desk):
+        env = {"NODE_PATH": str(self.cache / "reader/node_modules")}
+        return _rows(_capture(desk, env, "node", HERE / "declarations.cjs", *self.sources(desk.root)))
+
+    def test(self, desk):
+        run = _capture(desk, {}, need("tsc"), "--incremental", "--tsBuildInfoFile", desk.base / "tsbuildinfo")
+        if not run.returncode:
+            run = _capture(desk, {"NO_COLOR": "1"}, "node_modules/.bin/vitest", "run", "--bail=1", "--reporter=dot")
+        return TestRun(not run.returncode, " ".join(re.findall(r"\d+ passed", run.stdout)), run.stdout)
+
+
+class GoProject(Project):
+    """The sources in a Debian package. The version is the distribution's."""
+
+    language, pattern = "go", "*.go"
+
+    def download(self, scratch):
+        _run("apt-get", "download", "-qq", self.needs[0], cwd=scratch)
+        _run("dpkg-deb", "--extract", next(scratch.glob("*.deb")), scratch / "files")
+        shutil.move(min(scratch.rglob("go.mod"), key=lambda path: len(path.parts)).parent, self.cache / "source")
+
+    def install(self, desk):
+        desk.env |= {"GOCACHE": str(self.cache.parent / "go-build"), "GOFLAGS": "-trimpath", "CGO_ENABLED": "0"}
+        desk.env |= {"GOPROXY": "off", "GOTOOLCHAIN": "local"}
+        _capture(desk, {}, need("go"), "telemetry", "off")
+
+    def modules(self, root):
+        """Packages: a file of a package is imported by nobody."""
+        return sorted({os.path.dirname(path) for path in self.sources(root)} - {*self.folders, ""})
+
+    def declarations(self, desk):
+        return _rows(_capture(desk, {}, "go", "run", HERE / "declarations.go", "--", *self.sources(desk.root)))
+
+    def test(self, desk):
+        run = _capture(desk, {}, "go", "test", "-short", "-failfast", "-vet=off", "./...")
+        return TestRun(not run.returncode, "", run.stdout)
+
+
+def _run(*argv, cwd=None):
+    subprocess.run(argv, cwd=cwd, check=True, stdout=sys.stderr)
+
+
+def _capture(desk, env, *argv):
+    try:
+        return subprocess.run(
+            argv,
+            cwd=desk.root,
+            env=desk.env | env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            timeout=PATIENCE_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return subprocess.CompletedProcess(argv, 1, f"no end within {PATIENCE_SECONDS} s")
+
+
+def _extract(archive, scratch, destination):
+    with tarfile.open(archive) as files:
+        files.extractall(scratch, filter="data")
+    shutil.move(next(scratch.iterdir()), destination)
+
+
+def _rows(run):
+    assert not run.returncode, run.stdout
+    rows = json.loads(run.stdout)
+    return [Declaration(*place, tuple(names), foreign) for *place, names, foreign in rows]
+
+
+USUAL = (
+    PythonProject("click", "8.5.1", ("src/click",)),
+    PythonProject("attrs", "26.1.0", ("src/attr", "src/attrs"), ("hypothesis", "cloudpickle", "pympler")),
+    PythonProject("marshmallow", "4.4.0", ("src/marshmallow",), ("simplejson", "tzdata")),
+    PythonProject("jinja2", "3.1.6", ("src/jinja2",), ("markupsafe", "trio")),
+    PythonProject(
+        "flask", "3.1.3", ("src/flask",), ("werkzeug", "jinja2", "itsdangerous", "click", "blinker", "asgiref")
+    ),
+    PythonProject("sqlparse", "0.6.1", ("sqlparse",)),
+    PythonProject("tinydb", "4.9.0", ("tinydb",), ("pyyaml",)),
+    TypeScriptProject(
+        "zod",
+        "3.25.76",
+        ("src/v3",),
+        ("@standard-schema/spec@1",),
+        weight=0.4,
+        aliases=(("zod/v3", "src/v3/index.ts"),),
+        dropped=("benchmarks", "language-server.*"),
+    ),
+    GoProject("go-cmp", "debian", ("cmp",), ("golang-github-google-go-cmp-dev",), weight=0.4),
+)
+# For a last run, on code that nothing was tuned to.
+HELD_BACK = (
+    PythonProject("cachetools", "8.0.5", ("src/cachetools",)),
+    PythonProject("h11", "0.16.0", ("h11",)),
+    PythonProject("itsdangerous", "2.2.0", ("src/itsdangerous",), ("freezegun",)),
+    PythonProject("mistune", "3.4.0", ("src/mistune",)),
+    PythonProject("tomlkit", "0.15.3", ("tomlkit",), ("pyyaml",)),
+    PythonProject("toolz", "1.2.0", ("toolz",)),
+    PythonProject("voluptuous", "0.16.0", ("voluptuous",)),
+    PythonProject("wtforms", "3.3.2", ("src/wtforms",), ("markupsafe", "babel", "email-validator")),
+    TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
+    GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
+)
