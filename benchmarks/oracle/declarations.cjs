@@ -17,7 +17,7 @@ const KINDS = {
   [K.VariableDeclaration]: "constant",
 };
 const paths = process.argv.slice(2);
-const program = ts.createProgram(paths, { target: "esnext", lib: ["lib.es2022.d.ts"], types: [] });
+const program = ts.createProgram(paths, { target: ts.ScriptTarget.ESNext, lib: ["lib.es2022.d.ts"], types: [] });
 const checker = program.getTypeChecker();
 const rows = [];
 

@@ -1,0 +1,33 @@
+"""The protocol between a language and the rest of deskmate."""
+
+from collections.abc import Collection
+
+from deskmate.languages.files import ProjectFiles
+from deskmate.languages.imports import Exports, Import
+from deskmate.languages.modules import Modules
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.edits import TextEdit
+
+
+class LanguageRules:
+    """A language with no class of its own has these defaults, which claim to know nothing."""
+
+    knows_imports = False  # if not, any file may reach any other
+
+    def imports(self, source: Parsed) -> list[Import]:
+        """In order, at any depth."""
+        return []
+
+    def exports(self, source: Parsed) -> Exports:
+        return Exports()
+
+    def modules(self, files: ProjectFiles) -> Modules:
+        return Modules(files)
+
+    def add_import(self, source: Parsed, module: str, name: str = "", alias: str = "") -> list[TextEdit]:
+        """Import a module, or a name from it, at the top. No edit if the file does so already."""
+        return []
+
+    def remove_imports(self, source: Parsed, unwanted: Collection[Import]) -> list[TextEdit]:
+        """A statement goes with its last item."""
+        return []

@@ -1,0 +1,1 @@
+(import_spec) @statement
