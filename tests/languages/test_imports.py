@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from deskmate.languages.files import ProjectFiles
+from deskmate.languages.files import FileSet
 from deskmate.languages.registry import rules_for
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import language_by_name
@@ -100,7 +100,7 @@ PROJECT = {
 
 def modules(language):
     sources = {f"/p/{name}": Parsed(text, language_by_name(name)) for name, text in PROJECT.items()}
-    return rules_for(language).modules(ProjectFiles("/p", sources, sources.get))
+    return rules_for(language).modules(FileSet("/p", sources, sources.get))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import os
 
-from deskmate.languages.files import ProjectFiles, joined, relative_path
+from deskmate.languages.files import FileSet, joined, relative_path
 from deskmate.languages.imports import Import
 from deskmate.languages.modules import Modules
 from deskmate.languages.rules import LanguageRules
@@ -35,5 +35,5 @@ class CRules(LanguageRules):
                 found.append(Import(path.text[1:-1], inside, path.span, statement, name="*", exported=True))
         return found
 
-    def modules(self, files: ProjectFiles) -> CModules:
+    def modules(self, files: FileSet) -> CModules:
         return CModules(files)

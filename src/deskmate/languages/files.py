@@ -7,7 +7,7 @@ from functools import cached_property
 from deskmate.syntax.parsed import Parsed
 
 
-class ProjectFiles:
+class FileSet:
     """Absolute paths at one moment. `read` gives None for a file that cannot or may not be read."""
 
     def __init__(self, root: str, paths: Collection[str], read: Callable[[str], Parsed | None]) -> None:

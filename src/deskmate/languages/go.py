@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from deskmate.languages.files import ProjectFiles, joined, relative_path
+from deskmate.languages.files import FileSet, joined, relative_path
 from deskmate.languages.imports import Import
 from deskmate.languages.modules import Modules
 from deskmate.languages.rules import LanguageRules
@@ -66,5 +66,5 @@ class GoRules(LanguageRules):
             found.append(imported)
         return found
 
-    def modules(self, files: ProjectFiles) -> GoModules:
+    def modules(self, files: FileSet) -> GoModules:
         return GoModules(files)

@@ -1,13 +1,13 @@
 """Which files a module's name means."""
 
-from deskmate.languages.files import ProjectFiles
+from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Import
 
 
 class Modules:
     """One language's modules in a project. It caches, so it lasts only as long as its files stay the same."""
 
-    def __init__(self, files: ProjectFiles) -> None:
+    def __init__(self, files: FileSet) -> None:
         self.files = files
 
     def resolve(self, module: str, importer: str) -> tuple[str, ...]:

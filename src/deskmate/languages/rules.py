@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from deskmate.languages.files import ProjectFiles
+from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
 from deskmate.languages.modules import Modules
 from deskmate.syntax.parsed import Parsed
@@ -21,7 +21,7 @@ class LanguageRules:
     def exports(self, source: Parsed) -> Exports:
         return Exports()
 
-    def modules(self, files: ProjectFiles) -> Modules:
+    def modules(self, files: FileSet) -> Modules:
         return Modules(files)
 
     def add_import(self, source: Parsed, module: str, name: str = "", alias: str = "") -> list[TextEdit]:

@@ -3,7 +3,7 @@
 import os
 from typing import Any, NamedTuple
 
-from deskmate.languages.files import ProjectFiles, joined
+from deskmate.languages.files import FileSet, joined
 
 
 class Alias(NamedTuple):
@@ -26,7 +26,7 @@ def substitute(text: str, pattern: str, replacement: str) -> str | None:
 class Aliases:
     """The specifiers that are not relative, and still lead into the project."""
 
-    def __init__(self, files: ProjectFiles) -> None:
+    def __init__(self, files: FileSet) -> None:
         self._files = files
         self._by_folder: dict[str, list[Alias]] = {}
         self._packages: list[Alias] | None = None

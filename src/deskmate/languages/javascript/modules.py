@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from deskmate.languages.files import ProjectFiles, joined, relative_path
+from deskmate.languages.files import FileSet, joined, relative_path
 from deskmate.languages.javascript.configuration import Aliases, substitute
 from deskmate.languages.modules import Modules
 
@@ -37,7 +37,7 @@ def compiled_name(path: str) -> str:
 class JavaScriptModules(Modules):
     """Relative specifiers, a tsconfig.json's `paths` and `baseUrl`, and the project's own packages."""
 
-    def __init__(self, files: ProjectFiles) -> None:
+    def __init__(self, files: FileSet) -> None:
         super().__init__(files)
         self.aliases = Aliases(files)
         self._resolved: dict[tuple[str, str], tuple[str, ...]] = {}

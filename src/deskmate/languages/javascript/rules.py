@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from deskmate.languages.files import ProjectFiles
+from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
 from deskmate.languages.javascript.imports import add_import, read_exports, read_imports, remove_imports
 from deskmate.languages.javascript.modules import JavaScriptModules
@@ -22,7 +22,7 @@ class JavaScriptRules(LanguageRules):
     def exports(self, source: Parsed) -> Exports:
         return read_exports(source)
 
-    def modules(self, files: ProjectFiles) -> JavaScriptModules:
+    def modules(self, files: FileSet) -> JavaScriptModules:
         return JavaScriptModules(files)
 
     def add_import(self, source: Parsed, module: str, name: str = "", alias: str = "") -> list[TextEdit]:

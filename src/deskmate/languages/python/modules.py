@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from keyword import iskeyword
 from typing import NamedTuple
 
-from deskmate.languages.files import ProjectFiles
+from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Import
 from deskmate.languages.modules import Modules
 from deskmate.languages.python.imports import read_imports
@@ -33,7 +33,7 @@ def key_of(path: str) -> str:
 class PythonModules(Modules):
     """It cannot know `sys.path`, so it tries the folders that are usually on it, the nearest first."""
 
-    def __init__(self, files: ProjectFiles) -> None:
+    def __init__(self, files: FileSet) -> None:
         super().__init__(files)
         self._located: dict[tuple[str, str], Located | None] = {}
         self._roots: dict[str, tuple[str, ...]] = {}
