@@ -1,14 +1,21 @@
 """Go: a package is a folder, and its import path follows from the nearest go.mod."""
 
 import os
+import re
+from collections.abc import Iterator
 from functools import cached_property
 
+from deskmate.base.errors import Refused
 from deskmate.languages.files import FileSet, joined, relative_path
 from deskmate.languages.imports import Import
 from deskmate.languages.modules import Modules
+from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
 from deskmate.languages.rules import LanguageRules
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+
+_LONGER_PATH = re.compile(r"[/-]\w")
 
 
 class GoModules(Modules):
@@ -45,6 +52,54 @@ class GoModules(Modules):
         return dict(sorted(names.items(), key=lambda item: -len(item[1])))
 
 
+class GoReferences(ReferenceFinder):
+    """Import paths, in code and in any other text. A package keeps its name, so no use of it changes."""
+
+    def __init__(self, move: Move) -> None:
+        super().__init__(move)
+        self._before, self._after = GoModules(move.before), GoModules(move.after)
+        self._renamed: dict[str, str] = {}
+        for path, new in move.files.items():
+            if path.endswith(".go") and all(other in move.files for other in self._before.neighbours(path)):
+                self._renamed[self._before.name_of(path)] = self._after.name_of(new)
+        self._renamed = {old: new for old, new in self._renamed.items() if old and old != new}
+
+    def words(self) -> set[str]:
+        return {name for name in self._renamed if not any(name.startswith(f"{other}/") for other in self._renamed)}
+
+    def references(self, source: Parsed, path: str) -> Iterator[Reference]:
+        text = source.text
+        for old, new in self._renamed.items():
+            for span in occurrences(text, old):
+                if not _LONGER_PATH.match(text, span.end) and not text.endswith(("-", "."), 0, span.start):
+                    certainty = Certainty.CERTAIN if new else Certainty.LIKELY
+                    yield Reference(span, new or None, certainty, "no go.mod gives it an import path")
+        if source.language.family == "go":
+            self._check_internal(source, path)
+            yield from self._changed_package(source, path)
+
+    def _check_internal(self, source: Parsed, path: str) -> None:
+        importer = self._after.name_of(self.move.path_after(path))
+        for imported in GoRules().imports(source) if importer else ():
+            name = self._renamed.get(imported.module, imported.module)
+            owner, is_internal, _ = f"{name}/".rpartition("/internal/")
+            is_affected = name != imported.module or path in self.move.files
+            if is_affected and is_internal and not f"{importer}/".startswith(f"{owner}/"):
+                raise Refused(f"nothing was changed: {importer} imports {name}, which would be internal to {owner}")
+
+    def _changed_package(self, source: Parsed, path: str) -> Iterator[Reference]:
+        new = self.move.path_after(path)
+        company = {self.move.path_after(other) for other in self._before.neighbours(path)}
+        clause = (
+            next((node for node in source.root.children if node.kind == "package_clause"), None)
+            if source.root
+            else None
+        )
+        if clause and new != path and company != set(self._after.neighbours(new)):
+            reason = "the file changes its package, and uses of its names were not updated"
+            yield Reference(clause.span, None, Certainty.LIKELY, reason)
+
+
 class GoRules(LanguageRules):
     """With no alias an import's binding is taken to be the last part of its path, as is the custom."""
 
@@ -68,3 +123,6 @@ class GoRules(LanguageRules):
 
     def modules(self, files: FileSet) -> GoModules:
         return GoModules(files)
+
+    def reference_finder(self, move: Move) -> ReferenceFinder:
+        return GoReferences(move) if any(path.endswith(".go") for path in move.files) else ReferenceFinder(move)

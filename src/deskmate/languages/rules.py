@@ -5,6 +5,7 @@ from collections.abc import Collection
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
 from deskmate.languages.modules import Modules
+from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
 
@@ -31,3 +32,15 @@ class LanguageRules:
     def remove_imports(self, source: Parsed, unwanted: Collection[Import]) -> list[TextEdit]:
         """A statement goes with its last item."""
         return []
+
+    def companions(self, files: FileSet, old: str, new: str) -> dict[str, str]:
+        """The files that move with a file, such as its stub, and where to."""
+        return {}
+
+    def package_markers(self, files: FileSet, old: str, new: str) -> list[str]:
+        """The empty files that the new folders of a move need."""
+        return []
+
+    def reference_finder(self, move: Move) -> ReferenceFinder | None:
+        """None leaves the move to a language server."""
+        return None

@@ -12,10 +12,11 @@ from typing import NamedTuple
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Import
 from deskmate.languages.modules import Modules
-from deskmate.languages.python.imports import read_imports
+from deskmate.languages.python.imports import read_exports, read_imports
 
 EXTENSIONS = (".py", ".pyx", ".pyw", ".pyi")
 _STUB_FOLDERS = ("typings", "stubs")
+_CHAIN_LIMIT = 20  # of modules that pass a name on, which may be in a circle
 
 
 class Located(NamedTuple):
@@ -39,6 +40,7 @@ class PythonModules(Modules):
         self._roots: dict[str, tuple[str, ...]] = {}
         self._tops: dict[str, str] = {}
         self._imports: dict[str, list[Import]] = {}
+        self._members: dict[tuple[str, str], str] = {}
         self._outer_packages: dict[str, set[str]] | None = None
 
     def resolve(self, module: str, importer: str) -> tuple[str, ...]:
@@ -133,6 +135,48 @@ class PythonModules(Modules):
             source = self.files.read(path)
             self._imports[path] = read_imports(source) if source else []
         return self._imports[path]
+
+    def bound_by(self, imported: Import, importer: str, depth: int = 0) -> str:
+        """The module that an import's binding stands for, if it is one."""
+        if imported.name == "*" or not (located := self.locate(imported.module, importer)):
+            return ""
+        if not imported.name:
+            return located.key if imported.aliased else os.path.join(located.root, imported.binding)
+        if key_of(importer) == located.key and self.exists(key := os.path.join(located.key, imported.name)):
+            return key
+        return self.member(located.key, imported.name, depth + 1)
+
+    def member(self, key: str, name: str, depth: int = 0) -> str:
+        """The module that `module.name` is, if it is one. `from .till import till` hides the submodule."""
+        if (key, name) not in self._members and depth < _CHAIN_LIMIT:
+            submodule = os.path.join(key, name)
+            found = submodule if self.exists(submodule) else ""
+            for path in self._sources_with(key, name)[:1]:
+                for imported in self.imports_of(path):
+                    if imported.binding == name and not imported.deferred:
+                        found = self.bound_by(imported, path, depth)
+                if self._declares(path, name):
+                    found = ""
+            self._members[key, name] = found
+        return self._members.get((key, name), "")
+
+    def has(self, key: str, name: str) -> bool:
+        """Whether a module declares or imports a name, or has such a submodule."""
+        paths = self._sources_with(key, name)
+        if any(imported.binding == name for path in paths for imported in self.imports_of(path)):
+            return True
+        return any(self._declares(path, name) for path in paths) or self.exists(os.path.join(key, name))
+
+    def star_gives(self, key: str, name: str) -> bool:
+        sources = filter(None, map(self.files.read, self.files_of(key)))
+        return any(read_exports(source).passes_on(name) for source in sources)
+
+    def _sources_with(self, key: str, name: str) -> list[str]:
+        return [path for path in self.files_of(key) if (source := self.files.read(path)) and name in source.text]
+
+    def _declares(self, path: str, name: str) -> bool:
+        source = self.files.read(path)
+        return bool(source and any(declaration.name == name for declaration in source.declarations))
 
     def _is_regular(self, key: str) -> bool:
         return any(key + extension in self.files.paths for extension in EXTENSIONS) or self.is_package(key)

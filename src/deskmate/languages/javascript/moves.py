@@ -1,0 +1,156 @@
+"""JavaScript's and TypeScript's part in a move. Any file can be imported: a stylesheet or an image too."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from deskmate.languages.files import FileSet, joined
+from deskmate.languages.javascript.configuration import substitute
+from deskmate.languages.javascript.imports import read_imports
+from deskmate.languages.javascript.modules import (
+    JavaScriptModules,
+    compiled_name,
+    dotted_path,
+    is_relative,
+    split_extension,
+)
+from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_program_text
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+from deskmate.wire.roots import within
+
+_QUOTED = re.compile(r"""(?<=(["'`]))[\w.@~#$][^"'`\s]*(?=\1)""")
+_AS_SPECIFIER = re.compile(
+    r"(?:\b(?:from|import|module)\s*|path=|\b(?:import|require|resolve|URL|glob|\w*[mM]ock\w*|\w+Actual)(?:<.*>)?\(\s*).\Z"
+)
+_DECLARATIONS = {".js": ".d.ts", ".mjs": ".d.mts", ".cjs": ".d.cts"}
+
+
+def companions(files: FileSet, old: str, new: str) -> dict[str, str]:
+    """A script and its declarations are one module."""
+    (stem, extension), (new_stem, new_extension) = split_extension(old), split_extension(new)
+    other = (_DECLARATIONS | {value: key for key, value in _DECLARATIONS.items()}).get(extension)
+    if other and extension == new_extension and stem + other in files.paths:
+        return {stem + other: new_stem + other}
+    return {}
+
+
+class JavaScriptReferences(ReferenceFinder):
+    """Each specifier keeps its style: relative or aliased, with an extension or none, `index` written or not."""
+
+    def __init__(self, move: Move) -> None:
+        super().__init__(move)
+        self._before = JavaScriptModules(move.before)
+        self._stem = move.old if move.is_folder else split_extension(move.old)[0]
+        self._is_index = os.path.basename(self._stem) == "index" and not move.is_folder
+
+    @cached_property
+    def _after(self) -> JavaScriptModules:
+        """Not before the settings files have been rewritten."""
+        return JavaScriptModules(self.move.after)
+
+    def words(self) -> set[str]:
+        """Also each alias that stands for a part of the path, so that a specifier can leave that out."""
+        words = {os.path.basename(self._stem)}
+        if self._is_index:
+            words.add(os.path.basename(os.path.dirname(self._stem)))
+        configurations = (path for name in ("tsconfig", "jsconfig", "package") for path in self._named(name))
+        for folder in {self.move.before.root, *map(os.path.dirname, configurations)}:
+            for pattern, path in self._before.aliases.at(folder):
+                start, star, _ = path.partition("*")
+                if within(start, self.move.old) or (not star and self._leads_here(pattern, folder)):
+                    words.add(pattern.partition("*")[0].rstrip("/"))
+        return words - {""}
+
+    def _named(self, stem: str) -> list[str]:
+        return self.move.before.named(f"{stem}.json")
+
+    def _leads_here(self, specifier: str, folder: str) -> bool:
+        return any(path in self.move.files for path in self._before.resolve(specifier, os.path.join(folder, "_")))
+
+    def neighbours(self) -> Iterable[str]:
+        """`.` and `..` name an index file with no word at all."""
+        if not self._is_index:
+            return ()
+        inside = self.move.before.under(os.path.dirname(self._stem))
+        return (path for path in inside if compiled_name(path).endswith(("js", ".vue", ".svelte", ".astro")))
+
+    def references(self, source: Parsed, path: str) -> Iterator[Reference]:
+        text, family = source.text, source.language.family
+        imported: set[Span] | None = None
+        for found in _QUOTED.finditer(text):
+            span, written = Span(*found.span()), found[0]
+            new = self._respelled(written, path, in_settings=family == "json")
+            guess = self._through_unknown_alias(written, path) if not new and family != "json" else None
+            if (new or guess or written) == written:
+                continue
+            if imported is None:
+                imported = {i.module_span for i in read_imports(source)} if family == "javascript" else set()
+            is_specifier = span in imported or bool(_AS_SPECIFIER.search(text, max(0, span.start - 80), span.start))
+            if guess:
+                yield Reference(span, guess, Certainty.LIKELY, "an alias that no tsconfig.json has")
+            elif is_specifier and (is_relative(written) or not is_program_text(source, span.start)):
+                yield Reference(span, new)
+            elif "/" in written and written.strip("./") and self._before.resolve(written, path):
+                certainty = Certainty.CERTAIN if family == "json" else Certainty.LIKELY
+                yield Reference(span, new, certainty, "a string that leads to it")
+
+    def _respelled(self, written: str, path: str, *, in_settings: bool) -> str | None:
+        """None if the specifier is not the project's."""
+        move = self.move
+        specifier, mark, query = written.partition("?")
+        importer = move.path_after(path)
+        folder = os.path.dirname(importer)
+        if in_settings and not is_relative(specifier):
+            return None
+        targets = self._before.resolve(specifier, path)
+        if not targets:  # a generated file, a pattern or a template
+            if not is_relative(specifier):
+                return None
+            place = move.path_after(joined(os.path.dirname(path), specifier))
+            return written if joined(folder, specifier) == place else dotted_path(place, folder) + mark + query
+        wanted = move.path_after(targets[0])
+        if wanted == targets[0] and importer == path:
+            return written
+        if in_settings:
+            return dotted_path(_forms(specifier, targets[0], wanted)[0], folder) + mark + query
+        forms = _forms(specifier, targets[0], wanted)
+        candidates = [specifier, *self._aliased(specifier, forms, folder), *(dotted_path(f, folder) for f in forms)]
+        fitting = (each for each in candidates if self._after.resolve(each, importer)[:1] == (wanted,))
+        return next(fitting, candidates[-1]) + mark + query
+
+    def _aliased(self, specifier: str, forms: list[str], folder: str) -> Iterator[str]:
+        """Through the same alias as before, if that will do."""
+        aliases = [] if is_relative(specifier) else self._after.aliases.at(folder)
+        for alias in sorted(aliases, key=lambda alias: substitute(specifier, alias.pattern, "") is None):
+            for form in forms:
+                if found := substitute(form, alias.path, alias.pattern):
+                    yield found.replace(os.sep, "/")
+
+    def _through_unknown_alias(self, written: str, path: str) -> str | None:
+        """For `@/lib/money` or `@lib/money`, which a bundler's own settings may lead here."""
+        first, _, rest = written.partition("/")
+        if not rest or first[0] not in "@~#$":
+            return None
+        start = first[0] if first[1:] else f"{first}/"
+        stem, extension = split_extension(written.removeprefix(start))
+        for old, new in self.move.files.items():
+            was, now = (split_extension(each)[0].replace(os.sep, "/").removesuffix("/index") for each in (old, new))
+            if was.endswith(f"/{stem}") and was != now:
+                base = was.removesuffix(stem)
+                if now.startswith(base):
+                    return start + now.removeprefix(base) + extension
+                return dotted_path(now, os.path.dirname(self.move.path_after(path))) + extension
+        return None
+
+
+def _forms(specifier: str, target: str, wanted: str) -> list[str]:
+    """The paths by which a file can be named, the most like the old specifier first."""
+    written, (stem, extension) = split_extension(specifier)[1], split_extension(wanted)
+    if written and written == split_extension(target)[1]:
+        return [wanted if written == extension else compiled_name(wanted), wanted]
+    if written and compiled_name(target).endswith(written.removesuffix("x")):
+        return [compiled_name(wanted), wanted]
+    short = [os.path.dirname(stem)] if os.path.basename(stem) == "index" and not specifier.endswith("/index") else []
+    return [*short, stem, compiled_name(wanted), wanted]

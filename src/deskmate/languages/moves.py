@@ -1,0 +1,94 @@
+"""A file or folder that changes its place, and what has to change with it."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from deskmate.languages.files import FileSet
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+from deskmate.wire.roots import within
+
+
+class Certainty(IntEnum):
+    """How sure it is that some text means what moves."""
+
+    POSSIBLE = 0
+    LIKELY = 1
+    CERTAIN = 2
+
+
+class Reference(NamedTuple):
+    """Text that a move outdates. `new` is None where no new text can be worked out."""
+
+    span: Span
+    new: str | None
+    certainty: Certainty = Certainty.CERTAIN
+    reason: str = ""
+
+
+class Move:
+    """The project before and after. `companions` are other files that move too, and `created` are new, empty ones."""
+
+    def __init__(
+        self, before: FileSet, old: str, new: str, companions: Mapping[str, str], created: Collection[str]
+    ) -> None:
+        self.before, self.old, self.new = before, old, new
+        self.companions, self.created = companions, created
+        self.is_folder = before.is_folder(old) if old not in before.paths else False
+        inside = before.under(old) if self.is_folder else [old]
+        self.files = {path: new + path[len(old) :] for path in inside} | dict(companions)
+        self.rewritten: dict[str, Parsed] = {}  # settings files as they will be, by their old paths
+        self._origins = {after: path for path, after in self.files.items()}
+        paths = set(before.paths).difference(self.files).union(self._origins, created)
+        self.after = FileSet(before.root, paths, self._read_after)
+
+    def path_after(self, path: str) -> str:
+        if self.is_folder and within(path, self.old):
+            return self.new + path[len(self.old) :]
+        return self.files.get(path, path)
+
+    def changes_folder(self, path: str) -> bool:
+        """Whether what is outside the move will be elsewhere, as seen from this file."""
+        return path in self.files and os.path.dirname(self.old) != os.path.dirname(self.new)
+
+    def _read_after(self, path: str) -> Parsed | None:
+        origin = self._origins.get(path, path)
+        return None if path in self.created else self.rewritten.get(origin) or self.before.read(origin)
+
+
+class ReferenceFinder:
+    """One language's part in one move. It is shown files of every language, since any may name a module."""
+
+    def __init__(self, move: Move) -> None:
+        self.move = move
+
+    def words(self) -> set[str]:
+        """A file that has a reference holds one of these, unless it moves itself or is one of `neighbours`."""
+        return set()
+
+    def neighbours(self) -> Iterable[str]:
+        return ()
+
+    def check(self) -> None:
+        """Refuse a destination at which the language could not use what moves."""
+
+    def survey(self, source: Parsed, path: str) -> None:
+        """Called for all those files before `references` is for any."""
+
+    def references(self, source: Parsed, path: str) -> Iterable[Reference]:
+        return ()
+
+
+def is_program_text(source: Parsed, offset: int) -> bool:
+    """Whether a word here is an identifier. In a shell script it is as likely a path or a module's name."""
+    language = source.language
+    if not language.is_code or not language.grammar or language.family == "shellscript":
+        return False
+    return not source.prose_at(offset)
+
+
+def is_quoted(text: str, span: Span) -> bool:
+    """Whether a span is all of a string."""
+    return text[span.start - 1 : span.start] in ("'", '"') and text.startswith(text[span.start - 1], span.end)

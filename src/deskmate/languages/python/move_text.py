@@ -1,0 +1,132 @@
+"""A Python module's name in strings, settings and documents."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from deskmate.languages.moves import Certainty, Reference, is_program_text, is_quoted
+from deskmate.languages.python.imports import read_imports
+from deskmate.languages.python.modules import dotted_name, key_of
+from deskmate.languages.python.move_imports import FileNames, ImportRewriter
+from deskmate.languages.python.moved_modules import MovedModules
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.edits import apply_edits
+from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+
+_DOTTED = re.compile(r"(?:\\[nt])?([\w.]*)\Z")
+_NEXT = re.compile(r"[.:](\w+)")
+_AS_MODULE = re.compile(
+    r"""(?:(?:\A|[\n>"'`;]|\\n)\s*import\ |\s-m\ |module::\ |:mod:`~?|:::\ |["']-m["'],\s*["']
+    |(?:import_module|__import__|importorskip|find_spec|run_module)\(\s*["']|sys\.modules\[["'])\Z""",
+    re.VERBOSE,
+)
+_FROM = re.compile(r"""from[ \t]+([\w.]+)[ \t]+import[ \t]+(?:[\w \t,]*|\([\w\s,\\"]*)\Z""")
+_REST_OF_STATEMENT = re.compile(r"[\w \t,]*\)?")
+_COMPUTED = ("{", "%s", '"', "'")
+_REACH = 400
+
+
+class TextReferences:
+    """A full name that leads to the module is certain. A single word is so only where a module's name belongs."""
+
+    def __init__(self, moved: MovedModules, source: Parsed, path: str) -> None:
+        self._moved, self._source, self._path, self._text = moved, source, path, source.text
+
+    def of_name(self) -> Iterator[Reference]:
+        text, stem = self._text, self._moved.stem
+        for span in occurrences(text, stem):
+            if text.startswith(("-", "/"), span.end) or is_program_text(self._source, span.start):
+                continue
+            found = _DOTTED.search(text, max(0, span.start - _REACH), span.start)
+            assert found
+            whole = Span(found.start(1), span.end)
+            if not text.endswith(("/", "-", "@"), 0, whole.start):
+                reference = self._in_import(span) or self._dotted(whole) or self._as_member(whole)
+                if reference:
+                    yield reference
+
+    def computed(self) -> Iterator[Reference]:
+        """Names that are put together at run time, and could be the module's."""
+        moved, text = self._moved, self._text
+        package = dotted_name(moved.parent, moved.before.home(moved.old_key))
+        spans = [span for span in occurrences(text, package) if text.startswith(".", span.end)]
+        spans = [span for span in spans if text.startswith(_COMPUTED, span.end + 1) and text[span.start - 1] in "'\""]
+        if os.path.dirname(self._path) == moved.parent and not moved.keeps_parent:
+            spans += (span for word in ("iter_modules", "walk_packages") for span in occurrences(text, word))
+        for span in spans:
+            yield Reference(span, None, Certainty.POSSIBLE, "a computed module name")
+
+    def _dotted(self, span: Span) -> Reference | None:
+        moved, text = self._moved, self._text
+        written = text[span.start : span.end]
+        located = moved.before.locate(written, self._path)
+        if not located or located.key != moved.old_key:
+            return None
+        after = _NEXT.match(text, span.end)
+        member = after[1] if after else ""
+        if member in ("py", "pyi"):
+            return None
+        new = moved.find_name(moved.new_key, self._path, located.root) or None
+        certainty = self._certainty(span, member, is_relative=not located.root)
+        if certainty is None:
+            return None
+        return Reference(span, new, certainty if new else min(certainty, Certainty.LIKELY), "may be its module name")
+
+    def _certainty(self, span: Span, member: str, *, is_relative: bool) -> Certainty | None:
+        moved, text = self._moved, self._text
+        is_imported = text.startswith(" import ", span.end) and text.endswith("from ", 0, span.start)
+        if is_imported or _AS_MODULE.search(text[max(0, span.start - 40) : span.start]):
+            return Certainty.CERTAIN
+        if is_relative:
+            is_ours = self._source.language.family == "python" and text.endswith(("'", '"'), 0, span.start)
+            return Certainty.LIKELY if is_ours else None
+        if "." in text[span.start : span.end]:
+            if member:
+                return Certainty.CERTAIN if self._may_have(member) else Certainty.POSSIBLE
+            return Certainty.POSSIBLE if moved.is_shadowed else Certainty.CERTAIN
+        if member:
+            return Certainty.CERTAIN if moved.before.has(moved.old_key, member) else None
+        if is_quoted(text, span) or self._source.language.family in ("toml", "ini", "cfg", "yaml"):
+            return Certainty.LIKELY
+        return Certainty.POSSIBLE if text.startswith("`", span.end) else None
+
+    def _may_have(self, member: str) -> bool:
+        modules, key = self._moved.before, self._moved.old_key
+        stars = (imported.name == "*" for path in modules.files_of(key) for imported in modules.imports_of(path))
+        return modules.has(key, member) or member.startswith("__") or any(stars)
+
+    def _as_member(self, span: Span) -> Reference | None:
+        """The last name alone, in the package's own table of modules, or as in `getattr(shop, "till")`."""
+        moved, text = self._moved, self._text
+        if text[span.start : span.end] != moved.stem or not is_quoted(text, span):
+            return None
+        follows_package = text[max(0, span.start - _REACH) : span.start - 1].rstrip()
+        if key_of(self._path) != moved.parent and not follows_package.endswith(f"{os.path.basename(moved.parent)},"):
+            return None
+        if moved.is_shadowed:
+            return None
+        new = os.path.basename(moved.new_key) if moved.keeps_parent else None
+        return Reference(span, new, Certainty.LIKELY, "may name it as a member of its package")
+
+    def _in_import(self, span: Span) -> Reference | None:
+        """`from shop import till` in an example, a notebook or a Cython file. The code after it keeps its name."""
+        moved, text = self._moved, self._text
+        found = _FROM.search(text, max(0, span.start - _REACH), span.start)
+        located = moved.before.locate(found[1], self._path) if found else None
+        if not found or not located or located.key != moved.parent or text.endswith(" as ", 0, span.start):
+            return None
+        if moved.is_shadowed:
+            return None
+        rest = _REST_OF_STATEMENT.match(text, span.end)
+        statement = text[found.start() : rest.end() if rest else span.end].rstrip()
+        snippet = Parsed(statement, "python")
+        if snippet.errors or "\n" in statement:
+            is_aliased = text.startswith(" as ", span.end)
+            new = os.path.basename(moved.new_key) + ("" if is_aliased else f" as {moved.stem}")
+            is_list = "(" in found[0] and moved.keeps_parent
+            return Reference(span, new) if is_list else Reference(span, None, Certainty.LIKELY, "an import in text")
+        names = FileNames(moved, snippet, self._path, read_imports(snippet))
+        edits = ImportRewriter(moved, snippet, self._path, names, keeps_names=True).edits(imports_only=True)
+        new = apply_edits(statement, edits).replace("\n", "; ")
+        return Reference(Span(found.start(), found.start() + len(statement)), new)

@@ -1,0 +1,64 @@
+"""What Python's modules are called before and after a move."""
+
+import os
+
+from deskmate.base.errors import Refused
+from deskmate.languages.moves import Move
+from deskmate.languages.python.modules import PythonModules, dotted_name, key_of
+from deskmate.wire.roots import within
+
+
+class MovedModules:
+    """Keys are those before the move, unless a parameter is named `new_key`."""
+
+    def __init__(self, move: Move) -> None:
+        self.move, self.before, self.after = move, PythonModules(move.before), PythonModules(move.after)
+        self.old_key, self.new_key = (path if move.is_folder else key_of(path) for path in (move.old, move.new))
+        self.parent, self.stem = os.path.split(self.old_key)
+        self.keeps_parent = self.parent == os.path.dirname(self.new_key)
+
+    @property
+    def is_shadowed(self) -> bool:
+        """Whether the module's package gives its name to something else."""
+        return self.before.member(self.parent, self.stem) != self.old_key
+
+    def key_after(self, key: str) -> str:
+        if self.move.is_folder:
+            return self.move.path_after(key)
+        return self.new_key if key == self.old_key else key
+
+    def name_after(self, new_key: str, importer: str, root: str) -> str:
+        """As `find_name`, for an import that has to be written."""
+        if name := self.find_name(new_key, importer, root):
+            return name
+        path = os.path.relpath(new_key, self.move.before.root)
+        raise Refused(f"nothing was changed: imports need a name for {path}, and Python cannot import it")
+
+    def find_name(self, new_key: str, importer: str, root: str) -> str:
+        """A name like the one before: from the same root if that still works, or relative if it had no root."""
+        folder = os.path.dirname(self.move.path_after(importer))
+        if not root and (name := self._relative(new_key, folder)):
+            return name
+        home, own = self.after.home(new_key), self.after.top(folder)
+        if root and self._still_serves(root, importer, own):
+            root = self.move.path_after(root)
+            is_under_src = os.path.basename(home) == "src" and within(home, root)
+            if within(new_key, root) and not is_under_src:
+                return dotted_name(new_key, root)
+        return dotted_name(new_key, own if own == os.path.dirname(new_key) else home)
+
+    def _still_serves(self, root: str, importer: str, own_after: str) -> bool:
+        """A script's own folder is a root for that script alone."""
+        is_own = root == os.path.dirname(importer) and root != self.before.home(key_of(importer))
+        return not is_own or own_after == self.move.path_after(root)
+
+    def _relative(self, new_key: str, folder: str) -> str:
+        """Empty if the two are no longer in one package."""
+        common = os.path.commonpath([folder, new_key])
+        if within(self.after.home(new_key), common) and not self.after.is_package(common):
+            return ""
+        dots = "." * (1 + folder[len(common) :].count(os.sep))
+        if new_key == common:
+            return dots
+        name = dotted_name(new_key, common)
+        return dots + name if name else ""

@@ -1,0 +1,130 @@
+"""Python's part in a move. Language servers manage a new name within one folder at best."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from deskmate.base.errors import Refused
+from deskmate.languages.files import FileSet
+from deskmate.languages.imports import Import
+from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_program_text
+from deskmate.languages.python.imports import read_imports
+from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
+from deskmate.languages.python.move_imports import FileNames, ImportRewriter
+from deskmate.languages.python.move_text import TextReferences
+from deskmate.languages.python.moved_modules import MovedModules
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.words import occurrences, word_at
+
+_BLANK_LINE = re.compile(r"\n\r?\n")
+
+
+def companions(files: FileSet, old: str, new: str) -> dict[str, str]:
+    """A source and its stub are one module."""
+    (stem, extension), (new_stem, new_extension) = os.path.splitext(old), os.path.splitext(new)
+    if extension not in EXTENSIONS or extension != new_extension:
+        return {}
+    others = (other for other in (*EXTENSIONS, ".pxd") if other != extension and stem + other in files.paths)
+    return {stem + other: new_stem + other for other in others}
+
+
+def package_markers(files: FileSet, old: str, new: str) -> list[str]:
+    """A new folder in a package needs an `__init__.py`, or packaging tools leave it out."""
+    if not any(path.endswith(EXTENSIONS) for path in files.under(old)):
+        return []
+    markers: list[str] = []
+    for folder in files.folders_around(new):
+        if files.is_folder(folder):
+            return markers if PythonModules(files).is_package(folder) else []
+        if folder != key_of(new):
+            markers.append(os.path.join(folder, "__init__.py"))
+    return []
+
+
+class PythonReferences(ReferenceFinder):
+    """Imports in every form, the code that goes through them, and dotted names in text."""
+
+    def __init__(self, move: Move) -> None:
+        super().__init__(move)
+        self._moved = MovedModules(move)
+        self._heads: dict[str, list[Import]] = {}
+        self._names: dict[str, FileNames] = {}
+        self._lenders: set[str] = set()  # the last names of modules from which others take the moved one's name
+
+    def words(self) -> set[str]:
+        return {self._moved.stem, "import_module"} if self._moved.stem.isidentifier() else set()
+
+    def neighbours(self) -> Iterable[str]:
+        return self._moved.before.files_of(self._moved.parent)
+
+    def check(self) -> None:
+        moved, modules = self._moved, self._moved.before
+        if moved.new_key == moved.old_key or self.move.new.endswith(".pyi"):
+            return
+        name = os.path.relpath(moved.new_key, self.move.before.root)
+        if any(not path.endswith(".pyi") for path in modules.files_of(moved.new_key)):
+            raise Refused(f"nothing was changed: there is a module {name} already, and one would hide the other")
+        parent, last = os.path.split(moved.new_key)
+        is_taken = modules.has(parent, last) and modules.member(parent, last) not in (moved.old_key, moved.new_key)
+        if is_taken and modules.is_package(parent) and parent != moved.old_key and not moved.is_shadowed:
+            raise Refused(f"nothing was changed: the package has something else named {last}, which {name} would hide")
+
+    def survey(self, source: Parsed, path: str) -> None:
+        moved, text = self._moved, source.text
+        spans = list(occurrences(text, moved.stem))
+        if source.language.family == "python" and path not in self.move.files and spans:
+            head = _head(source, spans[-1].end)
+            imports = read_imports(head)
+            in_modules = (any(i.name and i.module_span.holds(span.start) for i in imports) for span in spans)
+            if all(in_modules) and key_of(path) != moved.parent:
+                self._heads[path] = imports
+                return
+        owners = (word_at(text, span.start - 1) for span in spans if text.endswith(".", 0, span.start))
+        self._lenders.update(text[owner.start : owner.end] for owner in owners if owner)
+        if source.language.family != "python":
+            return
+        names = self._names[path] = FileNames(moved, source, path, read_imports(source))
+        keys = [chain[-1][1] for chain in map(names.module_chain, names.identifiers(moved.stem)) if chain]
+        taking = (imported for imported in names.imports if spans and imported.name in (moved.stem, "*"))
+        keys += (found.key for i in taking if (found := moved.before.locate(i.module, path)))
+        self._lenders.update(map(os.path.basename, keys))
+
+    def references(self, source: Parsed, path: str) -> Iterator[Reference]:
+        moved = self._moved
+        is_head = path in self._heads
+        names = FileNames(moved, source, path, self._heads[path]) if is_head else self._names.get(path)
+        if names:
+            key = key_of(path)
+            lends = key != moved.parent and os.path.basename(key) in self._lenders
+            edits = ImportRewriter(moved, source, path, names, lends).edits(imports_only=is_head)
+            yield from (Reference(*edit) for edit in edits)
+            yield from self._unresolved(names.imports, path)
+        if names and self.move.changes_folder(path):
+            for span in (span for word in ("__file__", "__package__") for span in occurrences(source.text, word)):
+                if is_program_text(source, span.start):
+                    yield Reference(span, None, Certainty.POSSIBLE, "depends on where the file is")
+        if moved.old_key != moved.new_key:
+            in_text = TextReferences(moved, source, path)
+            yield from () if is_head else in_text.of_name()
+            yield from in_text.computed() if names else ()
+
+    def _unresolved(self, imports: list[Import], path: str) -> Iterator[Reference]:
+        """An import that would lead to the module if its folder were put on `sys.path`."""
+        moved = self._moved
+        for imported in imports if moved.old_key != moved.new_key else ():
+            parts = imported.module.split(".")
+            if moved.stem not in parts or moved.before.locate(imported.module, path):
+                continue
+            ending = os.path.join("", *parts[: parts.index(moved.stem) + 1])
+            folder = moved.old_key.removesuffix(os.sep + ending)
+            if folder != moved.old_key and not moved.before.is_package(folder):
+                yield Reference(imported.module_span, None, Certainty.LIKELY, "may import it through sys.path")
+
+
+def _head(source: Parsed, offset: int) -> Parsed:
+    """The file up to the first blank line after an offset, if that parses. Most importers need no more read."""
+    if blank := _BLANK_LINE.search(source.text, offset):
+        head = Parsed(source.text[: blank.end()], source.language.id)
+        if head.root and not head.root.has_error:
+            return head
+    return source
