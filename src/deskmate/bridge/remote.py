@@ -16,6 +16,8 @@ _POLL_SECONDS = 0.1
 
 
 class Remote:
+    """Finds and joins a server at a given address."""
+
     def __init__(self, address: str) -> None:
         found = _ADDRESS.fullmatch(address)
         if not found or not 0 < int(found[3]) <= 65535:

@@ -22,6 +22,8 @@ _PATIENCE_SECONDS = 60
 
 
 class ServerCheck(contextlib.ExitStack):
+    """Joins or starts the root's server, and asks it about itself."""
+
     def __init__(self, selector: Selector, flags: str) -> None:
         """`flags` name the root in the commands that we suggest."""
         super().__init__()

@@ -7,6 +7,8 @@ from deskmate.documents.stamps import Stamp, stamp_of, statuses_in
 
 
 class Libraries:
+    """Notices installs by looking at the top level of each folder."""
+
     def __init__(self) -> None:
         self._folders: dict[str, tuple[Stamp | None, dict[str, int]]] = {}
 

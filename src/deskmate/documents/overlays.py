@@ -19,6 +19,8 @@ UNSAVED_TEXT_REFUSAL = (
 
 
 class Editor(Protocol):
+    """An attached editor, as the store and the commit path use it."""
+
     name: str
     responsive: bool  # whether it answered the last flush
 
@@ -41,6 +43,8 @@ class Editor(Protocol):
 
 @dataclass(frozen=True)
 class Buffer:
+    """One editor's text of one file."""
+
     editor: Editor
     path: str  # with links resolved
     text: str
@@ -52,6 +56,8 @@ class Buffer:
 
 
 class Overlays:
+    """The open buffers, by path."""
+
     def __init__(self, policy: PathPolicy) -> None:
         self._policy = policy
         self.editors: list[Editor] = []

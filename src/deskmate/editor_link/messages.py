@@ -15,11 +15,15 @@ class Message(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class WorkspaceFolder(Message, frozen=True):
+    """A folder that the editor has open."""
+
     uri: str
     name: str = ""
 
 
 class WorkspaceFolders(Message, frozen=True):
+    """All of them, after a change."""
+
     folders: tuple[WorkspaceFolder, ...] = ()
 
 
@@ -33,6 +37,8 @@ class Hello(WorkspaceFolders, frozen=True, kw_only=True):
 
 
 class DocumentItem(Message, frozen=True):
+    """Names a buffer, and gives its text when it is opened."""
+
     uri: str
     version: int | None = None
     language_id: str = ""
@@ -40,6 +46,8 @@ class DocumentItem(Message, frozen=True):
 
 
 class Change(Message, frozen=True):
+    """New text for a range, or for the whole buffer."""
+
     text: str
     range: Range | None = None
 
@@ -70,16 +78,22 @@ class Sync(Message, frozen=True):
 
 
 class Visible(Message, frozen=True):
+    """The part of a buffer that is on the screen."""
+
     start: Index
     end: Index
 
 
 class Selected(Message, frozen=True):
+    """A selection's kind and ranges."""
+
     kind: SelectionKind
     ranges: Annotated[tuple[Range, ...], Meta(min_length=1)]
 
 
 class State(Message, frozen=True):
+    """Where the user is."""
+
     uri: str
     cursor: Position
     visible: Visible | None = None
@@ -87,26 +101,36 @@ class State(Message, frozen=True):
 
 
 class Flushed(Message, frozen=True):
+    """The answer to a flush."""
+
     clock: float = 0
     state: State | None = None
 
 
 class Acknowledgement(Message, frozen=True):
+    """Whether a plugin did as it was asked, and why not."""
+
     done: bool
     reason: str | None = None
 
 
 class Applied(Message, frozen=True):
+    """The answer to `workspace/applyEdit`."""
+
     applied: bool
     failure_reason: str | None = None
 
 
 class Shown(Message, frozen=True):
+    """The answer to a request to show a file."""
+
     success: bool
     reason: str | None = None
 
 
 class ReportedDiagnostic(Message, frozen=True):
+    """One diagnostic of the editor's own."""
+
     range: Range
     message: str
     severity: Literal[1, 2, 3, 4] | None = None
@@ -115,17 +139,25 @@ class ReportedDiagnostic(Message, frozen=True):
 
 
 class DiagnosticsReport(Message, frozen=True):
+    """The editor's own diagnostics for one buffer."""
+
     uri: str
     diagnostics: tuple[ReportedDiagnostic, ...]
 
 
 class About(Message, frozen=True):
+    """A message that only names a buffer."""
+
     uri: str
 
 
 class Trace(Message, frozen=True):
+    """The editor's trace setting."""
+
     trace: str
 
 
 class Offer(Message, frozen=True):
+    """The language servers that the editor is set up with."""
+
     servers: dict[str, Any]

@@ -19,6 +19,8 @@ _ERRAND_SECONDS = 2
 
 
 class PluginEditor(AttachedEditor):
+    """Does all of `Editor`, with the requests that our plugins add to LSP."""
+
     async def apply(self, buffer: Buffer, edits: Sequence[TextEdit], *, join_undo: bool = False) -> Buffer:
         shared = await self._unchanged(buffer)
         _check_encoding(shared, edits)

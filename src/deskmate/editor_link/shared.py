@@ -21,6 +21,8 @@ _OUTDATED = "outdated"  # a base that no text on disk has
 
 @dataclass(frozen=True)
 class Shared:
+    """One buffer, with what only the link needs to know of it."""
+
     uri: str  # as the editor spells it
     content: Content
     buffer: Buffer
@@ -65,6 +67,8 @@ class Admission:
 
 
 class SharedBuffers:
+    """Follows one editor's messages about its buffers."""
+
     def __init__(self, editor: Editor, hello: Hello, admission: Admission, overlays: Overlays) -> None:
         self._editor, self._hello, self._admission, self._overlays = editor, hello, admission, overlays
         self.by_uri: dict[str, Shared] = {}

@@ -25,6 +25,8 @@ _INCLUDE = re.compile(r'#[ \t]*(?:include|import|define[ \t]+\w+)[ \t]*[<"](?:[^
 
 
 class ParsedFiles:
+    """Has a server parse files, and knows when that is out of date."""
+
     def __init__(
         self, spec: Spec, connection: Connection, mirror: Mirror, reports: Reports, files: WorkspaceFiles
     ) -> None:

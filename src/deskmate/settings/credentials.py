@@ -14,6 +14,8 @@ REFERENCE = re.compile(r"\$\{(file:)?([^}]+)\}")
 
 
 class References(NamedTuple):
+    """The variables and files that some settings name."""
+
     variables: set[str]
     files: set[str]  # with links resolved
 

@@ -47,6 +47,8 @@ class Section(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class Mcp(Section, frozen=True, forbid_unknown_fields=True):
+    """The `mcp.*` settings: the connection, the policy and the limits."""
+
     auto_start: bool = False
     transport: Literal["auto", "unix", "tcp"] = "auto"
     host: str = "127.0.0.1"
@@ -68,12 +70,16 @@ class Mcp(Section, frozen=True, forbid_unknown_fields=True):
 
 
 class ServerSettings(Section, frozen=True):
+    """The workspace server's lifetime and watcher."""
+
     idle_minutes: Annotated[float, Meta(gt=0)] = 30
     language_idle_minutes: Annotated[float, Meta(gt=0)] = 15
     watcher: Literal["auto", "inotify", "watchfiles", "scan"] = "auto"
 
 
 class LanguageServerSettings(Section, frozen=True):
+    """One entry of `languageserver`."""
+
     command: str = ""
     args: tuple[str, ...] | None = None
     filetypes: tuple[str, ...] = ()
@@ -85,50 +91,70 @@ class LanguageServerSettings(Section, frozen=True):
 
 
 class FetchHost(Section, frozen=True, forbid_unknown_fields=True):
+    """What `fetch` may do at one host."""
+
     private: bool = False
     methods: tuple[str, ...] = ("GET", "HEAD")
     headers: dict[str, str] = {}
 
 
 class Fetch(Section, frozen=True):
+    """The settings of `fetch`."""
+
     timeout: Annotated[float, Meta(gt=0)] = 30
     hosts: dict[str, FetchHost] = {}
 
 
 class Shell(Section, frozen=True):
+    """The settings of `shell`."""
+
     allowed_commands: tuple[str, ...] | None = None
     network: bool = False
     sandbox: bool = True
 
 
 class Notes(Section, frozen=True):
+    """The settings of `notes`."""
+
     vaults: dict[str, str] = {}
 
 
 class Sql(Section, frozen=True):
+    """The settings of `sql`."""
+
     databases: dict[str, str] = {}
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 30
 
 
 class Inclusion(Section, frozen=True, forbid_unknown_fields=True):
+    """A call whose answer a rule adds."""
+
     tool: str
     arguments: dict[str, Any] = {}
 
 
 class Rule(Section, frozen=True, forbid_unknown_fields=True):
+    """The calls whose answers go with a kind of file."""
+
     when: str
     include: tuple[Inclusion, ...]
 
 
 class Context(Section, frozen=True):
+    """The settings of `context`."""
+
     rules: tuple[Rule, ...] = ()
 
 
 class Git(Section, frozen=True):
+    """The settings of `git_write`."""
+
     hook_timeout: Count = 120_000
 
 
 class GatewaySettings(Section, frozen=True, forbid_unknown_fields=True):
+    """The settings of `deskmate serve`."""
+
     allowed_hosts: tuple[str, ...] = ()
     allowed_origins: tuple[str, ...] = ()
     requests_per_minute: Count = 3600
@@ -136,11 +162,15 @@ class GatewaySettings(Section, frozen=True, forbid_unknown_fields=True):
 
 
 class Audit(Section, frozen=True, forbid_unknown_fields=True):
+    """The size of the audit log."""
+
     max_bytes: Annotated[int, Meta(ge=1024)] = 16 << 20
     keep: Annotated[int, Meta(ge=1, le=1000)] = 8
 
 
 class Settings(Section, frozen=True):
+    """All of a user's settings."""
+
     mcp: Mcp = Mcp()
     server: ServerSettings = ServerSettings()
     languageserver: dict[str, LanguageServerSettings] = {}
@@ -155,6 +185,8 @@ class Settings(Section, frozen=True):
 
 
 class ProjectMcp(Section, frozen=True, forbid_unknown_fields=True):
+    """The `mcp.*` settings that a repository may bring."""
+
     denied_paths: tuple[Annotated[str, Meta(pattern="^[^!]")], ...] = ()  # an exception would undo the user's rules
 
 

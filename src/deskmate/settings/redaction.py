@@ -10,6 +10,8 @@ _ENTITIES = (("&", "amp"), ("<", "lt"), (">", "gt"), ('"', "quot"), ("'", "apos"
 
 
 class Redactor:
+    """Replaces known credentials in a text."""
+
     def __init__(self, secrets: Iterable[str]) -> None:
         plain = {secret for secret in secrets if len(secret) >= _SHORTEST}
         encoded = {form for secret in plain for form in _base64_forms(secret) if len(form) >= 2 * _SHORTEST}

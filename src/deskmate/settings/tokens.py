@@ -18,6 +18,8 @@ _NAME = re.compile(r"\w[\w.@+-]{0,63}")
 
 
 class Token(msgspec.Struct, frozen=True):
+    """One token's hash and rights."""
+
     name: str
     sha256: str  # the secret is 256 random bits, so a slow hash would add nothing
     root: str

@@ -27,6 +27,8 @@ _EMACS = """\
 
 @dataclass
 class ManualSetup(Integration):
+    """A set-up that changes no file."""
+
     title: str
     programs: tuple[str, ...]
     where: str

@@ -14,6 +14,8 @@ PathOf = Callable[[str], str | None]
 
 
 class Folders:
+    """The workspace folders that the editor has reported."""
+
     def __init__(self, path_of: PathOf) -> None:
         self._path_of = path_of
         self.listed: list[rpc.Message] = []  # as LSP has them

@@ -21,6 +21,8 @@ _BACKLOG_LIMIT = 64 << 20
 
 
 class ServerConnection:
+    """The connection to one workspace server."""
+
     def __init__(self, link: Link) -> None:
         self.root, self.pid = discovery.root_of(link.record), link.record["pid"]
         self.documents: set[str] = set()  # the URIs that it is being told about
@@ -51,6 +53,8 @@ class ServerConnection:
 
 
 class Host(Protocol):
+    """What the connections need from the link that holds them."""
+
     def wants(self, root: str) -> bool: ...
     def joined(self, server: ServerConnection) -> None: ...
     def from_server(self, server: ServerConnection, message: rpc.Message) -> None: ...

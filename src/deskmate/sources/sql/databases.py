@@ -24,6 +24,8 @@ _GRACE_SECONDS = 15  # to start and connect; the engine's own deadline comes fir
 
 
 class Databases:
+    """Sends a query to the engine of the database that it names."""
+
     def __init__(self, root: Root, config: Config, policy: PathPolicy, workers: Workers) -> None:
         self._root, self._config, self._policy, self._workers = root, config, policy, workers
 

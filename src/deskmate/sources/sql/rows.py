@@ -22,6 +22,8 @@ class Bare(str):
 
 
 class SqlStatement(NamedTuple):
+    """A statement, with the rows to skip and its time limit."""
+
     text: str
     offset: int
     seconds: float
@@ -29,6 +31,8 @@ class SqlStatement(NamedTuple):
 
 @dataclass
 class Rows:
+    """A page of a result."""
+
     columns: list[str]
     rows: list[list[str]] = field(default_factory=list)
     values: list[list[object]] = field(default_factory=list)  # the same rows, for JSON

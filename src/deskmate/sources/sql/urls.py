@@ -14,6 +14,8 @@ _SQLITE = re.compile(r"sqlite3?(?:\+\w+)?://")
 
 
 class DatabaseServer(NamedTuple):
+    """A server's URL, and the credentials to keep out of answers."""
+
     url: str
     secrets: list[str]
 

@@ -24,6 +24,8 @@ _AT_ONCE = 8
 
 
 class Fetcher:
+    """Downloads and converts pages."""
+
     def __init__(self, config: Config, workers: Workers) -> None:
         self._config, self._workers = config, workers
         self._kept: OrderedDict[bytes, tuple[float, Page]] = OrderedDict()

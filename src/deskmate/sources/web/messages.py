@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Request:
+    """What the caller asked for."""
+
     url: str
     method: str = "GET"
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -15,6 +17,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Download:
+    """A reply, before its body is converted."""
+
     url: str  # after redirects
     status: int
     reason: str

@@ -15,6 +15,8 @@ Resolver = Callable[[str], Awaitable[list[Address]]]
 
 
 class Route(NamedTuple):
+    """A proxy, or the addresses to connect to."""
+
     proxy: str | None
     addresses: list[Address]  # to try in turn, if there is no proxy
 

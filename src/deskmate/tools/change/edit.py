@@ -12,6 +12,8 @@ from deskmate.tools.tool import Arguments, CallKind, tool
 
 
 class EditArguments(Arguments, frozen=True):
+    """The arguments of `edit`."""
+
     edits: Annotated[list[EditEntry], Meta(min_length=1, max_length=1000)]
     dry_run: Annotated[bool, Meta(description="The same answer, with nothing changed")] = False
     save: Annotated[bool, Meta(description="Also save touched buffers that hold the user's unsaved text")] = False

@@ -25,6 +25,8 @@ _LISTED = 60
 
 
 class RefactorArguments(Arguments, frozen=True):
+    """The arguments of `refactor`."""
+
     target: Annotated[str, Meta(description="Class.method, path#Symbol, path:line#name, path:10-40 or path")]
     rename: Annotated[str | None, Meta(description="The symbol's new name")] = None
     move_to: Annotated[str | None, Meta(description="The file's or folder's new path")] = None
@@ -34,6 +36,8 @@ class RefactorArguments(Arguments, frozen=True):
 
 
 class ActionRunner:
+    """Lists and applies a language server's actions for `refactor`."""
+
     def __init__(self, root: Root, store: Store, targets: Targets, actions: Actions, editing: Editing) -> None:
         self._root, self._store, self._targets, self._actions, self._editing = root, store, targets, actions, editing
 

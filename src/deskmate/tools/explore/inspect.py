@@ -17,6 +17,8 @@ from deskmate.tools.tool import Arguments, Offset, tool
 
 
 class InspectArguments(Arguments, frozen=True):
+    """The arguments of `inspect`."""
+
     target: Annotated[
         str, Meta(description="Class.method, pkg.mod.func, path#Symbol, path:line#name or path:line:column")
     ]

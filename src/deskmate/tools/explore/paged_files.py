@@ -26,6 +26,8 @@ _BREAK = re.compile(r"\r\n|[\r\n\t]")
 
 
 class PagedFiles:
+    """Reads such files in a worker process."""
+
     def __init__(self, root: Root, store: Store, targets: Targets, workers: Workers) -> None:
         self._root, self._store, self._targets, self._workers = root, store, targets, workers
 

@@ -18,6 +18,8 @@ _UNCONFIRMED = "unconfirmed (the language server cannot resolve these)"
 
 
 class UsagesArguments(Arguments, frozen=True):
+    """The arguments of `usages`."""
+
     target: Annotated[str, Meta(description="Class.method, pkg.mod.func, path#Symbol or path:line#name")]
     kind: Literal["references", "callers", "callees", "implementations", "subtypes", "supertypes"] = "references"
     offset: Offset = 0
