@@ -139,3 +139,27 @@ def test_a_file_that_another_program_creates_at_any_step_is_not_overwritten(faul
             break
         assert faulty.text("new") == ("theirs\n" if result.get("isError") else "ours\ntheirs\n"), f"step {step}"
         assert set(faulty.snapshot()) == {"new"}
+
+
+PROJECT = {"lib.py": "rate = 1\n", "user.py": "from lib import rate\n", "ours.py": "one = 1\n", "spare.py": ""}
+
+
+@pytest.mark.parametrize(
+    ("kind", "step", "victim"),
+    [("append", 1, "lib.py"), ("overwrite", 1, "lib.py"), ("append", 7, "ours.py")],
+    ids=["in another file", "through an import", "in the same file"],
+)
+@pytest.mark.parametrize("new", ["2", "missing"])
+def test_an_error_that_another_program_adds_during_the_check_is_not_the_edits(faulty, kind, step, victim, new):
+    faulty.write(PROJECT)
+    result, struck = disturbed(faulty, kind, step, [victim], [{"target": "ours.py", "old": "1", "new": new}])
+    answer = text_of(result)
+    assert struck and "theirs" not in answer and "user.py" not in answer and "not checked" not in answer
+    assert ("no new errors" if new == "2" else "1 new error") in answer and "old one" in answer
+    assert new == "2" or "ours.py:1 Name `missing`" in answer
+
+
+def test_a_deletion_is_still_blamed_for_its_own_errors_beside_another_programs(faulty):
+    faulty.write(PROJECT)
+    result, _ = disturbed(faulty, "append", 1, ["spare.py"], [{"target": "lib.py", "delete": True}])
+    assert "1 new error" in text_of(result) and "user.py:1" in text_of(result)

@@ -1,4 +1,4 @@
-"""Clients, a typing Neovim, outside writes, branch switches and kills, with each answer checked against a model."""
+"""Clients, a typing Neovim, racing writes, cancellations, branch switches and kills, checked against a model."""
 
 import argparse
 import random

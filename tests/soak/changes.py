@@ -1,11 +1,10 @@
-"""The changes that a client makes: edits, renames, and undoing either."""
+"""The changes that a client makes: edits, renames, undoing either, and cancelling any."""
 
 import re
-import time
 from contextlib import ExitStack
 from itertools import count
 
-from tests.soak.findings import HANG, LOST, PATIENCE
+from tests.soak.findings import LOST
 from tests.soak.model import marks
 from tests.soak.project import DRAFT, NAME_FILES
 
@@ -35,6 +34,10 @@ class Changes:
             target = f"{cell.file}#mark_name_{cell.value}"
             self._change("rename", {cell: new}, "refactor", target=target, rename=f"mark_name_{new}")
 
+    def patience(self):
+        """One change in four is cancelled, at any moment from before it is planned until after it is written."""
+        return 0.002 * 100 ** self._chance.random() if self._chance.random() < 0.25 else None
+
     def _edit(self, *cells):
         new = {cell: next(self._values) for cell in cells}
         with cells[-1].turn:
@@ -52,10 +55,15 @@ class Changes:
         return None
 
     def _undo(self, edit, old):
-        call = self._write(old, "undo", id=re.match(r"edit (e\d+)", edit.text)[1])
+        """With no id it has to find this client's edit, whatever the others have done since."""
+        number = re.match(r"edit (e\d+)", edit.text)[1]
+        given = self._chance.choice([{"id": number}, {}, {}])
+        call = self._write(old, "undo", **given)
         neighbours = {other for cell in old for other in self._project.cells_in(cell.file)} - old.keys()
         if not call.failed:
-            self._findings.count("undo")
+            self._findings.count("undo" if given else "own undo")
+            if not call.text.startswith(f"undid {number} "):
+                self._findings.fault(LOST, f"it should have undone {number}. {call}")
         elif "has changed since" in call.text and any(cell.written(edit.start, call.end) for cell in neighbours):
             self._findings.excuse("conflict")
         else:
@@ -65,7 +73,7 @@ class Changes:
         old = {cell: cell.value for cell in new}
         with ExitStack() as stack:
             writes = {cell: stack.enter_context(cell.becoming(value, old[cell])) for cell, value in new.items()}
-            call = self._caller.call(tool, **arguments)
+            call = self._caller.call(tool, cancel_after=self.patience(), **arguments)
             now = self._find_out(old, new, call) if call.outcome_unknown else old if call.failed else new
             for cell, write in writes.items():
                 write.value = now[cell]
@@ -74,14 +82,9 @@ class Changes:
         return call
 
     def _find_out(self, old, new, call):
-        """As an agent is told to: check before you repeat it."""
         files = NAME_FILES if self._project.name in new else [cell.file for cell in new]
-        deadline = time.monotonic() + PATIENCE
-        while (read := self._caller.call("read", targets=files)).failed or read.editor_was_slow:
-            if time.monotonic() > deadline:
-                self._findings.fault(HANG, f"no way to learn the outcome of {call}")
-                return old
-            time.sleep(0.1)
+        if not (read := self._caller.read_when_able(files, call)):
+            return old
         found = marks(read.text)
         now = {cell: found.get(cell.name, [old[cell]])[0] for cell in new}
         if now not in (old, new):

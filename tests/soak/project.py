@@ -7,6 +7,7 @@ BEACON = "beacon = len('light')\nlamp = 0\n"
 DRAFT, SHARED = "draft.py", "shared.py"
 BRANCHES = {"left": ("1", "2", None), "right": ("3", "4", "5")}
 NAME_FILES = ("named.py", "caller_a.py", "caller_b.py")
+RACED = [f"race/file{n:02}.txt" for n in range(20)]
 _BULK = 110  # enough files for a switch to take the path for large changes
 
 
@@ -47,7 +48,7 @@ class Project:
 
     def _create(self):
         desk = self.desk
-        desk.write({"beacons.py": BEACON})
+        desk.write({"beacons.py": BEACON} | dict.fromkeys(RACED, "start\n"))
         desk.write({file: text for file, text in self.texts().items() if text and not file.startswith("branch/")})
         desk.commit("What both branches have")
         for branch, values in reversed(BRANCHES.items()):

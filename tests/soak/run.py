@@ -12,6 +12,7 @@ from tests.soak.findings import ERROR, HANG, LOST, PATIENCE, Findings
 from tests.soak.processes import Killer, expect_gone, working_in
 from tests.soak.project import Project
 from tests.soak.questions import Questions
+from tests.soak.races import Race
 from tests.soak.user import Shell, Typist
 from tests.soak.vitals import Vitals
 from tests.support.desk import Desk
@@ -21,6 +22,7 @@ CLIENTS = 8
 _SERVER_KILLS_UNTIL, _LANGUAGE_KILLS_UNTIL = 0.4, 0.7
 _MUST_HAPPEN = {
     *("read", "search", "usages", "diagnostics", "git status", "edit", "rename", "undo"),
+    *("own undo", "raced edit", "racing append", "cancelled change"),
     *("typing", "save", "outside write", "branch switch", "server kill", "language server kill"),
 }
 
@@ -49,6 +51,7 @@ class _Run:
         self.typist = Typist(self._project, self.findings, self._chance("typist"))
         self.vitals = Vitals(desk, self._agents, self.typist.editor)
         self._killer = Killer(desk, self.findings)
+        self._race = Race(self._project, self.findings, self._chance("race"))
         self._over = threading.Event()
 
     def disturb(self):
@@ -60,6 +63,7 @@ class _Run:
             *(self._repeat(f"client {n}", self._client(n, shell), 0.3) for n in range(CLIENTS)),
             self._repeat("typing", self.typist.act, 0.3),
             self._repeat("writes", shell.write, 0.5),
+            self._repeat("appends", self._race.append, 0.05),
             self._repeat("moves", shell.move_declaration, 1),
             self._repeat("switches", shell.switch, 3),
             self._repeat("server kills", self._until(_SERVER_KILLS_UNTIL, self._killer.kill_server), kill_pause),
@@ -80,6 +84,7 @@ class _Run:
         for agent in self._agents:
             agent.process.stdin.close()
         self._desk.run("stop")
+        self._race.finish()
         root, texts = self._desk.root, self._project.texts()
         for file, expected in texts.items():
             if (text := (root / file).read_text() if (root / file).exists() else None) != expected:
@@ -101,6 +106,7 @@ class _Run:
             *(ask.read, ask.search, ask.usages, ask.diagnostics, write_and_ask) * 2,
             *(ask.read_names, ask.usages_of_name, ask.diagnostics_of_file, ask.git_status),
             *(change.edit_own, change.edit_shared, change.edit_draft, change.edit_two, change.rename),
+            lambda: self._race.edit(caller, change.patience()),
         ]
         return lambda: chance.choice(actions)()
 

@@ -1,5 +1,6 @@
 """The installed extension in a real window. A window is slow to open, so all of these share one."""
 
+import itertools
 import json
 import re
 
@@ -99,6 +100,19 @@ def test_typing_around_an_edit_is_neither_moved_nor_undone_with_it(window, agent
     assert lines_of(agent.read("around.txt")) == ["first", "top", "ending"]
     window.press("Control+z")
     assert lines_of(agent.read("around.txt")) == ["top", "ending"]
+
+
+def test_the_answer_says_when_autosave_will_save_an_edit(window, agent):
+    path = window.open("auto.txt", "old\n")
+    window.type("typed ")
+    window.configure({"files.autoSave": "onFocusChange"})
+    try:
+        changes = itertools.cycle([("old", "new"), ("new", "old")])
+        window.until(lambda: "autosave writes to disk" in agent.replace("auto.txt", *next(changes)))
+        window.open("elsewhere.txt", "")
+        window.until(lambda: path.read_text().startswith("typed "))
+    finally:
+        window.configure({})
 
 
 def test_a_long_buffer_takes_a_long_edit(window, agent):

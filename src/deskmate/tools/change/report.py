@@ -36,7 +36,7 @@ def report(outcome: Outcome, root: Root, notes: Sequence[str] = (), *, undoes: i
 def _files(outcome: Outcome, root: Root) -> list[str]:
     """Diffs get shorter, and then go, before any file is left out."""
     files = sorted(outcome.files, key=lambda file: file.path not in outcome.unsaved)
-    heads = [_head(file, root, file.path in outcome.unsaved, outcome.dry_run) for file in files]
+    heads = [_head(file, root, outcome) for file in files]
     budget = _DRY_RUN_BUDGET if outcome.dry_run else _FILES_BUDGET
     if sum(map(len, heads)) < budget:
         for limit in (200, _DIFF_LINES, 2) if outcome.dry_run else (_DIFF_LINES, 2):
@@ -46,8 +46,8 @@ def _files(outcome: Outcome, root: Root) -> list[str]:
     return leading(heads, len(heads), budget, lambda left: f"and {count(left, 'more file')}")
 
 
-def _head(file: FileChange, root: Root, unsaved: bool, dry_run: bool) -> str:
-    name, would = root.relative(file.path), "would be " if dry_run else ""
+def _head(file: FileChange, root: Root, outcome: Outcome) -> str:
+    name, would = root.relative(file.path), "would be " if outcome.dry_run else ""
     if not file.new_path:
         return f"{name} {would}deleted"
     if not file.old_path:
@@ -55,7 +55,9 @@ def _head(file: FileChange, root: Root, unsaved: bool, dry_run: bool) -> str:
     name += f":{file.hunks[0].new.start + 1}" if file.hunks else ""
     if file.old_path != file.new_path:
         return f"{name} {would}moved from {root.relative(file.old_path)} and saved"
-    if unsaved:
+    if file.path in outcome.autosaving:
+        return f"{name} {would}in the editor's buffer, which autosave writes to disk with what the user has typed"
+    if file.path in outcome.unsaved:
         return f"{name} {would}unsaved: in the editor's buffer only; the disk still has the old text"
     return f"{name} {would}saved"
 
