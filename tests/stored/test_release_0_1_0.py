@@ -1,7 +1,7 @@
 """What release 0.1.0 stored still opens.
 
-The archive holds a home and a workspace as that release left them, under `/srv`. It made five edits, was killed half-way
-through a sixth, indexed two notes, and ran `trust`, `token add reader`, `setup claude` and `setup cursor`.
+The archive holds a home and a workspace as that release left them, under `/srv`. It made five edits, was killed
+half-way through a sixth, indexed two notes, and ran `trust`, `token add reader`, `setup claude` and `setup cursor`.
 """
 
 import hashlib
