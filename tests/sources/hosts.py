@@ -69,7 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in () if self.command == "HEAD" else [body] if isinstance(body, bytes) else body:
                 self.wfile.write(chunk)
 
-    do_GET = do_HEAD = do_POST = do_DELETE = answer
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = answer
 
     def log_message(self, *_):
         pass

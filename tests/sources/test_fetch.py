@@ -180,6 +180,23 @@ def test_every_hop_is_checked(shared_desk, agent, host, other):
     assert not {"authorization", "x-api-key"} & set(other.received[0].headers)
 
 
+@pytest.mark.parametrize(("method", "status"), [("PUT", 301), ("DELETE", 302), ("POST", 301)])
+def test_a_write_that_is_redirected_does_not_pass_for_done(shared_desk, agent, host, method, status):
+    allow(shared_desk, host, methods=["GET", method])
+    url = host.serve(redirect(host.serve(Reply("the old record"), "/moved"), status))
+    answer = agent.call("fetch", url=url, method=method, body="new")
+    assert answer.startswith(str(status)) and "/moved" in answer and "was not repeated" in answer
+    assert [request.method for request in host.received] == [method]
+
+
+def test_a_write_keeps_its_method_or_says_that_it_did_not(shared_desk, agent, host):
+    allow(shared_desk, host, methods=["GET", "PUT"])
+    moved = host.serve(lambda request: Reply(f"{request.method} {request.body}"), "/moved")
+    assert "PUT b'new'" in agent.call("fetch", url=host.serve(redirect(moved, 308)), method="PUT", body="new")
+    answer = agent.call("fetch", url=host.serve(redirect(moved, 303)), method="PUT", body="new")
+    assert "GET b''" in answer and "the PUT was answered by 303" in answer
+
+
 def test_a_redirect_loop_ends(agent, host):
     assert "10 redirects" in agent.refusal("fetch", url=host.serve(redirect("/page")))
     assert len(host.received) == 11

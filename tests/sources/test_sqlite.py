@@ -42,6 +42,20 @@ def test_a_configured_database_turns_the_tool_on_and_gives_its_schema(shared_des
     assert "CREATE TABLE item (id INTEGER PRIMARY KEY, name TEXT);\nCREATE INDEX by_name" in schema
 
 
+def test_an_interrupted_write_gives_the_last_commit(shared_desk, agent):
+    live, crashed = shared_desk.base / "live", shared_desk.root / "crashed"
+    rows = f"INSERT INTO t {ENDLESS} SELECT 'committed', zeroblob(900) FROM n LIMIT 500"
+    create(live / "a.db", f"CREATE TABLE t (state, padding); {rows}")
+    with contextlib.closing(sqlite3.connect(live / "a.db", isolation_level=None)) as writer:
+        writer.executescript("PRAGMA cache_size = 1; BEGIN; UPDATE t SET state = 'half-made'")
+        shutil.copytree(live, crashed)
+    before = contents(crashed)
+    assert b"half-made" in before["a.db"] and "a.db-journal" in before
+    answer = agent.call("sql", database="crashed/a.db", query="SELECT state, count(*) FROM t GROUP BY 1")
+    assert "'committed'" in answer and "500" in answer and "half-made" not in answer
+    assert contents(crashed) == before
+
+
 def test_ways_to_name_a_database(shared_desk, agent):
     other = shared_desk.base / "other.db"
     shared_desk.configure({"sql.databases": {"three": f"sqlite://{other}", "four": f"sqlite:///{other}"}})

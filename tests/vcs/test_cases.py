@@ -175,7 +175,7 @@ def test_reading_runs_no_program_of_the_repository_and_leaves_the_index_alone(re
     before = (repo.git_dir / "index").stat().st_ctime_ns, repo.git_dir.stat().st_mtime_ns
     for op in ("status", "diff", "log", "show", "branches"):
         assert "shop.py" not in repo.ask(op)
-    assert "+a = 3" in repo.ask("diff", revision="main")
+    assert "a.py  [not shown: its filter o=d.d was not run]" in repo.ask("diff", revision="main")
     assert "were not run" in repo.client.call("changes")
     for op in ("log", "blame", "show"):
         repo.ask(op, target="shop.py:2-3")

@@ -15,6 +15,7 @@ from deskmate.base.errors import BadInput, NotFound, NotText, Refused, Shifted, 
 from deskmate.documents import disk
 from deskmate.documents.document import Document
 from deskmate.documents.entries import Entries, Touched, is_respelling
+from deskmate.documents.masked_edits import check_no_masks, check_still_masked, with_secrets
 from deskmate.documents.nodes import same_content
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.plan import FileChange, Move, Node, Plan, Put, Retype
@@ -85,7 +86,13 @@ class Draft:
         return file.after
 
     def edit(self, given: str, edits: Iterable[TextEdit], *, exact: bool = False) -> None:
-        """Spans are in `document(given)`. Line ends follow the file's, unless `exact`."""
+        """Spans are in `document(given)`. Line ends follow the file's, unless `exact`. Masks stand for secrets."""
+        self._entries.writable(given)
+        before = self.document(given)
+        self._edit(given, [with_secrets(before, edit) for edit in edits], exact)
+        check_still_masked(before, self.document(given))
+
+    def _edit(self, given: str, edits: Iterable[TextEdit], exact: bool) -> None:
         path = self._entries.writable(given)
         file = self._rewritable(path, text=True)
         document, name = file.after, self._name(path)
@@ -108,9 +115,9 @@ class Draft:
         file.after = Document(path, name, content._replace(text=apply_edits(document.text, small)), document.state)
 
     def write(self, given: str, text: str, *, exact: bool = False) -> None:
-        """Replace a file's whole text. The lines that stay the same keep their bytes."""
+        """Put back a text that the file once had. The lines that stay the same keep their bytes."""
         self._entries.writable(given)
-        self.edit(given, [TextEdit(Span(0, len(self.document(given).text)), text)], exact=exact)
+        self._edit(given, [TextEdit(Span(0, len(self.document(given).text)), text)], exact)
 
     def create(self, given: str, content: str | bytes = "", *, overwrite: bool = False) -> None:
         """With any folders that it needs. A file that is overwritten keeps its mode, owner and links."""
@@ -118,12 +125,14 @@ class Draft:
         name = self._name(path)
         data = content if isinstance(content, bytes) else encoded(content, "utf-8", name)
         _check_size(len(data), name)
+        if isinstance(content, str) and not (overwrite and self.exists(given) and self._store.find(path)):
+            check_no_masks(content, name)
         if not self.exists(given):
             self.restore(path, Node("file", data))
         elif not overwrite:
             raise Refused(f"{name} already exists")
         elif isinstance(content, str) and self._store.find(path):
-            self.write(path, content)
+            self.edit(path, [TextEdit(Span(0, len(self.document(path).text)), content)])
         else:
             self.rewrite(path, data)
 

@@ -10,6 +10,8 @@ _ANY_MARKER = re.compile(r"---- ?(?:BEGIN|END) |Private-MAC: ")
 # An escape is matched only to be passed over. A leading plus may be a diff's.
 _RUN = re.compile(r"\\+(?:[nrt]|u00[0-9a-f]{2})|([A-Za-z0-9/](?:[A-Za-z0-9+/]+|\\+/)*={0,2})")
 _ENDS_LINE = re.compile(r"(?:\\+[nrt]|[^\w\n]){0,20}(?:\n|\Z)")
+_LONG_RUN = re.compile(r"[A-Za-z0-9+/]{32,}")
+_HEX = re.compile(r"\+?[0-9a-f]+")
 _GAP = 300  # between two lines of one key: quotes, indentation, a file's name, the block's headers
 _KEY_LIMIT = 32_000
 
@@ -27,6 +29,11 @@ def is_key_line(run: str) -> bool:
     if len(run) >= 60:
         return True
     return len(run) >= 32 and run not in (run.lower(), run.upper()) and sum(map(str.isdigit, run)) > 1
+
+
+def may_hold_key_line(text: str) -> bool:
+    """For an excerpt, whose source would have to be read to know."""
+    return mentions_key(text) or any(is_key_line(run) and not _HEX.fullmatch(run) for run in _LONG_RUN.findall(text))
 
 
 def key_lines(text: str) -> Iterator[tuple[int, int]]:

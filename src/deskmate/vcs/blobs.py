@@ -5,9 +5,9 @@ from deskmate.documents import disk
 from deskmate.documents.document import Document
 from deskmate.text.wording import size
 from deskmate.vcs.command import BLOB_LIMIT
+from deskmate.vcs.denied import denied_blobs
 from deskmate.vcs.names import fields
 from deskmate.vcs.repository import Repository
-from deskmate.vcs.secrets import denied_blobs
 
 WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+import shlex
 import subprocess
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from deskmate.base.errors import DeskmateError, NotFound, TooLarge
@@ -38,6 +40,8 @@ _SETTINGS = (
     ("log.showSignature", "false"),
     ("log.showRoot", "true"),
 )
+_LFS_FILTER = shlex.join([sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "lfs_pointer.py")])
+_LFS_SETTINGS = (("filter.lfs.process", _LFS_FILTER), ("filter.lfs.required", "false"))
 
 Inherited = tuple[tuple[str, str], ...]
 
@@ -65,11 +69,11 @@ def with_settings(env: Mapping[str, str], settings: Iterable[tuple[str, str]]) -
     return result | {"GIT_CONFIG_COUNT": str(number)}
 
 
-def reading_env(given: Inherited, filters: Iterable[str] = ()) -> dict[str, str]:
-    """`filters` are the names of filter drivers to turn off."""
+def reading_env(given: Inherited, filters: Iterable[str] = (), *, lfs: bool = False) -> dict[str, str]:
+    """`filters` are the names of filter drivers to turn off. With `lfs`, ours stands in for that of Git LFS."""
     parts = (("clean", ""), ("smudge", ""), ("process", ""), ("required", "false"))
     off = [(f"filter.{name}.{key}", value) for name in filters for key, value in parts]
-    return with_settings(dict(given) | _FIXED, [*_SETTINGS, *off])
+    return with_settings(dict(given) | _FIXED, [*_SETTINGS, *(_LFS_SETTINGS if lfs else ()), *off])
 
 
 def failure(arguments: Sequence[str], done: Finished) -> GitFailed:

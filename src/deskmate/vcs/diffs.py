@@ -3,18 +3,21 @@
 Only plumbing runs here. It never refreshes the index, and ignores the settings that name diff programs.
 """
 
+import contextlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from deskmate.base.errors import TooLarge
 from deskmate.base.tasks import gather
 from deskmate.text.encoding import decode
+from deskmate.vcs.denied import batches, copies_of_denied, denied_blobs
+from deskmate.vcs.filters import not_run, skipped_filters
 from deskmate.vcs.names import quoted
 from deskmate.vcs.records import RAW, SUBMODULE, DiffRecord, parse
 from deskmate.vcs.repository import Pathspec, Repository
-from deskmate.vcs.secrets import batches, copies_of_denied, denied_blobs
 
 _SAFE = ("-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short")
 _SECTION = re.compile(rb"^(?=diff --git |\* Unmerged path )", re.MULTILINE)
@@ -27,6 +30,10 @@ class Sides(NamedTuple):
     command: tuple[str, ...]
     old: str | None = None
     new: str | None = None
+
+    @property
+    def ids(self) -> list[str]:
+        return [side for side in (self.old, self.new) if side]
 
     @classmethod
     def commits(cls, old: str, new: str) -> "Sides":
@@ -44,11 +51,14 @@ class Sides(NamedTuple):
 
 @dataclass(eq=False)
 class Diff:
+    """The files that differ between two sides, as far as the workspace and the policy cover them."""
+
     repository: Repository
     sides: Sides
     records: list[DiffRecord]
     hidden: dict[str, str]  # a path, and why its content stays out
     outside: int  # how many more files differ, outside the workspace
+    patch: bytes | None = None  # all of it, if it came with the list; it holds what may not be shown, too
 
     @property
     def names(self) -> list[str]:
@@ -57,12 +67,7 @@ class Diff:
     async def hunks(self, records: Sequence[DiffRecord]) -> dict[str, str]:
         """By path. Git's output is kept only where its header names a file that was asked for and may be shown."""
         wanted = {_header(record): record for record in records if record.path not in self.hidden}
-        command, *sides = self.sides.command
-        paths = [path for record in wanted.values() for path in (record.old_path, record.path)]
-        outputs = await gather(
-            self.repository.read(command, "-p", *_SAFE, *sides, "--", *batch, fixed=bool(self.sides.new))
-            for batch in batches(paths)
-        )
+        outputs = [self.patch] if self.patch is not None else await self._patches(list(wanted.values()))
         found: dict[str, str] = {}
         for section in (section for output in outputs for section in _SECTION.split(output)):
             record = wanted.get(section.partition(b"\n")[0])
@@ -70,12 +75,20 @@ class Diff:
                 found[record.path] = found.get(record.path, "") + decode(section[start.start() :]).text
         return found
 
+    async def _patches(self, records: list[DiffRecord]) -> list[bytes]:
+        command, *sides = self.sides.command
+        paths = [path for record in records for path in (record.old_path, record.path)]
+        return await gather(
+            self.repository.read(command, "-p", *_SAFE, *sides, "--", *batch, fixed=bool(self.sides.new))
+            for batch in batches(paths)
+        )
+
 
 async def compare(selection: Pathspec, sides: Sides) -> Diff:
     """The whole repository is compared, whatever is selected, so that a rename from a denied path shows as one."""
     repository = selection.repository
-    command, *rest = sides.command
-    listed = parse(await repository.read(command, *RAW, "--numstat", *_SAFE, *rest, fixed=bool(sides.new)))
+    work: list[Awaitable[Any]] = [_list(repository, sides), denied_blobs(repository, sides.ids)]
+    (listed, patch), blobs = await gather(work)
     records, hidden, outside = [], {}, 0
     for record in await _really_changed(repository, listed):
         if not selection.holds(record.path) and not selection.holds(record.old_path):
@@ -92,12 +105,24 @@ async def compare(selection: Pathspec, sides: Sides) -> Diff:
             hidden[record.path] = "denied"
         records.append(record)
     if shown := [record for record in records if record.path not in hidden]:
-        blobs = await denied_blobs(repository, filter(None, (sides.old, sides.new)))
         copies = await copies_of_denied(repository, sides.command, sides.old, shown) if sides.old and blobs else set()
         for record in shown:
             if record.path in copies or record.old_blob in blobs or record.blob in blobs:
                 hidden[record.path] = "denied: it has the content of a denied file"
-    return Diff(repository, sides, records, hidden, outside)
+    on_disk = [record.path for record in records if record.on_disk and record.path not in hidden]
+    hidden |= {path: not_run(driver) for path, driver in (await skipped_filters(repository, on_disk)).items()}
+    return Diff(repository, sides, records, hidden, outside, patch)
+
+
+async def _list(repository: Repository, sides: Sides) -> tuple[list[DiffRecord], bytes | None]:
+    """Unstaged changes are asked for most and are usually few, so their patch comes from the same process."""
+    command, *rest = sides.command
+    options = (*RAW, "--numstat", *_SAFE, *rest)
+    if not sides.old:
+        with contextlib.suppress(TooLarge):
+            records, separator, patch = (await repository.read(command, "-p", *options)).partition(b"\0\0")
+            return parse(records + separator[:1]), patch if separator else None
+    return parse(await repository.read(command, *options, fixed=bool(sides.new))), None
 
 
 async def _really_changed(repository: Repository, listed: list[DiffRecord]) -> list[DiffRecord]:

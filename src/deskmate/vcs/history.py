@@ -15,6 +15,8 @@ _BLAMED = re.compile(r"([0-9a-f]{40,64}) \d+ (\d+) (\d+)")
 
 
 class Commit(NamedTuple):
+    """A commit, as a log lists it."""
+
     id: str
     short: str
     parents: tuple[str, ...]
@@ -29,6 +31,8 @@ class Commit(NamedTuple):
 
 
 class Branch(NamedTuple):
+    """A local or remote branch."""
+
     name: str
     remote: bool
     current: bool

@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from collections.abc import Iterable
 
 _LETTERS = {"\a": "a", "\b": "b", "\t": "t", "\n": "n", "\v": "v", "\f": "f", "\r": "r", '"': '"', "\\": "\\"}
 _SPECIAL = re.compile(r'[\x00-\x1f\x7f"\\]')
@@ -33,3 +34,7 @@ def unquoted(text: str) -> str:
 def fields(output: bytes) -> list[str]:
     """The records of a command run with `-z`."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def null_separated(items: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(item) + b"\0" for item in items)

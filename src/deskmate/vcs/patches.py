@@ -20,6 +20,8 @@ _EXAMPLE = "a patch is a unified diff: `--- a/path`, `+++ b/path`, then hunks th
 
 
 class PatchHunk(NamedTuple):
+    """The old and new lines of one hunk."""
+
     start: int | None  # 0-based; where the old lines are said to be
     old: list[str]
     new: list[str]
@@ -27,6 +29,8 @@ class PatchHunk(NamedTuple):
 
 @dataclass
 class FilePatch:
+    """What a patch does to one file."""
+
     old: str | None = None  # None for a new file
     new: str | None = None  # None for one that is deleted
     kind: str = ""  # rename or copy
@@ -103,7 +107,8 @@ def _search(whole: Text, wanted: str) -> list[int]:
     """The first few."""
     places, at = list[int](), -1
     while len(places) < 5 and (at := whole.text.find(wanted.removesuffix("\n") or "\n", at + 1)) >= 0:
-        places += [whole.line_of(at)] * _holds(whole, wanted, whole.line_of(at))
+        if _holds(whole, wanted, whole.line_of(at)):
+            places.append(whole.line_of(at))
     return places
 
 

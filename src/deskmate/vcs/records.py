@@ -11,6 +11,8 @@ RAW = ("--raw", "-z", "--no-abbrev")
 
 @dataclass(slots=True)
 class DiffRecord:
+    """One changed file, as git reports it."""
+
     code: str  # A, M, D, R, C, T, or U for a conflict
     old_path: str
     path: str
@@ -21,6 +23,11 @@ class DiffRecord:
     commit: str = ""  # when git was given a list of them
     counted: bool = False
     lines: tuple[int, int] | None = None  # added and removed; None if git takes it for binary
+
+    @property
+    def on_disk(self) -> bool:
+        """Whether its new side is a file of the working tree."""
+        return self.code != "D" and not self.blob.strip("0")
 
 
 def parse(output: bytes) -> list[DiffRecord]:

@@ -13,8 +13,9 @@ from deskmate.base.processes import Finished
 from deskmate.documents.stamps import Stamp, is_unchanged, stamp_of
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
+from deskmate.text.wording import some
 from deskmate.vcs.command import PROCESSES, Inherited, failure, inherited, reading_env, run_git
-from deskmate.vcs.names import fields, unquoted
+from deskmate.vcs.names import fields, printable, unquoted
 from deskmate.vcs.sharing import SharedRuns
 from deskmate.wire.roots import repository_of, within
 
@@ -66,11 +67,14 @@ def _cost(key: object, done: Finished) -> int:
 
 
 class Layout(NamedTuple):
+    """Where a repository is, and what its config says that matters to reading."""
+
     top: str
     git_dir: str
     common_dir: str
     hash_name: str
-    filters: tuple[str, ...]  # the drivers that the repository's own config defines
+    drivers: tuple[str, ...]  # the filters that any config defines
+    filters: tuple[str, ...]  # those that are turned off, since the repository's own config names their program
     submodules: tuple[str, ...]
 
 
@@ -78,13 +82,15 @@ class Repository:
     """One working tree, under one state of its config and of our policy. Its paths are git's: from `top`, with `/`."""
 
     def __init__(self, layout: Layout, given: Inherited, processes: Processes, root: Root, policy: PathPolicy) -> None:
-        self.layout, self.top, self.env = layout, layout.top, reading_env(given, layout.filters)
+        self.layout, self.top = layout, layout.top
+        self.env = reading_env(given, layout.filters, lfs="lfs" in layout.drivers)
         self.identity = object()
         self.nested = self.top != root.path and within(self.top, root.path)
         self.empty_tree = hashlib.new(layout.hash_name, b"tree 0\0").hexdigest()
         self.empty_blob = hashlib.new(layout.hash_name, b"blob 0\0").hexdigest()
         self._processes, self._root, self._policy = processes, root, policy
         self._denied: dict[str, bool] = {}
+        self.denied_files: dict[object, list[tuple[str, str]]] = {}  # paths and blobs, by commit or state of the index
 
     async def read(self, *arguments: str, stdin: bytes = b"", fixed: bool = False) -> bytes:
         """With `fixed`, the arguments name objects by id, so the output may be kept."""
@@ -104,6 +110,10 @@ class Repository:
     def name(self, path: str) -> str:
         """As answers show it."""
         return self._root.relative(self.absolute(path))
+
+    def names(self, paths: Sequence[str]) -> str:
+        """The first few, for a message."""
+        return some([printable(self.name(path)) for path in paths], 8)
 
     def path_of(self, absolute: str) -> str:
         return os.path.relpath(absolute, self.top).replace(os.sep, "/")
@@ -149,6 +159,8 @@ class _Known(NamedTuple):
 
 
 class Repositories:
+    """Finds the repository that holds a path, and keeps it until its config changes."""
+
     def __init__(self, root: Root, config: Config, policy: PathPolicy, processes: Processes) -> None:
         self._root, self._policy, self._processes = root, policy, processes
         self._known: dict[tuple[str, Inherited], _Known] = {}
@@ -223,14 +235,17 @@ class Repositories:
         watched = [os.path.join(top, name) for name in (".gitmodules", ".gitattributes")]
         watched += [os.path.join(common_dir, name) for name in ("config", "shallow", "info/attributes")]
         watched += [os.path.join(git_dir, name) for name in ("config.worktree", "commondir")]
-        watched += [os.path.join(top, ".git")] * (git_dir != os.path.join(top, ".git"))
+        if git_dir != os.path.join(top, ".git"):
+            watched.append(os.path.join(top, ".git"))
+        watched += _user_configs(dict(given))
         sources = {path: stamp_of(path) for path in watched}
         listing = ("config", "--list", "--show-scope", "--name-only", "-z")
         if (done := await self._processes.run(listing, top, env)).status:
             raise failure(listing, done)
         records = fields(done.stdout)
         own = {key for scope, key in zip(records[::2], records[1::2], strict=True) if scope in ("local", "worktree")}
-        layout = Layout(top, git_dir, common_dir, hash_name, _filters(own), await self._submodules(top, env))
+        drivers, submodules = _drivers(records[1::2]), await self._submodules(top, env)
+        layout = Layout(top, git_dir, common_dir, hash_name, drivers, _untrusted_drivers(own), submodules)
         repository = Repository(layout, given, self._processes, self._root, self._policy)
         if len(self._known) >= _KEPT:
             self._known.clear()
@@ -246,8 +261,19 @@ class Repositories:
         return tuple(sorted(path for path in paths if not os.path.isabs(path)))
 
 
-def _filters(keys: set[str]) -> tuple[str, ...]:
-    names = {key.removeprefix("filter.").rpartition(".")[0] for key in keys if key.startswith("filter.")}
-    if any(key.startswith("lfs.extension.") for key in keys):  # programs that the user's git-lfs would run
+def _user_configs(env: dict[str, str]) -> list[str]:
+    home = env.get("HOME", "")
+    folder = env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
+    return [env.get("GIT_CONFIG_GLOBAL") or os.path.join(home, ".gitconfig"), os.path.join(folder, "git", "config")]
+
+
+def _drivers(keys: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({key.removeprefix("filter.").rpartition(".")[0] for key in keys if key.startswith("filter.")}))
+
+
+def _untrusted_drivers(own_keys: set[str]) -> tuple[str, ...]:
+    """Our own filter stands in for Git LFS, unless extensions of that would change its pointers."""
+    names = set(_drivers(own_keys)) - {"lfs"}
+    if any(key.startswith("lfs.extension.") for key in own_keys):
         names.add("lfs")
     return tuple(sorted(names))

@@ -16,12 +16,16 @@ _REMOTES = ("refs/remotes/origin/", "refs/remotes/upstream/")
 
 
 class RevisionRange(NamedTuple):
+    """`A..B` or `A...B`, as commit ids."""
+
     old: str
     new: str
     symmetric: bool  # three dots
 
 
 class Base(NamedTuple):
+    """The branch that work is compared with."""
+
     name: str
     tip: str
     fork: str  # the merge base with HEAD

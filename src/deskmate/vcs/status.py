@@ -15,6 +15,7 @@ _COMMAND = (
     *("--untracked-files=all", "--ignore-submodules=dirty"),
 )
 _FIELDS_BEFORE_PATH = {"1": 8, "2": 9, "u": 10}
+_MARKS_IN_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
 _OPERATIONS = (
     ("rebase-merge", "rebase"),
     ("rebase-apply/applying", "git am"),
@@ -28,6 +29,8 @@ _OPERATIONS = (
 
 
 class StatusEntry(NamedTuple):
+    """One changed file in one section of the status."""
+
     path: str
     code: str  # git's letter: A, M, D, R, C or T; two for a conflict, such as UU; ? if untracked
     origin: str = ""  # the path that it was renamed or copied from
@@ -59,7 +62,19 @@ class Status:
         return sorted(selection.repository.name(path) for path in paths if selection.holds(path))
 
 
+def paths_in(pathspec: Pathspec, entries: list[StatusEntry]) -> list[str]:
+    """Both sides of a rename, each if it is selected."""
+    paths: dict[str, None] = {}
+    for entry in entries:
+        if entry.code == "R":
+            paths[entry.origin] = None
+        paths[entry.path] = None
+    return [path for path in paths if pathspec.holds(path)]
+
+
 class Statuses:
+    """Reads the status, with one process for all who ask at once."""
+
     def __init__(self) -> None:
         self._shared = SharedRuns()
 
@@ -96,9 +111,20 @@ async def _read(repository: Repository) -> Status:
                     entries.append(StatusEntry(path, "A") if left else StatusEntry(path, code, origin))
                 elif code != ".":
                     entries.append(StatusEntry(path, code))
-    folder = repository.layout.git_dir
-    status.operation = next((name for mark, name in _OPERATIONS if os.path.exists(os.path.join(folder, mark))), None)
+    status.operation = await _operation(repository)
     return status
+
+
+async def _operation(repository: Repository) -> str | None:
+    """Its mark is a file, except that a repository in the reftable format keeps two of them among its refs."""
+    folder = repository.layout.git_dir
+    has_reftable = os.path.isdir(os.path.join(folder, "reftable"))
+    for mark, name in _OPERATIONS:
+        if os.path.exists(os.path.join(folder, mark)):
+            return name
+        if has_reftable and mark in _MARKS_IN_REFS and await repository.answer("show-ref", "--exists", mark) == "":
+            return name
+    return None
 
 
 def _take_header(status: Status, key: str, value: str) -> None:

@@ -3,9 +3,7 @@
 import asyncio
 import contextlib
 import os
-import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterable, Mapping
 
@@ -17,7 +15,6 @@ from deskmate.vcs.command import GitFailed, not_started, with_settings
 from deskmate.vcs.repository import Repository
 
 _OUTPUT_KEPT = 3000  # bytes, from each end
-_GRACE_SECONDS = 2
 # What would send git to another repository, change how it reads paths, or lead a program to the user's terminal.
 _DROPPED = frozenset(
     (
@@ -38,19 +35,22 @@ _FIXED = {
 
 def pathspecs(paths: Iterable[str], *, exclude: bool = False) -> list[str]:
     """Literal, one by one. The variable that does this for all would reach the hooks."""
-    return [f":({'exclude,' * exclude}literal){path}" for path in paths]
-
-
-def null_separated(items: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(item) + b"\0" for item in items)
+    magic = "exclude,literal" if exclude else "literal"
+    return [f":({magic}){path}" for path in paths]
 
 
 class GitWriter:
+    """Runs one writing command, within `git.hookTimeout`."""
+
     def __init__(self, config: Config) -> None:
         self._config = config
 
-    async def run(self, repository: Repository, *arguments: str, stdin: bytes = b"") -> str:
-        """What git and the hooks printed. It goes to a file, since a hook's daemon would hold a pipe open."""
+    async def run(self, repository: Repository, *arguments: str, stdin: bytes = b"", index: str = "") -> str:
+        """What git and the hooks printed. It goes to a file, since a hook's daemon would hold a pipe open.
+
+        With `index`, git uses that file in place of the repository's index.
+        """
+        env = _writing_env(caller_env()) | ({"GIT_INDEX_FILE": index} if index else {})
         limit = self._config.current.git.hook_timeout
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
             given.write(stdin)
@@ -60,7 +60,7 @@ class GitWriter:
                     "git",
                     *arguments,
                     cwd=repository.top,
-                    env=_writing_env(caller_env()),
+                    env=env,
                     stdin=given,
                     stdout=output,
                     stderr=subprocess.STDOUT,
@@ -75,7 +75,7 @@ class GitWriter:
             except TimeoutError:
                 verdict = f"was stopped after {limit} ms (git.hookTimeout)"
             finally:
-                await asyncio.shield(_end(child))
+                await _end(child)
             said = _ends_of(output.fileno())
         if verdict:
             raise GitFailed(f"git {arguments[0]} {verdict}" + (f":\n{said}" if said else ""))
@@ -89,12 +89,15 @@ def _writing_env(given: Mapping[str, str]) -> dict[str, str]:
 
 
 async def _end(child: Child) -> None:
-    """Git removes its locks when it is asked to stop, and not when it is killed."""
+    """However often the call is cancelled meanwhile, so that no other write begins before the hooks have cleaned up."""
+    from deskmate.vcs.stopping import interrupt
+
     try:
-        if child.process.returncode is None and sys.platform != "win32":
-            with contextlib.suppress(ProcessLookupError, TimeoutError):
-                os.killpg(child.process.pid, signal.SIGTERM)
-                await asyncio.wait_for(child.process.wait(), _GRACE_SECONDS)
+        if child.process.returncode is None:
+            stopping = asyncio.create_task(interrupt(child.process.pid))
+            while not stopping.done():
+                with contextlib.suppress(asyncio.CancelledError):
+                    await asyncio.shield(stopping)
     finally:
         child.close()
 

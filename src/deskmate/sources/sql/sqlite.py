@@ -15,6 +15,7 @@ from deskmate.sources.sql.rows import Bare, Rows, SqlStatement, take
 
 T = TypeVar("T")
 _MAGIC = b"SQLite format 3\0"
+_JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 _ATTEMPTS = 3
 _PRAGMAS_ABOUT = frozenset(
     [
@@ -30,6 +31,10 @@ _PRAGMAS_ABOUT = frozenset(
         "quick_check",
     ]
 )
+
+
+class _HotJournal(DeskmateError):
+    """A program died in the middle of a transaction, and the file has to be rolled back before it is read."""
 
 
 def query(path: str, name: str, scratch: str, statement: SqlStatement) -> Rows:
@@ -62,14 +67,21 @@ def _reading(path: str, name: str, scratch: str, seconds: float, run: Callable[[
         if header and not header.startswith(_MAGIC):
             raise NotText(f"{name} is not an SQLite database")
         before = _state(path)
-        _, log, index = before
+        _, log, index, _ = before
+        interrupted = False
         if (log and index) or (header[18:19] != b"\2" and not log):
-            return _run(path, "readonly_shm=1", deadline, seconds, run)
+            try:
+                return _run(path, "readonly_shm=1", deadline, seconds, run)
+            except _HotJournal:
+                interrupted = True
         # Nobody has it open. Without locks, the answer counts only if that was still so at the end.
         try:
-            result = _run(
-                _copy(path, name, scratch) if log else path, "" if log else "immutable=1", deadline, seconds, run
-            )
+            if interrupted:
+                result = _run(_rolled_back(path, name, scratch), "", deadline, seconds, run)
+            elif log:  # a log without its index, as in a backup, can be read only by building the index
+                result = _run(_copy(path, name, scratch, "-wal"), "", deadline, seconds, run)
+            else:
+                result = _run(path, "immutable=1", deadline, seconds, run)
         except DeskmateError:
             if _state(path) == before:
                 raise
@@ -87,13 +99,27 @@ def _state(path: str) -> list[tuple[int, int, int] | None]:
             return None
         return status.st_ino, status.st_size, status.st_mtime_ns
 
-    return [stamp(path + ending) for ending in ("", "-wal", "-shm")]
+    return [stamp(path + ending) for ending in ("", "-wal", "-shm", "-journal")]
 
 
-def _copy(path: str, name: str, scratch: str) -> str:
-    """A log without its index, as in a backup, can be read only by building the index."""
+def _rolled_back(path: str, name: str, scratch: str) -> str:
+    """A copy as it was at its last commit."""
+    copy = _copy(path, name, scratch, "-journal")
+    with open(copy + "-journal", "rb") as journal:
+        journal.seek(max(0, journal.seek(0, os.SEEK_END) - len(_JOURNAL_MAGIC)))
+        if journal.read() == _JOURNAL_MAGIC:  # it names another file, which SQLite would open and may delete
+            raise DeskmateError(f"a write to {name} and other databases was interrupted; its program has to recover it")
+    try:
+        with contextlib.closing(sqlite3.connect(copy)) as connection:
+            connection.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        raise DeskmateError(f"a write to {name} was interrupted, and cannot be rolled back: {error}") from None
+    return copy
+
+
+def _copy(path: str, name: str, scratch: str, companion: str) -> str:
     copy = os.path.join(scratch, f"{time.monotonic_ns()}.db")
-    for ending in ("", "-wal"):
+    for ending in ("", companion):
         with open_file(path + ending, name + ending) as source, open(copy + ending, "wb") as target:
             shutil.copyfileobj(source, target)
     return copy
@@ -113,6 +139,8 @@ def _run(path: str, options: str, deadline: float, seconds: float, run: Callable
         code = getattr(error, "sqlite_errorcode", 0)
         if code == sqlite3.SQLITE_INTERRUPT:
             raise TooLarge(f"the statement was stopped at the limit of {seconds:g} s (sql.timeout)") from None
+        if code == sqlite3.SQLITE_READONLY_ROLLBACK:
+            raise _HotJournal("a write to the database was interrupted; ask again") from None
         if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_AUTH):
             raise Denied(f"SQLite refused it ({error}): the database is read-only, and no other file is open") from None
         raise BadInput(f"SQLite: {str(error)[:1000]}") from None

@@ -12,7 +12,7 @@ from typing import BinaryIO
 import httpx2 as httpx
 
 from deskmate import __version__
-from deskmate.base.activity import waiting
+from deskmate.base.activity import remark, waiting
 from deskmate.base.errors import BadInput, Denied, DeskmateError
 from deskmate.sources.formats.pdf import is_pdf
 from deskmate.sources.web.messages import Download, Request
@@ -24,6 +24,7 @@ TEXT_LIMIT = 4_000_000
 PDF_LIMIT = 50_000_000
 HOP_LIMIT = 10
 _CONNECT_SECONDS = 8
+_SAFE_METHODS = ("GET", "HEAD")
 _CHUNK = 1 << 16
 _DEFAULT_HEADERS = (
     ("user-agent", f"deskmate/{__version__}"),
@@ -66,13 +67,14 @@ class Downloader:
         for hop in range(HOP_LIMIT + 1):
             try:
                 async with self._open(url, method, headers, body) as response:
-                    if not response.has_redirect_location:
+                    if not response.has_redirect_location or not _is_followed(method, response.status_code):
                         return await self._receive(url, response)
             except Denied as error:
                 raise Denied(f"redirected to {self._shown(url)}, but {error}" if hop else str(error)) from None
             location = response.headers["location"]
             before, url = url, _parse(location, url)
-            if response.status_code in (301, 302, 303) and method != "HEAD":
+            if response.status_code in (302, 303) and method not in _SAFE_METHODS:
+                remark(f"the {method} was answered by {response.status_code}; this is a GET of the URL that it named")
                 method, body = "GET", b""
                 headers.pop("content-type", None)
             if _origin(url) != _origin(before):
@@ -161,6 +163,14 @@ class _Inflater:
             while len(piece) == _CHUNK and not self._stream.eof:
                 yield (piece := self._stream.decompress(self._stream.unconsumed_tail, _CHUNK))
             data = self._stream.unused_data
+
+
+def _is_followed(method: str, status: int) -> bool:
+    """After a write, 301 and 302 do not say whether it was made, but for the custom of answering a POST with 302."""
+    if method in _SAFE_METHODS or status in (303, 307, 308) or (method, status) == ("POST", 302):
+        return True
+    remark(f"the {method} was redirected, and was not repeated: send it to that location if it has not taken effect")
+    return False
 
 
 def _parse(text: str, base: httpx.URL | None = None) -> httpx.URL:

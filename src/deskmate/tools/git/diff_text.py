@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from deskmate.base.errors import TooLarge
 from deskmate.text.positions import with_line_ends
 from deskmate.text.wording import count, some
-from deskmate.tools.git.items import Item, Items
+from deskmate.tools.budget import fitting, room_after
+from deskmate.vcs.changed_files import ChangedFile, ChangedFiles
 from deskmate.vcs.names import printable
 
 FILE_HEADER = re.compile(r'^\+\+\+ "?b/.*$', re.MULTILINE)
@@ -42,8 +43,10 @@ def file_row(code: str, name: str, origin: str = "", *remarks: str) -> str:
 
 @dataclass
 class DiffSection:
+    """Changed files under one title, with their summary."""
+
     title: str
-    items: list[Item]
+    items: list[ChangedFile]
     room: int  # for the summary; the files that do not fit follow the diffs
     summary: list[str] = field(init=False)
     overflow: list[str] = field(init=False)
@@ -52,13 +55,12 @@ class DiffSection:
         added, removed = (sum(item.lines[side] for item in self.items if item.lines) for side in (0, 1))
         self.summary = [f"{self.title}: {count(len(self.items), 'file')}, +{added} -{removed}"]
         rows, self.overflow = [_row(item) for item in self.items], []
-        if sum(map(len, rows)) > self.room:
-            rows, used, fitting = [_row(item) for item in sorted(self.items, key=lambda i: i.code in "AD?")], 0, 0
-            while (used := used + len(rows[fitting])) <= self.room // 2:
-                fitting += 1
-            rows, self.overflow = rows[:fitting], [f"{self.title}, the other files:", *rows[fitting:]]
+        if room_after(rows, self.room) < 0:
+            rows = [_row(item) for item in sorted(self.items, key=lambda item: item.code in "AD?")]
+            shown = fitting(rows, self.room // 2)
+            rows, self.overflow = rows[:shown], [f"{self.title}, the other files:", *rows[shown:]]
             self.summary.append(f"  by folder: {_by_folder(self.items)}")
-            rows.append(f"  and {len(self.items) - fitting} more, listed after the diffs")
+            rows.append(f"  and {len(self.items) - shown} more, listed after the diffs")
         self.summary += rows
 
 
@@ -67,11 +69,11 @@ class Diffs:
 
     def __init__(self, sections: Sequence[DiffSection]) -> None:
         self._items = [item for section in sections for item in section.items if item.lines and any(item.lines)]
-        self._shown: set[Item] = set()
+        self._shown: set[ChangedFile] = set()
 
-    async def fit(self, room: int, items: Items) -> None:
+    async def fit(self, room: int, items: ChangedFiles) -> None:
         lone, room = len({item.name for item in self._items}) == 1, room - _FOOTER_ROOM
-        hopeful, lines = list[Item](), room // _SHORT_LINE
+        hopeful, lines = list[ChangedFile](), room // _SHORT_LINE
         for item in sorted(self._items, key=lambda item: (item.code in "AD?", sum(item.lines or ()))):
             if lone or (sum(item.lines or ()) <= lines and len(hopeful) < _DIFFS_SHOWN):
                 hopeful.append(item)
@@ -97,12 +99,12 @@ class Diffs:
         return [f"(cut short: {count(len(rest), 'diff')} left out to fit: {some(names, 4)}; {way})"]
 
 
-def _row(item: Item) -> str:
+def _row(item: ChangedFile) -> str:
     counts = f"+{item.lines[0]} -{item.lines[1]}" if item.lines and any(item.lines) else ""
     return file_row(item.code, item.name, item.origin, counts, f"[{item.note}]" if item.note else "")
 
 
-def _patch(item: Item) -> str:
+def _patch(item: ChangedFile) -> str:
     old = "/dev/null" if item.code in "A?" else printable(f"a/{item.origin or item.name}")
     new = "/dev/null" if item.code == "D" else printable(f"b/{item.name}")
     text = item.text or ""
@@ -117,6 +119,6 @@ def _change_of_line_ends(hunks: str) -> str:
     return ""
 
 
-def _by_folder(items: Sequence[Item]) -> str:
+def _by_folder(items: Sequence[ChangedFile]) -> str:
     folders = Counter("/".join(item.name.split("/")[:-1][:2]) or "." for item in items)
     return some([f"{printable(folder)}/ {number}" for folder, number in folders.most_common()], 12)

@@ -11,6 +11,8 @@ _RECENT = 5
 
 
 class GitState:
+    """Words what git knows. A failure of git is part of the text."""
+
     def __init__(self, repositories: Repositories, statuses: Statuses) -> None:
         self._repositories, self._statuses = repositories, statuses
 

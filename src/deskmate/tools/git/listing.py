@@ -1,50 +1,40 @@
 """`git log` and `git branches`."""
 
-import os
-
-from deskmate.base.errors import BadInput
 from deskmate.text.wording import clip, count
 from deskmate.tools.budget import listed
-from deskmate.tools.git.lines import LineHistory, Passage, commit_row
+from deskmate.tools.git.lines import commit_row
 from deskmate.tools.git.status import WorkingTree
-from deskmate.vcs import history, revisions
+from deskmate.vcs import history
 from deskmate.vcs.history import Branch
+from deskmate.vcs.line_history import FileLines, LineHistory
+from deskmate.vcs.log import read_log
 from deskmate.vcs.names import printable
 from deskmate.vcs.repository import Repository
 
 _COUNTED = 2000  # commits past the offset; counting a long history for one file takes seconds
 
 
-async def log(passage: Passage, revision: str, offset: int, lines: LineHistory, tree: WorkingTree) -> str:
-    repository, selection = passage.repository, passage.selection
-    span = await revisions.range_of(repository, revision)
-    if not revision and not await revisions.find_commit(repository, "HEAD"):
+async def log(target: FileLines, revision: str, offset: int, lines: LineHistory, tree: WorkingTree) -> str:
+    limit = offset + _COUNTED
+    if not (found := await read_log(target, revision, limit, lines)):
         return "no commits yet"
-    tip = span.new if span else await revisions.commit_of(repository, revision or "HEAD")
-    walk = [tip] if not span else [f"{span.old}...{tip}"] if span.symmetric else [tip, f"^{span.old}"]
-    limit, subject = offset + _COUNTED, passage.symbol or ", ".join(map(repository.name, selection.paths))
-    if passage.lines:
-        if span and span.symmetric:
-            raise BadInput("lines can be followed from one commit only; use two dots, as in main..HEAD")
-        subject = passage.symbol or f"{subject}:{passage.lines.start + 1}-{passage.lines.stop}"
-        commits = await lines.log(passage, tip, walk, limit + 1)
-    else:
-        follow = len(selection.paths) == 1 and not os.path.isdir(repository.absolute(passage.path))
-        commits = await history.log(selection, walk, limit + 1, follow=follow)
-        if follow and not commits:
-            before = selection._replace(paths=(await history.former_path(repository, tip, passage.path),))
-            commits = await history.log(before, walk, limit + 1, follow=True)
-        if not commits and not await history.log(selection, [tip, *([span.old] if span else [])], 1):
-            tree.check_known(selection)
-    rows, over = [commit_row(commit) for commit in commits[:limit]], len(commits) > limit
-    if over and selection.pathspec == (".",):  # no page reaches the rows that were not read
-        rows, over = rows + [""] * (await history.count_commits(repository, *walk) - limit), False
-    total = "over " * over + count(len(rows), "commit")
-    head = f"{total} in {revision or 'HEAD'}" + (f" that changed {clip(subject, 300)}" if subject else "")
-    if span and span.symmetric:
+    if found.never_tracked:
+        tree.check_known(target.pathspec)
+    total = f"over {limit} commits" if found.total is None else count(found.total, "commit")
+    head = f"{total} in {revision or 'HEAD'}"
+    if subject := _subject(target):
+        head += f" that changed {clip(subject, 300)}"
+    if found.symmetric:
         head += f" (both sides; {revision.replace('...', '..')} gives the second alone)"
+    rows = [commit_row(commit) for commit in found.commits]
+    rows += [""] * ((found.total or limit) - len(rows) if rows else 0)  # no page reaches the rows that were not read
     page = listed(head, rows, offset)
-    return page.replace(f" of {limit}; go on", f" of over {limit}; go on") if over else page
+    return page.replace(f" of {limit}; go on", f" of over {limit}; go on") if found.total is None else page
+
+
+def _subject(target: FileLines) -> str:
+    names = ", ".join(map(target.repository.name, target.pathspec.paths))
+    return target.symbol or (f"{names}:{target.lines.start + 1}-{target.lines.stop}" if target.lines else names)
 
 
 async def branches(repository: Repository, offset: int) -> str:

@@ -17,10 +17,11 @@ from deskmate.text.diffs import hunks
 from deskmate.text.filetypes import syntax_of
 from deskmate.text.positions import split_lines
 from deskmate.text.wording import count, some
+from deskmate.tools.budget import leading
 from deskmate.tools.git.diff_text import DiffSection
-from deskmate.tools.git.items import UNREADABLE, Item, Items
 from deskmate.tools.git.touched import touched
 from deskmate.tools.source import problem_text, unchecked_lines
+from deskmate.vcs.changed_files import UNREADABLE, ChangedFile, ChangedFiles
 from deskmate.vcs.names import printable
 
 _OUTLINED = 60
@@ -30,6 +31,8 @@ _SHARE = 3  # of the call's time limit, for each of the two
 
 
 class Review:
+    """Words the changed symbols and the errors, each within a share of the time limit."""
+
     def __init__(
         self,
         root: Root,
@@ -37,23 +40,23 @@ class Review:
         store: Store,
         tree: Tree,
         pool: Pool,
-        items: Items,
+        items: ChangedFiles,
         navigator: Navigator,
         problems: Problems,
     ) -> None:
         self._root, self._config, self._store, self._tree, self._pool = root, config, store, tree, pool
         self._items, self._navigator, self._problems = items, navigator, problems
 
-    def sources(self, sections: Sequence[DiffSection]) -> dict[str, Item]:
+    def sources(self, sections: Sequence[DiffSection]) -> dict[str, ChangedFile]:
         """Each changed file of code, by its present path, with the first change that was made to it."""
-        first: dict[str, Item] = {}
+        first: dict[str, ChangedFile] = {}
         hidden = {item.name for section in sections for item in section.items if item.hidden}
         for item in (item for section in sections for item in section.items):
             first[item.name] = first.pop(item.origin or item.name, item)
         paths = {os.path.join(self._root.path, name): i for name, i in first.items() if not hidden & {name, i.name}}
         return {path: item for path, item in paths.items() if self._is_code(path)}
 
-    async def symbols(self, sources: dict[str, Item]) -> list[str]:
+    async def symbols(self, sources: dict[str, ChangedFile]) -> list[str]:
         rows, done = list[str](), set[str]()
         with contextlib.suppress(TimeoutError):
             async with self._deadline():
@@ -70,7 +73,7 @@ class Review:
             lines.append(f"functions and classes not worked out for {count(len(rest), 'file')}: {some(rest, 3)}")
         return lines
 
-    async def errors(self, sources: dict[str, Item]) -> list[str]:
+    async def errors(self, sources: dict[str, ChangedFile]) -> list[str]:
         present = [path for path in sources if self._store.find(path)] if len(sources) <= _CHECKED else None
         if present is None:
             return [f"errors: not checked, since over {_CHECKED} source files changed; ask `diagnostics`"]
@@ -88,10 +91,13 @@ class Review:
         older = [problem for problem in found if problem.line not in changed.get(problem.path, ())]
         rows = [f"  {self._root.relative(p.path)}:{p.line + 1} {problem_text(p)}" for p in recent + older]
         head = f"{count(len(found), 'error')} in the changed files ({checkup.checked} checked)"
-        head += f"; {len(recent)} on changed lines{', listed first' * bool(recent and older)}:" if found else ""
-        return [*[head] * bool(checkup.checked), *_within(rows, "errors"), *unchecked_lines(checkup, self._root)]
+        if found:
+            order = ", listed first" if recent and older else ""
+            head += f"; {len(recent)} on changed lines{order}:"
+        lines = [head] if checkup.checked else []
+        return [*lines, *_within(rows, "errors"), *unchecked_lines(checkup, self._root)]
 
-    async def _changed_lines(self, path: str, first: Item) -> set[int]:
+    async def _changed_lines(self, path: str, first: ChangedFile) -> set[int]:
         try:
             texts = (await self._items.before(first), self._store.get(path).text)
         except UNREADABLE:
@@ -107,6 +113,4 @@ class Review:
 
 
 def _within(rows: Sequence[str], noun: str) -> list[str]:
-    room = _ROOM
-    shown = [row for row in rows if (room := room - len(row)) >= 0]
-    return shown + [f"  and {len(rows) - len(shown)} more {noun}; narrow with `paths`"] * (len(shown) < len(rows))
+    return leading(rows, len(rows), _ROOM, lambda left_out: f"  and {left_out} more {noun}; narrow with `paths`")

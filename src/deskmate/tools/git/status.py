@@ -9,7 +9,7 @@ from deskmate.documents.overlays import Overlays
 from deskmate.settings.source import Root
 from deskmate.text.wording import count
 from deskmate.tools.git.diff_text import file_row
-from deskmate.tools.git.items import Items
+from deskmate.vcs.changed_files import ChangedFiles
 from deskmate.vcs.names import printable
 from deskmate.vcs.repository import Pathspec, Repositories, Repository
 from deskmate.vcs.status import Status, Statuses
@@ -51,8 +51,10 @@ def note_history(repository: Repository) -> None:
 
 
 class WorkingTree:
+    """Words the status of a repository and its submodules."""
+
     def __init__(
-        self, root: Root, repositories: Repositories, statuses: Statuses, items: Items, overlays: Overlays
+        self, root: Root, repositories: Repositories, statuses: Statuses, items: ChangedFiles, overlays: Overlays
     ) -> None:
         self._root, self._repositories, self._statuses, self._items = root, repositories, statuses, items
         self._overlays = overlays
@@ -73,7 +75,9 @@ class WorkingTree:
             lines += [f"unsaved in the editor ({len(unsaved)}):", *(f"  {name}" for name in unsaved)]
         changed = [part for part, state in states if state.unstaged]
         note_limits(changed, 0 if selection.paths else status.outside)
-        head = branch_lines(status) + [count(status.stashes, "stash", "stashes")] * bool(status.stashes)
+        head = branch_lines(status)
+        if status.stashes:
+            head.append(count(status.stashes, "stash", "stashes"))
         if selection.repository.nested:
             head[0] = f"in {selection.repository.name('')}: {head[0]}"
         if not lines:
@@ -85,7 +89,7 @@ class WorkingTree:
         """Before saying that nothing changed, which would also be true of a misspelt name."""
         for path in map(selection.repository.absolute, selection.paths):
             if path != self._root.path and not self._overlays.exists(path):
-                magic = "; paths are literal, not globs" * ("*" in os.path.basename(path))
+                magic = "; paths are literal, not globs" if "*" in os.path.basename(path) else ""
                 raise NotFound(f"{self._root.relative(path)}: no such file, and no change to one of that name{magic}")
 
 

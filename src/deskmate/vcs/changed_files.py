@@ -10,27 +10,31 @@ from deskmate.base.errors import Denied, NotFound, NotText, TooLarge
 from deskmate.base.tasks import gather
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
+from deskmate.masking.private_keys import may_hold_key_line
 from deskmate.settings.source import Root
-from deskmate.text.diffs import Hunk, hunks, whole_lines
-from deskmate.text.positions import with_line_ends
+from deskmate.text.diffs import hunks, whole_lines
+from deskmate.text.positions import Text, with_line_ends
 from deskmate.vcs.blobs import WIDE_MARKS, blob_text, is_wide_text
 from deskmate.vcs.diffs import Diff
+from deskmate.vcs.filters import filters_of, not_run
 from deskmate.vcs.records import SUBMODULE, DiffRecord
 from deskmate.vcs.repository import Pathspec
 from deskmate.vcs.status import Status
+from deskmate.vcs.unified import unified, with_keys_masked, without_cut_words
 from deskmate.wire.roots import within
 
 UNREADABLE = (Denied, NotFound, NotText, TooLarge)
 _MARK = re.compile("(?<=^[ +-])\\ufeff", re.MULTILINE)
 _LONE_RETURN = re.compile(r"\r(?!\n)")
-_CONTEXT = 3
 _BINARIES_TRIED = 20
 _UNTRACKED_READ = 100
 _UNTRACKED_BYTES = 2 << 20
 
 
 @dataclass(eq=False)
-class Item:
+class ChangedFile:
+    """A file with its change, and the diff once that is loaded."""
+
     name: str
     code: str
     origin: str = ""
@@ -40,30 +44,37 @@ class Item:
     text: str | None = None  # its hunks, once they are known
     source: tuple[Diff, DiffRecord] | None = None
 
-    def take(self, old: str, new: str) -> "Item":
-        before, after = whole_lines(old), whole_lines(new)
+    def compare(self, old: str, new: str) -> "ChangedFile":
+        """Work its diff out from the two texts."""
+        before, after = whole_lines(Text(old).masked.text), whole_lines(Text(new).masked.text)
         changes = hunks(before, after)
         self.lines = (sum(len(hunk.new) for hunk in changes), sum(len(hunk.old) for hunk in changes))
-        self.text = _unified(before, after, changes)
+        self.text = unified(before, after, changes)
         return self
 
 
-class Items:
+class ChangedFiles:
+    """Lists changed files, and loads their diffs with secrets masked."""
+
     def __init__(self, root: Root, store: Store, overlays: Overlays) -> None:
         self._root, self._store, self._overlays = root, store, overlays
 
-    async def of(self, diffs: Sequence[Diff]) -> list[Item]:
+    async def of(self, diffs: Sequence[Diff]) -> list[ChangedFile]:
         items = [_item(diff, record) for diff in diffs for record in diff.records]
         await gather(map(self._read_wide, [item for item in items if item.note == "binary"][:_BINARIES_TRIED]))
         return items
 
-    def untracked(self, selection: Pathspec, status: Status) -> list[Item]:
-        repository, items, room = selection.repository, list[Item](), _UNTRACKED_BYTES
-        for path in (entry.path for entry in status.untracked if selection.holds(entry.path)):
-            item, absolute = Item(repository.name(path), "?"), repository.absolute(path)
+    async def untracked(self, selection: Pathspec, status: Status) -> list[ChangedFile]:
+        repository, items, room = selection.repository, list[ChangedFile](), _UNTRACKED_BYTES
+        paths = [entry.path for entry in status.untracked if selection.holds(entry.path)]
+        filtered = await filters_of(repository, paths[:_UNTRACKED_READ])
+        for path in paths:
+            item, absolute = ChangedFile(repository.name(path), "?"), repository.absolute(path)
             items.append(item)
             if repository.denied(path):
                 item.note, item.hidden = "denied", True
+            elif path in filtered:
+                item.note, item.hidden = not_run(filtered[path]), True
             elif os.path.islink(absolute) or not os.path.isfile(absolute):
                 item.note = "link" if os.path.islink(absolute) else "not a file"
             elif len(items) > _UNTRACKED_READ or (size := os.path.getsize(absolute)) > room:
@@ -71,7 +82,7 @@ class Items:
             else:
                 room -= size
                 try:
-                    item.take("", self._store.saved(absolute).text)
+                    item.compare("", self._store.saved(absolute).text)
                 except UNREADABLE:
                     item.note = "binary"
         return items
@@ -86,21 +97,27 @@ class Items:
             and selection.holds(repository.path_of(path))
         ]
 
-    def unsaved(self, selection: Pathspec) -> list[Item]:
+    async def unsaved(self, selection: Pathspec) -> list[ChangedFile]:
         """Each buffer against the disk."""
-        items = []
-        for document in map(self._store.get, self.unsaved_paths(selection)):
-            item = Item(document.name, "M" if os.path.exists(document.path) else "A", note=document.note)
-            items.append(item.take(*(with_line_ends(text, "\n") for text in (self.saved(item), document.text))))
+        repository, items = selection.repository, []
+        documents = list(map(self._store.get, self.unsaved_paths(selection)))
+        filtered = await filters_of(repository, [repository.path_of(document.path) for document in documents])
+        for document in documents:
+            item = ChangedFile(document.name, "M" if os.path.exists(document.path) else "A", note=document.note)
+            items.append(item)
+            if driver := filtered.get(repository.path_of(document.path)):
+                item.note, item.hidden = not_run(driver), True
+            else:
+                item.compare(with_line_ends(self.saved(item), "\n"), with_line_ends(document.text, "\n"))
         return items
 
-    def saved(self, item: Item) -> str:
+    def saved(self, item: ChangedFile) -> str:
         try:
             return self._store.saved(os.path.join(self._root.path, item.name)).text
         except UNREADABLE:
             return ""
 
-    async def before(self, item: Item) -> str:
+    async def before(self, item: ChangedFile) -> str:
         """The text that the change started from."""
         if item.code in "A?":
             return ""
@@ -109,50 +126,60 @@ class Items:
         diff, record = item.source
         return (await blob_text(diff.repository, record.old_blob, record.old_path)).text
 
-    async def load(self, items: Sequence[Item]) -> None:
+    async def load(self, items: Sequence[ChangedFile]) -> None:
         """Get the hunks of those that git has."""
-        groups: dict[Diff, dict[Item, DiffRecord]] = {}
+        groups: dict[Diff, dict[ChangedFile, DiffRecord]] = {}
         for item in items:
             if item.text is None and item.source:
                 groups.setdefault(item.source[0], {})[item] = item.source[1]
         for diff, group in groups.items():
             texts = await diff.hunks(list(group.values()))
             for item, record in group.items():
-                item.text = _MARK.sub("", texts.get(record.path, ""))
-                if _LONE_RETURN.search(item.text):  # which ends no line for git
-                    item.text = None
-                    await self._compare_texts(item, diff, record)
+                text = without_cut_words(_MARK.sub("", texts.get(record.path, "")))
+                if _LONE_RETURN.search(text) and await self._compare_texts(item, diff, record):
+                    continue  # a lone CR ends no line for git
+                if may_hold_key_line(text):
+                    text = with_keys_masked(text, await self._sides(diff, record))
+                item.text = text
 
-    async def _read_wide(self, item: Item) -> None:
+    async def _sides(self, diff: Diff, record: DiffRecord) -> list[Text]:
+        """Those that exist and are text."""
+        sides: list[Text] = []
+        for blob in (record.old_blob, record.blob):
+            with contextlib.suppress(*UNREADABLE):
+                sides += [await blob_text(diff.repository, blob, record.path)] if blob.strip("0") else []
+        with contextlib.suppress(*UNREADABLE):
+            sides += [self._store.saved(diff.repository.absolute(record.path))] if record.on_disk else []
+        return sides
+
+    async def _read_wide(self, item: ChangedFile) -> None:
         assert item.source
         diff, record = item.source
         blobs = [blob for blob in (record.old_blob, record.blob) if blob.strip("0")]
         wide = any(await gather(is_wide_text(diff.repository, blob) for blob in blobs))
-        if _on_disk(record) and not wide:
+        if record.on_disk and not wide:
             with contextlib.suppress(*UNREADABLE), self._store.open(diff.repository.absolute(record.path)) as file:
                 wide = file.read(4).startswith(WIDE_MARKS)
         if wide and await self._compare_texts(item, diff, record):
             item.note = ""
 
-    async def _compare_texts(self, item: Item, diff: Diff, record: DiffRecord) -> bool:
+    async def _compare_texts(self, item: ChangedFile, diff: Diff, record: DiffRecord) -> bool:
+        if record.on_disk and await filters_of(diff.repository, [record.path]):
+            return False  # the disk has what the filter would take out
         try:
-            if _on_disk(record):
+            if record.on_disk:
                 new = self._store.saved(diff.repository.absolute(record.path)).text
             else:
                 new = "" if record.code == "D" else (await blob_text(diff.repository, record.blob, record.path)).text
-            item.take(await self.before(item), new)
+            item.compare(await self.before(item), new)
         except UNREADABLE:
             return False
         return True
 
 
-def _on_disk(record: DiffRecord) -> bool:
-    return record.code != "D" and not record.blob.strip("0")
-
-
-def _item(diff: Diff, record: DiffRecord) -> Item:
+def _item(diff: Diff, record: DiffRecord) -> ChangedFile:
     name = diff.repository.name
-    item = Item(name(record.path), record.code, name(record.old_path) if record.old_path != record.path else "")
+    item = ChangedFile(name(record.path), record.code, name(record.old_path) if record.old_path != record.path else "")
     if record.path in diff.hidden:
         item.note, item.hidden = diff.hidden[record.path], True
         return item
@@ -164,26 +191,3 @@ def _item(diff: Diff, record: DiffRecord) -> Item:
     elif record.code in "MR" and record.mode != record.old_mode:
         item.note = f"mode {record.old_mode[-3:]} to {record.mode[-3:]}"
     return item
-
-
-def _unified(old: Sequence[str], new: Sequence[str], changes: Sequence[Hunk]) -> str:
-    groups: list[list[Hunk]] = []
-    for hunk in changes:
-        if groups and hunk.old.start - groups[-1][-1].old.stop <= 2 * _CONTEXT:
-            groups[-1].append(hunk)
-        else:
-            groups.append([hunk])
-    rows = []
-    for group in groups:
-        lead, trail = min(_CONTEXT, group[0].old.start), min(_CONTEXT, len(old) - group[-1].old.stop)
-        gone, come = (
-            range(first.start - lead, last.stop + trail) for first, last in zip(group[0], group[-1], strict=True)
-        )
-        rows.append(f"@@ -{gone.start + bool(gone)},{len(gone)} +{come.start + bool(come)},{len(come)} @@\n")
-        done = gone.start
-        for hunk in group:
-            rows += [f" {line}" for line in old[done : hunk.old.start]]
-            rows += [f"-{old[line]}" for line in hunk.old] + [f"+{new[line]}" for line in hunk.new]
-            done = hunk.old.stop
-        rows += [f" {line}" for line in old[done : gone.stop]]
-    return "".join(row if row.endswith(("\n", "\r")) else f"{row}\n\\ No newline at end of file\n" for row in rows)

@@ -1,0 +1,69 @@
+"""The `paths` of `git_write` add and commit, which may name symbols and lines."""
+
+import os
+from collections.abc import Sequence
+
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.target_syntax import name_parts, spellings
+from deskmate.base.errors import Ambiguous, BadInput, Unsupported
+from deskmate.documents.document import Document
+from deskmate.documents.store import Store
+from deskmate.settings.paths import PathPolicy
+from deskmate.syntax.declarations import walk
+from deskmate.text.wording import some
+from deskmate.vcs.file_parts import Declared, FilePart
+from deskmate.vcs.line_history import lines_within
+from deskmate.vcs.repository import Pathspec, Repositories
+from deskmate.vcs.staging import Chosen
+
+
+class PathChooser:
+    """Tells whole paths from parts of files."""
+
+    def __init__(self, policy: PathPolicy, store: Store, repositories: Repositories, navigator: Navigator) -> None:
+        self._policy, self._store, self._repositories, self._navigator = policy, store, repositories, navigator
+
+    async def choose(self, given: Sequence[str]) -> Chosen:
+        parts = {text: part for text in given if (part := await self._part(text))}
+        whole = [text for text in given if text not in parts]
+        repository = (await self._repositories.select([*whole, *(part.path for part in parts.values())])).repository
+        pathspec = await self._repositories.select(whole) if whole else None
+        by_path: dict[str, list[FilePart]] = {}
+        for part in parts.values():
+            path = repository.path_of(part.path)
+            if not (pathspec and pathspec.holds(path)):
+                by_path.setdefault(path, []).append(part)
+        return Chosen(repository, pathspec, by_path, self._find_symbol)
+
+    async def _part(self, text: str) -> FilePart | None:
+        """A file's own name may hold `#` or `:`, and then it wins."""
+        readings = [spelling for spelling in spellings(text) if spelling.first or spelling.name] if text.strip() else []
+        if not readings or await self._is_file(text):
+            return None
+        for spelling in readings:
+            if not await self._is_file(spelling.path):
+                continue
+            path = self._policy.readable(spelling.path)
+            if not spelling.first:
+                return FilePart(path, spelling.name or "")
+            if spelling.last is not None and spelling.last < spelling.first:
+                raise BadInput(f"{text} ends before it starts")
+            shown, lines = self._store.get(path), range(spelling.first - 1, spelling.last or spelling.first)
+            return FilePart(path, "", lines_within(shown, lines), shown)
+        return None
+
+    async def _is_file(self, text: str) -> bool:
+        """On disk, or deleted there and still in the index."""
+        if os.path.lexists(self._policy.absolute(text)):
+            return True
+        pathspec: Pathspec = await self._repositories.select([text])
+        return bool(await pathspec.repository.read("ls-files", "--", *pathspec.pathspec))
+
+    async def _find_symbol(self, document: Document, name: str) -> list[Declared]:
+        if not document.syntax.language.grammar:
+            raise Unsupported(f"symbols are not known in files like {document.name}; give a range of lines")
+        parts = name_parts(name)
+        found = [each for each in walk(document.syntax.declarations) if each.path[-len(parts) :] == parts]
+        if len(labels := list(dict.fromkeys(".".join(each.path) for each in found))) > 1:
+            raise Ambiguous(f"{name} names several symbols; choose from {some(labels, 12)}")
+        return [Declared(labels[0], ".".join(each.path[:-1]), document.lines_of(each.span)) for each in found]
