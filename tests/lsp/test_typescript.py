@@ -116,15 +116,16 @@ def test_a_rename_goes_through_commonjs_exports(desk, agent):
         assert (desk.root / name).read_text() == expected
 
 
-def test_a_move_names_the_paths_that_the_server_left(desk, agent):
+def test_a_move_changes_mocks_and_asks_about_an_unknown_alias(desk, agent):
     desk.write(
         {
             "web/App.vue": '<script>\nimport { quota } from "@/core/limits";\n</script>\n',
             "web/mock.js": 'jest.mock("../core/limits");\njest.mock("./limits");\njest.mock("@other/limits");\n',
         }
     )
-    answer = agent.call("refactor", target="core/limits.ts", move_to="core/bounds.ts")
-    assert "lead to the old path: web/mock.js:1, web/App.vue:2\n" in answer
+    answer = agent.call("refactor", target="core/limits.ts", move_to="core/bounds.ts", unconfirmed="skip")
+    assert "\nleft: web/App.vue:2 " in answer and answer.count("left: ") == 1
+    assert (desk.root / "web/mock.js").read_text().startswith('jest.mock("../core/bounds");\njest.mock("./limits");')
 
 
 def test_edits_by_symbol_respect_documentation_and_neighbours(desk, agent):

@@ -71,11 +71,11 @@ class ReferenceFinder:
     def neighbours(self) -> Iterable[str]:
         return ()
 
+    def survey(self, source: Parsed, path: str) -> None:
+        """Called for all those files before anything else."""
+
     def check(self) -> None:
         """Refuse a destination at which the language could not use what moves."""
-
-    def survey(self, source: Parsed, path: str) -> None:
-        """Called for all those files before `references` is for any."""
 
     def references(self, source: Parsed, path: str) -> Iterable[Reference]:
         return ()

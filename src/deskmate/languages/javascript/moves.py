@@ -121,9 +121,10 @@ class JavaScriptReferences(ReferenceFinder):
         return next(fitting, candidates[-1]) + mark + query
 
     def _aliased(self, specifier: str, forms: list[str], folder: str) -> Iterator[str]:
-        """Through the same alias as before, if that will do."""
+        """Through the same alias as before if that will do, or else through another of a folder."""
         aliases = [] if is_relative(specifier) else self._after.aliases.at(folder)
-        for alias in sorted(aliases, key=lambda alias: substitute(specifier, alias.pattern, "") is None):
+        same = [alias for alias in aliases if substitute(specifier, alias.pattern, "") is not None]
+        for alias in same + [alias for alias in aliases if "*" in alias.pattern and alias.pattern[0] in "@~#$"]:
             for form in forms:
                 if found := substitute(form, alias.path, alias.pattern):
                     yield found.replace(os.sep, "/")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from deskmate.languages.moves import Certainty, Reference, is_program_text, is_quoted
-from deskmate.languages.python.imports import read_imports
+from deskmate.languages.python.imports import read_exports, read_imports
 from deskmate.languages.python.modules import dotted_name, key_of
 from deskmate.languages.python.move_imports import FileNames, ImportRewriter
 from deskmate.languages.python.moved_modules import MovedModules
@@ -104,7 +104,7 @@ class TextReferences:
         follows_package = text[max(0, span.start - _REACH) : span.start - 1].rstrip()
         if key_of(self._path) != moved.parent and not follows_package.endswith(f"{os.path.basename(moved.parent)},"):
             return None
-        if moved.is_shadowed:
+        if moved.is_shadowed or any(export.span == span for export in read_exports(self._source).listed):
             return None
         new = os.path.basename(moved.new_key) if moved.keeps_parent else None
         return Reference(span, new, Certainty.LIKELY, "may name it as a member of its package")

@@ -27,6 +27,20 @@ class MovedModules:
             return self.move.path_after(key)
         return self.new_key if key == self.old_key else key
 
+    def packages_before(self, key: str) -> list[str]:
+        """The packages that are loaded before a module, outermost first."""
+        return _packages_around(self.before, key)
+
+    def packages_after(self, key: str) -> list[str]:
+        """The same after the move, still by their old keys."""
+        packages = _packages_around(self.after, self.key_after(key))
+        inside = (within(each, self.new_key) and self.move.is_folder for each in packages)
+        old = [
+            self.old_key + each[len(self.new_key) :] if moves else each
+            for each, moves in zip(packages, inside, strict=True)
+        ]
+        return [each for each in old if each != key]
+
     def name_after(self, new_key: str, importer: str, root: str) -> str:
         """As `find_name`, for an import that has to be written."""
         if name := self.find_name(new_key, importer, root):
@@ -62,3 +76,7 @@ class MovedModules:
             return dots
         name = dotted_name(new_key, common)
         return dots + name if name else ""
+
+
+def _packages_around(modules: PythonModules, key: str) -> list[str]:
+    return [folder for folder in modules.files.folders_around(key) if modules.is_package(folder)][::-1]

@@ -9,6 +9,7 @@ from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Import
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_program_text
 from deskmate.languages.python.imports import read_imports
+from deskmate.languages.python.loading import LoadOrder
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.move_imports import FileNames, ImportRewriter
 from deskmate.languages.python.move_text import TextReferences
@@ -16,6 +17,7 @@ from deskmate.languages.python.moved_modules import MovedModules
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.words import occurrences, word_at
 
+_ENTRY_LIMIT = 50  # importers that are tried as the start of a program
 _BLANK_LINE = re.compile(r"\n\r?\n")
 
 
@@ -58,6 +60,28 @@ class PythonReferences(ReferenceFinder):
         return self._moved.before.files_of(self._moved.parent)
 
     def check(self) -> None:
+        self._check_name()
+        self._check_loading()
+
+    def _check_loading(self) -> None:
+        """A module's packages are loaded before it, so other packages mean another order."""
+        moved, modules = self._moved, self._moved.before
+        gained = set(moved.packages_after(moved.old_key)) - set(moved.packages_before(moved.old_key))
+        if not any(modules.imports_of(path) for key in gained for path in modules.files_of(key)):
+            return
+        order = LoadOrder(modules)
+        importers = [key_of(path) for path in (*self._heads, *self._names)][:_ENTRY_LIMIT]
+        for entry in (moved.old_key, *importers):
+            failure = order.failure(entry, moved.packages_after)
+            if failure and not order.failure(entry, moved.packages_before):
+                importer, module = (os.path.relpath(path, self.move.before.root) for path in failure[:2])
+                packages = ", ".join(sorted(os.path.relpath(key, self.move.before.root) for key in gained))
+                raise Refused(
+                    f"nothing was changed: there, importing it first runs the __init__.py of {packages}, which closes "
+                    f"a circle: {importer} would need {failure.name} from {module} before that has defined it"
+                )
+
+    def _check_name(self) -> None:
         moved, modules = self._moved, self._moved.before
         if moved.new_key == moved.old_key or self.move.new.endswith(".pyi"):
             return

@@ -8,6 +8,7 @@ from deskmate.analysis.targets import Targets, check_lines
 from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
+from deskmate.edits import choices
 from deskmate.edits.actions import Actions
 from deskmate.edits.editing import Editing
 from deskmate.edits.moves import Mover
@@ -32,6 +33,7 @@ class RefactorArguments(Arguments, frozen=True):
     move_to: Annotated[str | None, Meta(description="The file's or folder's new path")] = None
     action: Annotated[str | None, Meta(description="format, list, or a code action's title")] = None
     unconfirmed: Annotated[Choice | None, Meta(description="For hits that cannot be tied to the symbol")] = None
+    include: Annotated[tuple[str, ...], Meta(description="Lines, files or folders whose hits also change")] = ()
     dry_run: bool = False
 
 
@@ -93,7 +95,14 @@ async def refactor(
     if arguments.action:
         return await actions.run(arguments.target, arguments.action.strip(), arguments.dry_run)
     if arguments.move_to:
-        result = await mover.plan(arguments.target, arguments.move_to)
+        try:
+            choice = choices.Choice(arguments.unconfirmed, arguments.include)
+            result = await mover.plan(arguments.target, arguments.move_to, choice)
+        except choices.Undecided as error:
+            rows = place_rows(sorted(hit.place for hit in error.unconfirmed))
+            return Answer(grouped(f"{error}. Unconfirmed:", rows, 0), failed=True)
+    elif arguments.include:
+        raise BadInput("`include` goes with `move_to`")
     else:
         target = await targets.identifier(arguments.target)
         try:

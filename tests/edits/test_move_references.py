@@ -1,0 +1,136 @@
+"""What a move does to names and paths outside plain imports. Python runs the result wherever it can."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+APP = {"app/__init__.py": "", "app/cli.py": "def main():\n    return 1\n", "lib/__init__.py": ""}
+
+
+def run(yard, code):
+    done = subprocess.run([sys.executable, "-B", "-c", code], cwd=yard.root, capture_output=True, text=True)
+    assert not done.stderr
+
+
+def left(answer):
+    return [line.split()[1] for line in answer.split("\n") if line.startswith("left: ")]
+
+
+def test_a_dotted_path_that_leads_to_the_module_changes_in_every_kind_of_file(yard):
+    files = {
+        "pyproject.toml": '[project.scripts]\ns = "app.cli:main"\n',
+        "test_it.py": 'from unittest import mock\n\nwith mock.patch("app.cli.main"):\n    HOOKS = ["app.cli.main"]\n',
+        "docs/api.rst": ".. automodule:: app.cli\n\nSee :func:`~app.cli.main`.\n",
+        "run.sh": "python -m app.cli\n",
+        "fast.pyx": "from app.cli import main\n",
+        "study.ipynb": json.dumps({"cells": [{"source": "x = 1\nimport app.cli\napp.cli.main()"}]}),
+    }
+    others = {"web.js": "app.cli.main();\n", "notes.md": "my.app.cli.main, app.cli_tools and app.cli-tools\n"}
+    yard.write(APP | files | others)
+    assert "\nnothing left" in yard.refactor("app/cli.py", move_to="lib/shell.py")
+    assert {name: yard.text(name) for name in files} == {n: t.replace("app.cli", "lib.shell") for n, t in files.items()}
+    assert {name: yard.text(name) for name in others} == others
+    run(yard, "import test_it")
+
+
+def test_an_import_in_an_example_keeps_the_name_that_the_example_uses(yard):
+    yard.write(APP | {"app/db.py": "", "README.md": "```\nfrom app import cli\nfrom app import db, cli as c\n```\n"})
+    yard.refactor("app/cli.py", move_to="lib/shell.py")
+    expected = "from lib import shell as cli\nfrom lib import shell as c; from app import db\n"
+    assert expected in yard.text("README.md")
+
+
+def test_a_lazy_import_is_followed_and_stays_lazy(yard):
+    yard.write(APP | {"shop.py": "X = 1\n", "app/db.py": "", "a.py": "lazy import shop\n\nshop.X\n"})
+    yard.write({"b.py": "lazy from app import cli, db\n\ncli.main(), db\n"})
+    yard.refactor("shop.py", move_to="store.py")
+    yard.refactor("app/cli.py", move_to="lib/cli.py")
+    assert yard.text("a.py") == "lazy import store\n\nstore.X\n"
+    assert yard.text("b.py").startswith("lazy from lib import cli\nlazy from app import db\n")
+
+
+def test_what_may_mean_the_module_is_asked_about_and_include_picks(yard):
+    loader = 'import importlib\n\nA = importlib.import_module(".cli", "app")\nB = ".cli"\n'
+    yard.write(APP | {"app/load.py": loader, "notes.md": "See app.cli.gone.\n"})
+    question = yard.refused("refactor", target="app/cli.py", move_to="app/shell.py")
+    assert "1 unconfirmed" in question and "app/load.py" in question
+    answer = yard.refactor("app/cli.py", move_to="app/shell.py", include=["notes.md"])
+    assert left(answer) == ["app/load.py:4"] and yard.text("notes.md") == "See app.shell.gone.\n"
+    run(yard, "import app.load")
+    yard.agent.call("undo")
+    assert "\nnothing left" in yard.refactor("app/cli.py", move_to="app/shell.py", unconfirmed="rename")
+    assert yard.text("app/load.py") == loader.replace(".cli", ".shell")
+
+
+def test_what_cannot_be_worked_out_is_listed_where_it_is_after_the_move(yard):
+    yard.write(APP | {"app/db.py": "", "app/x.py": "", "app/cli.py": "from . import db\n\nHERE = __file__\n"})
+    yard.write({"load.py": 'from importlib import import_module\nfrom app import x, cli\nimport_module(f"app.{x}")\n'})
+    assert left(yard.refactor("app/cli.py", move_to="lib/cli.py")) == ["lib/cli.py:3", "load.py:4"]
+
+
+USERS = {
+    "star": ('__all__ = ["cli"]\n', "from app import *\ncli.main()\n"),
+    "listed": ('from . import cli\n\n__all__ = ["cli"]\n', "from app import *\ncli.main()\n"),
+    "member": ("from . import cli\n", "import app as a\na.cli.main()\n"),
+    "implicit": ("from .cli import main\n\ncli.main()\n", "import app\n"),
+    "passed on": ("", "from api import cli\nimport api\ncli.main(), api.cli.main()\n"),
+    "taken": ("", "import app.cli\nlib = shell = 1\napp.cli.main()\n"),
+    "variable": ("from . import cli\n", "import app\ndef f(app):\n    return app.cli\nf(type('', (), {'cli': 1}))\n"),
+    "annotation": (
+        "",
+        'import typing\nfrom app import cli\ndef f(x: "cli.main"): cli.main\ntyping.get_type_hints(f)\n',
+    ),
+    "one line": ("", "if 1: from app import cli, db; cli.main()\n"),
+}
+
+
+@pytest.mark.parametrize("new", ["app/shell.py", "lib/shell.py"])
+@pytest.mark.parametrize("name", USERS)
+def test_every_way_to_reach_a_module_still_works(yard, name, new):
+    package, user = USERS[name]
+    yard.write(APP | {"app/__init__.py": package, "app/db.py": "", "user.py": user})
+    yard.write({"api.py": "from app import cli\n\ncli.main()\n"} if "api" in user else {})
+    run(yard, "import user")
+    assert "\nnothing left" in yard.refactor("app/cli.py", move_to=new)
+    run(yard, "import user")
+
+
+def test_a_package_can_become_a_module_inside_itself(yard):
+    yard.write(APP | {"app/__init__.py": "X = 1\n", "user.py": "from app import X, cli\n"})
+    yard.refactor("app/__init__.py", move_to="app/base.py")
+    run(yard, "import user")
+
+
+def test_a_new_folder_in_a_package_becomes_a_package(yard):
+    yard.write(APP)
+    yard.refactor("app/cli.py", move_to="app/a/b/cli.py")
+    assert yard["app/a/__init__.py"] == yard["app/a/b/__init__.py"] == b""
+
+
+@pytest.mark.parametrize(
+    ("files", "new", "reason"),
+    [
+        ({"lib/shell/__init__.py": ""}, "lib/shell.py", "one would hide the other"),
+        ({"lib/__init__.py": "def shell(): ...\n"}, "lib/shell.py", "something else named shell"),
+        (
+            {"lib/__init__.py": "from app.db import Db\n", "app/db.py": "from .cli import main\n\nclass Db: ...\n"},
+            "lib/shell.py",
+            "lib/__init__.py would need Db from app/db.py",
+        ),
+    ],
+)
+def test_a_move_after_which_an_import_would_fail_is_refused(yard, files, new, reason):
+    yard.write(APP | files)
+    assert reason in yard.refused("refactor", target="app/cli.py", move_to=new)
+
+
+def test_paths_and_links_follow_a_file(yard):
+    yard.write({"docs/a.md": "[b](b.md), [top](../README.md#use)\n", "docs/b.md": "[a](a.md)\n"})
+    yard.write({"README.md": "[a](docs/a.md), not other/a.md\n", "ci.yml": "run: lint ./docs/a.md\n"})
+    assert "\nnothing left" in yard.refactor("docs/a.md", move_to="docs/old/c.md")
+    assert yard.text("docs/old/c.md") == "[b](../b.md), [top](../../README.md#use)\n"
+    assert yard.text("docs/b.md") == "[a](old/c.md)\n"
+    assert yard.text("README.md") == "[a](docs/old/c.md), not other/a.md\n"
+    assert yard.text("ci.yml") == "run: lint ./docs/old/c.md\n"
