@@ -6,18 +6,20 @@ Progress messages and timeout errors both come from here, so deep code only has 
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 
 class Activity:
+    """What one call has waited for, and the notes for its answer."""
+
     def __init__(self, env: Mapping[str, str]) -> None:
         self.env = env
         self.waits: list[str] = []
         self.patience = math.inf  # the seconds that it may spend in named waits
         self.committing = False  # it has begun to change things, so it has to run to its end
-        self.check_deadline: Callable[[], object] = lambda: None  # raises `TimedOut`
+        self.until_in_time: Callable[[], Awaitable[None]] | None = None  # waits while the deadline has passed
         self._waited, self._since, self._open = 0.0, 0.0, 0
         self.remarks: list[str] = []
 
@@ -35,7 +37,8 @@ class Activity:
         self._open += 1
         self.waits.append(what)
 
-    def end_wait(self) -> None:
+    def end_wait(self, what: str) -> None:
+        self.waits.remove(what)
         self._waited, self._since = self.waited, time.monotonic()
         self._open -= 1
 
@@ -67,17 +70,13 @@ def remark(text: str) -> None:
 
 @contextmanager
 def waiting(what: str) -> Iterator[None]:
-    """Name a wait. If cancellation ends it, the name stays, for the timeout's message."""
+    """Name a wait."""
     activity = _current.get(None) or Activity({})
     activity.begin_wait(what)
     try:
         yield
-    except Exception:
-        activity.waits.remove(what)
-        raise
     finally:
-        activity.end_wait()
-    activity.waits.remove(what)
+        activity.end_wait(what)
 
 
 def patience_left() -> float:
@@ -86,8 +85,9 @@ def patience_left() -> float:
     return activity.patience - activity.waited if activity else math.inf
 
 
-def begin_commit() -> None:
+async def begin_commit() -> None:
     """From here on the call has no deadline, and goes on even if its client cancels it."""
     if activity := _current.get(None):
-        activity.check_deadline()  # planning need not yield, so no timer may have had the chance
+        if activity.until_in_time:  # planning need not yield, so no timer may have had the chance
+            await activity.until_in_time()
         activity.committing = True

@@ -12,6 +12,8 @@ from deskmate.base.author import NOBODY, Author
 class RequestContext:
     sees_editor: bool = True
     author: Author = NOBODY
+    caller_root: str | None = None  # if it was handed on by the server of a root around ours
+    prefix: str = ""  # then the path from that root to ours, with a separator at its end
     # Absolute paths, as ordered sets.
     read: dict[str, None] = field(default_factory=dict)
     written: dict[str, None] = field(default_factory=dict)
@@ -45,6 +47,18 @@ def current_author() -> Author:
     """Who made the request in progress."""
     request = _current.get()
     return request.author if request else NOBODY
+
+
+def caller_root() -> str | None:
+    """The folder that the caller's relative paths start at, if that is not our root."""
+    request = _current.get()
+    return request.caller_root if request else None
+
+
+def edit_id(number: int) -> str:
+    """How an answer names an edit. Each root counts for itself, so a caller from outside is also told which it is."""
+    request = _current.get()
+    return f"{request.prefix if request else ''}e{number}"
 
 
 def shared_context() -> Context:

@@ -18,7 +18,7 @@ def launch(root: str, timeout: float, *options: str) -> None:
     with open(os.path.join(home.state_folder(root), "server.log"), "ab") as log:
         # -P and the working directory keep the repository's files off the server's import path.
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "deskmate.server", root, *options],
+            [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-m", "deskmate.server", root, *options],
             cwd=home.home(),
             env={**os.environ, "DESKMATE_HOME": home.home(), "COC_MCP_DIR": home.run_folder()},
             stdin=subprocess.DEVNULL,

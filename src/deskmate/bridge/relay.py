@@ -13,8 +13,8 @@ from deskmate.bridge.playback import Playback
 from deskmate.bridge.session_state import SessionState, answers_in, played, result_id
 from deskmate.wire import rpc
 from deskmate.wire.link import Link, RemoteError
+from deskmate.wire.roots import require_root
 
-_LOST = "The workspace server went away during this call. If the call changes anything, check before you repeat it."
 _DRAIN_SECONDS = 60
 _OPENING_SECONDS = 2
 _EARLY_LIMIT = 16
@@ -26,6 +26,16 @@ def _awaited(messages: list[rpc.Message]) -> list[rpc.Id | None]:
     """The ids of the requests that the agent has no answer to yet."""
     idents = (rpc.id_of(message) for message in messages if "method" in message and "id" in message)
     return [ident for ident in idents if not played(ident)]
+
+
+def _why_lost(link: Link) -> str:
+    """A server exits when its root goes."""
+    try:
+        if root := link.record.get("workspaceRoot"):
+            require_root(root)
+    except DeskmateError as error:
+        return f"{rpc.LOST} The cause: {error}"
+    return rpc.LOST
 
 
 class Relay:
@@ -141,7 +151,7 @@ class Relay:
     def _forward(self, line: bytes) -> None:
         messages = rpc.messages_in(line)
         requests = _awaited(messages)
-        reason = _LOST
+        reason = rpc.LOST
         try:
             self._connect(self._attach if requests else self._find)
         except DeskmateError as error:
@@ -193,7 +203,7 @@ class Relay:
             while self._carry_answer(link.lines):
                 pass
         with self._state:
-            self._fail([*self._session.abandon(self._owed_by(link))], _LOST)
+            self._fail([*self._session.abandon(self._owed_by(link))], _why_lost(link))
             self._state.notify_all()
             left = self._left.pop(link, None) is not None
             if not left:

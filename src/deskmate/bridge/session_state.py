@@ -3,6 +3,7 @@
 import json
 import re
 
+from deskmate import __version__
 from deskmate.wire import rpc
 
 PLAYED = "deskmate-played-"
@@ -26,8 +27,15 @@ def answers_in(line: bytes) -> list[rpc.Message]:
 
 
 def played(ident: rpc.Id | None) -> bool:
-    """Whether the agent has had its answer to this request already, from a recording."""
+    """Whether nobody waits for the answer to this request, as when the agent has had it from a recording."""
     return isinstance(ident, str) and ident.startswith(PLAYED)
+
+
+def unawaited_handshake(client: str) -> list[rpc.Message]:
+    """The opening of a client of ours that calls a tool right after it, without waiting for the answer."""
+    info = {"name": client, "version": __version__}
+    params = {"protocolVersion": rpc.LATEST_HANDSHAKE, "capabilities": {}, "clientInfo": info}
+    return [rpc.request(PLAYED, "initialize", params), rpc.notification("notifications/initialized")]
 
 
 def _doubts_of(stream: rpc.Id, wanted: rpc.Message) -> list[rpc.Message]:

@@ -7,8 +7,6 @@ from deskmate.base.errors import BadInput
 from deskmate.bridge.attach import Selector
 from deskmate.wire import rpc
 
-_HANDSHAKES = ("2024-11-05", "2025-03-26", "2025-06-18", rpc.LATEST_HANDSHAKE)
-
 
 def refusal(selector: Selector) -> str | None:
     """Why there will be no server for this folder."""
@@ -34,7 +32,7 @@ def _answer(request: rpc.Message, reason: str) -> rpc.Message:
         case "initialize":
             asked = params.get("protocolVersion") if isinstance(params, dict) else None
             welcome: rpc.Message = {
-                "protocolVersion": asked if asked in _HANDSHAKES else rpc.LATEST_HANDSHAKE,
+                "protocolVersion": asked if asked in rpc.HANDSHAKES else rpc.LATEST_HANDSHAKE,
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": "deskmate", "version": __version__},
                 "instructions": f"deskmate has no tools in this session: {reason}",

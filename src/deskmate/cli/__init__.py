@@ -14,16 +14,43 @@ STDIO_COMMANDS = ("mcp", "lsp")
 def main() -> None:
     name = sys.argv[1] if len(sys.argv) > 1 else ""
     try:
+        _leave_ascii()
         if name in STDIO_COMMANDS:
             importlib.import_module(f"deskmate.cli.{name}").main(sys.argv[2:])
         else:
-            if isinstance(sys.stdout, io.TextIOWrapper):  # the locale's encoding may not hold a file's text
-                sys.stdout.reconfigure(errors="backslashreplace")
-            importlib.import_module("deskmate.cli.app").build(name)(prog_name="deskmate")
+            _run_typed(name)
     except DeskmateError as error:
         _fail(str(error))
     except OSError as error:
         _fail(_cause(error))
+
+
+def _run_typed(name: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the locale's encoding may not hold a file's text
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        if name == "call":
+            from deskmate.cli.calling import run_plain
+
+            if (status := run_plain(sys.argv[2:])) is not None:
+                sys.exit(status)
+        importlib.import_module("deskmate.cli.app").build(name)(prog_name="deskmate")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except UnicodeError as error:
+        if name != "--install-completion":
+            raise
+        remedy = "add what `deskmate --show-completion` prints to it by hand"
+        _fail(f"your shell's start-up file, or its path, is not valid text ({error}); {remedy}")
+
+
+def _leave_ascii() -> None:
+    """Start again in UTF-8 mode if the locale has left Python with ASCII, in which most names cannot be written."""
+    if sys.getfilesystemencoding() == "ascii":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _cause(error: OSError) -> str:

@@ -8,6 +8,7 @@ import typer
 
 from deskmate.cli import terminal
 from deskmate.cli.options import Root
+from deskmate.cli.progress import Progress
 from deskmate.text.wording import count
 
 _COLOURS = {"ok": "green", "note": "blue", "warn": "yellow", "fail": "red"}
@@ -23,7 +24,7 @@ def command(root: Root = None, as_json: Annotated[bool, typer.Option("--json", h
 
     report = []
     for section, check in examine(root):
-        with terminal.Progress(f"checking {section}"):
+        with Progress(f"checking {section}"):
             findings = list(check)
         report += [{"section": section, **finding._asdict()} for finding in findings]
         for index, (level, text, fix) in enumerate([] if as_json else findings):

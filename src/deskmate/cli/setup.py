@@ -8,6 +8,7 @@ import typer
 from deskmate.base.errors import BadInput, Refused
 from deskmate.cli import completion, terminal
 from deskmate.cli.options import Allow
+from deskmate.cli.progress import Progress
 from deskmate.wire.groups import parse_groups
 
 
@@ -47,7 +48,7 @@ def command(
 
     with SetupPlan(name) as plan:
         try:
-            with terminal.Progress(f"setting up {integration.title}"):
+            with Progress(f"setting up {integration.title}"):
                 integration.remove(plan) if remove else integration.install(plan, groups)
                 if not only_print:
                     plan.apply()

@@ -12,6 +12,7 @@ from deskmate.base.errors import Unreachable
 from deskmate.bridge.attach import Selector, find
 from deskmate.cli import terminal
 from deskmate.cli.options import Root
+from deskmate.cli.progress import Progress
 from deskmate.wire.discovery import root_of
 from deskmate.wire.link import listens
 
@@ -25,7 +26,7 @@ def command(root: Root = None, as_json: Annotated[bool, typer.Option("--json", h
     Exit 1 if none runs.
     """
     selector = Selector(root)
-    with terminal.Progress("asking the workspace server"):
+    with Progress("asking the workspace server"):
         status = _ask(selector)
     if as_json:
         print(json.dumps(status, indent=2) if status else json.dumps({"running": False}))

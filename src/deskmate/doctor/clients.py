@@ -5,18 +5,25 @@ from collections.abc import Generator, Iterator
 
 from deskmate.base.errors import DeskmateError
 from deskmate.doctor.findings import Finding
+from deskmate.doctor.settings import edit
 from deskmate.settings.model import Settings
+from deskmate.setup.allowance import named_tools, why_ignored
 from deskmate.setup.integration import Found, Integration
 from deskmate.setup.integrations import integrations
 from deskmate.setup.lines import ManualSetup
 
 
-def agents() -> Generator[Finding, None, set[str]]:
+def agents(settings: Settings | None) -> Generator[Finding, None, set[str]]:
     """Returns the groups that any of them is given."""
     known = {name: each for name, each in integrations().items() if each.is_agent}
     found = yield from _survey(known)
     if not found:
         yield Finding("warn", "no agent is set up", f"deskmate setup NAME ({', '.join(known)})")
+    for name, each in found.items():
+        if settings and (reason := why_ignored(each.groups, settings)):
+            yield Finding("warn", f"{known[name].title}: {reason}", edit())
+    if settings and settings.mcp.allowed_tools:
+        yield Finding("note", f"agents get only what mcp.allowedTools names: {named_tools(settings)}")
     return {group for each in found.values() for group in each.groups}
 
 
@@ -44,7 +51,7 @@ def _survey(known: dict[str, Integration]) -> Generator[Finding, None, dict[str,
             in_place[name] = found
             allow = f" --allow {','.join(map(str, found.groups))}" if found.groups else ""
             if found.fault:
-                yield Finding("fail", f"{title}: {found.fault}", command + allow)
+                yield Finding("fail", f"{title}: {found.fault}", found.remedy or command + allow)
             else:
                 yield Finding("ok", f"{title}: {found.where}{allow and ', with' + allow}")
         elif any(map(shutil.which, integration.programs)):

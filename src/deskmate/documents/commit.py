@@ -45,7 +45,7 @@ class Committer:
     async def commit(self, plan: Plan, *, join_undo: bool = False) -> int:
         """Returns the edit's number. Once writing has begun, no deadline or cancellation stops it."""
         await self.verify(plan)
-        begin_commit()
+        await begin_commit()
         outcome = await asyncio.shield(self._commits.spawn(self._commit(plan, current_author(), join_undo)))
         if isinstance(outcome, DeskmateError):
             raise outcome
@@ -60,7 +60,7 @@ class Committer:
         if document.state == "conflict":
             raise Refused(f"{document.name} is {document.note}; the user has to settle that first")
         self._check_answers(buffers[-1])
-        begin_commit()
+        await begin_commit()
         await buffers[-1].editor.save(buffers[-1])
         return True
 

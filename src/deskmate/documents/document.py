@@ -5,8 +5,10 @@ import re
 from functools import cached_property
 from typing import Literal
 
+from deskmate.base.request_context import caller_root
 from deskmate.documents.revisions import revision_of
 from deskmate.masking import remember_keys
+from deskmate.settings.source import Root
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.encoding import Decoded
 from deskmate.text.filetypes import language_by_name, language_by_shebang, syntax_of
@@ -22,10 +24,16 @@ class Document(Text):
 
     def __init__(self, path: str, name: str, content: Decoded, state: State = "saved", note: str = "") -> None:
         super().__init__(content.text)
-        self.path, self.name = path, name
+        self.path, self._name = path, name
         self.encoding, self.bom = content.encoding, content.bom
         self.state, self.note = state, note
         remember_keys(self.text)
+
+    @property
+    def name(self) -> str:
+        """It is worked out anew for a caller from the root around ours, since all callers share the documents."""
+        outer = caller_root()
+        return Root(outer).inside(self.path) if outer else self._name
 
     @cached_property
     def language(self) -> str:
@@ -47,7 +55,7 @@ class Document(Text):
     @property
     def in_project(self) -> bool:
         """False for a dependency, also one that is installed under the root."""
-        return self.name != self.path and not {"site-packages", "node_modules"} & set(self.name.split(os.sep))
+        return self._name != self.path and not {"site-packages", "node_modules"} & set(self._name.split(os.sep))
 
     @property
     def mark(self) -> str:

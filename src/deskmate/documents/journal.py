@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple, TypeVar
 
 from deskmate.base.author import NOBODY, Author
 from deskmate.base.errors import NotFound, Refused
+from deskmate.base.request_context import edit_id
 from deskmate.documents import writer
 from deskmate.documents.filesystem import OPEN_FLAGS, sync_folder
 from deskmate.documents.plan import Plan, Retype, Step
@@ -161,8 +162,8 @@ class Journal:
 
     def read(self, number: int) -> Plan:
         if number not in self._entries:
-            kept = f"e{min(self._entries)} to e{max(self._entries)}" if self._entries else "none"
-            raise NotFound(f"there is no edit e{number} in the journal, which holds {kept}")
+            kept = f"{edit_id(min(self._entries))} to {edit_id(max(self._entries))}" if self._entries else "none"
+            raise NotFound(f"there is no edit {edit_id(number)} in the journal, which holds {kept}")
         return self._from_record(number, read_plan)
 
     def _heading(self, number: int) -> RecordHeading:
@@ -178,7 +179,7 @@ class Journal:
             with open(self._path(self._entries[number]), "rb") as file:
                 return read(file)
         except (FileNotFoundError, Damaged):
-            raise Refused(f"the record of e{number} is damaged, or from a later version of deskmate") from None
+            raise Refused(f"the record of {edit_id(number)} is damaged, or from a later version of deskmate") from None
 
     def _path(self, entry: JournalEntry) -> str:
         return os.path.join(self._folder, entry.name)

@@ -49,7 +49,7 @@ class Store:
     def pretending(self, texts: Mapping[str, str]) -> Iterator[None]:
         """For a dry run: give these texts in place of the files', to the current call and to no other."""
         documents = {
-            path: Document(path, self._root.relative(path), Decoded(text, "utf-8", b""), "unsaved")
+            path: Document(path, self._root.inside(path), Decoded(text, "utf-8", b""), "unsaved")
             for path, text in texts.items()
         }
         token = self._pretended.set(documents)
@@ -93,7 +93,7 @@ class Store:
         known = self._unsaved.get(last.path)
         if not known or (known.text, known.state, known.note) != (last.text, state, note):
             content = Decoded(last.text, "utf-8", b"")
-            self._unsaved[last.path] = Document(last.path, self._root.relative(last.path), content, state, note)
+            self._unsaved[last.path] = Document(last.path, self._root.inside(last.path), content, state, note)
         return self._unsaved[last.path]
 
     def _from_disk(self, path: str) -> Document:
@@ -106,7 +106,7 @@ class Store:
             raise TooLarge(f"{name} is {size(stamp.size)}, over the limit of 8 MiB; only `read` and `search` take it")
         with disk.open_file(path, name) as file:
             stamp = Stamp.of(os.fstat(file.fileno()))
-            document = Document(path, name, disk.text_of(file.read(), name, stamp.size))
+            document = Document(path, self._root.inside(path), disk.text_of(file.read(), name, stamp.size))
         self._remember(stamp, document)
         return document
 

@@ -5,6 +5,7 @@ import time
 
 from deskmate.base.activity import remark, waiting
 from deskmate.base.errors import NotFound, Refused
+from deskmate.base.request_context import edit_id
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.journal import Journal
 from deskmate.documents.nodes import same_content
@@ -27,16 +28,16 @@ class Undoer:
     async def plan(self, number: int) -> Plan:
         """A file that is already as it was before the edit is left out, and the answer says so."""
         if by := self._journal.undone().get(number):
-            raise Refused(f"e{number} has already been undone; undo e{by} to make it again")
+            raise Refused(f"{edit_id(number)} has already been undone; undo {edit_id(by)} to make it again")
         with waiting("the files to be compared with the journal"):
             done = await asyncio.to_thread(self._journal.read, number)
             draft = self._drafts.new(limited=False)
             try:
                 reverted = await self._revert(draft, done)
             except (Refused, NotFound) as error:
-                raise Refused(f"e{number} was not undone: {error}") from None
+                raise Refused(f"{edit_id(number)} was not undone: {error}") from None
             if reverted:
-                remark(f"already without e{number}, and left alone: {some(reverted, 5)}")
+                remark(f"already without {edit_id(number)}, and left alone: {some(reverted, 5)}")
             return draft.plan(undoes=number)
 
     async def _revert(self, draft: Draft, done: Plan) -> list[str]:

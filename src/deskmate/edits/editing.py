@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from deskmate.base.errors import DeskmateError
+from deskmate.base.request_context import edit_id
 from deskmate.documents.changes import Changes
 from deskmate.documents.commit import Committer
 from deskmate.documents.draft import Draft, Drafts
@@ -59,7 +60,7 @@ class Editing:
             if dry_run:
                 outcome.verdict = await self._try(plan.files, shares)
             else:
-                outcome.id = f"e{await self._committer.commit(plan, join_undo=join_undo)}"
+                outcome.id = edit_id(await self._committer.commit(plan, join_undo=join_undo))
                 if save:
                     await self._save_buffers(outcome)
                 outcome.verdict = await self._judge(plan.files, shares, others)

@@ -18,7 +18,6 @@ from deskmate.bridge.attach import Selector, attach
 from deskmate.wire import relay, rpc
 
 Notify = Callable[[str, Any], Awaitable[None]]
-_LOST = "The workspace server went away during this call. If the call changes anything, check before you repeat it."
 _IDLE_SECONDS = 300
 _LINE_LIMIT = 1 << 30
 _BACKLOG_LIMIT = 1024
@@ -78,7 +77,7 @@ class _Connection:
     def close(self) -> None:
         self._writer.close()
         while self._inboxes:
-            self._inboxes.popitem()[1].put_nowait(rpc.error(None, rpc.UNAVAILABLE, _LOST))
+            self._inboxes.popitem()[1].put_nowait(rpc.error(None, rpc.UNAVAILABLE, rpc.LOST))
 
     def _deliver(self, message: rpc.Message) -> None:
         match message:

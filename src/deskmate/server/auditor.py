@@ -1,10 +1,11 @@
 """What a workspace server tells the audit log. Local connections and team tokens pass here alike."""
 
 import asyncio
+import os
 import re
 import time
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from deskmate.audit.log import AuditLog, AuditRecord, Outcome, clip
 from deskmate.base.errors import Denied, Refused, UnknownTool
@@ -16,6 +17,7 @@ from deskmate.wire import relay
 if TYPE_CHECKING:  # authentication is logged before the SDK has loaded
     from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 
+T = TypeVar("T")
 _ROUTINE = re.compile(r"initialize|server/discover|ping|.*/list")
 _PATH_LIMIT = 50
 
@@ -28,12 +30,17 @@ class Auditor:
         """As SDK middleware. The line is written before the answer leaves."""
         if ctx.request_id is None:
             return await call_next(ctx)
-        peer = ctx.lifespan_context
+        return await self.audit(ctx.lifespan_context, ctx.method, ctx.params or {}, lambda: call_next(ctx))
+
+    async def audit(self, peer: Peer, method: str, params: Mapping[str, Any], work: Callable[[], Awaitable[T]]) -> T:
+        """Answer a request, with its peer's rights."""
         context, started = RequestContext(peer.client.sees_editor, peer.author), time.monotonic()
-        entry = self._entry(peer, ctx.method)
+        if outer := peer.client.caller_root:
+            context.caller_root, context.prefix = outer, Root(outer).inside(self._root.path) + os.sep
+        entry = self._entry(peer, method)
         try:
             with in_request(context):
-                result = await call_next(ctx)
+                result = await work()
             if isinstance(result, dict) and result.get("isError"):
                 entry.outcome, entry.reason = _judge(context.failure, context)
             return result
@@ -44,8 +51,8 @@ class Auditor:
             entry.outcome, entry.reason = _judge(context.failure or error.__context__ or error, context)
             raise
         finally:
-            if entry.outcome != "ok" or not _ROUTINE.fullmatch(ctx.method):
-                entry.tool, entry.op = _subject(ctx.method, ctx.params or {})
+            if entry.outcome != "ok" or not _ROUTINE.fullmatch(method):
+                entry.tool, entry.op = _subject(method, params)
                 self._add_paths(entry, context)
                 entry.duration_ms = round((time.monotonic() - started) * 1000, 1)
                 self._log.write(entry, self._config.current.audit)

@@ -4,6 +4,7 @@ import asyncio
 import hmac
 import os
 import secrets
+from dataclasses import replace
 from typing import Any, Literal
 
 import msgspec
@@ -14,11 +15,20 @@ from deskmate.server.listener import Listener
 from deskmate.server.peer import Peer, Peers
 from deskmate.settings.access import Client
 from deskmate.settings.source import Config
+from deskmate.settings.tokens import Tokens
 from deskmate.wire import rpc
 
 _PATIENCE_SECONDS = 5
 _CHALLENGE_LIMIT = 8
 _METHODS = ("coc/auth", "coc/challenge", "coc/status", "coc/subscribe", "coc/unsubscribe")
+
+
+class Delegation(msgspec.Struct):
+    """What the server of a root around ours says of the caller for whom it connects."""
+
+    root: str
+    token: str | None  # the name of a team token
+    denied: list[str]  # globs
 
 
 class AuthParams(msgspec.Struct, rename="camel"):
@@ -28,9 +38,11 @@ class AuthParams(msgspec.Struct, rename="camel"):
     nonce: str | None = None
     signature: str | None = None
     client_info: dict[str, Any] | None = None
-    role: Literal["mcp", "editor", "control", "gateway"] = "mcp"
+    role: Literal["mcp", "editor", "control", "gateway", "delegate"] = "mcp"
     allow: list[str] = []
     env: dict[str, str] | None = None
+    reports_root: bool = False
+    delegated_by: Delegation | None = None
 
 
 class Authenticator:
@@ -107,7 +119,17 @@ class Authenticator:
         if not right and (hello.token or not self._open):
             keyless = hello.signature and not hello.token and not self._key
             raise Denied("the server's settings have no mcp.authClientPublicKey" if keyless else "wrong token")
-        return Client(frozenset(hello.allow), dict(os.environ) if hello.env is None else hello.env)
+        env = dict(os.environ) if hello.env is None else hello.env
+        client = Client(frozenset(hello.allow), env, reports_root=hello.reports_root)
+        return self._delegated(client, hello.delegated_by) if hello.delegated_by else client
+
+    def _delegated(self, client: Client, outer: Delegation) -> Client:
+        """With the rights that it has in the outer root, and no more."""
+        tokens = [token for token in Tokens().all() if (token.name, token.root) == (outer.token, outer.root)]
+        if outer.token is not None and not tokens:
+            raise Denied("the team token was revoked")
+        self._config.inherit(outer.root, tuple(outer.denied))
+        return replace(client, token=next(iter(tokens), None), caller_root=outer.root)
 
     def _welcome(self) -> rpc.Message:
         record, mcp = self._listener.record, self._config.current.mcp

@@ -55,6 +55,9 @@ class Lifetime:
             gc.freeze()
             gc.enable()
             self._loaded.set()
+            from deskmate.server.roles import SdkLoader
+
+            await self._parts.get(SdkLoader).load()
             while not self._over.is_set() and self._wanted():
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._over.wait(), _TICK_SECONDS)

@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from deskmate.base.parts import Parts
 from deskmate.base.tasks import Background
 from deskmate.server.auditor import Auditor
+from deskmate.server.early_calls import EarlyCalls
 from deskmate.server.mcp_server import McpServer
 from deskmate.server.peer import Peer
 from deskmate.server.recorder import Recorder
@@ -45,8 +46,10 @@ class _BatchReply:
 
 
 class McpStream:
-    def __init__(self, peer: Peer, parts: Parts) -> None:
-        self._peer, self._parts = peer, parts
+    """Answers malformed lines, batches and coc's own methods, and hands the rest to the SDK."""
+
+    def __init__(self, peer: Peer, parts: Parts, early: EarlyCalls) -> None:
+        self._peer, self._parts, self._early = peer, parts, early
         self._batches: dict[rpc.Id, _BatchReply] = {}
         self._initialized = False
         self._unanswered: set[rpc.Id] = set()
@@ -123,10 +126,11 @@ class McpStream:
             case {"method": "coc/subscribe" | "coc/unsubscribe" as method, "id": _}:
                 self._subscribe(ident, method, message.get("params"))
                 return None
-            case {"method": "initialize", "params": {"clientInfo": {"name": str(name)} as info}}:
+            case {"method": "initialize", "params": {"clientInfo": {"name": str()} as info}}:
                 self._initialized = True
-                self._peer.info |= {"name": name[:100], "version": str(info.get("version"))[:100]}
+                self._peer.introduce(info)
             case {"method": "notifications/cancelled", "params": {"requestId": int(cancelled) | str(cancelled)}}:
+                self._early.cancel(cancelled)
                 self._unanswered.discard(cancelled)
                 self._settle(cancelled, None)
         if ident is not None and "method" in message:
@@ -185,7 +189,7 @@ class McpStream:
         config = self._parts.get(Config)
         while True:
             limit = config.current.mcp.idle_timeout / 1000
-            waiting = self._unanswered or self._subscriber.topics
+            waiting = self._unanswered or self._early.running or self._subscriber.topics
             quiet = 0 if waiting else time.time() - max(self._peer.active_at, self._answered_at)
             if 0 < limit <= quiet:
                 self._peer.close()

@@ -1,6 +1,7 @@
 """One connection: its frames, its limits, and who is at the other end."""
 
 import asyncio
+import contextlib
 import secrets
 import time
 from typing import Any
@@ -19,6 +20,8 @@ _EVENT_BACKLOG_LIMIT = 4 << 20
 
 
 class Peer:
+    """The server's end of one connection."""
+
     def __init__(self, number: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, config: Config) -> None:
         self.number = number
         self.role = ""  # set by authentication: mcp, editor, control or gateway
@@ -29,6 +32,8 @@ class Peer:
         self._credit, self._credit_at = float("inf"), time.monotonic()
         self._nonce = secrets.token_hex(8)
         self._held: list[Any] = []
+        self._pieces: list[bytes] = []  # of the line being read, kept here so that `receive` may be cancelled
+        self._length = 0
         self._event_bytes = 0  # at most this much of the backlog is notifications
 
     @property
@@ -43,6 +48,11 @@ class Peer:
             case {"pid": int(pid)} if started := _start_of(pid):
                 return Author(f"process:{pid}:{started}", name)
         return Author(f"connection:{self._nonce}", name)
+
+    def introduce(self, client_info: object) -> None:
+        """Take in what `initialize` says of the client."""
+        if isinstance(client_info, dict) and isinstance(name := client_info.get("name"), str):
+            self.info |= {"name": name[:100], "version": str(client_info.get("version"))[:100]}
 
     def describe(self) -> dict[str, Any]:
         times = {"connectedAt": int(self.connected_at * 1000), "lastActiveAt": int(self.active_at * 1000)}
@@ -63,6 +73,8 @@ class Peer:
             except RecursionError:
                 problem = f"nested over {_NESTING_LIMIT} deep"
             except (msgspec.DecodeError, UnicodeError) as error:
+                if not self.role and (greeting := _greeting_with_raw_bytes(line)):
+                    return greeting
                 problem = str(error)
             # Its sender may take it for good JSON, as with half an emoji in a string, and wait for each answer.
             awaited = [rpc.id_of(item) for item in rpc.messages_in(line) if "method" in item and "id" in item]
@@ -76,7 +88,7 @@ class Peer:
 
     def send(self, message: rpc.Message | list[rpc.Message]) -> None:
         """Never waits. A peer that has stopped reading is cut off before it can use up our memory."""
-        backlog, data = self._writer.transport.get_write_buffer_size(), msgspec.json.encode(message) + b"\n"
+        backlog, data = self._writer.transport.get_write_buffer_size(), _encode(message)
         self._event_bytes = min(self._event_bytes, backlog)
         if backlog > _BACKLOG_LIMIT or self._event_bytes > _EVENT_BACKLOG_LIMIT:
             self.cut_off()
@@ -102,8 +114,6 @@ class Peer:
         self._writer.transport.abort()
 
     async def _line(self) -> bytes:
-        pieces: list[bytes] = []
-        length = 0
         while True:
             if self._writer.is_closing():  # what a peer sent before it was cut off is not acted on
                 raise EOFError
@@ -114,13 +124,15 @@ class Peer:
             except (asyncio.IncompleteReadError, OSError):
                 raise EOFError from None
             limit = self._config.current.mcp.frame_max_bytes if self.role else _STRANGER_FRAME_LIMIT
-            length += len(piece)
-            pieces = [*pieces[:1], *pieces[1:][-1:], piece] if length > limit + 1 else [*pieces, piece]
+            self._length += len(piece)
+            if self._length > limit + 1:
+                del self._pieces[1:-1]
+            self._pieces.append(piece)
             if piece.endswith(b"\n"):
+                pieces, length, self._pieces, self._length = self._pieces, self._length, [], 0
                 if length <= limit + 1:
                     return b"".join(pieces)
                 self.send(rpc.too_long(pieces[0], b"".join(pieces[-2:]), limit))
-                pieces, length = [], 0
 
 
 def _start_of(pid: int) -> int | None:
@@ -131,6 +143,23 @@ def _start_of(pid: int) -> int | None:
         return round(psutil.Process(pid).create_time())
     except (psutil.Error, ValueError, OverflowError):
         return None
+
+
+def _encode(message: rpc.Message | list[rpc.Message]) -> bytes:
+    try:
+        return msgspec.json.encode(message) + b"\n"
+    except UnicodeEncodeError:  # it names a path that is not Unicode
+        return rpc.encode(message)
+
+
+def _greeting_with_raw_bytes(line: bytes) -> rpc.Message | None:
+    """An environment, or a path, need not be Unicode. Python's JSON carries such bytes as halves of surrogate pairs."""
+    match rpc.messages_in(line):
+        case [{"method": "coc/auth", "params": dict(params)} as greeting]:
+            with contextlib.suppress(UnicodeEncodeError, RecursionError):
+                msgspec.json.encode(greeting | {"params": params | {"env": None, "delegatedBy": None}})
+                return greeting
+    return None
 
 
 def _too_deep(value: Any) -> bool:

@@ -1,16 +1,87 @@
-"""What an authenticated connection is served by. Importing this loads the SDK and all the tools."""
+"""What an authenticated connection is served by. Importing this loads all the tools, but not the SDK."""
+
+import asyncio
+import contextlib
+import gc
+import importlib
 
 from deskmate.base.parts import Parts
+from deskmate.server.auditor import Auditor
+from deskmate.server.early_calls import EarlyCalls
 from deskmate.server.editor_session import EditorSession
-from deskmate.server.gateway_stream import Gateways
-from deskmate.server.mcp_stream import McpStream
 from deskmate.server.peer import Peer
+from deskmate.server.tool_calls import ToolCalls
+
+_GRACE_SECONDS = 0.05  # for a call that is on its way
+_YIELDING_SECONDS = 3.0
+
+
+class SdkLoader:
+    """Imports the MCP SDK on a thread. That would halve the speed of a first call, so it lets such calls go first."""
+
+    def __init__(self) -> None:
+        self.loaded = asyncio.Event()
+        self._needed = asyncio.Event()
+        self._calls: set[asyncio.Task[None]] = set()
+
+    def give_way_to(self, call: asyncio.Task[None]) -> None:
+        self._calls.add(call)
+        call.add_done_callback(self._calls.discard)
+
+    async def need(self) -> None:
+        self._needed.set()
+        await self.loaded.wait()
+
+    async def load(self) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_YIELDING_SECONDS):
+                await self._await_lull()
+        gc.disable()  # it slows the import by a fifth
+        try:
+            await asyncio.to_thread(importlib.import_module, "deskmate.server.gateway_stream")
+            await asyncio.to_thread(importlib.import_module, "deskmate.server.mcp_stream")
+        finally:
+            gc.freeze()
+            gc.enable()
+            self.loaded.set()
+
+    async def _await_lull(self) -> None:
+        while not self._needed.is_set():
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._needed.wait(), _GRACE_SECONDS)
+            if not self._calls:
+                return
 
 
 async def serve_peer(peer: Peer, parts: Parts) -> None:
-    if peer.role == "mcp":
-        await McpStream(peer, parts).run()
+    if peer.role in ("mcp", "delegate"):
+        with contextlib.closing(EarlyCalls(peer, parts.get(ToolCalls), parts.get(Auditor))) as early:
+            await _serve_early(early, peer, parts.get(SdkLoader))
+            from deskmate.server.mcp_stream import McpStream
+
+            await McpStream(peer, parts, early).run()
     elif peer.role == "editor":
         await EditorSession(peer, parts).run()
     elif peer.role == "gateway":
+        await parts.get(SdkLoader).need()
+        from deskmate.server.gateway_stream import Gateways
+
         await parts.get(Gateways).serve(peer)
+
+
+async def _serve_early(early: EarlyCalls, peer: Peer, sdk: SdkLoader) -> None:
+    """Until the SDK has loaded. The peer is left with the messages that are the SDK's to answer."""
+    if sdk.loaded.is_set():
+        return
+    reading, loading = asyncio.create_task(early.read(sdk.give_way_to)), asyncio.create_task(sdk.loaded.wait())
+    try:
+        await asyncio.wait([reading, loading], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        reading.cancel()
+        loading.cancel()
+    await asyncio.wait([reading])
+    if not reading.cancelled():
+        reading.result()
+    for message in reversed(early.kept):
+        peer.put_back(message)
+    await sdk.need()

@@ -18,6 +18,8 @@ class Client:
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     token: Token | None = None  # for a call through the team gateway
     by_key: bool = False  # it authenticated by key, so `--allow` does not count
+    reports_root: bool = False  # it came here by naming this worktree in its MCP roots
+    caller_root: str | None = None  # the root that it works in, if that one's server handed us the call
 
     @property
     def sees_editor(self) -> bool:

@@ -75,7 +75,7 @@ class Globs:
 
     def _match_with_folders(self, path: str, inside: bool) -> bool:
         """For a path `inside` the root, the names of the root and the folders above it do not count."""
-        relative = self._root.relative(path)
+        relative = self._root.inside(path)
         if relative in (path, "."):
             relative = path.lstrip(os.sep) if self._wide and not inside else ""
         forms = path.replace(os.sep, "/"), relative.replace(os.sep, "/")

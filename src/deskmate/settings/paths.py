@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from deskmate.base.errors import BadInput, Denied
-from deskmate.base.request_context import current_request, sees_editor
+from deskmate.base.request_context import caller_root, current_request, sees_editor
 from deskmate.settings.backups import originals
 from deskmate.settings.credentials import references
 from deskmate.settings.globs import Globs
@@ -48,7 +48,7 @@ class PathPolicy:
         path = path_of(given) or (os.path.expanduser(given) if given.startswith("~/") else given)
         if "\0" in path:
             raise BadInput("a path cannot hold a NUL")
-        path = os.path.normpath(os.path.join(self._root.path, path))
+        path = os.path.normpath(os.path.join(caller_root() or self._root.path, path))
         folder = path
         while not within(path, self._root.path) and folder != os.path.dirname(folder):
             if os.path.realpath(folder) == self._root.path:

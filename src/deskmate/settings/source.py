@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from msgspec.structs import replace
+from wcmatch import glob
 
 from deskmate.base.errors import SettingsError
+from deskmate.base.request_context import caller_root
 from deskmate.base.signal import Signal
 from deskmate.settings.model import Context, Project, Section, Settings
 from deskmate.settings.parse import parse
@@ -27,7 +29,12 @@ class Root:
     path: str
 
     def relative(self, path: str) -> str:
-        """A path as answers show it: from the root if it is inside, else whole."""
+        """A path as answers show it: from the caller's root if it is inside, else whole."""
+        outer = caller_root()
+        return (Root(outer) if outer else self).inside(path)
+
+    def inside(self, path: str) -> str:
+        """A path from this root if it is inside, else whole. Unlike `relative`, it is the same for every caller."""
         return "." if path == self.path else path.removeprefix(self.path.rstrip(os.sep) + os.sep)
 
 
@@ -73,7 +80,8 @@ class Config:
     def __init__(self, root: Root) -> None:
         self._user = SettingsFile(settings_file(), Settings)
         self._project = SettingsFile(os.path.join(root.path, PROJECT_FILE), Project)
-        self._tokens = Tokens()
+        self._root, self._tokens = root, Tokens()
+        self._inherited: dict[str, tuple[str, ...]] = {}  # denials, by the root around ours that they come from
         self.team_roots: frozenset[str] = frozenset()  # those that have a token
         self._refresh_team_roots()
         self.current = self._combine()
@@ -84,6 +92,25 @@ class Config:
             self.current = self._combine()
             self.changed.emit()
         return self.current
+
+    def denials_for_nested(self, folders: list[str]) -> list[str]:
+        """Globs for what is denied here and for these folders, which mean the same from a worktree inside the root."""
+        mcp, start = self.current.mcp, glob.escape(self._root.path, unix=True)
+        shared = {*self.user.mcp.denied_paths, *self.user.mcp.secret_paths}  # its server has these too
+        globs = [glob.escape(folder, unix=True) for folder in folders]
+        for pattern in (*mcp.denied_paths, *mcp.secret_paths):
+            if not pattern.startswith(("!", "**", "~")) and not os.path.isabs(pattern):
+                globs.append(f"{start}/{pattern.removeprefix('./')}")
+            elif pattern not in shared:
+                globs.append(pattern)
+        return globs
+
+    def inherit(self, outer_root: str, denied: tuple[str, ...]) -> None:
+        """Deny also what the root around ours denies. It holds for all clients, who share the language servers."""
+        if denied != self._inherited.get(outer_root, ()):
+            self._inherited[outer_root] = denied
+            self.current = self._combine()
+            self.changed.emit()
 
     @property
     def user(self) -> Settings:
@@ -107,8 +134,9 @@ class Config:
 
     def _combine(self) -> Settings:
         user, project = self._user.value, self._project.value
+        inherited = tuple(pattern for patterns in self._inherited.values() for pattern in patterns)
         return replace(
             user,
-            mcp=replace(user.mcp, denied_paths=user.mcp.denied_paths + project.mcp.denied_paths),
+            mcp=replace(user.mcp, denied_paths=user.mcp.denied_paths + project.mcp.denied_paths + inherited),
             context=Context(rules=user.context.rules + project.context.rules),
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from deskmate.base.errors import Refused
+from deskmate.setup.allowance import tools_note
 from deskmate.setup.files import folder_from, shown
 from deskmate.setup.formats.jsonc import Jsonc
 from deskmate.setup.formats.syntax import Syntax, look_up
@@ -41,8 +42,9 @@ class Agent(Integration):
         plan.put(self.path, self.syntax, (self.section, "deskmate"), self._wanted(groups, _arguments(old)))
         if _is_off(old):
             plan.notes.append(f"The entry is switched off in {shown(self.path)}, and stays so.")
-        tools = f"the groups {', '.join(['read', *groups])}" if groups else "read-only tools (--allow edit adds more)"
-        plan.notes.append(f"{self.title} gets {tools} from its next start.")
+        if root := self._missing_root():
+            plan.notes.append(f"Its --root {root} does not exist; correct that in {shown(self.path)}.")
+        plan.notes.append(tools_note(self.title, groups))
 
     def remove(self, plan: SetupPlan) -> None:
         plan.drop(self.path, self.syntax, (self.section, "deskmate"))
@@ -63,7 +65,10 @@ class Agent(Integration):
         if unknown := [name for name in named if name and name not in GROUPS]:
             fault = f"it cannot start deskmate, since --allow has no group {unknown[0]!r}"
         groups = [name for name in named if name in GROUPS]
-        return Found(shown(self.path) + " (switched off)" * _is_off(entry), groups, fault)
+        where = f"{shown(self.path)} (switched off)" if _is_off(entry) else shown(self.path)
+        if not fault and (root := self._missing_root()):
+            return Found(where, groups, f"its --root {root} does not exist", f"correct or remove --root in {where}")
+        return Found(where, groups, fault)
 
     def other_route(self) -> str:
         """How the entry reaches deskmate, if that is a way which set-up does not write, and must not replace."""
@@ -73,6 +78,15 @@ class Agent(Integration):
         words = _arguments(entry)
         is_wrapped = words[:1] != ["mcp"] and any("deskmate" in word for word in words)
         return f"starts it through {entry.get('command')}" if is_wrapped else ""
+
+    def _missing_root(self) -> str | None:
+        """The entry's `--root`, if it names a folder of this machine that is not there."""
+        given = _values(_arguments(self._entry()), "--root", 1)
+        if not given or self.other_route():
+            return None
+        root = given[-1].removeprefix("--root=")
+        folder = os.path.expanduser(root)
+        return root if os.path.isabs(folder) and "${" not in root and not os.path.isdir(folder) else None
 
     def _entry(self) -> dict[str, Any]:
         entry = look_up(values_in(self.path, self.syntax), (self.section, "deskmate"))

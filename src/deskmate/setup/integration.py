@@ -16,6 +16,7 @@ class Found(NamedTuple):
     where: str
     groups: Sequence[str] = ()
     fault: str = ""  # what running it again would mend
+    remedy: str = ""  # if running it again would not
 
 
 class Integration(ABC):

@@ -1,6 +1,7 @@
 """What set-up has changed, so that `--remove` can put a file back as it was. It holds no copy of any file."""
 
 import hashlib
+import json
 from pathlib import Path
 
 import msgspec
@@ -47,12 +48,12 @@ def load() -> dict[str, Receipt]:
     """By the path of the file, with links resolved."""
     path = Path(home(), _NAME)
     try:
-        stored = msgspec.json.decode(path.read_bytes(), type=_Stored)
+        stored = msgspec.convert(json.loads(path.read_bytes()), _Stored)
         if stored.version != _VERSION:
             raise ValueError(f"version {stored.version}")
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, msgspec.DecodeError) as error:
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         raise SettingsError(f"cannot read {path} ({error}); delete it, and run the command again") from None
     return stored.files
 
@@ -60,7 +61,7 @@ def load() -> dict[str, Receipt]:
 def save(receipts: dict[str, Receipt]) -> None:
     if receipts:
         draft = Path(private_folder(), _NAME + ".new")
-        draft.write_bytes(msgspec.json.encode(_Stored(_VERSION, receipts)))
+        draft.write_text(json.dumps(msgspec.to_builtins(_Stored(_VERSION, receipts))))  # a path need not be Unicode
         draft.replace(draft.with_name(_NAME))
     else:
         Path(home(), _NAME).unlink(missing_ok=True)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from deskmate.plugins import vsix
 from deskmate.setup import auto_start
 from deskmate.setup.agents import Agent
+from deskmate.setup.allowance import tools_note
 from deskmate.setup.files import UserFile, folder_from, shown
 from deskmate.setup.formats.jsonc import Jsonc
 from deskmate.setup.integration import Found, Integration, program
@@ -76,6 +77,7 @@ class VsCode(Integration):
             install = [self._command, "--install-extension", str(package), "--force"]
             plan.commands[f"installed the extension with {self._command}"] = install
         plan.notes.append("Reload VS Code's windows. They then share their buffers, and offer deskmate to the agent.")
+        plan.notes.append(tools_note("Its agent", groups))
 
     def remove(self, plan: SetupPlan) -> None:
         self._entry.remove(plan)

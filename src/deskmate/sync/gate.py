@@ -21,14 +21,18 @@ class Gate:
         self._inside = 0
         self._alone = False
         self._queue: deque[tuple[bool, asyncio.Future[None]]] = deque()
-        self.contested: Signal[[]] = Signal()  # a change wants in, so work that nobody waits for should give way
+        self.contested: Signal[[]] = Signal()  # a change wants in, or a call has to wait: unwanted work should give way
+
+    @property
+    def has_queue(self) -> bool:
+        return bool(self._queue)
 
     @asynccontextmanager
     async def enter(self, *, alone: bool) -> AsyncIterator[None]:
         turn = asyncio.get_running_loop().create_future()
         self._queue.append((alone, turn))
         self._admit()
-        if alone:
+        if alone or not turn.done():
             self.contested.emit()
         try:
             with waiting("another call to finish"):

@@ -3,8 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Coroutine
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 from deskmate.base.activity import Activity
 from deskmate.base.errors import TimedOut
@@ -12,6 +11,23 @@ from deskmate.settings.model import Mcp
 
 T = TypeVar("T")
 _SHORTEST_WAIT = 0.002
+# Shares of a call's time that our process spent computing. A call always waits for something meanwhile, since its
+# requests to a language server overlap with our work on the answers.
+_MOSTLY_OURS, _AT_WORK = 1 / 3, 0.1
+
+
+class _Clocks(NamedTuple):
+    elapsed: float
+    waited: float
+    computed: float
+
+
+class Overdue(TimedOut):
+    """A call passed its deadline. `at_work` says that it was getting on, and was not stuck in a wait."""
+
+    def __init__(self, message: str, *, at_work: bool) -> None:
+        super().__init__(message)
+        self.at_work = at_work
 
 
 class Deadline:
@@ -21,44 +37,53 @@ class Deadline:
     """
 
     def __init__(self, name: str, mcp: Mcp, activity: Activity, *, changes: bool) -> None:
-        self._name, self._activity, self._changes = name, activity, changes
+        self._name, self.activity, self._changes = name, activity, changes
         self._limits = {"readTimeout": mcp.read_timeout} | ({"timeout": mcp.timeout} if changes else {})
-        self._started: tuple[float, float] | None = None
+        self._started: _Clocks | None = None
+        self._restarted = asyncio.Event()
 
     def start(self) -> None:
-        self._started = time.monotonic(), self._activity.waited
-        self._activity.check_deadline = self._check
-        self._activity.patience = self._activity.waited + (self._limits["readTimeout"] / 1000 or math.inf)
+        """Also to give a call that has passed its deadline the whole time again."""
+        self._started = self._clocks()
+        self.activity.until_in_time = self._until_in_time
+        self.activity.patience = self.activity.waited + (self._limits["readTimeout"] / 1000 or math.inf)
+        self._restarted.set()
 
-    async def keep(self, work: Coroutine[Any, Any, T]) -> T:
-        """The work is a task of its own, so that a commit keeps the gate even if its client gives up on it."""
-        task = asyncio.create_task(work)
-        task.add_done_callback(lambda _: task.cancelled() or task.exception())
-        try:
-            while not task.done():
-                seconds = self._check()
-                await asyncio.wait([task], timeout=max(seconds, _SHORTEST_WAIT) if seconds < math.inf else None)
-            return task.result()
-        finally:
-            if not self._activity.committing:
-                task.cancel()
+    async def keep(self, task: asyncio.Task[T]) -> T:
+        """The task's result, or `Overdue`. The task is left running either way."""
+        while not task.done():
+            seconds, setting = self._left()
+            if seconds <= 0:
+                raise self._overdue(setting)
+            await asyncio.wait([task], timeout=max(seconds, _SHORTEST_WAIT) if seconds < math.inf else None)
+        return task.result()
 
-    def _check(self) -> float:
-        """The seconds that are left, if any are."""
-        seconds, setting = self._left()
-        if seconds <= 0:
-            cause = f" waiting for {self._activity.waiting_for}" if self._activity.waiting_for else ""
-            outcome = " Nothing was changed." if self._changes else ""
-            limit = f"{self._limits[setting]} ms (mcp.{setting})"
-            raise TimedOut(f"{self._name} timed out after {limit}{cause}.{outcome} Ask again shortly.")
-        return seconds
+    async def _until_in_time(self) -> None:
+        """A commit waits here while its caller has been, or is about to be, told that nothing was changed."""
+        while self._left()[0] <= 0:
+            self._restarted.clear()
+            await self._restarted.wait()
+
+    def _overdue(self, setting: str) -> Overdue:
+        spent, awaited = self._spent(), self.activity.waiting_for
+        share = spent.computed / spent.elapsed
+        ours = setting == "timeout" or not awaited or share > _MOSTLY_OURS
+        cause = "in deskmate's own work" if ours else f"waiting for {awaited}"
+        outcome = " Nothing was changed." if self._changes else ""
+        message = f"{self._name} timed out after {self._limits[setting]} ms (mcp.{setting}) {cause}.{outcome}"
+        return Overdue(message, at_work=ours or share > _AT_WORK)
 
     def _left(self) -> tuple[float, str]:
         """The seconds to the nearer limit, and its name."""
-        if self._activity.committing:
+        if self.activity.committing:
             return math.inf, ""
-        spent = dict.fromkeys(self._limits, 0.0)
-        if self._started:
-            elapsed, waited = time.monotonic() - self._started[0], self._activity.waited - self._started[1]
-            spent = {"readTimeout": waited if self._changes else elapsed, "timeout": elapsed - waited}
+        elapsed, waited, _ = self._spent()
+        spent = {"readTimeout": waited if self._changes else elapsed, "timeout": elapsed - waited}
         return min(((limit / 1000 or math.inf) - spent[setting], setting) for setting, limit in self._limits.items())
+
+    def _spent(self) -> _Clocks:
+        now = self._clocks()
+        return _Clocks(*(later - earlier for later, earlier in zip(now, self._started or now, strict=True)))
+
+    def _clocks(self) -> _Clocks:
+        return _Clocks(time.monotonic(), self.activity.waited, time.process_time())

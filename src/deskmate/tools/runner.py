@@ -1,20 +1,21 @@
 """Running one call. The allow-list, the barrier, the gate and the deadline are applied here, for every tool."""
 
+import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
 from deskmate.base.activity import Activity, acting
 from deskmate.base.errors import DeskmateError, Shifted, TimedOut
 from deskmate.base.parts import Parts
-from deskmate.base.request_context import current_request
+from deskmate.base.request_context import current_author, current_request
 from deskmate.documents.journal import Journal
 from deskmate.settings.access import Client
-from deskmate.settings.source import Config
+from deskmate.settings.source import Config, Root
 from deskmate.sync.barrier import Barrier
 from deskmate.sync.gate import Gate
 from deskmate.sync.recovery import Recovery
@@ -23,10 +24,14 @@ from deskmate.tools.catalogue import Catalogue
 from deskmate.tools.deadline import Deadline
 from deskmate.tools.schema import parse_arguments
 from deskmate.tools.tool import Answer, Arguments, CallKind, Tool
+from deskmate.tools.unfinished import Attempt, UnfinishedCalls
+from deskmate.wire.roots import require_root
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 _ATTEMPTS = 3
+# Their work rests on nothing but the files and buffers that the barrier follows, so we can tell that it is still good.
+_RESUMABLE = ("usages", "inspect", "diagnostics", "search", "edit", "refactor", "lsp/references", "lsp/rename")
 
 
 class Runner:
@@ -62,12 +67,14 @@ class Runner:
 
     async def run(self, tool: Tool, arguments: Arguments, client: Client, activity: Activity) -> Answer:
         """Through the runner, for a caller that has its own rule of access, and words failures itself."""
-        return await self.through(tool, partial(self.invoke, tool, arguments, client), activity)
+        work = partial(self.invoke, tool, arguments, client)
+        with acting(activity):
+            return await self._guarded(tool, work, activity, _identity(tool, arguments, client))
 
     async def through(self, tool: Tool, work: Callable[[], Awaitable[T]], activity: Activity) -> T:
         """Other work, guarded as this tool is."""
         with acting(activity):
-            return await self._guarded(tool.name, tool.kind, work, activity)
+            return await self._guarded(tool, work, activity, None)
 
     async def invoke(self, tool: Tool, arguments: Arguments, client: Client) -> Answer:
         """The handler alone, for a tool that builds on others and has been through the runner itself."""
@@ -76,28 +83,48 @@ class Runner:
             return _structured(msgspec.to_builtins(result))
         return Answer(result) if isinstance(result, str) else result
 
-    async def _guarded(self, name: str, kind: CallKind, work: Callable[[], Awaitable[T]], activity: Activity) -> T:
-        """Time spent in the queue for the gate counts against no deadline: each call ahead has one of its own."""
+    async def _guarded(self, tool: Tool, work: Callable[[], Awaitable[T]], activity: Activity, key: Hashable) -> T:
+        require_root(self._parts.get(Root).path)
         await self._parts.get(Recovery).finish()
-        if kind == CallKind.OUTSIDE:
+        if tool.kind == CallKind.OUTSIDE:
             return await work()
-        deadline = Deadline(name, self._config.current.mcp, activity, changes=kind == CallKind.CHANGE)
+        unfinished = self._parts.get(UnfinishedCalls)
+        attempt = await unfinished.resume(key) or self._begin(tool, work, activity)
+        try:
+            return cast(T, await unfinished.finish(attempt, key))
+        finally:
+            attempt.hand_over(activity)
+
+    def _begin(self, tool: Tool, work: Callable[[], Awaitable[T]], activity: Activity) -> Attempt:
+        """Time spent in the queue for the gate counts against no deadline: each call ahead has one of its own."""
+        changes, settings = tool.kind == CallKind.CHANGE, self._config.current
+        attempt = Attempt(Deadline(tool.name, settings.mcp, activity, changes=changes), settings)
 
         async def inside() -> T:
-            async with self._gate.enter(alone=kind == CallKind.CHANGE):
-                deadline.start()
-                return await self._fresh(work)
+            async with self._gate.enter(alone=changes):
+                attempt.deadline.start()
+                return await self._fresh(work, attempt)
 
-        return await deadline.keep(inside())
+        attempt.task = asyncio.create_task(inside())
+        attempt.task.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return attempt
 
-    async def _fresh(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def _fresh(self, work: Callable[[], Awaitable[T]], attempt: Attempt) -> T:
         for _ in range(_ATTEMPTS):
             await self._barrier.cross()
+            attempt.generation = self._barrier.generation
             try:
                 return await work()
             except Shifted as error:
                 reason = error
         raise Shifted(f"{reason}; ask again when the files are still")
+
+
+def _identity(tool: Tool, arguments: Arguments, client: Client) -> Hashable:
+    """Equal for the same call by the same caller. None if a call cannot go on from the work of an earlier one."""
+    if tool.name not in _RESUMABLE:
+        return None
+    return tool.name, msgspec.json.encode(arguments), current_author().id, client.token, client.caller_root
 
 
 def _structured(data: dict[str, Any]) -> Answer:

@@ -32,18 +32,26 @@ def schema_of(kind: type) -> dict[str, Any]:
     return _schema(_type_info(kind), nulls=not issubclass(kind, Arguments))
 
 
-def parse_arguments(kind: type[A], given: dict[str, Any]) -> A:
-    info = _type_info(kind)
-    assert isinstance(info, types.StructType)
-    fields = {field.encode_name: _bare(field.type) for field in info.fields}
+def repair_arguments(kind: type[Arguments], given: dict[str, Any]) -> dict[str, Any]:
+    """The arguments in the shapes that the schema asks for, as far as their meaning is plain. Nothing is checked."""
+    fields = {field.encode_name: _bare(field.type) for field in _fields(kind)}
     meant = {key: value for key, value in given.items() if key in fields or key not in _CLIENTS_OWN}
-    values = {key: _repair(value, fields.get(key)) for key, value in meant.items() if value is not None}
+    return {key: _repair(value, fields.get(key)) for key, value in meant.items() if value is not None}
+
+
+def parse_arguments(kind: type[A], given: dict[str, Any]) -> A:
     try:
-        return msgspec.convert(values, kind, strict=False)
+        return msgspec.convert(repair_arguments(kind, given), kind, strict=False)
     except msgspec.ValidationError as error:
         problem = str(error).replace("`$.", "`")[:300]
-        names = ", ".join(field.encode_name + ("" if field.required else "?") for field in info.fields)
+        names = ", ".join(field.encode_name + ("" if field.required else "?") for field in _fields(kind))
         raise BadInput(f"bad arguments: {problem}. The arguments are: {names or 'none'}") from None
+
+
+def _fields(kind: type[Arguments]) -> tuple[types.Field, ...]:
+    info = _type_info(kind)
+    assert isinstance(info, types.StructType)
+    return info.fields
 
 
 def _repair(value: Any, info: types.Type | None) -> Any:

@@ -39,7 +39,4 @@ def implied_root(folder: str) -> str:
 def require_root(root: str) -> None:
     """Refuse to work in a root that is no longer there, rather than make it again or use the folder above."""
     if not os.path.isdir(root):
-        raise Unreachable(
-            f"the workspace {root} is gone: it was renamed or deleted. Nothing was changed. "
-            "Start the agent again in the folder that is meant."
-        )
+        raise Unreachable(f"the workspace {root} is gone: it was renamed or deleted; start again where it is now")

@@ -8,6 +8,7 @@ Message = dict[str, Any]
 Id = int | str
 
 LATEST_HANDSHAKE = "2025-11-25"
+HANDSHAKES = ("2024-11-05", "2025-03-26", "2025-06-18", LATEST_HANDSHAKE)
 DEFAULT_FRAME_LIMIT = 16 << 20
 BATCH_LIMIT = 100
 
@@ -19,7 +20,10 @@ RATE_LIMITED = -32005
 INVALID_REQUEST = -32600
 UNKNOWN_METHOD = -32601
 INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
 PARSE_ERROR = -32700
+
+LOST = "The workspace server went away during this call. If the call changes anything, check before you repeat it."
 
 
 def encode(message: Message | list[Message]) -> bytes:

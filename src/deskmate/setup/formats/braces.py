@@ -1,5 +1,6 @@
 """The members between a pair of braces: a JSON object's, or a TOML inline table's."""
 
+import difflib
 import re
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
@@ -38,6 +39,48 @@ class Braces(ABC):
     @abstractmethod
     def value(self, value: Any) -> str: ...
 
+    @abstractmethod
+    def item_of(self, written: str) -> Any: ...
+
+    def replace(self, text: str, place: range, value: Any) -> str:
+        """Put a value in the place of another. A list with comments is changed item by item, so that they stay."""
+        old = text[place.start : place.stop]
+        commented = any(token["comment"] for token in self.tokens.finditer(old))
+        new = self._changed_list(old, value) if commented and isinstance(value, list) else self.value(value)
+        return text[: place.start] + new + text[place.stop :]
+
+    def _changed_list(self, old: str, values: list[Any]) -> str:
+        tokens = list(self.tokens.finditer(old))[1:-1]
+        marks = [token for token in tokens if not token["space"] and not token["comment"]]
+        items = [token for token in marks if token[0] != ","]
+        if not old.startswith("[") or any(item[0][0] not in "\"'" for item in items):
+            raise ValueError("a value with comments is not a list of strings")
+        if not items:
+            return "[" + ", ".join(map(self.value, values)) + old[1:]
+        written = self._successors([item[0] for item in items], values)
+        last = max((index for index, words in enumerate(written) if words), default=-1)
+        result, index = "[", 0
+        for token in tokens:
+            if token in items:
+                comma = "," if written[index] and (index < last or marks[-1][0] == ",") else ""
+                result += ", ".join(written[index]) + comma if written[index] else "\0"
+                index += 1
+            elif token[0] != ",":
+                result += token[0]
+        # Where an item went, so does its line if that is empty now, or else the space beside it.
+        result = re.sub(r"(?m)^[ \t]*\x00[ \t\x00]*\r?\n|\x00[ \t]+(?=[^\s\x00])|[ \t]*\x00", "", result)
+        return result + "]"
+
+    def _successors(self, items: list[str], values: list[Any]) -> list[list[str]]:
+        """For each item as written, those that stand in its place in the new list."""
+        written: list[list[str]] = [[] for _ in items]
+        matcher = difflib.SequenceMatcher(None, list(map(self.item_of, items)), values, autojunk=False)
+        for kind, start, end, first, last in matcher.get_opcodes():
+            for offset, value in enumerate(values[first:last]):
+                index = max(min(start + offset, end - 1), 0)
+                written[index].append(items[index] if kind == "equal" else self.value(value))
+        return written
+
     def scan(self, text: str, opening: int) -> Block:
         members: list[Member] = []
         key: Key = ()
@@ -66,7 +109,7 @@ class Braces(ABC):
         block = self.scan(text, opening)
         for member in reversed(block.members):
             if member.key == key:
-                return text[: member.value] + self.value(value) + text[member.end :]
+                return self.replace(text, range(member.value, member.end), value)
             if member.key == key[: len(member.key)]:
                 return self.put_inside(text, member.value, key[len(member.key) :], value)
         ending, outer = line_ending(text), _indent_at(text, opening)

@@ -52,6 +52,9 @@ class Jsonc(Braces):
     def value(self, value: Any) -> str:
         return json.dumps(value, ensure_ascii=False)
 
+    def item_of(self, written: str) -> Any:
+        return pyjson5.decode(written)
+
     def _opening(self, text: str) -> int | None:
         return next((token.start() for token in self.tokens.finditer(text) if token[0] == "{"), None)
 

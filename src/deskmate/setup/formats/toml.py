@@ -20,6 +20,8 @@ class TomlStatement(NamedTuple):
 
 
 class Toml(Braces):
+    """Reads and changes a TOML file."""
+
     name = "TOML"
     tokens = re.compile(rf"(?P<space>\n|[ \t\r]+)|(?P<comment>#[^\n]*)|{_STRING}|\w+|.", re.DOTALL)
     separator = "="
@@ -32,7 +34,7 @@ class Toml(Braces):
         statements = list(self._statements(text))
         for found in statements:
             if found.value and found.key == key:
-                return text[: found.value.start] + self.value(value) + text[found.value.stop :]
+                return self.replace(text, found.value, value)
             if found.value and found.key == key[: len(found.key)]:
                 return self.put_inside(text, found.value.start, key[len(found.key) :], value)
         ending, parent = line_ending(text), key[:-1]
@@ -75,6 +77,9 @@ class Toml(Braces):
         if isinstance(value, dict):
             return "{ " + ", ".join(self.member((name,), item, None) for name, item in value.items()) + " }"
         return json.dumps(value, ensure_ascii=False)
+
+    def item_of(self, written: str) -> Any:
+        return tomllib.loads(f"item = {written}")["item"]
 
     def _statements(self, text: str) -> Iterator[TomlStatement]:
         table: Key = ()

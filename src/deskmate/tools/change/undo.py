@@ -1,6 +1,7 @@
 """`undo`."""
 
 import asyncio
+import os
 import re
 import time
 from itertools import islice
@@ -9,7 +10,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from deskmate.base.errors import BadInput, NotFound
-from deskmate.base.request_context import current_author
+from deskmate.base.request_context import current_author, edit_id
 from deskmate.documents.journal import Journal
 from deskmate.documents.records import RecordHeading
 from deskmate.documents.undo import Undoer
@@ -34,7 +35,7 @@ async def undo(
     arguments: UndoArguments, root: Root, policy: PathPolicy, journal: Journal, undoer: Undoer, editing: Editing
 ) -> str:
     """Revert an edit or refactor, deletions too. Refuses rather than overwrite later work."""
-    found = re.fullmatch(r"e?([0-9]{1,12})", arguments.id.strip())
+    found = re.fullmatch(r"e?([0-9]{1,12})", arguments.id.strip().removeprefix(root.relative(root.path) + os.sep))
     if arguments.id and not found:
         raise BadInput("an id is what an edit's answer starts with, such as e7")
     number = int(found[1]) if found else await asyncio.to_thread(journal.last_by, current_author())
@@ -50,9 +51,9 @@ async def undo(
 
 def _line(number: int, heading: RecordHeading, root: Root, policy: PathPolicy) -> str:
     if not heading.time:
-        return f"e{number} cannot be read"
+        return f"{edit_id(number)} cannot be read"
     names = [root.relative(path) for path in heading.paths if policy.can_read(path)]
     if others := heading.path_count - len(names):
         names.append(count(others, "more file" if names else "file"))
     moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(heading.time))
-    return f"e{number} by {heading.author.name} at {moment}: {', '.join(names)}"
+    return f"{edit_id(number)} by {heading.author.name} at {moment}: {', '.join(names)}"
