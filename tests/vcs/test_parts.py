@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.vcs.conftest import SHOP
@@ -109,6 +109,7 @@ def test_a_name_that_looks_like_a_part_is_a_file(repo):
 VERSIONS = st.dictionaries(st.sampled_from("abcde"), st.integers(1, 2)).map(lambda found: sorted(found.items()))
 
 
+@settings(max_examples=1000)
 @given(VERSIONS, VERSIONS, st.sampled_from("abcde"))
 def test_one_symbol_is_taken_and_no_other(old, new, name):
     from deskmate.vcs.partial import with_symbol
@@ -119,6 +120,7 @@ def test_one_symbol_is_taken_and_no_other(old, new, name):
     def place(version):
         return [range(5 * index, 5 * index + 3) for index, (found, _) in enumerate(version) if found == name]
 
+    assume((len(old), len(new)) != (1, 1))  # neither version then shows how functions are set apart
     result = "".join(with_symbol(lines(old), lines(new), place(old), place(new)))
     expected = [item for item in old if item[0] != name] + [item for item in new if item[0] == name]
     assert sorted(result.strip("\n").split("\n\n\n")) == sorted(functions(*expected).strip("\n").split("\n\n\n"))

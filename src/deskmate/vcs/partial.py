@@ -1,7 +1,8 @@
 """Taking some of the changes between two versions of a file. Lines have their ends, and keep them."""
 
 import difflib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from deskmate.base.errors import Refused
 from deskmate.text.diffs import Hunk, hunks
@@ -12,27 +13,20 @@ _SAMPLE = 300
 
 
 def with_symbol(old: Sequence[str], new: Sequence[str], was: Sequence[range], now: Sequence[range]) -> list[str]:
-    """The old lines, with one symbol as the new ones have it. It may be added, deleted or moved.
-
-    Its lines are marked before the comparison, so that none is matched with a like line of a neighbour.
-    """
-    gone = {line for lines in was for line in lines}
-    come = {line for lines in now for line in lines}
-    if len(was) != len(now):
-        gone |= _separators(old, was)
-        come |= _separators(new, now)
-    result, done = list[str](), 0
-    for hunk in hunks(_marked(old, gone), _marked(new, come)):
-        result += old[done : hunk.old.start]
-        done = hunk.old.stop
-        added = [new[line] for line in hunk.new if line in come]
-        place = _place_in(hunk, gone, come)
-        result += [old[line] for line in range(hunk.old.start, place) if line not in gone]
-        result += added
-        result += [old[line] for line in range(place, hunk.old.stop) if line not in gone]
-    result += old[done:]
-    if not was and not "".join(old).strip():  # the first symbol of a new file
-        result = result[next((index for index, line in enumerate(result) if line.strip()), 0) :]
+    """The old lines, with one symbol as the new ones have it. It has several ranges if it is overloaded."""
+    result = list(old)
+    if len(was) == len(now):
+        for before, after in zip(reversed(was), reversed(now), strict=True):
+            result[before.start : before.stop] = new[after.start : after.stop]
+    else:
+        for lines in reversed(was):
+            above, below = _blanks_above(result, lines.start), _blanks_below(result, lines.stop)
+            if above and (len(above) <= len(below) or lines.stop + len(below) == len(result)):
+                del result[lines.start - len(above) : lines.stop]
+            else:
+                del result[lines.start : lines.stop + len(below)]
+        for lines in now:
+            _insert(result, new, lines)
     return _ended(result, new or old)
 
 
@@ -49,32 +43,37 @@ def with_lines(old: Sequence[str], new: Sequence[str], wanted: range) -> list[st
     return _ended([*result, *old[done:]], new or old)
 
 
-def _marked(lines: Sequence[str], chosen: Collection[int]) -> list[str]:
-    return [("+" if number in chosen else " ") + line for number, line in enumerate(lines)]
-
-
 def _end(line: str) -> str:
     return line[len(line.rstrip("\r\n")) :]
 
 
-def _separators(lines: Sequence[str], symbols: Sequence[range]) -> set[int]:
-    """The blank lines that come and go with a symbol: those above it, or below it if it is the first."""
-    found: set[int] = set()
-    for symbol in symbols:
-        above = _blank_run(lines, range(symbol.start - 1, -1, -1))
-        found.update(above or _blank_run(lines, range(symbol.stop, len(lines))))
-    return found
+def _insert(lines: list[str], new: Sequence[str], symbol: range) -> None:
+    """Among the same neighbours as in the new lines, and set off from them as it is there."""
+    place = _place_for(lines, new, symbol)
+    start, stop = place - len(_blanks_above(lines, place)), place + len(_blanks_below(lines, place))
+    gap, above, below = lines[start:stop], _blanks_above(new, symbol.start), _blanks_below(new, symbol.stop)
+    if len(above) == symbol.start:
+        above = gap or below
+    if symbol.stop + len(below) == len(new):
+        below = gap or above
+    if stop == len(lines) or len(gap) > max(len(above), len(below)):
+        below = gap
+    lines[start:stop] = [*(above if start else []), *new[symbol.start : symbol.stop], *below]
 
 
-def _blank_run(lines: Sequence[str], numbers: range) -> range:
-    return numbers[: next((index for index, line in enumerate(numbers) if lines[line].strip()), len(numbers))]
+def _place_for(old: Sequence[str], new: Sequence[str], symbol: range) -> int:
+    """The symbol stands as one line that matches none, or a decorator or a brace would be paired with a neighbour's."""
+    changes = hunks(old, [*new[: symbol.start], "\0", *new[symbol.stop :]])
+    hunk = next(hunk for hunk in changes if symbol.start in hunk.new)
+    return hunk.old.stop if "".join(new[hunk.new.start : symbol.start]).strip() else hunk.old.start
 
 
-def _place_in(hunk: Hunk, gone: Collection[int], come: Collection[int]) -> int:
-    """Where, among a hunk's old lines, the symbol's new ones go."""
-    if replaced := [line for line in hunk.old if line in gone]:
-        return replaced[0]
-    return hunk.old.start if hunk.new and hunk.new.start in come else hunk.old.stop
+def _blanks_above(lines: Sequence[str], line: int) -> list[str]:
+    return list(takewhile(str.isspace, reversed(lines[:line])))
+
+
+def _blanks_below(lines: Sequence[str], line: int) -> list[str]:
+    return list(takewhile(str.isspace, lines[line:]))
 
 
 def _is_inside(lines: range, wanted: range, total: int) -> bool:
