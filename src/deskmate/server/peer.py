@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from deskmate.base.author import Author
+from deskmate.masking import mask_json, may_hold_secret
 from deskmate.settings.access import Client
 from deskmate.settings.source import Config
 from deskmate.wire import rpc
@@ -96,6 +97,13 @@ class Peer:
             self._event_bytes += len(data)
         if not self._writer.is_closing():
             self._writer.write(data)
+
+    def _encode(self, message: rpc.Message | list[rpc.Message]) -> bytes:
+        """Every answer, error and event leaves here, so this is where secrets are masked. Editors get real text."""
+        data = msgspec.json.encode(message)
+        if self.role != "editor" and may_hold_secret(data):
+            return msgspec.json.encode(mask_json(msgspec.json.decode(data)))
+        return data
 
     def within_rate(self) -> bool:
         """A token bucket that holds one second's worth."""
