@@ -1,20 +1,18 @@
 """Diagnostics for files or the whole project, from every server that applies."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
-from deskmate.documents.overlays import Overlays
+from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
-from deskmate.documents.tree import Tree
 from deskmate.lsp.diagnostics import ServerDiagnostics, check_files, check_project, checks_whole_project, without_hidden
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
 from deskmate.lsp.values import Problem
-from deskmate.settings.paths import PathPolicy
 from deskmate.text.uris import path_of
 from deskmate.wire.roots import within
 
@@ -33,18 +31,28 @@ class Checkup:
 class Problems:
     """Asks the servers that apply, and keeps back what the policy hides."""
 
-    def __init__(self, pool: Pool, store: Store, tree: Tree, policy: PathPolicy, overlays: Overlays) -> None:
-        self._pool, self._store, self._tree, self._policy, self._overlays = pool, store, tree, policy, overlays
+    def __init__(self, pool: Pool, store: Store, project: ProjectFiles) -> None:
+        self._pool, self._store, self._project = pool, store, project
+        self._tree, self._policy = project.tree, project.policy
 
     async def in_project(self) -> Checkup:
         main = self._pool.in_project()
         served = {language for server in main for language in server.spec.languages}
         strays = (path for server in self._pool.for_strays() for path in self._sources(server))
         left_out = {path: _STRAY for path in strays if self._tree.language_of(path) not in served}
-        return await self._collect(dict.fromkeys(main), Checkup(unchecked=left_out))
+        self._remark_uncovered(self._pool.servers)
+        checkup = await self._collect(dict.fromkeys(main), Checkup(unchecked=left_out))
+        # An edit's check looks at the ignored code beside the project too, as that may use it.
+        ignored = {path for path in self._tree.ignored if self._tree.language_of(path) in served}
+        ignored.difference_update(self._project.unsaved())
+        beside = ignored | set(filter(self._tree.omission, self._tree.asked_about))
+        checkup.problems = [problem for problem in checkup.problems if problem.path not in beside]
+        checkup.checked -= len(ignored - checkup.unchecked.keys()) if checkup.checked > len(ignored) else 0
+        return checkup
 
     async def by_server(self, work: dict[LanguageServer, set[str] | None]) -> Checkup:
         """For each server, some files or all."""
+        self._remark_uncovered(work)
         return await self._collect(work, Checkup())
 
     async def in_paths(self, paths: Collection[str]) -> Checkup:
@@ -53,6 +61,7 @@ class Problems:
         work: dict[LanguageServer, set[str]] = {}
         for path in paths:
             if os.path.isdir(path):
+                self._remark_uncovered(self._pool.servers, path)
                 for server in self._pool.in_project() + self._pool.for_strays():
                     work.setdefault(server, set()).update(file for file in self._sources(server) if within(file, path))
             elif servers := self._pool.for_language(self._store.get(path).language):
@@ -62,14 +71,20 @@ class Problems:
                 checkup.unchecked[path] = "no language server for this kind of file"
         return await self._collect({server: files for server, files in work.items() if files}, checkup)
 
+    def _remark_uncovered(self, servers: Iterable[LanguageServer], folder: str = "") -> None:
+        languages = {language for server in servers for language in server.spec.languages}
+
+        def wanted(path: str) -> bool:
+            return self._tree.language_of(path) in languages and (not folder or within(path, folder))
+
+        self._project.remark_uncovered(wanted)
+
     def _is_hidden(self, uri: str) -> bool:
         path = path_of(uri)
         return bool(path and not self._policy.can_read(path))
 
     def _sources(self, server: LanguageServer) -> set[str]:
-        unsaved = (
-            path for path in self._overlays.unsaved_paths() if self._tree.language_of(path) in server.spec.languages
-        )
+        unsaved = (path for path in self._project.unsaved() if self._tree.language_of(path) in server.spec.languages)
         files = self._tree.files_in(server.spec.languages) - self._tree.links.keys()
         return {path for path in files if not self._policy.denial(path)}.union(unsaved)
 

@@ -54,6 +54,11 @@ def _outcome(tried: dict[str, Any], flags: str) -> Iterator[Finding]:
     else:
         indexing = ", still indexing" if tried["state"] == "indexing" else ""
         yield Finding("ok", f"{what}: {tried['id']} ({shown(tried['command'] or '')}){indexing}")
+    if environment := tried.get("environment"):
+        if environment["found"]:
+            yield Finding("ok", environment["text"])
+        else:
+            yield Finding("note", environment["text"], "python3 -m venv .venv  # or: uv sync")
     for caveat in tried["caveats"]:
         yield Finding("warn", *_split(caveat, flags))
 

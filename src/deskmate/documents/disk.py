@@ -80,3 +80,22 @@ def window(path: str, name: str, lines: range, limit: int) -> Window:
                 kept += chunk.split("\n", max(0, lines.start - seen))[-1]
             seen, previous = seen + ends, chunk
     return Window(split_lines(masked_slice(kept, 0, limit))[: len(lines)], seen + (previous[-1] != "\n"))
+
+
+def small_text(path: str) -> str:
+    """The start of a file of settings. Empty if there is none to read."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            return decode(file.read(_CHUNK)).text
+    except OSError:
+        return ""
+
+
+def size_of(path: str) -> int:
+    """0 for what is missing."""
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0

@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Collection
 
-from deskmate.documents.scope import is_environment
+from deskmate.documents.scope import holds_environment
 from deskmate.documents.stamps import Stamp, is_unchanged, stamp_of
 
 _LIMIT = 20_000  # files and folders, for each link
@@ -13,8 +13,7 @@ _LIMIT = 20_000  # files and folders, for each link
 
 def holds_packages(folder: str) -> bool:
     """Whether a link leads to installed dependencies, as a linked `.venv` or `node_modules` does."""
-    markers = [name for name in ("pyvenv.cfg", "conda-meta") if os.path.exists(os.path.join(folder, name))]
-    return "node_modules" in folder.split(os.sep) or is_environment(markers)
+    return "node_modules" in folder.split(os.sep) or holds_environment(folder)
 
 
 class BehindLinks:

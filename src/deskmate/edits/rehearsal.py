@@ -14,7 +14,6 @@ from deskmate.analysis.problems import Checkup
 from deskmate.base.errors import TooLarge
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.plan import FileChange
-from deskmate.documents.scope import IGNORE_FILES
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.lsp.launch import Launcher
@@ -27,8 +26,7 @@ from deskmate.wire.home import state_folder
 from deskmate.wire.roots import within
 
 _FILE_LIMIT = 20_000
-_SETTINGS = ("pyproject.toml", "ty.toml", "py.typed", *IGNORE_FILES)
-_ENVIRONMENTS = (".venv", "venv")
+_SETTINGS = ("pyproject.toml", "ty.toml", "py.typed")
 _SCRIPT = ".deskmate-script.py"  # the server would pass over a file with no extension
 
 
@@ -60,9 +58,6 @@ class Rehearsal:
             raise TooLarge(f"a dry run that adds or removes files is checked only up to {_FILE_LIMIT} source files")
         os.makedirs(os.path.join(self._copy, ".git"))  # so that no settings from further up apply
         self._write(os.path.join(self._root, "pyproject.toml"), "")
-        for name in _ENVIRONMENTS:
-            if os.path.isfile(os.path.join(self._root, name, "pyvenv.cfg")):
-                os.symlink(os.path.join(self._root, name), os.path.join(self._copy, name))
         settings = (path for path in self._tree.files() if os.path.basename(path) in _SETTINGS)
         for number, path in enumerate({*sources, *settings}):
             if document := self._store.find(path):
@@ -100,10 +95,10 @@ class Rehearsal:
         return events
 
     def _in_copy(self, path: str) -> str:
-        """Empty for a file outside the root, or behind the link to an environment."""
+        """Empty for a file outside the root."""
         script = not extension_of(path) and self._tree.language_of(path)
         copy = self._copy + path[len(self._root) :] + (_SCRIPT if script else "")
-        return copy if within(path, self._root) and os.path.realpath(copy) == copy else ""
+        return copy if within(path, self._root) else ""
 
     def _write(self, path: str, text: str, times: tuple[int, int] | None = None) -> None:
         if copy := self._in_copy(path):

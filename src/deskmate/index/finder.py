@@ -1,7 +1,7 @@
-"""Finding files and lines.
+"""Finding the project's files and lines.
 
-ripgrep reads the disk. Text that it would get wrong there (an unsaved buffer, a legacy encoding, CR line ends, a NUL)
-comes from the store and is piped to it, so that one regular expression dialect applies everywhere.
+ripgrep walks the disk. The survey says which files that misses or gets wrong: those are named to it, or come from the
+store, as unsaved buffers do.
 """
 
 import asyncio
@@ -9,8 +9,9 @@ import os
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -18,28 +19,28 @@ from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput
 from deskmate.base.tasks import gather
 from deskmate.documents.changes import Changes
-from deskmate.documents.disk import may_be_text
+from deskmate.documents.disk import size_of
 from deskmate.documents.document import Document
-from deskmate.documents.overlays import Overlays
-from deskmate.documents.store import Store
-from deskmate.documents.tree import Tree
-from deskmate.index.ripgrep import Ripgrep, counts_in, paths_in
-from deskmate.settings.paths import PathPolicy
+from deskmate.documents.loader import Loader
+from deskmate.documents.project import TOO_LARGE, ProjectFiles, Wanted
+from deskmate.documents.store import SIZE_LIMIT, Store
+from deskmate.index.matches import LineMatch, MatchReader
+from deskmate.index.ripgrep import Ripgrep, counts_in
+from deskmate.index.survey import Reading, Survey
+from deskmate.index.texts import TextSearch
 from deskmate.settings.source import Root
-from deskmate.text.positions import column_at, with_line_ends
+from deskmate.syntax.table import language_for
 from deskmate.text.wording import some
 from deskmate.text.words import occurrences
-from deskmate.wire.roots import within
 
 _PATTERN_LIMIT = 4000
-_RECHECK_LIMIT = 200
 _SEARCHES = 32
-_LINE = rb"(\d+):(\d+):([^\n]*)\n"
-_WITH_LINES = ("--line-number", "--column", "--no-heading")
 
 
 @dataclass(frozen=True)
 class Query:
+    """What to look for within a line."""
+
     pattern: str
     regex: bool = False
     ignore_case: bool = False
@@ -54,79 +55,111 @@ class Query:
         return ["-F", *options, *(f"--regexp={text}" for text in sorted(alike))]
 
 
-class LineMatch(NamedTuple):
-    path: str
-    line: int  # 0-based
-    column: int  # in code points
-    text: str
-    mark: str = ""
-
-
 class MatchPage(NamedTuple):
+    """Some of the matching lines, and the totals of all."""
+
     page: list[LineMatch]
     total: int
     files: int
 
 
+class WordSearch(NamedTuple):
+    """The documents that hold a word, and the files that may but could not be read, each with the reason."""
+
+    documents: list[Document]
+    uncovered: dict[str, str]
+
+
+@dataclass
+class _Sources:
+    """The files of one search that the walk does not serve."""
+
+    at_hand: dict[str, Document]
+    decoded: set[str] = field(default_factory=set)  # those at hand too
+    named: list[str] = field(default_factory=list)
+
+
 class Finder:
-    def __init__(
-        self, root: Root, ripgrep: Ripgrep, store: Store, policy: PathPolicy, tree: Tree, overlays: Overlays
-    ) -> None:
-        self._root = root
-        self._rg, self._store, self._policy, self._tree, self._overlays = ripgrep, store, policy, tree, overlays
-        self._suspects: set[str] | None = None  # at least the files that ripgrep would misread
-        self._surveying = asyncio.Lock()
+    """Text search over the project's files."""
+
+    def __init__(self, root: Root, ripgrep: Ripgrep, store: Store, loader: Loader, project: ProjectFiles) -> None:
+        self._root, self._rg, self._store, self._project = root, ripgrep, store, project
+        self._loader, self._tree, self._policy = loader, project.tree, project.policy
+        self._survey = Survey(project.tree, ripgrep)
         # One question searches for its name several times. These last until anything in the workspace changes.
         self._searches: dict[tuple[Query, frozenset[str]], asyncio.Future[set[str]]] = {}
 
     def notice(self, changes: Changes) -> None:
         self._searches.clear()
-        if self._suspects is not None:
-            self._suspects |= changes.created | changes.changed
-            if len(changes.paths) > _RECHECK_LIMIT or len(self._suspects) > 50 * _RECHECK_LIMIT:
-                self._suspects = None
+        self._survey.notice(changes)
 
-    async def files(self, wanted: Callable[[str], bool]) -> list[str]:
-        """Every wanted file that may be read and is not ignored, with unsaved new ones."""
-        found = await self._listed()
-        folders = {self._root.path, *map(os.path.dirname, found)} if self._tree.links else set()
-        found.update(link for link in self._links() if os.path.dirname(link) in folders and os.path.isfile(link))
-        return sorted({*filter(self._visible, filter(wanted, found)), *filter(wanted, self._overlays.unsaved_paths())})
+    async def files(self, wanted: Wanted) -> list[str]:
+        """Every wanted file of the project that may be read."""
 
-    async def lines(self, query: Query, wanted: Callable[[str], bool], start: int, limit: int) -> MatchPage:
+        def is_listed(path: str) -> bool:
+            if path in self._tree.links:
+                return self._policy.can_read(path) and os.path.isfile(path)
+            return not self._policy.denial(path)
+
+        return await asyncio.to_thread(sorted, filter(is_listed, filter(wanted, self._project.paths())))
+
+    def remark_uncovered(self, wanted: Wanted) -> None:
+        """Have the call's answer count the wanted files that no search covers."""
+        self._project.remark_uncovered(wanted)
+
+    async def lines(self, query: Query, wanted: Wanted, start: int, limit: int) -> MatchPage:
         """The true totals, and `limit` matching lines from number `start` on. Only those lines are loaded."""
         options = query.options()
-        special, large = await self._special(wanted)  # first: a buffer that is saved meanwhile must not fall between
-        counts = counts_in(await self._rg.over_tree([*options, "--count"]))
-        counts |= counts_in(await self._rg.over_files([*options, "--count"], large))
-        counts = {path: number for path, number in counts.items() if wanted(path) and self._visible(path)}
-        hits = await self._lines_in(special, options)
-        counts |= {document.path: len(hits.get(document.path, ())) for document in special}
-
-        paths = sorted(path for path, number in counts.items() if number)
+        self.remark_uncovered(wanted)
+        sources = await self._sources(wanted)
+        counts = await self._counts(options, wanted, sources)
+        paths = sorted(counts)
         ends = list(accumulate(counts[path] for path in paths))
         first = bisect_right(ends, start)
         chosen = paths[first : bisect_right(ends, start + limit - 1) + 1]
         skip = start - (ends[first - 1] if first else 0)
-        options += [*_WITH_LINES, f"--max-count={skip + limit}"]
-        output = await self._rg.over_files(options, [path for path in chosen if path not in hits])
-        for path, line, column, text in re.findall(rb"([^\0]+)\0" + _LINE, output):
-            hits.setdefault(os.fsdecode(path), []).append(_hit(os.fsdecode(path), int(line) - 1, column, text))
-        for path in chosen:  # it may have changed since it was counted, and the totals have to fit the lines
-            found = len(hits.get(path, ()))
-            counts[path] = found if found < skip + limit else max(found, counts[path])
-        page = [hit for path in chosen for hit in hits.get(path, ())][skip : skip + limit]
+
+        # A file's first lines can be passed over only if it is read by itself.
+        alone, rest = (chosen[:1], chosen[1:]) if skip else ([], chosen)
+        on_disk = [path for path in rest if path not in sources.decoded]
+        decoded = [path for path in rest if path in sources.decoded]
+        runs = [(group, number) for group, number in ((alone, skip), (on_disk, 0), (decoded, 0)) if group]
+        parts = await gather(self._read(options, group, sources, counts, range(n, n + limit)) for group, n in runs)
+        page = sorted(match for part in parts for match in part)[:limit]
         return MatchPage(page, sum(counts.values()), sum(map(bool, counts.values())))
 
-    async def containing(self, text: str, languages: Collection[str], *, ignore_case: bool = False) -> set[str]:
+    async def files_with(self, text: str) -> list[str]:
+        """The files of any kind that hold some text and may be read: the project's, and ignored source files."""
+        options, tree = Query(text).options(), self._tree
+        sources = await self._sources(_any_file, follow_links=False)
+        ignored = [p for p in tree.ignored - tree.links.keys() if language_for(tree.language_of(p)).is_code]
+        sources.named += [path for path in ignored if not self._policy.denial(path)]
+        if not text.isascii():
+            sources.decoded |= await self._rg.misread(ignored)
+        return sorted(await self._counts(options, _any_file, sources))
+
+    async def with_word(self, word: str) -> WordSearch:
+        """Those of `files_with` in which it is a whole word."""
+        documents, uncovered = [], self._project.uncovered()
+        for path in await self.files_with(word):
+            if document := await self._loader.load(path):
+                if any(occurrences(document.text, word)):
+                    documents.append(document)
+            elif size_of(path) > SIZE_LIMIT:
+                uncovered[path] = TOO_LARGE
+        return WordSearch(documents, uncovered)
+
+    async def containing(
+        self, text: str, languages: Collection[str], *, ignore_case: bool = False, regex: bool = False
+    ) -> set[str]:
         """At least the project's source files that hold some text. They have not yet passed the policy."""
-        key = Query(text, ignore_case=ignore_case), frozenset(languages)
+        key = Query(text, regex, ignore_case), frozenset(languages)
         search = self._searches.get(key)
         if not search or (search.done() and (search.cancelled() or search.exception())):
             if len(self._searches) >= _SEARCHES:
                 self._searches.clear()
             search = self._searches[key] = asyncio.ensure_future(self._search_disk(*key))
-        unsaved = {path for path in self._overlays.unsaved_paths() if self._tree.language_of(path) in languages}
+        unsaved = {path for path in self._project.unsaved() if self._tree.language_of(path) in languages}
         return unsaved | await asyncio.shield(search)
 
     async def mentioning(
@@ -148,72 +181,78 @@ class Finder:
         found = await self._rg.matching(query.options(), paths)
         return found if query.pattern.isascii() else found | await self._rg.not_plain(paths)
 
-    def _visible(self, path: str) -> bool:
-        return not self._policy.denial(path) and not self._tree.is_foreign(path)
+    async def _sources(self, wanted: Wanted, *, follow_links: bool = True) -> _Sources:
+        # First the buffers: one that is saved meanwhile must not fall between.
+        unsaved = map(self._store.find, filter(wanted, self._project.unsaved()))
+        linked = self._behind_links(wanted) if follow_links else []
+        at_hand = {document.path: document for document in (*unsaved, *linked) if document}
+        readings = await self._survey.readings()
+        sources, large = _Sources(at_hand, set(at_hand)), []
 
-    def _links(self) -> list[str]:
-        """ripgrep neither lists nor follows these."""
-        return [link for link in self._tree.links if self._policy.can_read(link)]
+        def sort_out() -> None:
+            for path, reading in readings.items():
+                if reading == Reading.BINARY or path in at_hand or not wanted(path) or self._policy.denial(path):
+                    continue
+                if reading == Reading.NAMED:
+                    sources.named.append(path)
+                elif size_of(path) > SIZE_LIMIT:
+                    large.append(path)
+                else:
+                    sources.decoded.add(path)
 
-    async def _special(self, wanted: Callable[[str], bool]) -> tuple[list[Document], list[str]]:
-        """What a search of the tree would miss or misread: as text, or by name if it is too large to load."""
-        odd = {path: document for path, document in (await self._odd()).items() if wanted(path)}
-        listed = await self._listed() if odd else set()
-        odd = {path: document for path, document in odd.items() if path in listed and self._visible(path)}
-        unsaved = map(self._store.find, filter(wanted, self._overlays.unsaved_paths()))
-        odd |= {document.path: document for document in (*unsaved, *self._behind_links(wanted)) if document}
-        large = [path for path, document in odd.items() if not document]
+        await asyncio.to_thread(sort_out)
+        sources.named += large
         if misread := sorted(map(self._root.relative, await self._rg.misread(large))):
             remark(f"searched as UTF-8 with LF line ends, being over 8 MiB, so hits may be missing: {some(misread, 3)}")
-        return [document for document in odd.values() if document], large
+        return sources
 
-    async def _odd(self) -> dict[str, Document | None]:
-        """The text files that ripgrep would misread or give up on. One too large to load has no document."""
-        async with self._surveying:
-            suspects = await self._survey() if self._suspects is None else self._suspects
-        paths = [path for path in suspects if may_be_text(path) and self._policy.can_read(path)]
-        loaded = {path: self._store.find(path) for path in paths}
-        odd = {path: d for path, d in loaded.items() if not d or not d.plain or "\0" in d.text}
-        suspects &= odd.keys()
-        return odd
+    async def _counts(self, options: list[str], wanted: Wanted, sources: _Sources) -> dict[str, int]:
+        """For each file that has matching lines."""
 
-    async def _survey(self) -> set[str]:
-        self._suspects = suspects = set()  # so that `notice` adds what changes meanwhile
-        try:
-            listed, plain = await gather([self._listed(), self._rg.read_well()])
-            suspects |= await asyncio.to_thread(set, filter(may_be_text, listed - plain))
-        except BaseException:
-            self._suspects = None
-            raise
-        return suspects
+        def is_served(path: str) -> bool:
+            return path in self._tree.project and wanted(path) and not self._policy.denial(path)
 
-    async def _listed(self) -> set[str]:
-        return paths_in(await self._rg.over_tree(["--files"]))
+        def on_disk(walked: bytes, named: bytes) -> dict[str, int]:
+            counts = {path: number for path, number in counts_in(walked).items() if is_served(path)} | counts_in(named)
+            return {path: number for path, number in counts.items() if path not in sources.decoded}
 
-    def _behind_links(self, wanted: Callable[[str], bool]) -> list[Document]:
+        counting = [*options, "--count"]
+        outputs = await gather([self._rg.over_tree(counting), self._rg.over_files(counting, sources.named)])
+        decoded = await TextSearch(self._rg, self._loader, options, sources.at_hand).counts(sources.decoded)
+        return await asyncio.to_thread(on_disk, *outputs) | +decoded
+
+    async def _read(
+        self, options: list[str], paths: list[str], sources: _Sources, counts: dict[str, int], numbers: range
+    ) -> list[LineMatch]:
+        """Of files that are read in one way. One may have changed since it was counted, so `counts` is corrected."""
+        decoded = paths[0] in sources.decoded
+        reader = MatchReader(numbers.start, len(numbers), named=len(paths) > 1 and not decoded)
+        if decoded:
+            await TextSearch(self._rg, self._loader, options, sources.at_hand).read(paths, reader)
+        else:
+            await self._rg.read_files(options, paths, reader)
+        matches = [match if match.path else match._replace(path=paths[0]) for match in reader.matches]
+        found = Counter(match.path for match in matches)
+        found[paths[0]] += reader.skipped
+        for path in paths:
+            cut_short = reader.full and (not matches or path >= matches[-1].path)
+            counts[path] = max(found[path], counts[path]) if cut_short else found[path]
+        return matches
+
+    def _behind_links(self, wanted: Wanted) -> list[Document]:
         """The files that only a link brings into this search. The others are found under their own names."""
-        targets = {link: self._tree.links[link] for link in self._links() if wanted(link)}
-        links = [link for link, real in targets.items() if not (within(real, self._root.path) and wanted(real))]
+        project = self._tree.project
+        links = [
+            link
+            for link, real in self._tree.links.items()
+            if link in project and wanted(link) and not (real in project and wanted(real))
+            if not (self._tree.has_folder(real) and wanted(real)) and self._policy.can_read(link)
+        ]
         documents = {link: self._store.find(link) for link in links}
         if skipped := sorted(self._root.relative(link) for link, document in documents.items() if not document):
             remark(f"links that were not followed: {some(skipped, 3)}")
         return [document for document in documents.values() if document]
 
-    async def _lines_in(self, documents: list[Document], options: list[str]) -> dict[str, list[LineMatch]]:
-        documents = [document for document in documents if document.text]
-        hits: dict[str, list[LineMatch]] = {document.path: [] for document in documents}
-        if documents:
-            text = "".join(with_line_ends(d.text, "\n").removesuffix("\n") + "\n" for d in documents)
-            starts = [0, *accumulate(document.line_count for document in documents)]
-            output = await self._rg.over_text([*options, *_WITH_LINES, "--no-filename"], text)
-            for line, column, content in re.findall(_LINE, output):
-                index = bisect_right(starts, int(line) - 1) - 1
-                document = documents[index]
-                hit = _hit(document.path, int(line) - 1 - starts[index], column, content, document.mark)
-                hits[document.path].append(hit)
-        return hits
 
-
-def _hit(path: str, line: int, column: bytes, content: bytes, mark: str = "") -> LineMatch:
-    text = content.decode(errors="replace").removesuffix("\r")
-    return LineMatch(path, line, column_at(text, int(column) - 1, "utf-8"), text, mark)
+def _any_file(path: str) -> bool:
+    return True

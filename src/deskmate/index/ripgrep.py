@@ -3,15 +3,21 @@
 import asyncio
 import os
 import re
-from collections.abc import Collection, Sequence
+import subprocess
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from deskmate.base.errors import BadInput, DeskmateError
-from deskmate.base.processes import run, shipped_program
+from deskmate.base.processes import kill_group, run, shipped_program
+from deskmate.index.matches import MatchReader
 from deskmate.settings.source import Root
 from deskmate.wire.roots import repository_of
 
 _ARGUMENT_BYTES = 200_000 if os.name == "posix" else 30_000
 _WORTH_THREADS = 200
+_CHUNK = 1 << 18
+_AS_TEXT = ("--text", "--no-mmap", "--no-ignore")  # ignore files never apply to named files, but would be read
+_PIPED = ("--text", "--encoding=none", "--no-filename")
+_WITH_LINES = ("--line-number", "--column", "--no-heading")
 
 # Bytes that are not UTF-8, or a CR that ends a line by itself.
 _MISREAD = (
@@ -22,6 +28,8 @@ _BOM = r"(?-u)^\xEF\xBB\xBF"
 
 
 class Ripgrep:
+    """The ripgrep that is installed with us, a few processes at a time."""
+
     def __init__(self, root: Root) -> None:
         self._root = root
         self._program = shipped_program("rg")
@@ -33,16 +41,19 @@ class Ripgrep:
         return await self._run([*options, *outside_git, "--hidden", "--glob=!.git", "--", self._root.path])
 
     async def over_files(self, options: Sequence[str], paths: Collection[str]) -> bytes:
-        output, batch, length = [], list[str](), 0
         threads = ["--threads=1"] if len(paths) < _WORTH_THREADS else []
-        options = [*options, *threads, "--no-ignore"]  # ignore files never apply to named files, but would be read
-        for number, path in enumerate(paths, 1):
-            batch.append(path)
-            length += len(path) + 1
-            if number == len(paths) or length > _ARGUMENT_BYTES:
-                output.append(await self._run([*options, "--text", "--no-mmap", "--with-filename", "--", *batch]))
-                batch, length = [], 0
-        return b"".join(output)
+        options = [*options, *threads, *_AS_TEXT, "--with-filename", "--"]
+        return b"".join([await self._run([*options, *batch]) for batch in _batches(paths)])
+
+    async def read_files(self, options: Sequence[str], paths: Sequence[str], reader: MatchReader) -> None:
+        """Their matching lines, in order, until the reader is full."""
+        names = "--with-filename" if reader.named else "--no-filename"
+        for batch in _batches(paths):
+            if not reader.full:  # with more threads, each file's whole output would be held back
+                await self._stream([*options, "--threads=1", *_AS_TEXT, names, "--", *batch], b"", reader)
+
+    async def read_text(self, options: Sequence[str], text: bytes, reader: MatchReader) -> None:
+        await self._stream([*options, *_PIPED, "--", "-"], text, reader)
 
     async def matching(self, options: Sequence[str], paths: Collection[str]) -> set[str]:
         """Those of the files that have a match. Short names are quicker to pass and to open."""
@@ -52,34 +63,86 @@ class Ripgrep:
             names[top + "-"] = names.pop("-")
         return {names[name] for name in paths_in(await self.over_files(["-l", *options], names))}
 
-    async def over_text(self, options: Sequence[str], text: str) -> bytes:
-        return await self._run([*options, "--text", "--encoding=none", "--", "-"], text.encode(errors="replace"))
+    async def over_text(self, options: Sequence[str], text: bytes) -> bytes:
+        return await self._run([*options, *_PIPED, "--", "-"], text)
 
     async def not_plain(self, paths: Collection[str]) -> set[str]:
         """The files that are not plain UTF-8."""
         return await self.matching(["--encoding=none", "-e", _MISREAD, "-e", _BOM], paths)
 
-    async def misread(self, paths: Collection[str]) -> set[str]:
-        """The files whose text or lines it gets wrong."""
-        return await self.matching(["-e", _MISREAD], paths)
+    async def misread(self, paths: Collection[str], *, or_nul: bool = False) -> set[str]:
+        """The files whose text or lines it gets wrong. It also gives up at a NUL, unless the file is named."""
+        return await self.matching(["-e", rf"{_MISREAD}|\x00" if or_nul else _MISREAD], paths)
 
     async def read_well(self) -> set[str]:
         """The files that `over_tree` gets right. It gives up on a file at a NUL, and then prints no count."""
-        counts = counts_in(await self.over_tree(["--count", "--include-zero", "--max-count=1", "-e", _MISREAD]))
+        output = await self.over_tree(["--count", "--include-zero", "--max-count=1", "-e", _MISREAD])
+        counts = await asyncio.to_thread(counts_in, output)
         return {path for path, number in counts.items() if not number}
 
-    async def _run(self, options: Sequence[str], stdin: bytes = b"") -> bytes:
-        argv = [self._program, "--no-config", "--no-messages", "--null", *options]
+    async def _stream(self, options: Sequence[str], stdin: bytes, reader: MatchReader) -> None:
+        """For a pattern that has been run before, and so is sound."""
         async with self._slots:
             try:
-                done = await run(argv, cwd=self._root.path, stdin=stdin)
+                process = await asyncio.create_subprocess_exec(
+                    *self._argv([*_WITH_LINES, *options]),
+                    cwd=self._root.path,
+                    stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,
+                    limit=_CHUNK,
+                )
             except OSError as error:
-                raise DeskmateError(f"cannot run ripgrep ({self._program}): {error.strerror}") from None
+                raise self._not_started(error) from None
+            assert process.stdout
+            try:
+                if process.stdin:
+                    process.stdin.write(stdin)
+                    process.stdin.close()
+                while not reader.full and (chunk := await process.stdout.read(_CHUNK)):
+                    reader.feed(chunk)
+                if not reader.full:
+                    _check_status(await process.wait())
+            finally:
+                if process.returncode is None:
+                    kill_group(process)
+                await process.stdout.read()  # else its pipe would stay open
+
+    def _argv(self, options: Sequence[str]) -> list[str]:
+        return [self._program, "--no-config", "--no-messages", "--null", *options]
+
+    def _not_started(self, error: OSError) -> DeskmateError:
+        return DeskmateError(f"cannot run ripgrep ({self._program}): {error.strerror}")
+
+    async def _run(self, options: Sequence[str], stdin: bytes = b"") -> bytes:
+        async with self._slots:
+            try:
+                done = await run(self._argv(options), cwd=self._root.path, stdin=stdin)
+            except OSError as error:
+                raise self._not_started(error) from None
         if done.status == 2 and done.stderr:  # with --no-messages, only a bad pattern is reported
             raise BadInput(done.stderr.decode(errors="replace").removeprefix("rg: ").split("\n\n")[0].strip()[:1000])
-        if done.status not in (0, 1, 2):
-            raise DeskmateError(f"ripgrep ended with status {done.status}; ask again")
+        _check_status(done.status)
         return done.stdout
+
+
+def _check_status(status: int) -> None:
+    if status not in (0, 1, 2):
+        raise DeskmateError(f"ripgrep ended with status {status}; ask again")
+
+
+def _batches(paths: Iterable[str]) -> Iterator[list[str]]:
+    """As many as fit on one command line."""
+    batch, length = list[str](), 0
+    for path in paths:
+        batch.append(path)
+        length += len(path) + 1
+        if length > _ARGUMENT_BYTES:
+            yield batch
+            batch, length = [], 0
+    if batch:
+        yield batch
 
 
 def paths_in(output: bytes) -> set[str]:
@@ -87,4 +150,4 @@ def paths_in(output: bytes) -> set[str]:
 
 
 def counts_in(output: bytes) -> dict[str, int]:
-    return {os.fsdecode(path): int(number) for path, number in re.findall(rb"([^\0]+)\0(\d+)\r?\n", output)}
+    return {found[1]: int(found[2]) for found in re.finditer(r"([^\0]+)\0(\d+)\r?\n", os.fsdecode(output))}

@@ -74,6 +74,9 @@ async def check_project(server: LanguageServer) -> ServerDiagnostics:
 
 async def check_files(server: LanguageServer, documents: Collection[Document]) -> ServerDiagnostics:
     session, findings = await server.ready(), ServerDiagnostics()
+    if (must_readmit := session.spec.checking.must_readmit) and must_readmit([d.path for d in documents]):
+        server.stop()
+        session = await server.ready()
     spec, excluded = session.spec, session.spec.checking.exclusions(session.root)
     findings.unchecked = {d.path: f"excluded by {spec.id}'s configuration" for d in documents if excluded(d.path)}
     wanted = [document for document in documents if document.path not in findings.unchecked]

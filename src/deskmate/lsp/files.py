@@ -1,16 +1,24 @@
 """The workspace's files, as the language servers' side needs them."""
 
 from deskmate.documents.overlays import Overlays
+from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
-from deskmate.documents.tree import Tree
 from deskmate.index.finder import Finder
 from deskmate.index.ripgrep import Ripgrep
-from deskmate.settings.paths import PathPolicy
+from deskmate.lsp.environments.current import PythonEnvironment
 
 
 class WorkspaceFiles:
+    """The ways to list, read and search what a language server reads."""
+
     def __init__(
-        self, store: Store, tree: Tree, policy: PathPolicy, overlays: Overlays, ripgrep: Ripgrep, finder: Finder
+        self,
+        store: Store,
+        project: ProjectFiles,
+        overlays: Overlays,
+        ripgrep: Ripgrep,
+        finder: Finder,
+        environment: PythonEnvironment,
     ) -> None:
-        self.store, self.tree, self.policy, self.overlays = store, tree, policy, overlays
-        self.ripgrep, self.finder = ripgrep, finder
+        self.store, self.tree, self.policy, self.overlays = store, project.tree, project.policy, overlays
+        self.ripgrep, self.finder, self.environment = ripgrep, finder, environment

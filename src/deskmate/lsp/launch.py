@@ -29,6 +29,7 @@ class Launcher:
         scratch = os.path.join(folder, "tmp")  # a killed server leaves its temporary files behind
         shutil.rmtree(scratch, ignore_errors=True)
         os.makedirs(scratch, exist_ok=True)
+        await self.files.tree.dependencies.activate()
         context = LaunchContext(self._root, self.trust.granted, {**env, **spec.env}, folder, self.files)
         spec = await spec.prepare(replace(spec, env={}), context)
         if spec.role.needs_trust and not context.trusted:

@@ -48,7 +48,9 @@ class Mirror:
     async def start(self) -> None:
         tree, policy = self._files.tree, self._files.policy
         unsaved = set(filter(self.serves, self._files.overlays.unsaved_paths()))
-        denied = set(filter(policy.denial, tree.files_in(self._spec.sync.imports)))
+        kinds = (*self._spec.languages, *self._spec.sync.imports)
+        ignored = {path for path in tree.dependencies.ignored_files() if language_by_name(path) in kinds}
+        denied = set(filter(policy.denial, tree.files_in(self._spec.sync.imports) | ignored))
         for path in await self._misleading(tree.files_in(self._spec.languages)) | unsaved | denied:
             self._refresh(path)
         self._cover_links()
@@ -63,7 +65,7 @@ class Mirror:
         events[:0] = ({"uri": uri_of(path), "type": kind} for kind, paths in folders for path in sorted(paths))
         if events:
             self._connection.notify("workspace/didChangeWatchedFiles", {"changes": events})
-        paths = set(filter(self.serves, changes.paths))
+        paths = set(filter(self.serves, changes.paths)) - self.beyond_reach(changes)
         if len(paths) > _FEW and not self._spec.sync.lags:
             paths &= await self._misleading(paths) | self.opened.keys() | doubtful | changes.buffers
         for path in paths:
@@ -78,6 +80,12 @@ class Mirror:
         paths = filter(self.serves, changes.created | changes.changed) if self._spec.sync.trusts_mtime else ()
         idle_since = self._connection.idle_since
         return {path for path in paths if path in changes.disguised or not self._dated_after(path, idle_since)}
+
+    def beyond_reach(self, changes: Changes) -> set[str]:
+        """Changed files outside the workspace that the server reads and we may not, and so cannot open for it."""
+        tree, policy = self._files.tree, self._files.policy
+        outside = (path for path in changes.paths if not tree.holds(path) and self.serves(path))
+        return {path for path in outside if not policy.denial(path) and not policy.can_read(path)}
 
     def serves(self, path: str) -> bool:
         language = self._files.tree.language_of(path)

@@ -207,6 +207,9 @@ class LanguageServer:
             return True
         if spec.sync.lags and sum(map(session.mirror.serves, changes.paths)) > session.mirror.capacity:
             return True
+        unopenable = session.mirror.beyond_reach(changes)
+        if unopenable and (spec.sync.lags or unopenable & session.mirror.doubtful(changes)):
+            return True
         if len(changes.paths) > _REOPEN_LIMIT and len(session.mirror.doubtful(changes)) > _REOPEN_LIMIT:
             return True
         markers = not spec.startup.finds_projects and marked_folders(

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import time
 from types import MappingProxyType
 from typing import Any
 
@@ -21,7 +22,6 @@ from deskmate.lsp.spec import Spec
 from deskmate.lsp.watched import base_of
 from deskmate.text.positions import Units
 from deskmate.text.uris import path_of
-from deskmate.wire.roots import within
 
 OUR_TOKEN = "deskmate-"
 _ANNOUNCING_SECONDS = 0.8  # how long a server gets to report work that we expect
@@ -58,6 +58,7 @@ class Session:
         self.progressed: Signal[[str, dict[str, Any]]] = Signal()  # for work that we asked for
         self.trouble = ""  # what it says is wrong with the project
         self._tree = files.tree
+        self._started = time.time_ns()
         self._inputs = self._stamp_inputs()
         connection.ended.connect(lambda _: self.settled.set())
         connection.ended.connect(lambda _: self.reports.changed.set())
@@ -139,8 +140,8 @@ class Session:
             if method == "workspace/didChangeWatchedFiles":
                 self.mirror.watched.add(registration["id"], options.get("watchers", []))
                 for folder in map(base_of, options.get("watchers", ())):
-                    if folder and self.spec.restart.on_install and not within(self.root, folder):
-                        self._tree.watch_library(folder)
+                    if folder:
+                        self._tree.dependencies.follow(folder, since=self._started)
             elif not method.rpartition("/")[2].startswith(("did", "will")):
                 self.capabilities[_PROVIDERS.get(method, f"{method.rpartition('/')[2]}Provider")] = options or True
 

@@ -1,6 +1,6 @@
 """How to run one language server, and the ways in which it departs from an ideal one."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
@@ -131,6 +131,8 @@ class CheckingTraits:
 
     # Given the root: a test for the files that its own configuration keeps it from checking.
     exclusions: Callable[[str], Callable[[str], bool]] = _checks_everything
+    # Given files to check: whether we told it to leave one out, so that it has to start again to take that in.
+    must_readmit: Callable[[Collection[str]], bool] | None = None
     # Its `workspace/diagnostic` is known to come to an end, with every file checked.
     pulls_project: bool = False
     # A file's diagnostics, where it has a better way than LSP's.
@@ -139,6 +141,8 @@ class CheckingTraits:
     unchecked_codes: Mapping[str, str] = field(default_factory=dict)
     # A word in a diagnostic's message that marks it as one that may come or go between checks of the same code.
     unsteady_word: str = ""
+    # If it reads the project's Python environment: its message for an import that is not found, with the package.
+    missing_module: str = ""
     # What its diagnostics leave out.
     caveat: str = ""
 

@@ -8,6 +8,7 @@ from deskmate.base.activity import Activity, acting
 from deskmate.base.errors import DeskmateError
 from deskmate.base.tasks import gather
 from deskmate.documents.tree import Tree
+from deskmate.lsp.environments.current import PythonEnvironment
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
 from deskmate.settings.access import Client
@@ -18,11 +19,15 @@ _PATIENCE_SECONDS = 20
 
 
 class LanguageCheck:
-    def __init__(self, config: Config, barrier: Barrier, pool: Pool, tree: Tree) -> None:
+    def __init__(
+        self, config: Config, barrier: Barrier, pool: Pool, tree: Tree, environment: PythonEnvironment
+    ) -> None:
+        self._environment = environment
         self._config, self._barrier, self._pool, self._tree = config, barrier, pool, tree
 
     async def languages(self, client: Client) -> dict[str, Any]:
         self._config.refresh()
+        self._environment.hear_of(client.env)
         await self._barrier.cross()
         try:
             main, strays = self._pool.in_project(), self._pool.for_strays()
@@ -40,4 +45,8 @@ class LanguageCheck:
             error = str(failure)
         files = {name: number for name in server.spec.languages if (number := self._tree.count_in([name]))}
         caveats = activity.remarks or (list(server.session.spec.caveats) if server.session else [])
-        return server.describe() | {"files": files, "minor": minor, "error": error, "caveats": caveats}
+        environment = None
+        if server.spec.checking.missing_module:
+            environment = {"found": bool(self._environment.current()), "text": self._environment.describe()}
+        outcome = {"files": files, "minor": minor, "error": error, "caveats": caveats, "environment": environment}
+        return server.describe() | outcome

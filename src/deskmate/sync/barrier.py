@@ -5,13 +5,14 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from weakref import WeakSet
 
-from deskmate.base.activity import remark, waiting
+from deskmate.base.activity import caller_env, remark, waiting
 from deskmate.base.request_context import sees_editor, shared_context
 from deskmate.base.signal import Signal
 from deskmate.documents.changes import Changes
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.tree import Tree
 from deskmate.index.finder import Finder
+from deskmate.lsp.environments.current import PythonEnvironment
 from deskmate.lsp.pool import Pool
 
 
@@ -24,8 +25,12 @@ class _Crossing:
 
 
 class Barrier:
-    def __init__(self, tree: Tree, overlays: Overlays, pool: Pool, finder: Finder) -> None:
-        self._tree, self._overlays, self._pool = tree, overlays, pool
+    """Brings everything up to date before a call."""
+
+    def __init__(
+        self, tree: Tree, overlays: Overlays, pool: Pool, finder: Finder, environment: PythonEnvironment
+    ) -> None:
+        self._tree, self._overlays, self._pool, self._environment = tree, overlays, pool, environment
         self._turn = asyncio.Lock()
         self._next: asyncio.Task[_Crossing] | None = None
         self._crossings: WeakSet[_Crossing] = WeakSet()
@@ -36,6 +41,7 @@ class Barrier:
 
     async def cross(self) -> None:
         """Callers share a catch-up that has not begun yet. Cancelling one loses no change."""
+        self._environment.hear_of(caller_env())
         self._next = self._next or asyncio.create_task(self._catch_up(), context=shared_context())
         with waiting("the latest changes to the workspace"):
             crossing = await asyncio.shield(self._next)
@@ -59,9 +65,11 @@ class Barrier:
             self._crossings.add(crossing)
             changes.buffers |= buffers
             self._pool.review()
-            if changes:
+            read = changes.plus(await self._tree.dependencies.catch_up(omissions_changed=changes.omissions))
+            read.libraries |= self._environment.refresh(changes)
+            if read:  # all that a language server may read
                 self.generation += 1
-                await self._pool.sync(changes)
+                await self._pool.sync(read)
                 self.changed.emit(changes)
             return crossing
 

@@ -15,7 +15,8 @@ from deskmate.compat.coc.shapes import Counted, Given, Limit, Result, counts, qu
 from deskmate.compat.coc.subjects import Subjects
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
-from deskmate.index.finder import Finder, LineMatch, Query
+from deskmate.index.finder import Finder, Query
+from deskmate.index.matches import LineMatch
 from deskmate.settings.display import redacted
 from deskmate.settings.globs import FileFilter
 from deskmate.settings.model import Settings
@@ -137,7 +138,7 @@ async def search(arguments: WorkspaceSearchArguments, root: Root, policy: PathPo
 
 
 def _match(hit: LineMatch) -> Match:
-    column = width(hit.text[: hit.column], "utf-16")
+    column = hit.cut + width(hit.text[: hit.column], "utf-16")
     return Match(file=unicode(hit.path), line=hit.line, column=column, text=clip(hit.text, _LINE_LIMIT, hit.column))
 
 

@@ -15,7 +15,10 @@ _REMOTE = ("nfs", "cifs", "smb", "9p", "vboxsf", "virtiofs", "fuse.sshfs", "fuse
 
 
 class Watcher(Protocol):
+    """Reports the paths that were touched in the folders that it is given."""
+
     name: str
+    drops_events: bool  # without a sign, when too many come at once
 
     def watch(self, folder: str) -> bool:
         """Report this folder's entries from now on. False if that is not possible, so it must be scanned."""
@@ -29,7 +32,10 @@ class Watcher(Protocol):
 
 
 class NoWatcher:
+    """Watches nothing, so that every folder is scanned."""
+
     name = "scan"
+    drops_events = False
 
     def watch(self, folder: str) -> bool:
         return False

@@ -11,7 +11,10 @@ _MASK |= flags.MASK_ADD  # else watching a folder again clears its mask for a mo
 
 
 class InotifyWatcher:
+    """One watch for each folder."""
+
     name = "inotify"
+    drops_events = False
 
     def __init__(self, root: str) -> None:
         self._root = root

@@ -1,6 +1,5 @@
 """pyright and basedpyright, for those who want one in place of ty."""
 
-import glob
 import os
 import re
 import sys
@@ -8,7 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 from deskmate.lsp.launch_context import LaunchContext
-from deskmate.lsp.spec import FileSync, NavigationTraits, Readiness, RestartRules, Role, Spec, Startup, locate, merged
+from deskmate.lsp.spec import (
+    CheckingTraits,
+    FileSync,
+    NavigationTraits,
+    Readiness,
+    RestartRules,
+    Role,
+    Spec,
+    Startup,
+    locate,
+    merged,
+)
 
 _COUNTED = re.compile(r"Found \d+ source files?|No source files found")
 
@@ -29,6 +39,7 @@ def specs() -> list[Spec]:
         restart=RestartRules(on_install=True),
         sync=FileSync(stand_in="def __getattr__(name): ...\n"),
         navigation=NavigationTraits(overrides_by="types"),
+        checking=CheckingTraits(missing_module=r'Import "(\w+)[\w.]*" could not be resolved'),
     )
     based = replace(pyright, id="basedpyright", command="basedpyright-langserver", install="pip install basedpyright")
     return [pyright, based]
@@ -36,14 +47,16 @@ def specs() -> list[Spec]:
 
 async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
     """It runs an interpreter to learn the search path. An untrusted one's packages are named instead."""
-    homes = [context.env.get("VIRTUAL_ENV", ""), *(os.path.join(context.root, name) for name in (".venv", "venv"))]
-    home = next((folder for folder in homes if folder and os.path.exists(os.path.join(folder, "pyvenv.cfg"))), "")
+    found = context.files.environment.current()
     given = (spec.settings.get("python") or {}).get("pythonPath", "")
-    choices = [*context.programs(given or "python3")[: bool(given)], os.path.join(home, "bin", "python")]
-    python = next(filter(context.may_run, [*choices, *context.programs("python3")]), sys.executable)
+    named = context.programs(given)[:1] if given else []
+    own = context.programs(os.path.join(found.prefix, "bin", "python3")) if found else []
+    ours = os.path.join(sys.prefix, "")
+    others = [program for program in context.programs("python3") if not program.startswith(ours)]
+    python = next(iter([*named, *own, *others]), os.path.realpath(sys.executable))
     analysis: dict[str, Any] = {"autoSearchPaths": True}
-    if home and not context.may_run(home):
-        analysis["extraPaths"] = glob.glob(os.path.join(glob.escape(home), "lib", "python*", "site-packages"))
+    if found and not named and not own:
+        analysis["extraPaths"] = list(found.packages)
     defaults = {"python": {"analysis": analysis}, "basedpyright": {"analysis": analysis}}
     forced = {"pythonPath": python, "analysis": {"logLevel": "Information"}}  # readiness is a line in its log
     settings = merged(

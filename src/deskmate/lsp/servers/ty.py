@@ -10,6 +10,7 @@ from pathspec import GitIgnoreSpec
 
 from deskmate.base.processes import shipped_program
 from deskmate.lsp.launch_context import LaunchContext
+from deskmate.lsp.servers.ty_left_out import LeftOut
 from deskmate.lsp.spec import (
     CheckingTraits,
     FileSync,
@@ -22,7 +23,9 @@ from deskmate.lsp.spec import (
     merged,
 )
 
-_ALWAYS_EXCLUDED = (".venv/", "venv/", "node_modules/", "site-packages/", ".tox/", ".nox/", ".eggs/", "_build/")
+_ALWAYS_EXCLUDED = (".venv/", "node_modules/", "site-packages/", ".tox/", ".nox/", ".eggs/")
+_EXCLUDED_BY_NAME = ("dist", "venv", "_build", "buck-out")  # by ty's default, though a project may keep code there
+_NEWEST_PYTHON = "python3.14"  # with no environment, no syntax is taken for too new
 
 
 def spec() -> Spec:
@@ -37,7 +40,7 @@ def spec() -> Spec:
                 "diagnosticMode": "workspace",  # else a file that is not open has no diagnostics
                 "configuration": {
                     "environment": {"python-platform": "all"},  # else code for other platforms has no references
-                    "src": {"exclude": ["!**/dist/"]},
+                    "src": {"respect-ignore-files": False},  # else it passes over tracked files that a rule matches
                 },
             }
         },
@@ -57,13 +60,44 @@ def spec() -> Spec:
             pulls_project=True,
             unsteady_word="Divergent",  # a type inferred from itself, which depends on the order of its threads
             exclusions=_exclusions,
+            missing_module=r"Cannot resolve imported module `(\w+)",
         ),
     )
 
 
 async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
     options = merged(spec.initialization_options, None if context.trusted else {"untrustedWorkspace": True})
-    return await locate(replace(spec, initialization_options=options), context)
+    left_out = LeftOut(context.root, context.files.tree)
+    given = (spec.settings["ty"].get("configuration") or {}).get("src") or {}
+    configuration = {
+        "environment": {"python": _environment(context)},
+        "src": {"exclude": [*_default_names(context.root), *left_out.patterns(), *given.get("exclude", ())]},
+    }
+    prepared = replace(
+        spec,
+        initialization_options=options,
+        settings=merged(spec.settings, {"ty": {"configuration": configuration}}),
+        restart=replace(spec.restart, outdated_by=left_out.is_outdated),
+        checking=replace(spec.checking, must_readmit=left_out.must_readmit),
+    )
+    return await locate(prepared, context)
+
+
+def _environment(context: LaunchContext) -> str:
+    """Left to itself, ty puts the environment that it is installed in, ours, first. So it always gets one."""
+    if found := context.files.environment.current():
+        return found.prefix
+    empty = os.path.join(context.folder, "no-environment")
+    library = "Lib" if os.name == "nt" else os.path.join("lib", _NEWEST_PYTHON)
+    os.makedirs(os.path.join(empty, library, "site-packages"), exist_ok=True)
+    return empty
+
+
+def _default_names(root: str) -> list[str]:
+    """Takes back ty's own exclusions by name, but not one that the project's configuration repeats."""
+    table = _source_table(root)
+    own = str(table.get("exclude", "")) if isinstance(table, dict) else ""
+    return [*(f"!**/{name}/" for name in _EXCLUDED_BY_NAME if name not in own), "**/site-packages/"]
 
 
 def _exclusions(root: str) -> Callable[[str], bool]:

@@ -1,7 +1,9 @@
 """TypeScript and JavaScript: TypeScript 7's own server, or typescript-language-server for older projects."""
 
+import glob
 import os
 import re
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -103,7 +105,17 @@ def _installs(context: LaunchContext) -> tuple[str, ...]:
     return tuple(os.path.join(folder, "node_modules", mark) for folder in packages for mark in _INSTALL_MARKS)
 
 
+def _follow_linked_packages(context: LaunchContext) -> None:
+    """As `npm link` and `file:` dependencies make them. The server does not ask to have them watched."""
+    for package in {context.root, *context.marked("package.json")}:
+        modules = glob.escape(os.path.join(package, "node_modules"))
+        for link in filter(os.path.islink, glob.glob(f"{modules}/*") + glob.glob(f"{modules}/@*/*")):
+            if "node_modules" not in (real := os.path.realpath(link)).split(os.sep):
+                context.files.tree.dependencies.follow(real, since=time.time_ns())
+
+
 async def _native(spec: Spec, context: LaunchContext) -> Spec:
+    _follow_linked_packages(context)
     return await locate(
         replace(spec, restart=replace(spec.restart, inputs=_installs(context)), sync=replace(spec.sync, lags=False)),
         context,
@@ -111,6 +123,7 @@ async def _native(spec: Spec, context: LaunchContext) -> Spec:
 
 
 async def _classic(spec: Spec, context: LaunchContext) -> Spec:
+    _follow_linked_packages(context)
     spec = await locate(spec, context)
     tsserver = {"useSyntaxServer": "never"}  # that one answers from a single file while the project loads
     if not context.trusted:  # left alone, it runs the TypeScript in the repository's node_modules

@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from itertools import islice
 
 from deskmate.base.errors import DeskmateError
 from deskmate.documents import disk
-from deskmate.documents.scope import Scope
+from deskmate.documents.scope import Omission, Scope
 from deskmate.documents.stamps import Stamp
 from deskmate.documents.tree import Tree
 from deskmate.settings.paths import PathPolicy
@@ -23,11 +23,10 @@ _BATCH = 500
 
 
 class _VisibleFolders(Scope):
-    def learn(self, folder: str, names: Collection[str]) -> None:
-        """Ignore files do not count: what a person keeps out of git, such as a diary, is still their notes."""
+    """Ignore files do not count: what a person keeps out of git, such as a diary, is still their notes."""
 
-    def admits(self, folder: str) -> bool:
-        return not os.path.basename(folder).startswith(".") and super().admits(folder)
+    def omits(self, folder: str) -> Omission | None:
+        return Omission.TOOLING if os.path.basename(folder).startswith(".") else super().omits(folder)
 
 
 class Vault:
@@ -36,7 +35,7 @@ class Vault:
         self.name, self.folder, self._given = name, os.path.realpath(folder), folder
         self.identity = identity_of(folder)
         self._policy = policy
-        self._tree = Tree(Root(self.folder), config, _VisibleFolders(self.folder))
+        self._tree = Tree(Root(self.folder), config, _VisibleFolders())
         self._logseq = os.path.isdir(os.path.join(self.folder, "logseq"))
         self._parser = Parser()
         self._unsaved: Mapping[str, str] = {}

@@ -16,7 +16,7 @@ from deskmate.base.processes import Child
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import PROJECT_FILE, Config, Root
 from deskmate.sources.shell.allowlist import restricted
-from deskmate.sources.shell.environment import without_credentials
+from deskmate.sources.shell.environment import with_project_programs, without_credentials
 from deskmate.sources.shell.output import Output
 from deskmate.sources.shell.sandbox import Launch, Sandbox
 from deskmate.text.wording import size
@@ -56,6 +56,8 @@ class Commands:
         if settings.shell.allowed_commands is not None:
             command = restricted(command, settings.shell.allowed_commands)
         env = without_credentials(caller_env(), settings) | {"PWD": folder}
+        # A repository must not be able to put a program of its own in the place of an allowed one.
+        env = with_project_programs(env, folder, self._root.path, first=settings.shell.allowed_commands is None)
         argv = [shutil.which("bash", path=os.defpath) or "/bin/sh", "-c", "--", command]
         if not settings.shell.sandbox:
             return await _run(Launch(argv, env), folder, seconds)

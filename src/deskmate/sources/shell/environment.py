@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Mapping
 
+from deskmate.documents.scope import holds_environment
 from deskmate.settings.credentials import references
 from deskmate.settings.model import Settings
 from deskmate.wire.roots import within
@@ -20,6 +21,7 @@ _SECRET_VALUE = re.compile(
 )
 # The ways to an editor, an agent of keys or a desktop, each of which acts with the user's full rights.
 _HANDLES = ("NVIM", "NVIM_LISTEN_ADDRESS", "SSH_AGENT_PID", "GPG_AGENT_INFO", "VSCODE_IPC_HOOK_CLI", "TMUX")
+_PROJECT_PROGRAMS = (".venv/bin", "venv/bin", "node_modules/.bin")
 
 
 def without_credentials(env: Mapping[str, str], settings: Settings) -> dict[str, str]:
@@ -35,6 +37,19 @@ def without_credentials(env: Mapping[str, str], settings: Settings) -> dict[str,
     if any(name.startswith("GIT_CONFIG_") for name in env.keys() - kept.keys()):
         kept.pop("GIT_CONFIG_COUNT", None)
     return {"PATH": os.defpath} | kept
+
+
+def with_project_programs(env: Mapping[str, str], cwd: str, root: str, *, first: bool) -> dict[str, str]:
+    """PATH gains the programs that the project has installed, those nearest to `cwd` before the root's."""
+    folders = [cwd] if within(cwd, root) else [root]
+    while folders[-1] != root:
+        folders.append(os.path.dirname(folders[-1]))
+    places = (os.path.join(folder, name) for folder in folders for name in _PROJECT_PROGRAMS)
+    found = [place for place in places if os.path.isdir(place) and os.pathsep not in place]
+    result = {**env, "PATH": os.pathsep.join([*found, env["PATH"]] if first else [env["PATH"], *found])}
+    if prefix := next((up for up in map(os.path.dirname, found) if holds_environment(up)), None):
+        result["VIRTUAL_ENV"] = prefix
+    return result
 
 
 def trusted_program(name: str, env: Mapping[str, str], root: str) -> str | None:

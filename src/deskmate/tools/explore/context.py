@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from deskmate.analysis.editor_problems import EditorProblems
+from deskmate.analysis.missing_packages import MissingPackages
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.problems import Problems
 from deskmate.analysis.targets import Targets
@@ -31,29 +32,21 @@ class ContextArguments(Arguments, frozen=True):
     offset: Offset = 0
 
 
-class FileContext:
+class CodeSummary:
+    """A file's outline and diagnostics."""
+
     def __init__(
         self,
         root: Root,
-        store: Store,
-        targets: Targets,
         navigator: Navigator,
         problems: Problems,
         in_editors: EditorProblems,
-        rules: Rules,
+        packages: MissingPackages,
     ) -> None:
-        self._root, self._store, self._targets = root, store, targets
-        self._navigator, self._problems, self._in_editors, self._rules = navigator, problems, in_editors, rules
+        self._root, self._navigator, self._problems = root, navigator, problems
+        self._in_editors, self._packages = in_editors, packages
 
-    async def describe(self, text: str, git: GitState, client: Client, caller: ToolCaller) -> list[str]:
-        document = self._store.get((await self._targets.resolve(text)).path)
-        sections = await gather(
-            [self._code(document), git.of_file(document.path), self._rules.additions(document, client, caller)]
-        )
-        head = f"{document.name}{document.mark} ({count(document.line_count, 'line')})"
-        return ["", head, *([f"({document.note})"] if document.note else []), *chain(*sections)]
-
-    async def _code(self, document: Document) -> list[str]:
+    async def lines(self, document: Document) -> list[str]:
         try:
             symbols = outline_lines((await self._navigator.outline(document)).top, 1)
             outline = ["outline:", *symbols] if symbols else ["outline: no symbols"]
@@ -62,10 +55,26 @@ class FileContext:
         except (Unsupported, ServerFailed) as error:
             return [f"no outline or diagnostics: {error}"]
         checkup = await self._in_editors.added_to(await self._problems.in_paths([document.path]), [document.path])
-        found = [f"  {p.line + 1}: {problem_text(p)}" for p in checkup.problems if p.severity != "hint"]
+        found = [problem for problem in checkup.problems if problem.severity != "hint"]
+        cause, rest = self._packages.fold(found)
         gaps = unchecked_lines(checkup, self._root)
         verdict = [f"diagnostics: {len(found) or 'none'}"] if found or not gaps else []
-        return [*outline, *verdict, *found, *gaps]
+        return [*outline, *cause, *verdict, *(f"  {p.line + 1}: {problem_text(p)}" for p in rest), *gaps]
+
+
+class FileContext:
+    """What `context` adds about one file."""
+
+    def __init__(self, store: Store, targets: Targets, code: CodeSummary, rules: Rules) -> None:
+        self._store, self._targets, self._code, self._rules = store, targets, code, rules
+
+    async def describe(self, text: str, git: GitState, client: Client, caller: ToolCaller) -> list[str]:
+        document = self._store.get((await self._targets.resolve(text)).path)
+        sections = await gather(
+            [self._code.lines(document), git.of_file(document.path), self._rules.additions(document, client, caller)]
+        )
+        head = f"{document.name}{document.mark} ({count(document.line_count, 'line')})"
+        return ["", head, *([f"({document.note})"] if document.note else []), *chain(*sections)]
 
 
 @tool("read")
@@ -75,6 +84,7 @@ async def context(
     editor: EditorState,
     pool: Pool,
     file: FileContext,
+    packages: MissingPackages,
     git: GitState,
     client: Client,
     caller: ToolCaller,
@@ -84,4 +94,4 @@ async def context(
     lines = [f"root: {root.path}", f"branch: {await git.branch()}", *await editor.describe()]
     about = await file.describe(arguments.target, git, client, caller) if arguments.target else []
     lines.append(f"language servers: {'; '.join(server.summary for server in pool.in_use()) or 'none needed'}")
-    return paged("\n".join(lines + about), arguments.offset)
+    return paged("\n".join(lines + packages.environment_line() + about), arguments.offset)

@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from deskmate.analysis.editor_problems import EditorProblems
+from deskmate.analysis.missing_packages import MissingPackages
 from deskmate.analysis.problems import Problems
 from deskmate.analysis.targets import Targets
 from deskmate.documents.overlays import Overlays
@@ -34,6 +35,7 @@ async def diagnostics(
     problems: Problems,
     overlays: Overlays,
     in_editors: EditorProblems,
+    packages: MissingPackages,
 ) -> Answer:
     """Current errors and warnings from the language servers, for unopened and unsaved files too."""
     paths = {targets.file(path) for path in arguments.paths}
@@ -52,7 +54,8 @@ async def diagnostics(
     totals = [count(levels["error"], "error"), count(levels["warning"], "warning")]
     if levels["information"]:
         totals.append(count(levels["information"], "note"))
-    lines = [f"{', '.join(totals)}; {count(checkup.checked, 'file')} checked", *gaps]
+    cause, found = packages.fold(found)
+    lines = [*cause, f"{', '.join(totals)}; {count(checkup.checked, 'file')} checked", *gaps]
     if len(found) > _MANY:
         kinds = Counter(problem.code or problem.source for problem in found).most_common()
         lines.append(f"by kind: {some([f'{kind} {number}' for kind, number in kinds], 8)}")

@@ -29,13 +29,15 @@ class SearchArguments(Arguments, frozen=True):
 
 @tool("read")
 async def search(arguments: SearchArguments, root: Root, finder: Finder, symbols: SymbolSearch) -> str:
-    """Search the disk and unsaved buffers, respecting ignore files. Text is case-sensitive; a regex may start (?i)."""
+    """Search tracked and unignored files, and unsaved buffers. Text is case-sensitive; a regex may start (?i)."""
     glob = root.relative(arguments.glob.rstrip("/") or arguments.glob)
     chosen = FileFilter(glob) if glob else None
 
     def wanted(path: str) -> bool:
         return not chosen or chosen.match(root.relative(path))
 
+    if arguments.mode == "symbol":
+        finder.remark_uncovered(wanted)
     if arguments.mode == "files":
         answer = await _files(arguments, root, finder, wanted)
     elif arguments.mode == "symbol":
@@ -73,6 +75,7 @@ async def _files(arguments: SearchArguments, root: Root, finder: Finder, wanted:
         name = root.relative(path)
         return (part in name.lower() or pattern.match(name)) and wanted(path)
 
+    finder.remark_uncovered(matches)
     found = [root.relative(path) for path in await finder.files(matches)]
     head = count(len(found), "file")
     if not found and re.search(r"[\\^$|]|\.\*.", given):

@@ -1,0 +1,35 @@
+"""Reading many files in a row without holding the event loop."""
+
+import asyncio
+
+from deskmate.base.errors import DeskmateError
+from deskmate.documents import disk
+from deskmate.documents.document import Document
+from deskmate.documents.overlays import Overlays
+from deskmate.documents.store import SIZE_LIMIT, Store
+from deskmate.settings.source import Root
+
+_LARGE = 1 << 18
+
+
+class Loader:
+    """The store, for searches. A large file is decoded on a thread, and is not kept."""
+
+    def __init__(self, root: Root, store: Store, overlays: Overlays) -> None:
+        self._root, self._store, self._overlays = root, store, overlays
+
+    async def load(self, path: str) -> Document | None:
+        """As `Store.find`, for a path with no link in it."""
+        if _LARGE < disk.size_of(path) <= SIZE_LIMIT and not self._overlays.modified(path):
+            return await asyncio.to_thread(self._read, path)
+        await asyncio.sleep(0)
+        return self._store.find(path)
+
+    def _read(self, path: str) -> Document | None:
+        name = self._root.relative(path)
+        try:
+            with self._store.open(path) as file:
+                data = file.read(SIZE_LIMIT + 1)
+            return Document(path, name, disk.text_of(data, name, len(data))) if len(data) <= SIZE_LIMIT else None
+        except (DeskmateError, OSError):
+            return None
