@@ -64,11 +64,13 @@ class MoveReferences:
         markers = [path for rules in self._rules() for path in rules.package_markers(files, old, new)]
         return Move(files, old, new, companions, markers)
 
-    async def find(self, move: Move, read: Reader, others: Sequence[ReferenceFinder] = ()) -> MoveLedger:
-        """`read` gives each file as the edit has it so far."""
+    async def find(
+        self, move: Move, read: Reader, others: Sequence[ReferenceFinder], changed: Iterable[str] = ()
+    ) -> MoveLedger:
+        """`read` gives each file as the edit has it so far, and `changed` are those that a search would misjudge."""
         finders = [finder for rules in self._rules() if (finder := rules.reference_finder(move))]
         finders += (PathReferences(move), *others)
-        documents, gaps = await self._candidates(move, finders, read)
+        documents, gaps = await self._candidates(move, finders, read, changed)
         for document in documents:
             await (prepare([document.syntax]) if len(document.text) > _PARSED_AHEAD else asyncio.sleep(0))
             for finder in finders:
@@ -87,14 +89,14 @@ class MoveReferences:
         return MoveLedger(hits, gaps)
 
     async def _candidates(
-        self, move: Move, finders: list[ReferenceFinder], read: Reader
+        self, move: Move, finders: list[ReferenceFinder], read: Reader, changed: Iterable[str]
     ) -> tuple[list[Document], list[str]]:
         languages = {self._tree.language_of(path) for path in move.files}
         families = {language_for(name).family for name in languages if language_for(name).is_code}
         related = [name for name in self._tree.languages() if language_for(name).family in families]
         await self._denied.check(os.path.basename(move.old).partition(".")[0] or move.old, related)
         words = {word for finder in finders for word in finder.words()}
-        paths = {*move.files, *(path for finder in finders for path in finder.neighbours())}
+        paths = {*move.files, *changed, *(path for finder in finders for path in finder.neighbours())}
         mentioning = set()
         for word in words:
             if not any(other != word and other in word for other in words):
@@ -106,7 +108,7 @@ class MoveReferences:
                 continue
             if document := read(path):
                 documents.append(document)
-            elif path in mentioning and self._policy.can_read(path):
+            elif path in mentioning and self._policy.can_read(path) and not self._store.find(path):
                 if self._tree.language_of(path) in related:
                     name = os.path.relpath(path, move.before.root)
                     raise Refused(f"nothing was changed: {name} may import this, but is too large or not text")
@@ -145,11 +147,16 @@ def _occurrence(document: Document, found: Reference) -> Occurrence:
     place = Place(document, found.span)
     if found.certainty is Certainty.CERTAIN:
         return Occurrence(place, Verdict.CONFIRMED)
-    if document.path.endswith(_DOCUMENTS) or document.syntax.region_at(found.span.start).kind in (
-        "comment",
-        "docstring",
-    ):
+    if is_prose(place):
         return Occurrence(place, Verdict.TEXT, found.reason)
     if found.certainty is Certainty.LIKELY or found.new is None:
         return Occurrence(place, Verdict.UNCONFIRMED, found.reason)
     return Occurrence(place, Verdict.TEXT, found.reason, Suspicion.STRING)
+
+
+def is_prose(place: Place) -> bool:
+    document = place.document
+    return document.path.endswith(_DOCUMENTS) or document.syntax.region_at(place.span.start).kind in (
+        "comment",
+        "docstring",
+    )

@@ -1,11 +1,14 @@
-"""What may be left of a move in a language whose imports only its server knows, if anything does."""
+"""What may be left of a move or a deletion, where imports do not tell."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
 from deskmate.syntax.parsed import Parsed
+from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.words import occurrences
+
+_NAME_LIMIT = 30  # each costs a search of the project
 
 
 class NameReferences(ReferenceFinder):
@@ -29,3 +32,32 @@ class NameReferences(ReferenceFinder):
 
 def _stem_of(path: str) -> str:
     return os.path.splitext(os.path.basename(path.removesuffix(f"{os.sep}mod.rs")))[0]
+
+
+class DeclarationReferences(ReferenceFinder):
+    """For deleted files: the names that they declare, in the languages in which a file is not a module of its own."""
+
+    def __init__(self, move: Move) -> None:
+        super().__init__(move)
+        self._families: dict[str, str] = {}
+        for path in sorted(move.files):
+            language = language_for(language_by_name(path))
+            is_module = language.family in ("python", "javascript") or (language.family == "go" and move.is_folder)
+            source = move.before.read(path) if language.is_code and not is_module else None
+            for declared in source.declarations if source else ():
+                if declared.name not in ("main", "init") and len(self._families) < _NAME_LIMIT:
+                    self._families[declared.name] = language.family
+
+    def words(self) -> set[str]:
+        return set(self._families)
+
+    def references(self, source: Parsed, path: str) -> Iterator[Reference]:
+        for name, family in self._families.items():
+            for span in occurrences(source.text, name) if source.language.family == family else ():
+                if not source.prose_at(span.start):
+                    yield Reference(span, None, Certainty.POSSIBLE, "a name that a deleted file declared")
+
+
+def only_describes(move: Move, gone: Collection[str]) -> bool:
+    """Whether a deleted file is a stub whose source stays."""
+    return move.old.endswith((".pyi", ".d.ts", ".d.mts", ".d.cts")) and any(p not in gone for p in move.companions)
