@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.oracle.changes import KINDS
+from benchmarks.oracle.changes import KINDS, USUAL_KINDS
 from benchmarks.oracle.peers import PEERS
 from benchmarks.oracle.projects import HELD_BACK, USUAL
 from benchmarks.oracle.trials import Outcome, run, trials
@@ -20,7 +20,7 @@ def parse():
         prog="python -m benchmarks.oracle", epilog="Exits with 1 if a change broke in silence or was not undone."
     )
     parser.add_argument("--projects", nargs="+", choices=GROUPS, default=["usual"])
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=USUAL_KINDS)
     parser.add_argument("--peer", choices=PEERS, default="deskmate")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=300, help="in all the projects together")

@@ -84,11 +84,6 @@ def _internal_to(path):
 
 def delete(subjects, random, popular):
     """A much-mentioned name is always refused, so the other half here is the least mentioned ones."""
-    if random.random() < 0.15:
-        path = subjects.module(random, popular)
-        inside = sum(words[stem_of(path)] for name, words in subjects.words.items() if name.startswith(path))
-        refusable = "other files mention it" if subjects.mentions[stem_of(path)] > inside else ""
-        return Change("delete", "module", "edit", {"edits": [{"target": path, "delete": True}]}, refusable=refusable)
     functions = {found.names for found in subjects.declarations if found.kind in ("function", "method")}
     choices = [
         found
@@ -106,5 +101,12 @@ def delete(subjects, random, popular):
     return Change("delete", found.kind, "edit", {"edits": edits}, found, refusable)
 
 
+def delete_module(subjects, random, popular):
+    """Like `rm`, this goes ahead whatever it breaks. So all that counts is that it does not do so in silence."""
+    edits = [{"target": subjects.module(random, popular), "delete": True}]
+    return Change("delete-module", "module", "edit", {"edits": edits})
+
+
 # Each with its share of a run.
-KINDS = {"rename": (rename, 4), "move": (move, 1), "delete": (delete, 1)}
+KINDS = {"rename": (rename, 4), "move": (move, 1), "delete": (delete, 1), "delete-module": (delete_module, 1)}
+USUAL_KINDS = ["rename", "move", "delete"]

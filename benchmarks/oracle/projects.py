@@ -9,6 +9,7 @@ import sys
 import tarfile
 import tempfile
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,16 +95,14 @@ class PythonProject(Project):
         _run(sys.executable, "-m", "venv", "--without-pip", desk.root / ".venv")
         folders = (desk.root / self.folders[0]).parent, self.cache / "packages", HERE / "plugin"
         (next(desk.root.glob(".venv/lib/*/site-packages")) / "project.pth").write_text("\n".join(map(str, folders)))
-        if not (self.cache / "skipped.json").exists():
-            output = self._pytest(desk, {"ORACLE_SURVEY": str(self.cache / "survey.json")}).stdout
-            assert (self.cache / "survey.json").exists(), output
-            survey = json.loads((self.cache / "survey.json").read_text())
-            skipped, spent = survey["failing"], 0
-            for test in sorted(survey["costs"], key=survey["costs"].get):
-                spent += survey["costs"][test]
-                if spent > TEST_SECONDS:
-                    skipped.append(test)
-            (self.cache / "skipped.json").write_text(json.dumps(skipped))
+        if not (survey := self.cache / "survey.json").exists():
+            output = self._pytest(desk, {"ORACLE_SURVEY": str(survey)}, "--continue-on-collection-errors").stdout
+            assert survey.exists(), output
+        costs, failing = (json.loads(survey.read_text())[key] for key in ("costs", "failing"))
+        tests = sorted(costs.keys() - failing, key=lambda test: (costs[test], test))
+        totals = accumulate(costs[test] for test in tests)
+        chosen = [test for test, total in zip(tests, totals, strict=True) if total <= TEST_SECONDS]
+        (desk.base / "tests.json").write_text(json.dumps(chosen))
 
     def declarations(self, desk):
         inherited = json.loads((self.cache / "survey.json").read_text())["inherited"]
@@ -111,7 +110,7 @@ class PythonProject(Project):
         return [found for path, text in texts.items() for found in python_declarations(path, text, inherited)]
 
     def test(self, desk):
-        run = self._pytest(desk, {"ORACLE_SKIP": str(self.cache / "skipped.json")}, "-x")
+        run = self._pytest(desk, {"ORACLE_TESTS": str(desk.base / "tests.json")}, "-x")
         return TestRun(not run.returncode, " ".join(re.findall(r"\d+ (?:passed|unimportable)", run.stdout)), run.stdout)
 
     def forget(self, desk, paths):

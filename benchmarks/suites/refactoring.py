@@ -1,7 +1,7 @@
 """A short run of the oracle, beside Serena on the same renames. `python -m benchmarks.oracle` makes longer ones."""
 
 from benchmarks.measuring import Figure
-from benchmarks.oracle.changes import KINDS
+from benchmarks.oracle.changes import USUAL_KINDS
 from benchmarks.oracle.projects import USUAL
 from benchmarks.oracle.trials import Outcome, run
 
@@ -10,8 +10,8 @@ PROJECTS = USUAL[:3]
 
 
 def measure():
-    ours = list(run(PROJECTS, "deskmate", SEED, list(KINDS), COUNT))
-    theirs = list(run(PROJECTS, "serena", SEED, list(KINDS), COUNT))
+    ours = list(run(PROJECTS, "deskmate", SEED, USUAL_KINDS, COUNT))
+    theirs = list(run(PROJECTS, "serena", SEED, USUAL_KINDS, COUNT))
     yield _figure("Changes that broke the tests in silence", Outcome.SILENT, ours, theirs, "0%", lambda part: not part)
     yield _figure("Changes that broke them after a warning", Outcome.WARNED, ours, theirs, "≤ 2%", lambda p: p <= 0.02)
     renames = [

@@ -35,6 +35,12 @@ def test_a_dotted_path_that_leads_to_the_module_changes_in_every_kind_of_file(ya
     run(yard, "import test_it")
 
 
+def test_a_dotted_path_in_a_regular_expression_changes(yard):
+    yard.write(APP | {"check.py": r'import re, app.cli; assert re.match(r"app\.cli", app.cli.__name__)'})
+    yard.refactor("app/cli.py", move_to="lib/shell.py")
+    run(yard, "import check")
+
+
 def test_an_import_in_an_example_keeps_the_name_that_the_example_uses(yard):
     yard.write(APP | {"app/db.py": "", "README.md": "```\nfrom app import cli\nfrom app import db, cli as c\n```\n"})
     yard.refactor("app/cli.py", move_to="lib/shell.py")

@@ -2,7 +2,7 @@
 
 It imports each module of the packages in ORACLE_PACKAGES, since tests leave some out. With ORACLE_SURVEY it writes to
 that file what each test function costs, which fail, and what each class inherits from outside the project. With
-ORACLE_SKIP it leaves out the test functions which that file lists.
+ORACLE_TESTS it runs only the test functions which that file lists.
 """
 
 import importlib
@@ -10,6 +10,7 @@ import json
 import os
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -21,10 +22,22 @@ def function_of(node_id):
     return node_id.partition("[")[0]
 
 
+@cache
+def chosen():
+    path = os.environ.get("ORACLE_TESTS")
+    return set(json.loads(Path(path).read_text())) if path else None
+
+
+def pytest_ignore_collect(collection_path):
+    """Collecting a file can cost more than all the tests that are run."""
+    if chosen() and collection_path.match("test*.py"):
+        return not any(test.startswith(f"{os.path.relpath(collection_path)}::") for test in chosen()) or None
+    return None
+
+
 def pytest_collection_modifyitems(items):
-    if path := os.environ.get("ORACLE_SKIP"):
-        skipped = set(json.loads(Path(path).read_text()))
-        items[:] = [item for item in items if function_of(item.nodeid) not in skipped]
+    if chosen():
+        items[:] = [item for item in items if function_of(item.nodeid) in chosen()]
 
 
 @pytest.hookimpl(wrapper=True)

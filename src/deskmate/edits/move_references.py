@@ -11,8 +11,8 @@ from deskmate.analysis.places import Place
 from deskmate.base.errors import Refused
 from deskmate.documents.disk import may_be_text
 from deskmate.documents.document import Document
+from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
-from deskmate.documents.tree import Tree
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.index.finder import Finder
 from deskmate.languages.files import FileSet
@@ -20,7 +20,6 @@ from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
 from deskmate.languages.paths import PathReferences
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rules import LanguageRules
-from deskmate.settings.paths import PathPolicy
 from deskmate.syntax.parsed import Parsed, prepare
 from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.edits import TextEdit, apply_edits
@@ -49,14 +48,13 @@ class MoveLedger(NamedTuple):
 class MoveReferences:
     """Asks each language of the project, and needs no language server."""
 
-    def __init__(self, store: Store, tree: Tree, finder: Finder, denied: DeniedUses, policy: PathPolicy) -> None:
-        self._policy = policy
-        self._store, self._tree, self._finder, self._denied = store, tree, finder, denied
+    def __init__(self, store: Store, project: ProjectFiles, finder: Finder, denied: DeniedUses) -> None:
+        self._store, self._project, self._finder, self._denied = store, project, finder, denied
 
     def describe(self, root: str, old: str, new: str) -> Move:
-        paths = set(self._tree.files())
+        paths = self._project.paths()
         if os.path.isdir(old) and not os.path.islink(old):
-            paths.update(path for path in self._tree.files() if within(path, old))
+            paths.update(path for path in self._project.tree.files() if within(path, old))
         else:
             paths.add(old)
         files = FileSet(root, paths, self._parsed)
@@ -91,34 +89,32 @@ class MoveReferences:
     async def _candidates(
         self, move: Move, finders: list[ReferenceFinder], read: Reader, changed: Iterable[str]
     ) -> tuple[list[Document], list[str]]:
-        languages = {self._tree.language_of(path) for path in move.files}
+        languages = {self._project.tree.language_of(path) for path in move.files}
         families = {language_for(name).family for name in languages if language_for(name).is_code}
-        related = [name for name in self._tree.languages() if language_for(name).family in families]
+        related = [name for name in self._project.tree.languages() if language_for(name).family in families]
         await self._denied.check(os.path.basename(move.old).partition(".")[0] or move.old, related)
         words = {word for finder in finders for word in finder.words()}
         paths = {*move.files, *changed, *(path for finder in finders for path in finder.neighbours())}
         mentioning = set()
         for word in words:
             if not any(other != word and other in word for other in words):
-                mentioning.update(await self._finder.containing(word, ["", *self._tree.languages()]))
-        documents, uncovered = [], list[str]()
+                mentioning.update(await self._finder.files_with(word))
+        documents, uncovered = [], self._project.uncovered()
         for path in sorted(paths | mentioning):
             await asyncio.sleep(0)
-            if path in self._tree.links or not may_be_text(path):
+            if path in self._project.tree.links or not may_be_text(path):
                 continue
             if document := read(path):
                 documents.append(document)
-            elif path in mentioning and self._policy.can_read(path) and not self._store.find(path):
-                if self._tree.language_of(path) in related:
+            elif path in mentioning and not self._store.find(path):
+                if self._project.tree.language_of(path) in related:
                     name = os.path.relpath(path, move.before.root)
                     raise Refused(f"nothing was changed: {name} may import this, but is too large or not text")
-                uncovered += (
-                    [f"{os.path.relpath(path, move.before.root)} (not read)"] if os.path.getsize(path) > 8 << 20 else []
-                )
-        return documents, uncovered
+                uncovered[path] = "too large or not text"
+        return documents, self._project.describe(uncovered)
 
     def _rules(self) -> list[LanguageRules]:
-        return list(dict.fromkeys(map(rules_for, sorted(self._tree.languages()))))
+        return list(dict.fromkeys(map(rules_for, sorted(self._project.tree.languages()))))
 
     def _parsed(self, path: str) -> Parsed | None:
         document = self._store.find(path)

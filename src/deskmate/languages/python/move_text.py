@@ -23,7 +23,8 @@ _AS_MODULE = re.compile(
 )
 _FROM = re.compile(r"""from[ \t]+([\w.]+)[ \t]+import[ \t]+(?:[\w \t,]*|\([\w\s,\\"]*)\Z""")
 _REST_OF_STATEMENT = re.compile(r"[\w \t,]*\)?")
-_COMPUTED = ("{", "%s", '"', "'")
+_COMPUTED = re.compile(r"""\.(?:\{|%s|["']\s*\+)""")
+_ESCAPED = re.compile(r"(?:\w+(\\+\.))+\Z")
 _REACH = 400
 
 
@@ -38,6 +39,9 @@ class TextReferences:
         for span in occurrences(text, stem):
             if text.startswith(("-", "/"), span.end) or is_program_text(self._source, span.start):
                 continue
+            if text.endswith("\\.", 0, span.start):
+                yield from self._in_pattern(span)
+                continue
             found = _DOTTED.search(text, max(0, span.start - _REACH), span.start)
             assert found
             whole = Span(found.start(1), span.end)
@@ -50,12 +54,21 @@ class TextReferences:
         """Names that are put together at run time, and could be the module's."""
         moved, text = self._moved, self._text
         package = dotted_name(moved.parent, moved.before.home(moved.old_key))
-        spans = [span for span in occurrences(text, package) if text.startswith(".", span.end)]
-        spans = [span for span in spans if text.startswith(_COMPUTED, span.end + 1) and text[span.start - 1] in "'\""]
+        spans = [span for span in occurrences(text, package) if _COMPUTED.match(text, span.end)]
+        spans = [span for span in spans if text.endswith(("'", '"'), 0, span.start)]
         if os.path.dirname(self._path) == moved.parent and not moved.keeps_parent:
             spans += (span for word in ("iter_modules", "walk_packages") for span in occurrences(text, word))
         for span in spans:
             yield Reference(span, None, Certainty.POSSIBLE, "a computed module name")
+
+    def _in_pattern(self, span: Span) -> Iterator[Reference]:
+        """In a regular expression, whose dots are escaped."""
+        moved = self._moved
+        if found := _ESCAPED.search(self._text, max(0, span.start - _REACH), span.start):
+            located = moved.before.locate(found[0].replace(found[1], ".") + moved.stem, self._path)
+            if located and located.key == moved.old_key:
+                new = moved.find_name(moved.new_key, self._path, located.root).replace(".", found[1])
+                yield Reference(Span(found.start(), span.end), new or None)
 
     def _dotted(self, span: Span) -> Reference | None:
         moved, text = self._moved, self._text
