@@ -6,6 +6,7 @@ import os
 import secrets
 import tokenize
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -53,6 +54,7 @@ class Draft:
         self._store, self._overlays, self._tree = sources.store, sources.overlays, sources.tree
         self._entries = Entries(sources.root, sources.policy, sources.overlays, limited=limited)
         self._name = sources.root.relative
+        self._first_read = cache(sources.store.get)  # what the spans of an edit refer to, whatever happens later
         self._buffer_only = buffer_only
         self._deleted: list[FileChange] = []
 
@@ -78,7 +80,7 @@ class Draft:
         if not file:
             if path in self._entries.vacated:
                 raise NotFound(f"{self._name(path)} is moved or deleted earlier in this edit")
-            return self._store.get(path)
+            return self._first_read(path)
         if not file.after and file.origin and not file.new:
             file.before = file.after = self._store.get(file.origin)
         if not file.after:
@@ -240,7 +242,7 @@ class Draft:
                 rewrites.append(Put(file.origin, file.old, file.new))
             elif file.origin == path:
                 continue
-            if not self._entries.is_folder(path):
+            if file.old or not self._entries.is_folder(path):
                 files.append(FileChange(file.origin, path, before, after, file.in_buffer))
         return Plan(
             [*self._once_each(rewrites), *steps], buffers, sorted(files, key=lambda change: change.path), undoes
@@ -256,11 +258,7 @@ class Draft:
         """Hard links are one file under several names."""
         by_file: dict[object, Put] = {}
         for step in rewrites:
-            try:
-                status = os.lstat(step.path)
-            except OSError:
-                raise Shifted(f"{self._name(step.path)} went away while the edit was planned") from None
-            first = by_file.setdefault((status.st_dev, status.st_ino) if status.st_nlink > 1 else step.path, step)
+            first = by_file.setdefault(self._entries.inodes.get(step.path, step.path), step)
             if first.after != step.after:
                 raise Refused(f"{self._name(first.path)} and {self._name(step.path)} are one file; edit it by one name")
         return by_file.values()
@@ -295,6 +293,8 @@ class Draft:
         buffers = self._overlays.modified(path) or self._overlays.open(path)
         if not buffers:
             raise Refused(f"{document.name} is not open in an attached editor, so it has no buffer to edit")
+        if document.text != self._first_read(path).text:
+            raise Shifted(f"{document.name} changed while the edit was planned")
         return Document(path, document.name, Decoded(buffers[-1].text, "utf-8", b""), "unsaved")
 
     def _saved(self, path: str) -> Document | None:

@@ -42,6 +42,7 @@ class Entries:
         self.readable, self.writable = cache(policy.readable), cache(policy.writable)
         self._resolved = cache(os.path.realpath)
         self._vacated_by_folded: dict[str, str] = {}
+        self.inodes: dict[str, tuple[int, int]] = {}  # of the files that were read and have hard links
         self._nodes: dict[str, Node] = {}
         self._limited, self._bytes = limited, 0
 
@@ -162,7 +163,8 @@ class Entries:
         if path in self._nodes:
             return self._nodes[path]
         try:
-            self.count(os.lstat(path).st_size)
+            status = os.lstat(path)
+            self.count(status.st_size)
             node = node_at(path)
         except FileNotFoundError:
             node = None
@@ -171,6 +173,8 @@ class Entries:
         if not node:
             raise Shifted(f"{self.name(path)} went away while the edit was planned")
         self._nodes[path] = node
+        if status.st_nlink > 1:
+            self.inodes[path] = (status.st_dev, status.st_ino)
         return node
 
     def count(self, size: int) -> None:

@@ -14,11 +14,13 @@ from msgspec.structs import replace
 
 from deskmate.documents import filesystem
 from deskmate.documents.nodes import Changed, beside, discard, is_redirected, node_at, same_content, write_new
-from deskmate.documents.plan import Node, Put
+from deskmate.documents.plan import Put
 from deskmate.text.diffs import fitted
 from deskmate.text.edits import TextEdit, apply_edits
 from deskmate.text.merging import without_change
 from deskmate.text.positions import Span, Text
+
+_NOT_OURS_TO_COPY = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EINVAL)  # its folder, or its owner
 
 
 class Replacement:
@@ -35,17 +37,19 @@ class Replacement:
         """Check the file and write its copy, which has to reach the disk before it takes the place of other content."""
         status = self._status()
         self._seen = _signature(status)
-        if not same_content(node_at(self.path), self._before):
+        if is_redirected(self.path) or not same_content(node_at(self.path), self._before):
             raise Changed(self.path)
         _check_no_writer(self.path)
-        if status.st_nlink > 1 or status.st_dev != os.stat(os.path.dirname(self.path)).st_dev:
+        if status.st_nlink > 1:
             return
         try:
             write_new(self._copy, self._after.data, 0o600, durably=True)
             filesystem.copy_metadata(self.path, status, self._copy)
             self._change_mode(self._copy)
             self._copied = True
-        except PermissionError:
+        except OSError as error:
+            if error.errno not in _NOT_OURS_TO_COPY:
+                raise
             discard(self._copy)
 
     def make(self) -> None:
@@ -80,7 +84,8 @@ class Replacement:
         try:
             self._exchanged = filesystem.exchange(self.path, self._copy)
             if not self._exchanged:
-                self._new_content((node_at(self.path) or Node("file")).data)
+                if not same_content(node_at(self.path), self._before):
+                    raise Changed(self.path)
                 os.replace(self._copy, self.path)
         except FileNotFoundError:
             raise Changed(self.path) from None
@@ -92,11 +97,9 @@ class Replacement:
 
     def _status(self) -> os.stat_result:
         try:
-            if not is_redirected(self.path):
-                return os.lstat(self.path)
+            return os.lstat(self.path)
         except (FileNotFoundError, NotADirectoryError):
-            pass
-        raise Changed(self.path)
+            raise Changed(self.path) from None
 
     def _new_content(self, found: bytes) -> bytes:
         if found != self._before.data:

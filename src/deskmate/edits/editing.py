@@ -1,10 +1,12 @@
 """Carrying out a plan, or trying it: check, commit, check again. The caller holds the gate alone."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from deskmate.base.activity import waiting
 from deskmate.base.errors import DeskmateError
 from deskmate.base.request_context import edit_id
 from deskmate.documents.changes import Changes
@@ -19,6 +21,7 @@ from deskmate.lsp.pool import Pool
 from deskmate.sync.barrier import Barrier
 
 log = logging.getLogger(__name__)
+_QUICK_TO_COMPARE = 200_000  # characters
 
 
 @dataclass
@@ -54,6 +57,7 @@ class Editing:
         outcome.dry_run = dry_run
         if not plan:
             return outcome
+        await _find_hunks(plan.files)
         await self._committer.verify(plan)
         with Interference(self._barrier, self._store, plan.files) as others:
             shares = await self._checker.before(plan.files, dry_run=dry_run) if check else []
@@ -126,3 +130,10 @@ class Editing:
         if any(file.old_path != file.new_path for file in changes):
             verdict.unchecked.append("imports of files that come or go, since the server still sees the disk as it is")
         return verdict
+
+
+async def _find_hunks(files: Sequence[FileChange]) -> None:
+    """The check and the answer both need them, and for a wide edit they would hold the event loop."""
+    if sum(len(file.before or "") + len(file.after or "") for file in files) > _QUICK_TO_COMPARE:
+        with waiting("the files to be compared"):
+            await asyncio.to_thread(lambda: [file.hunks for file in files])
