@@ -49,10 +49,11 @@ def arguments_of(tool_name: str) -> list[str]:
 
 
 def _tools() -> list["Tool"]:
+    from deskmate.compat.coc import EXTRA_TOOLS
     from deskmate.settings.access import Client
     from deskmate.settings.source import Config, Root
     from deskmate.tools.catalogue import TOOLS, Catalogue
 
     with contextlib.suppress(DeskmateError):
-        return Catalogue(Config(Root(home()))).listed(Client(frozenset(GROUPS)))
+        return Catalogue(Config(Root(home())), EXTRA_TOOLS).listed(Client(frozenset(GROUPS)))
     return list(TOOLS)

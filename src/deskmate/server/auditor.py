@@ -23,6 +23,8 @@ _PATH_LIMIT = 50
 
 
 class Auditor:
+    """Middleware that writes one audit record for each request."""
+
     def __init__(self, root: Root, config: Config, log: AuditLog) -> None:
         self._root, self._config, self._log = root, config, log
 

@@ -5,11 +5,12 @@ import hmac
 import os
 import secrets
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
 from deskmate.base.errors import Denied, SettingsError
+from deskmate.compat.coc.handshake import AuthParams, Delegation, welcome
 from deskmate.server.auditor import Auditor
 from deskmate.server.listener import Listener
 from deskmate.server.peer import Peer, Peers
@@ -20,29 +21,6 @@ from deskmate.wire import rpc
 
 _PATIENCE_SECONDS = 5
 _CHALLENGE_LIMIT = 8
-_METHODS = ("coc/auth", "coc/challenge", "coc/status", "coc/subscribe", "coc/unsubscribe")
-
-
-class Delegation(msgspec.Struct):
-    """What the server of a root around ours says of the caller for whom it connects."""
-
-    root: str
-    token: str | None  # the name of a team token
-    denied: list[str]  # globs
-
-
-class AuthParams(msgspec.Struct, rename="camel"):
-    """The params of `coc/auth`. Those after `client_info` are deskmate's own."""
-
-    token: str | None = None
-    nonce: str | None = None
-    signature: str | None = None
-    client_info: dict[str, Any] | None = None
-    role: Literal["mcp", "editor", "control", "gateway", "delegate"] = "mcp"
-    allow: list[str] = []
-    env: dict[str, str] | None = None
-    reports_root: bool = False
-    delegated_by: Delegation | None = None
 
 
 class Authenticator:
@@ -73,7 +51,7 @@ class Authenticator:
         if hello.role in ("mcp", "editor"):
             self._auditor.note(peer, f"connect/{hello.role}")
         if introduced:
-            peer.send(rpc.result(rpc.id_of(message), self._welcome()))
+            peer.send(rpc.result(rpc.id_of(message), welcome(self._listener.record, self._config.current.mcp)))
         else:
             peer.put_back(message)
         return True
@@ -130,18 +108,6 @@ class Authenticator:
             raise Denied("the team token was revoked")
         self._config.inherit(outer.root, tuple(outer.denied))
         return replace(client, token=next(iter(tokens), None), caller_root=outer.root)
-
-    def _welcome(self) -> rpc.Message:
-        record, mcp = self._listener.record, self._config.current.mcp
-        return {
-            "ok": True,
-            "protocolVersion": record["protocolVersion"],
-            "serverInfo": record["serverInfo"],
-            "capabilities": {"tools": {"listChanged": True}, "resources": {"subscribe": True, "listChanged": True}},
-            "extensions": _METHODS,
-            "frameMaxBytes": mcp.frame_max_bytes,
-            "idleTimeout": mcp.idle_timeout,
-        }
 
     def _follow_key(self) -> None:
         """A new key, or none, ends what the old credentials began. Bridges then authenticate again."""

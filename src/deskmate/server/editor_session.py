@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class EditorSession:
+    """Attaches an editor, and passes its messages on until it leaves."""
+
     def __init__(self, peer: Peer, parts: Parts) -> None:
         self._peer, self._parts, self._editors = peer, parts, parts.get(Editors)
         self._channel = Channel(peer.send)

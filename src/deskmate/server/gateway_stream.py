@@ -22,10 +22,10 @@ from mcp_types import RequestParams
 
 from deskmate.base.errors import Denied, DeskmateError
 from deskmate.base.tasks import Background
+from deskmate.compat.plain.methods import PlainMethods
 from deskmate.server.auditor import Auditor
 from deskmate.server.mcp_server import McpServer
 from deskmate.server.peer import Peer
-from deskmate.server.plain import PlainMethods
 from deskmate.settings.access import Client
 from deskmate.settings.source import Root
 from deskmate.settings.tokens import Token, Tokens
@@ -44,6 +44,8 @@ _RECHECK_SECONDS = 1.0
 
 
 class RelayedRequest(msgspec.Struct):
+    """An HTTP client's request, as the gateway passes it on."""
+
     token: str
     revision: str
     id: rpc.Id

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from deskmate.base.parts import Parts
+from deskmate.compat.coc import EXTRA_TOOLS
 from deskmate.documents.journal import Journal
 from deskmate.server.auth import Authenticator
 from deskmate.server.listener import Listener
@@ -24,7 +25,7 @@ _TICK_SECONDS = 1.0
 
 
 async def serve(root: str, port: int | None, listening: Callable[[], None]) -> NoReturn:
-    parts = Parts(Root(root), Installation())
+    parts = Parts(Root(root), Installation(), EXTRA_TOOLS)
     parts.get(Journal).recover(starting=True)  # before anyone can connect, so that no call sees half an edit
     await parts.get(Lifetime).run(port, listening)
     await parts.aclose()

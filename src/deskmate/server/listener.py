@@ -20,6 +20,8 @@ Accept = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 
 class Listener:
+    """Accepts connections, and publishes where."""
+
     def __init__(self, root: Root, config: Config) -> None:
         self._config = config
         self._server: asyncio.Server | None = None

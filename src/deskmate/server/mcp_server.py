@@ -10,11 +10,11 @@ from mcp.shared.exceptions import MCPError
 
 from deskmate import __version__
 from deskmate.base.errors import TimedOut, UnknownTool
+from deskmate.compat.coc.resource_methods import Resources
 from deskmate.server.auditor import Auditor
 from deskmate.server.instructions import instructions_for
 from deskmate.server.peer import Peer
 from deskmate.server.prompts import PromptMethods
-from deskmate.server.resources import Resources
 from deskmate.server.tool_calls import STRUCTURED_SINCE, ToolCalls, error_code
 from deskmate.server.unsaved_guard import UnsavedTextGuard
 from deskmate.tools.catalogue import Catalogue
@@ -26,6 +26,8 @@ Context = ServerRequestContext[Peer]
 
 
 class McpServer:
+    """The SDK's server, with our handlers and middleware."""
+
     def __init__(
         self,
         catalogue: Catalogue,

@@ -2,10 +2,9 @@
 
 import time
 from contextlib import aclosing
-from typing import Annotated, Any
+from typing import Any
 
 import anyio
-import msgspec
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp.server.runner import serve_dual_era_loop
 from mcp.shared.message import SessionMessage
@@ -15,26 +14,20 @@ from pydantic import ValidationError
 
 from deskmate.base.parts import Parts
 from deskmate.base.tasks import Background
+from deskmate.compat.coc.event_methods import EventMethods
+from deskmate.compat.coc.subscriptions import Subscriber, Subscriptions
 from deskmate.server.auditor import Auditor
 from deskmate.server.early_calls import EarlyCalls
 from deskmate.server.mcp_server import McpServer
 from deskmate.server.peer import Peer
 from deskmate.server.recorder import Recorder
 from deskmate.server.status import ServerStatus
-from deskmate.server.subscriptions import Subscriber, Subscriptions
 from deskmate.settings.source import Config
 from deskmate.tools.catalogue import Catalogue
 from deskmate.wire import rpc
 from deskmate.wire.recordings import Installation
 
 _IDLE_TICK_SECONDS = 1.0
-
-
-class _Events(msgspec.Struct, rename="camel"):
-    """The params of `coc/subscribe`. `missed_ms` is deskmate's own: a bridge sends it when it has reconnected."""
-
-    events: Annotated[list[Any], msgspec.Meta(max_length=1000)] = []
-    missed_ms: Annotated[int, msgspec.Meta(ge=0, le=1 << 53)] = 0
 
 
 class _BatchReply:
@@ -57,6 +50,7 @@ class McpStream:
         self._subscriptions = parts.get(Subscriptions)
         self._subscriber = Subscriber(peer.client, self._deliver, peer.send)
         self._tasks = Background()
+        self._events = EventMethods(self._subscriptions, self._subscriber, self._send, self._tasks)
         self._recorder = Recorder(peer, parts.get(Installation), parts.get(Config), parts.get(Catalogue))
 
     async def run(self) -> None:
@@ -124,7 +118,7 @@ class McpStream:
                 self._send(rpc.result(ident, self._parts.get(ServerStatus).report(self._peer.client)))
                 return None
             case {"method": "coc/subscribe" | "coc/unsubscribe" as method, "id": _}:
-                self._subscribe(ident, method, message.get("params"))
+                self._events.answer(ident, method, message.get("params"))
                 return None
             case {"method": "initialize", "params": {"clientInfo": {"name": str()} as info}}:
                 self._initialized = True
@@ -157,25 +151,6 @@ class McpStream:
         if batch.answers and not batch.awaited:
             self._peer.send(batch.answers)
         return True
-
-    def _subscribe(self, ident: rpc.Id | None, method: str, params: Any) -> None:
-        try:
-            asked = msgspec.convert(params or {}, _Events)
-        except msgspec.ValidationError as error:
-            self._send(rpc.error(ident, rpc.INVALID_PARAMS, f"Invalid params: {error}"))
-            return
-        names = list(dict.fromkeys(name for name in asked.events if isinstance(name, str) and name.startswith("coc/")))
-        if method == "coc/unsubscribe":
-            self._subscriptions.remove(self._subscriber, names)
-            self._send(rpc.result(ident, {"unsubscribed": names}))
-            return
-        self._subscriptions.add(self._subscriber, names)
-
-        async def confirm() -> None:
-            await self._subscriptions.in_force(asked.missed_ms / 1000)
-            self._send(rpc.result(ident, {"subscribed": names}))
-
-        self._tasks.spawn(confirm())
 
     def _deliver(self, event: ServerEvent) -> None:
         """For the handshake era. In the later one, these go only to `subscriptions/listen` streams."""

@@ -19,6 +19,8 @@ Context = ServerRequestContext[Peer, Any]
 
 
 class PromptMethods:
+    """Lists, fills in and completes prompts for the SDK."""
+
     def __init__(self, prompts: Prompts) -> None:
         self._prompts = prompts
 

@@ -12,6 +12,8 @@ from deskmate.tools.catalogue import Catalogue
 
 
 class ServerStatus:
+    """Describes this server, its clients and its language servers."""
+
     def __init__(
         self, listener: Listener, peers: Peers, config: Config, catalogue: Catalogue, pool: Pool, tree: Tree
     ) -> None:

@@ -13,9 +13,8 @@ from deskmate.base.errors import Denied, UnknownTool
 from deskmate.base.request_context import current_request
 from deskmate.documents.overlays import UNSAVED_TEXT_REFUSAL, Buffer, Overlays
 from deskmate.server.peer import Peer
-from deskmate.sync.barrier import Barrier
-from deskmate.sync.gate import Gate
 from deskmate.tools.catalogue import Catalogue
+from deskmate.tools.runner import Runner
 from deskmate.wire import relay, rpc
 
 _GUARDED = ("tools/call", relay.PLAIN, "prompts/get", "completion/complete", "resources/read")
@@ -26,8 +25,10 @@ _WITHHELD = (
 
 
 class UnsavedTextGuard:
-    def __init__(self, overlays: Overlays, barrier: Barrier, gate: Gate, catalogue: Catalogue) -> None:
-        self._overlays, self._barrier, self._gate, self._catalogue = overlays, barrier, gate, catalogue
+    """Middleware that refuses such a token before a call, or withholds its answer after."""
+
+    def __init__(self, overlays: Overlays, runner: Runner, catalogue: Catalogue) -> None:
+        self._overlays, self._runner, self._catalogue = overlays, runner, catalogue
         self._unsaved_states = 0  # counts, so that text typed and saved within one call shows too
         overlays.changed.connect(self._count)
 
@@ -36,8 +37,8 @@ class UnsavedTextGuard:
         if ctx.lifespan_context.client.sees_editor or ctx.method not in _GUARDED:
             return await call_next(ctx)
         if self._overlays.editors:
-            async with self._gate.enter(alone=False):
-                await self._barrier.cross()
+            async with self._runner.settled():
+                pass  # the editors have now sent all that was typed
         if self._overlays.any_unsaved:
             return self._refuse(ctx, UNSAVED_TEXT_REFUSAL)
         before = self._unsaved_states

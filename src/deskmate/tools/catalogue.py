@@ -7,7 +7,7 @@ from deskmate.settings.access import Client
 from deskmate.settings.model import Settings
 from deskmate.settings.source import Config
 from deskmate.tools import change, editor, explore, git, knowledge, outside
-from deskmate.tools.tool import Tool
+from deskmate.tools.tool import ExtraTools, Tool
 
 TOOLS: tuple[Tool, ...] = (
     *explore.TOOLS,
@@ -22,8 +22,8 @@ TOOLS: tuple[Tool, ...] = (
 class Catalogue:
     """The coc tools and extensions are loaded only when `mcp.allowedTools` names a tool that is not yet here."""
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, extra: ExtraTools) -> None:
+        self._config, self._extra = config, extra
         self._tools = {tool.name: tool for tool in TOOLS}
         self._sought: tuple[str, ...] = ()
         self._broken: list[str] | None = None
@@ -62,7 +62,7 @@ class Catalogue:
     def _built_in(self) -> dict[str, Tool]:
         from deskmate.compat import coc
 
-        return {tool.name: tool for tool in (*TOOLS, *coc.TOOLS)}
+        return {tool.name: tool for tool in (*TOOLS, *coc.EXTRA_TOOLS.load())}
 
     def _refresh(self) -> Settings:
         settings = self._config.refresh()

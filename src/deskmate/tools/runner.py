@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar, cast
@@ -19,7 +20,7 @@ from deskmate.settings.source import Config, Root
 from deskmate.sync.barrier import Barrier
 from deskmate.sync.gate import Gate
 from deskmate.sync.recovery import Recovery
-from deskmate.tools.caller import ToolCaller
+from deskmate.tools.caller import CatchUp, ToolCaller
 from deskmate.tools.catalogue import Catalogue
 from deskmate.tools.deadline import Deadline
 from deskmate.tools.schema import parse_arguments
@@ -35,9 +36,11 @@ _RESUMABLE = ("usages", "inspect", "diagnostics", "search", "edit", "refactor", 
 
 
 class Runner:
+    """Runs a tool under the guards of its kind."""
+
     def __init__(self, parts: Parts, catalogue: Catalogue, config: Config, barrier: Barrier, gate: Gate) -> None:
         self._parts, self._catalogue, self._config, self._barrier, self._gate = parts, catalogue, config, barrier, gate
-        self._caller = ToolCaller(catalogue.get, self.invoke, self.run)
+        self._caller = ToolCaller(catalogue.get, self.invoke, self.run, self.settled, self.exclusive)
 
     async def call(self, name: str, given: dict[str, Any], client: Client, activity: Activity) -> Answer:
         """A failure is an answer too, but for `UnknownTool` and `TimedOut`, which the protocol has codes for."""
@@ -66,7 +69,7 @@ class Runner:
         return activity.remarks + self._config.problems
 
     async def run(self, tool: Tool, arguments: Arguments, client: Client, activity: Activity) -> Answer:
-        """Through the runner, for a caller that has its own rule of access, and words failures itself."""
+        """With its guards, for a caller that has its own rule of access, and words failures itself."""
         work = partial(self.invoke, tool, arguments, client)
         with acting(activity):
             return await self._guarded(tool, work, activity, _identity(tool, arguments, client))
@@ -77,16 +80,31 @@ class Runner:
             return await self._guarded(tool, work, activity, None)
 
     async def invoke(self, tool: Tool, arguments: Arguments, client: Client) -> Answer:
-        """The handler alone, for a tool that builds on others and has been through the runner itself."""
+        """The handler alone, for a tool that builds on others and is guarded itself."""
         result = await tool.handler(arguments, **self._parts.supply(tool.parts, client, self._caller))
         if isinstance(result, msgspec.Struct):
             return _structured(msgspec.to_builtins(result))
         return Answer(result) if isinstance(result, str) else result
 
+    @asynccontextmanager
+    async def settled(self) -> AsyncIterator[None]:
+        """For work that is no call, or a part of a long one: the workspace is fresh, and no edit is half made."""
+        async with self._gate.enter(alone=False):
+            await self._barrier.cross()
+            yield
+
+    @asynccontextmanager
+    async def exclusive(self) -> AsyncIterator[CatchUp]:
+        """For the part of a long call that rewrites files. What it gives crosses the barrier, as late as is useful."""
+        async with self._gate.enter(alone=True):
+            yield self._barrier.cross
+
     async def _guarded(self, tool: Tool, work: Callable[[], Awaitable[T]], activity: Activity, key: Hashable) -> T:
         require_root(self._parts.get(Root).path)
         await self._parts.get(Recovery).finish()
-        if tool.kind == CallKind.OUTSIDE:
+        if tool.kind == CallKind.LONG:
+            await self._barrier.cross()
+        if tool.kind in (CallKind.LONG, CallKind.OUTSIDE):
             return await work()
         unfinished = self._parts.get(UnfinishedCalls)
         attempt = await unfinished.resume(key) or self._begin(tool, work, activity)

@@ -40,6 +40,7 @@ class CallKind(Enum):
 
     QUERY = auto()  # crosses the barrier, runs beside other queries, and has `mcp.readTimeout`
     CHANGE = auto()  # crosses the barrier, runs alone, and has `mcp.timeout`
+    LONG = auto()  # crosses the barrier, and is then as OUTSIDE
     OUTSIDE = auto()  # neither holds up other calls nor has a deadline, so it must keep one of its own
 
 
@@ -61,6 +62,13 @@ class Tool:
     destructive: bool
     open_world: bool
     output: type[Struct] | None
+
+
+@dataclass(frozen=True)
+class ExtraTools:
+    """Our tools from a higher layer. They are loaded only when the settings or a call name one."""
+
+    load: Callable[[], Sequence[Tool]]
 
 
 def tool(

@@ -1,32 +1,14 @@
-"""The coc-mcp tools: argument and result shapes only, with no logic of their own."""
+"""The coc-mcp protocol: its handshake, tools, resources and events. Each is loaded only when a client needs it."""
 
-from deskmate.compat.coc import (
-    actions,
-    batch,
-    documents,
-    editor,
-    edits,
-    files,
-    locations,
-    queries,
-    rename,
-    services,
-    symbols,
-    workspace,
-)
-from deskmate.tools.tool import Tool
+from collections.abc import Sequence
 
-TOOLS: tuple[Tool, ...] = (
-    *editor.TOOLS,
-    *documents.TOOLS,
-    *edits.TOOLS,
-    *workspace.TOOLS,
-    *files.TOOLS,
-    *locations.TOOLS,
-    *queries.TOOLS,
-    *symbols.TOOLS,
-    *batch.TOOLS,
-    *actions.TOOLS,
-    *rename.TOOLS,
-    *services.TOOLS,
-)
+from deskmate.tools.tool import ExtraTools, Tool
+
+
+def _tools() -> Sequence[Tool]:
+    from deskmate.compat.coc.catalogue import TOOLS
+
+    return TOOLS
+
+
+EXTRA_TOOLS = ExtraTools(_tools)

@@ -12,7 +12,6 @@ from deskmate.sources.notes.library import Library
 from deskmate.sources.notes.search import NoteSearch
 from deskmate.sources.notes.words import NoteQuery
 from deskmate.sources.sql.databases import Databases
-from deskmate.sync.barrier import Barrier
 from deskmate.text.wording import clip
 from deskmate.tools.tool import Answer, CallKind, Offset, tool
 from deskmate.wire.roots import within
@@ -38,9 +37,9 @@ class DatabaseRequest(PlainRequest, frozen=True):
     offset: Offset = 0
 
 
-@tool("notes", name="notes", kind=CallKind.OUTSIDE)
+@tool("notes", name="notes", kind=CallKind.LONG)
 async def knowledge(
-    request: KnowledgeRequest, library: Library, barrier: Barrier, root: Root, config: Config, policy: PathPolicy
+    request: KnowledgeRequest, library: Library, root: Root, config: Config, policy: PathPolicy
 ) -> Answer:
     def search(notes: NoteSearch) -> dict[str, Any]:
         hits, total, loose = notes.search(NoteQuery.parse(request.query), request.offset, _HITS)
@@ -57,7 +56,6 @@ async def knowledge(
     if vault and vault not in vaults:
         names = {root.path: ""} | {os.path.realpath(policy.absolute(folder)): name for name, folder in vaults.items()}
         vault = names.get(os.path.realpath(policy.absolute(vault)), vault)
-    await barrier.cross()
     return reply(await library.ask(vault, search))
 
 

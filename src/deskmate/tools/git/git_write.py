@@ -1,8 +1,7 @@
 """`git_write`."""
 
 import asyncio
-import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Annotated, Literal
 
@@ -11,8 +10,6 @@ from msgspec import Meta
 from deskmate.base.activity import Activity, remark, waiting
 from deskmate.base.errors import BadInput
 from deskmate.settings.access import Client
-from deskmate.sync.barrier import Barrier
-from deskmate.sync.gate import Gate
 from deskmate.text.wording import count, some
 from deskmate.tools.caller import ToolCaller
 from deskmate.tools.git.apply import ApplyArguments, apply
@@ -153,8 +150,6 @@ async def git_write(
     index_ops: IndexOps,
     checkout_ops: CheckoutOps,
     tree: WorkingTree,
-    gate: Gate,
-    barrier: Barrier,
 ) -> str | Answer:
     """Stage, commit (with the user's hooks and signing), create or switch a branch, stash, or apply a patch to files
     and buffers. Never pushes or rewrites history."""
@@ -164,18 +159,13 @@ async def git_write(
     if arguments.op == "apply":
         return await _apply(arguments.patch, client, caller)
 
-    @contextlib.asynccontextmanager
-    async def exclusive() -> AsyncIterator[Callable[[], Awaitable[object]]]:
-        async with gate.enter(alone=True):
-            yield barrier.cross
-
     async def work() -> str:
-        async with gate.enter(alone=False):
-            await barrier.cross()
+        async with caller.settled():
+            pass  # when its turn has come, so that it sees what the write before it did
         if arguments.op in ("add", "unstage", "commit"):
             repository, done = await index_ops.run(arguments)
         else:
-            repository, done = await checkout_ops.run(arguments, exclusive)
+            repository, done = await checkout_ops.run(arguments, caller.exclusive)
         head, rows = await tree.describe(Pathspec(repository))
         return "\n".join(filter(None, (done, head, some(rows, _STATUS_ROWS, "\n"))))
 

@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from deskmate.base.parts import Parts
-from deskmate.sync.barrier import Barrier
 from deskmate.tools.tool import Arguments, CallKind, Offset, tool
 
 
@@ -22,14 +21,13 @@ class NotesArguments(Arguments, frozen=True):
     offset: Offset = 0
 
 
-@tool("notes", kind=CallKind.OUTSIDE)
-async def notes(arguments: NotesArguments, barrier: Barrier, parts: Parts) -> str:
+@tool("notes", kind=CallKind.LONG)
+async def notes(arguments: NotesArguments, parts: Parts) -> str:
     """Search and read the user's Markdown notes (Obsidian, Logseq), with backlinks and tags."""
     # The index and its parsers cost nothing until they are used.
     await asyncio.to_thread(importlib.import_module, "deskmate.tools.knowledge.note_answers")
     from deskmate.sources.notes.library import Library
     from deskmate.tools.knowledge.note_answers import answer
 
-    await barrier.cross()
     question = partial(answer, arguments.op, arguments.query, arguments.note, arguments.offset)
     return await parts.get(Library).ask(arguments.vault, question)

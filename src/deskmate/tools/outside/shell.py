@@ -7,7 +7,6 @@ from msgspec import Meta
 from deskmate.base.parts import Parts
 from deskmate.documents.overlays import Overlays
 from deskmate.settings.source import Root
-from deskmate.sync.barrier import Barrier
 from deskmate.text.wording import some
 from deskmate.tools.tool import Answer, Arguments, CallKind, tool
 
@@ -20,13 +19,12 @@ class ShellArguments(Arguments, frozen=True):
     timeout: Annotated[float, Meta(ge=0, le=3600, description="Seconds")] = 120
 
 
-@tool("shell", kind=CallKind.OUTSIDE, read_only=False, destructive=True, open_world=True)
-async def shell(arguments: ShellArguments, parts: Parts, barrier: Barrier, overlays: Overlays, root: Root) -> Answer:
+@tool("shell", kind=CallKind.LONG, read_only=False, destructive=True, open_world=True)
+async def shell(arguments: ShellArguments, parts: Parts, overlays: Overlays, root: Root) -> Answer:
     """Run a shell command in the workspace, such as tests or a build. By default sandboxed: no network, writes only
     in the workspace and /tmp."""
     from deskmate.sources.shell.commands import Commands  # so that it costs nothing while it is off
 
-    await barrier.cross()
     unsaved = [root.relative(path) for path in overlays.unsaved_paths()]
     outcome = await parts.get(Commands).run(arguments.command, arguments.cwd, arguments.timeout)
     ending = f"exit {outcome.status}"

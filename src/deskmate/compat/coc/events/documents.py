@@ -7,6 +7,8 @@ import time
 from typing import Any
 
 from deskmate.base.errors import BadInput
+from deskmate.compat.coc import topics
+from deskmate.compat.coc.events.sink import EventSink
 from deskmate.compat.coc.subjects import Subjects
 from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
@@ -16,8 +18,6 @@ from deskmate.documents.tree import Tree
 from deskmate.documents.versions import Versions
 from deskmate.editor_link.roster import Editors
 from deskmate.lsp.preview import text_edits
-from deskmate.server import topics
-from deskmate.server.events.sink import EventSink
 from deskmate.sync.barrier import Barrier
 from deskmate.text.uris import uri_of
 
@@ -25,57 +25,78 @@ _TEXT_LIMIT = 1 << 20  # for all the events of one round
 _SLACK_SECONDS = 2  # the old server's last round, and coarse timestamps
 
 
-class DocumentEvents:
-    def __init__(
-        self,
-        sink: EventSink,
-        barrier: Barrier,
-        overlays: Overlays,
-        editors: Editors,
-        store: Store,
-        tree: Tree,
-        versions: Versions,
-        subjects: Subjects,
-    ) -> None:
-        self._sink, self._overlays, self._store, self._tree, self._versions = sink, overlays, store, tree, versions
-        self._subjects = subjects
-        self.forget()
+class PendingChanges:
+    """What has happened to files and buffers since the last round."""
+
+    def __init__(self, barrier: Barrier, overlays: Overlays, editors: Editors, tree: Tree) -> None:
+        self._overlays, self._tree = overlays, tree
+        self.following = False  # the first barrier finds every file new
+        self._pending = Changes()
+        self._before: dict[str, str] = {}
         barrier.changed.connect(self._note_changes)
         overlays.changed.connect(self._note_typing)
         editors.saved.connect(lambda buffer: self._note_changes(Changes(changed={buffer.path})))  # it may be unwatched
 
+    def take(self) -> tuple[Changes, dict[str, str]]:
+        """The changes, and each typed buffer's text when subscribers last knew it."""
+        taken = self._pending, self._before
+        self._pending, self._before = Changes(), {}
+        return taken
+
+    def add_missed(self, seconds: float) -> None:
+        """All that may have changed while a subscriber was cut off."""
+        self._pending.changed |= self._written_since(time.time() - seconds - _SLACK_SECONDS)
+        self._pending.buffers.update(self._overlays.unsaved_paths())
+
+    def _note_changes(self, changes: Changes) -> None:
+        if self.following:
+            self._pending.changed |= changes.created | changes.changed
+            self._pending.buffers |= changes.buffers
+
+    def _note_typing(self, old: Buffer | None, new: Buffer | None) -> None:
+        if self.following and old and (old.modified or (new and new.modified)):
+            self._before.setdefault(old.path, old.text)
+            self._pending.buffers.add(old.path)
+
+    def _written_since(self, moment: float) -> set[str]:
+        written = set()
+        for path in self._tree.files():
+            with contextlib.suppress(OSError):
+                if os.stat(path).st_ctime >= moment:
+                    written.add(path)
+        return written
+
+
+class DocumentEvents:
+    """Tells of the pending changes at each round."""
+
+    def __init__(
+        self, sink: EventSink, pending: PendingChanges, store: Store, versions: Versions, subjects: Subjects
+    ) -> None:
+        self._sink, self._pending, self._store, self._versions = sink, pending, store, versions
+        self._subjects = subjects
+        self.forget()
+
     def forget(self) -> None:
-        self._following = False  # the first barrier finds every file new
-        self._pending = Changes()
-        self._before: dict[str, str] = {}  # a buffer's text when subscribers last knew it
+        self._pending.following = False
+        self._pending.take()
         self._told: dict[str, int] = {}  # versions
         self._saves: dict[str, tuple[int, int]] = {}  # the version and time of each file's last one
         self._watched: dict[str, int | None] = {}  # the versions of subscribed resources
 
     async def look(self, missed: float) -> None:
-        changes, before, self._pending, self._before = self._pending, self._before, Changes(), {}
-        self._following = self._sink.wants(topics.DOCUMENT_CHANGED, topics.DOCUMENT_SAVED)
-        if missed and self._following:
+        self._pending.following = self._sink.wants(topics.DOCUMENT_CHANGED, topics.DOCUMENT_SAVED)
+        if missed and self._pending.following:
             self._told.clear()
             self._saves.clear()
-            changes.changed |= self._written_since(time.time() - missed - _SLACK_SECONDS)
-            changes.buffers.update(self._overlays.unsaved_paths())
+            self._pending.add_missed(missed)
+        changes, before = self._pending.take()
         self._look_at_resources()
         room = _TEXT_LIMIT
         for path in sorted(changes.changed | changes.buffers):
             if (document := self._find(path)) and document.path == path:
                 room -= self._tell(document, before.get(path), path in changes.changed, room)
             await asyncio.sleep(0)
-
-    def _note_changes(self, changes: Changes) -> None:
-        if self._following:
-            self._pending.changed |= changes.created | changes.changed
-            self._pending.buffers |= changes.buffers
-
-    def _note_typing(self, old: Buffer | None, new: Buffer | None) -> None:
-        if self._following and old and (old.modified or (new and new.modified)):
-            self._before.setdefault(old.path, old.text)
-            self._pending.buffers.add(old.path)
 
     def _tell(self, document: Document, before: str | None, written: bool, room: int) -> int:
         """Returns how much text went out."""
@@ -115,14 +136,6 @@ class DocumentEvents:
             return self._store.find(path)
         except BadInput:  # a path that is too long to name
             return None
-
-    def _written_since(self, moment: float) -> set[str]:
-        written = set()
-        for path in self._tree.files():
-            with contextlib.suppress(OSError):
-                if os.stat(path).st_ctime >= moment:
-                    written.add(path)
-        return written
 
 
 def _difference(before: str, after: str) -> list[dict[str, Any]]:

@@ -6,14 +6,13 @@ import logging
 import time
 
 from deskmate.base.tasks import Background
+from deskmate.compat.coc.events.diagnostics import ProjectChecks
+from deskmate.compat.coc.events.documents import DocumentEvents
+from deskmate.compat.coc.events.sink import EventSink
+from deskmate.compat.coc.events.states import StateEvents
 from deskmate.documents.overlays import Overlays
-from deskmate.server.events.diagnostics import DiagnosticEvents
-from deskmate.server.events.documents import DocumentEvents
-from deskmate.server.events.sink import EventSink
-from deskmate.server.events.states import StateEvents
 from deskmate.settings.source import Config
-from deskmate.sync.barrier import Barrier
-from deskmate.sync.gate import Gate
+from deskmate.tools.runner import Runner
 
 _PAUSE_SECONDS = 0.2
 _LONGEST_PAUSE_SECONDS = 2
@@ -21,22 +20,29 @@ _REST_FACTOR = 10  # where a round is costly, as with no watcher, it leaves the 
 log = logging.getLogger(__name__)
 
 
+class Observers:
+    """All that look for events at each round."""
+
+    def __init__(self, documents: DocumentEvents, states: StateEvents, checks: ProjectChecks) -> None:
+        self._documents, self._states, self._checks = documents, states, checks
+
+    async def look(self, missed: float) -> None:
+        self._checks.look()
+        self._states.look()
+        await self._documents.look(missed)
+
+    def forget(self) -> None:
+        for observer in (self._documents, self._states, self._checks):
+            observer.forget()
+
+
 class Feed:
     """Text is read only inside the gate, so no event shows half an edit, or a dry run."""
 
     def __init__(
-        self,
-        config: Config,
-        gate: Gate,
-        barrier: Barrier,
-        overlays: Overlays,
-        sink: EventSink,
-        documents: DocumentEvents,
-        states: StateEvents,
-        diagnostics: DiagnosticEvents,
+        self, config: Config, runner: Runner, overlays: Overlays, sink: EventSink, observers: Observers
     ) -> None:
-        self._config, self._gate, self._barrier, self._sink = config, gate, barrier, sink
-        self._documents, self._states, self._diagnostics = documents, states, diagnostics
+        self._config, self._runner, self._sink, self._observers = config, runner, sink, observers
         self._tasks = Background()
         self._running: asyncio.Task[None] | None = None
         self._wake = asyncio.Event()
@@ -76,13 +82,9 @@ class Feed:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._wake.wait(), pause)
         self._running = None
-        for part in (self._documents, self._states, self._diagnostics):
-            part.forget()
+        self._observers.forget()
 
     async def _round(self, missed: float) -> None:
         self._config.refresh()
-        async with self._gate.enter(alone=False):
-            await self._barrier.cross()
-            self._diagnostics.look()
-            self._states.look()
-            await self._documents.look(missed)
+        async with self._runner.settled():
+            await self._observers.look(missed)

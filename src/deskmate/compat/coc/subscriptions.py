@@ -16,7 +16,7 @@ from mcp.shared.subscriptions import (
 
 from deskmate.base.errors import BadInput
 from deskmate.base.parts import Parts
-from deskmate.server import topics
+from deskmate.compat.coc import topics
 from deskmate.settings.access import Client
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config
@@ -24,7 +24,7 @@ from deskmate.tools.catalogue import Catalogue
 from deskmate.wire import rpc
 
 if TYPE_CHECKING:
-    from deskmate.server.events.feed import Feed
+    from deskmate.compat.coc.events.feed import Feed
 
 RESOURCE_LIMIT = 1000
 
@@ -46,6 +46,8 @@ class Subscriber:
 
 
 class Subscriptions:
+    """The subscribers. It starts the feed when the first one wants something."""
+
     def __init__(self, parts: Parts, config: Config, catalogue: Catalogue, policy: PathPolicy) -> None:
         self._parts, self._config, self._catalogue, self._policy = parts, config, catalogue, policy
         self._subscribers: dict[object, Subscriber] = {}
@@ -89,8 +91,8 @@ class Subscriptions:
         self._tell_feed()
 
     def _start_feed(self) -> None:
-        from deskmate.server.events.feed import Feed
-        from deskmate.server.events.sink import EventSink
+        from deskmate.compat.coc.events.feed import Feed
+        from deskmate.compat.coc.events.sink import EventSink
 
         self._parts.get(EventSink).published.connect(self._publish)
         self._feed = self._parts.get(Feed)

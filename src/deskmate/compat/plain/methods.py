@@ -4,14 +4,13 @@ import json
 from typing import Any, TypeVar, cast
 
 import msgspec
-from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp_types import RequestParams
 
 from deskmate.base.activity import Activity
 from deskmate.base.errors import Denied, DeskmateError, TimedOut, UnknownTool
 from deskmate.base.request_context import current_request
-from deskmate.server.peer import Peer
+from deskmate.compat.context import MethodContext
 from deskmate.tools.catalogue import Catalogue
 from deskmate.tools.runner import Runner
 from deskmate.tools.tool import Arguments, Tool
@@ -21,10 +20,12 @@ T = TypeVar("T")
 
 
 class PlainMethods:
+    """Runs a plain request as the tool of its type."""
+
     def __init__(self, catalogue: Catalogue, runner: Runner) -> None:
         self._catalogue, self._runner = catalogue, runner
 
-    async def answer(self, context: ServerRequestContext[Peer], params: RequestParams) -> dict[str, Any]:
+    async def answer(self, context: MethodContext, params: RequestParams) -> dict[str, Any]:
         client = context.lifespan_context.client
         if not client.token:
             raise MCPError(rpc.UNKNOWN_METHOD, "Method not found")
@@ -46,7 +47,7 @@ class PlainMethods:
 
 
 def _parse(body: Any) -> tuple[Tool, Arguments]:
-    from deskmate.compat.plain import TYPES
+    from deskmate.compat.plain.catalogue import TYPES
 
     kind = body.get("type")
     if not isinstance(kind, str) or kind not in TYPES:

@@ -2,17 +2,19 @@
 
 from typing import Any
 
+from deskmate.compat.coc import topics
+from deskmate.compat.coc.events.sink import EventSink
 from deskmate.compat.coc.overview import Overview, service_of
 from deskmate.documents.overlays import Overlays
 from deskmate.editor_link.roster import Editors
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
-from deskmate.server import topics
-from deskmate.server.events.sink import EventSink
 from deskmate.text.uris import uri_of
 
 
 class StateEvents:
+    """Compares each state with the last that subscribers heard."""
+
     def __init__(self, sink: EventSink, overview: Overview, editors: Editors, overlays: Overlays, pool: Pool) -> None:
         self._sink, self._overview, self._editors = sink, overview, editors
         self._overlays, self._pool = overlays, pool

@@ -6,17 +6,16 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 import mcp_types as types
-from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.subscriptions import ListenHandler, ServerEvent
 from mcp.shared.exceptions import MCPError
 
 from deskmate.base.activity import Activity
 from deskmate.base.errors import BadInput, Denied, DeskmateError, NotFound, NotText, TimedOut, TooLarge
+from deskmate.compat.coc import topics
+from deskmate.compat.coc.subscriptions import RESOURCE_LIMIT, Subscriber, Subscriptions
+from deskmate.compat.context import MethodContext
 from deskmate.documents.overlays import Overlays
-from deskmate.server import topics
-from deskmate.server.peer import Peer
-from deskmate.server.subscriptions import RESOURCE_LIMIT, Subscriber, Subscriptions
 from deskmate.settings.access import Client
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
@@ -25,7 +24,6 @@ from deskmate.tools.runner import Runner
 from deskmate.tools.tool import Answer, Arguments, Tool, tool
 from deskmate.wire import rpc
 
-Context = ServerRequestContext[Peer]
 _JSON, _TEXT = "application/json", "text/plain"
 _FIXED = (
     (topics.DIAGNOSTICS, "diagnostics", "Current errors and warnings in the whole project"),
@@ -65,6 +63,8 @@ class _Bus:
 
 
 class Resources:
+    """Lists and reads resources, and takes subscriptions to them."""
+
     def __init__(
         self, root: Root, config: Config, policy: PathPolicy, runner: Runner, subscriptions: Subscriptions
     ) -> None:
@@ -80,7 +80,7 @@ class Resources:
         sdk.add_request_handler("resources/unsubscribe", types.UnsubscribeRequestParams, self._unsubscribe)
         sdk.add_request_handler("subscriptions/listen", types.SubscriptionsListenRequestParams, self._listen)
 
-    async def _list(self, context: Context, params: types.PaginatedRequestParams) -> types.ListResourcesResult:
+    async def _list(self, context: MethodContext, params: types.PaginatedRequestParams) -> types.ListResourcesResult:
         if not self._shown_to(context):
             return types.ListResourcesResult(resources=[])
         fixed = [types.Resource(uri=uri, name=name, description=about, mime_type=_JSON) for uri, name, about in _FIXED]
@@ -94,7 +94,7 @@ class Resources:
         return types.ListResourcesResult(resources=fixed + documents)
 
     async def _templates(
-        self, context: Context, params: types.PaginatedRequestParams
+        self, context: MethodContext, params: types.PaginatedRequestParams
     ) -> types.ListResourceTemplatesResult:
         template = types.ResourceTemplate(
             uri_template=topics.DOCUMENTS + "{uri}",
@@ -104,7 +104,7 @@ class Resources:
         )
         return types.ListResourceTemplatesResult(resource_templates=[template] if self._shown_to(context) else [])
 
-    async def _read(self, context: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+    async def _read(self, context: MethodContext, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         from deskmate.compat.coc import resources
 
         topic = self._topic(context, params.uri)
@@ -121,7 +121,7 @@ class Resources:
             content.meta = {"deskmate/notes": [note.encode(errors="replace").decode() for note in notes]}
         return types.ReadResourceResult(contents=[content])
 
-    async def _subscribe(self, context: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
+    async def _subscribe(self, context: MethodContext, params: types.SubscribeRequestParams) -> types.EmptyResult:
         subscriber, topic = self._subscriber(context), self._topic(context, params.uri)
         try:
             self._subscriptions.add(subscriber, resources={params.uri: topic})
@@ -130,12 +130,12 @@ class Resources:
         await self._subscriptions.in_force()
         return types.EmptyResult()
 
-    async def _unsubscribe(self, context: Context, params: types.UnsubscribeRequestParams) -> types.EmptyResult:
+    async def _unsubscribe(self, context: MethodContext, params: types.UnsubscribeRequestParams) -> types.EmptyResult:
         self._subscriptions.remove(self._subscriber(context), resource=params.uri)
         return types.EmptyResult()
 
     async def _listen(
-        self, context: Context, params: types.SubscriptionsListenRequestParams
+        self, context: MethodContext, params: types.SubscriptionsListenRequestParams
     ) -> types.SubscriptionsListenResult:
         """The acknowledgement leaves out what this client will not be told."""
         if self._streams >= _STREAM_LIMIT:
@@ -157,22 +157,22 @@ class Resources:
         finally:
             self._streams -= 1
 
-    def _topics_for(self, context: Context, client: Client, uris: list[str]) -> dict[str, str]:
+    def _topics_for(self, context: MethodContext, client: Client, uris: list[str]) -> dict[str, str]:
         found = {}
         for uri in uris[: RESOURCE_LIMIT + 1] if self._subscriptions.may_hear(client) else ():
             with suppress(MCPError):
                 found[uri] = self._topic(context, uri)
         return found
 
-    def _subscriber(self, context: Context) -> Subscriber:
+    def _subscriber(self, context: MethodContext) -> Subscriber:
         if subscriber := self._subscriptions.of(context.lifespan_context):
             return subscriber
         raise MCPError(rpc.UNKNOWN_METHOD, "This needs a lasting connection; use subscriptions/listen")
 
-    def _shown_to(self, context: Context) -> bool:
+    def _shown_to(self, context: MethodContext) -> bool:
         return context.lifespan_context.client.may_browse(self._config.refresh())
 
-    def _topic(self, context: Context, uri: str) -> str:
+    def _topic(self, context: MethodContext, uri: str) -> str:
         if not self._shown_to(context):
             raise _unknown(context, uri, "resources are turned off for this client")
         if any(uri == fixed for fixed, _, _ in _FIXED):
@@ -185,7 +185,7 @@ class Resources:
             raise _unknown(context, uri, str(error)) from None
 
     async def _run(
-        self, context: Context, reader: Tool, arguments: Arguments, uri: str = ""
+        self, context: MethodContext, reader: Tool, arguments: Arguments, uri: str = ""
     ) -> tuple[Answer, list[str]]:
         client = context.lifespan_context.client
         activity = Activity(client.env)
@@ -197,6 +197,6 @@ class Resources:
             raise MCPError(rpc.TIMED_OUT if isinstance(error, TimedOut) else rpc.UNAVAILABLE, str(error)) from None
 
 
-def _unknown(context: Context, uri: str, reason: str) -> MCPError:
+def _unknown(context: MethodContext, uri: str, reason: str) -> MCPError:
     code = rpc.INVALID_PARAMS if context.protocol_version >= _LISTENS_SINCE else rpc.UNKNOWN_RESOURCE
     return MCPError(code, f"Resource not found: {reason}", {"uri": uri})

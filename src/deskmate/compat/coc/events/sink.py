@@ -5,6 +5,8 @@ from deskmate.wire import rpc
 
 
 class EventSink:
+    """Publishes an event if anyone wants its topic."""
+
     def __init__(self) -> None:
         self.wanted: set[str] = set()
         self.published: Signal[[str, rpc.Message]] = Signal()
