@@ -177,6 +177,24 @@ def test_a_new_file_in_which_nothing_is_typed_yet(shop, coc, editor):
     assert on_disk(shop, "fresh.py") == "price = 10\n"
 
 
+@with_editor
+def test_a_blank_new_file_is_there_for_every_tool(shop, coc, editor):
+    editor.command("edit blank.py")
+    uri = coc("document/read")["uri"]
+    assert coc("lsp/document_symbols")["symbols"] == []
+    assert coc("lsp/hover", position=at(0, 0))["hovers"] == []
+    assert coc("lsp/diagnostics")["diagnostics"] == []
+    assert not coc("document/format")["formatted"]
+    assert coc("document/open", uri=uri)["count"] == 1
+    assert not (shop.root / "blank.py").exists()
+    assert coc("workspace/apply_edit", edit={"changes": {uri: [edit("price = 1\n", 0, 0, 0, 0)]}})["saved"]
+    assert (on_disk(shop, "blank.py"), editor.lines()) == ("price = 1\n", ["price = 1"])
+
+    editor.command("edit empty.py")
+    assert coc("document/write")["saved"]
+    assert on_disk(shop, "empty.py") == ""
+
+
 def test_open(shop, coc, editor):
     if not editor:
         assert "editor" in coc.refusal("document/open", uri="shop.py")

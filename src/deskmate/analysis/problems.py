@@ -64,6 +64,8 @@ class Problems:
                 self._remark_uncovered(self._pool.servers, path)
                 for server in self._pool.in_project() + self._pool.for_strays():
                     work.setdefault(server, set()).update(file for file in self._sources(server) if within(file, path))
+            elif self._store.is_blank(path):  # it has nothing to check
+                continue
             elif servers := self._pool.for_language(self._store.get(path).language):
                 for server in servers:
                     work.setdefault(server, set()).add(path)

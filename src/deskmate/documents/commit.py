@@ -52,9 +52,10 @@ class Committer:
         return outcome
 
     async def save(self, given: str) -> bool:
-        """Have an editor write a modified buffer. False if there is none."""
+        """Have an editor write a modified buffer, or a blank new file. False if there is neither."""
         path = self._policy.writable(given)
-        if not (buffers := self._overlays.modified(path)):
+        buffers = self._overlays.open(path) if self._store.is_blank(path) else self._overlays.modified(path)
+        if not buffers:
             return False
         document = self._store.get(path)
         if document.state == "conflict":

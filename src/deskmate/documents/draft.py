@@ -89,7 +89,12 @@ class Draft:
 
     def edit(self, given: str, edits: Iterable[TextEdit], *, exact: bool = False) -> None:
         """Spans are in `document(given)`. Line ends follow the file's, unless `exact`. Masks stand for secrets."""
-        self._entries.writable(given)
+        path = self._entries.writable(given)
+        if self._store.is_blank(path) and not self.exists(given):
+            if self._buffer_only:
+                name = self._name(path)
+                raise Refused(f'{name} is new and empty, so its first edit creates the file; use target "both"')
+            self.create(given)
         before = self.document(given)
         self._edit(given, [with_secrets(before, edit) for edit in edits], exact)
         check_still_masked(before, self.document(given))

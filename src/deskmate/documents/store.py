@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import BinaryIO
 
 from deskmate.base.errors import Denied, DeskmateError, NotFound, NotText, TooLarge
+from deskmate.base.request_context import sees_editor
 from deskmate.documents import disk
 from deskmate.documents.document import Document, State
 from deskmate.documents.overlays import Buffer, Overlays
@@ -35,15 +36,28 @@ class Store:
         path = self._policy.readable(given)
         if (pretended := self._pretended.get()) and path in pretended:
             return pretended[path]
+        if self.is_blank(path):
+            return Document(path, self._root.inside(path), Decoded("", "utf-8", b""), "unsaved")
         buffers = self._overlays.modified(path)
         return self._from_buffers(buffers) if buffers else self._from_disk(path)
 
     def find(self, given: str) -> Document | None:
-        """As `get`, but None for what is missing, denied, binary or too large."""
+        """As `get`, but None for what is missing, denied, binary or too large, and for a blank new file."""
         try:
-            return self.get(given)
+            document = self.get(given)
         except (Denied, NotFound, NotText, TooLarge):
             return None
+        return None if not document.text and self.is_blank(document.path) else document
+
+    def is_blank(self, path: str) -> bool:
+        """Whether this is a new file that an editor has open, with nothing typed in it yet.
+
+        It can be read and edited, but is no part of the project until it has text or is saved.
+        """
+        buffers = self._overlays.open(path)
+        if not buffers or any(buffer.text or buffer.base for buffer in buffers) or not sees_editor():
+            return False
+        return not self._overlays.exists(path)
 
     @contextmanager
     def pretending(self, texts: Mapping[str, str]) -> Iterator[None]:

@@ -73,15 +73,14 @@ class _Window(NamedTuple):
 async def read(arguments: ReadDocumentArguments, subjects: Subjects, store: Store) -> Read:
     """A document's text, with the user's unsaved changes: all of it, a range, or some lines."""
     path, text = subjects.path(arguments.uri), None
-    blank = subjects.blank(path)
     if (arguments.start_line, arguments.end_line) != (None, None):
         if arguments.range:
             raise BadInput("give range, or startLine and endLine, but not both")
-        window = await _window(store, subjects, path, arguments.start_line or 0, arguments.end_line)
+        window = await _window(store, path, arguments.start_line or 0, arguments.end_line)
         text = "\n".join(window.lines)
-        if not (blank or store.find(path)):
+        if not (store.is_blank(path) or store.find(path)):
             return Read(uri_of(path), -1, -1, language_by_name(path), text, window.total, from_buffer=False)
-    document = blank or subjects.document(path)
+    document = subjects.document(path)
     return Read(
         uri_of(path),
         subjects.version(path),
@@ -98,7 +97,7 @@ async def read_lines(arguments: LinesArguments, subjects: Subjects, store: Store
     """Numbered lines of a document of any size, with the user's unsaved changes."""
     path, start = subjects.path(arguments.uri), arguments.start_line
     asked = _NO_END if arguments.end_line is None else arguments.end_line
-    lines, total = await _window(store, subjects, path, start, min(asked, start + arguments.max_lines))
+    lines, total = await _window(store, path, start, min(asked, start + arguments.max_lines))
     end = start + len(lines)
     numbered = [Line(line=number, text=text) for number, text in enumerate(lines, start)]
     return DocumentLines(
@@ -106,12 +105,12 @@ async def read_lines(arguments: LinesArguments, subjects: Subjects, store: Store
     )
 
 
-async def _window(store: Store, subjects: Subjects, path: str, start: int, end: int | None) -> _Window:
+async def _window(store: Store, path: str, start: int, end: int | None) -> _Window:
     lines = range(min(start, _NO_END), _NO_END if end is None else min(end, _NO_END))
     if lines.stop < lines.start:
         raise BadInput("endLine comes before startLine")
     try:
-        document = subjects.blank(path) or store.get(path)
+        document = store.get(path)
         window = _Window(split_lines(document.masked.slice(document.span_of(lines))), document.line_count)
     except TooLarge:
         window = _Window(*await asyncio.to_thread(store.window, path, lines, SIZE_LIMIT))

@@ -92,8 +92,7 @@ async def state(
             if editors.visible()
             else "no editor is attached; the user can run :Deskmate start in theirs"
         )
-    blank = subjects.blank(subjects.path(focus.buffer.path))
-    document, text = blank or subjects.document(focus.buffer.path), Text(focus.buffer.text).masked
+    document, text = subjects.document(focus.buffer.path), Text(focus.buffer.text).masked
     line, selection = text.line_of(focus.cursor), editors.selection()
     shown = text.lines_of(focus.visible) if focus.visible else None
     result = EditorSnapshot(
@@ -108,7 +107,7 @@ async def state(
         None,
         [],
     )
-    if blank:
+    if not document.text:
         return result
     if not focus.current:
         remark("the file changed on disk, and the editor still shows the old text")

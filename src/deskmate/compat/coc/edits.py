@@ -52,18 +52,13 @@ async def apply_edits(
     arguments: EditsArguments, root: Root, subjects: Subjects, editing: Editing, overlays: Overlays
 ) -> Edited:
     """Apply LSP text edits to one document, all or none. A buffer with the user's unsaved text stays unsaved."""
-    blank = subjects.blank(subjects.path(arguments.uri))
-    document, buffer_only = blank or subjects.document(arguments.uri), arguments.target == "buffer"
+    document, buffer_only = subjects.document(arguments.uri), arguments.target == "buffer"
     path = document.path
     if buffer_only and not overlays.editors:
         raise Refused('target "buffer" needs an attached editor, and there is none; use "both" to write the file')
     if arguments.version not in (None, version := subjects.version(path)):
         raise Refused(f"version conflict: {document.name} is at {version}, not {arguments.version}; read it again")
     draft = editing.draft(buffer_only=buffer_only)
-    if blank:
-        if buffer_only:
-            raise Refused(f'{document.name} is new and empty, so its first edit creates the file; use target "both"')
-        draft.create(arguments.uri or path)
     edits = [TextEdit(span_in(document, edit["range"]), edit["newText"]) for edit in arguments.edits]
     draft.edit(arguments.uri or path, edits)
     outcome = await editing.apply(draft.plan(), join_undo=arguments.join_undo, check=False)

@@ -11,8 +11,6 @@ from deskmate.documents.store import Store
 from deskmate.documents.versions import Versions
 from deskmate.editor_link.roster import Editors
 from deskmate.settings.paths import PathPolicy
-from deskmate.settings.source import Root
-from deskmate.text.encoding import Decoded
 from deskmate.text.positions import Range, Span
 
 
@@ -20,10 +18,10 @@ class Subjects:
     """Resolves what a coc call is about. With no `uri`, that is the active document."""
 
     def __init__(
-        self, root: Root, store: Store, policy: PathPolicy, overlays: Overlays, editors: Editors, versions: Versions
+        self, store: Store, policy: PathPolicy, overlays: Overlays, editors: Editors, versions: Versions
     ) -> None:
         self._store, self._policy, self._overlays = store, policy, overlays
-        self._root, self._editors, self._versions = root, editors, versions
+        self._editors, self._versions = editors, versions
 
     def path(self, uri: str) -> str:
         if uri:
@@ -38,20 +36,13 @@ class Subjects:
             remark(f"{document.name} is {document.note}; this is the buffer's text")
         return document
 
-    def blank(self, path: str) -> Document | None:
-        """A new file that an editor has open, with nothing typed in it yet. To the store it does not exist."""
-        buffer = self.buffer(path)
-        if not buffer or buffer.text or self._overlays.exists(path):
-            return None
-        return Document(path, self._root.relative(path), Decoded("", "utf-8", b""))
-
     def place(self, given: AtPosition) -> Place:
         document = self.document(given.uri)
         offset = document.exact_offset(given.position, "utf-16")
         return Place(document, Span(offset, offset))
 
     def version(self, path: str) -> int:
-        return self._versions.of(self.blank(path) or self._store.get(path))
+        return self._versions.of(self._store.get(path))
 
     def buffer(self, path: str) -> Buffer | None:
         buffers = self._overlays.modified(path) or self._overlays.open(path)
