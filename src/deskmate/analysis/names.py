@@ -1,25 +1,24 @@
 """Finding declarations by name, anywhere in the project."""
 
+import asyncio
 import difflib
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice, zip_longest
 
-from deskmate.analysis.mentions import in_import, is_required, may_declare
+from deskmate.analysis.candidates import Candidates
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.analysis.python_bindings import twin_of
-from deskmate.analysis.symbols import Symbol
+from deskmate.analysis.symbols import Outline, Symbol, parsed_outlines
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.documents.overlays import Overlays
-from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.index.finder import Finder
+from deskmate.languages.registry import rules_for
 from deskmate.lsp.pool import Pool
-from deskmate.lsp.server import LanguageServer
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.text.positions import Span
@@ -27,7 +26,7 @@ from deskmate.text.words import occurrences
 
 _MODULE_FILES = (".py", os.sep + "__init__.py", ".pyi", os.sep + "__init__.pyi")
 _SAMPLE = 30
-_BOUND_NAMES = re.compile(r"\b(?:import|global)\b[ \t]*(\((?:#[^\r\n]*+|[^)#])*+\)|(?:\\\r?\n|[^\r\n;])*)")
+_NEAR_FILES = 300
 
 
 def first_in_code(document: Document, name: str, within: Span | None = None) -> Place | None:
@@ -36,20 +35,22 @@ def first_in_code(document: Document, name: str, within: Span | None = None) -> 
 
 def imported_as(document: Document, name: str) -> Place | None:
     """Where a name that the outline lacks becomes the file's own: in an import, or in Python's `global`."""
-    if document.language != "python":
-        places = _in_code(document, name)
-        return next(
-            (p for p in places if in_import(document, p.span.start) or is_required(document, p.span.start)), None
-        )
-    lists = (found for found in _BOUND_NAMES.finditer(document.text) if name in found[1])
-    spans = (Span(*found.span(1)) for found in lists if not document.prose.around(found.start()))
-    return next((p for span in spans for p in _in_code(document, name, span) if not p.before().endswith(".")), None)
+    parsed, rules = document.syntax, rules_for(document.language)
+    if name not in document.text:
+        return None
+    if not rules.knows_imports:
+        return next((p for p in _in_code(document, name) if parsed.region_at(p.span.start).kind == "import"), None)
+    imports = rules.imports(parsed)
+    spans = [each.binding_span for each in imports if each.binding == name and each.binding_span]
+    spans += (each.name_span for each in imports if each.name == name and each.name_span)
+    spans += (node.span for node in parsed.captures("globals").get("name", ()) if node.text == name)
+    return Place(document, spans[0]) if spans else None
 
 
 def _in_code(document: Document, name: str, within: Span | None = None) -> Iterator[Place]:
     """The last part of each mention of a dotted name, outside comments and strings."""
     for span in occurrences(document.text, name, within, document.word):
-        if not document.prose.around(span.start):
+        if not document.syntax.prose_at(span.start):
             yield Place(document, Span(span.end - len(name.rpartition(".")[2]), span.end))
 
 
@@ -60,18 +61,21 @@ def _telling(document: Document, name: str) -> Iterator[Place]:
 
 
 class Names:
+    """Looks names up in outlines, and asks a language server only for those that none has."""
+
     def __init__(
         self,
         root: Root,
         tree: Tree,
         overlays: Overlays,
-        store: Store,
+        candidates: Candidates,
         policy: PathPolicy,
         pool: Pool,
         finder: Finder,
         navigator: Navigator,
     ) -> None:
-        self._root, self._tree, self._overlays, self._store, self._policy = root, tree, overlays, store, policy
+        self._root, self._tree, self._overlays, self._policy = root, tree, overlays, policy
+        self._candidates = candidates
         self._pool, self._finder, self._navigator = pool, finder, navigator
 
     def modules(self, parts: tuple[str, ...]) -> list[str]:
@@ -89,22 +93,19 @@ class Names:
 
     async def declarations(self, parts: tuple[str, ...]) -> tuple[list[Symbol], list[str]]:
         """The symbols whose qualified name ends with `parts`, and why any language could not be looked in."""
-        symbols, gaps = list[Symbol](), []
-        main = self._pool.in_project()
-        for server in main + self._pool.for_strays():
-            if server not in main and (symbols or await self._used_in(main, parts)):
-                break
-            try:
-                symbols += await self._declared_by(server, parts)
-            except (Unsupported, ServerFailed) as error:
-                gaps.append(str(error))
-        return _primary(list({symbol.place: symbol for symbol in symbols}.values())), gaps
+        main, strays = self._candidates.code_languages()
+        symbols, gaps = await self._declared_in(main, parts)
+        if strays and not symbols:
+            symbols, more_gaps = await self._declared_in(strays, parts)
+            if (symbols or more_gaps) and await self._used_in(main, parts):
+                return [], gaps
+            gaps += more_gaps
+        return _primary(symbols), gaps
 
     async def mentions(self, parts: tuple[str, ...]) -> list[Place]:
         """For a name that no outline has, such as a library's or an attribute's."""
-        languages = {
-            language for server in self._pool.in_project() if server.session for language in server.spec.languages
-        }
+        running = (server for server in self._pool.in_project() if server.session)
+        languages = {language for server in running for language in server.spec.languages}
         documents, _ = await self._finder.mentioning(parts[-1], languages)
         return await self.meanings(".".join(parts), documents)
 
@@ -126,56 +127,66 @@ class Names:
         for owner in (await self.declarations(parts[-2:-1]))[0] if len(parts) > 1 else []:
             symbols += owner.children
         labels = {symbol.label: symbol.qualified for symbol in symbols}
-        for server in self._pool.in_project():
-            if server.session and server.session.offers("workspaceSymbolProvider"):
-                for query in {parts[-1][:3], parts[-1][-3:]}:
-                    for item in await self._navigator.listed(server, query):
-                        labels.setdefault(f"{self._root.relative(item.location.path)}#{item.name}", item.name)
+        for word in await self._near_words(parts[-1]):
+            for symbol in (await self.declarations((word,)))[0]:
+                labels.setdefault(symbol.label, symbol.name)
         close = difflib.get_close_matches(".".join(parts[-2:]), set(labels.values()), 6, 0.6)
         return [label for name in close for label, qualified in labels.items() if qualified == name][:8]
 
-    async def _declared_by(self, server: LanguageServer, parts: tuple[str, ...]) -> list[Symbol]:
-        if server.spec.navigation.lists_all_symbols:
-            outermost = parts[0]
-            paths = {
-                item.location.path for item in await self._navigator.listed(server, outermost) if item.name == outermost
-            }
-            if symbols := await self._named_in([d for path in sorted(paths) if (d := self._store.find(path))], parts):
-                return symbols
-        documents, _ = await self._finder.mentioning(parts[-1], server.spec.languages)
-        if server.spec.navigation.lists_all_symbols:
-            return await self._named_in(documents, parts)
-        likely = [document for document in documents if may_declare(document, parts[-1])]
-        return await self._named_in(likely, parts) or await self._named_in(documents, parts)
+    async def _near_words(self, name: str) -> list[str]:
+        """Words of the code that are like a name. One slip of the finger leaves half of it as it should be."""
+        parsed, _ = self._candidates.by_source(self._candidates.code_languages()[0])
+        words: set[str] = set()
+        for half in {name[: max(3, len(name) // 2)].lower(), name[-max(3, len(name) // 2) :].lower()}:
+            for document in await self._candidates.sample(half, parsed, _NEAR_FILES):
+                words.update(word for word in set(document.word.findall(document.text)) if half in word.lower())
+                await asyncio.sleep(0)
+        return difflib.get_close_matches(name, words - {name}, 6, 0.6)
 
-    async def _used_in(self, servers: list[LanguageServer], parts: tuple[str, ...]) -> bool:
+    async def _declared_in(self, languages: set[str], parts: tuple[str, ...]) -> tuple[list[Symbol], list[str]]:
+        parsed, served = self._candidates.by_source(languages)
+        outlines, gaps = await parsed_outlines(await self._likely(parsed, parts)), []
+        for language in served:
+            try:
+                outlines += await gather(map(self._navigator.outline_if_any, await self._likely([language], parts)))
+            except (Unsupported, ServerFailed) as error:
+                gaps.append(str(error))
+        return _named_in(outlines, parts), list(dict.fromkeys(gaps))
+
+    async def _likely(self, languages: Collection[str], parts: tuple[str, ...]) -> list[Document]:
+        documents = await self._candidates.with_name(parts[-1], languages)
+        return [d for d in documents if all(part in d.text or part in _path_parts(d) for part in parts[:-1])]
+
+    async def _used_in(self, languages: Collection[str], parts: tuple[str, ...]) -> bool:
         """A name that the project's own code uses means that, and not something in a stray file."""
-        languages = {language for server in servers for language in server.spec.languages}
         documents, _ = await self._finder.mentioning(parts[-1], languages)
-        return any(first_in_code(document, parts[-1]) for document in documents)
-
-    async def _named_in(self, documents: list[Document], parts: tuple[str, ...]) -> list[Symbol]:
-        likely = [d for d in documents if all(part in d.text or part in _module_path(d) for part in parts)]
-        outlines = await gather(map(self._navigator.outline_if_any, likely))
-        symbols = [symbol for outline in outlines for symbol in outline.named(parts)]
-        if not symbols and len(parts) > 1:
-            named = (symbol for outline in outlines for symbol in outline.named(parts[-1:]))
-            symbols = [s for s in named if (*_module_path(s.document), *s.path)[-len(parts) :] == parts]
-        return [symbol for symbol in symbols if not symbol.local] or symbols
+        return any(all(first_in_code(document, part) for part in parts) for document in documents)
 
 
-def _module_path(document: Document) -> tuple[str, ...]:
-    """How other files qualify this one's names: `store.Open` in Go, `crate::store::open` in Rust."""
+def _named_in(outlines: list[Outline], parts: tuple[str, ...]) -> list[Symbol]:
+    symbols = [symbol for outline in outlines for symbol in outline.named(parts)]
+    if not symbols and len(parts) > 1:
+        named = (symbol for outline in outlines for symbol in outline.named(parts[-1:]))
+        symbols = [s for s in named if any((*way, *s.path)[-len(parts) :] == parts for way in _qualifiers(s.document))]
+    return [symbol for symbol in symbols if not symbol.local] or symbols
+
+
+def _path_parts(document: Document) -> tuple[str, ...]:
     *folders, stem = os.path.splitext(document.name)[0].split(os.sep)
-    if document.language == "python":  # `modules` knows the rules
-        return ()
-    if document.language == "rust":
-        folders = ["crate" if folder == "src" else folder for folder in folders]
-    return tuple(folders) if document.language == "go" or stem in ("mod", "lib", "main", "index") else (*folders, stem)
+    renamed = document.syntax.language.folder_names
+    return *(renamed.get(folder, folder) for folder in folders), stem
+
+
+def _qualifiers(document: Document) -> list[tuple[str, ...]]:
+    """How other files qualify this one's names: `store.Open` in Go, `crate::store::open` in Rust."""
+    parts = _path_parts(document)
+    if package := document.syntax.package:
+        return [package, parts[:-1]]
+    return [parts[:-1] if parts[-1] in document.syntax.language.index_files else parts]
 
 
 def _primary(symbols: list[Symbol]) -> list[Symbol]:
     stubs = {(twin_of(s.document.path), s.path) for s in symbols if s.document.path.endswith(".py")}
     symbols = [symbol for symbol in symbols if (symbol.document.path, symbol.path) not in stubs]
-    defined = [symbol.path for symbol in symbols if not symbol.is_secondary]
+    defined = {symbol.path for symbol in symbols if not symbol.is_secondary}
     return [s for s in symbols if not (s.is_secondary and any(s.path[-len(path) :] == path for path in defined))]

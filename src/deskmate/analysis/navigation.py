@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterable
 
 from deskmate.analysis.places import Place
-from deskmate.analysis.symbols import Outline, Symbol
+from deskmate.analysis.symbols import Outline, Symbol, parsed_outlines
 from deskmate.base.errors import NotOffered, Rejected, Shifted
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.lsp import requests
+from deskmate.lsp.outline import declarations
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.requests import Relation
 from deskmate.lsp.server import LanguageServer
@@ -27,8 +28,11 @@ class Navigator:
         self._pool, self._shown, self._barrier = pool, shown, barrier
 
     async def outline(self, document: Document) -> Outline:
+        """From the parser. Only a language without a grammar needs its server."""
+        if document.syntax.language.grammar:
+            return (await parsed_outlines([document]))[0]
         server = (await self._pool.offering("documentSymbolProvider", document))[0]
-        outline = Outline(document, await server.ask("textDocument/documentSymbol", document) or [], server.units)
+        outline = Outline(document, await declarations(server, document))
         if self._barrier.has_moved_on(document.path) and not outline.fits:
             raise Shifted(f"{document.name} changed while its symbols were listed")
         return outline
@@ -38,7 +42,7 @@ class Navigator:
         try:
             return await self.outline(document)
         except NotOffered:
-            return Outline(document, [], "utf-16")
+            return Outline(document, [])
 
     async def declared_at(self, place: Place) -> Symbol | None:
         return (await self.outline_if_any(place.document)).declared_at(place.span.start)

@@ -2,53 +2,51 @@
 
 from collections.abc import Callable
 
+from deskmate.analysis.candidates import Candidates
 from deskmate.analysis.navigation import Navigator
-from deskmate.analysis.places import Place
-from deskmate.analysis.symbols import Symbol
+from deskmate.analysis.symbols import Outline, Symbol, parsed_outlines
 from deskmate.analysis.target_syntax import name_parts
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
-from deskmate.documents.store import Store
-from deskmate.index.finder import Finder
-from deskmate.lsp.pool import Pool
-from deskmate.lsp.server import LanguageServer
-from deskmate.text.wording import some
+from deskmate.syntax.declarations import CONTENT
 
 
 class SymbolSearch:
-    """Most servers cap `workspace/symbol`, so it only picks files, whose outlines then give a true total."""
+    """Reads the outline of each file that may declare the name, which gives a true total."""
 
-    def __init__(self, pool: Pool, navigator: Navigator, finder: Finder, store: Store) -> None:
-        self._pool, self._navigator, self._finder, self._store = pool, navigator, finder, store
+    def __init__(self, candidates: Candidates, navigator: Navigator) -> None:
+        self._candidates, self._navigator = candidates, navigator
 
     async def containing(self, pattern: str, wanted: Callable[[str], bool]) -> tuple[list[Symbol], list[str]]:
-        """Best matches first, and why any language could not be searched."""
+        """Best matches first, code before sections and keys; and why any file could not be searched."""
         parts = name_parts(pattern)
-        last, whole = parts[-1].lower(), ".".join(parts).lower()
+        last, whole, typed = parts[-1].lower(), ".".join(parts).lower(), pattern.strip().lower()
         fragment = last or whole.rstrip(".").rpartition(".")[2] or whole  # `Till.` asks for all its members
-        symbols, gaps = dict[Place, Symbol](), []
-        main = self._pool.in_project()
-        for server in main + self._pool.for_strays():
-            try:
-                paths = sorted(filter(wanted, await self._files(server, fragment)))
-                documents = [document for path in paths if (document := self._store.find(path))]
-                if symbols and documents and server not in main:
-                    names = some([document.name for document in documents], 3)
-                    gaps.append(f"{names}: not in a main language of the project; choose such files with `glob`")
-                    continue
-                for outline in await gather(map(self._navigator.outline, documents)):
-                    matching = (s for s in outline if last in s.name.lower() and whole in s.qualified.lower())
-                    symbols |= {symbol.place: symbol for symbol in matching if not symbol.local and not symbol.extends}
-            except (Unsupported, ServerFailed) as error:
-                gaps.append(str(error))
+        outlines, gaps = await self._outlines(fragment, wanted)
+        symbols = [
+            symbol
+            for outline in outlines
+            for symbol in outline.containing(last)
+            if len(parts) == 1 or whole in symbol.qualified.lower() or typed in symbol.qualified.lower()
+        ]
 
         def rank(symbol: Symbol) -> tuple[bool, ...]:
-            return symbol.name != parts[-1], symbol.name.lower() != last, not symbol.name.lower().startswith(last)
+            name = symbol.name.lower()
+            is_stray = symbol.document.language not in main
+            return symbol.kind in CONTENT, symbol.name != parts[-1], name != last, not name.startswith(last), is_stray
 
-        return sorted(symbols.values(), key=rank), gaps
+        main = self._candidates.code_languages()[0]
+        return sorted(symbols, key=rank), gaps
 
-    async def _files(self, server: LanguageServer, fragment: str) -> set[str]:
-        if server.spec.navigation.lists_all_symbols:
-            items = await self._navigator.listed(server, fragment, lambda name: fragment in name.lower())
-            return {item.location.path for item in items}
-        return await self._finder.containing(fragment, server.spec.languages, ignore_case=True)
+    async def _outlines(self, fragment: str, wanted: Callable[[str], bool]) -> tuple[list[Outline], list[str]]:
+        parsed, served = self._candidates.by_source(self._candidates.all_languages())
+        documents, gaps = await self._candidates.with_fragment(fragment, parsed, wanted)
+        outlines = await parsed_outlines(documents)
+        for language in served:
+            documents, unread = await self._candidates.with_fragment(fragment, [language], wanted)
+            gaps += unread
+            try:
+                outlines += await gather(map(self._navigator.outline, documents))
+            except (Unsupported, ServerFailed) as error:
+                gaps.append(str(error))
+        return outlines, list(dict.fromkeys(gaps))

@@ -6,21 +6,23 @@ import os
 import unicodedata
 from dataclasses import dataclass, replace
 
+from deskmate.analysis.contents import find_content, near_labels
 from deskmate.analysis.hierarchy import Hierarchy
 from deskmate.analysis.names import Names, first_in_code, imported_as
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.analysis.python_bindings import starred_modules
-from deskmate.analysis.symbols import CALLABLES, Symbol
+from deskmate.analysis.symbols import CALLABLES, Outline, Symbol, parsed_outlines
 from deskmate.analysis.target_syntax import Spelling, is_name, name_parts, spellings
-from deskmate.base.errors import Ambiguous, BadInput, NotFound, NotOffered, Unsupported
+from deskmate.base.errors import Ambiguous, BadInput, NotFound, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
-from deskmate.text.filetypes import language_by_name, syntax_of
+from deskmate.syntax.declarations import qualified_name
+from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.positions import Span
 from deskmate.text.wording import clip, count, some
 from deskmate.text.words import occurrences, word_at
@@ -73,14 +75,14 @@ class Targets:
         for spelling in readings:
             if path := self._existing(spelling.path):
                 return await self._within(path, spelling)
-        if is_name(text):
-            return await self._by_name(text.strip())
         folder, part = os.path.split(text)
         name, colon, part = part.partition(":")
-        if colon and (path := self._existing(os.path.join(folder, name))):
+        if colon and not part.startswith(":") and (path := self._existing(os.path.join(folder, name))):
             name = self._root.relative(path)
             raise BadInput(f":{clip(part, 50)} names no part of {name}; write {name}:10-40 or {name}#Symbol")
-        raise self._missing(readings[-1].path, f". {_FORMS}")
+        if is_name(text):
+            return await self._by_name(text.strip())
+        raise self._missing(min((spelling.path for spelling in readings), key=len), f". {_FORMS}")
 
     def file(self, text: str) -> str:
         """For arguments that are paths and nothing else."""
@@ -112,7 +114,7 @@ class Targets:
         if not target.place or target.symbols:
             return target
         found: list[Place] = []
-        with contextlib.suppress(NotOffered):
+        with contextlib.suppress(Unsupported):
             found = await self._navigator.related("definition", target.place)
         if not found:
             return target
@@ -153,9 +155,11 @@ class Targets:
 
     async def _within(self, path: str, spelling: Spelling) -> Target:
         if spelling.first is None:
-            return (
-                await self._in_file(self._store.get(path), name_parts(spelling.name)) if spelling.name else Target(path)
-            )
+            return await self._named(self._store.get(path), spelling.name) if spelling.name else Target(path)
+        if spelling.anchor and (document := self._store.find(path)) and spelling.anchor in document.text:
+            (outline,) = await parsed_outlines([document])
+            if symbols := outline.labelled(spelling.anchor):
+                return Target.of(*symbols)
         lines = range(spelling.first - 1, spelling.first if spelling.last is None else spelling.last)
         if lines.start < 0 or not lines or spelling.column == 0:
             raise BadInput("lines and columns count from 1, and a range runs from its first line to its last")
@@ -182,6 +186,22 @@ class Targets:
             symbol = None
         return Target.of(symbol) if symbol else Target(place.document.path, range(place.line, place.line + 1), place)
 
+    async def _named(self, document: Document, name: str) -> Target:
+        """What follows the `#`."""
+        outline, language = await self._navigator.outline_if_any(document), document.syntax.language
+        if language.is_code or not language.grammar:
+            if symbols := outline.labelled(name.strip()):
+                return Target.of(*symbols)
+            return await self._in_file(document, name_parts(name))
+        symbols = find_content(outline, name.strip())
+        if not symbols:
+            raise _not_in(outline, name)
+        first = symbols[0].path
+        shared = (first[:length] for length in range(len(first), 0, -1))
+        if any(qualified_name(start, language.separator) == name.strip() for start in shared):
+            return Target.of(*symbols)  # all of one key's value
+        return _only(name, [Target.of(*group) for group in _grouped(symbols)])
+
     async def _in_file(self, document: Document, parts: tuple[str, ...], *, as_module: bool = False) -> Target:
         """`as_module`, the first part is one of the module's own names, and not just any word of its code."""
         outline = await self._navigator.outline_if_any(document)
@@ -204,10 +224,7 @@ class Targets:
                 return replace(found, indirect=True)
         if not outline.named(parts[:1]) and (origin := await self._through_stars(document, parts[0], {document.path})):
             return replace(await self._in_file(origin.document, origin.path + parts[1:]), indirect=True)
-        close = difflib.get_close_matches(".".join(parts), {symbol.qualified for symbol in outline}, 5, 0.5)
-        near = [f"{document.name}#{name}" for name in close]
-        hint = f"Did you mean {', '.join(near)}?" if near else "`read` with outline=true lists its symbols."
-        raise NotFound(f"{document.name} has no {'.'.join(parts)}. {hint}")
+        raise _not_in(outline, ".".join(parts))
 
     async def _meanings(self, first: Place) -> list[Place]:
         with contextlib.suppress(Unsupported):
@@ -242,7 +259,8 @@ class Targets:
             return _only(text, members)
         if modules := self._names.modules(parts):
             return _only(text, [Target(self._policy.readable(path)) for path in modules], self._root)
-        if len(parts) > 1 and (syntax_of(language_by_name(text)) or language_by_name(text) in self._tree.languages()):
+        language = language_for(language_by_name(text))
+        if len(parts) > 1 and (language.grammar or language.is_code or language.id in self._tree.languages()):
             raise self._missing(text)
         if mentions := await self._names.mentions(parts):
             return _only(text, _mentioned(mentions))
@@ -289,6 +307,12 @@ class Targets:
             if declared or (found and not self._names.modules(parts)):
                 return declared or found, None
         return [], miss
+
+
+def _not_in(outline: Outline, name: str) -> NotFound:
+    near = near_labels(outline, name)
+    hint = f"Did you mean {', '.join(near)}?" if near else "`read` with outline=true lists its symbols."
+    return NotFound(f"{outline.document.name} has no {clip(name, 200)}. {hint}")
 
 
 def _mentioned(places: list[Place]) -> list[Target]:

@@ -16,17 +16,19 @@ from deskmate.documents.changes import Changes
 from deskmate.documents.plan import FileChange
 from deskmate.documents.tree import Tree
 from deskmate.edits.rehearsal import Rehearsal
+from deskmate.edits.syntax_check import check_syntax, not_among
 from deskmate.edits.verdict import Verdict, compare
 from deskmate.index.finder import Finder
 from deskmate.lsp.diagnostics import checks_whole_project
 from deskmate.lsp.pool import Pool
+from deskmate.lsp.registry import first_class
 from deskmate.lsp.server import LanguageServer
 from deskmate.lsp.values import Problem
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
 from deskmate.sync.barrier import Barrier
+from deskmate.syntax.table import language_by_name, language_by_shebang
 from deskmate.text.diffs import whole_lines
-from deskmate.text.filetypes import language_by_name, language_by_shebang
 from deskmate.text.wording import count, some
 from deskmate.text.words import WORD
 
@@ -120,7 +122,20 @@ class Checker:
             names = list(dict.fromkeys(self._root.relative(problem.path) for problem in doubtful))
             gaps.append(f"{some(names, 3)}: {count(len(doubtful), 'error')} of a kind that differs between runs")
         verdict.checked, verdict.unchecked = checked, gaps
+        await self._add_syntax_errors(verdict, shares, files)
         return verdict
+
+    async def _add_syntax_errors(self, verdict: Verdict, shares: list[Share], files: Sequence[FileChange]) -> None:
+        compilers, vouched_for = {spec.id for spec in first_class()}, set[str]()
+        for share in shares:
+            if share.before and share.after and share.server.spec.id in compilers:
+                unchecked = share.before.unchecked | share.after.unchecked
+                vouched_for.update(change.path for change in share.changes if change.path not in unchecked)
+        syntax = await check_syntax(files, vouched_for)
+        verdict.new = not_among(syntax.new, verdict.new) + verdict.new
+        verdict.parsed = bool(syntax.new or syntax.checked.difference(syntax.doubtful))
+        if names := [self._root.relative(path) for path in syntax.doubtful]:
+            verdict.unchecked.append(f"{some(names, 3)}: the changed lines did not parse before the edit either")
 
     def _language(self, file: FileChange, path: str) -> str:
         return language_by_name(path) or language_by_shebang((file.after or file.before or "")[:100])

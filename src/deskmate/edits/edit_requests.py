@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import Annotated, Literal
@@ -11,9 +10,8 @@ from msgspec import Meta, Struct
 
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
-from deskmate.analysis.preambles import documentation_start
 from deskmate.analysis.python_bindings import is_attribute
-from deskmate.analysis.symbols import DATA, Symbol
+from deskmate.analysis.symbols import Symbol
 from deskmate.analysis.target_syntax import is_name, spellings
 from deskmate.analysis.targets import Target, Targets, check_lines
 from deskmate.analysis.usages import UsageFinder
@@ -22,20 +20,19 @@ from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import Plan
 from deskmate.documents.store import Store
+from deskmate.edits.symbol_edits import check_neighbours, dangling_commas, fitted, removal
 from deskmate.masking import mask
+from deskmate.syntax.declarations import CONTENT
+from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.edits import TextEdit
-from deskmate.text.filetypes import language_by_name, syntax_of
-from deskmate.text.matching import matches, nearest_lines
+from deskmate.text.matching import lookalike_note, matches, nearest_lines
 from deskmate.text.positions import Span
-from deskmate.text.reindent import indented_like
 from deskmate.text.wording import clip, count, some
-from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
 
 _FORMS = "{target, old, new, all?}, {target, rev, new}, {target, new, insert}, {target, new} or {target, delete: true}"
 _SHOWN = 12
 _MATCH_LIMIT = 20_000
-_MORE_TARGETS = re.compile(r"\s*(?:,|=\s*[\w.]+\s*=(?!=))")
 
 
 class EditEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -90,6 +87,7 @@ class _Batch:
         self._draft, self._store, self._targets, self._navigator = draft, store, targets, navigator
         self._documents: dict[str, Document] = {}
         self._edits: dict[str, list[TextEdit]] = {}
+        self._removed: dict[str, list[Symbol]] = {}
         self._creations: list[tuple[str, str]] = []
         self._deletions: list[str] = []
         self.deleted_symbols: list[Target] = []
@@ -117,7 +115,8 @@ class _Batch:
         for path, edits in self._edits.items():
             if self._draft.document(path).text != self._documents[path].text:
                 raise Shifted(f"{self._documents[path].name} changed while the edit was planned")
-            self._draft.edit(path, edits)
+            commas = dangling_commas(self._documents[path], self._removed.get(path, []), edits)
+            self._draft.edit(path, edits + commas)
         replacing = [item for item in self._creations if self._is_deleted(self._draft.entry(item[0]))]
         for given, text in self._creations:  # while a full disk can still stop the deletions
             if (given, text) not in replacing:
@@ -145,9 +144,9 @@ class _Batch:
             raise Refused(f"{given} already exists. {advice}")
         if given.endswith(("/", os.sep)):
             raise BadInput(f"{given} names a folder; create a file in it, and the folder comes with it")
-        if any(self._is_path(other.path) or syntax_of(language_by_name(other.path)) for other in others):
+        if any(self._is_path(other.path) or _is_source(other.path) for other in others):
             raise BadInput(f"{given} is a part of a file. {advice}")
-        if is_name(given) and not syntax_of(language_by_name(given)) and not text.startswith("#!"):
+        if is_name(given) and not _is_source(given) and not text.startswith("#!"):
             with contextlib.suppress(NotFound, Unsupported):
                 if symbols := (await self._targets.resolve(given)).symbols:
                     raise Refused(f"{given} is the symbol {symbols[0].label}. {advice}; for a new file, say ./{given}")
@@ -166,13 +165,16 @@ class _Batch:
         parts = _parts(target, document)
         if entry.rev is not None:
             parts = _with_revision(document, parts, entry.rev.strip().removeprefix("rev="))
+        symbols = [symbol for symbol in target.symbols if symbol.lines in parts]
         whole_file = not target.symbols and target.lines is None
         edits = self._edits.setdefault(target.path, [])
         if entry.old is not None:
             edits += _replacements(document, parts, entry)
         elif entry.delete and target.symbols:
-            self.deleted_symbols.append(target)
-            edits += _removals(document, [symbol for symbol in target.symbols if symbol.lines in parts])
+            if target.symbols[0].kind not in CONTENT:
+                self.deleted_symbols.append(target)
+            self._removed.setdefault(target.path, []).extend(symbols)
+            edits += map(removal, symbols)
         elif entry.delete and entry.rev is None:
             need = f"name it by its path, {document.name}" if whole_file else "give the `rev` that `read` shows"
             raise BadInput(f"to delete {entry.target}, {need}")
@@ -180,33 +182,20 @@ class _Batch:
             paths = (self._draft.entry(s.path) for s in spellings(entry.target) if self._is_path(s.path))
             self._deletions.append(next(paths, target.path))
         else:
-            new = entry.new or ""
-            if target.symbols:
-                new = indented_like(new, document.line(parts[0].start), syntax_of(document.language))
+            new = await fitted(entry.new or "", symbols[0]) if symbols else entry.new or ""
             if entry.insert:
-                start = documentation_start(document, parts[0].start) if target.symbols else parts[0].start
-                edits.append(_insertion(document, start if entry.insert == "before" else parts[-1].stop, new))
+                edits.append(_insertion(document, parts[0].start if entry.insert == "before" else parts[-1].stop, new))
             elif len(parts) > 1:
-                raise Ambiguous(f"{entry.target} has {len(parts)} declarations; give the `rev` of one of them")
+                headers = some([_header(document, lines) for lines in parts], _SHOWN, "\n")
+                raise Ambiguous(
+                    f"{entry.target} has {len(parts)} declarations; give the `rev` of one of them, "
+                    f"or its lines as the target:\n{headers}"
+                )
             else:
-                for symbol in (symbol for symbol in target.symbols if symbol.lines == parts[0]):
-                    await self._check_neighbours(symbol, new)
+                for symbol in symbols[:1]:
+                    check_neighbours(await self._navigator.outline_if_any(document), symbol, new)
                 span = document.span_of(parts[0])
                 edits.append(TextEdit(span, new if whole_file else _ended(new, document.slice(span))))
-
-    async def _check_neighbours(self, symbol: Symbol, new: str) -> None:
-        """Whole lines are replaced, which must not take another declaration with them."""
-        document, lines = symbol.document, symbol.lines
-        for other in await self._navigator.outline_if_any(document):
-            if not (other.touches(lines.start) or other.touches(lines.stop - 1)) or other.place.line not in lines:
-                continue
-            own = other.path[: len(symbol.path)] == symbol.path
-            own |= symbol.kind not in DATA and symbol.span.holds(other.place.span.start)
-            if not own and other.name.isidentifier() and not any(occurrences(new, other.name, None, document.word)):
-                raise Refused(
-                    f"{symbol.label} shares its line with {other.name}, which would be lost. "
-                    "Give the whole line as `read` shows it, or use `old` and `new`"
-                )
 
     async def _not_declared_there(self, text: str, target: Target) -> DeskmateError:
         home = await self._targets.declaration(target)
@@ -214,6 +203,16 @@ class _Batch:
             return Refused(f"{text} is declared elsewhere; to change it there, name {home.symbols[0].label}")
         where = target.place.label if target.place else text
         return Refused(f"{text} is not a declaration that can be replaced; name its line, {where}")
+
+
+def _is_source(path: str) -> bool:
+    """Whether a name ends as that of a file with symbols, sections or keys does."""
+    language = language_for(language_by_name(path))
+    return language.is_code or bool(language.grammar)
+
+
+def _header(document: Document, lines: range) -> str:
+    return f"{document.name}:{lines.start + 1}-{lines.stop} rev={document.revision(document.span_of(lines))}"
 
 
 def _parts(target: Target, document: Document) -> list[range]:
@@ -231,8 +230,7 @@ def _with_revision(document: Document, parts: list[range], rev: str) -> list[ran
     if document.revision(Span(0, len(document.text))) == rev:
         return parts
     now = [
-        f"{document.name}:{lines.start + 1}-{lines.stop} rev={document.revision(document.span_of(lines))}"
-        f"{document.mark}\n{_numbered(document, lines[:200])}"
+        f"{_header(document, lines)}{document.mark}\n{_numbered(document, lines[:200])}"
         + (f"\n(and {count(len(lines) - 200, 'more line')})" if len(lines) > 200 else "")
         for lines in parts[:3]
     ]
@@ -256,9 +254,12 @@ def _replacements(document: Document, parts: list[range], entry: EditEntry) -> l
         raise Refused(f"`old` matches over {_MATCH_LIMIT} times, the limit for one edit; narrow the target")
     where = entry.target if entry.target.strip() != document.path else document.name
     if not spans:
-        near = nearest_lines(document.masked, entry.old, range(parts[0].start, parts[-1].stop))
+        searched = range(parts[0].start, parts[-1].stop)
+        near = nearest_lines(document.masked, entry.old, searched)
         hint = f" The nearest lines are:\n{_numbered(document, near)}" if near else " No line there is like it."
-        raise Refused(f"`old` is not in {where}{document.mark}.{hint}")
+        raise Refused(
+            f"`old` is not in {where}{document.mark}.{lookalike_note(document.masked, entry.old, searched)}{hint}"
+        )
     if len(spans) > 1 and not entry.all:
         lines = list(dict.fromkeys(document.line_of(span.start) for span in spans))
         more = f"\n(and {count(len(lines) - _SHOWN, 'more line')})" if len(lines) > _SHOWN else ""
@@ -279,23 +280,3 @@ def _insertion(document: Document, line: int, new: str) -> TextEdit:
     if at == len(document.text) and document.text and not document.text.endswith(("\n", "\r")):
         return TextEdit(Span(at, at), "\n" + new)
     return TextEdit(Span(at, at), _ended(new, "\n") or "\n")
-
-
-def _removals(document: Document, symbols: list[Symbol]) -> list[TextEdit]:
-    """Each declaration goes with its documentation, and the blank lines that set it off from the one above."""
-    edits = []
-    for symbol in symbols:
-        lines = symbol.lines
-        rest = document.text[symbol.span.end : document.start_of(lines.stop)].strip(" \t\r\n;,")
-        code_after = rest and not document.prose.around(document.text.index(rest, symbol.span.end))
-        head = document.text[document.start_of(symbol.place.line) : symbol.place.span.start]
-        bound_with_others = symbol.kind in ("Variable", "Constant", "Field") and _MORE_TARGETS.match(
-            symbol.place.after()
-        )
-        if code_after or bound_with_others or any(mark in head for mark in ";,{="):
-            raise Refused(f"{symbol.label} shares its line with other code; remove it with `old` and `new`")
-        start = documentation_start(document, lines.start)
-        while start and not document.line(start - 1).strip():
-            start -= 1
-        edits.append(TextEdit(document.span_of(range(start, lines.stop)), ""))
-    return edits

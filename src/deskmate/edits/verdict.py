@@ -17,6 +17,7 @@ class Verdict:
     fixed: list[Problem] = field(default_factory=list)  # where they were before the edit
     old: int = 0
     checked: bool = False  # whether any language server had a say
+    parsed: bool = False  # whether the parser had one
     unchecked: list[str] = field(default_factory=list)  # what was left out, and why
 
     def set_aside(self, words: set[str], files: Sequence[FileChange]) -> list[Problem]:

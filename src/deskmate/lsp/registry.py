@@ -8,15 +8,19 @@ from dataclasses import replace
 from deskmate.lsp.servers import clangd, gopls, pyright, ruff, rust_analyzer, table, ty, typescript
 from deskmate.lsp.spec import Spec, merged
 from deskmate.settings.model import LanguageServerSettings
-from deskmate.text.filetypes import language_named
+from deskmate.syntax.table import language_named
 
 # Linters that people run beside a language's main server.
 _COMPANIONS = re.compile(r"ruff|eslint|biome|oxlint|efm|diagnostic-languageserver|tailwind|golangci|emmet|typos")
 
 
+def first_class() -> list[Spec]:
+    """The servers that deskmate is tested with. Each has its language's full parser."""
+    return [ty.spec(), *pyright.specs(), *typescript.specs(), gopls.spec(), rust_analyzer.spec(), clangd.spec()]
+
+
 def known() -> list[Spec]:
-    first_class = [ty.spec(), *pyright.specs(), *typescript.specs(), gopls.spec(), rust_analyzer.spec(), clangd.spec()]
-    return [*first_class, ruff.spec(), *table.specs()]
+    return [*first_class(), ruff.spec(), *table.specs()]
 
 
 def specs(

@@ -23,5 +23,6 @@ def load_query(grammar: str, folders: tuple[str, ...], name: str) -> tree_sitter
     return tree_sitter.Query(load_grammar(grammar), source) if source else None
 
 
+@cache
 def has_query(folders: tuple[str, ...], name: str) -> bool:
     return any((_QUERIES / folder / f"{name}.scm").exists() for folder in folders)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from deskmate.syntax.declarations import Declaration
 from deskmate.syntax.errors import ParseError, find_errors
+from deskmate.syntax.grammars import has_query
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.outlining import find_declarations
 from deskmate.syntax.parsing import Match, Tree
@@ -47,6 +48,14 @@ class Parsed:
     @property
     def errors(self) -> list[ParseError]:
         return find_errors(self.tree) if self.tree else []
+
+    @property
+    def package(self) -> tuple[str, ...]:
+        """The package that the text says it is in, in a language that has such a clause."""
+        if not has_query(self.language.queries, "package") or not (tree := self.tree):
+            return ()
+        clauses = tree.captures("package").get("package", [])
+        return tuple(part.text for clause in clauses[:1] for part in tree.name_parts(clause))
 
     def node_at(self, where: int | Span) -> Node | None:
         """The smallest node that covers a character or a span."""

@@ -48,3 +48,10 @@ def region_without_grammar(text: str, line_comment: str, offset: int) -> Region:
     if line_comment and comment.holds(offset) and text.startswith(line_comment, comment.start):
         return Region("comment", comment)
     return Region("code", Span(0, len(text)))
+
+
+def literal_spans(tree: Tree, within: Span) -> list[Span]:
+    """The strings whose value would change if their lines were indented."""
+    captures = tree.captures("regions", within)
+    indentable = set(captures.get("indentable", ()))
+    return [node.span for node in captures.get("string", ()) if node not in indentable]

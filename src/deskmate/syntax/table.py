@@ -35,6 +35,10 @@ class LanguageEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     trailers: tuple[str, ...] = ()  # kinds of node that belong to the declaration before them
     # Kinds of node that a name is wrapped in, each with the fields that lead to its parts; none means all children.
     compound_names: dict[str, tuple[str, ...]] = {}
+    # A ripgrep pattern, with `NAME` in it, that each line which declares a name matches. It only spares parsing.
+    may_declare: str = ""
+    index_files: tuple[str, ...] = ()  # stems of files that stand for their folder in a qualified name
+    folder_names: dict[str, str] = {}  # what a qualified name calls a folder, where that differs
     placeholder: str = ""  # a pattern for names inside strings that the grammar does not mark; group 1 is code
     trailing_commas: bool = True  # whether the last item of a list may have one
     separator: str = "."  # between the parts of a qualified name

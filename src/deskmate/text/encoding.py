@@ -1,5 +1,8 @@
 """Bytes to text."""
 
+import codecs
+import contextlib
+import re
 from typing import NamedTuple
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
@@ -12,6 +15,8 @@ _UNLIKELY = (
     *("macroman", "maciceland", "maclatin2", "macturkish", "macgreek", "hp-roman8", "johab", "windows-1258", "cp1258"),
     *("maccyrillic", "koi8-t", "kz1048", "ptcp154"),
 )
+# As Python, Ruby and Emacs read it: a comment on the first line, or on the second after another comment or a blank.
+_CODING_LINE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
 
 
 class Decoded(NamedTuple):
@@ -21,9 +26,20 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes) -> Decoded:
-    """A byte order mark wins, then valid UTF-8, then the library's guess. The mark is not part of the text."""
+    """A byte order mark wins, then a `coding` line, valid UTF-8 and the library's guess. The mark is not text."""
     if not data:  # the library would log that it could not decode it
         return Decoded("", "utf-8", b"")
-    result = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY)
+    declared = _declared(data)
+    unlikely = [name for name in _UNLIKELY if name not in declared]
+    result = UnicodeDammit(data, user_encodings=[*declared, "utf-8"], exclude_encodings=unlikely)
     body, _ = EncodingDetector.strip_byte_order_mark(data)
     return Decoded(result.unicode_markup or "", result.original_encoding or "utf-8", data[: len(data) - len(body)])
+
+
+def _declared(data: bytes) -> list[str]:
+    """The encoding that a `coding` line names, if that line can be read in it."""
+    if found := _CODING_LINE.match(data[:1000]):
+        with contextlib.suppress(LookupError, UnicodeError):
+            name = codecs.lookup(found[1].decode()).name
+            return [name] if b"# coding: \\n".decode(name) == "# coding: \\n" else []
+    return []

@@ -1,13 +1,18 @@
 """Finding literal text, whatever line ends it was typed with."""
 
 import difflib
+import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import accumulate
 
 from deskmate.text.positions import Span, Text, split_lines, with_line_ends
 
 _SAMPLE = 200
 _COMPARED = 20_000
 _SHOWN = 12
+_FOLDED = 500_000
+_LOOKALIKES = str.maketrans("‘’‚‛′“”„‟″‐‑‒–—−", "'''''" + '"""""' + "------")
 
 
 def matches(text: Text, wanted: str, lines: range, *, overlapping: bool) -> Iterator[Span]:
@@ -43,3 +48,37 @@ def nearest_lines(text: Text, wanted: str, lines: range) -> range:
         return lines[:0] if len(lines) > _SHOWN else lines
     first = max(votes, key=votes.__getitem__)
     return range(max(first, lines.start), min(first + min(len(pieces), 3 * _SHOWN), lines.stop))
+
+
+def lookalike_note(text: Text, wanted: str, lines: range) -> str:
+    """For text that is not there, though some that looks the same is: which characters differ."""
+    there, wanted = with_line_ends(text.slice(text.span_of(lines)), "\n"), with_line_ends(wanted, "\n")
+    if len(there) > _FOLDED or (there.isascii() and wanted.isascii()):
+        return ""
+    folds = {character: _fold(character) for character in {*there, *wanted}}
+    folded = [folds[character] for character in there]
+    at = "".join(folded).find("".join(folds[character] for character in wanted))
+    if at < 0:
+        return ""
+    start = bisect_left(list(accumulate(map(len, folded))), at + 1)
+    rest = there[start:]
+    same = next((index for index, (a, b) in enumerate(zip(rest, wanted, strict=False)) if a != b), None)
+    if same is None:
+        return ""
+    line = lines.start + there.count("\n", 0, start + same) + 1
+    return f" Line {line} has {_named(rest[same:])} where `old` has {_named(wanted[same:])}."
+
+
+def _fold(character: str) -> str:
+    """What it looks like."""
+    if unicodedata.category(character) == "Cf":
+        return ""
+    return unicodedata.normalize("NFKD", character.translate(_LOOKALIKES))
+
+
+def _named(text: str) -> str:
+    """The first character, with the accents that follow it."""
+    length = 1
+    while length < min(len(text), 4) and unicodedata.combining(text[length]):
+        length += 1
+    return " + ".join(f"U+{ord(each):04X} {unicodedata.name(each, '')}".rstrip() for each in text[:length])

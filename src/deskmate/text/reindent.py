@@ -1,12 +1,11 @@
 """Putting a declaration that was typed at the margin where it belongs."""
 
 import re
+from collections.abc import Callable
 
 from deskmate.text.diffs import whole_lines
-from deskmate.text.prose import Prose
 
 _INDENT = re.compile(r"[ \t]*")
-_DOCSTRING_AFTER = re.compile(r":\s*[rR]?\Z")
 
 
 def indent_of(line: str) -> str:
@@ -14,22 +13,20 @@ def indent_of(line: str) -> str:
     return found[0] if found else ""
 
 
-def indented_like(new: str, line: str, syntax: str) -> str:
-    """Text whose first line is indented stays as it is, and so does the inside of a string."""
-    indent, lines = indent_of(line), whole_lines(new)
+def needs_indent(new: str, indent: str) -> bool:
+    """Text whose first line is indented stays as it is."""
+    first = next((line for line in whole_lines(new) if line.strip()), "")
+    return bool(indent and first) and not indent_of(first)
+
+
+def indented(new: str, indent: str, is_fixed: Callable[[int], bool]) -> str:
+    """A line stays as it is if `is_fixed` says so of its offset, as for one inside a string."""
+    lines, pieces, movable, offset = whole_lines(new), [], [], 0
     code = [line for line in lines if line.strip()]
-    if not indent or not code or indent_of(code[0]):
-        return new
-    prose, pieces, offset = Prose(new, syntax), [], 0
-    movable = []
     for piece in lines:
-        around = prose.around(offset)
-        inside = around and around.start < offset and new[around.start] != "/"
-        if around and inside and syntax == "python":
-            inside = not _DOCSTRING_AFTER.search(new, max(0, around.start - 200), around.start)
-        movable.append(bool(piece.strip()) and not inside)
+        movable.append(bool(piece.strip()) and not is_fixed(offset))
         offset += len(piece)
-    first = movable.index(True)
+    first = lines.index(code[0])
     rest = [piece for piece, moves in zip(lines[first + 1 :], movable[first + 1 :], strict=True) if moves]
     only_first = _is_in_place(code[0], rest, indent)
     for index, piece in enumerate(lines):

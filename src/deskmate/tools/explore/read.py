@@ -14,7 +14,7 @@ from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.sources.formats.images import IMAGE_LIMIT, image_type
-from deskmate.text.filetypes import extension_of
+from deskmate.syntax.table import extension_of
 from deskmate.text.wording import count, size
 from deskmate.tools.budget import TEXT_BUDGET, paged
 from deskmate.tools.explore.paged_files import PagedFiles
@@ -23,6 +23,7 @@ from deskmate.tools.tool import Answer, Arguments, Image, Offset, tool
 
 _IMAGES = ("png", "jpg", "jpeg", "gif", "webp")
 _WINDOW_LINES = 200
+_LONG_TEXT = 100_000
 
 
 class ReadArguments(Arguments, frozen=True):
@@ -83,7 +84,9 @@ class TargetReader:
         if wanted := target.lines:
             symbols = [s for s in symbols if s.lines.start < wanted.stop and wanted.start < s.lines.stop]
         head = f"{document.name}{document.mark} outline ({count(document.line_count, 'line')})"
-        return "\n".join([head, *(outline_lines(symbols) or ["no symbols"])])
+        is_long = len(document.text) > _LONG_TEXT
+        lines = await asyncio.to_thread(outline_lines, symbols) if is_long else outline_lines(symbols)
+        return "\n".join([head, *(lines or ["no symbols"])])
 
     async def _window(self, target: Target) -> str:
         name, lines = self._root.relative(target.path), target.lines or range(_WINDOW_LINES)

@@ -1,51 +1,46 @@
 """The functions and classes that differ between two texts of a file."""
 
-import re
 from collections.abc import Iterable
 
-from deskmate.analysis.symbols import CALLABLES, TYPES, Symbol
+from deskmate.analysis.symbols import Symbol
 from deskmate.documents.document import Document
-from deskmate.text.declarations import declarations
+from deskmate.syntax.declarations import CALLABLES, TYPES, Declaration, walk
+from deskmate.syntax.parsed import Parsed
 from deskmate.text.diffs import hunks
-from deskmate.text.positions import split_lines
+from deskmate.text.positions import Text, split_lines
+from deskmate.text.words import occurrences
+
+Path = tuple[str, ...]
 
 
-def touched(before: str, document: Document | None, symbols: Iterable[Symbol], syntax: str) -> list[str]:
+def touched(text: str, document: Document | None, symbols: Iterable[Symbol], language: str) -> list[str]:
     """Qualified names, each with what happened to it. Without a document, the file is gone."""
-    text = document.text if document else ""
-    old, new = split_lines(before), split_lines(text)
-    # A language server sees only the present text, so both are also read by their form.
-    were, are = declarations(before, syntax), declarations(text, syntax) if before else {}
-    paths_then, paths_now = set(were.values()), set(are.values())
-    changes = hunks(old, new)
-    gone, come = ({line for hunk in changes for line in hunk[side]} for side in (0, 1))
-    words = {word for line in gone for word in re.findall(r"[\w$]+", old[line])}
-
-    def is_new(symbol: Symbol) -> bool:
-        line = symbol.place.line
-        return are[line] not in paths_then if line in are else line in come and symbol.name not in words
-
-    declared = [s for s in symbols if (s.kind in CALLABLES + TYPES or s.place.line in are) and not s.local]
-    declared = [symbol for symbol in declared if not symbol.extends]
-    owners = {line: symbol for symbol in declared for line in symbol.lines}  # the innermost comes last
-    added = set(filter(is_new, declared))
-    hit = added | {owners[line] for line in come if line in owners and new[line].strip()}
-    for hunk in changes:
-        first = next((line for line in hunk.old if old[line].strip()), None)
-        if first is not None and first not in were:
-            symbol = owners.get(next((line for line in reversed(range(hunk.new.start)) if new[line].strip()), -1))
-            while symbol and _indent(old[first]) <= _indent(new[symbol.place.line]):
-                symbol = symbol.parent
-            hit.update([symbol] if symbol else [])
-    missing = paths_then - paths_now - {symbol.path for symbol in declared}
-    removed = [path for line, path in were.items() if line in gone and path in missing and path[:-1] not in missing]
-    names = [
-        f"{s.qualified} ({'added' if s in added else 'changed'})"
-        for s in declared
-        if s in hit and s.parent not in added
-    ]
-    return list(dict.fromkeys([*names, *(f"{'.'.join(path)} (removed)" for path in removed)]))
+    before = Parsed(text, document.language if document else language)
+    old, new = Text(before.text), document or Text("")
+    were = _listed(walk(before.declarations))
+    are = _listed(symbol.declaration for symbol in symbols)
+    paths_then, paths_now = {each.path for each in were}, {each.path for each in are}
+    if not before.language.grammar:  # a language server sees only the present text
+        paths_then = {each.path for each in are if any(occurrences(before.text, each.name))}
+    changes = hunks(split_lines(old.text), split_lines(new.text))
+    changed = _owners(old, were, (line for hunk in changes for line in hunk.old))
+    changed |= _owners(new, are, (line for hunk in changes for line in hunk.new))
+    added, removed = paths_now - paths_then, paths_then - paths_now
+    names = []
+    for path in (each.path for each in are):
+        if path in added and path[:-1] not in added:
+            names.append(f"{'.'.join(path)} (added)")
+        elif path in changed and path not in added:
+            names.append(f"{'.'.join(path)} (changed)")
+    gone = (each.path for each in were if each.path in removed and each.path[:-1] not in removed)
+    return list(dict.fromkeys([*names, *(f"{'.'.join(path)} (removed)" for path in gone)]))
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _listed(declarations: Iterable[Declaration]) -> list[Declaration]:
+    return [each for each in declarations if each.kind in CALLABLES + TYPES and not each.is_local]
+
+
+def _owners(text: Text, declarations: list[Declaration], lines: Iterable[int]) -> set[Path]:
+    """The innermost declaration around each line that is not blank."""
+    owners = {line: each.path for each in declarations for line in text.lines_of(each.span)}
+    return {owners[line] for line in lines if line in owners and text.line(line).strip()}

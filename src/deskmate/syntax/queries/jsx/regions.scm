@@ -1,1 +1,2 @@
 (jsx_text) @string
+(jsx_text) @indentable

@@ -1,0 +1,90 @@
+"""Edits that take a declaration's whole lines, and must leave the code around them as it is."""
+
+from collections.abc import Sequence
+
+from deskmate.analysis.symbols import Outline, Symbol
+from deskmate.base.errors import Refused
+from deskmate.documents.document import Document
+from deskmate.syntax.declarations import CONTENT
+from deskmate.syntax.parsed import Parsed, prepare
+from deskmate.syntax.regions import literal_spans
+from deskmate.text.edits import TextEdit
+from deskmate.text.positions import Span
+from deskmate.text.reindent import indent_of, indented, needs_indent
+from deskmate.text.words import occurrences
+
+
+async def fitted(new: str, symbol: Symbol) -> str:
+    """Text that was typed at the margin, indented as the symbol is. The values of its strings are kept."""
+    document = symbol.document
+    indent = indent_of(document.line(document.line_of(symbol.span.start)))
+    if not needs_indent(new, indent) or new.startswith(document.line(symbol.lines.start)):
+        return new
+    start, end = document.span_of(symbol.lines)
+    in_place = Parsed(f"{document.text[:start]}{new}\n{document.text[end:]}", document.language)
+    await prepare([in_place])
+    literals = literal_spans(in_place.tree, Span(start, start + len(new))) if in_place.tree else []
+    return indented(new, indent, lambda offset: any(s.start < start + offset < s.end for s in literals))
+
+
+def check_neighbours(outline: Outline, symbol: Symbol, new: str) -> None:
+    """Whole lines are replaced, which must not take another declaration with them."""
+    document = symbol.document
+    replaced = document.span_of(symbol.lines)
+    for other in outline:
+        if not replaced.holds(other.declaration.name_span.start) or other.path[: len(symbol.path)] == symbol.path:
+            continue
+        is_inside = symbol.span.holds(other.declaration.name_span.start) and not other.declaration.statement
+        for word in other.place.text.split()[:1]:
+            is_kept = any(occurrences(new, word, None, document.word)) if word.isidentifier() else word in new
+            if not is_inside and not is_kept:
+                raise Refused(
+                    f"{symbol.label} shares its line with {other.name}, which would be lost. "
+                    "Give the whole line as `read` shows it, or use `old` and `new`"
+                )
+
+
+def removal(symbol: Symbol) -> TextEdit:
+    """A declaration goes with its comment, and the blank lines that set it off from the one above."""
+    document, lines = symbol.document, symbol.lines
+    if symbol.declaration.statement:
+        raise Refused(f"{symbol.label} shares its statement with other names; remove it with `old` and `new`")
+    head = document.text[document.start_of(document.line_of(symbol.span.start)) : symbol.span.start]
+    tail = document.text[symbol.span.end : document.start_of(lines.stop)]
+    rest = tail.lstrip(" \t\r\n," if symbol.kind == "EnumMember" else " \t\r\n,;")
+    rest_start = document.start_of(lines.stop) - len(rest)
+    if not head.strip() and (not rest or _is_comment_to_end(document, rest_start, rest)):
+        start = lines.start
+        while start and not document.line(start - 1).strip():
+            start -= 1
+        return TextEdit(document.span_of(range(start, lines.stop)), "")
+    if symbol.kind in CONTENT and tail.lstrip().startswith((",", "}", "]")):  # one of `{"a": 1, "b": 2}`
+        after_comma = tail.lstrip().removeprefix(",").lstrip(" \t")
+        return TextEdit(Span(symbol.span.start, symbol.span.end + len(tail) - len(after_comma)), "")
+    raise Refused(f"{symbol.label} shares its line with other code; remove it with `old` and `new`")
+
+
+def dangling_commas(document: Document, removed: Sequence[Symbol], edits: Sequence[TextEdit]) -> list[TextEdit]:
+    """Where a list may not end in a comma, removing its last items takes the comma before them too."""
+    if document.syntax.language.trailing_commas:
+        return []
+    gone = [span for span, new in edits if not new]
+    commas = set()
+    for symbol in removed:
+        node = document.syntax.node_at(symbol.span)
+        following = node.next if node else None
+        while following and following.is_comment:
+            following = following.next
+        if not node or not following or following.kind not in ("}", "]"):
+            continue
+        before = node.previous
+        while before and (before.is_comment or any(span.holds(before.start) for span in gone)):
+            before = before.previous
+        if before and before.kind == ",":
+            commas.add(before.span)
+    return [TextEdit(span, "") for span in sorted(commas)]
+
+
+def _is_comment_to_end(document: Document, start: int, rest: str) -> bool:
+    region = document.syntax.region_at(start)
+    return region.kind == "comment" and start + len(rest.rstrip()) <= region.span.end <= start + len(rest)
