@@ -133,9 +133,8 @@ class Checker:
                 vouched_for.update(change.path for change in share.changes if change.path not in unchecked)
         syntax = await check_syntax(files, vouched_for)
         verdict.new = not_among(syntax.new, verdict.new) + verdict.new
-        verdict.parsed = bool(syntax.new or syntax.checked.difference(syntax.doubtful))
-        if names := [self._root.relative(path) for path in syntax.doubtful]:
-            verdict.unchecked.append(f"{some(names, 3)}: the changed lines did not parse before the edit either")
+        verdict.parsed = bool(syntax.checked)
+        verdict.unchecked += (f"{self._root.relative(path)}: {why}" for path, why in syntax.unchecked.items())
 
     def _language(self, file: FileChange, path: str) -> str:
         return language_by_name(path) or language_by_shebang((file.after or file.before or "")[:100])

@@ -257,9 +257,8 @@ def _replacements(document: Document, parts: list[range], entry: EditEntry) -> l
         searched = range(parts[0].start, parts[-1].stop)
         near = nearest_lines(document.masked, entry.old, searched)
         hint = f" The nearest lines are:\n{_numbered(document, near)}" if near else " No line there is like it."
-        raise Refused(
-            f"`old` is not in {where}{document.mark}.{lookalike_note(document.masked, entry.old, searched)}{hint}"
-        )
+        note = lookalike_note(document.masked, entry.old, searched)
+        raise Refused(f"`old` is not in {where}{document.mark}.{note}{hint}")
     if len(spans) > 1 and not entry.all:
         lines = list(dict.fromkeys(document.line_of(span.start) for span in spans))
         more = f"\n(and {count(len(lines) - _SHOWN, 'more line')})" if len(lines) > _SHOWN else ""

@@ -9,6 +9,7 @@ from deskmate.documents.plan import FileChange
 from deskmate.lsp.values import Problem
 from deskmate.syntax.errors import ParseError
 from deskmate.syntax.parsed import Parsed
+from deskmate.syntax.parsing import TOO_DEEP
 from deskmate.syntax.table import language_by_name, language_by_shebang, language_for
 from deskmate.text.diffs import line_in_new
 from deskmate.text.positions import Span, Text
@@ -23,7 +24,7 @@ class SyntaxVerdict:
 
     new: list[Problem] = field(default_factory=list)
     checked: set[str] = field(default_factory=set)
-    doubtful: list[str] = field(default_factory=list)  # files whose changed lines did not parse before either
+    unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
 
 
 async def check_syntax(files: Sequence[FileChange], vouched_for: Collection[str]) -> SyntaxVerdict:
@@ -49,15 +50,21 @@ def _language(file: FileChange) -> str:
 def _check_all(files: list[FileChange], verdict: SyntaxVerdict) -> None:
     for file in files:
         language, after, before = _language(file), Text(file.after or ""), Text(file.before or "")
+        parsed = Parsed(after.text, language)
+        errors = parsed.errors
+        if parsed.is_too_deep:
+            verdict.unchecked[file.path] = TOO_DEEP
+            continue
         verdict.checked.add(file.path)
-        if not (errors := Parsed(after.text, language).errors):
+        if not errors:
             continue
         changed = _changed_lines(file, after)
         added = _added(file, before, Parsed(before.text, language).errors, after, errors, changed)
         problems = {problem.line: problem for problem in (_problem(file, after, e, changed) for e in reversed(added))}
         verdict.new += [problems[line] for line in sorted(problems)[:_PER_FILE]]
         if not added and any(_hides(after.lines_of(error.span), changed) for error in errors):
-            verdict.doubtful.append(file.path)
+            verdict.checked.remove(file.path)
+            verdict.unchecked[file.path] = "the changed lines did not parse before the edit either"
 
 
 def _changed_lines(file: FileChange, after: Text) -> set[int]:

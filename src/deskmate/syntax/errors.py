@@ -16,8 +16,10 @@ class ParseError(NamedTuple):
 
 
 def find_errors(tree: Tree) -> list[ParseError]:
-    """The innermost errors, in order."""
-    errors = []
+    """The innermost errors, in order, with what `errors.scm` finds that the grammar lets by."""
+    if tree.language.any_text_is_valid:
+        return []
+    errors = [ParseError(m.nodes["error"].span, m.settings["message"] or "") for m in tree.matches("errors", depth=250)]
     pending = [tree.root] if tree.root.has_error else []
     while pending:
         node = pending.pop()
@@ -25,7 +27,7 @@ def find_errors(tree: Tree) -> list[ParseError]:
             pending += reversed(faulty)
         else:
             errors.append(ParseError(node.span, _describe(node)))
-    return errors
+    return sorted(errors)
 
 
 def _describe(node: Node) -> str:

@@ -8,7 +8,7 @@ from deskmate.syntax.errors import ParseError, find_errors
 from deskmate.syntax.grammars import has_query
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.outlining import find_declarations
-from deskmate.syntax.parsing import Match, Tree
+from deskmate.syntax.parsing import Match, Tree, is_too_deep
 from deskmate.syntax.regions import PROSE, Region, region_at, region_without_grammar
 from deskmate.syntax.table import language_for
 from deskmate.text.positions import Span
@@ -25,13 +25,14 @@ class Parsed:
 
     def __init__(self, text: str, language_id: str) -> None:
         self.text, self.language = text, language_for(language_id)
+        self.is_too_deep = False  # known once it has been parsed; if so, it is treated as having no grammar
         self._tree: Tree | None = None
         self._declarations: list[Declaration] | None = None
 
     @property
     def tree(self) -> Tree | None:
-        if not self._tree and self.language.grammar:
-            self._tree = Tree(self.text, self.language)
+        if not self._tree:
+            self._tree = self._parse()
         return self._tree
 
     @property
@@ -97,9 +98,13 @@ class Parsed:
         return not self.language.grammar or (self._declarations if declarations else self._tree) is not None
 
     def _prepare(self, declarations: bool, keep_tree: bool) -> None:
-        tree = self.tree if keep_tree else self._tree or Tree(self.text, self.language)
-        if tree and declarations:
-            self._declarations = find_declarations(tree)
+        tree = self.tree if keep_tree else self._tree or self._parse()
+        if declarations:
+            self._declarations = find_declarations(tree) if tree else []
+
+    def _parse(self) -> Tree | None:
+        self.is_too_deep = self.is_too_deep or is_too_deep(self.text, self.language)
+        return Tree(self.text, self.language) if self.language.grammar and not self.is_too_deep else None
 
 
 async def prepare(texts: Iterable[Parsed], *, declarations: bool = False) -> None:

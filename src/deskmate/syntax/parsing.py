@@ -11,6 +11,11 @@ from deskmate.syntax.source import EncodedText
 from deskmate.syntax.table import LanguageEntry, language_for
 from deskmate.text.positions import Span
 
+NESTING_LIMIT = 100
+TOO_DEEP = f"it nests over {NESTING_LIMIT} levels deep, the limit for parsing"
+_MARGIN = re.compile(r"^(?:[ \t\f>]|[-?:*+][ \t]|\d{1,9}[.)][ \t])*+", re.MULTILINE)
+_LONG_MARGIN = re.compile(r"\n[ \t\f>?:*+\d.)-]{50}")
+
 
 class Match(NamedTuple):
     """One match of a query's pattern: the first node of each capture, and what the pattern sets with `#set!`."""
@@ -58,13 +63,15 @@ class Tree:
             for capture, nodes in self._cursor(query, within).captures(self._root).items()
         }
 
-    def matches(self, name: str, within: Span | None = None) -> list[Match]:
-        """As `captures`, but match by match."""
+    def matches(self, name: str, within: Span | None = None, depth: int | None = None) -> list[Match]:
+        """As `captures`, but match by match. `depth` leaves out the nodes that are nested deeper."""
         query = load_query(self.language.grammar, self.language.queries, name)
         if not query:
             return []
-        found = []
-        for pattern, captures in self._cursor(query, within).matches(self._root):
+        found, cursor = [], self._cursor(query, within)
+        if depth is not None:
+            cursor.set_max_start_depth(depth)
+        for pattern, captures in cursor.matches(self._root):
             nodes = {capture: Node(raws[0], self._source) for capture, raws in captures.items()}
             found.append(Match(nodes, query.pattern_settings(pattern), pattern))
         return found
@@ -88,6 +95,15 @@ class Tree:
         if within:
             cursor.set_byte_range(self._source.byte(within.start), self._source.byte(within.end))
         return cursor
+
+
+def is_too_deep(text: str, language: LanguageEntry) -> bool:
+    """Whether a text may nest so deeply that the grammar's scanner would overrun its memory."""
+    if not language.nests_by_indent or not _LONG_MARGIN.search("\n" + text.replace("\r", "\n")):
+        return False
+    margins = set(_MARGIN.findall(text.replace("\r", "\n")))
+    markers = max(len(margin.replace(">", " > ").split()) for margin in margins)
+    return len({len(margin.expandtabs()) for margin in margins}) + markers > NESTING_LIMIT
 
 
 def _parse(data: bytes, language: LanguageEntry) -> tree_sitter.Node:

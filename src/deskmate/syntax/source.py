@@ -17,6 +17,9 @@ class EncodedText:
         self.text = text
         data = text.encode("utf-8", "replace")
         self.data = _LONE_RETURN.sub(b"\n", data) if b"\r" in data else data
+        self._size = len(data)
+        if not self.data.endswith(b"\n"):  # some grammars need it, and no offset shows it
+            self.data += b"\n"
         # Each byte that continues a character, and the offset of that character.
         self._extra_bytes = array("I")
         if len(data) != len(text):
@@ -24,12 +27,12 @@ class EncodedText:
         self._owners = array("I", (byte - index - 1 for index, byte in enumerate(self._extra_bytes)))
 
     def offset(self, byte: int) -> int:
-        return byte - bisect_left(self._extra_bytes, byte)
+        return min(byte, self._size) - bisect_left(self._extra_bytes, byte)
 
     def byte(self, offset: int) -> int:
         return offset + bisect_left(self._owners, offset)
 
     def span(self, start_byte: int, end_byte: int) -> Span:
-        if not self._extra_bytes:
+        if not self._extra_bytes and end_byte <= self._size:
             return Span(start_byte, end_byte)
         return Span(self.offset(start_byte), self.offset(end_byte))
