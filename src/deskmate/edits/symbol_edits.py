@@ -48,7 +48,7 @@ def removal(symbol: Symbol) -> TextEdit:
     """A declaration goes with its comment, and the blank lines that set it off from the one above."""
     document, lines = symbol.document, symbol.lines
     if symbol.declaration.statement:
-        raise Refused(f"{symbol.label} shares its statement with other names; remove it with `old` and `new`")
+        raise Refused(f"{symbol.label} shares its line or statement with other names; remove it with `old` and `new`")
     head = document.text[document.start_of(document.line_of(symbol.span.start)) : symbol.span.start]
     tail = document.text[symbol.span.end : document.start_of(lines.stop)]
     rest = tail.lstrip(" \t\r\n," if symbol.kind == "EnumMember" else " \t\r\n,;")
