@@ -99,6 +99,9 @@ def _verdict(verdict: Verdict, root: Root, changed: bool) -> list[str]:
                 f"{count(len(verdict.fixed), 'error')} fixed",
                 *_errors(verdict.fixed, root, "was ", _FIXED_BUDGET),
             ]
+    elif verdict.parsed:
+        lines.append(count(len(verdict.new), "new error") if verdict.new else "no new errors (syntax only)")
+        lines += _errors(verdict.new, root, "", _ERRORS_BUDGET)
     elif changed and not verdict.unchecked:
         lines.append("not checked: no language server for this kind of file")
     return lines + [f"not checked: {gap}" for gap in verdict.unchecked[:5]]
