@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskmate.text.positions import Text, split_lines
-from deskmate.text.prose import Prose
 
 texts = st.text("ab é🦉\n\r\x0c\u2028", max_size=30)
 BYTES_A_UNIT = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -26,9 +25,3 @@ def test_lines_are_those_of_bytes(content):
     expected = [line.decode() for line in content.encode().splitlines()]
     text = Text(content)
     assert split_lines(content) == [text.line(number) for number in range(text.line_count)] == expected
-
-
-def test_prose_is_comments_and_strings_but_not_their_fields():
-    source = """yes # no 'no\nyes("no # no", 'no\\' no', f"no {yes['no']} {{no}} {yes:{yes}}", '''\nno\n''', yes)"""
-    prose = Prose(source, "python")
-    assert all((found[0] == "no") == bool(prose.around(found.start())) for found in re.finditer("yes|no", source))

@@ -1,6 +1,3 @@
-import pytest
-
-from deskmate.text.declarations import declarations
 from tests.vcs.conftest import SHOP
 
 
@@ -27,22 +24,11 @@ def test_symbols_are_told_apart_by_their_class_and_never_read_from_prose(repo):
     assert "  a.py: f (changed), g (added), B.run (added), A.run (removed)\n" in repo.client.call("changes")
 
 
-@pytest.mark.parametrize(
-    ("syntax", "source", "names"),
-    [
-        (
-            "javascript",
-            "export class Pot {\n  async pour(\n    n: N,\n  ): Promise<void> {\n    function inner() {}\n  }\n}\n"
-            "export const brew = async (n) => n\nif (x) {\n  pour(1)\n}\nit('a', function () {\n})\n",
-            "Pot Pot.pour brew",
-        ),
-        ("go", "type Pot[T any] struct {\n}\nfunc (p *Pot[T]) Pour() {\n}\nfunc main() {}\n", "Pot Pot.Pour main"),
-        ("rust", "pub struct Pot {}\nimpl<T> Tea for Pot<T> {\n    pub fn pour(&self) {}\n}\n", "Pot Pot.pour"),
-        ("c", "struct pot *brew(int n)\n{\n  while(n) {}\n}\nint pour(void);\n/*\nint old(void) {}\n*/\n", "brew"),
-    ],
-)
-def test_declarations_in_a_text_that_no_server_has(syntax, source, names):
-    assert " ".join(map(".".join, declarations(source, syntax).values())) == names
+def test_changed_symbols_in_a_language_with_no_server(repo):
+    repo.write({"pot.rb": "class Pot\n  def pour = 1\n  def fill = 1\nend\n"})
+    repo.commit()
+    repo.write({"pot.rb": "class Pot\n  def pour = 2\n  def brew = 1\nend\n"})
+    assert "  pot.rb: Pot.pour (changed), Pot.brew (added), Pot.fill (removed)\n" in repo.client.call("changes")
 
 
 def test_paths_narrow_every_part(repo):

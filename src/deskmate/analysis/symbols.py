@@ -77,12 +77,14 @@ class Symbol:
             is_header = self.kind in CALLABLES and document.syntax.language.grammar
             end = self.span.end if is_header else min(self.span.end, document.start_of(line + 1))
         text = " ".join(self._without_comments(Span(start, min(end, start + _HEADER_LIMIT))).split())
+        if text.startswith("}"):  # `typedef struct { ... } Name`
+            text = f"{document.line(document.line_of(self.span.start)).strip()} ... {text}"
         if self.kind == "Section":
             return clip(text, 200)
         if self.kind in CONTENT:
             index = f"{self.name} " if self.kind == "Item" else ""
             return clip(index + text, 120).rstrip(":{[, ")
-        return clip(re.sub(r"(?<=\() |,? (?=\))", "", text).rstrip(":{ "), 200)
+        return clip(re.sub(r"(?<=\() |,? (?=\))", "", text).rstrip(":;{ ").removesuffix(" ="), 200)
 
     def _without_comments(self, span: Span) -> str:
         document, pieces, start = self.document, [], span.start

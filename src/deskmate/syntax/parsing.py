@@ -31,13 +31,14 @@ class Tree:
     def __init__(self, text: str, language: LanguageEntry) -> None:
         self.text, self.language = text, language
         self._source = EncodedText(text)
-        self._root = _parse(self._source.data, language)
-        if self._root.has_error:
+        root = None if language.misparses_silently else _parse(self._source.data, language)
+        if not root or root.has_error:
             dialects = (name for name, pattern in language.dialects.items() if re.search(pattern, text))
             self.language = language_for(next(dialects, language.id))
             data = _rewritten(self._source.data, self.language)
-            if self.language is not language or data != self._source.data:
-                self._root = _parse(data, self.language)
+            if not root or self.language is not language or data != self._source.data:
+                root = _parse(data, self.language)
+        self._root = root
         self.root = Node(self._root, self._source)
 
     def node_at(self, span: Span) -> Node:

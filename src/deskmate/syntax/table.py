@@ -47,6 +47,7 @@ class LanguageEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     # Syntax that is newer than the grammar: a pattern, and a replacement that is no longer. The parser sees the
     # replacement, padded with spaces, if the text does not parse as it is.
     rewrites: tuple[tuple[str, str], ...] = ()
+    misparses_silently: bool = False  # so `rewrites` and `dialects` apply to a text without errors too
     # Another language that shares its extensions, and a pattern that gives it away in a text that does not parse.
     dialects: dict[str, str] = {}
 

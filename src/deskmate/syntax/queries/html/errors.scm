@@ -1,0 +1,1 @@
+((erroneous_end_tag) @error (#set! message "this end tag closes nothing"))

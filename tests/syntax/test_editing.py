@@ -1,0 +1,112 @@
+"""Edits that depend on the parser, with no language server."""
+
+import pytest
+
+
+def replace(yard, target, new):
+    return yard.edit({"target": target, "rev": yard.rev(target), "new": new})
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "before", "new", "after"),
+    [
+        (
+            "a.py",
+            "A.f",
+            "class A:\n    def f(self): ...\n",
+            'def f(self):\n    """Doc\n    more."""\n    return {"cfg": """\nkey: 1\n"""}\n',
+            'class A:\n    def f(self):\n        """Doc\n        more."""\n        return {"cfg": """\nkey: 1\n"""}\n',
+        ),
+        (
+            "a.ts",
+            "A.f",
+            "class A {\n  f() {}\n}\n",
+            "f() {\n  return `\nkey`;\n}\n",
+            "class A {\n  f() {\n    return `\nkey`;\n  }\n}\n",
+        ),
+        (
+            "a.php",
+            "A.f",
+            "<?php\nclass A {\n  function f() {}\n}\n",
+            "function f() {\n  return 'a\nb';\n}\n",
+            "<?php\nclass A {\n  function f() {\n    return 'a\nb';\n  }\n}\n",
+        ),
+        ("a.yml", "a.b", "a:\n  b: 1\n  c: 2\n", "b: |\n  text\n", "a:\n  b: |\n    text\n  c: 2\n"),
+        ("a.yml", "a.b", "a:\n    b: 1\n", "b:\n    c: 2\n", "a:\n    b:\n        c: 2\n"),
+    ],
+)
+def test_text_at_the_margin_is_indented_and_its_strings_keep_their_values(yard, name, target, before, new, after):
+    yard.write({name: before})
+    replace(yard, f"{name}#{target}", new)
+    assert yard.text(name) == after
+
+
+def test_a_comment_stays_with_its_function_and_a_licence_with_its_file(yard):
+    yard.write({"a.py": "# Copyright us\ndef f():\n    pass\n    # of f\n# About g.\ndef g(): ...\n"})
+    yard.edit({"target": "g", "insert": "before", "new": "x = 1"}, {"target": "f", "insert": "before", "new": "y = 1"})
+    assert yard["a.py"] == b"# Copyright us\ny = 1\ndef f():\n    pass\n    # of f\nx = 1\n# About g.\ndef g(): ...\n"
+
+
+@pytest.mark.parametrize("name", ["one", "two"])
+def test_one_name_of_a_statement_is_not_deleted(yard, name):
+    yard.write({"a.js": "const one = 1,\n  two = 2\n"})
+    assert "shares its line or statement" in yard.refused_edit({"target": name, "delete": True})
+
+
+@pytest.mark.parametrize(
+    ("before", "keys", "after"),
+    [
+        ('{\n "a": 1,\n "b": 2,\n "c": 3\n}', "b", '{\n "a": 1,\n "c": 3\n}'),
+        ('{\n "a": 1,\n "b": 2,\n "c": 3\n}', "c", '{\n "a": 1,\n "b": 2\n}'),
+        ('{\n "a": 1,\n "b": 2,\n "c": 3\n}', "bc", '{\n "a": 1\n}'),
+        ('{"a": 1, "b": 2}', "a", '{"b": 2}'),
+        ('{"a":1,"b":2}', "b", '{"a":1}'),
+    ],
+)
+def test_a_deleted_key_takes_its_comma(yard, before, keys, after):
+    yard.write({"a.json": before})
+    assert "no new errors" in yard.edit(*({"target": f"a.json#{key}", "delete": True} for key in keys))
+    assert yard.text("a.json") == after
+
+
+def test_a_key_that_shares_its_line_does_not_replace_the_others(yard):
+    yard.write({"a.json": '{"a": 1, "b-c": 2}\n'})
+    assert "shares its line with b-c" in yard.refused_edit(
+        {"target": "a.json#a", "rev": yard.rev("a.json#a"), "new": '"a": 3'}
+    )
+
+
+def test_only_added_syntax_errors_are_reported(yard):
+    yard.write({"a.rb": "x = (1 + )\ndef f\n  1\nend\n"})
+    assert "no new errors" in yard.edit({"target": "a.rb", "old": "x = ", "new": "# moved\ny = "})
+    answer = yard.edit({"target": "a.rb", "old": "  1\n", "new": "  [1 2 3}\n"}, dry_run=True)
+    assert "a.rb:4 syntax error" in answer and "a.rb:2" not in answer
+    assert "new.toml:2 syntax error" in yard.edit({"target": "new.toml", "new": "a = 1\nb = \n"})
+
+
+def test_a_syntax_error_that_the_server_reports_is_not_doubled(desk):
+    desk.write({"a.py": "x = 1\n", "a.json": "[1]\n"})
+    edits = [{"target": name, "old": "1", "new": "1 1"} for name in ("a.py", "a.json")]
+    answer = desk.agent("--allow", "edit").call("edit", edits=edits).partition("2 new errors\n")[2]
+    assert [line.split()[0] for line in answer.splitlines()] == ["a.json:1", "a.py:1"]
+
+
+@pytest.mark.parametrize(
+    ("there", "old", "named"),
+    [
+        ("a\u00a0b", "a b", "Line 2 has U+00A0 NO-BREAK SPACE where `old` has U+0020 SPACE"),
+        ("cafe\u0301", "caf\u00e9", "U+0301 COMBINING ACUTE ACCENT where `old` has U+00E9"),
+        ("a\u200bb", "ab", "U+200B ZERO WIDTH SPACE"),
+        ("it's", "it\u2019s", "`old` has U+2019"),
+    ],
+)
+def test_a_character_that_only_looks_the_same_is_named(yard, there, old, named):
+    yard.write({"a.txt": f"first\nsay {there} now\n"})
+    assert named in yard.refused_edit({"target": "a.txt", "old": old, "new": "x"})
+
+
+def test_the_declared_coding_wins(yard):
+    yard.write({"a.py": "#!/bin/python\n# coding: iso-8859-15\nsign = '€'\n".encode("iso-8859-15")})
+    assert "'€'" in yard.agent.call("read", targets=["sign"])
+    yard.edit({"target": "sign", "old": "€", "new": "€œ"})
+    assert yard["a.py"].decode("iso-8859-15").endswith("'€œ'\n")
