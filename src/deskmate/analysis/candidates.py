@@ -75,7 +75,7 @@ class Candidates:
         searches = [self._finder.containing(text, set(languages).difference(hinted), ignore_case=not whole)]
         for language in hinted:
             pattern = language_for(language).may_declare.replace("NAME", name_pattern)
-            searches.append(self._finder.containing(text or pattern, [language], ignore_case=not whole))
+            searches.append(self._finder.containing(pattern, [language], ignore_case=not whole, regex=True))
         return set[str]().union(*await gather(searches))
 
     async def _load(self, paths: Iterable[str]) -> tuple[list[Document], list[str]]:

@@ -125,7 +125,7 @@ class Names:
         """Targets that may have been meant."""
         symbols = (await self.declarations(parts[-1:]))[0] if len(parts) > 1 else []
         for owner in (await self.declarations(parts[-2:-1]))[0] if len(parts) > 1 else []:
-            symbols += owner.children
+            symbols += (each for each in await self._navigator.outline(owner.document) if each.path[:-1] == owner.path)
         labels = {symbol.label: symbol.qualified for symbol in symbols}
         for word in await self._near_words(parts[-1]):
             for symbol in (await self.declarations((word,)))[0]:

@@ -23,6 +23,8 @@ class Verdict:
     def set_aside(self, words: set[str], files: Sequence[FileChange]) -> list[Problem]:
         """Errors with one of these words come and go by themselves, so they count only on a line that the edit
         changed. Returns those that are no longer called new."""
+        if not self.new and not self.fixed:
+            return []
         written = {(file.new_path, line) for file in files for hunk in file.hunks for line in hunk.new}
         removed = {(file.old_path, line) for file in files for hunk in file.hunks for line in hunk.old}
 
@@ -37,6 +39,8 @@ class Verdict:
 
 def compare(before: Iterable[Problem], after: Iterable[Problem], files: Sequence[FileChange]) -> Verdict:
     old, new = ([problem for problem in problems if problem.severity == "error"] for problems in (before, after))
+    if not old or not new:
+        return Verdict(new, old, checked=True)
     total = len(new)
     by_old = {file.old_path: file for file in files}
     old_texts, new_texts = {f.old_path: f.before for f in files}, {f.new_path: f.after for f in files}
