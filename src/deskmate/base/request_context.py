@@ -10,6 +10,8 @@ from deskmate.base.author import NOBODY, Author
 
 @dataclass
 class RequestContext:
+    """The rights of one request, and the paths that it has touched."""
+
     sees_editor: bool = True
     author: Author = NOBODY
     caller_root: str | None = None  # if it was handed on by the server of a root around ours

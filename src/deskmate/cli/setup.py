@@ -55,13 +55,14 @@ def command(
         except Refused as error:
             way_out = "" if remove else f"\n`deskmate setup {name} --print` gives the lines to add by hand."
             raise Refused(f"{error}{way_out}") from None
+    would_be = "would be " if only_print else ""
     for file in plan.changed:
         verb = "created" if file.old is None else "deleted" if file.new is None else "changed"
-        print(terminal.styled(f"{'would be ' * only_print}{verb}: {file.name}", bold=True))
+        print(terminal.styled(f"{would_be}{verb}: {file.name}", bold=True))
         for line in file.difference():
             print("  " + terminal.styled(line, fg="green" if line[0] == "+" else "red"))
     for done in plan.commands:
-        print(terminal.styled("would have " * only_print + done, bold=True))
+        print(terminal.styled(f"would have {done}" if only_print else done, bold=True))
     if not plan.changed and not plan.commands:
         print("nothing to remove" if remove else f"{integration.title} is already set up")
     for note in plan.notes:

@@ -21,6 +21,8 @@ _LISTED = 30
 
 
 class Configured(NamedTuple):
+    """The user's settings, and whether they could be read."""
+
     user: Settings | None  # None if the file is broken
     sound: bool  # the repository's file too
 

@@ -21,7 +21,7 @@ _READ_TOO = frozenset(("json", "toml", "mod", "typed", "inc", "def"))
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 
 
-class _Sources(Scope):
+class _DependencySources(Scope):
     """Only the files that a language server may read, and only up to the limit."""
 
     def __init__(self) -> None:
@@ -132,7 +132,7 @@ class Dependencies:
     async def _add(self, folder: str) -> None:
         if holds_environment(folder) or os.path.exists(os.path.join(folder, _CACHE_MARK)):
             return
-        snapshot = self._snapshot = self._snapshot or Snapshot(self._open_watcher(), _Sources())
+        snapshot = self._snapshot = self._snapshot or Snapshot(self._open_watcher(), _DependencySources())
         if folder not in snapshot.folders:
             self._remove([top for top in snapshot.tops if within(top, folder)])
             self._stamps[folder] = stamp_of(folder)

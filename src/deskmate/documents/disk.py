@@ -19,6 +19,8 @@ _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 class Window(NamedTuple):
+    """Some lines of a large file, and how many it has in all."""
+
     lines: list[str]
     total_lines: int
 

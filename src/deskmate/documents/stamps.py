@@ -10,6 +10,8 @@ _COARSE_TICK_NS = 2_000_000_000
 
 
 class Stamp(NamedTuple):
+    """The parts of a file's status that a write changes."""
+
     inode: int
     size: int
     modified: int

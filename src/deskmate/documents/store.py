@@ -23,6 +23,8 @@ _CACHE_LIMIT = 32 << 20
 
 
 class Store:
+    """Gives documents by path, and caches those from the disk."""
+
     def __init__(self, root: Root, policy: PathPolicy, overlays: Overlays) -> None:
         self._root, self._policy, self._overlays = root, policy, overlays
         self._cache: OrderedDict[str, tuple[Stamp, Document]] = OrderedDict()

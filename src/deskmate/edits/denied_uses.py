@@ -10,6 +10,8 @@ from deskmate.settings.paths import PathPolicy
 
 
 class DeniedUses:
+    """Refuses a refactor of a name that a denied file uses."""
+
     def __init__(self, tree: Tree, policy: PathPolicy, ripgrep: Ripgrep) -> None:
         self._tree, self._policy, self._ripgrep = tree, policy, ripgrep
 

@@ -31,6 +31,8 @@ _SCRIPT = ".deskmate-script.py"  # the server would pass over a file with no ext
 
 
 class Rehearsal:
+    """Checks an edit in a copy of the project."""
+
     def __init__(
         self, root: Root, tree: Tree, store: Store, overlays: Overlays, policy: PathPolicy, launcher: Launcher
     ) -> None:

@@ -20,6 +20,8 @@ from deskmate.wire.roots import within
 
 
 class Launcher:
+    """Prepares a spec for this workspace, and starts it."""
+
     def __init__(self, root: Root, trust: Trust, files: WorkspaceFiles) -> None:
         self._root, self.trust, self.files = root.path, trust, files
 

@@ -22,6 +22,8 @@ _LARGE = 50  # files in one language. A smaller project is served in full.
 
 
 class Pool:
+    """Chooses the servers for a language or the project, and follows the settings."""
+
     def __init__(self, config: Config, launcher: Launcher) -> None:
         self._config, self._launcher, self._tree = config, launcher, launcher.files.tree
         self.servers: list[LanguageServer] = []

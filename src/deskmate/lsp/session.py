@@ -39,6 +39,8 @@ _PROVIDERS = MappingProxyType(
 
 
 class Session:
+    """The state of one process: its capabilities, its work in progress and its diagnostics."""
+
     def __init__(
         self, spec: Spec, root: str, projects: list[str], trusted: bool, connection: Connection, files: WorkspaceFiles
     ) -> None:

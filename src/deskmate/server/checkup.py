@@ -13,24 +13,24 @@ from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
 from deskmate.settings.access import Client
 from deskmate.settings.source import Config
-from deskmate.sync.barrier import Barrier
+from deskmate.tools.runner import Runner
 
 _PATIENCE_SECONDS = 20
 
 
 class LanguageCheck:
-    def __init__(
-        self, config: Config, barrier: Barrier, pool: Pool, tree: Tree, environment: PythonEnvironment
-    ) -> None:
+    """Starts each language's server, and reports how that went."""
+
+    def __init__(self, config: Config, runner: Runner, pool: Pool, tree: Tree, environment: PythonEnvironment) -> None:
         self._environment = environment
-        self._config, self._barrier, self._pool, self._tree = config, barrier, pool, tree
+        self._config, self._runner, self._pool, self._tree = config, runner, pool, tree
 
     async def languages(self, client: Client) -> dict[str, Any]:
         self._config.refresh()
         self._environment.hear_of(client.env)
-        await self._barrier.cross()
         try:
-            main, strays = self._pool.in_project(), self._pool.for_strays()
+            async with self._runner.settled():
+                main, strays = self._pool.in_project(), self._pool.for_strays()
         except DeskmateError as error:
             return {"servers": [], "problem": str(error)}
         tried = await gather(self._try(server, client, minor=server in strays) for server in main + strays)

@@ -4,34 +4,14 @@ import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from wcmatch import glob
 
-from deskmate.base.errors import BadInput
+from deskmate.settings.glob_syntax import FLAGS, compile_globs
+from deskmate.settings.source import Root
 from deskmate.wire.roots import within
 
-if TYPE_CHECKING:
-    from deskmate.settings.source import Root
-
-_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
 _ABSOLUTE, _RELATIVE = -1, 0
-
-
-def _compile(patterns: Iterable[str], flags: int) -> re.Pattern[str]:
-    try:
-        # One at a time, since the limit on what braces expand to is for a whole call.
-        regexes = [regex for pattern in patterns for regex in glob.translate(pattern, flags=flags)[0]]
-        return re.compile("|".join(regexes) or "(?!)")
-    except Exception as error:  # wcmatch's own errors have no common base
-        raise BadInput(f"bad glob: {error}") from None
-
-
-def check_glob(pattern: str) -> None:
-    """For one from the settings, before it comes into force."""
-    if "\0" in pattern:
-        raise BadInput("bad glob: it holds a NUL")
-    _compile([pattern], _FLAGS)
 
 
 class _Rules:
@@ -44,7 +24,7 @@ class _Rules:
             simple = tail != pattern and "**" not in tail and not re.search(r"\{[^}]*/", tail)
             key = tail.count("/") + 1 if simple else _ABSOLUTE if os.path.isabs(pattern) else _RELATIVE
             groups.setdefault(key, []).append(tail if simple else pattern)
-        self._groups = [(key, _compile(group, flags)) for key, group in groups.items()]
+        self._groups = [(key, compile_globs(group, flags)) for key, group in groups.items()]
 
     def match(self, path: str, relative: str) -> bool:
         for key, regex in self._groups:
@@ -60,10 +40,10 @@ class Globs:
     With `wide`, for rules that deny, case is ignored and a pattern that starts `**/` applies outside the root too.
     """
 
-    def __init__(self, patterns: Iterable[str], root: "Root", *, wide: bool = False) -> None:
+    def __init__(self, patterns: Iterable[str], root: Root, *, wide: bool = False) -> None:
         self._root = root
         self._wide = wide
-        flags = _FLAGS | (glob.IGNORECASE if wide else glob.CASE)
+        flags = FLAGS | (glob.IGNORECASE if wide else glob.CASE)
         forms = [(p.startswith("!"), form) for p in patterns for form in self._spellings(p.removeprefix("!"))]
         self._hits = _Rules((form for negated, form in forms if not negated), flags)
         self._exceptions = _Rules((form for negated, form in forms if negated), flags)
@@ -89,7 +69,7 @@ class Globs:
         if pattern.startswith("**") and self._wide:
             return {pattern}
         parts = pattern.split("/")
-        fixed = next((i for i, part in enumerate(parts) if glob.is_magic(part, flags=_FLAGS)), len(parts))
+        fixed = next((i for i, part in enumerate(parts) if glob.is_magic(part, flags=FLAGS)), len(parts))
         start = os.path.join(self._root.path, "/".join(parts[:fixed]))
         # A link inside the repository must not widen what is allowed.
         follow = self._wide or os.path.isabs(pattern) or pattern.startswith("..")
@@ -109,7 +89,7 @@ class FileFilter:
         start, rest = ("", pattern.removeprefix("./")) if "/" in pattern else ("**/", pattern)
         spellings = ["*"] if pattern == "." else dict.fromkeys([rest, glob.escape(rest, unix=True)])
         forms = [start + spelling + end for spelling in spellings for end in ("", "/**")]
-        self._regex = _compile(forms, _FLAGS | (glob.IGNORECASE if ignore_case else glob.CASE))
+        self._regex = compile_globs(forms, FLAGS | (glob.IGNORECASE if ignore_case else glob.CASE))
 
     def match(self, *names: str) -> bool:
         """Several names are those of one file, from different folders."""

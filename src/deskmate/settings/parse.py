@@ -9,7 +9,7 @@ import msgspec
 import pyjson5
 
 from deskmate.base.errors import BadInput, SettingsError
-from deskmate.settings.globs import check_glob
+from deskmate.settings.glob_syntax import check_glob
 from deskmate.settings.model import LanguageServerSettings, Section
 from deskmate.text.encoding import decode
 from deskmate.text.positions import Text

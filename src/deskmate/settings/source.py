@@ -39,6 +39,8 @@ class Root:
 
 
 class SettingsFile(Generic[S]):
+    """One settings file, read again when it changes."""
+
     def __init__(self, path: str, kind: type[S]) -> None:
         self._path, self._kind = path, kind
         self.data = self._read()  # what `value` was made of

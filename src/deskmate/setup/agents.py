@@ -26,6 +26,8 @@ _CHOOSING_A_SERVER = {"--root": 1, "--connect": 1, "--match-first": 0, "--match-
 
 @dataclass
 class Agent(Integration):
+    """One client, and where and how it lists its servers."""
+
     title: str
     programs: tuple[str, ...]
     path: Path

@@ -20,6 +20,8 @@ class Found(NamedTuple):
 
 
 class Integration(ABC):
+    """Sets one client or editor up, and takes that back."""
+
     title: str
     programs: tuple[str, ...]  # one of these on PATH means that the user has it
     is_agent = False

@@ -26,6 +26,8 @@ endif
 
 @dataclass
 class Vim(Integration):
+    """The set-up of Vim or of Neovim."""
+
     title: str
     programs: tuple[str, ...]
     script: str
@@ -60,7 +62,9 @@ class Vim(Integration):
 def nvim() -> Vim:
     """Not as a package: lazy.nvim takes those off the search path."""
     data = folder_from("LOCALAPPDATA", "~") if os.name == "nt" else folder_from("XDG_DATA_HOME", "~/.local/share")
-    name = (os.environ.get("NVIM_APPNAME") or "nvim") + "-data" * (os.name == "nt")
+    name = os.environ.get("NVIM_APPNAME") or "nvim"
+    if os.name == "nt":
+        name += "-data"
     return Vim("Neovim", ("nvim",), "deskmate.lua", data / name / "site" / "plugin" / "deskmate.vim")
 
 

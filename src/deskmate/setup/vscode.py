@@ -21,6 +21,8 @@ _ALLOW = "deskmate.allow"
 
 
 class Edition(NamedTuple):
+    """One build of VS Code, and where it keeps its files."""
+
     command: str
     product: str
     dotfolder: str
@@ -35,6 +37,8 @@ _EDITIONS = (
 
 
 class VsCode(Integration):
+    """The set-up of VS Code."""
+
     title = "VS Code"
     programs = tuple(edition.command for edition in _EDITIONS)
     is_agent = True

@@ -18,42 +18,13 @@ from deskmate.text.merging import without_change
 _REJOIN_SECONDS = 1
 
 
-class Recovery:
-    """The disk was put back before the server listened. The buffers have to wait until their editors rejoin."""
+class BufferRollback:
+    """Takes one change out of a buffer, around what the user has typed since."""
 
-    def __init__(
-        self,
-        root: Root,
-        journal: Journal,
-        overlays: Overlays,
-        drafts: Drafts,
-        committer: Committer,
-        barrier: Barrier,
-        gate: Gate,
-    ) -> None:
-        self._root, self._journal, self._overlays, self._drafts = root, journal, overlays, drafts
-        self._committer, self._barrier, self._gate = committer, barrier, gate
-        self._work: asyncio.Task[None] | None = None
+    def __init__(self, overlays: Overlays, drafts: Drafts, committer: Committer, barrier: Barrier) -> None:
+        self._overlays, self._drafts, self._committer, self._barrier = overlays, drafts, committer, barrier
 
-    async def finish(self) -> None:
-        if self._journal.unsettled:
-            self._work = self._work or asyncio.create_task(self._settle(), context=Context())
-            await asyncio.wait([self._work])
-
-    async def _settle(self) -> None:
-        async with self._gate.enter(alone=True):
-            await self._await_editors()
-            for number, changes in sorted(self._journal.unsettled.items(), reverse=True):
-                left = [self._root.relative(c.path) for c in changes if not await self._take_back(number, c)]
-                await asyncio.to_thread(self._journal.settle, number, left)
-
-    async def _await_editors(self) -> None:
-        paths = [change.path for changes in self._journal.unsettled.values() for change in changes]
-        deadline = time.monotonic() + _REJOIN_SECONDS
-        while not all(map(self._overlays.open, paths)) and time.monotonic() < deadline:
-            await asyncio.sleep(0.02)
-
-    async def _take_back(self, number: int, change: Retype) -> bool:
+    async def take_back(self, number: int, change: Retype) -> bool:
         """Whether the file is now known to be free of the change. What the user has saved since is theirs."""
         for _ in range(3):  # the user may be typing
             await self._barrier.cross()
@@ -72,3 +43,30 @@ class Recovery:
             except DeskmateError:
                 continue
         return False
+
+
+class Recovery:
+    """The disk was put back before the server listened. The buffers have to wait until their editors rejoin."""
+
+    def __init__(self, root: Root, journal: Journal, overlays: Overlays, gate: Gate, rollback: BufferRollback) -> None:
+        self._root, self._journal, self._overlays = root, journal, overlays
+        self._gate, self._rollback = gate, rollback
+        self._work: asyncio.Task[None] | None = None
+
+    async def finish(self) -> None:
+        if self._journal.unsettled:
+            self._work = self._work or asyncio.create_task(self._settle(), context=Context())
+            await asyncio.wait([self._work])
+
+    async def _settle(self) -> None:
+        async with self._gate.enter(alone=True):
+            await self._await_editors()
+            for number, changes in sorted(self._journal.unsettled.items(), reverse=True):
+                left = [self._root.relative(c.path) for c in changes if not await self._rollback.take_back(number, c)]
+                await asyncio.to_thread(self._journal.settle, number, left)
+
+    async def _await_editors(self) -> None:
+        paths = [change.path for changes in self._journal.unsettled.values() for change in changes]
+        deadline = time.monotonic() + _REJOIN_SECONDS
+        while not all(map(self._overlays.open, paths)) and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)

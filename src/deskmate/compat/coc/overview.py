@@ -12,7 +12,7 @@ from deskmate.settings.source import Root
 from deskmate.text.uris import path_of, uri_of
 
 
-class Folder(TypedDict):
+class NamedFolder(TypedDict):
     """A workspace folder."""
 
     name: str
@@ -42,8 +42,8 @@ class Overview:
         theirs = {os.path.realpath(path) for folder in self._editors.folders() if (path := path_of(folder.uri))}
         return [self._root.path, *sorted(path for path in theirs - {self._root.path} if not self._policy.denial(path))]
 
-    def folders(self) -> list[Folder]:
-        return [Folder(name=os.path.basename(path), uri=uri_of(path)) for path in self.folder_paths()]
+    def folders(self) -> list[NamedFolder]:
+        return [NamedFolder(name=os.path.basename(path), uri=uri_of(path)) for path in self.folder_paths()]
 
     def bufnr(self, path: str) -> int:
         """As in Vim, -1 stands for no buffer."""

@@ -10,7 +10,7 @@ from msgspec import Meta
 from deskmate import __version__
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput
-from deskmate.compat.coc.overview import Folder, Overview, Service, service_of
+from deskmate.compat.coc.overview import NamedFolder, Overview, Service, service_of
 from deskmate.compat.coc.shapes import Counted, Given, Limit, Result, counts, query, unicode
 from deskmate.compat.coc.subjects import Subjects
 from deskmate.documents.overlays import Overlays
@@ -32,16 +32,20 @@ _LINE_LIMIT = 2000
 
 
 class DocumentInfo(TypedDict):
+    """A document that an editor has open."""
+
     uri: str
     languageId: str
     version: int
 
 
 class Info(Result):
+    """The result of `workspace/info`."""
+
     version: str
     cwd: str
     root: str
-    folders: list[Folder]
+    folders: list[NamedFolder]
     documents: list[DocumentInfo]
     services: list[Service]
 
@@ -62,16 +66,22 @@ async def info(
 
 
 class ConfigurationArguments(Given, frozen=True):
+    """The arguments of `workspace/configuration`."""
+
     key: Annotated[str, Meta(max_length=1000, description="Dotted, such as mcp.timeout. Left out: all.")] = ""
 
 
 class Inspected(TypedDict):
+    """A setting's default, and the user's value."""
+
     key: str
     defaultValue: Any
     globalValue: Any
 
 
 class Configuration(Result):
+    """The result of `workspace/configuration`."""
+
     key: str
     value: Any
     inspect: Inspected
@@ -97,6 +107,8 @@ def _setting(tree: Any, key: str) -> list[Any]:
 
 
 class WorkspaceSearchArguments(Given, frozen=True):
+    """The arguments of `workspace/search`."""
+
     pattern: Annotated[str, Meta(min_length=1, max_length=4000)]
     regex: bool = False
     include: Glob = ""
@@ -106,7 +118,9 @@ class WorkspaceSearchArguments(Given, frozen=True):
     max_results: Limit = 100
 
 
-class Match(TypedDict):
+class MatchingLine(TypedDict):
+    """One matching line."""
+
     file: str
     line: int
     column: int
@@ -114,8 +128,10 @@ class Match(TypedDict):
 
 
 class Matches(Counted):
+    """The result of `workspace/search`."""
+
     engine: str
-    matches: list[Match]
+    matches: list[MatchingLine]
 
 
 @query("workspace/search", Matches)
@@ -137,23 +153,31 @@ async def search(arguments: WorkspaceSearchArguments, root: Root, policy: PathPo
     return Matches("rg", list(map(_match, hits.page)), **counts(hits.total, arguments.max_results))
 
 
-def _match(hit: LineMatch) -> Match:
+def _match(hit: LineMatch) -> MatchingLine:
     column = hit.cut + width(hit.text[: hit.column], "utf-16")
-    return Match(file=unicode(hit.path), line=hit.line, column=column, text=clip(hit.text, _LINE_LIMIT, hit.column))
+    return MatchingLine(
+        file=unicode(hit.path), line=hit.line, column=column, text=clip(hit.text, _LINE_LIMIT, hit.column)
+    )
 
 
 class FilesArguments(Given, frozen=True):
+    """The arguments of `workspace/files`."""
+
     include: Glob = ""
     exclude: Glob = ""
     max_results: Limit = 200
 
 
 class ListedFile(TypedDict):
+    """One file that matches."""
+
     uri: str
     filepath: str
 
 
 class FileList(Counted):
+    """The result of `workspace/files`."""
+
     files: list[ListedFile]
 
 

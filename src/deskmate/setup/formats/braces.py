@@ -9,6 +9,8 @@ from deskmate.setup.formats.syntax import Key, line_ending
 
 
 class Member(NamedTuple):
+    """Where one key and its value are in the text."""
+
     key: Key
     start: int
     value: int
@@ -17,6 +19,8 @@ class Member(NamedTuple):
 
 
 class Block(NamedTuple):
+    """The members between two braces."""
+
     members: list[Member]
     close: int
     first_break: int | None  # the first line end before any member, outside comments
@@ -116,7 +120,9 @@ class Braces(ABC):
         if block.members and block.first_break is None:
             at, new = block.members[0].start, self.member(key, value, None) + ", "
         elif not self.spreads:
-            at, new = opening + 1, self.member(key, value, None) + "," * bool(block.members)
+            at, new = opening + 1, self.member(key, value, None)
+            if block.members:
+                new += ","
         else:
             indent = _indent_at(text, block.members[0].start) if block.members else outer + _step(text)
             new = ("\n" + self.member(key, value, _step(text))).replace("\n", ending + indent)

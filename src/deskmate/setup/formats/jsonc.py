@@ -16,6 +16,8 @@ _EXTRAS = re.compile(rf"{_STRING}|(?P<extra>{_COMMENT}|,(?=(?>\s|{_COMMENT})*+[]
 
 
 class Jsonc(Braces):
+    """Changes a member of a JSON file, and keeps the rest as written."""
+
     name = "JSON"
     tokens = re.compile(rf"(?P<space>\s+)|(?P<comment>{_COMMENT})|{_STRING}|'(?:[^'\\]|\\.)*+'|\w+|.", re.DOTALL)
     separator = ":"
@@ -32,7 +34,9 @@ class Jsonc(Braces):
     def put(self, text: str, key: Key, value: Any) -> str:
         if self._opening(text) is None:
             ending = line_ending(text)
-            text += ending * (text[-1:] not in ("", "\r", "\n")) + "{}" + ending
+            if text[-1:] not in ("", "\r", "\n"):
+                text += ending
+            text += "{}" + ending
         return self.put_inside(text, self._opening(text) or 0, key, value)
 
     def drop(self, text: str, key: Key) -> str:

@@ -8,6 +8,8 @@ Key = tuple[str, ...]
 
 
 class Syntax(Protocol):
+    """Reads a file, and puts or drops one key in its text."""
+
     @property
     def name(self) -> str: ...
 

@@ -30,6 +30,8 @@ class _VisibleFolders(Scope):
 
 
 class Vault:
+    """Finds the notes of one folder that have changed, and indexes them."""
+
     def __init__(self, name: str, folder: str, config: Config, policy: PathPolicy) -> None:
         """`folder` is as the settings name it, which a rule may deny as well as the place that it leads to."""
         self.name, self.folder, self._given = name, os.path.realpath(folder), folder

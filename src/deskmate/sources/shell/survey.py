@@ -26,7 +26,7 @@ class _Listing(NamedTuple):
     guarded: tuple[str, ...]
 
 
-class Survey:
+class FolderSurvey:
     """For one state of the policy. A folder is listed again only if its own stamp has changed."""
 
     def __init__(self, is_denied: Callable[[str], object]) -> None:

@@ -17,7 +17,7 @@ from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.sources.shell.environment import trusted_program
 from deskmate.sources.shell.history import GitLayout, History
-from deskmate.sources.shell.survey import Survey, SurveyResult, is_private
+from deskmate.sources.shell.survey import FolderSurvey, SurveyResult, is_private
 from deskmate.sources.shell.toolchains import SYSTEM, Toolchains
 from deskmate.wire import home
 from deskmate.wire.roots import within
@@ -59,9 +59,11 @@ class Viewer:
     def __init__(self, root: Root, policy: PathPolicy, settings: Settings) -> None:
         self._root, self._policy, self._settings = root, policy, settings
         allowed = Globs(settings.mcp.allowed_paths, root)
-        self._denied = Survey(policy.denial)
-        self._not_allowed = Survey(lambda path: policy.denial(path) or not allowed.match(path))
-        self._system = Survey(lambda path: is_private(path) or (not _CERTIFICATES.match(path) and policy.denial(path)))
+        self._denied = FolderSurvey(policy.denial)
+        self._not_allowed = FolderSurvey(lambda path: policy.denial(path) or not allowed.match(path))
+        self._system = FolderSurvey(
+            lambda path: is_private(path) or (not _CERTIFICATES.match(path) and policy.denial(path))
+        )
         self._history = History(policy.denial)
         self._lock = threading.Lock()
 

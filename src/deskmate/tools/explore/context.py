@@ -28,6 +28,8 @@ from deskmate.tools.tool import Arguments, Offset, tool
 
 
 class ContextArguments(Arguments, frozen=True):
+    """The arguments of `context`."""
+
     target: Annotated[str, Meta(description="A file, for its outline, diagnostics and git state too")] = ""
     offset: Offset = 0
 

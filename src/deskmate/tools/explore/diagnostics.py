@@ -21,6 +21,8 @@ _MANY = 40
 
 
 class DiagnosticsArguments(Arguments, frozen=True):
+    """The arguments of `diagnostics`."""
+
     paths: Annotated[
         tuple[str, ...], Meta(max_length=1000, description="Files or folders; none for the whole project")
     ] = ()

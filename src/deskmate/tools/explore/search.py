@@ -18,6 +18,8 @@ Wanted = Callable[[str], bool]
 
 
 class SearchArguments(Arguments, frozen=True):
+    """The arguments of `search`."""
+
     pattern: Annotated[str, Meta(min_length=1, max_length=4000)]
     mode: Annotated[
         Literal["text", "regex", "symbol", "files"],
@@ -62,7 +64,8 @@ async def _symbols(arguments: SearchArguments, symbols: SymbolSearch, wanted: Wa
     head, words = count(len(found), "symbol"), re.findall(r"\w+", arguments.pattern.partition("(")[0])
     if not found and words and words[-1] != arguments.pattern:
         loose = len((await symbols.containing(words[-1], wanted))[0])
-        head += f" (the pattern is taken literally; {words[-1]} alone finds {loose})" * bool(loose)
+        if loose:
+            head += f" (the pattern is taken literally; {words[-1]} alone finds {loose})"
     lines = [f"{s.label}{s.document.mark}  {s.kind.lower()}, line {s.place.line + 1}" for s in found]
     return listed("\n".join([head, *(f"not searched: {gap}" for gap in gaps)]), lines, arguments.offset)
 
