@@ -10,11 +10,11 @@ from deskmate.documents.revisions import revision_of
 from deskmate.masking import remember_keys
 from deskmate.settings.source import Root
 from deskmate.syntax.parsed import Parsed
+from deskmate.syntax.table import language_by_name, language_by_shebang
 from deskmate.text.encoding import Decoded
-from deskmate.text.filetypes import language_by_name, language_by_shebang, syntax_of
+from deskmate.text.filetypes import syntax_of
 from deskmate.text.positions import Span, Text
 from deskmate.text.prose import Prose
-from deskmate.text.words import DOLLAR_WORD, WORD
 
 State = Literal["saved", "unsaved", "conflict"]
 
@@ -50,7 +50,7 @@ class Document(Text):
     @property
     def word(self) -> re.Pattern[str]:
         """What an identifier looks like here."""
-        return DOLLAR_WORD if syntax_of(self.language) == "javascript" else WORD
+        return self.syntax.language.word
 
     @property
     def in_project(self) -> bool:

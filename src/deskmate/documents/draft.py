@@ -1,10 +1,8 @@
 """Building a plan. Each request is checked as it is made, and sees the files as the earlier ones left them."""
 
 import contextlib
-import io
 import os
 import secrets
-import tokenize
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
@@ -24,10 +22,10 @@ from deskmate.documents.store import SIZE_LIMIT, Store
 from deskmate.documents.tree import Tree
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
+from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.diffs import fitted
 from deskmate.text.edits import TextEdit, apply_edits
 from deskmate.text.encoding import Decoded
-from deskmate.text.filetypes import language_by_name, syntax_of
 from deskmate.text.positions import Span
 from deskmate.text.splice import encoded, splice
 from deskmate.wire.roots import within
@@ -112,13 +110,13 @@ class Draft:
             raise BadInput(f"an edit to {name} ends before it starts")
         _check_size(len(document.text) + sum(len(new) - span.end + span.start for span, new in ordered), name)
         small = [piece for edit in ordered for piece in fitted(document, edit, exact=exact)]
-        content = Decoded(document.text, _encoding_of(document), document.bom)
+        content = Decoded(document.text, document.encoding, document.bom)
         if file.new:
             data = splice(file.new.data, content, small, name)
             _check_size(len(data), name)
             self._set_data(file, data)
         elif saved := self._saved(path):
-            encoded("".join(new for _, new in small), _encoding_of(saved), name)
+            encoded("".join(new for _, new in small), saved.encoding, name)
         file.after = Document(path, name, content._replace(text=apply_edits(document.text, small)), document.state)
 
     def write(self, given: str, text: str, *, exact: bool = False) -> None:
@@ -188,7 +186,8 @@ class Draft:
         for entry in self._entries.walk(source):
             self._entries.permit(destination := path + entry[len(source) :])
             file = self._entries.files[destination] = self._entries.lift(entry)
-            if file.origin and not file.new and syntax_of(language_by_name(entry)) and not os.path.islink(file.origin):
+            is_code = language_for(language_by_name(entry)).is_code
+            if file.origin and not file.new and is_code and not os.path.islink(file.origin):
                 file.before = file.after = self._store.find(file.origin)  # for the check of a dry run
         self._entries.steps.append(Move(source, path))
 
@@ -319,14 +318,6 @@ class Draft:
 
 def _text(document: Document | None) -> str | None:
     return document.text if document else None
-
-
-def _encoding_of(document: Document) -> str:
-    """While a Python file is all ASCII, only its `coding` line says what else it can hold."""
-    if document.language == "python" and not document.bom and document.encoding == "utf-8" and document.text.isascii():
-        with contextlib.suppress(SyntaxError):
-            return tokenize.detect_encoding(io.BytesIO(document.text[:1000].encode()).readline)[0]
-    return document.encoding
 
 
 def _is_binary(data: bytes) -> bool:

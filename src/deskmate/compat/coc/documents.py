@@ -9,7 +9,7 @@ from deskmate.base.errors import BadInput, TooLarge
 from deskmate.compat.coc.shapes import InDocument, InRange, Result, query
 from deskmate.compat.coc.subjects import Subjects, span_in
 from deskmate.documents.store import SIZE_LIMIT, Store
-from deskmate.text.filetypes import language_by_name
+from deskmate.syntax.table import language_by_name
 from deskmate.text.positions import split_lines
 from deskmate.text.uris import uri_of
 

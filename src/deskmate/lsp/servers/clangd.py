@@ -11,7 +11,7 @@ from functools import partial
 from deskmate.documents.changes import Changes
 from deskmate.lsp.launch_context import LaunchContext
 from deskmate.lsp.spec import FileSync, NavigationTraits, RestartRules, Spec, Startup
-from deskmate.text.filetypes import extension_of
+from deskmate.syntax.table import extension_of
 
 _DATABASE, _FLAGS = "compile_commands.json", "compile_flags.txt"
 _BUILD_FILES = ("CMakeLists.txt", "meson.build", _DATABASE, _FLAGS, ".clangd")

@@ -1,4 +1,4 @@
-"""What the language servers add to a list of changed files: the symbols that changed, and the errors."""
+"""What the parser and the language servers add to a list of changed files: the symbols that changed, and the errors."""
 
 import asyncio
 import contextlib
@@ -13,8 +13,9 @@ from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.lsp.pool import Pool
 from deskmate.settings.source import Config, Root
+from deskmate.syntax.parsed import Parsed, prepare
+from deskmate.syntax.table import language_for
 from deskmate.text.diffs import hunks
-from deskmate.text.filetypes import syntax_of
 from deskmate.text.positions import split_lines
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import leading
@@ -64,8 +65,9 @@ class Review:
                     with contextlib.suppress(Unsupported, ServerFailed, Rejected, *UNREADABLE):
                         document = self._store.find(path)
                         outline = await self._navigator.outline(document) if document else ()
-                        syntax = syntax_of(self._tree.language_of(path))
-                        names = touched(await self._items.before(sources[path]), document, outline, syntax)
+                        before = Parsed(await self._items.before(sources[path]), self._tree.language_of(path))
+                        await prepare([before], declarations=True)
+                        names = touched(before, document, outline)
                         rows += [f"  {printable(self._root.relative(path))}: {some(names, 12)}"] if names else []
                         done.add(path)
         lines = ["functions and classes, over all of this work:", *_within(rows, "files")] if rows else []
@@ -106,7 +108,7 @@ class Review:
 
     def _is_code(self, path: str) -> bool:
         language = self._tree.language_of(path)
-        return bool(syntax_of(language) or self._pool.for_language(language)) and not os.path.islink(path)
+        return bool(language_for(language).is_code or self._pool.for_language(language)) and not os.path.islink(path)
 
     def _deadline(self) -> asyncio.Timeout:
         return asyncio.timeout(self._config.current.mcp.read_timeout / 1000 / _SHARE or None)

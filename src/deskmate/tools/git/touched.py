@@ -13,9 +13,8 @@ from deskmate.text.words import occurrences
 Path = tuple[str, ...]
 
 
-def touched(text: str, document: Document | None, symbols: Iterable[Symbol], language: str) -> list[str]:
+def touched(before: Parsed, document: Document | None, symbols: Iterable[Symbol]) -> list[str]:
     """Qualified names, each with what happened to it. Without a document, the file is gone."""
-    before = Parsed(text, document.language if document else language)
     old, new = Text(before.text), document or Text("")
     were = _listed(walk(before.declarations))
     are = _listed(symbol.declaration for symbol in symbols)
