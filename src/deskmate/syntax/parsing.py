@@ -83,6 +83,8 @@ class Tree:
         while pending:
             node = pending.pop()
             fields = self.language.compound_names.get(node.kind)
+            if node.kind in self.language.not_names:
+                continue
             if fields is None:
                 parts.append(node)
             else:

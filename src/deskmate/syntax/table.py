@@ -35,6 +35,7 @@ class LanguageEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     trailers: tuple[str, ...] = ()  # kinds of node that belong to the declaration before them
     # Kinds of node that a name is wrapped in, each with the fields that lead to its parts; none means all children.
     compound_names: dict[str, tuple[str, ...]] = {}
+    not_names: tuple[str, ...] = ()  # kinds of node inside those that are no part of the name
     # A ripgrep pattern, with `NAME` in it, that each line which declares a name matches. It only spares parsing.
     may_declare: str = ""
     index_files: tuple[str, ...] = ()  # stems of files that stand for their folder in a qualified name
