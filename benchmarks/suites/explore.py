@@ -50,7 +50,9 @@ def _start_up(desk):
         imports.append(seconds(lambda: import_sdk(desk)))
         cold.append(seconds(first_answer))
         desk.agents.pop().close()
-    yield at_most("Cold start to the first right answer / SDK import", *map(statistics.median, (cold, imports)), 2)
+    yield at_most(
+        "Cold start to the first right answer / SDK import", *map(statistics.median, (cold[1:], imports)), 1.25
+    )
     for name, opening in OPENINGS.items():
         played = []
         for _ in range(6):
@@ -62,6 +64,14 @@ def _start_up(desk):
         yield at_most(title, statistics.median(played[1:]), statistics.median(imports), 0.3)
     attach, sdk = medians(lambda: desk.agent().tools(), lambda: import_sdk(desk), rounds=9)
     yield at_most("Attach, through `tools/list` / SDK import", attach, sdk, 0.15)
+
+    def command():
+        assert desk.run("call", "read", "targets=django/__init__.py:1").returncode == 0
+
+    def bare_python():
+        subprocess.run([sys.executable, "-c", "import json, socket"], env=desk.env, check=True, capture_output=True)
+
+    yield at_most('Warm `deskmate call` / `python -c "import json, socket"`', *medians(command, bare_python), 3)
 
 
 def _warm(desk, agent, bare):

@@ -10,6 +10,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.support.agent import RpcError
+from tests.support.gateway import Served, audit_lines
 from tests.support.programs import need
 
 EVERYTHING = ("--allow", "read,edit,commit,shell,notes,sql")
@@ -144,3 +145,20 @@ def test_a_new_token_closes_its_root_to_a_running_server(gateway, plots):
     gateway.member("late", root=gateway.desk.root / "late")
     assert "late/seed.txt" not in outer.call("search", pattern="fennel")
     assert "another team token" in outer.refusal("read", targets=["late/seed.txt"])
+
+
+def test_a_nested_worktree_is_served_with_the_token_s_rights_unless_it_has_its_own(desk):
+    desk.write({"shop.py": "price = 1\n"})
+    desk.commit()
+    for name in ("mine", "hers"):
+        desk.git("worktree", "add", "-q", f"trees/{name}")
+    with Served(desk) as gateway:
+        writer, reader = gateway.member("writer", "--allow", "edit"), gateway.member("reader")
+        gateway.member("her", root=desk.root / "trees/hers")
+        edits = [{"target": "trees/mine/shop.py", "old": "1", "new": "nonesuch"}]
+        with pytest.raises(RpcError, match="not allowed"):
+            reader.call("edit", edits=edits)
+        assert "1 new error\ntrees/mine/shop.py:1" in writer.call("edit", edits=edits)
+        assert "another team token" in writer.refusal("read", targets=["trees/hers/shop.py"])
+    served_there = [line for line in audit_lines(desk) if line["root"].endswith("mine") and line.get("tool") == "edit"]
+    assert [(line["who"], line["paths"]) for line in served_there] == [("writer", ["shop.py"])]

@@ -21,6 +21,7 @@ class Activity:
         self.committing = False  # it has begun to change things, so it has to run to its end
         self.until_in_time: Callable[[], Awaitable[None]] | None = None  # waits while the deadline has passed
         self._waited, self._since, self._open = 0.0, 0.0, 0
+        self.answered_at = 0.0  # when a wait last ended
         self.remarks: list[str] = []
 
     @property
@@ -39,6 +40,7 @@ class Activity:
 
     def end_wait(self, what: str) -> None:
         self.waits.remove(what)
+        self.answered_at = time.monotonic()
         self._waited, self._since = self.waited, time.monotonic()
         self._open -= 1
 

@@ -11,9 +11,9 @@ from deskmate.settings.model import Mcp
 
 T = TypeVar("T")
 _SHORTEST_WAIT = 0.002
-# Shares of a call's time that our process spent computing. A call always waits for something meanwhile, since its
+# A share of a call's time that our process spent computing. The call may well wait for something meanwhile, since its
 # requests to a language server overlap with our work on the answers.
-_MOSTLY_OURS, _AT_WORK = 1 / 3, 0.1
+_MOSTLY_OURS = 1 / 3
 
 
 class _Clocks(NamedTuple):
@@ -66,12 +66,12 @@ class Deadline:
 
     def _overdue(self, setting: str) -> Overdue:
         spent, awaited = self._spent(), self.activity.waiting_for
-        share = spent.computed / spent.elapsed
-        ours = setting == "timeout" or not awaited or share > _MOSTLY_OURS
+        ours = setting == "timeout" or not awaited or spent.computed > spent.elapsed * _MOSTLY_OURS
+        gets_answers = time.monotonic() - self.activity.answered_at < spent.elapsed / 4
         cause = "in deskmate's own work" if ours else f"waiting for {awaited}"
         outcome = " Nothing was changed." if self._changes else ""
         message = f"{self._name} timed out after {self._limits[setting]} ms (mcp.{setting}) {cause}.{outcome}"
-        return Overdue(message, at_work=ours or share > _AT_WORK)
+        return Overdue(message, at_work=ours or gets_answers)
 
     def _left(self) -> tuple[float, str]:
         """The seconds to the nearer limit, and its name."""

@@ -2,9 +2,10 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+import tomli  # `tomllib` reads TOML 1.1 only from Python 3.15
 
 from deskmate.setup.formats.braces import Braces
 from deskmate.setup.formats.syntax import Key, line_ending
@@ -28,7 +29,7 @@ class Toml(Braces):
     spreads = False
 
     def read(self, text: str) -> dict[str, Any]:
-        return tomllib.loads(text)
+        return tomli.loads(text)
 
     def put(self, text: str, key: Key, value: Any) -> str:
         statements = list(self._statements(text))
@@ -64,7 +65,7 @@ class Toml(Braces):
         return text
 
     def key_of(self, written: str) -> Key:
-        names, inner = [], tomllib.loads(f"{written} = 0")
+        names, inner = [], tomli.loads(f"{written} = 0")
         while inner:
             [(name, inner)] = inner.items()
             names.append(name)
@@ -79,7 +80,7 @@ class Toml(Braces):
         return json.dumps(value, ensure_ascii=False)
 
     def item_of(self, written: str) -> Any:
-        return tomllib.loads(f"item = {written}")["item"]
+        return tomli.loads(f"item = {written}")["item"]
 
     def _statements(self, text: str) -> Iterator[TomlStatement]:
         table: Key = ()

@@ -1,0 +1,64 @@
+"""Files that overflow a language server's stack. It is shown a stand-in for each, so that it can serve the rest."""
+
+import asyncio
+from collections.abc import Iterable
+
+from deskmate.documents.document import Document
+from deskmate.documents.store import Store
+from deskmate.documents.tree import Tree
+from deskmate.lsp.spec import Spec
+from deskmate.syntax.parsed import Parsed
+
+DEPTH_LIMIT = 1000  # far beyond code that people write. ty's stack holds about 5,000 levels.
+
+
+class SetAsideFiles:
+    """Nothing is looked for until a server has crashed, and a file that changes gets another chance."""
+
+    def __init__(self, store: Store, tree: Tree) -> None:
+        self._store, self._tree = store, tree
+        self._revisions: dict[str, dict[str, str]] = {}  # by server and path: the text that was too deep
+
+    def holds(self, spec: Spec, document: Document) -> bool:
+        revision = self._revisions.get(spec.id, {}).get(document.path)
+        return revision is not None and revision == document.whole_revision
+
+    def documents(self, spec: Spec) -> list[Document]:
+        """Those that are set aside now."""
+        known = map(self._store.find, self._revisions.get(spec.id, ()))
+        return [document for document in known if document and self.holds(spec, document)]
+
+    async def blame(self, spec: Spec, last_words: str) -> bool:
+        """After a crash, set aside the files that can have caused it. Whether there were any new ones."""
+        if "stack" not in last_words.lower():
+            return False
+        suspects = list(self._revisions.get(spec.id, ()))
+        return await self._search(spec, suspects) or await self._search(spec, self._tree.files_in(spec.languages))
+
+    async def _search(self, spec: Spec, paths: Iterable[str]) -> bool:
+        found = False
+        for path in paths:
+            await asyncio.sleep(0)
+            document = self._store.find(path)
+            if not document or len(document.text) < DEPTH_LIMIT or self.holds(spec, document):
+                continue
+            if await asyncio.to_thread(_is_too_deep, document.text, document.language):
+                self._revisions.setdefault(spec.id, {})[path] = document.whole_revision
+                found = True
+        return found
+
+
+def reason_for(spec: Spec) -> str:
+    return f"its code is nested over {DEPTH_LIMIT} deep, which crashed {spec.id}, so it is set aside until it changes"
+
+
+def _is_too_deep(text: str, language: str) -> bool:
+    root = Parsed(text, language).root  # not the document's own tree, which would be kept with it
+    pending = [(root, 0)] if root else []
+    while pending:
+        node, depth = pending.pop()
+        if depth > DEPTH_LIMIT:
+            return True
+        if node.end - node.start > DEPTH_LIMIT - depth:  # each level takes a character
+            pending += ((child, depth + 1) for child in node.children)
+    return False
