@@ -79,6 +79,8 @@ async def check_files(server: LanguageServer, documents: Collection[Document]) -
         session = await server.ready()
     spec, excluded = session.spec, session.spec.checking.exclusions(session.root)
     findings.unchecked = {d.path: f"excluded by {spec.id}'s configuration" for d in documents if excluded(d.path)}
+    aside = {document.path for document in server.set_aside}
+    findings.unchecked |= {d.path: f"it crashes {spec.id}" for d in documents if d.path in aside}
     wanted = [document for document in documents if document.path not in findings.unchecked]
     results: list[list[LspDiagnostic] | str] = []
     if spec.sync.parses_on_open:

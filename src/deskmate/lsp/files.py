@@ -6,6 +6,7 @@ from deskmate.documents.store import Store
 from deskmate.index.finder import Finder
 from deskmate.index.ripgrep import Ripgrep
 from deskmate.lsp.environments.current import PythonEnvironment
+from deskmate.lsp.set_aside import SetAsideFiles
 
 
 class WorkspaceFiles:
@@ -22,3 +23,4 @@ class WorkspaceFiles:
     ) -> None:
         self.store, self.tree, self.policy, self.overlays = store, project.tree, project.policy, overlays
         self.ripgrep, self.finder, self.environment = ripgrep, finder, environment
+        self.set_aside = SetAsideFiles(store, project.tree)

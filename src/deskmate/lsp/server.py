@@ -19,6 +19,7 @@ from deskmate.lsp.launch_context import marked_folders
 from deskmate.lsp.mentions import mentions
 from deskmate.lsp.protocol import CONTENT_MODIFIED, REQUEST_CANCELLED, SERVER_CANCELLED
 from deskmate.lsp.session import Session
+from deskmate.lsp.set_aside import reason_for
 from deskmate.lsp.spec import Spec
 from deskmate.settings.source import Config
 from deskmate.text.positions import Units
@@ -80,6 +81,11 @@ class LanguageServer:
     def units(self) -> Units:
         return self.session.units if self.session else "utf-16"
 
+    @property
+    def set_aside(self) -> list[Document]:
+        """The files that it is not shown, since they crash it."""
+        return self._launcher.files.set_aside.documents(self.spec)
+
     async def ready(self) -> Session:
         """The running session, once it has stopped indexing."""
         self._last_used = time.monotonic()
@@ -99,6 +105,8 @@ class LanguageServer:
                 await session.settled.wait()
         for caveat in session.spec.caveats:
             remark(caveat)
+        for document in self.set_aside:
+            remark(f"{document.name}: {reason_for(self.spec)}")
         if session.trouble:
             remark(f"{self.spec.id} may be incomplete: {session.trouble}")
         return session
@@ -218,6 +226,8 @@ class LanguageServer:
         return bool(markers) and self._launcher.projects(spec) != session.projects
 
     async def _start(self, env: Mapping[str, str]) -> Session:
+        if self._failed and await self._launcher.files.set_aside.blame(self.spec, self.last_error):
+            self._crashes.clear()
         if len(self._crashes) == _CRASH_LIMIT and (wait := self._crashes[0] + _CRASH_WINDOW - time.monotonic()) > 0:
             raise _Resting(f"{self.last_error}. It keeps failing, and gets another try in {wait:.0f} s")
         self._missed.clear()

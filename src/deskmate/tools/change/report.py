@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from deskmate.base.request_context import edit_id
 from deskmate.documents.plan import FileChange
 from deskmate.edits.editing import Outcome
 from deskmate.edits.verdict import Verdict
@@ -27,7 +28,7 @@ def report(outcome: Outcome, root: Root, notes: Sequence[str] = (), *, undoes: i
     added = sum(len(hunk.new) for file in files for hunk in file.hunks)
     removed = sum(len(hunk.old) for file in files for hunk in file.hunks)
     title = "dry run, nothing changed" if outcome.dry_run else f"edit {outcome.id}"
-    title = f"undid e{undoes} (as {outcome.id})" if undoes and outcome.id else title
+    title = f"undid {edit_id(undoes)} (as {outcome.id})" if undoes and outcome.id else title
     lines = [f"{title}: {count(len(files), 'file')}, +{added} -{removed}", *notes, *_files(outcome, root)]
     lines += [f"not saved: {error}" for error in outcome.save_errors]
     return "\n".join(lines + _verdict(outcome.verdict, root, bool(files)))
