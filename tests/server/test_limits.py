@@ -31,7 +31,7 @@ def test_a_file_that_crashes_ty_is_named_and_set_aside_until_it_changes(desk):
     assert "sum.py" in agent.call("diagnostics")
     answer = agent.call("usages", target="shop.py#total")
     assert "till.py" in answer and "sum.py: its code is nested" in answer
-    assert "not checked" in agent.call("diagnostics", paths=["sum.py"])
+    assert "not checked" in agent.refusal("diagnostics", paths=["sum.py"])
     desk.write({"sum.py": "nonesuch\n"})
     answer = agent.call("diagnostics")
     assert "nonesuch" in answer and "set aside" not in answer

@@ -27,6 +27,8 @@ class Launcher:
 
     async def launch(self, spec: Spec, env: Mapping[str, str]) -> Session:
         """The process, before the handshake."""
+        if self._root.encode(errors="replace").decode() != self._root:
+            raise Unsupported(f"the workspace's path is not valid UTF-8, which {spec.id} needs; rename that folder")
         folder = os.path.join(state_folder(self._root), "servers", quote(spec.id, safe=""))
         scratch = os.path.join(folder, "tmp")  # a killed server leaves its temporary files behind
         shutil.rmtree(scratch, ignore_errors=True)

@@ -51,7 +51,7 @@ class Mirror:
         kinds = (*self._spec.languages, *self._spec.sync.imports)
         ignored = {path for path in tree.dependencies.ignored_files() if language_by_name(path) in kinds}
         denied = set(filter(policy.denial, tree.files_in(self._spec.sync.imports) | ignored))
-        aside = {document.path for document in self._files.set_aside.documents(self._spec)}
+        aside = {document.path for document in self._files.set_aside.documents(self._spec.id)}
         for path in await self._misleading(tree.files_in(self._spec.languages)) | unsaved | denied | aside:
             self._refresh(path)
         self._cover_links()
@@ -173,7 +173,7 @@ class Mirror:
             if changed and spec.sync.lags and not exists:
                 self._put(path, "")
             self._close(path)
-        elif self._files.set_aside.holds(spec, document):
+        elif self._files.set_aside.holds(spec.id, document):
             self._hold(path, spec.sync.stand_in)
         elif not document.plain or not extension_of(path):
             self._hold(path, document.text)

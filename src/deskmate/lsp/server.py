@@ -84,7 +84,7 @@ class LanguageServer:
     @property
     def set_aside(self) -> list[Document]:
         """The files that it is not shown, since they crash it."""
-        return self._launcher.files.set_aside.documents(self.spec)
+        return self._launcher.files.set_aside.documents(self.spec.id)
 
     async def ready(self) -> Session:
         """The running session, once it has stopped indexing."""
@@ -106,7 +106,7 @@ class LanguageServer:
         for caveat in session.spec.caveats:
             remark(caveat)
         for document in self.set_aside:
-            remark(f"{document.name}: {reason_for(self.spec)}")
+            remark(f"{document.name}: {reason_for(self.spec.id)}")
         if session.trouble:
             remark(f"{self.spec.id} may be incomplete: {session.trouble}")
         return session
@@ -226,7 +226,8 @@ class LanguageServer:
         return bool(markers) and self._launcher.projects(spec) != session.projects
 
     async def _start(self, env: Mapping[str, str]) -> Session:
-        if self._failed and await self._launcher.files.set_aside.blame(self.spec, self.last_error):
+        set_aside = self._launcher.files.set_aside
+        if self._failed and await set_aside.blame(self.spec.id, self.spec.languages, self.last_error):
             self._crashes.clear()
         if len(self._crashes) == _CRASH_LIMIT and (wait := self._crashes[0] + _CRASH_WINDOW - time.monotonic()) > 0:
             raise _Resting(f"{self.last_error}. It keeps failing, and gets another try in {wait:.0f} s")

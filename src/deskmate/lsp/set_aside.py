@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
-from deskmate.lsp.spec import Spec
 from deskmate.syntax.parsed import Parsed
 
 DEPTH_LIMIT = 1000  # far beyond code that people write. ty's stack holds about 5,000 levels.
@@ -19,37 +18,37 @@ class SetAsideFiles:
         self._store, self._tree = store, tree
         self._revisions: dict[str, dict[str, str]] = {}  # by server and path: the text that was too deep
 
-    def holds(self, spec: Spec, document: Document) -> bool:
-        revision = self._revisions.get(spec.id, {}).get(document.path)
+    def holds(self, server: str, document: Document) -> bool:
+        revision = self._revisions.get(server, {}).get(document.path)
         return revision is not None and revision == document.whole_revision
 
-    def documents(self, spec: Spec) -> list[Document]:
+    def documents(self, server: str) -> list[Document]:
         """Those that are set aside now."""
-        known = map(self._store.find, self._revisions.get(spec.id, ()))
-        return [document for document in known if document and self.holds(spec, document)]
+        known = map(self._store.find, self._revisions.get(server, ()))
+        return [document for document in known if document and self.holds(server, document)]
 
-    async def blame(self, spec: Spec, last_words: str) -> bool:
+    async def blame(self, server: str, languages: Iterable[str], last_words: str) -> bool:
         """After a crash, set aside the files that can have caused it. Whether there were any new ones."""
         if "stack" not in last_words.lower():
             return False
-        suspects = list(self._revisions.get(spec.id, ()))
-        return await self._search(spec, suspects) or await self._search(spec, self._tree.files_in(spec.languages))
+        suspects = list(self._revisions.get(server, ()))
+        return await self._search(server, suspects) or await self._search(server, self._tree.files_in(languages))
 
-    async def _search(self, spec: Spec, paths: Iterable[str]) -> bool:
+    async def _search(self, server: str, paths: Iterable[str]) -> bool:
         found = False
         for path in paths:
             await asyncio.sleep(0)
             document = self._store.find(path)
-            if not document or len(document.text) < DEPTH_LIMIT or self.holds(spec, document):
+            if not document or len(document.text) < DEPTH_LIMIT or self.holds(server, document):
                 continue
             if await asyncio.to_thread(_is_too_deep, document.text, document.language):
-                self._revisions.setdefault(spec.id, {})[path] = document.whole_revision
+                self._revisions.setdefault(server, {})[path] = document.whole_revision
                 found = True
         return found
 
 
-def reason_for(spec: Spec) -> str:
-    return f"its code is nested over {DEPTH_LIMIT} deep, which crashed {spec.id}, so it is set aside until it changes"
+def reason_for(server: str) -> str:
+    return f"its code is nested over {DEPTH_LIMIT} deep, which crashed {server}, so it is set aside until it changes"
 
 
 def _is_too_deep(text: str, language: str) -> bool:

@@ -3,17 +3,15 @@
 An offset counts code points. Lines and columns are 0-based here. A line ends at LF, CRLF or CR, and nowhere else.
 """
 
-import re
-from array import array
-from bisect import bisect_right
 from functools import cached_property
 from typing import Literal, NamedTuple, TypedDict
 
 from deskmate.base.errors import BadInput
 from deskmate.masking import find_secrets, with_masks
+from deskmate.text.line_index import LINE_END as LINE_END
+from deskmate.text.line_index import LineIndex
 
 Units = Literal["utf-8", "utf-16", "utf-32"]
-LINE_END = re.compile(r"\r\n|\r|\n")
 _CODECS: dict[Units, tuple[str, int]] = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 
 
@@ -82,14 +80,13 @@ class Text:
         return Text(with_masks(self.text, self.secrets))
 
     @cached_property
-    def _starts(self) -> "array[int]":
-        ends = LINE_END if "\r" in self.text else re.compile("\n")
-        return array("I", [0, *(found.end() for found in ends.finditer(self.text))])
+    def _lines(self) -> LineIndex:
+        return LineIndex(self.text)
 
     @property
     def line_count(self) -> int:
         """As a person counts: a final line end starts no further line."""
-        return len(self._starts) - (self._starts[-1] == len(self.text))
+        return self._lines.count - (self.text[-1:] in ("", "\n", "\r"))
 
     @cached_property
     def line_ending(self) -> str:
@@ -99,10 +96,10 @@ class Text:
         return max(counts, key=counts.__getitem__)
 
     def line_of(self, offset: int) -> int:
-        return bisect_right(self._starts, offset) - 1
+        return self._lines.line_of(offset)
 
     def start_of(self, line: int) -> int:
-        return self._starts[line] if line < len(self._starts) else len(self.text)
+        return self._lines.start_of(line)
 
     def line(self, line: int) -> str:
         return self.text[self.start_of(line) : self.start_of(line + 1)].rstrip("\r\n")
@@ -120,7 +117,7 @@ class Text:
 
     def position(self, offset: int, units: Units) -> Position:
         line = self.line_of(offset)
-        return {"line": line, "character": width(self.text[self._starts[line] : offset], units)}
+        return {"line": line, "character": width(self.text[self._lines.start_of(line) : offset], units)}
 
     def lsp_range(self, span: Span, units: Units) -> Range:
         return {"start": self.position(span.start, units), "end": self.position(span.end, units)}
@@ -133,7 +130,7 @@ class Text:
     def exact_offset(self, position: Position, units: Units) -> int:
         """For positions that a client gives, where one past the end is a mistake."""
         line, character = position["line"], position["character"]
-        if not 0 <= line < len(self._starts):
+        if not 0 <= line < self._lines.count:
             raise BadInput(f"line {line} (0-based) is past the end: there are {self.line_count} lines")
         length = width(self.line(line), units)
         if not 0 <= character <= length:

@@ -12,6 +12,7 @@ from deskmate.settings.source import Root
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import Row, excerpt
 
+_PART_CHARACTERS, _PART_LINES = 1 << 20, 20_000  # every page of an answer costs the rendering of all of it
 HEADER = re.compile(r"^\S.*:\d+-\d+ rev=[0-9a-f]{8}(?: \[\w+\])?$", re.MULTILINE)
 
 
@@ -29,7 +30,12 @@ def source(document: Document, lines: range) -> str:
     if not lines:
         return f"{document.name} rev={document.revision(document.span_of(lines))}{document.mark} is empty"
     note = [f"({document.note})"] if document.note else []
-    return "\n".join([header(document, lines), *note, *numbered(map(document.masked.line, lines), lines.start)])
+    last = document.line_of(document.start_of(lines.start) + _PART_CHARACTERS)
+    part = range(lines.start, min(lines.stop, last + 1, lines.start + _PART_LINES))
+    if part != lines:
+        rest = f"{document.name}:{part.stop + 1}-{lines.stop}"
+        note.append(f"(too long for one answer: its pages end at line {part.stop}; then read {rest})")
+    return "\n".join([header(document, lines), *note, *numbered(map(document.masked.line, part), lines.start)])
 
 
 def outline_lines(symbols: Iterable[Symbol], depth: int = 0) -> list[str]:

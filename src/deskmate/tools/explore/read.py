@@ -137,6 +137,7 @@ async def read(arguments: ReadArguments, reader: TargetReader) -> Answer:
     Also folders, images, a.pdf:3-5, a.xlsx#Sheet:1-50."""
     answers = []
     for text in arguments.targets:
+        await asyncio.sleep(0)  # a long file takes a while, and reading one need not wait for anything
         try:
             answers.append(await reader.one(text, arguments.outline))
         except Shifted:
