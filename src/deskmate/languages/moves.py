@@ -1,6 +1,7 @@
 """A file or folder that changes its place, and what has to change with it."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from deskmate.languages.files import FileSet
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.wire.roots import within
+
+_LONGEST_RUN = 300
 
 
 class Certainty(IntEnum):
@@ -81,14 +84,21 @@ class ReferenceFinder:
         return ()
 
 
+def is_program(source: Parsed) -> bool:
+    """Whether its bare words are identifiers. In a shell script they are as likely paths or modules' names."""
+    return source.language.is_code and source.language.family != "shellscript"
+
+
 def is_program_text(source: Parsed, offset: int) -> bool:
-    """Whether a word here is an identifier. In a shell script it is as likely a path or a module's name."""
-    language = source.language
-    if not language.is_code or not language.grammar or language.family == "shellscript":
-        return False
-    return not source.prose_at(offset)
+    return is_program(source) and bool(source.language.grammar) and not source.prose_at(offset)
 
 
 def is_quoted(text: str, span: Span) -> bool:
     """Whether a span is all of a string."""
     return text[span.start - 1 : span.start] in ("'", '"') and text.startswith(text[span.start - 1], span.end)
+
+
+def run_start(text: str, offset: int, characters: re.Pattern[str]) -> int:
+    """Where a run of characters starts that ends at an offset."""
+    found = characters.match(text[max(0, offset - _LONGEST_RUN) : offset][::-1])
+    return offset - (found.end() if found else 0)

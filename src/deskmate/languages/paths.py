@@ -2,23 +2,33 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from deskmate.languages.files import joined, relative_path
-from deskmate.languages.moves import Certainty, Reference, ReferenceFinder, is_program_text, is_quoted
+from deskmate.languages.moves import (
+    Certainty,
+    Move,
+    Reference,
+    ReferenceFinder,
+    is_program,
+    is_program_text,
+    is_quoted,
+    run_start,
+)
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
-from deskmate.wire.roots import within
 
-_BEFORE = re.compile(r"[\w./@+-]*\Z")
-_AFTER = re.compile(r"[\w./@+-]*")
+_PATH = re.compile(r"[\w./@+-]*")
 _OUTGOING = re.compile(r"(?<![\w./}$-])\.\.?/[\w./@+-]*|(?<=\]\()[\w.][\w./@+-]*(?=[)# ])")
-_LONGEST = 300
 
 
 class PathReferences(ReferenceFinder):
     """A path with a folder in it is certain if it leads to what moves. A name alone could be any file's."""
+
+    def __init__(self, move: Move) -> None:
+        super().__init__(move)
+        self._old, self._new = (relative_path(path, move.before.root) for path in (move.old, move.new))
 
     def words(self) -> set[str]:
         return {os.path.basename(path) for path in (self.move.old, *self.move.companions)}
@@ -29,74 +39,70 @@ class PathReferences(ReferenceFinder):
         if path in self.move.files:
             spans |= {_path_around(text, Span(*found.span())) for found in _OUTGOING.finditer(text)}
         for span in sorted(spans):
-            found = self._resolved(source, path, span) or self._resembling(text, path, span)
+            found = self._resolved(source, path, span) or self._resembling(text, span)
             if found and found.new != text[span.start : span.end] and not is_program_text(source, span.start):
                 yield found
 
     def _resolved(self, source: Parsed, path: str, span: Span) -> Reference | None:
-        """Seen from the file's own folder or from one around it."""
         move, written = self.move, source.text[span.start : span.end]
-        folder = os.path.dirname(path)
         is_link = source.text.endswith("](", 0, span.start)
-        is_name = "/" not in written.rstrip("/")
+        base = next((b for b in self._bases(source, path, span, is_link) if self._exists(joined(b, written))), None)
+        if not base:
+            return None
+        target, is_own = joined(base, written), base == os.path.dirname(path)
+        wanted = move.path_after(target)
+        base_after = os.path.dirname(move.path_after(path)) if is_own else move.path_after(base)
+        # Where only the file itself moves, a plain path may well start from the working folder.
+        if joined(base_after, written) == wanted or (wanted == target and not is_link and written[0] != "."):
+            return Reference(span, written)
+        new = relative_path(wanted, base_after)
+        if written.startswith("./") and not new.startswith("../"):
+            new = f"./{new}"
+        if written.endswith("/"):
+            new += "/"
+        if "/" not in written.rstrip("/") and not is_link:
+            is_weak = move.is_folder and source.language.is_code
+            return Reference(span, new, Certainty.POSSIBLE if is_weak else Certainty.LIKELY, "may be its path")
+        if path in move.files and is_own and source.language.is_code:
+            return Reference(span, new, Certainty.LIKELY, "a path from here, or from the working folder")
+        return Reference(span, new)
+
+    def _bases(self, source: Parsed, path: str, span: Span, is_link: bool) -> Iterable[str]:
+        """The folders that a path may start from. A folder's bare name is an everyday word, and counts for less."""
+        written, folder = source.text[span.start : span.end], os.path.dirname(path)
         if written.startswith("/") or not written.strip("./"):
-            return None
-        is_program = source.language.is_code and source.language.family != "shellscript"
-        if is_name and is_program and not is_link and not is_quoted(source.text, span):
-            return None
-        for base in [folder] if is_link or written.startswith("../") else move.before.folders_around(path):
-            target = joined(base, written)
-            if not self._exists(target):
-                continue
-            base_after = os.path.dirname(move.path_after(path)) if base == folder else move.path_after(base)
-            if joined(base_after, written) == move.path_after(target):
-                return Reference(span, written)
-            if (
-                not within(target, move.old)
-                and target not in move.files
-                and not written.startswith(".")
-                and not is_link
-            ):
-                return Reference(span, written)  # the file itself moves, and its paths may start from anywhere
-            new = relative_path(move.path_after(target), base_after)
-            if written.startswith("./") and not new.startswith("../"):
-                new = f"./{new}"
-            if written.endswith("/"):
-                new += "/"
-            if is_name and not is_link:
-                is_weak = move.is_folder and source.language.is_code
-                return Reference(span, new, Certainty.POSSIBLE if is_weak else Certainty.LIKELY, "its name")
-            if path in move.files and base == folder and source.language.is_code:
-                return Reference(span, new, Certainty.LIKELY, "a path from here, or from the working folder")
-            return Reference(span, new)
-        return None
+            return ()
+        if is_link or written.startswith("../"):
+            return (folder,)
+        if "/" in written.rstrip("/"):
+            return self.move.before.folders_around(path)
+        if is_quoted(source.text, span) or "." in written or written.endswith("/"):
+            return folder, self.move.before.root
+        return () if is_program(source) else (folder,)
 
     def _exists(self, path: str) -> bool:
         return path in self.move.before.paths or self.move.before.is_folder(path)
 
-    def _resembling(self, text: str, path: str, span: Span) -> Reference | None:
+    def _resembling(self, text: str, span: Span) -> Reference | None:
         """A path with an unknown start, as in a URL or after a variable, or one that leaves out the first folders."""
-        move, written = self.move, text[span.start : span.end]
-        old, new = (relative_path(each, move.before.root) for each in (move.old, move.new))
+        written, old, new = text[span.start : span.end], self._old, self._new
+        if "/" not in written and (self.move.is_folder or "." not in written):
+            return None
         at = f"/{written}/".find(f"/{old}/")
-        if at >= 0 and (
-            "/" in old or not move.is_folder or self._exists(joined(move.old, written[at + len(old) + 1 :]))
-        ):
-            if not at:
-                return Reference(Span(span.start, span.start + len(old)), new) if "/" in old else None
-            is_bare_folder = "/" not in old and not written[at + len(old) :].strip("/")
-            certainty = Certainty.POSSIBLE if is_bare_folder or written.startswith("//") else Certainty.LIKELY
-            return Reference(Span(span.start + at, span.start + at + len(old)), new, certainty, "ends like its path")
-        if f"/{old}".endswith(f"/{written}") and ("/" in written or ("." in written and not move.is_folder)):
+        if at >= 0:
+            part, rest = Span(span.start + at, span.start + at + len(old)), written[at + len(old) :].strip("/")
+            if not at and "/" in old:
+                return Reference(part, new)
+            is_telling = "/" in old or not self.move.is_folder or (rest and self._exists(joined(self.move.old, rest)))
+            certainty = Certainty.LIKELY if is_telling and not written.startswith("//") else Certainty.POSSIBLE
+            return Reference(part, new, certainty, "may be its path")
+        if old.endswith(f"/{written}") and ("/" in written or len(self.move.before.named(written)) == 1):
             start = old.removesuffix(written)
-            if "/" in written or len(move.before.named(written)) == 1:
-                proposal = new.removeprefix(start) if new.startswith(start) else None
-                return Reference(span, proposal, Certainty.POSSIBLE, "the end of its path")
+            proposal = new.removeprefix(start) if new.startswith(start) else None
+            return Reference(span, proposal, Certainty.POSSIBLE, "may be the end of its path")
         return None
 
 
 def _path_around(text: str, span: Span) -> Span:
-    before = _BEFORE.search(text, max(0, span.start - _LONGEST), span.start)
-    after = _AFTER.match(text, span.end)
-    assert before and after
-    return Span(before.start(), span.end + len(after[0].rstrip(".")))
+    after = _PATH.match(text, span.end)
+    return Span(run_start(text, span.start, _PATH), span.end + len(after[0].rstrip(".") if after else ""))

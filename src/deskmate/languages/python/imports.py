@@ -17,8 +17,12 @@ _SEQUENCES = ("list", "tuple", "expression_list", "parenthesized_expression", "b
 
 def read_imports(source: Parsed) -> list[Import]:
     """Looking up each `import` takes a tenth of the time of a query, which visits the whole tree."""
-    keywords = (source.node_at(span) for span in occurrences(source.text, "import"))
-    statements = dict.fromkeys(node.closest(*STATEMENTS) for node in keywords if node)
+    return imports_at(source, occurrences(source.text, "import"))
+
+
+def imports_at(source: Parsed, spans: Iterable[Span]) -> list[Import]:
+    """Those of the statements that hold these spans."""
+    statements = dict.fromkeys(node.closest(*STATEMENTS) for node in map(source.node_at, spans) if node)
     return [found for node in statements if node for found in _items(node, source.text)]
 
 
@@ -41,21 +45,28 @@ def _items(statement: Node, text: str) -> Iterator[Import]:
     if statement.kind == "future_import_statement":
         source = next(child for child in statement.all_children if child.kind == "__future__")
     items = statement.fields("name") or [child for child in statement.children if child.kind == "wildcard_import"]
+    written = (_without_gaps(source.text), source.span) if source else None
     for item in items:
+        span = item.span
         name, alias = item.field("name") or item, item.field("alias")
-        module = source or name
-        binding = alias or next(iter(name.children), None)
+        name_span = name.span if alias else span
+        name_text = text[name_span.start : name_span.end]
+        module, module_span = written or (_without_gaps(name_text), name_span)
+        if alias:
+            binding, start = alias.text, alias.start
+        else:
+            binding, start = ("" if name_text == "*" else name_text.partition(".")[0].rstrip()), span.start
         yield Import(
-            _without_gaps(module.text),
-            module.span,
-            item.span,
+            module,
+            module_span,
+            span,
             whole,
-            name=name.text if source else "",
-            name_span=name.span if source else None,
-            binding=binding.text if binding else "",
-            binding_span=binding.span if binding else None,
+            name=name_text if source else "",
+            name_span=name_span if source else None,
+            binding=binding,
+            binding_span=Span(start, start + len(binding)) if binding else None,
             aliased=bool(alias),
-            exported=bool(alias and alias.text == name.text),
+            exported=bool(alias) and binding == name_text,
             type_only=type_only,
             deferred=deferred,
         )

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from deskmate.languages.moves import Certainty, Reference, is_program_text, is_quoted
+from deskmate.languages.moves import Certainty, Reference, is_program_text, is_quoted, run_start
 from deskmate.languages.python.imports import read_exports, read_imports
 from deskmate.languages.python.modules import dotted_name, key_of
 from deskmate.languages.python.move_imports import FileNames, ImportRewriter
@@ -14,7 +14,7 @@ from deskmate.text.edits import apply_edits
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
-_DOTTED = re.compile(r"(?:\\[nt])?([\w.]*)\Z")
+_DOTTED = re.compile(r"[\w.]*")
 _NEXT = re.compile(r"[.:](\w+)")
 _AS_MODULE = re.compile(
     r"""(?:(?:\A|[\n>"'`;]|\\n)\s*import\ |\s-m\ |module::\ |:mod:`~?|:::\ |["']-m["'],\s*["']
@@ -42,9 +42,9 @@ class TextReferences:
             if text.endswith("\\.", 0, span.start):
                 yield from self._in_pattern(span)
                 continue
-            found = _DOTTED.search(text, max(0, span.start - _REACH), span.start)
-            assert found
-            whole = Span(found.start(1), span.end)
+            start = run_start(text, span.start, _DOTTED)
+            follows_escape = start and text.startswith(("\\n", "\\t"), start - 1)
+            whole = Span(start + 1 if follows_escape else start, span.end)
             if not text.endswith(("/", "-", "@"), 0, whole.start):
                 reference = self._in_import(span) or self._dotted(whole) or self._as_member(whole)
                 if reference:

@@ -8,16 +8,18 @@ from deskmate.base.errors import Refused
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Import
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_program_text
-from deskmate.languages.python.imports import read_imports
+from deskmate.languages.python.imports import imports_at, read_imports
 from deskmate.languages.python.loading import LoadOrder
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.move_imports import FileNames, ImportRewriter
 from deskmate.languages.python.move_text import TextReferences
 from deskmate.languages.python.moved_modules import MovedModules
 from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
 from deskmate.text.words import occurrences, word_at
 
 _ENTRY_LIMIT = 50  # importers that are tried as the start of a program
+_DEFINITION = re.compile(r"\n *(?:async def|def|class) ")
 _BLANK_LINE = re.compile(r"\n\r?\n")
 
 
@@ -49,7 +51,7 @@ class PythonReferences(ReferenceFinder):
     def __init__(self, move: Move) -> None:
         super().__init__(move)
         self._moved = MovedModules(move)
-        self._heads: dict[str, list[Import]] = {}
+        self._simple: dict[str, list[Import]] = {}
         self._names: dict[str, FileNames] = {}
         self._lenders: set[str] = set()  # the last names of modules from which others take the moved one's name
 
@@ -70,7 +72,8 @@ class PythonReferences(ReferenceFinder):
         if not any(modules.imports_of(path) for key in gained for path in modules.files_of(key)):
             return
         order = LoadOrder(modules)
-        importers = [key_of(path) for path in (*self._heads, *self._names)][:_ENTRY_LIMIT]
+        importers = [key_of(path) for path, imports in self._simple.items() if imports]
+        importers = [*importers, *map(key_of, self._names)][:_ENTRY_LIMIT]
         for entry in (moved.old_key, *importers):
             failure = order.failure(entry, moved.packages_after)
             if failure and not order.failure(entry, moved.packages_before):
@@ -96,13 +99,9 @@ class PythonReferences(ReferenceFinder):
     def survey(self, source: Parsed, path: str) -> None:
         moved, text = self._moved, source.text
         spans = list(occurrences(text, moved.stem))
-        if source.language.family == "python" and path not in self.move.files and spans:
-            head = _head(source, spans[-1].end)
-            imports = read_imports(head)
-            in_modules = (any(i.name and i.module_span.holds(span.start) for i in imports) for span in spans)
-            if all(in_modules) and key_of(path) != moved.parent:
-                self._heads[path] = imports
-                return
+        if source.language.family == "python" and (imports := self._simple_imports(source, path, spans)) is not None:
+            self._simple[path] = imports
+            return
         owners = (word_at(text, span.start - 1) for span in spans if text.endswith(".", 0, span.start))
         self._lenders.update(text[owner.start : owner.end] for owner in owners if owner)
         if source.language.family != "python":
@@ -113,14 +112,25 @@ class PythonReferences(ReferenceFinder):
         keys += (found.key for i in taking if (found := moved.before.locate(i.module, path)))
         self._lenders.update(map(os.path.basename, keys))
 
+    def _simple_imports(self, source: Parsed, path: str, spans: list[Span]) -> list[Import] | None:
+        """Most files only have `from package.module import ...`, and need little parsing. None for the rest."""
+        moved, text = self._moved, source.text
+        if path in self.move.files or key_of(path) == moved.parent or "import *" in text:
+            return None
+        if moved.before.is_package(moved.parent):
+            spans = [span for span in spans if _may_be_submodule(text, span)]
+        imports = imports_at(_head(source, spans[-1].end), spans) if spans else []
+        modules = {imported.module_span for imported in imports if imported.name}
+        return imports if all(any(module.holds(span.start) for module in modules) for span in spans) else None
+
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         moved = self._moved
-        is_head = path in self._heads
-        names = FileNames(moved, source, path, self._heads[path]) if is_head else self._names.get(path)
+        is_simple = path in self._simple
+        names = FileNames(moved, source, path, self._simple[path]) if is_simple else self._names.get(path)
         if names:
             key = key_of(path)
             lends = key != moved.parent and os.path.basename(key) in self._lenders
-            edits = ImportRewriter(moved, source, path, names, lends).edits(imports_only=is_head)
+            edits = ImportRewriter(moved, source, path, names, lends).edits(imports_only=is_simple)
             yield from (Reference(*edit) for edit in edits)
             yield from self._unresolved(names.imports, path)
         if names and self.move.changes_folder(path):
@@ -129,7 +139,7 @@ class PythonReferences(ReferenceFinder):
                     yield Reference(span, None, Certainty.POSSIBLE, "depends on where the file is")
         if moved.old_key != moved.new_key:
             in_text = TextReferences(moved, source, path)
-            yield from () if is_head else in_text.of_name()
+            yield from () if is_simple else in_text.of_name()
             yield from in_text.computed() if names else ()
 
     def _unresolved(self, imports: list[Import], path: str) -> Iterator[Reference]:
@@ -145,8 +155,16 @@ class PythonReferences(ReferenceFinder):
                 yield Reference(imported.module_span, None, Certainty.LIKELY, "may import it through sys.path")
 
 
+def _may_be_submodule(text: str, span: Span) -> bool:
+    """False for a word that is surely in no import, and neither part of a dotted name nor in quotes."""
+    if text.endswith((".", "'", '"'), 0, span.start) or text.startswith(" import", span.end):
+        return not text.endswith((" self.", "(self."), 0, span.start)
+    keyword = text.rfind("import", 0, span.start)
+    return keyword >= 0 and not _DEFINITION.search(text, keyword, span.start)
+
+
 def _head(source: Parsed, offset: int) -> Parsed:
-    """The file up to the first blank line after an offset, if that parses. Most importers need no more read."""
+    """The file up to the first blank line after an offset, if that parses."""
     if blank := _BLANK_LINE.search(source.text, offset):
         head = Parsed(source.text[: blank.end()], source.language.id)
         if head.root and not head.root.has_error:
