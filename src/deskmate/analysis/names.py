@@ -14,17 +14,12 @@ from deskmate.analysis.symbols import Outline, Symbol, parsed_outlines
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
-from deskmate.documents.overlays import Overlays
-from deskmate.documents.tree import Tree
 from deskmate.index.finder import Finder
 from deskmate.languages.registry import rules_for
 from deskmate.lsp.pool import Pool
-from deskmate.settings.paths import PathPolicy
-from deskmate.settings.source import Root
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
-_MODULE_FILES = (".py", os.sep + "__init__.py", ".pyi", os.sep + "__init__.pyi")
 _SAMPLE = 30
 _NEAR_FILES = 300
 
@@ -63,33 +58,9 @@ def _telling(document: Document, name: str) -> Iterator[Place]:
 class Names:
     """Looks names up in outlines, and asks a language server only for those that none has."""
 
-    def __init__(
-        self,
-        root: Root,
-        tree: Tree,
-        overlays: Overlays,
-        candidates: Candidates,
-        policy: PathPolicy,
-        pool: Pool,
-        finder: Finder,
-        navigator: Navigator,
-    ) -> None:
-        self._root, self._tree, self._overlays, self._policy = root, tree, overlays, policy
+    def __init__(self, candidates: Candidates, pool: Pool, finder: Finder, navigator: Navigator) -> None:
         self._candidates = candidates
         self._pool, self._finder, self._navigator = pool, finder, navigator
-
-    def modules(self, parts: tuple[str, ...]) -> list[str]:
-        """The Python files that a dotted name could be. One that is importable from the root wins."""
-        endings = tuple(os.sep + os.sep.join(parts) + ending for ending in _MODULE_FILES)
-        for top in (self._root.path, os.path.join(self._root.path, "src")):
-            if exact := [top + ending for ending in endings if self._overlays.exists(top + ending)]:
-                return [path for path in exact[:1] if self._policy.can_read(path)]
-        found = (path for path in self._tree.files_in(["python"]) if path.endswith(endings))
-        return sorted(
-            path
-            for path in found
-            if self._root.relative(path).count(os.sep) >= len(parts) and self._policy.can_read(path)
-        )
 
     async def declarations(self, parts: tuple[str, ...]) -> tuple[list[Symbol], list[str]]:
         """The symbols whose qualified name ends with `parts`, and why any language could not be looked in."""

@@ -1,12 +1,12 @@
 """From a target to the file, lines or symbol that it names."""
 
 import contextlib
-import difflib
 import os
-import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from deskmate.analysis.contents import find_content, near_labels
+from deskmate.analysis.file_names import FileNames
 from deskmate.analysis.hierarchy import Hierarchy
 from deskmate.analysis.names import Names, first_in_code, imported_as
 from deskmate.analysis.navigation import Navigator
@@ -16,11 +16,8 @@ from deskmate.analysis.symbols import CALLABLES, Outline, Symbol, parsed_outline
 from deskmate.analysis.target_syntax import Spelling, is_name, name_parts, spellings
 from deskmate.base.errors import Ambiguous, BadInput, NotFound, Unsupported
 from deskmate.documents.document import Document
-from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
-from deskmate.settings.paths import PathPolicy
-from deskmate.settings.source import Root
 from deskmate.syntax.declarations import qualified_name
 from deskmate.syntax.parsing import TOO_DEEP
 from deskmate.syntax.table import language_by_name, language_for
@@ -59,37 +56,35 @@ def check_lines(lines: range, name: str, total: int) -> range:
 class Targets:
     def __init__(
         self,
-        root: Root,
-        policy: PathPolicy,
+        files: FileNames,
         store: Store,
-        overlays: Overlays,
         tree: Tree,
         names: Names,
         navigator: Navigator,
         hierarchy: Hierarchy,
     ) -> None:
-        self._root, self._policy, self._store, self._overlays, self._tree = root, policy, store, overlays, tree
+        self._files, self._store, self._tree = files, store, tree
         self._names, self._navigator, self._hierarchy = names, navigator, hierarchy
 
     async def resolve(self, text: str) -> Target:
         readings = list(spellings(text))
         for spelling in readings:
-            if path := self._existing(spelling.path):
+            if path := self._files.existing(spelling.path):
                 return await self._within(path, spelling)
         folder, part = os.path.split(text)
         name, colon, part = part.partition(":")
-        if colon and not part.startswith(":") and (path := self._existing(os.path.join(folder, name))):
-            name = self._root.relative(path)
+        if colon and not part.startswith(":") and (path := self._files.existing(os.path.join(folder, name))):
+            name = self._files.shown(path)
             raise BadInput(f":{clip(part, 50)} names no part of {name}; write {name}:10-40 or {name}#Symbol")
         if is_name(text):
             return await self._by_name(text.strip())
-        raise self._missing(min((spelling.path for spelling in readings), key=len), f". {_FORMS}")
+        raise self._files.missing(min((spelling.path for spelling in readings), key=len), f". {_FORMS}")
 
     def file(self, text: str) -> str:
         """For arguments that are paths and nothing else."""
-        if path := self._existing(text):
+        if path := self._files.existing(text):
             return path
-        raise self._missing(text)
+        raise self._files.missing(text)
 
     async def identifier(self, text: str) -> Target:
         """For questions about one name. A line will do if it declares one, or holds only one."""
@@ -127,32 +122,11 @@ class Targets:
             return target
         parts = name_parts(text)
         if symbols := (await self._names.declarations(parts))[0]:
-            own = [self._root.relative(path) for path in self._names.modules(parts)]
+            own = [self._files.shown(path) for path in self._files.modules(parts)]
             options = some(own + [group[0].label for group in _grouped(symbols)], _CANDIDATES, "\n")
             raise Ambiguous(f"{text} is both a path and a name in the code; for the name, write:\n{options}")
-        package = os.path.join(target.path, "__init__.py")
-        return Target(self._policy.readable(package)) if self._overlays.exists(package) else target
-
-    def _existing(self, text: str) -> str | None:
-        for form in dict.fromkeys((text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text))):
-            if form and self._overlays.exists(self._policy.absolute(form)):
-                return self._policy.readable(form)
-        return None
-
-    def _missing(self, text: str, otherwise: str = "") -> NotFound:
-        name = self._root.relative(self._policy.readable(text))
-        near = self._near_files(name)
-        return NotFound(f"{name}: no such file" + (f". Did you mean {', '.join(near)}?" if near else otherwise))
-
-    def _near_files(self, name: str) -> list[str]:
-        by_name: dict[str, list[str]] = {}
-        for path in self._tree.files():
-            by_name.setdefault(os.path.basename(path).lower(), []).append(path)
-        wanted = os.path.basename(name).lower()
-        close = [key for key in by_name if wanted in (key, os.path.splitext(key)[0])]
-        close = close or difflib.get_close_matches(wanted, by_name, 3, 0.75)
-        found = [self._root.relative(path) for key in close for path in by_name[key] if not self._policy.denial(path)]
-        return difflib.get_close_matches(name, found, 5, 0)
+        package = self._files.existing(os.path.join(target.path, "__init__.py"))
+        return Target(package) if package else target
 
     async def _within(self, path: str, spelling: Spelling) -> Target:
         if spelling.first is None:
@@ -258,16 +232,16 @@ class Targets:
             return _only(text, [Target.of(*group) for group in _grouped(symbols)])
         if members := await self._members(parts):
             return _only(text, members)
-        if modules := self._names.modules(parts):
-            return _only(text, [Target(self._policy.readable(path)) for path in modules], self._root)
+        if modules := self._files.modules(parts):
+            return _only(text, [Target(self._files.resolved(path)) for path in modules], self._files.shown)
         language = language_for(language_by_name(text))
         if len(parts) > 1 and (language.grammar or language.is_code or language.id in self._tree.languages()):
-            raise self._missing(text)
+            raise self._files.missing(text)
         if mentions := await self._names.mentions(parts):
             return _only(text, _mentioned(mentions))
         if miss:
             raise miss
-        near = await self._names.near(parts) or self._near_files(text)
+        near = await self._names.near(parts) or self._files.near(text)
         hint = f"Did you mean {', '.join(near)}?" if near else "Try `search`."
         if gaps:
             raise Unsupported(f"could not look for {text} in every language: {'; '.join(gaps)}. {hint}")
@@ -299,13 +273,13 @@ class Targets:
         miss = None
         for split in range(len(parts) - 1, 0, -1):
             found = []
-            for path in self._names.modules(parts[:split]):
+            for path in self._files.modules(parts[:split]):
                 try:
                     found.append(await self._in_file(self._store.get(path), parts[split:], as_module=True))
                 except NotFound as error:
                     miss = miss or error
             declared = [target for target in found if target.symbols]
-            if declared or (found and not self._names.modules(parts)):
+            if declared or (found and not self._files.modules(parts)):
                 return declared or found, None
         return [], miss
 
@@ -329,7 +303,7 @@ def _grouped(symbols: list[Symbol]) -> list[list[Symbol]]:
     return list(groups.values())
 
 
-def _only(text: str, targets: list[Target], root: Root | None = None) -> Target:
+def _only(text: str, targets: list[Target], shown: Callable[[str], str] = str) -> Target:
     if len(targets) == 1:
         return targets[0]
 
@@ -339,7 +313,7 @@ def _only(text: str, targets: list[Target], root: Root | None = None) -> Target:
         if target.place:
             line = target.place.document.line(target.place.line).strip()
             return f"{target.place.label}:{len(target.place.before()) + 1}  {line[:80]}"
-        return root.relative(target.path) if root else target.path
+        return shown(target.path)
 
     options = some([describe(target) for target in targets], _CANDIDATES, "\n")
     raise Ambiguous(f"{text} is ambiguous; choose one of these {len(targets)}:\n{options}")

@@ -14,8 +14,9 @@ from deskmate.documents.commit import Committer
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import FileChange, Plan
 from deskmate.documents.store import Store
-from deskmate.edits.checks import Checker, Share
+from deskmate.edits.checks import Checker
 from deskmate.edits.interference import Interference
+from deskmate.edits.shares import Share
 from deskmate.edits.verdict import Verdict
 from deskmate.lsp.pool import Pool
 from deskmate.sync.barrier import Barrier

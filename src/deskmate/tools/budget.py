@@ -1,6 +1,6 @@
 """Fitting an answer to its budget: drop detail first, then page. A cut is stated, with the total and the way on.
 
-A tool's whole answer is `grouped`, `detailed`, `listed` or `paged`. A list inside an answer is `leading`.
+A tool's whole answer is `grouped`, `detailed`, `listed`, `page_of` or `paged`. A list inside an answer is `leading`.
 """
 
 import re
@@ -58,9 +58,8 @@ def detailed(head: str, rows: Sequence[Row], offset: int) -> str:
 
 
 def listed(head: str, lines: Sequence[str], offset: int, budget: int = LIST_BUDGET) -> str:
-    _check(offset, len(lines))
     shown = fitting(islice(lines, offset, None), budget - len(head) - _FOOTER_ROOM)
-    return _join(head, "\n".join(lines[offset : offset + shown]), _footer(offset, shown, len(lines)))
+    return page_of(head, lines[offset : offset + shown], offset, shown, len(lines))
 
 
 def leading(lines: Iterable[str], total: int, room: int, rest: Callable[[int], str]) -> list[str]:
@@ -86,6 +85,12 @@ def fitting(lines: Iterable[str], room: int) -> int:
 def room_after(lines: Iterable[str], budget: int = TEXT_BUDGET) -> int:
     """What these lines leave of a budget. It is negative if they do not fit."""
     return budget - sum(len(line) + 1 for line in lines)
+
+
+def page_of(head: str, lines: Sequence[str], offset: int, shown: int, total: int) -> str:
+    """For a source that gives one page at a time: `lines` tell of `shown` items of `total`."""
+    _check(offset, total)
+    return _join(head, "\n".join(lines), _footer(offset, shown, total))
 
 
 def paged(text: str, offset: int, header: re.Pattern[str] | None = None, budget: int = TEXT_BUDGET) -> str:

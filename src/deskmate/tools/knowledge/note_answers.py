@@ -3,12 +3,12 @@
 from itertools import groupby
 
 from deskmate.base.activity import remark
-from deskmate.base.errors import BadInput, NotText
+from deskmate.base.errors import NotText
 from deskmate.sources.notes.index import ALIAS
 from deskmate.sources.notes.search import NoteSearch, section
 from deskmate.sources.notes.words import NoteQuery
 from deskmate.text.wording import clip, count, some
-from deskmate.tools.budget import Row, detailed, excerpt, listed, paged
+from deskmate.tools.budget import Row, detailed, excerpt, listed, page_of, paged
 from deskmate.tools.source import numbered
 
 _HITS = 15
@@ -28,18 +28,13 @@ def _search(finder: NoteSearch, text: str, offset: int) -> str:
     hits, total, loose = finder.search(NoteQuery.parse(text), offset, _HITS)
     if not total:
         return f"no note matches ({count(finder.index.count(finder.vaults), 'note')} searched)"
-    if not hits:
-        raise BadInput(f"offset {offset} is past the end: the total is {total}")
-    lines = [
-        f"no note has all of the query; {total} with some of it" if loose else f"{count(total, 'note')}, best first"
-    ]
+    head = f"no note has all of the query; {total} with some of it" if loose else f"{count(total, 'note')}, best first"
+    lines = []
     for hit in hits:
         heading = f"#{hit.heading}" if 0 < len(hit.heading) <= 150 else ""
         lines.append(f"{finder.label(hit.note)}{heading}{finder.mark(hit.note)}")
         lines.append(f"  {hit.line + 1}: {clip(hit.text, 240, hit.column).strip()}")
-    if (end := offset + len(hits)) < total:
-        lines.append(f"(cut short: {offset + 1}-{end} of {total}; go on with offset={end})")
-    return "\n".join(lines)
+    return page_of(head, lines, offset, len(hits), total)
 
 
 def _read(finder: NoteSearch, given: str, offset: int) -> str:

@@ -1,0 +1,60 @@
+"""Finding files by what an agent calls them."""
+
+import difflib
+import os
+import unicodedata
+
+from deskmate.base.errors import NotFound
+from deskmate.documents.overlays import Overlays
+from deskmate.documents.tree import Tree
+from deskmate.settings.paths import PathPolicy
+from deskmate.settings.source import Root
+
+_MODULE_FILES = (".py", os.sep + "__init__.py", ".pyi", os.sep + "__init__.pyi")
+
+
+class FileNames:
+    """From a path or a dotted module name to files that may be read, and back to the names that answers show."""
+
+    def __init__(self, root: Root, policy: PathPolicy, overlays: Overlays, tree: Tree) -> None:
+        self._root, self._policy, self._overlays, self._tree = root, policy, overlays, tree
+
+    def shown(self, path: str) -> str:
+        return self._root.relative(path)
+
+    def resolved(self, path: str) -> str:
+        return self._policy.readable(path)
+
+    def existing(self, text: str) -> str | None:
+        for form in dict.fromkeys((text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text))):
+            if form and self._overlays.exists(self._policy.absolute(form)):
+                return self._policy.readable(form)
+        return None
+
+    def missing(self, text: str, otherwise: str = "") -> NotFound:
+        name = self._root.relative(self._policy.readable(text))
+        near = self.near(name)
+        return NotFound(f"{name}: no such file" + (f". Did you mean {', '.join(near)}?" if near else otherwise))
+
+    def near(self, name: str) -> list[str]:
+        by_name: dict[str, list[str]] = {}
+        for path in self._tree.files():
+            by_name.setdefault(os.path.basename(path).lower(), []).append(path)
+        wanted = os.path.basename(name).lower()
+        close = [key for key in by_name if wanted in (key, os.path.splitext(key)[0])]
+        close = close or difflib.get_close_matches(wanted, by_name, 3, 0.75)
+        found = [self._root.relative(path) for key in close for path in by_name[key] if not self._policy.denial(path)]
+        return difflib.get_close_matches(name, found, 5, 0)
+
+    def modules(self, parts: tuple[str, ...]) -> list[str]:
+        """The Python files that a dotted name could be. One that is importable from the root wins."""
+        endings = tuple(os.sep + os.sep.join(parts) + ending for ending in _MODULE_FILES)
+        for top in (self._root.path, os.path.join(self._root.path, "src")):
+            if exact := [top + ending for ending in endings if self._overlays.exists(top + ending)]:
+                return [path for path in exact[:1] if self._policy.can_read(path)]
+        found = (path for path in self._tree.files_in(["python"]) if path.endswith(endings))
+        return sorted(
+            path
+            for path in found
+            if self._root.relative(path).count(os.sep) >= len(parts) and self._policy.can_read(path)
+        )
