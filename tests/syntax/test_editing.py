@@ -84,6 +84,21 @@ def test_only_added_syntax_errors_are_reported(yard):
     assert "new.toml:2 syntax error" in yard.edit({"target": "new.toml", "new": "a = 1\nb = \n"})
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "verdict"),
+    [
+        ("a.toml", "[a]\nb = 1\n[c]\nb = 1\n[a]\n", "a.toml:5 syntax error: the key `a` is there twice"),
+        ("a.toml", "[[a]]\n[a.b]\n[[a]]\n[a.b]\n", "no new errors"),
+        ("a.yml", "a:\n  b: 1\n  b: 2\n", "a.yml:3 syntax error: the key `b` is there twice"),
+        ("a.yml", "a: 1\n---\na: 2\n", "no new errors"),
+        ("a.json", "{}\n{}\n", "a.json:2 syntax error"),
+        ("a.jsonc", '{"a": 1, // b\n}', "no new errors"),
+    ],
+)
+def test_errors_that_a_grammar_lets_by(yard, name, text, verdict):
+    assert verdict in yard.edit({"target": name, "new": text})
+
+
 def test_a_syntax_error_that_the_server_reports_is_not_doubled(desk):
     desk.write({"a.py": "x = 1\n", "a.json": "[1]\n"})
     edits = [{"target": name, "old": "1", "new": "1 1"} for name in ("a.py", "a.json")]

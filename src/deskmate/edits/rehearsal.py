@@ -21,7 +21,7 @@ from deskmate.lsp.scratch import FileEvent, ScratchServer, scratch_server
 from deskmate.lsp.spec import Spec
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
-from deskmate.text.filetypes import extension_of
+from deskmate.syntax.table import extension_of
 from deskmate.wire.home import state_folder
 from deskmate.wire.roots import within
 

@@ -16,7 +16,7 @@ from deskmate.lsp.session import Session
 from deskmate.lsp.spec import Spec
 from deskmate.settings import model
 from deskmate.settings.source import Config
-from deskmate.text.filetypes import language_named
+from deskmate.syntax.table import language_named
 
 _LARGE = 50  # files in one language. A smaller project is served in full.
 

@@ -1,9 +1,10 @@
 """Where a text does not parse."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from deskmate.syntax.nodes import Node
-from deskmate.syntax.parsing import Tree
+from deskmate.syntax.parsing import NODE_DEPTH_LIMIT, Tree
 from deskmate.text.positions import Span
 from deskmate.text.wording import clip
 
@@ -19,7 +20,7 @@ def find_errors(tree: Tree) -> list[ParseError]:
     """The innermost errors, in order, with what `errors.scm` finds that the grammar lets by."""
     if tree.language.any_text_is_valid:
         return []
-    errors = [ParseError(m.nodes["error"].span, m.settings["message"] or "") for m in tree.matches("errors", depth=250)]
+    errors = _queried(tree)
     pending = [tree.root] if tree.root.has_error else []
     while pending:
         node = pending.pop()
@@ -28,6 +29,23 @@ def find_errors(tree: Tree) -> list[ParseError]:
         else:
             errors.append(ParseError(node.span, _describe(node)))
     return sorted(errors)
+
+
+def _queried(tree: Tree) -> list[ParseError]:
+    errors = []
+    keys: dict[Node | None, set[str]] = defaultdict(set)  # by the mapping that they are in
+    for match in tree.matches("errors", depth=NODE_DEPTH_LIMIT):
+        if node := match.nodes.get("error"):
+            errors.append(ParseError(node.span, match.settings["message"] or ""))
+        elif key := match.nodes.get("unique"):
+            seen = keys[key.parent and key.parent.parent]
+            if key.text in seen:
+                errors.append(ParseError(key.span, f"the key `{clip(key.text, 60)}` is there twice"))
+            seen.add(key.text)
+        elif key := match.nodes.get("restarts"):  # each `[[a]]` may have its own `[a.b]`
+            seen = keys[key.parent and key.parent.parent]
+            seen -= {text for text in seen if text.startswith(key.text + ".")}
+    return errors
 
 
 def _describe(node: Node) -> str:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from deskmate.syntax.declarations import CALLABLES, CONTENT, DATA, TYPES, Declaration
 from deskmate.syntax.nodes import Node
-from deskmate.syntax.parsing import Match, Tree
+from deskmate.syntax.parsing import NODE_DEPTH_LIMIT, Match, Tree
 from deskmate.text.positions import Span
 
 DEPTH_LIMIT = 50  # what is nested deeper is part of the declaration around it
-_NODE_DEPTH_LIMIT = 250
 _BLOCK = "block"
 _KINDS = {*CALLABLES, *TYPES, *DATA, *CONTENT, "Module", "Namespace", "EnumMember", "Event", _BLOCK}
 _NOT_IN_BLOCKS = {*DATA, "Section"}
@@ -44,7 +43,7 @@ def find_declarations(tree: Tree) -> list[Declaration]:
 def _best_matches(tree: Tree) -> list[_Found]:
     """Of the patterns that match one name, the first in the query counts."""
     best: dict[object, _Found] = {}
-    for match in sorted(tree.matches("outline", depth=_NODE_DEPTH_LIMIT), key=lambda match: match.pattern):
+    for match in sorted(tree.matches("outline", depth=NODE_DEPTH_LIMIT), key=lambda match: match.pattern):
         kind = next(capture for capture in match.nodes if capture in _KINDS)
         node = match.nodes[kind]
         names = tree.name_parts(match.nodes["name"]) if "name" in match.nodes else []

@@ -12,6 +12,7 @@ from deskmate.syntax.table import LanguageEntry, language_for
 from deskmate.text.positions import Span
 
 NESTING_LIMIT = 100
+NODE_DEPTH_LIMIT = 250  # for queries of a whole file, whose time grows with the square of the depth
 TOO_DEEP = f"it nests over {NESTING_LIMIT} levels deep, the limit for parsing"
 _MARGIN = re.compile(r"^(?:[ \t\f>]|[-?:*+][ \t]|\d{1,9}[.)][ \t])*+", re.MULTILINE)
 _LONG_MARGIN = re.compile(r"\n[ \t\f>?:*+\d.)-]{50}")

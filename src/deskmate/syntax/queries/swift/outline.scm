@@ -7,10 +7,9 @@
 (associatedtype_declaration name: (type_identifier) @name) @Class
 (enum_entry name: (simple_identifier) @name) @EnumMember
 
-(function_declaration name: (simple_identifier) @name body: (_)? @body) @Function
-; An operator. The grammar calls the return type a name too.
-((function_declaration name: _ @name body: (_)? @body) @Function (#match? @name "^[-+*/%<>=!&|^~?.]+$"))
-(protocol_function_declaration name: (simple_identifier) @name) @Method
+; Not `function_declaration`, for which a query takes a tenth of a second to compile. The second is an operator.
+(_ "func" name: (simple_identifier) @name body: (_)? @body) @Function
+((_ "func" name: _ @name body: (_)? @body) @Function (#match? @name "^[-+*/%<>=!&|^~?.]+$"))
 (init_declaration "init" @name body: (_)? @body) @Constructor
 (deinit_declaration "deinit" @name body: (_) @body) @Method
 (subscript_declaration "subscript" @name (computed_property) @body) @Method

@@ -17,3 +17,4 @@
 ; Types that are written in passing declare no members.
 [(type_arguments) (type_parameters) (conditional_type) (formal_parameters)] @block
 ((required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @Property (#set! member))
+((optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @Property (#set! member))
