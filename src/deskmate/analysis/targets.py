@@ -54,6 +54,8 @@ def check_lines(lines: range, name: str, total: int) -> range:
 
 
 class Targets:
+    """Resolves targets, or says what else they could mean."""
+
     def __init__(
         self,
         files: FileNames,

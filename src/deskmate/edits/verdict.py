@@ -13,6 +13,8 @@ from deskmate.text.words import WORD
 
 @dataclass
 class Verdict:
+    """The errors that an edit added and fixed, and what was not checked."""
+
     new: list[Problem] = field(default_factory=list)
     fixed: list[Problem] = field(default_factory=list)  # where they were before the edit
     old: int = 0

@@ -23,6 +23,8 @@ _LONE_RETURN = re.compile(r"\r(?!\n)")
 
 
 class Opened(NamedTuple):
+    """A file as its server has it open."""
+
     version: int
     text: str
 

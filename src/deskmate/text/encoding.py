@@ -20,6 +20,8 @@ _CODING_LINE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^
 
 
 class Decoded(NamedTuple):
+    """A text, and how to write it back."""
+
     text: str
     encoding: str
     bom: bytes

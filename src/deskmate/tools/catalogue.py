@@ -60,9 +60,7 @@ class Catalogue:
 
     @cached_property
     def _built_in(self) -> dict[str, Tool]:
-        from deskmate.compat import coc
-
-        return {tool.name: tool for tool in (*TOOLS, *coc.EXTRA_TOOLS.load())}
+        return {tool.name: tool for tool in (*TOOLS, *self._extra.load())}
 
     def _refresh(self) -> Settings:
         settings = self._config.refresh()

@@ -9,7 +9,7 @@ from deskmate.compat.plain.reply import PlainRequest, Text, place, reply
 from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
-from deskmate.tools.explore.read import TargetReader
+from deskmate.tools.explore.folders import FolderLister
 from deskmate.tools.tool import Answer, tool
 from deskmate.vcs import diffs, history
 from deskmate.vcs.repository import Pathspec, Repositories
@@ -58,11 +58,11 @@ async def git(
 
 @tool("read", name="read")
 async def filesystem(
-    request: FilesystemRequest, root: Root, policy: PathPolicy, store: Store, reader: TargetReader
+    request: FilesystemRequest, root: Root, policy: PathPolicy, store: Store, lister: FolderLister
 ) -> Answer:
     path = policy.readable(place(request.uri))
     if os.path.isdir(path):
-        marks = reader.entries(path)
+        marks = lister.entries(path)
         denied = [name for name, mark in marks.items() if "denied" in mark]
         entries = [name for name, mark in marks.items() if "denied" not in mark]
         folders = [name for name in entries if os.path.isdir(os.path.join(path, name))]

@@ -14,6 +14,8 @@ _STRING = r'"""(?:[^\\]|\\.)*?"{3,5}|' + r"'''.*?'{3,5}|" + r'"(?:[^"\\]|\\.)*+"
 
 
 class TomlStatement(NamedTuple):
+    """One header or assignment, and its lines."""
+
     table: Key
     key: Key  # from the top of the file
     value: range | None  # a header has none
@@ -42,12 +44,16 @@ class Toml(Braces):
         if isinstance(value, dict) and len(key) <= 2:
             at = len(text)
             lines = [self.member((name,), item, None) for name, item in value.items()]
-            lines = [*[""] * bool(text), f"[{_dotted(key)}]", *lines]
+            lines.insert(0, f"[{_dotted(key)}]")
+            if text:
+                lines.insert(0, "")
         elif beside := [s for s in statements if s.key[: len(parent)] == parent and len(s.table) <= len(parent)]:
             at, lines = beside[-1].lines.stop, [self.member(key[len(beside[-1].table) :], value, None)]
         else:
             at, lines = len(text), ["", f"[{_dotted(parent)}]", self.member(key[-1:], value, None)]
-        return text[:at] + ending * (text[at - 1 : at] not in ("", "\n")) + ending.join(lines) + ending + text[at:]
+        if text[at - 1 : at] not in ("", "\n"):  # the last line has no end
+            lines.insert(0, "")
+        return text[:at] + ending.join(lines) + ending + text[at:]
 
     def drop(self, text: str, key: Key) -> str:
         """A table goes with the comments among its lines, and the blank line above it."""

@@ -9,15 +9,14 @@ from msgspec import Meta
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.targets import Target, Targets, check_lines
 from deskmate.base.errors import DeskmateError, Shifted, TooLarge
-from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
-from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.sources.formats.images import IMAGE_LIMIT, image_type
 from deskmate.syntax.parsing import TOO_DEEP
 from deskmate.syntax.table import extension_of
 from deskmate.text.wording import count, size
 from deskmate.tools.budget import TEXT_BUDGET, paged
+from deskmate.tools.explore.folders import FolderLister
 from deskmate.tools.explore.paged_files import PagedFiles
 from deskmate.tools.source import HEADER, numbered, outline_lines, source
 from deskmate.tools.tool import Answer, Arguments, Image, Offset, tool
@@ -28,6 +27,8 @@ _LONG_TEXT = 100_000
 
 
 class ReadArguments(Arguments, frozen=True):
+    """The arguments of `read`."""
+
     targets: Annotated[
         list[str],
         Meta(
@@ -41,17 +42,18 @@ class ReadArguments(Arguments, frozen=True):
 
 
 class TargetReader:
+    """Gives the text of one target."""
+
     def __init__(
         self,
         root: Root,
         store: Store,
-        policy: PathPolicy,
-        overlays: Overlays,
+        folders: FolderLister,
         targets: Targets,
         navigator: Navigator,
         paged_files: PagedFiles,
     ) -> None:
-        self._root, self._store, self._policy, self._overlays = root, store, policy, overlays
+        self._root, self._store, self._folders = root, store, folders
         self._targets, self._navigator, self._paged_files = targets, navigator, paged_files
 
     async def one(self, text: str, outline: bool) -> Answer:
@@ -61,7 +63,7 @@ class TargetReader:
         if target.lines is None:
             target = await self._targets.declaration(target)
         if os.path.isdir(target.path):
-            return Answer(self._folder(target.path))
+            return Answer(self._folders.describe(target.path))
         if extension_of(target.path) in _IMAGES:
             return self._image(target.path)
         try:
@@ -101,24 +103,6 @@ class TargetReader:
         head = f"{name}:{lines.start + 1}-{last}{cut} (a window on {count(window.total_lines, 'line')}"
         more = f"; go on with {name}:{last + 1}-{last + _WINDOW_LINES})" if last < window.total_lines else ")"
         return "\n".join([head + more, *numbered(window.lines, lines.start)])
-
-    def entries(self, path: str) -> dict[str, str]:
-        """A folder's names, each with its mark, if it is unsaved or denied."""
-        try:
-            names = set(os.listdir(path))
-        except OSError as error:
-            raise DeskmateError(f"{self._root.relative(path)}: {error.strerror}") from None
-        unsaved = {os.path.basename(file) for file in self._overlays.unsaved_paths() if os.path.dirname(file) == path}
-        marks = {
-            name: "" if self._policy.can_read(os.path.join(path, name)) else " [denied]" for name in names - {".git"}
-        }
-        return dict(sorted((marks | dict.fromkeys(unsaved, " [unsaved]")).items()))
-
-    def _folder(self, path: str) -> str:
-        lines = [
-            name + "/" * os.path.isdir(os.path.join(path, name)) + mark for name, mark in self.entries(path).items()
-        ]
-        return "\n".join([f"{self._root.relative(path)}/ ({count(len(lines), 'entry', 'entries')})", *lines])
 
     def _image(self, path: str) -> Answer:
         name = self._root.relative(path)
