@@ -11,6 +11,7 @@ from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span, Text, with_line_ends
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_NOT_LINE_ENDS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # though `str.splitlines` takes them for such
 _RUN = 4
 _SMALL = 10_000  # pairs of lines that difflib, which is quadratic, may compare at once
 
@@ -24,7 +25,9 @@ class Hunk(NamedTuple):
 
 def whole_lines(text: str) -> list[str]:
     """With their ends."""
-    return _LINE.findall(text)
+    if any(sign in text for sign in _NOT_LINE_ENDS):
+        return _LINE.findall(text)
+    return text.splitlines(keepends=True)  # ten times as fast
 
 
 def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:

@@ -9,10 +9,11 @@ from deskmate.analysis.symbols import Symbol
 from deskmate.documents.document import Document
 from deskmate.lsp.values import Problem
 from deskmate.settings.source import Root
+from deskmate.text.positions import split_lines
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import Row, excerpt
 
-_PART_CHARACTERS, _PART_LINES = 1 << 20, 20_000  # every page of an answer costs the rendering of all of it
+_PART_CHARACTERS, _PART_LINES = 300_000, 20_000  # every page of an answer costs the rendering of all of it
 HEADER = re.compile(r"^\S.*:\d+-\d+ rev=[0-9a-f]{8}(?: \[\w+\])?$", re.MULTILINE)
 
 
@@ -35,7 +36,8 @@ def source(document: Document, lines: range) -> str:
     if part != lines:
         rest = f"{document.name}:{part.stop + 1}-{lines.stop}"
         note.append(f"(too long for one answer: its pages end at line {part.stop}; then read {rest})")
-    return "\n".join([header(document, lines), *note, *numbered(map(document.masked.line, part), lines.start)])
+    shown = split_lines(document.masked.slice(document.span_of(part))) or [""]
+    return "\n".join([header(document, lines), *note, *numbered(shown, lines.start)])
 
 
 def outline_lines(symbols: Iterable[Symbol], depth: int = 0) -> list[str]:

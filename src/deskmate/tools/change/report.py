@@ -1,5 +1,6 @@
 """The answer to a change: what happened to each file, a short diff, and the errors that came and went."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from deskmate.base.request_context import edit_id
@@ -8,7 +9,6 @@ from deskmate.edits.editing import Outcome
 from deskmate.edits.verdict import Verdict
 from deskmate.lsp.values import Problem
 from deskmate.settings.source import Root
-from deskmate.text.diffs import whole_lines
 from deskmate.text.positions import Text
 from deskmate.text.wording import clip, count
 from deskmate.tools.budget import leading, room_after
@@ -67,17 +67,17 @@ def _diff(file: FileChange, limit: int) -> list[str]:
     """None for a file that comes or goes whole: the agent knows what is in it."""
     if not file.old_path or not file.new_path or not file.hunks:
         return []
-    old, new = (whole_lines(Text(text or "").masked.text) for text in (file.before, file.after))
+    old, new = Text(file.before or "").masked, Text(file.after or "").masked
     lines: list[str] = []
     shown = 0
     for hunk in file.hunks:
         if shown >= limit:
             break
-        column = _first_difference(old[hunk.old[0]], new[hunk.new[0]]) if hunk.old and hunk.new else 0
+        column = _first_difference(old.line(hunk.old[0]), new.line(hunk.new[0])) if hunk.old and hunk.new else 0
         lines += [f"@@ {hunk.new.start + 1}"] if shown else []
         room = max(1, (limit - shown) // 2) if hunk.old and hunk.new else limit - shown
         for sign, source, numbers in (("-", old, hunk.old[:room]), ("+", new, hunk.new[:room])):
-            lines += (sign + clip(source[number].rstrip("\r\n"), _WIDTH, column) for number in numbers)
+            lines += (sign + clip(source.line(number), _WIDTH, column) for number in numbers)
             shown += len(numbers)
     more = sum(len(hunk.old) + len(hunk.new) for hunk in file.hunks) - shown
     if more:
@@ -86,7 +86,10 @@ def _diff(file: FileChange, limit: int) -> list[str]:
 
 
 def _first_difference(one: str, other: str) -> int:
-    return next((index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), 0)
+    """By bisection, since a line may have millions of characters. 0 if one line only goes on from the other."""
+    length = min(len(one), len(other))
+    column = bisect_left(range(length), True, key=lambda index: not one.startswith(other[: index + 1]))
+    return column if column < length else 0
 
 
 def _verdict(verdict: Verdict, root: Root, changed: bool) -> list[str]:

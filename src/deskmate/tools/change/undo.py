@@ -46,7 +46,7 @@ async def undo(
         title = "you have no edit to undo, so nothing was changed. To undo one of the latest by others, give its id:"
         raise NotFound("\n".join([title, *(_line(number, heading, root, policy) for number, heading in recent)]))
     plan = await undoer.plan(number)
-    return report(await editing.apply(plan), root, undoes=plan.undoes)
+    return await asyncio.to_thread(report, await editing.apply(plan), root, undoes=plan.undoes)
 
 
 def _line(number: int, heading: RecordHeading, root: Root, policy: PathPolicy) -> str:
