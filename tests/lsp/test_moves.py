@@ -88,6 +88,19 @@ def test_a_specifier_keeps_its_style(bench):
         assert (desk.root / name).read_text() == TYPESCRIPT[name].replace("money", "sub/coins")
 
 
+def test_a_package_keeps_its_public_names(bench):
+    desk, agent = bench
+    manifest = '{"name": "shop", "exports": {"./till": "./till.js"}}'
+    fill(
+        desk,
+        {"package.json": manifest, "till.js": "", "a b.js": "", "use.js": 'import "shop/till";\nimport "./a b";\n'},
+    )
+    agent.call("refactor", target="till.js", move_to="lib/till.js")
+    agent.call("refactor", target="a b.js", move_to="c.js")
+    assert (desk.root / "package.json").read_text() == manifest.replace("./till.js", "./lib/till.js")
+    assert (desk.root / "use.js").read_text() == 'import "shop/till";\nimport "./c";\n'
+
+
 def test_go_keeps_an_internal_package_within_reach_and_says_when_a_file_leaves_its_package(bench):
     desk, agent = bench
     fill(desk, GO | {"db/close.go": "package db\n"})

@@ -20,7 +20,7 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.wire.roots import within
 
-_QUOTED = re.compile(r"""(?<=(["'`]))[\w.@~#$][^"'`\s]*(?=\1)""")
+_QUOTED = re.compile(r"""(?<=(["'`]))(?:\.\.?/[^"'`\n]*|[\w.@~#$][^"'`\s]*)(?=\1)""")
 _AS_SPECIFIER = re.compile(
     r"(?:\b(?:from|import|module)\s*|path=|\b(?:import|require|resolve|URL|glob|\w*[mM]ock\w*|\w+Actual)(?:<.*>)?\(\s*).\Z"
 )
@@ -49,6 +49,15 @@ class JavaScriptReferences(ReferenceFinder):
     def _after(self) -> JavaScriptModules:
         """Not before the settings files have been rewritten."""
         return JavaScriptModules(self.move.after)
+
+    @cached_property
+    def _by_last_name(self) -> dict[str, list[tuple[str, str]]]:
+        """Each module's old and new path, as a specifier would end."""
+        found: dict[str, list[tuple[str, str]]] = {}
+        for paths in self.move.files.items():
+            was, now = (split_extension(path)[0].replace(os.sep, "/").removesuffix("/index") for path in paths)
+            found.setdefault(was.rpartition("/")[2], []).append((was, now))
+        return found
 
     def words(self) -> set[str]:
         """Also each alias that stands for a part of the path, so that a specifier can leave that out."""
@@ -81,6 +90,8 @@ class JavaScriptReferences(ReferenceFinder):
         imported: set[Span] | None = None
         for found in _QUOTED.finditer(text):
             span, written = Span(*found.span()), found[0]
+            if family == "json" and text.startswith(":", span.end + 1):  # such as a public name under `exports`
+                continue
             new = self._respelled(written, path, in_settings=family == "json")
             guess = self._through_unknown_alias(written, path) if not new and family != "json" else None
             if (new or guess or written) == written:
@@ -136,8 +147,7 @@ class JavaScriptReferences(ReferenceFinder):
             return None
         start = first[0] if first[1:] else f"{first}/"
         stem, extension = split_extension(written.removeprefix(start))
-        for old, new in self.move.files.items():
-            was, now = (split_extension(each)[0].replace(os.sep, "/").removesuffix("/index") for each in (old, new))
+        for was, now in self._by_last_name.get(stem.rpartition("/")[2], ()):
             if was.endswith(f"/{stem}") and was != now:
                 base = was.removesuffix(stem)
                 if now.startswith(base):
