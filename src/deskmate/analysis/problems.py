@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
+from deskmate.analysis.stand_ins import StandInEffects
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.project import ProjectFiles
@@ -31,7 +32,8 @@ class Checkup:
 class Problems:
     """Asks the servers that apply, and keeps back what the policy hides."""
 
-    def __init__(self, pool: Pool, store: Store, project: ProjectFiles) -> None:
+    def __init__(self, pool: Pool, store: Store, project: ProjectFiles, stand_ins: StandInEffects) -> None:
+        self._stand_ins = stand_ins
         self._pool, self._store, self._project = pool, store, project
         self._tree, self._policy = project.tree, project.policy
 
@@ -95,6 +97,7 @@ class Problems:
         counts: dict[tuple[str, ...], int] = {}
         is_hidden = cache(self._is_hidden)  # thousands of diagnostics point to a few files
         for server, findings in zip(work, results, strict=True):
+            self._stand_ins.remove(server, findings)
             counts[server.spec.languages] = max(findings.checked, counts.get(server.spec.languages, 0))
             checkup.unchecked |= findings.unchecked
             for path, items in findings.by_path.items():

@@ -133,6 +133,7 @@ class Draft:
         if isinstance(content, str) and not (overwrite and self.exists(given) and self._store.find(path)):
             check_no_masks(content, name)
         if not self.exists(given):
+            self._check_not_absent(path)
             self.restore(path, Node("file", data))
         elif not overwrite:
             raise Refused(f"{name} already exists")
@@ -185,6 +186,7 @@ class Draft:
         self._entries.make_room(path)
         for entry in self._entries.walk(source):
             self._entries.permit(destination := path + entry[len(source) :])
+            self._check_not_absent(destination)
             file = self._entries.files[destination] = self._entries.lift(entry)
             is_code = language_for(language_by_name(entry)).is_code
             if file.origin and not file.new and is_code and not os.path.islink(file.origin):
@@ -306,6 +308,13 @@ class Draft:
             return self._store.saved(path)
         except (NotFound, NotText, TooLarge):
             return None
+
+    def _check_not_absent(self, path: str) -> None:
+        """A file put there would pass for a rewrite of the tracked one."""
+        if path in self._tree.absent:
+            raise Refused(
+                f"{self._name(path)} is tracked, but outside the sparse checkout; see `git sparse-checkout add`"
+            )
 
     def _decoded(self, path: str, node: Node) -> Document | None:
         if node.kind != "file" or len(node.data) > SIZE_LIMIT or _is_binary(node.data):

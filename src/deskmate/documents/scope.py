@@ -135,7 +135,7 @@ class ProjectScope(Scope):
         is_repository = ".git" in names and (zone == _Zone.OPEN or self._holds_tracked(folder))
         if is_repository or (top and repository_of(folder)):
             tracked = await self._repository(folder)
-            zone, rules = zone if zone == _Zone.PACKAGES else _Zone.OPEN, _outer_rules(folder, tracked)
+            zone, rules = zone if zone == _Zone.PACKAGES else _Zone.OPEN, _outer_rules(tracked)
         else:
             self._repositories.pop(folder, None)
         if files := [os.path.join(folder, name) for name in IGNORE_FILES if name in names]:
@@ -192,16 +192,12 @@ class ProjectScope(Scope):
         return self._repositories[folder]
 
 
-def _outer_rules(folder: str, tracked: TrackedFiles) -> IgnoreRules | None:
+def _outer_rules(tracked: TrackedFiles) -> IgnoreRules | None:
     """Those of git's configuration, and of the folders between the top of the repository and this one."""
-    top = repository_of(folder) or folder
-    if top != folder and not tracked.files:  # it only happens to lie inside that repository
+    if tracked.folders_above and not tracked.files:  # it only happens to lie inside that repository
         return None
-    rules = IgnoreRules(top, tracked.exclude_files, None, ignore_case=tracked.ignore_case)
-    above = []
-    while folder != top:
-        above.append(folder := os.path.dirname(folder))
-    for outer in reversed(above):
+    rules = IgnoreRules(tracked.top, tracked.exclude_files, None, ignore_case=tracked.ignore_case)
+    for outer in tracked.folders_above:
         files = [os.path.join(outer, name) for name in IGNORE_FILES]
         rules = IgnoreRules(outer, files, rules, ignore_case=tracked.ignore_case)
     return rules

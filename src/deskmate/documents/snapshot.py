@@ -5,7 +5,7 @@ import contextlib
 import os
 import stat
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -74,7 +74,7 @@ class Snapshot:
             await self._look_at(path)
         self._changes.regrouped |= regrouped
         await self._look_at_hard_links(touched)
-        for folder in sorted(self.unwatched | self._to_sweep(bool(touched))):
+        for folder in sorted(self.unwatched | _respelled(touched) | self._to_sweep(bool(touched))):
             if folder in self.folders:
                 await self.scan(folder, deep=False)
 
@@ -211,7 +211,7 @@ class Snapshot:
         old, files[name] = files.get(name), stamp
         if old and not written and old.vouches_for(stamp):
             return
-        path = os.path.join(parent, name)
+        path = parent.rstrip(os.sep) + os.sep + name  # several times quicker than a join, for each file of the tree
         if not old:
             (changes.changed if path in changes.deleted else changes.created).add(path)
             changes.deleted.discard(path)
@@ -258,6 +258,12 @@ class Snapshot:
         if time.monotonic() > self._turn_ends:
             await asyncio.sleep(0)
             self._turn_ends = time.monotonic() + _TURN_SECONDS
+
+
+def _respelled(touched: Collection[str]) -> set[str]:
+    """The folders where a name may have changed only in case. Some disks find both, so only a listing tells."""
+    spellings = Counter(map(str.casefold, touched))
+    return {os.path.dirname(path) for path in touched if spellings[path.casefold()] > 1}
 
 
 def _status(path: str) -> os.stat_result | None:

@@ -2,10 +2,14 @@
 
 import asyncio
 import os
+from pathlib import Path
 
 from deskmate.base.processes import run
 from deskmate.base.tasks import gather
+from deskmate.documents.disk import small_text
+from deskmate.documents.ignores import IGNORE_FILES
 from deskmate.documents.stamps import Stamp, is_unchanged, stamp_of
+from deskmate.wire.roots import repository_of, within
 
 _GIT = ("git", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")  # it starts no program of the repository
 _OFFLINE = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
@@ -22,6 +26,9 @@ class TrackedFiles:
         self.sparse: set[str] = set()  # those that a sparse checkout may leave out
         self.exclude_files: list[str] = []  # a later one wins
         self.ignore_case = False
+        self.top = repository_of(folder) or folder
+        self.folders_above = [str(outer) for outer in reversed(Path(folder).parents) if within(str(outer), self.top)]
+        self._rules: object = None
         self._index, self._listing = "", 0
         self._index_stamp: Stamp | None = None
         self._settings: dict[str, Stamp | None] = {}
@@ -30,7 +37,6 @@ class TrackedFiles:
         """Whether the ignore rules may be others than before."""
         if self._settings and all(is_unchanged(path, stamp) for path, stamp in self._settings.items()):
             return False
-        before = self._terms()
         config_home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
         user = os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig")
         self._settings = {path: stamp_of(path) for path in (user, os.path.join(config_home, "git", "config"))}
@@ -46,8 +52,10 @@ class TrackedFiles:
         excludes = os.path.expanduser(values.get("core.excludesfile") or os.path.join(config_home, "git", "ignore"))
         self.exclude_files = [os.path.join(self._folder, excludes), exclude]
         self.ignore_case = values.get("core.ignorecase") == "true"
-        self._settings |= {path: stamp_of(path) for path in (config, *self.exclude_files)}
-        return self._terms() != before
+        above = [os.path.join(folder, name) for folder in self.folders_above for name in IGNORE_FILES]
+        self._settings |= {path: stamp_of(path) for path in (config, *self.exclude_files, *above)}
+        before, self._rules = self._rules, (self.ignore_case, *map(small_text, (*self.exclude_files, *above)))
+        return self._rules != before
 
     async def refresh_files(self) -> set[str]:
         """The paths that were added or removed, or that entered or left the sparse checkout."""
@@ -62,10 +70,6 @@ class TrackedFiles:
         different = (files ^ self.files) | (sparse ^ self.sparse)
         self.files, self.folders, self.sparse = files, folders, sparse
         return different
-
-    def _terms(self) -> object:
-        stamps = (self._settings.get(path) for path in self.exclude_files)
-        return self.ignore_case, [stamp and stamp[:3] for stamp in stamps]
 
     def _parse(self, listing: str) -> tuple[set[str], set[str], set[str]]:
         prefix = os.path.join(self._folder, "")

@@ -14,10 +14,12 @@ from deskmate.documents.snapshot import Snapshot
 from deskmate.documents.stamps import Stamp
 from deskmate.documents.watchers import open_watcher
 from deskmate.settings.source import Config, Root
-from deskmate.syntax.table import extension_of, language_by_name, language_by_shebang
+from deskmate.syntax.table import language_by_name, language_by_shebang
 from deskmate.wire.roots import within
 
 _FILES_A_TURN = 1000
+_IN_PROJECT = (Standing.PROJECT, Standing.VENDORED)
+_OWN_CODE = (Standing.PROJECT, Standing.IGNORED)
 
 
 class Tree:
@@ -127,8 +129,9 @@ class Tree:
         if changes.ignore_rules:
             paths.update(os.path.join(p, name) for p, folder in self._snapshot.folders.items() for name in folder.files)
         for number, path in enumerate(paths, 1):
-            self._forget(path)
-            if self._snapshot.stamp(path):
+            if path not in changes.created:
+                self._forget(path)
+            if path in changes.created or self._snapshot.stamp(path):
                 self._sort(path)
             if number % _FILES_A_TURN == 0:
                 await asyncio.sleep(0)
@@ -139,17 +142,18 @@ class Tree:
 
     def _sort(self, path: str) -> None:
         standing = self._scope.standing(path)
-        if standing in (Standing.PROJECT, Standing.VENDORED):
+        if standing in _IN_PROJECT:
             self.project.add(path)
         elif standing == Standing.IGNORED:
             self.ignored.add(path)
         if path in self._snapshot.links:
             self.links[path] = os.path.realpath(path)
-        if standing in (Standing.PROJECT, Standing.IGNORED):
-            if path not in self.links and not extension_of(path) and (language := _script_language(path)):
+        if standing in _OWN_CODE:
+            language = language_by_name(path)
+            if not language and path not in self.links and (language := _script_language(path)):
                 self._scripts[path] = language
             self._files.add(path)
-            self._languages[self.language_of(path)].add(path)
+            self._languages[language].add(path)
 
     def _forget(self, path: str) -> None:
         if path in self._files:

@@ -22,7 +22,7 @@ from deskmate.documents.changes import Changes
 from deskmate.documents.disk import size_of
 from deskmate.documents.document import Document
 from deskmate.documents.loader import Loader
-from deskmate.documents.project import TOO_LARGE, ProjectFiles, Wanted
+from deskmate.documents.project import ProjectFiles, Wanted
 from deskmate.documents.store import SIZE_LIMIT, Store
 from deskmate.index.matches import LineMatch, MatchReader
 from deskmate.index.ripgrep import Ripgrep, counts_in
@@ -61,13 +61,6 @@ class MatchPage(NamedTuple):
     page: list[LineMatch]
     total: int
     files: int
-
-
-class WordSearch(NamedTuple):
-    """The documents that hold a word, and the files that may but could not be read, each with the reason."""
-
-    documents: list[Document]
-    uncovered: dict[str, str]
 
 
 @dataclass
@@ -137,17 +130,6 @@ class Finder:
         if not text.isascii():
             sources.decoded |= await self._rg.misread(ignored)
         return sorted(await self._counts(options, _any_file, sources))
-
-    async def with_word(self, word: str) -> WordSearch:
-        """Those of `files_with` in which it is a whole word."""
-        documents, uncovered = [], self._project.uncovered()
-        for path in await self.files_with(word):
-            if document := await self._loader.load(path):
-                if any(occurrences(document.text, word)):
-                    documents.append(document)
-            elif size_of(path) > SIZE_LIMIT:
-                uncovered[path] = TOO_LARGE
-        return WordSearch(documents, uncovered)
 
     async def containing(
         self, text: str, languages: Collection[str], *, ignore_case: bool = False, regex: bool = False

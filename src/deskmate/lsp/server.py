@@ -86,6 +86,11 @@ class LanguageServer:
         """The files that it is not shown, since they crash it."""
         return self._launcher.files.set_aside.documents(self.spec.id)
 
+    def stand_ins(self) -> set[str]:
+        """The files that it is kept from seeing."""
+        opened, policy = self.session.mirror.opened if self.session else {}, self._launcher.files.policy
+        return {path for path in opened if opened[path].text == self.spec.sync.stand_in and not policy.can_read(path)}
+
     async def ready(self) -> Session:
         """The running session, once it has stopped indexing."""
         self._last_used = time.monotonic()
