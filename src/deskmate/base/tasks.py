@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Awaitable, Coroutine, Iterable
 from typing import Any, TypeVar
 
@@ -9,14 +10,21 @@ from deskmate.base.request_context import shared_context
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_STARTED_AT_ONCE = 200  # the first steps of thousands of tasks would hold the event loop
 
 
 async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
     """Run all at once. The first failure cancels the rest and is raised as itself."""
-    tasks = [asyncio.ensure_future(item) for item in work]
+    waiting = deque(work)
+    tasks: list[asyncio.Future[T]] = []
     try:
+        while waiting:
+            tasks.append(asyncio.ensure_future(waiting.popleft()))
+            if len(tasks) % _STARTED_AT_ONCE == 0:
+                await asyncio.sleep(0)
         return await asyncio.gather(*tasks)
     finally:
+        tasks += map(asyncio.ensure_future, waiting)
         for task in tasks:
             task.cancel()
 

@@ -23,6 +23,7 @@ from deskmate.wire.roots import within
 from deskmate.wire.worktrees import Worktrees, nested_worktree
 
 _LINE_LIMIT = 1 << 30
+_PLACES_AT_ONCE = 100
 # The arguments that say where a call works: in our own tools, and in coc's, where `target` means something else.
 _PLACES = frozenset(("target", "targets", "paths", "glob", "move_to", "include", "id"))
 _COC_PLACES = frozenset(("uri", "oldUri", "newUri", "filepath", "oldPath", "newPath", "files", "root"))
@@ -35,10 +36,14 @@ class NestedWorktrees:
         self._root, self._config, self._policy = root, config, policy
         self._used: set[str] = set()  # also those of other repositories, which git would not list here
 
-    def named_in(self, tool: str, arguments: dict[str, Any]) -> set[str | None]:
+    async def named_in(self, tool: str, arguments: dict[str, Any]) -> set[str | None]:
         """The worktrees that a call's arguments lead into. None stands for this root's own files."""
-        places = dict.fromkeys(_places(arguments, _COC_PLACES if "/" in tool else _PLACES))
-        return {self.holding(place) for place in places}
+        worktrees = set()
+        for number, place in enumerate(set(_places(arguments, _COC_PLACES if "/" in tool else _PLACES)), 1):
+            worktrees.add(self.holding(place))
+            if number % _PLACES_AT_ONCE == 0:
+                await asyncio.sleep(0)
+        return worktrees
 
     def holding(self, place: str) -> str | None:
         """For a path, URI, glob or target. One that our policy hides stays here, to be refused as any other is."""

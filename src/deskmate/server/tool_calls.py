@@ -61,7 +61,7 @@ class ToolCalls:
 
     async def _route(self, tool: Tool, given: dict[str, Any], peer: Peer, activity: Activity) -> Result:
         arguments = repair_arguments(tool.arguments, given)
-        worktrees = set() if peer.client.caller_root else self._nested.named_in(tool.name, arguments)
+        worktrees = set() if peer.client.caller_root else await self._nested.named_in(tool.name, arguments)
         if len(worktrees) > 1:
             return await self._divide(tool, arguments, peer, activity)
         worktree = next(iter(worktrees), None)
