@@ -20,7 +20,7 @@ class Playback:
 
     def __init__(self, root: str, groups: Iterable[str]) -> None:
         self._files = home.settings_file(), os.path.join(root, PROJECT_FILE)
-        self._questions = recordings.Questions(recordings.Installation(), groups)
+        self._questions = recordings.RecordingKeys(recordings.Installation(), groups)
         self._given: dict[rpc.Id | None, rpc.Message] = {}
         self._live = False
 

@@ -15,7 +15,7 @@ _ADDRESS = re.compile(r"(?:(?:\[([0-9A-Fa-f:.]+)\]|([\w-]{1,63}(?:\.[\w-]{1,63})
 _POLL_SECONDS = 0.1
 
 
-class Remote:
+class RemoteServer:
     """Finds and joins a server at a given address."""
 
     def __init__(self, address: str) -> None:

@@ -5,7 +5,7 @@ import contextlib
 import os
 import sys
 
-from deskmate.bridge.lsp.router import Router
+from deskmate.bridge.lsp.router import LspRouter
 from deskmate.bridge.lsp.streams import Stdio
 from deskmate.text.uris import path_of
 from deskmate.wire.home import home
@@ -27,7 +27,7 @@ def main(argv: list[str]) -> None:
 
     stdio = Stdio()
     with contextlib.suppress(KeyboardInterrupt):
-        stdio.serve(Router(stdio, path_of).from_editor)
+        stdio.serve(LspRouter(stdio, path_of).from_editor)
     os._exit(0)  # a thread may be blocked on stdout, which would abort an orderly exit
 
 

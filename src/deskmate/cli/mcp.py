@@ -54,9 +54,9 @@ def main(argv: list[str]) -> None:
         if not options.root and not options.match_first:
             take = ClientRoots(selector.folder, relay, partial(_move, relay, selector, hello), _path_of).take
     else:
-        from deskmate.bridge.remote import Remote
+        from deskmate.bridge.remote import RemoteServer
 
-        remote = Remote(options.connect)
+        remote = RemoteServer(options.connect)
         relay = Relay(remote.attach, remote.find, *streams)
     try:
         status = relay.run(playback, take)

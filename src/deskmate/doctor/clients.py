@@ -8,7 +8,7 @@ from deskmate.doctor.findings import Finding
 from deskmate.doctor.settings import edit
 from deskmate.settings.model import Settings
 from deskmate.setup.allowance import named_tools, why_ignored
-from deskmate.setup.integration import Found, Integration
+from deskmate.setup.integration import ExistingSetup, Integration
 from deskmate.setup.integrations import integrations
 from deskmate.setup.lines import ManualSetup
 
@@ -38,7 +38,7 @@ def editors(settings: Settings | None, attached: list[str]) -> Iterator[Finding]
         yield Finding("note", "none is attached here, so agents see saved files only")
 
 
-def _survey(known: dict[str, Integration]) -> Generator[Finding, None, dict[str, Found]]:
+def _survey(known: dict[str, Integration]) -> Generator[Finding, None, dict[str, ExistingSetup]]:
     in_place = {}
     for name, integration in known.items():
         title, command = integration.title, f"deskmate setup {name}"

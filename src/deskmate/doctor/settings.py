@@ -20,21 +20,21 @@ S = TypeVar("S", bound=Section)
 _LISTED = 30
 
 
-class Configured(NamedTuple):
+class CheckedSettings(NamedTuple):
     """The user's settings, and whether they could be read."""
 
     user: Settings | None  # None if the file is broken
     sound: bool  # the repository's file too
 
 
-def check(root: str | None) -> Generator[Finding, None, Configured]:
+def check(root: str | None) -> Generator[Finding, None, CheckedSettings]:
     settings = yield from _file(settings_file(), Settings)
     if not os.path.exists(settings_file()):
         yield Finding("ok", f"the defaults, since there is no {shown(settings_file())}")
     project = (yield from _file(os.path.join(root, PROJECT_FILE), Project)) if root else Project()
     if settings:
         yield from _named_things(settings)
-    return Configured(settings, bool(settings and project))
+    return CheckedSettings(settings, bool(settings and project))
 
 
 def edit(path: str = "") -> str:

@@ -14,7 +14,7 @@ class Recorder:
 
     def __init__(self, peer: Peer, installed: recordings.Installation, config: Config, catalogue: Catalogue) -> None:
         self._installed, self._config, self._catalogue = installed, config, catalogue
-        self._questions = recordings.Questions(installed, peer.client.groups)
+        self._questions = recordings.RecordingKeys(installed, peer.client.groups)
         self._awaited: dict[rpc.Id | None, tuple[str, Settings]] = {}
 
     def asked(self, message: rpc.Message) -> None:

@@ -14,7 +14,7 @@ from deskmate.setup.files import folder_from, shown
 from deskmate.setup.formats.jsonc import Jsonc
 from deskmate.setup.formats.syntax import Syntax, look_up
 from deskmate.setup.formats.toml import Toml
-from deskmate.setup.integration import Found, Integration, program
+from deskmate.setup.integration import ExistingSetup, Integration, program
 from deskmate.setup.plan import SetupPlan, values_in
 from deskmate.wire.groups import GROUPS
 from deskmate.wire.link import KEY_FILE_VARIABLE
@@ -25,7 +25,7 @@ _CHOOSING_A_SERVER = {"--root": 1, "--connect": 1, "--match-first": 0, "--match-
 
 
 @dataclass
-class Agent(Integration):
+class AgentSetup(Integration):
     """One client, and where and how it lists its servers."""
 
     title: str
@@ -54,7 +54,7 @@ class Agent(Integration):
     def by_hand(self, groups: list[str]) -> tuple[str, str]:
         return shown(self.path), self.syntax.put("", (self.section, "deskmate"), self._wanted(groups, []))
 
-    def found(self) -> Found | None:
+    def found(self) -> ExistingSetup | None:
         if not (entry := self._entry()):
             return None
         command, fault = entry.get("command"), ""
@@ -69,8 +69,10 @@ class Agent(Integration):
         groups = [name for name in named if name in GROUPS]
         where = f"{shown(self.path)} (switched off)" if _is_off(entry) else shown(self.path)
         if not fault and (root := self._missing_root()):
-            return Found(where, groups, f"its --root {root} does not exist", f"correct or remove --root in {where}")
-        return Found(where, groups, fault)
+            return ExistingSetup(
+                where, groups, f"its --root {root} does not exist", f"correct or remove --root in {where}"
+            )
+        return ExistingSetup(where, groups, fault)
 
     def other_route(self) -> str:
         """How the entry reaches deskmate, if that is a way which set-up does not write, and must not replace."""
@@ -122,21 +124,21 @@ def _is_off(entry: dict[str, Any]) -> bool:
     return entry.get("enabled") is False or entry.get("disabled") is True
 
 
-def codex() -> Agent:
+def codex() -> AgentSetup:
     path = folder_from("CODEX_HOME", "~/.codex") / "config.toml"
-    return Agent("Codex", ("codex",), path, Toml(), "mcp_servers", {"required": True})
+    return AgentSetup("Codex", ("codex",), path, Toml(), "mcp_servers", {"required": True})
 
 
-def claude() -> Agent:
+def claude() -> AgentSetup:
     path = folder_from("CLAUDE_CONFIG_DIR", "~") / ".claude.json"
-    return Agent("Claude Code", ("claude",), path, Jsonc(), "mcpServers", {"type": "stdio"})
+    return AgentSetup("Claude Code", ("claude",), path, Jsonc(), "mcpServers", {"type": "stdio"})
 
 
-def gemini() -> Agent:
+def gemini() -> AgentSetup:
     path = folder_from("GEMINI_CLI_HOME", "~") / ".gemini" / "settings.json"
-    return Agent("Gemini CLI", ("gemini",), path, Jsonc(), "mcpServers")
+    return AgentSetup("Gemini CLI", ("gemini",), path, Jsonc(), "mcpServers")
 
 
-def cursor() -> Agent:
+def cursor() -> AgentSetup:
     path, programs = Path.home() / ".cursor" / "mcp.json", ("cursor", "cursor-agent")
-    return Agent("Cursor", programs, path, Jsonc(), "mcpServers", {"type": "stdio"}, starts_in_project=False)
+    return AgentSetup("Cursor", programs, path, Jsonc(), "mcpServers", {"type": "stdio"}, starts_in_project=False)

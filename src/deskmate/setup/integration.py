@@ -10,7 +10,7 @@ from deskmate.base.processes import shipped_program
 from deskmate.setup.plan import SetupPlan
 
 
-class Found(NamedTuple):
+class ExistingSetup(NamedTuple):
     """A set-up that is in place."""
 
     where: str
@@ -37,7 +37,7 @@ class Integration(ABC):
         """Where the lines go, and the lines."""
 
     @abstractmethod
-    def found(self) -> Found | None: ...
+    def found(self) -> ExistingSetup | None: ...
 
 
 def program() -> str:

@@ -10,7 +10,7 @@ def integrations() -> dict[str, Integration]:
         "claude": agents.claude(),
         "gemini": agents.gemini(),
         "cursor": agents.cursor(),
-        "vscode": vscode.VsCode(),
+        "vscode": vscode.VsCodeSetup(),
         "nvim": vim.nvim(),
         "vim": vim.vim(),
         "helix": lines.helix(),

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from deskmate.setup.files import folder_from, shown
-from deskmate.setup.integration import Found, Integration, program
+from deskmate.setup.integration import ExistingSetup, Integration, program
 from deskmate.setup.plan import SetupPlan
 
 _HELIX = """\
@@ -43,7 +43,7 @@ class ManualSetup(Integration):
     def by_hand(self, groups: list[str]) -> tuple[str, str]:
         return self.where, self.template.format(program=json.dumps(program(), ensure_ascii=False))
 
-    def found(self) -> Found | None:
+    def found(self) -> ExistingSetup | None:
         return None
 
 

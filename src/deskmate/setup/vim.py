@@ -9,7 +9,7 @@ from pathlib import Path
 from deskmate.plugins import shipped
 from deskmate.setup import auto_start
 from deskmate.setup.files import UserFile, folder_from, shown
-from deskmate.setup.integration import Found, Integration, program
+from deskmate.setup.integration import ExistingSetup, Integration, program
 from deskmate.setup.plan import SetupPlan
 
 _MARK = "Written by `deskmate setup"
@@ -25,7 +25,7 @@ endif
 
 
 @dataclass
-class Vim(Integration):
+class VimSetup(Integration):
     """The set-up of Vim or of Neovim."""
 
     title: str
@@ -45,13 +45,13 @@ class Vim(Integration):
     def by_hand(self, groups: list[str]) -> tuple[str, str]:
         return f'{shown(self.path)}, with "mcp.autoStart": true in the settings', self._loader()
 
-    def found(self) -> Found | None:
+    def found(self) -> ExistingSetup | None:
         text = UserFile(self.path).old
         if text is None or _MARK not in text:
             return None
         named = map(json.loads, re.findall(r'^let [^"\n]*("(?:[^"\\]|\\["\\])*")', text, re.MULTILINE))
         gone = next((path for path in named if not os.path.exists(path)), None)
-        return Found(shown(self.path), fault=f"{gone} does not exist" if gone else "")
+        return ExistingSetup(shown(self.path), fault=f"{gone} does not exist" if gone else "")
 
     def _loader(self) -> str:
         name = self.programs[0]
@@ -59,17 +59,17 @@ class Vim(Integration):
         return _LOADER.format(mark=_MARK, name=name, **{k: json.dumps(v, ensure_ascii=False) for k, v in paths.items()})
 
 
-def nvim() -> Vim:
+def nvim() -> VimSetup:
     """Not as a package: lazy.nvim takes those off the search path."""
     data = folder_from("LOCALAPPDATA", "~") if os.name == "nt" else folder_from("XDG_DATA_HOME", "~/.local/share")
     name = os.environ.get("NVIM_APPNAME") or "nvim"
     if os.name == "nt":
         name += "-data"
-    return Vim("Neovim", ("nvim",), "deskmate.lua", data / name / "site" / "plugin" / "deskmate.vim")
+    return VimSetup("Neovim", ("nvim",), "deskmate.lua", data / name / "site" / "plugin" / "deskmate.vim")
 
 
-def vim() -> Vim:
+def vim() -> VimSetup:
     """Vim leaves `~/.vim` for the XDG folder when only that has a vimrc."""
     usual, xdg = Path.home() / ("vimfiles" if os.name == "nt" else ".vim"), folder_from("XDG_CONFIG_HOME", "~/.config")
     stays = (Path.home() / ".vimrc").exists() or (usual / "vimrc").exists() or not (xdg / "vim" / "vimrc").exists()
-    return Vim("Vim", ("vim",), "deskmate.vim", (usual if stays else xdg / "vim") / "plugin" / "deskmate.vim")
+    return VimSetup("Vim", ("vim",), "deskmate.vim", (usual if stays else xdg / "vim") / "plugin" / "deskmate.vim")

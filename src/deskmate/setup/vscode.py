@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 from deskmate.plugins import vsix
 from deskmate.setup import auto_start
-from deskmate.setup.agents import Agent
+from deskmate.setup.agents import AgentSetup
 from deskmate.setup.allowance import tools_note
 from deskmate.setup.files import UserFile, folder_from, shown
 from deskmate.setup.formats.jsonc import Jsonc
-from deskmate.setup.integration import Found, Integration, program
+from deskmate.setup.integration import ExistingSetup, Integration, program
 from deskmate.setup.plan import SetupPlan, run, values_in
 
 _ID = "deskmate.deskmate"
 _ALLOW = "deskmate.allow"
 
 
-class Edition(NamedTuple):
+class VsCodeEdition(NamedTuple):
     """One build of VS Code, and where it keeps its files."""
 
     command: str
@@ -30,13 +30,13 @@ class Edition(NamedTuple):
 
 
 _EDITIONS = (
-    Edition("code", "Code", ".vscode", "Visual Studio Code"),
-    Edition("code-insiders", "Code - Insiders", ".vscode-insiders", "Visual Studio Code - Insiders"),
-    Edition("codium", "VSCodium", ".vscode-oss", "VSCodium"),
+    VsCodeEdition("code", "Code", ".vscode", "Visual Studio Code"),
+    VsCodeEdition("code-insiders", "Code - Insiders", ".vscode-insiders", "Visual Studio Code - Insiders"),
+    VsCodeEdition("codium", "VSCodium", ".vscode-oss", "VSCodium"),
 )
 
 
-class VsCode(Integration):
+class VsCodeSetup(Integration):
     """The set-up of VS Code."""
 
     title = "VS Code"
@@ -56,7 +56,7 @@ class VsCode(Integration):
             homes = (folder for folder in built.parents if folder.name.startswith(".vscode-server"))
             server = next(homes, Path.home() / ".vscode-remote")
             self._extensions, self._settings = server / "extensions", server / "data" / "Machine" / "settings.json"
-        self._entry = Agent(
+        self._entry = AgentSetup(
             self.title, (), user / "mcp.json", Jsonc(), "servers", {"type": "stdio"}, starts_in_project=False
         )
 
@@ -96,7 +96,7 @@ class VsCode(Integration):
         where, lines = self._entry.by_hand(groups)
         return f"{where}, if you do without the extension", lines
 
-    def found(self) -> Found | None:
+    def found(self) -> ExistingSetup | None:
         entry = self._entry.found()
         if not self._has_extension():
             return entry
@@ -104,19 +104,21 @@ class VsCode(Integration):
         fault = ""
         if entry and not self._entry.other_route():
             fault = f"both the extension and {entry.where} register deskmate"
-        return Found(f"the extension, in {shown(self._extensions)}", groups if isinstance(groups, list) else [], fault)
+        return ExistingSetup(
+            f"the extension, in {shown(self._extensions)}", groups if isinstance(groups, list) else [], fault
+        )
 
     def _has_extension(self) -> bool:
         """By VS Code's own list. The folder of an uninstalled extension stays for a while."""
         return f'"{_ID}"' in (UserFile(self._extensions / "extensions.json").old or "")
 
 
-def _command(edition: Edition) -> str | None:
+def _command(edition: VsCodeEdition) -> str | None:
     bundles = (f"{top}/Applications/{edition.bundle}.app/Contents/Resources/app/bin" for top in ("", Path.home()))
     return shutil.which(edition.command) or shutil.which(edition.command, path=os.pathsep.join(bundles))
 
 
-def _data(edition: Edition) -> Path:
+def _data(edition: VsCodeEdition) -> Path:
     if os.environ.get("VSCODE_PORTABLE"):
         return folder_from("VSCODE_PORTABLE", "") / "user-data"
     usual = {"darwin": Path.home() / "Library" / "Application Support", "win32": folder_from("APPDATA", "~")}

@@ -47,7 +47,7 @@ def _mark(entry: os.DirEntry[str]) -> tuple[str, int, int]:
     return entry.path, status.st_size, status.st_mtime_ns
 
 
-class Questions:
+class RecordingKeys:
     """Names the recordings for the requests of one connection."""
 
     def __init__(self, installed: Installation, groups: Iterable[str]) -> None:

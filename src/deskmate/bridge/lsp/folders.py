@@ -13,7 +13,7 @@ from deskmate.wire.roots import repository_of, within
 PathOf = Callable[[str], str | None]
 
 
-class Folders:
+class EditorFolders:
     """The workspace folders that the editor has reported."""
 
     def __init__(self, path_of: PathOf) -> None:

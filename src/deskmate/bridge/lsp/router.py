@@ -11,7 +11,7 @@ from deskmate import __version__
 from deskmate.base.errors import BadInput, DeskmateError
 from deskmate.bridge.attach import startup_timeout
 from deskmate.bridge.lsp.documents import OpenDocument
-from deskmate.bridge.lsp.folders import Folders, PathOf, covers, root_for
+from deskmate.bridge.lsp.folders import EditorFolders, PathOf, covers, root_for
 from deskmate.bridge.lsp.servers import ServerConnection, ServerFinder
 from deskmate.bridge.lsp.streams import Stdio
 from deskmate.wire import discovery, rpc
@@ -24,13 +24,13 @@ _FIRST_ID = 1_000_000  # Vim takes a request for an answer if it has a question 
 _GREETING_SECONDS = 0.5
 
 
-class Router:
+class LspRouter:
     """The main thread reads the editor, and one thread reads each server. One lock guards the state."""
 
     def __init__(self, stdio: Stdio, path_of: PathOf) -> None:
         self._stdio, self._path_of = stdio, path_of
         self._state = threading.Condition()
-        self._folders = Folders(path_of)
+        self._folders = EditorFolders(path_of)
         self._documents: dict[str, OpenDocument] = {}
         self._servers: dict[str, ServerConnection] = {}
         self._problems: dict[str, str | None] = {}  # for each root that should have a server
