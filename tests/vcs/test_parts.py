@@ -112,16 +112,16 @@ VERSIONS = st.dictionaries(st.sampled_from("abcde"), st.integers(1, 2)).map(lamb
 @settings(max_examples=1000)
 @given(VERSIONS, VERSIONS, st.sampled_from("abcde"))
 def test_one_symbol_is_taken_and_no_other(old, new, name):
-    from deskmate.vcs.partial import with_symbol
+    from deskmate.vcs.partial import OutlinedLines, with_symbol
 
-    def lines(version):
-        return functions(*version).splitlines(keepends=True)
+    def outlined(version):
+        places = {range(5 * index, 5 * index + 3): found for index, (found, _) in enumerate(version)}
+        own = [lines for lines, found in places.items() if found == name]
+        others = {lines: found for lines, found in places.items() if found != name}
+        return OutlinedLines(functions(*version).splitlines(keepends=True), own, others)
 
-    def place(version):
-        return [range(5 * index, 5 * index + 3) for index, (found, _) in enumerate(version) if found == name]
-
-    assume((len(old), len(new)) != (1, 1))  # neither version then shows how functions are set apart
-    result = "".join(with_symbol(lines(old), lines(new), place(old), place(new)))
+    assume(len(new) != 1)  # or it does not show how functions are set apart
+    result = "".join(with_symbol(outlined(old), outlined(new)))
     expected = [item for item in old if item[0] != name] + [item for item in new if item[0] == name]
     assert sorted(result.strip("\n").split("\n\n\n")) == sorted(functions(*expected).strip("\n").split("\n\n\n"))
     assert result == result.lstrip("\n") and not result.endswith("\n\n")

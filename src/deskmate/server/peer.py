@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import secrets
 import time
 from typing import Any
@@ -90,6 +91,9 @@ class Peer:
     def send(self, message: rpc.Message | list[rpc.Message]) -> None:
         """Never waits. A peer that has stopped reading is cut off before it can use up our memory."""
         backlog, data = self._writer.transport.get_write_buffer_size(), _encode(message)
+        # Every answer, error and event leaves here. Only editors get real text, since they put it in buffers.
+        if self.role != "editor" and may_hold_secret(data):
+            data = _encode(mask_json(json.loads(data)))
         self._event_bytes = min(self._event_bytes, backlog)
         if backlog > _BACKLOG_LIMIT or self._event_bytes > _EVENT_BACKLOG_LIMIT:
             self.cut_off()
@@ -97,13 +101,6 @@ class Peer:
             self._event_bytes += len(data)
         if not self._writer.is_closing():
             self._writer.write(data)
-
-    def _encode(self, message: rpc.Message | list[rpc.Message]) -> bytes:
-        """Every answer, error and event leaves here, so this is where secrets are masked. Editors get real text."""
-        data = msgspec.json.encode(message)
-        if self.role != "editor" and may_hold_secret(data):
-            return msgspec.json.encode(mask_json(msgspec.json.decode(data)))
-        return data
 
     def within_rate(self) -> bool:
         """A token bucket that holds one second's worth."""

@@ -1,14 +1,14 @@
 """The blob to stage for a part of a file: a symbol, or a range of lines."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 from deskmate.base.errors import NotFound, Refused
 from deskmate.documents import disk
 from deskmate.documents.document import Document
 from deskmate.text.diffs import hunks, line_in_new, whole_lines
 from deskmate.text.positions import split_lines
-from deskmate.vcs.partial import with_lines, with_symbol
+from deskmate.vcs.partial import OutlinedLines, with_lines, with_symbol
 
 
 class Declared(NamedTuple):
@@ -19,7 +19,12 @@ class Declared(NamedTuple):
     lines: range
 
 
-FindSymbol = Callable[[Document, str], Awaitable[list[Declared]]]
+class SymbolFinder(Protocol):
+    """Finds symbols in any version of a file, by the names that targets give them."""
+
+    async def declared(self, document: Document) -> list[Declared]: ...
+
+    async def named(self, document: Document, name: str) -> Declared | None: ...
 
 
 class FilePart(NamedTuple):
@@ -34,15 +39,15 @@ class FilePart(NamedTuple):
 class PartTaker:
     """Works on bytes as git stores them, so that filters, line ends and the encoding are git's own business."""
 
-    def __init__(self, path: str, name: str, working: bytes, find: FindSymbol) -> None:
-        self._path, self._name, self._find = path, name, find
+    def __init__(self, path: str, name: str, working: bytes, finder: SymbolFinder) -> None:
+        self._path, self._name, self._finder = path, name, finder
         self._working, self._new = self._document(working), _lines(working)
 
     async def check_symbols(self, parts: Sequence[FilePart], versions: Sequence[bytes]) -> None:
         """A misspelt name must not pass for a symbol that has not changed."""
         documents = [self._working, *map(self._document, versions)]
         for name in (part.symbol for part in parts if part.symbol):
-            if not any([await self._find(document, name) for document in documents]):
+            if not any([await self._finder.named(document, name) for document in documents]):
                 raise NotFound(f"{self._name} has no symbol {name}, neither on disk nor in git")
 
     async def take(self, base: bytes, parts: Sequence[FilePart]) -> bytes:
@@ -60,23 +65,33 @@ class PartTaker:
 
     async def _take_symbol(self, base: bytes, name: str) -> bytes:
         before = self._document(base)
-        found = await self._find(self._working, name) or await self._find(before, name)
-        if not found:
+        if not (found := await self._finder.named(self._working, name) or await self._finder.named(before, name)):
             return base
-        name, parent, _ = found[0]
-        was, now = await self._lines_of(before, name), await self._lines_of(self._working, name)
-        if parent and not was and not await self._lines_of(before, parent):
+        name, parent, _ = found
+        old, new = (
+            await self._outlined(before, _lines(base), name),
+            await self._outlined(self._working, self._new, name),
+        )
+        if parent and not any(symbol.name == parent for symbol in await self._finder.declared(before)):
             raise Refused(f"{parent} is new too, so {name} cannot go without it; name {self._name}#{parent}")
-        result = _joined(with_symbol(_lines(base), self._new, was, now))
+        result = _joined(with_symbol(old, new))
         after = self._document(result)
         errors = max(len(before.syntax.errors), len(self._working.syntax.errors))
-        same = _texts(after, await self._lines_of(after, name)) == _texts(self._working, now)
-        if not same or len(after.syntax.errors) > errors:
+        if _text(await self._outlined(after, _lines(result), name)) != _text(new) or len(after.syntax.errors) > errors:
             raise Refused(f"{name} cannot be parted from the changes around it; give a range of lines that has them")
         return result
 
-    async def _lines_of(self, document: Document, name: str) -> list[range]:
-        return [found.lines for found in await self._find(document, name) if found.name == name]
+    async def _outlined(self, document: Document, lines: list[str], name: str) -> OutlinedLines:
+        symbols = await self._finder.declared(document)
+        parents = {symbol.name: symbol.parent for symbol in await self._finder.declared(self._working)}
+        holders, holder = set(), parents.get(name)
+        while holder and holder not in holders:
+            holders.add(holder)
+            holder = parents.get(holder)
+        own = list(dict.fromkeys(symbol.lines for symbol in symbols if symbol.name == name))
+        others = (symbol for symbol in symbols if symbol.name != name and symbol.name not in holders)
+        apart = {s.lines: s.name for s in others if not any(_overlap(s.lines, span) for span in own)}
+        return OutlinedLines(lines, own, apart)
 
     def _document(self, data: bytes) -> Document:
         if b"\0" in data:
@@ -84,8 +99,12 @@ class PartTaker:
         return Document(self._path, self._name, disk.text_of(data, self._name, len(data)))
 
 
-def _texts(document: Document, symbols: list[range]) -> list[list[str]]:
-    return [[document.line(line) for line in lines] for lines in symbols]
+def _overlap(one: range, other: range) -> bool:
+    return one.start < other.stop and other.start < one.stop
+
+
+def _text(version: OutlinedLines) -> list[str]:
+    return [version.lines[line].rstrip("\r\n") for lines in version.symbol for line in lines]
 
 
 def _lines(data: bytes) -> list[str]:

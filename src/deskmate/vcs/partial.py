@@ -1,8 +1,9 @@
 """Taking some of the changes between two versions of a file. Lines have their ends, and keep them."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from deskmate.base.errors import Refused
 from deskmate.text.diffs import Hunk, hunks
@@ -12,22 +13,33 @@ _PAIRS_COMPARED = 2500
 _SAMPLE = 300
 
 
-def with_symbol(old: Sequence[str], new: Sequence[str], was: Sequence[range], now: Sequence[range]) -> list[str]:
-    """The old lines, with one symbol as the new ones have it. It has several ranges if it is overloaded."""
-    result = list(old)
-    if len(was) == len(now):
-        for before, after in zip(reversed(was), reversed(now), strict=True):
-            result[before.start : before.stop] = new[after.start : after.stop]
+class OutlinedLines(NamedTuple):
+    """One version of a file, with where a symbol and its neighbours are."""
+
+    lines: Sequence[str]
+    symbol: Sequence[range]  # several if it is overloaded, and none if this version lacks it
+    neighbours: Mapping[range, str]  # the names of the symbols that neither hold it nor lie in it
+
+
+def with_symbol(old: OutlinedLines, new: OutlinedLines) -> list[str]:
+    """The old lines, with the symbol as the new ones have it."""
+    result = list(old.lines)
+    if len(old.symbol) == len(new.symbol):
+        for before, after in zip(reversed(old.symbol), reversed(new.symbol), strict=True):
+            result[before.start : before.stop] = new.lines[after.start : after.stop]
+    elif not old.symbol:
+        for lines in reversed(new.symbol):
+            _insert(result, _place_for(old, new, lines), new.lines, lines)
     else:
-        for lines in reversed(was):
-            above, below = _blanks_above(result, lines.start), _blanks_below(result, lines.stop)
-            if above and (len(above) <= len(below) or lines.stop + len(below) == len(result)):
-                del result[lines.start - len(above) : lines.stop]
-            else:
-                del result[lines.start : lines.stop + len(below)]
-        for lines in now:
-            _insert(result, new, lines)
-    return _ended(result, new or old)
+        for lines in reversed(old.symbol[1:] if new.symbol else old.symbol):
+            _remove(result, lines)
+        if new.symbol:  # overloads came or went, and all take the place of the first
+            first, *others = new.symbol
+            text = list(new.lines[first.start : first.stop])
+            for lines in others:
+                text += [*_blanks_above(new.lines, lines.start), *new.lines[lines.start : lines.stop]]
+            result[old.symbol[0].start : old.symbol[0].stop] = text
+    return _ended(result, new.lines or old.lines)
 
 
 def with_lines(old: Sequence[str], new: Sequence[str], wanted: range) -> list[str]:
@@ -47,9 +59,18 @@ def _end(line: str) -> str:
     return line[len(line.rstrip("\r\n")) :]
 
 
-def _insert(lines: list[str], new: Sequence[str], symbol: range) -> None:
-    """Among the same neighbours as in the new lines, and set off from them as it is there."""
-    place = _place_for(lines, new, symbol)
+def _remove(lines: list[str], symbol: range) -> None:
+    """With the smaller of the gaps around it."""
+    above, below = _blanks_above(lines, symbol.start), _blanks_below(lines, symbol.stop)
+    is_last = symbol.stop + len(below) == len(lines)
+    if len(above) < symbol.start and (len(above) <= len(below) or is_last):
+        del lines[symbol.start - len(above) : symbol.stop]
+    else:
+        del lines[symbol.start : symbol.stop + len(below)]
+
+
+def _insert(lines: list[str], place: int, new: Sequence[str], symbol: range) -> None:
+    """Set off from its neighbours as it is in the new lines."""
     start, stop = place - len(_blanks_above(lines, place)), place + len(_blanks_below(lines, place))
     gap, above, below = lines[start:stop], _blanks_above(new, symbol.start), _blanks_below(new, symbol.stop)
     if len(above) == symbol.start:
@@ -61,11 +82,24 @@ def _insert(lines: list[str], new: Sequence[str], symbol: range) -> None:
     lines[start:stop] = [*(above if start else []), *new[symbol.start : symbol.stop], *below]
 
 
-def _place_for(old: Sequence[str], new: Sequence[str], symbol: range) -> int:
-    """The symbol stands as one line that matches none, or a decorator or a brace would be paired with a neighbour's."""
-    changes = hunks(old, [*new[: symbol.start], "\0", *new[symbol.stop :]])
-    hunk = next(hunk for hunk in changes if symbol.start in hunk.new)
-    return hunk.old.stop if "".join(new[hunk.new.start : symbol.start]).strip() else hunk.old.start
+def _place_for(old: OutlinedLines, new: OutlinedLines, symbol: range) -> int:
+    """The old line before which a new symbol goes."""
+    before, after = _folded(old.lines, old.neighbours), _folded(new.lines, {**new.neighbours, symbol: ""})
+    index = list(after).index(symbol.start)
+    hunk = next(hunk for hunk in hunks(list(before.values()), list(after.values())) if index in hunk.new)
+    return [*before, len(old.lines)][hunk.old.start if index == hunk.new.start else hunk.old.stop]
+
+
+def _folded(lines: Sequence[str], symbols: Mapping[range, str]) -> dict[int, str]:
+    """The lines that are not blank, by number. A symbol counts as one, so that nothing is matched with a part of it."""
+    starts = {symbol.start: symbol for symbol in sorted(symbols, key=len)}
+    folded, number = {}, 0
+    while number < len(lines):
+        symbol = starts.get(number)
+        if symbol or lines[number].strip():
+            folded[number] = "\0" + symbols[symbol] if symbol else lines[number].rstrip()
+        number = symbol.stop if symbol else number + 1
+    return folded
 
 
 def _blanks_above(lines: Sequence[str], line: int) -> list[str]:

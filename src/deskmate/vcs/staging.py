@@ -8,7 +8,7 @@ from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, Denied, NotFound, Refused
 from deskmate.vcs import history
 from deskmate.vcs.command import GitFailed
-from deskmate.vcs.file_parts import FilePart, FindSymbol, PartTaker
+from deskmate.vcs.file_parts import FilePart, PartTaker, SymbolFinder
 from deskmate.vcs.filters import LFS, filters_of
 from deskmate.vcs.history import Commit
 from deskmate.vcs.index_entries import (
@@ -36,7 +36,7 @@ class Chosen(NamedTuple):
     repository: Repository
     whole: Pathspec | None
     parts: Mapping[str, Sequence[FilePart]]  # by git's path
-    find_symbol: FindSymbol
+    symbols: SymbolFinder
 
 
 class Committed(NamedTuple):
@@ -154,7 +154,7 @@ class Staging:
             old, other = (committed, staged.get(path)) if tree else (staged.get(path), committed)
             new = await working_entry(self._writer, repository, path)
             working, base = await content_of(repository, new, path), await content_of(repository, old, path)
-            taker = PartTaker(repository.absolute(path), repository.name(path), working, chosen.find_symbol)
+            taker = PartTaker(repository.absolute(path), repository.name(path), working, chosen.symbols)
             await taker.check_symbols(parts, [base, await content_of(repository, other, path)])
             if (data := await taker.take(base, parts)) != base and (model := old or new):
                 entries[path] = IndexEntry(model.mode, await store_blob(self._writer, repository, data))

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 
-from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.target_syntax import name_parts, spellings
 from deskmate.base.errors import Ambiguous, BadInput, Unsupported
 from deskmate.documents.document import Document
@@ -13,15 +12,15 @@ from deskmate.syntax.declarations import walk
 from deskmate.text.wording import some
 from deskmate.vcs.file_parts import Declared, FilePart
 from deskmate.vcs.line_history import lines_within
-from deskmate.vcs.repository import Pathspec, Repositories
+from deskmate.vcs.repository import Repositories
 from deskmate.vcs.staging import Chosen
 
 
 class PathChooser:
     """Tells whole paths from parts of files."""
 
-    def __init__(self, policy: PathPolicy, store: Store, repositories: Repositories, navigator: Navigator) -> None:
-        self._policy, self._store, self._repositories, self._navigator = policy, store, repositories, navigator
+    def __init__(self, policy: PathPolicy, store: Store, repositories: Repositories) -> None:
+        self._policy, self._store, self._repositories = policy, store, repositories
 
     async def choose(self, given: Sequence[str]) -> Chosen:
         parts = {text: part for text in given if (part := await self._part(text))}
@@ -33,7 +32,7 @@ class PathChooser:
             path = repository.path_of(part.path)
             if not (pathspec and pathspec.holds(path)):
                 by_path.setdefault(path, []).append(part)
-        return Chosen(repository, pathspec, by_path, self._find_symbol)
+        return Chosen(repository, pathspec, by_path, _ParsedSymbols())
 
     async def _part(self, text: str) -> FilePart | None:
         """A file's own name may hold `#` or `:`, and then it wins."""
@@ -56,14 +55,23 @@ class PathChooser:
         """On disk, or deleted there and still in the index."""
         if os.path.lexists(self._policy.absolute(text)):
             return True
-        pathspec: Pathspec = await self._repositories.select([text])
+        pathspec = await self._repositories.select([text])
         return bool(await pathspec.repository.read("ls-files", "--", *pathspec.pathspec))
 
-    async def _find_symbol(self, document: Document, name: str) -> list[Declared]:
+
+class _ParsedSymbols:
+    async def declared(self, document: Document) -> list[Declared]:
         if not document.syntax.language.grammar:
             raise Unsupported(f"symbols are not known in files like {document.name}; give a range of lines")
-        parts = name_parts(name)
-        found = [each for each in walk(document.syntax.declarations) if each.path[-len(parts) :] == parts]
-        if len(labels := list(dict.fromkeys(".".join(each.path) for each in found))) > 1:
+        return [
+            Declared(".".join(e.path), ".".join(e.path[:-1]), document.lines_of(e.span))
+            for e in walk(document.syntax.declarations)
+        ]
+
+    async def named(self, document: Document, name: str) -> Declared | None:
+        found = [
+            each for each in await self.declared(document) if f".{each.name}".endswith("." + ".".join(name_parts(name)))
+        ]
+        if len(labels := list(dict.fromkeys(each.name for each in found))) > 1:
             raise Ambiguous(f"{name} names several symbols; choose from {some(labels, 12)}")
-        return [Declared(labels[0], ".".join(each.path[:-1]), document.lines_of(each.span)) for each in found]
+        return found[0] if found else None
