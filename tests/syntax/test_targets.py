@@ -101,6 +101,15 @@ def test_nesting_that_would_overrun_a_scanner_is_refused(yard, name, text):
     assert "over 100 levels" in yard.agent.refusal("read", targets=[name], outline=True)
 
 
+def test_a_name_is_found_wherever_it_was_declared_last(yard):
+    yard.write({f"m{number}.py": f"def f{number}(): ...\n" for number in range(30)})
+    assert places(yard.agent, "f7") == "m7.py:1-1"
+    yard.write({"m7.py": "f7()\n", "m8.py": "if True: é = f7 = 1\n"})
+    assert places(yard.agent, "f7") == "m8.py:1-1"
+    yard.write({f"m{number}.py": f"(a,\n g{number},\n) = b = 1, 2\n" for number in range(30)})
+    assert places(yard.agent, "g9") == "m9.py:1-3"
+
+
 def test_a_cold_read_starts_no_language_server(desk):
     desk.write({"shop.py": "class Till:\n    def total(self): ...\n"})
     agent = desk.agent()

@@ -2,31 +2,33 @@
 
 import asyncio
 import os
-import re
 from collections.abc import Callable, Collection, Iterable
 
+from deskmate.analysis.declaring_words import DeclaringWords
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
+from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
-from deskmate.documents.tree import Tree
 from deskmate.index.finder import Finder
 from deskmate.lsp.pool import Pool
-from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.syntax.table import all_languages, language_for
 from deskmate.text.wording import some
 from deskmate.text.words import WORD, occurrences
 
 _LARGE = 50  # files in one language, from which on a language with a fifth as many is a stray
+_SAMPLE = 100
 _LOADED_AT_ONCE = 50
 
 
 class Candidates:
     """Chooses files by a text search, so that few have to be parsed."""
 
-    def __init__(self, root: Root, tree: Tree, store: Store, policy: PathPolicy, pool: Pool, finder: Finder) -> None:
-        self._root, self._tree, self._store, self._policy = root, tree, store, policy
-        self._pool, self._finder = pool, finder
+    def __init__(
+        self, project: ProjectFiles, store: Store, pool: Pool, finder: Finder, words: DeclaringWords, root: Root
+    ) -> None:
+        self._tree, self._policy, self._store = project.tree, project.policy, store
+        self._pool, self._finder, self._words, self._root = pool, finder, words, root
 
     def all_languages(self) -> set[str]:
         """Those that have outlines, from a grammar or from a server."""
@@ -61,21 +63,28 @@ class Candidates:
         """At least the files that declare a name with a fragment in any case, and what could not be looked in."""
         longest = max(fragment.split(), key=len, default=fragment)  # a name's blanks may differ from the text's
         documents, unread = await self._load(filter(wanted, await self._search(longest, languages, whole=False)))
+        documents = [document for document in documents if longest in document.text.lower()]
         names = [self._root.relative(path) for path in unread]
         return documents, [f"{some(names, 3)}: too large, or not text"] if names else []
 
-    async def sample(self, fragment: str, languages: Collection[str], limit: int) -> list[Document]:
-        """Some of the files that may declare a name with a fragment."""
-        paths = await self._search(fragment, languages, whole=False)
-        return (await self._load(sorted(paths)[:limit]))[0]
+    async def words_with(self, fragment: str, languages: Collection[str]) -> set[str]:
+        """For suggestions: some of the words that hold a fragment in any case, and may be declared."""
+        words: set[str] = set()
+        for language in map(language_for, languages):
+            if language.may_declare and self._tree.count_in([language.id]) > _SAMPLE:
+                words |= await self._words.words_with(fragment, language)
+                continue
+            paths = await self._search(fragment, [language.id], whole=False)
+            for document in (await self._load(sorted(paths)[:_SAMPLE]))[0]:
+                words.update(word for word in set(document.word.findall(document.text)) if fragment in word.lower())
+                await asyncio.sleep(0)
+        return words
 
     async def _search(self, text: str, languages: Collection[str], *, whole: bool) -> set[str]:
-        hinted = [name for name in languages if language_for(name).may_declare and WORD.fullmatch(text)]
-        name_pattern = rf"\b{re.escape(text)}\b" if whole else rf"\w*{re.escape(text)}\w*"
+        is_plain = text.isascii() and WORD.fullmatch(text)
+        hinted = [name for name in languages if is_plain and language_for(name).may_declare]
         searches = [self._finder.containing(text, set(languages).difference(hinted), ignore_case=not whole)]
-        for language in hinted:
-            pattern = language_for(language).may_declare.replace("NAME", name_pattern)
-            searches.append(self._finder.containing(pattern, [language], ignore_case=not whole, regex=True))
+        searches += (self._words.files_with(text, language_for(name), whole=whole) for name in hinted)
         return set[str]().union(*await gather(searches))
 
     async def _load(self, paths: Iterable[str]) -> tuple[list[Document], list[str]]:

@@ -1,6 +1,5 @@
 """Finding declarations by name, anywhere in the project."""
 
-import asyncio
 import difflib
 import os
 from collections.abc import Collection, Iterator
@@ -21,7 +20,6 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _SAMPLE = 30
-_NEAR_FILES = 300
 
 
 def first_in_code(document: Document, name: str, within: Span | None = None) -> Place | None:
@@ -98,8 +96,9 @@ class Names:
         for owner in (await self.declarations(parts[-2:-1]))[0] if len(parts) > 1 else []:
             symbols += (each for each in await self._navigator.outline(owner.document) if each.path[:-1] == owner.path)
         labels = {symbol.label: symbol.qualified for symbol in symbols}
+        main, _ = self._candidates.code_languages()
         for word in await self._near_words(parts[-1]):
-            for symbol in (await self.declarations((word,)))[0]:
+            for symbol in (await self._declared_in(main, (word,)))[0]:
                 labels.setdefault(symbol.label, symbol.name)
         close = difflib.get_close_matches(".".join(parts[-2:]), set(labels.values()), 6, 0.6)
         return [label for name in close for label, qualified in labels.items() if qualified == name][:8]
@@ -109,9 +108,7 @@ class Names:
         parsed, _ = self._candidates.by_source(self._candidates.code_languages()[0])
         words: set[str] = set()
         for half in {name[: max(3, len(name) // 2)].lower(), name[-max(3, len(name) // 2) :].lower()}:
-            for document in await self._candidates.sample(half, parsed, _NEAR_FILES):
-                words.update(word for word in set(document.word.findall(document.text)) if half in word.lower())
-                await asyncio.sleep(0)
+            words |= await self._candidates.words_with(half, parsed)
         return difflib.get_close_matches(name, words - {name}, 6, 0.6)
 
     async def _declared_in(self, languages: set[str], parts: tuple[str, ...]) -> tuple[list[Symbol], list[str]]:
