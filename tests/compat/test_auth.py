@@ -115,7 +115,7 @@ def test_with_a_key_the_token_runs_no_tool_in_any_role(locked, key):
             assert "error" in raw.ask("tools/call", name="context", arguments={}, _meta=MODERN), role
         with Socket(locked) as raw:
             raw.turned_away("coc/auth", role=role, **key.proof(raw.nonce()))
-    assert locked.status()["running"]
+    assert locked.printed_status()["running"]
     assert locked.run("call", "context").returncode == 2
     assert locked.run("call", "context", env=key.env).returncode == 0
 

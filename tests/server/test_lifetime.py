@@ -36,7 +36,7 @@ def test_the_commands_start_call_restart_and_stop(desk):
     desk.write({"shop.py": "def total(): ...\n"})
     assert desk.run("status").returncode == 1
     assert desk.run("start").returncode == 0
-    agent, first = desk.agent(), desk.status()["pid"]
+    agent, first = desk.agent(), desk.printed_status()["pid"]
     assert "def total" in desk.run("call", "read", "targets=total", "targets=shop.py", "outline=true").stdout
     assert desk.run("call", "usages", '{"target": "total"}').stdout.startswith("1 confirmed")
     assert desk.run("call", "read", "targets=absent.py").returncode == 1
@@ -44,7 +44,7 @@ def test_the_commands_start_call_restart_and_stop(desk):
 
     assert desk.run("restart", "--port", "0").returncode == 0
     agent.next_message("notifications/tools/list_changed")
-    assert gone(first) and desk.status()["transport"] == "tcp"
+    assert gone(first) and desk.printed_status()["transport"] == "tcp"
     assert "def total" in agent.call("read", targets=["shop.py"])
 
     desk.run("stop")

@@ -12,7 +12,9 @@ from pathlib import Path
 
 import psutil
 
+from deskmate.wire.link import Link
 from tests.support.agent import PATIENCE, Agent
+from tests.support.corpus import CACHE
 
 SCRIPTS = sysconfig.get_path("scripts")
 DESKMATE = os.path.join(SCRIPTS, "deskmate")
@@ -49,6 +51,9 @@ class Desk:
             "LANG": "C.UTF-8",
             "COC_MCP_STARTUP_TIMEOUT_MS": "60000",
             "GIT_CONFIG_NOSYSTEM": "1",
+            # Keyed by content. In each new home, Go would work through its standard library again.
+            "GOCACHE": str(CACHE / "go-build"),
+            "GOPLSCACHE": str(CACHE / "gopls-cache"),
         }
         (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
         self.agents = []
@@ -119,4 +124,12 @@ class Desk:
         return [record for record in records if not gone(record["pid"])]
 
     def status(self):
+        """Asked on the server's socket, which is cheap enough to poll. `printed_status` runs the command."""
+        records = self.records()
+        if len(records) != 1:  # the command knows which server is meant
+            return self.printed_status()
+        with contextlib.closing(Link(records[0], PATIENCE).opened({"role": "control"})) as link:
+            return link.request("coc/status")
+
+    def printed_status(self):
         return json.loads(self.run("status", "--json").stdout)

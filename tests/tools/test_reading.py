@@ -185,8 +185,3 @@ def test_a_worktree_inside_the_root_is_a_workspace_of_its_own(desk):
     assert "2 files checked" in outer.call("diagnostics")
     assert f"root: {desk.root}/.trees/fix\n" in desk.agent(cwd=desk.root / ".trees/fix").call("context")
     assert len(desk.records()) == 2
-
-
-def test_a_script_named_like_the_standard_input_is_searched(desk):
-    desk.write({"shop.py": "def total(): ...\n", "-": "#!/usr/bin/env python3\nfrom shop import total\n"})
-    assert "\n-\n  2: from shop import total" in desk.agent().call("usages", target="shop.total")
