@@ -13,7 +13,7 @@ from deskmate.text.positions import split_lines
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import Row, excerpt
 
-_PART_CHARACTERS, _PART_LINES = 300_000, 20_000  # every page of an answer costs the rendering of all of it
+_PART_CHARACTERS, _PART_LINES = 250_000, 20_000  # every page of an answer costs the rendering of all of it
 HEADER = re.compile(r"^\S.*:\d+-\d+ rev=[0-9a-f]{8}(?: \[\w+\])?$", re.MULTILINE)
 
 

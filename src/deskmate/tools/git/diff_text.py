@@ -113,6 +113,8 @@ def _patch(item: ChangedFile) -> str:
 
 def _change_of_line_ends(hunks: str) -> str:
     """Without this, such lines would seem to be replaced by themselves."""
+    if "\r" not in hunks:
+        return ""
     old, new = (set(re.findall(rf"^[{sign}][^\r\n]*(\r?)\n", hunks, re.MULTILINE)) for sign in "-+")
     if len(old) == len(new) == 1 and old != new:
         return f"\n(line ends change from {'LF to CRLF' if '' in old else 'CRLF to LF'})"
