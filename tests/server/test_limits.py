@@ -1,5 +1,6 @@
 """Calls at and past the limits, which must not cost other calls their answers."""
 
+import re
 import time
 
 import pytest
@@ -66,3 +67,12 @@ def test_a_call_that_times_out_in_our_own_work_says_so_and_a_retry_goes_on(desk)
     assert "as total" not in agent.call("read", targets=["use0.py:1"])  # it neither waits for that work nor sees it
     answer, timeouts = until_answered(agent, "edit", edits=edits)
     assert answer.startswith("edit e1: 300 files") and timeouts
+
+
+def test_a_file_past_the_limit_for_parsing_says_so_and_is_still_read_and_edited(agent, shared_desk):
+    shared_desk.write({"rows.json": "[\n" + "[1, 2, 3],\n" * 200_000 + '"last"]\n'})
+    assert "too large" in agent.refusal("read", targets=["rows.json"], outline=True)
+    (rest,) = re.findall(r"then read (\S+)\)", agent.call("read", targets=["rows.json"]))
+    assert rest == "rows.json:20001-200002"
+    answer = agent.call("edit", edits=[{"target": "rows.json", "old": '"last"', "new": "last"}])
+    assert "not checked" in answer and "no new errors" not in answer

@@ -19,7 +19,6 @@ from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.syntax.declarations import qualified_name
-from deskmate.syntax.parsing import TOO_DEEP
 from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.positions import Span
 from deskmate.text.wording import clip, count, some
@@ -287,8 +286,8 @@ class Targets:
 
 
 def _not_in(outline: Outline, name: str) -> NotFound:
-    if outline.document.syntax.is_too_deep:
-        return NotFound(f"{outline.document.name} has no outline: {TOO_DEEP}. Name its lines.")
+    if refusal := outline.document.syntax.refusal:
+        return NotFound(f"{outline.document.name} has no outline: {refusal}. Name its lines.")
     near = near_labels(outline, name)
     hint = f"Did you mean {', '.join(near)}?" if near else "`read` with outline=true lists its symbols."
     return NotFound(f"{outline.document.name} has no {clip(name, 200)}. {hint}")

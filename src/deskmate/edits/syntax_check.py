@@ -9,7 +9,6 @@ from deskmate.documents.plan import FileChange
 from deskmate.lsp.values import Problem
 from deskmate.syntax.errors import ParseError
 from deskmate.syntax.parsed import Parsed
-from deskmate.syntax.parsing import TOO_DEEP
 from deskmate.syntax.table import language_by_name, language_by_shebang, language_for
 from deskmate.text.diffs import line_in_new
 from deskmate.text.positions import Span, Text
@@ -52,8 +51,8 @@ def _check_all(files: list[FileChange], verdict: SyntaxVerdict) -> None:
         language, after, before = _language(file), Text(file.after or ""), Text(file.before or "")
         parsed = Parsed(after.text, language)
         errors = parsed.errors
-        if parsed.is_too_deep:
-            verdict.unchecked[file.path] = TOO_DEEP
+        if parsed.refusal:
+            verdict.unchecked[file.path] = parsed.refusal
             continue
         verdict.checked.add(file.path)
         if not errors:

@@ -48,12 +48,15 @@ class SetAsideFiles:
 
 
 def reason_for(server: str) -> str:
-    return f"its code is nested over {DEPTH_LIMIT} deep, which crashed {server}, so it is set aside until it changes"
+    return f"its code is nested too deep or too long for {server}, which crashed, so it is set aside until it changes"
 
 
 def _is_too_deep(text: str, language: str) -> bool:
-    root = Parsed(text, language).root  # not the document's own tree, which would be kept with it
-    pending = [(root, 0)] if root else []
+    """A text that is past the parser's own limits counts too, since nothing clears it."""
+    parsed = Parsed(text, language)  # not the document's own tree, which would be kept with it
+    if not parsed.root:
+        return bool(parsed.refusal)
+    pending = [(parsed.root, 0)]
     while pending:
         node, depth = pending.pop()
         if depth > DEPTH_LIMIT:

@@ -8,7 +8,7 @@ from deskmate.syntax.errors import ParseError, find_errors
 from deskmate.syntax.grammars import has_query
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.outlining import find_declarations
-from deskmate.syntax.parsing import Match, Tree, is_too_deep
+from deskmate.syntax.parsing import SIZE_LIMIT, TOO_DEEP, TOO_LARGE, Match, Tree, is_too_deep
 from deskmate.syntax.regions import PROSE, Region, region_at, region_without_grammar
 from deskmate.syntax.table import language_for
 from deskmate.text.positions import Span
@@ -25,7 +25,9 @@ class Parsed:
 
     def __init__(self, text: str, language_id: str) -> None:
         self.text, self.language = text, language_for(language_id)
-        self.is_too_deep = False  # known once it has been parsed; if so, it is treated as having no grammar
+        self.refusal = (
+            ""  # the limit that it is past, once parsing has been tried. It then counts as having no grammar.
+        )
         self._tree: Tree | None = None
         self._declarations: list[Declaration] | None = None
 
@@ -103,8 +105,13 @@ class Parsed:
             self._declarations = find_declarations(tree) if tree else []
 
     def _parse(self) -> Tree | None:
-        self.is_too_deep = self.is_too_deep or is_too_deep(self.text, self.language)
-        return Tree(self.text, self.language) if self.language.grammar and not self.is_too_deep else None
+        if not self.language.grammar or self.refusal:
+            return None
+        if len(self.text) > SIZE_LIMIT:
+            self.refusal = TOO_LARGE
+        elif is_too_deep(self.text, self.language):
+            self.refusal = TOO_DEEP
+        return None if self.refusal else Tree(self.text, self.language)
 
 
 async def prepare(texts: Iterable[Parsed], *, declarations: bool = False) -> None:

@@ -12,7 +12,6 @@ from deskmate.base.errors import DeskmateError, Shifted, TooLarge
 from deskmate.documents.store import Store
 from deskmate.settings.source import Root
 from deskmate.sources.formats.images import IMAGE_LIMIT, image_type
-from deskmate.syntax.parsing import TOO_DEEP
 from deskmate.syntax.table import extension_of
 from deskmate.text.wording import count, size
 from deskmate.tools.budget import TEXT_BUDGET, paged
@@ -84,8 +83,8 @@ class TargetReader:
     async def _outline(self, target: Target) -> str:
         document = self._store.get(target.path)
         symbols = target.symbols or (await self._navigator.outline(document)).top
-        if document.syntax.is_too_deep:
-            raise TooLarge(f"{document.name} has no outline: {TOO_DEEP}")
+        if refusal := document.syntax.refusal:
+            raise TooLarge(f"{document.name} has no outline: {refusal}")
         if wanted := target.lines:
             symbols = [s for s in symbols if s.lines.start < wanted.stop and wanted.start < s.lines.stop]
         head = f"{document.name}{document.mark} outline ({count(document.line_count, 'line')})"
