@@ -15,7 +15,7 @@ from deskmate.lsp.files import WorkspaceFiles
 from deskmate.lsp.protocol import CHANGED, CREATED, DELETED
 from deskmate.lsp.spec import Spec
 from deskmate.lsp.watched import Watched
-from deskmate.text.filetypes import extension_of, language_by_name
+from deskmate.syntax.table import extension_of, language_by_name
 from deskmate.text.uris import uri_of
 
 _FEW = 100
