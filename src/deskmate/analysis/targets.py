@@ -14,7 +14,7 @@ from deskmate.analysis.places import Place
 from deskmate.analysis.python_bindings import starred_modules
 from deskmate.analysis.symbols import CALLABLES, Outline, Symbol, parsed_outlines
 from deskmate.analysis.target_syntax import Spelling, is_name, name_parts, spellings
-from deskmate.base.errors import Ambiguous, BadInput, NotFound, Unsupported
+from deskmate.base.errors import Ambiguous, BadInput, Denied, NotFound, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
@@ -152,10 +152,12 @@ class Targets:
         word, whole = name_parts(spelling.name or "")[-1], Span(start, start + len(line))
         place = first_in_code(document, spelling.name or "", whole) or first_in_code(document, word, whole)
         if not place and not (span := next(occurrences(document.text, word, whole), None)):
-            raise NotFound(f"{where} does not hold {word}; it reads: {line.strip()[:200]}")
+            raise NotFound(f"{where} does not hold {word}; it reads: {clip(line.strip(), 200)}")
         return await self.at(place or Place(document, span or whole))
 
     async def at(self, place: Place) -> Target:
+        if any(start < place.span.end and place.span.start < end for start, end in place.document.secrets):
+            raise Denied("that position is inside a masked secret")
         try:
             symbol = (await self._navigator.outline(place.document)).declared_at(place.span.start)
         except Unsupported:
@@ -310,10 +312,10 @@ def _only(text: str, targets: list[Target], shown: Callable[[str], str] = str) -
 
     def describe(target: Target) -> str:
         if target.symbols:
-            return f"{target.symbols[0].label}  {target.symbols[0].signature[:80]}"
+            return f"{target.symbols[0].label}  {clip(target.symbols[0].signature, 80)}"
         if target.place:
             line = target.place.document.line(target.place.line).strip()
-            return f"{target.place.label}:{len(target.place.before()) + 1}  {line[:80]}"
+            return f"{target.place.label}:{len(target.place.before()) + 1}  {clip(line, 80)}"
         return shown(target.path)
 
     options = some([describe(target) for target in targets], _CANDIDATES, "\n")
