@@ -37,7 +37,7 @@ def test_subtypes_include_indirect_ones(agent):
 
 def test_overrides_count_from_either_end(agent):
     for target in ("Field.get_prep_value", "CharField.get_prep_value"):
-        assert agent.call("usages", target=target).startswith("47 confirmed")
+        assert agent.call("usages", target=target).startswith("48 confirmed")
 
 
 def test_pages_of_a_search_add_up_to_the_total(agent):

@@ -155,8 +155,8 @@ def test_a_file_with_two_names_is_renamed_once(shop):
 
 
 def test_strings_that_may_name_the_symbol_are_pointed_out(shop):
-    shop.write({"late.py": "import shop\n\ngetattr(shop, 'total')\n"})
-    assert "strings that may still name it: late.py:3\n" in shop.refactor("shop.total", rename="subtotal")
+    shop.write({"late.py": "import shop\n\neval('shop.total([])')\nexec('total([])')\n"})
+    assert "\nleft: late.py:4 (in a string) exec('total([])')" in shop.refactor("shop.total", rename="subtotal")
 
 
 def test_one_file_that_cannot_take_it_stops_the_rename(shop):

@@ -99,21 +99,9 @@ def test_declarations_that_share_a_name_change_together(yard, files, target):
     assert {path: yard.text(path) for path in files} == named(files, "new")
 
 
-@pytest.mark.parametrize(
-    ("files", "target"),
-    [
-        ({"a.py": "from functools import partial\ndef f(@@): ...\npartial(f, @@=1)\ndict(old=1)\n"}, "a.py:2#old"),
-        (
-            {
-                "a.py": "class A:\n    def __init__(self, @@): ...\n"
-                "class B(A):\n    def __init__(self, **more):\n        super().__init__(**more)\nB(@@=1)\n"
-            },
-            "a.py:2#old",
-        ),
-        ({"p/__init__.py": 'from .a import *\n__all__ = ["@@"]\n', "p/a.py": "def @@(): ...\n"}, "p/a.py#old"),
-    ],
-)
-def test_a_use_that_the_server_cannot_follow_is_put_to_the_agent(yard, files, target):
+def test_a_use_that_the_server_cannot_follow_is_put_to_the_agent(yard):
+    files = {"a.py": "from functools import partial\ndef f(@@): ...\npartial(f, @@=1)\ndict(old=1)\n"}
+    target = "a.py:2#old"
     yard.write(named(files, "old"))
     assert "1 unconfirmed" in yard.refused("refactor", target=target, rename="new")
     yard.refactor(target, rename="new", unconfirmed="rename")

@@ -1,47 +1,45 @@
 """Callers, callees, implementations, subtypes and supertypes, each with what could not be confirmed."""
 
-import keyword
-import re
 from dataclasses import dataclass, field
 
+from deskmate.analysis.headers import named_bases
 from deskmate.analysis.hierarchy import Hierarchy
+from deskmate.analysis.ledger.ledgers import Ledgers
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, unconfirmed
+from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
-from deskmate.analysis.python_bindings import is_attribute
 from deskmate.analysis.symbols import CALLABLES, DATA, TYPES, Outline, Symbol
 from deskmate.analysis.targets import Target
-from deskmate.analysis.usages import UsageFinder
 from deskmate.base.tasks import gather
+from deskmate.languages.mentions import Role
+from deskmate.languages.registry import rules_for
 from deskmate.text.positions import Span
 
-_CALL = re.compile(r"(?<!\w)(\w+)\(")
-_DECLARING = re.compile(r"\b(?:def|class|func|fn|function)\s+\Z")
-_KEYWORDS = ("switch", "catch", "match", "func", "function", "fn", "sizeof", "typeof", "decltype")  # beside Python's
-_FUNCTION_VALUE = re.compile(r"=>|\bfunc(?:tion)?\b")
-_DERIVING = re.compile(r"\s*(?:export\s+|abstract\s+)*(?:class|interface|struct|impl)\b")
+_UNRESOLVED = "the language server cannot resolve these"
+_FUNCTION_VALUES = ("arrow_function", "function_expression", "func_literal", "lambda", "closure_expression")
 
 
 @dataclass
 class Related:
+    """The answer to one of these questions."""
+
     confirmed: list[Place]
-    unconfirmed: list[Place] = field(default_factory=list)
+    unconfirmed: list[Occurrence] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
 
 
 class Relations:
-    def __init__(self, navigator: Navigator, hierarchy: Hierarchy, finder: UsageFinder) -> None:
-        self._navigator, self._hierarchy, self._finder = navigator, hierarchy, finder
+    """A server's hierarchies, checked against the ledger and the syntax."""
+
+    def __init__(self, navigator: Navigator, hierarchy: Hierarchy, ledgers: Ledgers) -> None:
+        self._navigator, self._hierarchy, self._ledgers = navigator, hierarchy, ledgers
 
     async def find(self, kind: str, target: Target, place: Place) -> Related:
         if kind == "callers":
             return await self._callers(target)
         if kind == "callees":
-            called, sites = await self._hierarchy.callees(place)
-            unresolved = [call for symbol in target.symbols for call in await self._unresolved_calls(symbol, sites)]
-            if place.document.language != "python":
-                more, unresolved = await self._look_up(unresolved)
-                called = list({*called, *more})
-            return Related(sorted(called, key=lambda found: (not found.document.in_project, found.key)), unresolved)
+            return await self._callees(target, place)
         if kind == "supertypes":
             return Related(await self._hierarchy.types("supertypes", place), await self._unresolved_bases(target))
         if kind == "subtypes":
@@ -50,79 +48,95 @@ class Relations:
             found = [other for other in await self._navigator.related("implementation", place) if other != place]
         if not target.symbols or target.symbols[0].kind not in TYPES:
             return Related(sorted(found))
-        usages = await self._finder.find(target)
-        return Related(sorted(found), [hit for hit in usages.unconfirmed if _DERIVING.match(hit.before())], usages.gaps)
+        ledger = await self._ledgers.of(target)
+        deriving = [hit for hit in ledger.having(Verdict.UNCONFIRMED) if _is_in_a_types_header(hit.place)]
+        return Related(sorted(found), deriving, ledger.gaps)
 
     async def enclosing(self, places: list[Place]) -> list[str]:
-        """The name of the function or class that each place is in."""
+        """The name of the function or class that each place is in. Empty at the top of a file."""
         documents = {place.document.path: place.document for place in places}
-        outlines = dict(
-            zip(documents, await gather(map(self._navigator.outline_if_any, documents.values())), strict=True)
-        )
-        owners = (_owner(outlines[place.document.path], place) for place in places)
-        return [owner.qualified if owner else "the module" for owner in owners]
+        parsed = [document for document in documents.values() if document.syntax.language.is_code]
+        found = await gather(map(self._navigator.outline_if_any, parsed))
+        outlines = {document.path: outline for document, outline in zip(parsed, found, strict=True)}
+        owners = (_owner(outlines.get(place.document.path), place) for place in places)
+        return [owner.qualified if owner else "" for owner in owners]
 
     async def _callers(self, target: Target) -> Related:
-        usages = await self._finder.find(target)
-        called = [place for place in usages.declarations if not is_attribute(place)] or usages.declarations
-        sites = {site for found in await gather(map(self._hierarchy.call_sites, called)) for site in found}
+        ledger = await self._ledgers.of(target)
+        declarations, sites = ledger.subject.family.members, set[Place]()
+        if ledger.lookups.served:
+            called = [place for place in declarations if not mention_at(place).is_assignment] or declarations
+            sites = {site for found in await gather(map(self._hierarchy.call_sites, called)) for site in found}
         lines = {(site.document.path, site.line) for site in sites}
-        missed = (p for p in usages.confirmed if _is_call(p) and (p.document.path, p.line) not in lines)
-        sites.update([place for place in missed if not await self._navigator.declared_at(place)])
-        return Related(sorted(sites), list(filter(_is_call, usages.unconfirmed)), usages.gaps)
+        uses = ledger.places(Verdict.CONFIRMED)
+        sites.update(use for use in uses if (use.document.path, use.line) not in lines and _is_call(use))
+        doubtful = [hit for hit in ledger.having(Verdict.UNCONFIRMED) if _is_call(hit.place)]
+        return Related(sorted(sites), doubtful, [*ledger.gaps, *filter(None, [ledger.no_server])])
 
-    async def _unresolved_calls(self, symbol: Symbol, resolved: list[Place]) -> list[Place]:
-        document, ends = symbol.document, {site.span.end for site in resolved}
-        calls = (
-            Place(document, Span(*m.span(1)))
-            for m in _CALL.finditer(document.text, symbol.place.span.end, symbol.span.end)
-        )
-        return [
-            call
-            for call in calls
-            if call.span.end not in ends
-            and _is_call(call)
-            and not keyword.iskeyword(call.text)
-            and not document.prose.around(call.span.start)
-        ]
+    async def _callees(self, target: Target, place: Place) -> Related:
+        called, sites = await self._hierarchy.callees(place)
+        ends = {site.span.end for site in sites}
+        calls = [call for symbol in target.symbols for call in _calls_in(symbol) if call.span.end not in ends]
+        if not rules_for(place.document.language).knows_scopes:
+            more, calls = await self._look_up(calls)
+            called = list({*called, *more})
+        called.sort(key=lambda found: (not found.document.in_project, found.key))
+        return Related(called, [unconfirmed(call, _UNRESOLVED) for call in calls])
 
     async def _look_up(self, calls: list[Place]) -> tuple[list[Place], list[Place]]:
         """A call hierarchy leaves out built-in functions, conversions, and calls inside macros."""
-        calls = [call for call in calls if call.text not in _KEYWORDS]
         called, unresolved = [], []
         answers = await gather(self._navigator.related("definition", call) for call in calls)
         for call, found in zip(calls, answers, strict=True):
             symbol = await self._navigator.declared_at(found[0]) if found else None
             if symbol and symbol.kind in CALLABLES:
-                called += [symbol.place] * (symbol.place != call)
+                called += [symbol.place] if symbol.place != call else []
             elif not symbol or symbol.kind not in (*TYPES, "EnumMember"):
                 unresolved.append(call)
         return called, unresolved
 
-    async def _unresolved_bases(self, target: Target) -> list[Place]:
-        """The names in a Python class's parentheses that lead to no class."""
-        if not target.place or not (found := re.match(r"\(([^)]*)", target.place.after(2000))):
-            return []
-        document, start = target.place.document, target.place.span.end
-        names = re.compile(r"(\w+)\s*(?:,|\Z)").finditer(document.text, start + 1, start + found.end())
-        bases = [Place(document, Span(*name.span(1))) for name in names]
+    async def _unresolved_bases(self, target: Target) -> list[Occurrence]:
+        """The names in a class's header that lead to no class."""
+        bases = [base for symbol in target.symbols[:1] for base in named_bases(symbol)]
         answers = await gather(self._navigator.related("definition", base) for base in bases)
         return [
-            b
-            for b, to in zip(bases, answers, strict=True)
-            if all(re.match(r"\s*(from|import)\b", p.before()) for p in to)
+            unconfirmed(base, _UNRESOLVED)
+            for base, found in zip(bases, answers, strict=True)
+            if all(mention_at(each).role is Role.IMPORT or mention_at(each).module for each in found)
         ]
 
 
-def _owner(outline: Outline, place: Place) -> Symbol | None:
+def _owner(outline: Outline | None, place: Place) -> Symbol | None:
     """A function may be the value of a constant or a property."""
-    symbol, at = outline.enclosing(place.span.start), place.span.start
+    symbol = outline.enclosing(place.span.start) if outline else None
+    if symbol and symbol.place == place:
+        symbol = symbol.parent
     while symbol and symbol.kind not in CALLABLES + TYPES:
-        if symbol.kind in DATA and _FUNCTION_VALUE.search(place.document.text, symbol.place.span.end, at):
+        node = place.document.syntax.node_at(place.span)
+        function = node.closest(*_FUNCTION_VALUES) if node else None
+        if symbol.kind in DATA and function and symbol.span.holds(function.start):
             break
         symbol = symbol.parent
     return symbol
 
 
+def _calls_in(symbol: Symbol) -> list[Place]:
+    document, body = symbol.document, Span(symbol.place.span.end, symbol.span.end)
+    words = (Place(document, Span(*word.span())) for word in document.word.finditer(document.text, *body))
+    return [word for word in words if _is_call(word)]
+
+
 def _is_call(place: Place) -> bool:
-    return place.after(1) == "(" and not _DECLARING.search(place.before())
+    """A name before a parenthesis, which is no keyword, declaration or prose."""
+    source, start = place.document.syntax, place.span.start
+    if place.after(1) != "(" or source.prose_at(start):
+        return False
+    node, around = source.node_at(place.span), source.enclosing(start)
+    return (not node or node.is_named) and not (around and around.name_span.holds(start))
+
+
+def _is_in_a_types_header(place: Place) -> bool:
+    around = place.document.syntax.enclosing(place.span.start)
+    if not around or not (around.kind in TYPES or around.extends):
+        return False
+    return place.span.start < (around.body_start or around.span.end)

@@ -21,11 +21,12 @@ _WIDTH = 90
 class Undecided(Refused):
     """There are unconfirmed hits, and the caller has not said what to do with them."""
 
-    def __init__(self, name: str, confirmed: int, unconfirmed: Sequence[Occurrence]) -> None:
+    def __init__(self, name: str, confirmed: int, unconfirmed: Sequence[Occurrence], why: str = "") -> None:
         self.unconfirmed = unconfirmed
         super().__init__(
             f"nothing was changed: {name} has {confirmed} confirmed, {len(unconfirmed)} unconfirmed uses. Call again "
             'with unconfirmed="rename" to change those too, "skip" to leave them, or include=["path:line"] to pick'
+            + (f" ({why})" if why else "")
         )
 
 
@@ -77,11 +78,13 @@ def _is_at(place: Place, spelling: Spelling) -> bool:
     return place.span.start <= offset <= place.span.end
 
 
-def left_lines(unchanged: Iterable[Occurrence]) -> list[str]:
-    """How a refactor's answer ends: the text hits by file, then what may still mean the old thing, likeliest first."""
+def left_lines(unchanged: Iterable[Occurrence], gaps: Sequence[str] = ()) -> list[str]:
+    """How a refactor's answer ends: the text hits by file, then what may still mean the old thing, likeliest first.
+    `gaps` say what could not be looked at."""
     hits = sorted(unchanged, key=lambda hit: (hit.verdict is Verdict.TEXT, -hit.suspicion, hit.place.key))
     lines = []
-    if text := Counter(hit.place.document.name for hit in hits if hit.verdict is Verdict.TEXT):
+    words = (hit for hit in hits if hit.verdict is Verdict.TEXT and hit.is_counted)
+    if text := Counter(hit.place.document.name for hit in words):
         files = some([f"{name} {number}" for name, number in text.most_common()], _LEFT_FILES)
         lines.append(f"not changed: {count(text.total(), 'mention')} in comments and strings ({files})")
     by_line: dict[str, Occurrence] = {}
@@ -89,9 +92,10 @@ def left_lines(unchanged: Iterable[Occurrence]) -> list[str]:
         if hit.verdict is Verdict.UNCONFIRMED or hit.suspicion:
             by_line.setdefault(hit.place.label, hit)
     left = list(by_line.values())
-    lines += [f"left: {hit.place.label} ({hit.reason}) {_excerpt(hit.place)}" for hit in left[:_LEFT_LINES]]
+    lines += [f"left: {hit.place.label} ({hit.reason}) {excerpt(hit.place)}" for hit in left[:_LEFT_LINES]]
     lines += _by_file([hit.place for hit in left[_LEFT_LINES:]])
-    return lines if left else [*lines, "nothing left"]
+    lines += [f"left: {gap}" for gap in gaps]
+    return lines if left or gaps else [*lines, "nothing left"]
 
 
 def _by_file(places: list[Place]) -> list[str]:
@@ -107,5 +111,5 @@ def _by_file(places: list[Place]) -> list[str]:
     return lines
 
 
-def _excerpt(place: Place) -> str:
+def excerpt(place: Place) -> str:
     return clip(place.document.line(place.line).strip(), _WIDTH, len(place.before().lstrip()))

@@ -5,20 +5,21 @@ from bisect import bisect_left
 from collections.abc import Collection
 from typing import NoReturn
 
-from deskmate.analysis.families import Families
-from deskmate.analysis.names import first_in_code
+from deskmate.analysis.ledger.declarations import classes_sharing
+from deskmate.analysis.ledger.ledgers import Ledger
+from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
-from deskmate.analysis.python_bindings import is_attribute, parameters
-from deskmate.analysis.python_mangling import is_private
-from deskmate.analysis.symbols import CALLABLES, TYPES
+from deskmate.analysis.symbols import TYPES
 from deskmate.base.errors import Refused, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.documents.plan import FileChange, Plan
 from deskmate.documents.store import Store
+from deskmate.edits.choices import excerpt
 from deskmate.edits.editing import Editing
-from deskmate.edits.python_stars import StarImporters
+from deskmate.edits.star_clashes import star_clash
+from deskmate.languages.mentions import STRINGS, Kind, Role
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.requests import highlights
 from deskmate.text.positions import Span, Text
@@ -26,59 +27,60 @@ from deskmate.text.words import WORD, occurrences
 
 
 class Collisions:
-    def __init__(
-        self, store: Store, pool: Pool, navigator: Navigator, families: Families, editing: Editing, stars: StarImporters
-    ) -> None:
-        self._store, self._pool, self._navigator = store, pool, navigator
-        self._families, self._editing, self._stars = families, editing, stars
+    """Each check refuses the rename, and says where the name is."""
 
-    async def check(self, plan: Plan, declarations: list[Place], renamed: Collection[Place], new: str) -> None:
-        python = declarations[0].document.language == "python"
-        if python and is_private(new):
+    def __init__(self, store: Store, pool: Pool, navigator: Navigator, editing: Editing) -> None:
+        self._store, self._pool, self._navigator, self._editing = store, pool, navigator, editing
+
+    async def check(self, plan: Plan, ledger: Ledger, renamed: Collection[Place], new: str) -> None:
+        subject = ledger.subject
+        if subject.rules.is_class_private(new):
             await self._check_mangling(renamed, new)
+        declarations = [place for place in subject.family.members if new in place.document.text]
         with contextlib.suppress(Unsupported):
-            await self._check_declarations(declarations, new)
+            await self._check_siblings(declarations, new)
+        if subject.kind is Kind.MEMBER:
+            await self._check_class_tree(ledger, new)
         with contextlib.suppress(Unsupported):
-            await self._check_captures(plan, new)
-        with contextlib.suppress(Unsupported):
-            if python and (taken := await self._stars.clash(plan, new)):
+            await self._check_captures(plan, ledger.lookups.languages, new)
+        if subject.rules.knows_scopes:
+            _check_scopes(renamed, new)
+            if subject.kind is Kind.GLOBAL and (taken := await star_clash(plan, ledger, new)):
                 _refuse(new, taken)
 
-    async def _check_declarations(self, declarations: list[Place], new: str) -> None:
-        """Beside each declaration, and for a member up and down its class tree too."""
-        owners = []
-        for place, outline in zip(
-            declarations, await gather(self._navigator.outline(p.document) for p in declarations), strict=True
-        ):
+    async def _check_siblings(self, declarations: list[Place], new: str) -> None:
+        outlines = await gather(self._navigator.outline(place.document) for place in declarations)
+        for place, outline in zip(declarations, outlines, strict=True):
             symbol = outline.declared_at(place.span.start)
             for sibling in (symbol.parent.children if symbol.parent else outline.top) if symbol else ():
                 if sibling.name == new:
                     _refuse(new, sibling.place)
-            if symbol and symbol.parent and symbol.parent.kind in TYPES:
-                owners.append(symbol.parent)
-            elif is_attribute(place) and (owner := outline.enclosing(place.span.start, TYPES)):
-                owners.append(owner)
-            elif not symbol and place.document.language == "python":
-                function = outline.enclosing(place.span.start, CALLABLES)
-                if function and (taken := parameters(function).get(new)):  # even one that nothing uses
-                    _refuse(new, taken[0])
-        for owner in await self._families.sharing(owners, new):
-            member = next((child.place for child in owner.children if child.name == new), None)
-            if member := member or first_in_code(owner.document, f"self.{new}", owner.span):
-                _refuse(new, member)
+
+    async def _check_class_tree(self, ledger: Ledger, new: str) -> None:
+        owners = ledger.subject.family.owners
+        below, above = await classes_sharing(ledger.lookups, owners)
+        for owner in (place for place in (*owners, *below, *above) if new in place.document.text):
+            for mention in members_of(owner, new):
+                _refuse(new, Place(owner.document, mention.span))
+            symbol = await self._navigator.declared_at(owner)
+            for child in symbol.children if symbol else ():
+                if child.name == new:
+                    _refuse(new, child.place)
 
     async def _check_mangling(self, places: Collection[Place], new: str) -> None:
         """Inside a class, Python reads `__name` as `_Class__name`."""
+        places = [place for place in places if not mention_at(place).quoted]
         documents = {place.document.path: place.document for place in places}
         outlines = dict(zip(documents, await gather(map(self._navigator.outline, documents.values())), strict=True))
         owners = (outlines[place.document.path].enclosing(place.span.start, TYPES) for place in places)
         if len({owner and owner.name for owner in owners}) > 1:
             raise Refused(f"nothing was changed: Python keeps {new} private to one class, and it is used outside it")
 
-    async def _check_captures(self, plan: Plan, new: str) -> None:
+    async def _check_captures(self, plan: Plan, languages: Collection[str], new: str) -> None:
         """Show the server the result. It must not take a renamed place and an older use of the name for one thing."""
         files = [file for file in plan.files if file.old_path == file.new_path and file.after is not None]
-        suspects = [file for file in files if first_in_code(self._store.get(file.path), new)]
+        holders = ((file, self._store.get(file.path)) for file in files if new in (file.before or ""))
+        suspects = [file for file, before in holders if before.language in languages and _in_code(before, new)]
         if not suspects:
             return
         originals = {file.path: self._store.get(file.path) for file in suspects}
@@ -88,8 +90,7 @@ class Collisions:
     async def _check_file(self, file: FileChange, before: Document, new: str) -> None:
         after = self._store.get(file.path)
         older = _older_uses(before, after, new)
-        fresh = {span.start for span in occurrences(after.text, new)} - older.keys()
-        pending = sorted(start for start in fresh if not after.prose.around(start))
+        pending = sorted({span.start for span in _in_code(after, new)} - older.keys())
         while pending:
             same = await self._same_name(Place(after, Span(pending[0], pending[0] + len(new))))
             if met := same & older.keys():
@@ -107,13 +108,28 @@ class Collisions:
         return {span.start for span in await highlights(server, document, place.span.start)}
 
 
+def _check_scopes(renamed: Collection[Place], new: str) -> None:
+    """A variable of that name in the same scope clashes even if nothing uses it."""
+    for place in (place for place in renamed if new in place.document.text):
+        ours = mention_at(place)
+        if ours.binds and not ours.owner:
+            for other in mentions_in(place.document, new).values():
+                if other.binds and not other.owner and other.scope == ours.scope:
+                    _refuse(new, Place(place.document, other.span))
+
+
+def _in_code(document: Document, name: str) -> list[Span]:
+    mentions = mentions_in(document, name).values()
+    return [each.span for each in mentions if each.role not in (*STRINGS, Role.COMMENT) and not each.quoted]
+
+
 def _older_uses(before: Document, after: Text, name: str) -> dict[int, Place]:
     """The uses that a name had before the rename, by their offset after it. A rename keeps each line's number."""
     older = {}
-    for span in occurrences(before.text, name):
+    for span in _in_code(before, name):
         line = before.line_of(span.start)
         now = [found.start for found in occurrences(after.text, name, after.span_of(range(line, line + 1)))]
-        if now and not before.prose.around(span.start):
+        if now:
             words = _words_before(before, span.start)
             index = bisect_left(now, words, key=lambda start: _words_before(after, start))
             older[now[min(index, len(now) - 1)]] = Place(before, span)
@@ -125,5 +141,5 @@ def _words_before(text: Text, offset: int) -> int:
 
 
 def _refuse(name: str, place: Place) -> NoReturn:
-    line = place.document.line(place.line).strip()[:160]
-    raise Refused(f"nothing was changed: the name {name} is already taken in that scope, at {place.label}: {line}")
+    where = f"{place.label}: {excerpt(place)}"
+    raise Refused(f"nothing was changed: the name {name} is already taken in that scope, at {where}")

@@ -4,17 +4,14 @@ import contextlib
 import os
 from collections.abc import Sequence
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
 from deskmate.analysis.navigation import Navigator
-from deskmate.analysis.places import Place
-from deskmate.analysis.python_bindings import is_attribute
 from deskmate.analysis.symbols import Symbol
 from deskmate.analysis.target_syntax import is_name, spellings
 from deskmate.analysis.targets import Target, Targets, check_lines
-from deskmate.analysis.usages import UsageFinder
 from deskmate.base.errors import Ambiguous, BadInput, Denied, DeskmateError, NotFound, Refused, Shifted, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
@@ -45,14 +42,20 @@ class EditEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     delete: bool = False
 
 
-class EditPlanner:
-    def __init__(
-        self, drafts: Drafts, store: Store, targets: Targets, finder: UsageFinder, navigator: Navigator
-    ) -> None:
-        self._drafts, self._store, self._targets, self._finder = drafts, store, targets, finder
-        self._navigator = navigator
+class PlannedEdit(NamedTuple):
+    """A plan, with the symbols that it deletes, whose uses have yet to be checked."""
 
-    async def plan(self, entries: Sequence[EditEntry]) -> Plan:
+    plan: Plan
+    deleted_symbols: list[Target]
+
+
+class EditPlanner:
+    """Checks each entry, and joins them into one plan."""
+
+    def __init__(self, drafts: Drafts, store: Store, targets: Targets, navigator: Navigator) -> None:
+        self._drafts, self._store, self._targets, self._navigator = drafts, store, targets, navigator
+
+    async def plan(self, entries: Sequence[EditEntry]) -> PlannedEdit:
         batch = _Batch(self._drafts.new(), self._store, self._targets, self._navigator)
         for number, entry in enumerate(entries, 1):
             try:
@@ -61,25 +64,7 @@ class EditPlanner:
                 if len(entries) == 1:
                     raise
                 raise type(error)(f"nothing was changed. Edit {number} of {len(entries)}: {error}") from None
-        for target in batch.deleted_symbols:
-            await self._check_unused(target, batch)
-        return batch.finish()
-
-    async def _check_unused(self, target: Target, batch: "_Batch") -> None:
-        usages = await self._finder.find(target)
-        label = target.symbols[0].label
-        if usages.gaps:
-            raise Refused(f"{label} was not deleted, since its uses cannot all be found: {usages.gaps[0]}")
-        uses = (usages.confirmed | usages.unconfirmed) - {
-            place for place in usages.declarations if not is_attribute(place)
-        }
-        if left := sorted(place for place in uses if not batch.removes(place)):
-            lines = [f"{p.label} {p.document.line(p.line).strip()[:120]}" for p in left]
-            state = "is still used" if usages.confirmed.intersection(left) else "may still be used"
-            raise Refused(
-                f"{label} {state}, so nothing was changed. Remove the uses in the same call, or replace it with "
-                f'new="" and its rev:\n{some(list(dict.fromkeys(lines)), _SHOWN, chr(10))}'
-            )
+        return PlannedEdit(batch.finish(), batch.deleted_symbols)
 
 
 class _Batch:
@@ -103,13 +88,6 @@ class _Batch:
             await self._change(entry)
         else:
             raise BadInput(f"an edit is one of {_FORMS}")
-
-    def removes(self, place: Place) -> bool:
-        """Whether a mention goes with this edit."""
-        path = place.document.path
-        return self._is_deleted(path) or any(
-            span.holds(place.span.start) and place.text not in new for span, new in self._edits.get(path, ())
-        )
 
     def finish(self) -> Plan:
         for path, edits in self._edits.items():

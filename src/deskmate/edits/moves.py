@@ -49,7 +49,7 @@ class Mover:
             self._relink(draft, source, path)
         for path in move.created:
             draft.create(path)
-        return Refactoring(draft.plan(), [*notes, *left_or_gaps(left, gaps)])
+        return Refactoring(draft.plan(), notes, left_lines(left, gaps))
 
     async def _file(self, given: str) -> str:
         target = await self._targets.resolve(given)
@@ -113,8 +113,3 @@ class Mover:
 def _shifted(span: Span, edits: list[TextEdit]) -> Span:
     shift = sum(len(new) - (other.end - other.start) for other, new in edits if other.end <= span.start)
     return Span(span.start + shift, span.end + shift)
-
-
-def left_or_gaps(left: list[Occurrence], gaps: list[str]) -> list[str]:
-    lines = left_lines(left)
-    return [*(line for line in lines if not gaps or line != "nothing left"), *(f"left: {gap}" for gap in gaps)]

@@ -7,7 +7,7 @@ from deskmate.languages.files import FileSet, joined, relative_path
 from deskmate.languages.imports import Import
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
-from deskmate.languages.rules import LanguageRules
+from deskmate.languages.rules import C_NAME, LanguageRules
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.positions import Span
@@ -77,6 +77,10 @@ def _is_c(language_id: str) -> bool:
 class CRules(LanguageRules):
     """An include takes all that its header has. A file can also declare another's function, with no include."""
 
+    name_pattern = C_NAME
+    named_by_strings = ()
+    has_virtual_methods = True
+
     def imports(self, source: Parsed) -> list[Import]:
         found = []
         for include in source.captures("imports").get("statement", ()):
@@ -88,6 +92,13 @@ class CRules(LanguageRules):
 
     def modules(self, files: FileSet) -> CModules:
         return CModules(files)
+
+    def is_virtual(self, source: Parsed, method: Span) -> bool:
+        name = source.node_at(method)
+        declaration = name.closest("field_declaration", "function_definition", "declaration") if name else None
+        declarator = name.closest("function_declarator") if name else None
+        parts = (part for node in (declaration, declarator) if node for part in node.all_children)
+        return any(part.kind in ("virtual", "virtual_specifier") for part in parts)
 
     def reference_finder(self, move: Move) -> ReferenceFinder:
         return CReferences(move)

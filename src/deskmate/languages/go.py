@@ -8,9 +8,10 @@ from functools import cached_property
 from deskmate.base.errors import Refused
 from deskmate.languages.files import FileSet, joined, relative_path
 from deskmate.languages.imports import Import
+from deskmate.languages.mentions import Mention, Role
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
-from deskmate.languages.rules import LanguageRules
+from deskmate.languages.rules import C_NAME, LanguageRules
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
@@ -104,6 +105,9 @@ class GoRules(LanguageRules):
     """With no alias an import's binding is taken to be the last part of its path, as is the custom."""
 
     knows_imports = True
+    name_pattern = C_NAME
+    named_by_strings = ()
+    implements_by_shape = True
 
     def imports(self, source: Parsed) -> list[Import]:
         found = []
@@ -123,6 +127,26 @@ class GoRules(LanguageRules):
 
     def modules(self, files: FileSet) -> GoModules:
         return GoModules(files)
+
+    def mention(self, source: Parsed, span: Span) -> Mention:
+        mention = super().mention(source, span)
+        if mention.role is Role.STRING and source.text.endswith('ByName("', 0, span.start):  # as `reflect` has it
+            mention.role = Role.MEMBER
+        return mention
+
+    def build_unit(self, path: str, source: Parsed, name: str) -> tuple[str, ...]:
+        """The folder and the package of a file that may be left out of some builds."""
+        clause = (
+            next((node for node in source.root.children if node.kind == "package_clause"), None)
+            if source.root
+            else None
+        )
+        if not clause or name in ("init", "_"):
+            return ()
+        folder, file = os.path.split(path)
+        head = source.text[: clause.start]
+        constrained = "_" in file.removesuffix("_test.go") or "//go:build" in head
+        return (folder, clause.text) if constrained and "//go:build ignore" not in head else ()
 
     def reference_finder(self, move: Move) -> ReferenceFinder:
         return GoReferences(move) if any(path.endswith(".go") for path in move.files) else ReferenceFinder(move)

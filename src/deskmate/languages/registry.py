@@ -5,6 +5,7 @@ from deskmate.languages.go import GoRules
 from deskmate.languages.javascript.rules import JavaScriptRules
 from deskmate.languages.python.rules import PythonRules
 from deskmate.languages.rules import LanguageRules
+from deskmate.languages.rust import RustRules
 from deskmate.syntax.table import language_for
 
 _BY_FAMILY: dict[str, LanguageRules] = {
@@ -12,6 +13,7 @@ _BY_FAMILY: dict[str, LanguageRules] = {
     "go": GoRules(),
     "javascript": JavaScriptRules(),
     "python": PythonRules(),
+    "rust": RustRules(),
 }
 _DEFAULT = LanguageRules()
 

@@ -1,19 +1,42 @@
 """The protocol between a language and the rest of deskmate."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
+from deskmate.languages.mentions import (
+    Call,
+    ComputedName,
+    Definition,
+    Kind,
+    Mention,
+    Signature,
+    TypeShape,
+    plain_mention,
+)
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Move, ReferenceFinder
+from deskmate.syntax.declarations import CALLABLES, TYPES
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
+from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+
+C_NAME = re.compile(r"(?:r#|[#'])?(?!\d)[\w$]{1,200}")
 
 
 class LanguageRules:
     """A language with no class of its own has these defaults, which claim to know nothing."""
 
     knows_imports = False  # if not, any file may reach any other
+    name_pattern = re.compile(r"(?:r#|[#'@])?(?!\d)[\w$-]{1,200}[?!]?")  # a language server knows the exact rule
+    named_by_strings: tuple[Kind, ...] = (Kind.GLOBAL, Kind.MEMBER, Kind.OTHER)  # what a program can look up so
+    knows_scopes = False  # `mentions` gives each variable's scope and each member's class; a rename needs no server
+    implements_by_shape = False  # a type need not name the interfaces that it implements
+    has_virtual_methods = False
+    renames_stop_at_exports = False  # its server keeps the old name alive, as in `export { new as old }`
+    computing_signs: tuple[str, ...] = ()  # a file that looks up computed names has one of these
 
     def imports(self, source: Parsed) -> list[Import]:
         """In order, at any depth."""
@@ -44,3 +67,96 @@ class LanguageRules:
     def reference_finder(self, move: Move) -> ReferenceFinder | None:
         """None leaves the move to a language server."""
         return None
+
+    # The mentions of a name.
+
+    def mentions(self, source: Parsed, name: str) -> list[Mention]:
+        """One for each occurrence of the whole word. The source may be a guest's."""
+        return [self.mention(source, span) for span in occurrences(source.text, name, None, source.language.word)]
+
+    def mention(self, source: Parsed, span: Span) -> Mention:
+        return plain_mention(source, span)
+
+    def definition(self, source: Parsed, mention: Mention) -> Definition:
+        """What the outline does not list is taken for a local, if it is in a function. The caller checks that."""
+        around = source.enclosing(mention.span.start)
+        if around and around.name_span.holds(mention.span.start):
+            is_type, is_callable = around.kind in TYPES, around.kind in CALLABLES
+            if len(around.path) == 1:
+                return Definition(Kind.GLOBAL, is_type=is_type, is_callable=is_callable)
+            owner = around.parent.name_span if around.parent and around.parent.kind in TYPES else None
+            return Definition(Kind.MEMBER, None, owner, is_type, is_callable, is_field=not is_type and not is_callable)
+        if around and around.kind in CALLABLES and not source.text.endswith((".", "->"), 0, mention.span.start):
+            return Definition(Kind.LOCAL, around.span)
+        return Definition(Kind.OTHER)
+
+    def signature_at(self, source: Parsed, name: Span) -> Signature | None:
+        return None
+
+    def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
+        return None
+
+    def module_of_receiver(self, source: Parsed, mention: Mention) -> str:
+        """The module that a member is asked of, if an import says so."""
+        return ""
+
+    def spreading_calls(self, source: Parsed) -> list[Call]:
+        """Those that take keywords from a mapping."""
+        return []
+
+    def computed_names(self, source: Parsed, name: str) -> Iterable[ComputedName]:
+        """At least those that fit the name."""
+        return ()
+
+    def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:
+        """The words that the language derives from a declaration's name."""
+        return set()
+
+    def respelled(self, spelling: str, old: str, new: str) -> str | None:
+        """One of those, after a rename. None for any other text."""
+        return None
+
+    # Declarations that belong together.
+
+    def module_word(self, path: str) -> str:
+        """The name by which code mentions a file. Empty if it does not."""
+        return ""
+
+    def is_stub(self, path: str) -> bool:
+        """Whether a file only describes another."""
+        return False
+
+    def stubs_beside(self, path: str) -> tuple[str, ...]:
+        """Where a file's own stub would be."""
+        return ()
+
+    def sources_of(self, stub: str, modules: Modules) -> tuple[str, ...]:
+        return ()
+
+    def is_built(self, path: str) -> bool:
+        """Whether a file's declarations may have been generated from the project's own source."""
+        return False
+
+    def is_inherited(self, member: str) -> bool:
+        """False for a member that is each class's own."""
+        return True
+
+    def is_virtual(self, source: Parsed, method: Span) -> bool:
+        return False
+
+    def build_unit(self, path: str, source: Parsed, name: str) -> tuple[str, ...]:
+        """The same for files that may each declare a name for a different platform. Empty for any other."""
+        return ()
+
+    # New names.
+
+    def is_name(self, name: str, kind: Kind) -> bool:
+        return bool(self.name_pattern.fullmatch(name))
+
+    def is_special(self, name: str) -> bool:
+        """Whether the language itself uses a member or a variable of this name."""
+        return False
+
+    def is_class_private(self, name: str) -> bool:
+        """Whether the name means something else in each class."""
+        return False

@@ -32,9 +32,32 @@ class Occurrence:
     reason: str = ""  # a few words on why it is unconfirmed or suspect
     suspicion: Suspicion = Suspicion.NONE
     template: str = "{new}"  # what a rename writes here; it may use `{old}` too
-    builtin: bool = False  # it is unrelated only because the language itself has that name
+    is_foreign: bool = False  # it is unrelated because it means a builtin, or something else outside the project
+    is_counted: bool = True  # false for a hint, which is no mention of the name
 
     @property
     def is_open(self) -> bool:
         """Whether it is the caller's to decide what a refactor does here."""
         return self.verdict in (Verdict.UNCONFIRMED, Verdict.TEXT)
+
+
+def confirmed(place: Place, template: str = "{new}") -> Occurrence:
+    return Occurrence(place, Verdict.CONFIRMED, template=template)
+
+
+def unconfirmed(place: Place, reason: str) -> Occurrence:
+    return Occurrence(place, Verdict.UNCONFIRMED, reason)
+
+
+def unrelated(place: Place) -> Occurrence:
+    return Occurrence(place, Verdict.UNRELATED)
+
+
+def suspect(place: Place, reason: str) -> Occurrence:
+    """Too unlikely to stop for, and too likely to keep quiet about."""
+    return Occurrence(place, Verdict.TEXT, reason, Suspicion.STRING)
+
+
+def hint(place: Place, reason: str) -> Occurrence:
+    """As `suspect`, at something other than the name."""
+    return Occurrence(place, Verdict.TEXT, reason, Suspicion.STRING, is_counted=False)

@@ -1,22 +1,36 @@
 """JavaScript's and TypeScript's side of the protocol."""
 
+import re
 from collections.abc import Collection
 
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
+from deskmate.languages.javascript import roles
 from deskmate.languages.javascript.imports import add_import, read_exports, read_imports, remove_imports
 from deskmate.languages.javascript.modules import JavaScriptModules
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
+from deskmate.languages.mentions import Definition, Kind, Mention, TypeShape, word_set
 from deskmate.languages.moves import Move, ReferenceFinder
-from deskmate.languages.rules import LanguageRules
+from deskmate.languages.rules import C_NAME, LanguageRules
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
+from deskmate.text.positions import Span
+
+_BUILT = re.compile(r"[/\\](?:dist|build|out)[/\\].*\.d\.[cm]?ts\Z")
+# TypeScript checks no name. A member may have one of these.
+_RESERVED = word_set(
+    "break case catch class const continue debugger default delete do else enum export extends false finally for "
+    "function if import in instanceof new null return super switch this throw true try typeof var void while with"
+)
 
 
 class JavaScriptRules(LanguageRules):
     """JavaScript and TypeScript, with JSX."""
 
     knows_imports = True
+    name_pattern = C_NAME
+    named_by_strings = (Kind.MEMBER, Kind.OTHER)
+    renames_stop_at_exports = True
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)
@@ -39,3 +53,18 @@ class JavaScriptRules(LanguageRules):
     def reference_finder(self, move: Move) -> ReferenceFinder:
         is_python = all(path.endswith((".py", ".pyi")) for path in move.files)
         return ReferenceFinder(move) if is_python else JavaScriptReferences(move)
+
+    def mention(self, source: Parsed, span: Span) -> Mention:
+        return roles.mention_at(source, span) if source.tree else super().mention(source, span)
+
+    def definition(self, source: Parsed, mention: Mention) -> Definition:
+        return roles.definition_of(source, mention) if source.tree else Definition(Kind.OTHER)
+
+    def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
+        return roles.type_at(source, name)
+
+    def is_built(self, path: str) -> bool:
+        return bool(_BUILT.search(path)) and "node_modules" not in path
+
+    def is_name(self, name: str, kind: Kind) -> bool:
+        return super().is_name(name, kind) and not (name in _RESERVED and kind in (Kind.GLOBAL, Kind.LOCAL))

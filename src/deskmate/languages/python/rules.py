@@ -1,22 +1,30 @@
 """Python's side of the protocol."""
 
-from collections.abc import Collection
+import keyword
+import os
+from collections.abc import Collection, Iterable
 
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
+from deskmate.languages.mentions import Call, ComputedName, Definition, Kind, Mention, Signature, TypeShape
+from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Move, ReferenceFinder
+from deskmate.languages.python import calls, conventions, definitions, roles
 from deskmate.languages.python.imports import add_import, read_exports, read_imports, remove_imports
-from deskmate.languages.python.modules import EXTENSIONS, PythonModules
+from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.moves import PythonReferences, companions, package_markers
 from deskmate.languages.rules import LanguageRules
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
+from deskmate.text.positions import Span
 
 
 class PythonRules(LanguageRules):
     """Python, with its stubs."""
 
     knows_imports = True
+    knows_scopes = True
+    computing_signs = conventions.COMPUTING_SIGNS
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)
@@ -42,3 +50,68 @@ class PythonRules(LanguageRules):
     def reference_finder(self, move: Move) -> ReferenceFinder:
         has_modules = any(path.endswith(EXTENSIONS) for path in move.files)
         return PythonReferences(move) if has_modules else ReferenceFinder(move)
+
+    def mentions(self, source: Parsed, name: str) -> list[Mention]:
+        if source.language.id == "ipynb":
+            return roles.notebook_mentions(source.text, name)
+        parsed = source if source.language.family == "python" else Parsed(source.text, "python")
+        return roles.mentions_in(parsed, name) if parsed.tree else super().mentions(source, name)
+
+    def definition(self, source: Parsed, mention: Mention) -> Definition:
+        return definitions.definition_of(source, mention) if source.tree else Definition(Kind.OTHER)
+
+    def signature_at(self, source: Parsed, name: Span) -> Signature | None:
+        return definitions.signature_at(source, name)
+
+    def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
+        return definitions.type_at(source, name)
+
+    def module_of_receiver(self, source: Parsed, mention: Mention) -> str:
+        return roles.module_of_receiver(source, mention)
+
+    def spreading_calls(self, source: Parsed) -> list[Call]:
+        return calls.spreading_calls(source)
+
+    def computed_names(self, source: Parsed, name: str) -> Iterable[ComputedName]:
+        return conventions.computed_names(source, name)
+
+    def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:
+        return conventions.mangled_spellings(source, declaration)
+
+    def respelled(self, spelling: str, old: str, new: str) -> str | None:
+        return conventions.respelled(spelling, old, new)
+
+    def module_word(self, path: str) -> str:
+        return os.path.basename(key_of(path))
+
+    def is_stub(self, path: str) -> bool:
+        return path.endswith(".pyi")
+
+    def stubs_beside(self, path: str) -> tuple[str, ...]:
+        return (f"{path}i",) if path.endswith(".py") else ()
+
+    def sources_of(self, stub: str, modules: Modules) -> tuple[str, ...]:
+        """The file beside it, or else the module that some end of its path names, as `shop-stubs/till.pyi` does."""
+        if stub[:-1] in modules.files.paths:
+            return (stub[:-1],)
+        folders = os.path.relpath(key_of(stub), modules.files.root).split(os.sep)
+        parts = [folder.removesuffix("-stubs") for folder in folders]
+        for start in range(len(parts)):
+            files = modules.resolve(".".join(parts[start:]), stub) + modules.resolve(".".join(parts[start:]), "")
+            if sources := [path for path in files if not self.is_stub(path)]:
+                return (sources[0],)
+            if os.path.join(modules.files.root, *folders[: start + 1], "__init__.py") in modules.files.paths:
+                break  # it is a module of that package, with no source
+        return ()
+
+    def is_inherited(self, member: str) -> bool:
+        return not member.startswith("__")
+
+    def is_name(self, name: str, kind: Kind) -> bool:
+        return name.isidentifier() and not keyword.iskeyword(name)
+
+    def is_special(self, name: str) -> bool:
+        return name.startswith("__") and name.endswith("__")
+
+    def is_class_private(self, name: str) -> bool:
+        return conventions.is_private(name)

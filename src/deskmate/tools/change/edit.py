@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from deskmate.edits.choices import left_lines
+from deskmate.edits.deletes import DeletedSymbols
 from deskmate.edits.edit_requests import EditEntry, EditPlanner
 from deskmate.edits.editing import Editing
 from deskmate.settings.source import Root
@@ -20,10 +22,14 @@ class EditArguments(Arguments, frozen=True):
 
 
 @tool("edit", kind=CallKind.CHANGE, read_only=False, destructive=True)
-async def edit(arguments: EditArguments, root: Root, planner: EditPlanner, editing: Editing) -> str:
+async def edit(
+    arguments: EditArguments, root: Root, planner: EditPlanner, symbols: DeletedSymbols, editing: Editing
+) -> str:
     """Change files, all or nothing, and learn which errors that caused or fixed anywhere in the project. Each edit is:
     {target, old, new, all?} replaces literal text that matches once; {target, rev, new} replaces a symbol, lines or
     file, with the rev from `read`; {target, new, insert} adds lines; {target, new} creates a file;
     {target, delete: true} deletes a file, folder or unused symbol. All refer to the text before the call."""
-    plan = await planner.plan(arguments.edits)
-    return report(await editing.apply(plan, dry_run=arguments.dry_run, save=arguments.save), root)
+    plan, deleted_symbols = await planner.plan(arguments.edits)
+    left = await symbols.check(deleted_symbols, plan)
+    answer = report(await editing.apply(plan, dry_run=arguments.dry_run, save=arguments.save), root)
+    return "\n".join([answer, *left_lines(left)]) if deleted_symbols else answer

@@ -4,23 +4,24 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from deskmate.analysis.relations import Relations
 from deskmate.analysis.targets import Targets, check_lines
 from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
-from deskmate.edits import choices
 from deskmate.edits.actions import Actions
+from deskmate.edits.choices import Choice, Unconfirmed, Undecided
 from deskmate.edits.editing import Editing
 from deskmate.edits.moves import Mover
-from deskmate.edits.rename import Choice, Renamer, Undecided
+from deskmate.edits.rename import Renamer
 from deskmate.lsp.actions import Action
 from deskmate.settings.source import Root
 from deskmate.text.positions import Span
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import grouped
 from deskmate.tools.change.report import report
-from deskmate.tools.source import place_rows
 from deskmate.tools.tool import Answer, Arguments, CallKind, tool
+from deskmate.tools.unconfirmed import unconfirmed_rows
 
 _LISTED = 60
 
@@ -32,7 +33,7 @@ class RefactorArguments(Arguments, frozen=True):
     rename: Annotated[str | None, Meta(description="The symbol's new name")] = None
     move_to: Annotated[str | None, Meta(description="The file's or folder's new path")] = None
     action: Annotated[str | None, Meta(description="format, list, or a code action's title")] = None
-    unconfirmed: Annotated[Choice | None, Meta(description="For hits that cannot be tied to the symbol")] = None
+    unconfirmed: Annotated[Unconfirmed | None, Meta(description="For hits that cannot be tied to the symbol")] = None
     include: Annotated[tuple[str, ...], Meta(description="Lines, files or folders whose hits also change")] = ()
     dry_run: bool = False
 
@@ -87,6 +88,7 @@ async def refactor(
     mover: Mover,
     actions: ActionRunner,
     editing: Editing,
+    relations: Relations,
 ) -> str | Answer:
     """Rename a symbol everywhere (overrides too), move a file or folder and update imports, format, or apply a code
     action such as a quick fix. Give one of rename, move_to, action. All or nothing; answers like `edit`."""
@@ -94,20 +96,14 @@ async def refactor(
         raise BadInput("give exactly one of `rename`, `move_to` and `action`")
     if arguments.action:
         return await actions.run(arguments.target, arguments.action.strip(), arguments.dry_run)
-    if arguments.move_to:
-        try:
-            choice = choices.Choice(arguments.unconfirmed, arguments.include)
+    choice = Choice(arguments.unconfirmed, arguments.include)
+    try:
+        if arguments.move_to:
             result = await mover.plan(arguments.target, arguments.move_to, choice)
-        except choices.Undecided as error:
-            rows = place_rows(sorted(hit.place for hit in error.unconfirmed))
-            return Answer(grouped(f"{error}. Unconfirmed:", rows, 0), failed=True)
-    elif arguments.include:
-        raise BadInput("`include` goes with `move_to`")
-    else:
-        target = await targets.identifier(arguments.target)
-        try:
-            result = await renamer.plan(target, (arguments.rename or "").strip(), arguments.unconfirmed)
-        except Undecided as error:
-            listing = grouped(f"{error}. `usages` pages them. Unconfirmed:", place_rows(error.places), 0)
-            return Answer(listing, failed=True)
-    return report(await editing.apply(result.plan, dry_run=arguments.dry_run), root, result.notes)
+        else:
+            target = await targets.identifier(arguments.target)
+            result = await renamer.plan(target, (arguments.rename or "").strip(), choice)
+    except Undecided as error:
+        return Answer(grouped(str(error), await unconfirmed_rows(error.unconfirmed, relations), 0), failed=True)
+    outcome = await editing.apply(result.plan, dry_run=arguments.dry_run)
+    return "\n".join([report(outcome, root, result.notes), *result.left])

@@ -1,0 +1,287 @@
+"""Verdicts on code. The syntax settles what it can, and the language server is asked about the rest."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed, unrelated
+from deskmate.analysis.ledger.origins import Origins, Trail
+from deskmate.analysis.ledger.rivals import Rivals
+from deskmate.analysis.ledger.sources import mention_at, type_at
+from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.places import Place
+from deskmate.base.tasks import gather
+from deskmate.documents.document import Document
+from deskmate.languages.mentions import Kind, Mention, Role
+from deskmate.text.positions import Span
+
+Book = dict[Place, Occurrence]
+_LOOKUP_LIMIT = 20_000
+_BATCH = 500
+_UNKNOWN_RECEIVER = "the object's type is unknown"
+_UNRESOLVED = "the language server cannot resolve these"
+
+
+class CodeVerdicts:
+    """Give it each file with `read`, then call `settle`. It writes into the book, which starts with the references."""
+
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, book: Book) -> None:
+        self._subject, self._lookups, self._origins, self._book = subject, lookups, origins, book
+        self._owners = set(subject.family.owners)
+        self._questions: dict[Place, Mention] = {}
+        self._follows: dict[Place, list[Place]] = {}  # a hit, and the hits whose verdict it takes
+        self._variables: list[dict[Place, Mention]] = []
+        self._rivals: dict[Place, Place] = {}  # another declaration of the name, and its type
+
+    def read(self, document: Document, mentions: list[Mention], *, is_guest: bool) -> None:
+        """`is_guest` if no server reads the file."""
+        variables: dict[Span | None, dict[Place, Mention]] = {}
+        instances: dict[Span, Place] = {}
+        for mention in mentions:
+            place = Place(document, mention.span)
+            is_variable = mention.role is Role.VARIABLE or (mention.binds and mention.role is not Role.MEMBER)
+            if is_variable and self._subject.kind not in (Kind.MEMBER, Kind.OTHER):
+                variables.setdefault(mention.scope, {})[place] = mention
+            if place in self._book or (mention.role is Role.VARIABLE and place in variables.get(mention.scope, ())):
+                continue
+            if found := self._by_syntax(place, mention):
+                self._book[place] = found
+            elif is_guest or mention.quoted or not self._lookups.served:
+                self._ask_receiver_or_doubt(place, mention, is_guest)
+            elif mention.owner and not mention.binds and instances.setdefault(mention.owner, place) != place:
+                self._follows[place] = [instances[mention.owner]]  # one question settles each `self.name` of a class
+            else:
+                self._questions[place] = mention
+        for group in variables.values():
+            self._read_variable(group, is_guest)
+
+    async def settle(self, has_moved_on: Callable[[str], bool]) -> None:
+        questions = list(self._questions.items())
+        for start in range(0, min(len(questions), _LOOKUP_LIMIT), _BATCH):
+            await gather(self._ask(place, mention) for place, mention in questions[start : start + _BATCH])
+        for place, _ in questions[_LOOKUP_LIMIT:]:
+            self._book[place] = unconfirmed(place, "the name is too common to look each one up")
+        # The server may have had another text of these, so its "no" counts for nothing there.
+        moved = set(filter(has_moved_on, {place.document.path for place in self._questions}))
+        for place in self._questions if moved else ():
+            if place.document.path in moved and not self._is(place, Verdict.CONFIRMED):
+                self._book[place] = unconfirmed(place, "the file changed during the search")
+        await self._judge_rivals()
+        self._spread()
+        for group in self._variables:
+            self._keep_variable_whole(group)
+
+    def _is(self, place: Place, verdict: Verdict) -> bool:
+        return place in self._book and self._book[place].verdict is verdict
+
+    # By syntax.
+
+    def _by_syntax(self, place: Place, mention: Mention) -> Occurrence | None:
+        kind = self._subject.kind
+        if self._subject.is_scoped:
+            return self._for_local(place, mention)
+        if kind is Kind.GLOBAL:
+            return self._for_global(place, mention)
+        return self._for_member(place, mention) if kind is Kind.MEMBER else None
+
+    def _for_local(self, place: Place, mention: Mention) -> Occurrence | None:
+        subject, role = self._subject, mention.role
+        if role is Role.KEYWORD:
+            return unrelated(place) if mention.call else None
+        if subject.encloses(place) and (role in (Role.CODE, Role.BARE) or mention.shorthand):
+            return None
+        if role is Role.CODE and subject.kind is Kind.PARAMETER and place.after(20).lstrip().startswith("="):
+            return unconfirmed(place, "in code that does not parse")
+        return unrelated(place)
+
+    def _for_global(self, place: Place, mention: Mention) -> Occurrence | None:
+        role = mention.role
+        if role is Role.KEY and mention.module:
+            return unconfirmed(place, "a key in a mock of a module")
+        if role is Role.MODULE or mention.call or mention.owner or (role is Role.KEY and not mention.shorthand):
+            return unrelated(place)
+        if mention.module and self._lookups.served:
+            return self._by_trail(place, self._origins.of_import(mention.module, place.text, place.document.path))
+        return None
+
+    def _by_trail(self, place: Place, trail: Trail) -> Occurrence | None:
+        if trail.passed & self._subject.identities:
+            return confirmed(place)
+        return unrelated(place) if trail.is_whole else None
+
+    def _for_member(self, place: Place, mention: Mention) -> Occurrence | None:
+        role = mention.role
+        if role in (Role.VARIABLE, Role.BARE, Role.MODULE) or (role is Role.IMPORT and mention.module):
+            return unrelated(place)
+        if role is Role.KEYWORD and mention.call:
+            return None if self._subject.is_record and not mention.call.is_inert else unrelated(place)
+        if mention.owner and self._lookups.served:
+            owner = Place(place.document, mention.owner)
+            if owner in self._owners and self._subject.rules.knows_scopes:
+                return confirmed(place)
+            if mention.binds or mention.scope:
+                self._rivals[place] = owner
+                return unrelated(place)
+        return None
+
+    def _ask_receiver_or_doubt(self, place: Place, mention: Mention, is_guest: bool) -> None:
+        if not self._lookups.served:
+            self._book[place] = unconfirmed(place, "no language server")
+        elif is_guest:
+            self._book[place] = unconfirmed(place, "in a file that the language server does not read")
+        elif mention.receiver or mention.owner:
+            self._questions[place] = mention
+        else:
+            self._book[place] = unconfirmed(place, "a string that may be evaluated")
+
+    def _read_variable(self, group: dict[Place, Mention], is_guest: bool) -> None:
+        """All mentions of one variable stand or fall together."""
+        subject, book = self._subject, self._book
+        (first, mention), *_ = group.items()
+        own = [place for place, each in group.items() if each.role is Role.VARIABLE and place not in book]
+        self._variables.append(group)
+        if not own:
+            return
+        head = own[0]
+        self._follows |= {place: [head] for place in own[1:]}
+        self._follows[head] = [place for place in group if place != head]
+        if subject.is_scoped:
+            if (first.document.path, mention.scope) in subject.scopes:
+                book[head] = confirmed(head)
+        elif any(self._is(place, Verdict.CONFIRMED) for place in group):
+            return
+        elif subject.definition.is_injected and any(each.is_parameter for each in group.values()):
+            book[head] = unconfirmed(head, "a parameter that may be given this fixture")
+        elif not any(each.binds for each in group.values()):
+            self._read_unbound(head, group[head], is_guest)
+        elif not mention.scope and (sources := self._origins.sources_of(first.document.path)):
+            is_declared = any(each.binds and not each.module for each in group.values())
+            if is_declared and not self._origins.trail(sources, subject.name).is_whole:
+                book[head] = unconfirmed(head, "in a stub, for a name whose source cannot be followed")
+
+    def _read_unbound(self, place: Place, mention: Mention, is_guest: bool) -> None:
+        """A builtin, or a name from `import *`."""
+        trail = self._origins.trail((place.document.path,), place.text)
+        if self._lookups.served and (found := self._by_trail(place, trail)):
+            self._book[place] = found
+        elif is_guest or mention.quoted or not self._lookups.served:
+            self._ask_receiver_or_doubt(place, mention, is_guest)
+        else:
+            self._questions[place] = mention
+
+    def _keep_variable_whole(self, group: dict[Place, Mention]) -> None:
+        """A variable that is ours may also be bound to something else, as in the fallback of an import."""
+        if self._subject.definition.is_injected or not any(self._is(place, Verdict.CONFIRMED) for place in group):
+            return
+        for place, mention in group.items():
+            if mention.role is not Role.VARIABLE and self._is(place, Verdict.UNRELATED):
+                is_package = place.after(1) == "."
+                aliased = confirmed(place, "{old} as {new}")
+                self._book[place] = unconfirmed(place, "it binds the same variable") if is_package else aliased
+            elif mention.is_parameter and not self._subject.is_scoped:
+                self._book[place] = unconfirmed(place, "a parameter that is the same variable")
+
+    # By the language server.
+
+    async def _ask(self, place: Place, mention: Mention) -> None:
+        if mention.quoted:
+            self._book[place] = await self._by_receiver(place, mention)
+            return
+        locations = await self._lookups.locate_definition(place)
+        in_project = [where for where in locations if self._lookups.may_hold(where.path)]
+        targets = self._lookups.navigator.places(in_project)
+        if any(target in self._subject.family.members for target in targets):
+            self._book[place] = confirmed(place)
+        elif mention.unparsed:
+            self._book[place] = unconfirmed(place, "in code that does not parse")
+        elif not locations or self._is_dead_end(place, mention, targets, [where.path for where in locations]):
+            self._book[place] = self._unresolved(place, mention)
+        else:
+            self._follows.setdefault(place, []).extend(target for target in targets if target != place)
+            if mention.role is not Role.IMPORT and not targets:
+                self._book[place] = replace(unrelated(place), is_foreign=True)
+
+    def _is_dead_end(self, place: Place, mention: Mention, targets: list[Place], paths: list[str]) -> bool:
+        """An import that a server cannot follow is its own definition, and so is a key that no type declares."""
+        if mention.role is Role.KEY and self._subject.kind is Kind.MEMBER:
+            return len(targets) == len(paths) and not any(mention_at(target).owner for target in targets)
+        if targets == [place]:
+            return mention.role is Role.IMPORT or mention.shorthand
+        return all(map(self._subject.rules.is_built, paths))
+
+    def _unresolved(self, place: Place, mention: Mention) -> Occurrence:
+        subject = self._subject
+        if mention.role is Role.MEMBER and subject.kind is Kind.GLOBAL:
+            module = subject.rules.module_of_receiver(place.document.syntax, mention)
+            trail = self._origins.of_import(module, place.text, place.document.path) if module else Trail()
+            if found := self._by_trail(place, trail):
+                return found
+            if module:
+                return unconfirmed(place, _UNRESOLVED)
+        reasons = {Role.MEMBER: _UNKNOWN_RECEIVER, Role.KEY: "a key in an object that may stand in for its type"}
+        reasons[Role.KEYWORD] = "a keyword that may name it"
+        return unconfirmed(place, reasons.get(mention.role, _UNRESOLVED))
+
+    async def _by_receiver(self, place: Place, mention: Mention) -> Occurrence:
+        """For a lookup by name, such as `getattr(shop, "total")`."""
+        subject, family = self._subject, self._subject.family
+        if mention.owner:
+            owner = Place(place.document, mention.owner)
+            shape = type_at(owner)
+            if shape and subject.name in shape.members:
+                self._rivals[place] = owner
+                return unrelated(place)
+        receiver = Place(place.document, mention.receiver) if mention.receiver else None
+        targets = await self._lookups.related("definition", receiver) if receiver else []
+        for target in targets:
+            if not target.text:
+                trail = self._origins.trail((target.document.path,), subject.name)
+                is_other = subject.kind is Kind.MEMBER or not target.document.in_project
+                if found := self._by_trail(place, trail) or (unrelated(place) if is_other else None):
+                    return found
+            elif subject.kind is Kind.MEMBER and (target in self._owners or target in family.below):
+                return confirmed(place)
+            elif (shape := type_at(target)) and subject.name in shape.members:
+                return unrelated(place)
+        return unconfirmed(place, "looked up by name")
+
+    async def _judge_rivals(self) -> None:
+        if not self._rivals:
+            return
+        rivals = Rivals(self._subject.family.owners, self._lookups)
+        owners = list(dict.fromkeys(self._rivals.values()))
+        reasons = dict(zip(owners, await gather(map(rivals.tie, owners)), strict=True))
+        if self._subject.rules.knows_scopes:
+            reasons |= await self._sharing_a_use()
+        for place, owner in self._rivals.items():
+            if reasons[owner]:
+                self._book[place] = unconfirmed(place, reasons[owner])
+
+    async def _sharing_a_use(self) -> dict[Place, str]:
+        """The rivals that a confirmed use may mean as well, because its object has one of several types."""
+        uses = [place for place in self._book if self._is(place, Verdict.CONFIRMED) and place.before().endswith(".")]
+        uses = [place for place in uses if not place.before().endswith("self.")][:_LOOKUP_LIMIT]
+        reasons = {}
+        for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
+            held = [where for where in locations if self._lookups.may_hold(where.path)] if len(locations) > 1 else []
+            for target in self._lookups.navigator.places(held):
+                if target in self._rivals:
+                    reasons[self._rivals[target]] = f"the use at {place.label} may mean this one too"
+        return reasons
+
+    def _spread(self) -> None:
+        """Each hit that follows others is confirmed if any of them is, else unconfirmed if any is, else unrelated."""
+        book = self._book
+        followers: dict[Place, list[Place]] = {}
+        for place, leaders in self._follows.items():
+            for leader in leaders:
+                followers.setdefault(leader, []).append(place)
+        for verdict in (Verdict.CONFIRMED, Verdict.UNCONFIRMED):
+            pending = [leader for leader in followers if self._is(leader, verdict)]
+            for leader in pending:
+                for place in followers.get(leader, ()):
+                    if place not in book:
+                        book[place] = Occurrence(place, verdict, book[leader].reason)
+                        pending.append(place)
+        for place in (*self._follows, *self._questions):
+            book.setdefault(place, unrelated(place))

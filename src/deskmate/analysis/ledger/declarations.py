@@ -1,0 +1,161 @@
+"""From one declaration to all that must keep its name: overloads, stubs, overrides and other platforms."""
+
+import contextlib
+from collections.abc import Sequence
+
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.sources import members_of, mention_at, signature_at, type_at
+from deskmate.analysis.ledger.subjects import Family, Subject
+from deskmate.analysis.places import Place
+from deskmate.analysis.symbols import TYPES, Symbol
+from deskmate.base.errors import Unsupported
+from deskmate.base.tasks import gather
+from deskmate.documents.document import Document
+from deskmate.languages.mentions import Kind
+from deskmate.syntax.parsed import prepare
+from deskmate.text.positions import Span
+
+
+async def classes_sharing(lookups: Lookups, owners: Sequence[Place]) -> tuple[list[Place], list[Place]]:
+    """The classes that may give an instance of these a member: their subclasses, and the bases of all of them."""
+    below = await lookups.types("subtypes", owners)
+    listing_several = [place for place in below if not place.after().partition(")")[0].strip("(").isidentifier()]
+    await prepare(place.document.syntax for place in listing_several)
+    mixed = [place for place in listing_several if (shape := type_at(place)) and len(shape.bases) > 1]
+    return below, await lookups.types("supertypes", [*owners, *mixed])
+
+
+class TypeFamilies:
+    """For a server whose references leave out overrides, and whose type hierarchy shows them."""
+
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, documents: list[Document]) -> None:
+        self._subject, self._lookups, self._origins, self._documents = subject, lookups, origins, documents
+
+    async def find(self) -> Family:
+        subject, owner = self._subject, self._subject.definition.owner
+        if subject.kind is Kind.GLOBAL:
+            return Family(self._twins([subject.place]))
+        if not owner:
+            return Family([subject.place])
+        if subject.kind is Kind.PARAMETER:
+            return await self._of_parameter(Place(subject.place.document, owner))
+        return await self._of_member(Place(subject.place.document, owner), subject.name)
+
+    def _twins(self, places: list[Place]) -> list[Place]:
+        return self._origins.twins(places, self._documents)
+
+    async def _of_member(self, owner: Place, name: str) -> Family:
+        """From class to class that has the member. One that only uses it ties the subclasses that declare it."""
+        pending = self._twins([owner])
+        holders, family = dict.fromkeys(pending), Family()
+        while pending:
+            below, above = await classes_sharing(self._lookups, pending)
+            family.below.update(below)
+            if not self._subject.rules.is_inherited(name):
+                break
+            sharing = [place for place in (*below, *above) if place not in holders and name in place.document.text]
+            await prepare(place.document.syntax for place in sharing)
+            found = [place for place in sharing if members_of(place, name)]
+            found += self._twins([place for place in found if place.document.in_project])
+            holders |= dict.fromkeys(found)
+            pending = [place for place in found if place.document.in_project and place not in family.below]
+            pending = list(dict.fromkeys(pending))
+        family.above = await self._lookups.types("supertypes", [owner])
+        for holder in holders:
+            mentions = members_of(holder, name)
+            declared = [Place(holder.document, each.span) for each in mentions if each.binds and each.scope]
+            assigned = [Place(holder.document, each.span) for each in mentions if each.binds and not each.scope]
+            if holder.document.in_project or holder == owner:
+                family.owners.append(holder)
+                family.members += declared + assigned[:1]
+                family.bases += declared[:1] if holder in family.above else []
+            else:
+                family.foreign += (declared + assigned)[:1] or [Place(holder.document, mentions[0].span)]
+        return family
+
+    async def _of_parameter(self, function: Place) -> Family:
+        """The same parameter in overloads and overrides. If a base calls it otherwise, only in those below."""
+        name, owner = self._subject.name, mention_at(function).owner
+        tree = await self._of_member(Place(function.document, owner), function.text) if owner else Family()
+        functions = self._twins([function])
+        if owner and (tree.foreign or not all(_keyword(base, name) for base in tree.bases)):
+            below = await self._lookups.types("subtypes", [Place(function.document, owner)])
+            functions += [place for place in tree.members if Place(place.document, _owner(place)) in below]
+        else:
+            functions += tree.members
+        family = Family(owners=list(dict.fromkeys(functions)), below=tree.below, above=tree.above)
+        family.members = [found for each in family.owners if (found := _keyword(each, name))]
+        family.foreign = [found for each in tree.foreign if (found := _keyword(each, name))]
+        family.members += self._twins([self._subject.place])
+        return family
+
+
+def _owner(member: Place) -> Span:
+    return mention_at(member).owner or member.span
+
+
+def _keyword(function: Place, name: str) -> Place | None:
+    signature = signature_at(function)
+    return Place(function.document, signature.parameters[name]) if signature and name in signature.keywords else None
+
+
+class ImplementationFamilies:
+    """For a server that leads from a method of an interface or a trait, or a virtual one, to all that implement it."""
+
+    def __init__(self, subject: Subject, lookups: Lookups) -> None:
+        self._rules, self._lookups, self._navigator = subject.rules, lookups, lookups.navigator
+
+    async def find(self, symbol: Symbol) -> Family:
+        is_method = len(symbol.path) > 1 and symbol.kind in ("Method", "Function")
+        family = await self._of_method(symbol) if is_method else Family([symbol.place])
+        family.members += await self._in_other_builds(symbol)
+        return family
+
+    async def _in_other_builds(self, symbol: Symbol) -> list[Place]:
+        """A package declares a name twice only in files for different platforms, which share its users."""
+        home, unit = symbol.document, self._rules.build_unit(symbol.document.path, symbol.document.syntax, symbol.name)
+        if not unit:
+            return []
+        documents = [document for document in await self._lookups.documents(symbol.name) if document.path != home.path]
+        others = [each for each in documents if self._rules.build_unit(each.path, each.syntax, symbol.name) == unit]
+        outlines = await gather(map(self._navigator.outline, others))
+        twins = [twin.place for outline in outlines for twin in outline if twin.path == symbol.path]
+        # One behind a build tag that the server lacks stays unconfirmed.
+        return [twin for twin in twins if await self._lookups.related("definition", twin)]
+
+    async def _of_method(self, symbol: Symbol) -> Family:
+        members, pending = {symbol.place: symbol}, [symbol]
+        foreign: list[Place] = []
+        while pending:
+            kin = [other for found in await gather(map(self._kin, pending)) for other in found]
+            foreign += [other.place for other in kin if not other.document.in_project]
+            pending = list({s.place: s for s in kin if s.document.in_project and s.place not in members}.values())
+            members |= {member.place: member for member in pending}
+        bases = [place for place, member in members.items() if self._is_abstract(member) and member.path != symbol.path]
+        return Family(list(members), bases, foreign)
+
+    async def _kin(self, member: Symbol) -> list[Symbol]:
+        navigator = self._navigator
+        locations = await navigator.locate("implementation", member.place)
+        if self._rules.implements_by_shape:  # from a concrete method, `implementation` leads up to interfaces
+            is_concrete = not self._is_abstract(member)
+            places = navigator.places(locations, defining=is_concrete)
+            foreign = [place for place in places if not place.document.in_project and is_concrete]
+            places = [place for place in places if place.document.in_project] + foreign[:1]
+        else:
+            places = [place for place in navigator.places(locations) if place.document.in_project]
+            with contextlib.suppress(Unsupported):
+                places += await navigator.related("declaration", member.place)
+        kin = [symbol for symbol in await gather(map(navigator.declared_at, places)) if symbol]
+        if self._rules.has_virtual_methods and member.parent and member.parent.kind in TYPES:
+            above = await self._lookups.types("supertypes", [member.parent.place])
+            bases = await gather(navigator.declared_at(place) for place in above if member.name in place.document.text)
+            kin += (child for base in bases if base for child in base.children if self._is_abstract(child))
+        return [symbol for symbol in kin if symbol.name == member.name]
+
+    def _is_abstract(self, method: Symbol) -> bool:
+        """Whether other methods can stand in for it."""
+        if self._rules.has_virtual_methods:
+            return self._rules.is_virtual(method.document.syntax, method.place.span)
+        return bool(method.parent and method.parent.kind == "Interface")

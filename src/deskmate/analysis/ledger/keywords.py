@@ -1,0 +1,256 @@
+"""Which keywords and keys reach a parameter: directly, through `**kwargs`, or from a mapping that is spread."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.occurrences import (
+    Occurrence,
+    Suspicion,
+    Verdict,
+    confirmed,
+    hint,
+    suspect,
+    unconfirmed,
+    unrelated,
+)
+from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.places import Place
+from deskmate.documents.document import Document
+from deskmate.languages.mentions import Call, Flow, Mention, Role, Signature, Use
+from deskmate.syntax.parsed import prepare
+
+_DEPTH = 12
+
+
+class Reach(IntEnum):
+    """Whether a keyword in a call arrives at the parameter."""
+
+    NO = 0
+    YES = 1
+    MAYBE = 2
+
+
+class KeywordVerdicts:
+    """Call `survey` first."""
+
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins) -> None:
+        self._subject, self._lookups, self._origins = subject, lookups, origins
+        self._parameters = set(subject.family.members)
+        self._names: set[str] = set()  # what the function is called by
+        self._classes: set[Place] = set()  # for a constructor, its class and those above and below
+        self._uses: dict[Use, list[Place]] = {}
+        self._is_open = False  # whether it can be given keywords that are not written in a call by its name
+        self._is_repeated = False  # whether a subclass's constructor has such a parameter of its own
+        self._functions: dict[Place, Reach] = {}
+        self._spreading: dict[str, bool] = {}
+
+    async def survey(self) -> None:
+        """How the function is used."""
+        family = self._subject.family
+        functions = [(place, signature) for place in family.owners if (signature := signature_at(place))]
+        classes = {Place(place.document, each.constructs) for place, each in functions if each.constructs}
+        self._names = {place.text for place in family.owners}
+        searched = set(self._names)
+        if classes:
+            self._classes = {*classes, *family.below, *(place for place in family.above if place.document.in_project)}
+            searched = {place.text for place in (*classes, *family.below)}
+            self._names |= searched
+            subclasses = [place for place in family.below if self._subject.name in place.document.text]
+            await prepare(place.document.syntax for place in subclasses)
+            self._is_repeated = any(self._repeats(place) for place in subclasses)
+        is_method = not classes and any(mention_at(place).owner for place in family.owners)
+        for name in sorted(searched if len(searched) <= _DEPTH else {place.text for place in classes}):
+            for document in await self._lookups.documents(name):
+                for mention in mentions_in(document, name).values():
+                    if not is_method or mention.role is Role.MEMBER:
+                        self._note(Place(document, mention.span), mention)
+        self._is_open = bool(self._uses or classes) or any(each.is_wrapped for _, each in functions)
+
+    def _note(self, place: Place, mention: Mention) -> None:
+        is_other_local = mention.role is Role.VARIABLE and mention.scope and not self._is_nested_in(place, mention)
+        use = Use.VALUE if mention.alias and place.document.slice(mention.alias) != place.text else mention.use
+        if use is not Use.NONE and not is_other_local:
+            self._uses.setdefault(use, []).append(place)
+
+    def _is_nested_in(self, place: Place, mention: Mention) -> bool:
+        """Whether a local variable is the function: declared there, or imported there."""
+        same = (each for each in mentions_in(place.document, place.text).values() if each.scope == mention.scope)
+        owners = self._subject.family.owners
+        return any(each.role is Role.IMPORT or Place(place.document, each.span) in owners for each in same)
+
+    def _repeats(self, subclass: Place) -> bool:
+        shape = type_at(subclass)
+        own = signature_at(Place(subclass.document, shape.constructor)) if shape and shape.constructor else None
+        return bool(own and self._subject.name in own.keywords)
+
+    @property
+    def doubts_the_server(self) -> bool:
+        """A server ties a keyword to the constructor of a variable's declared class, and not of the one it holds."""
+        return self._is_repeated
+
+    def hints(self) -> list[Occurrence]:
+        values = [] if self._classes else self._uses.get(Use.VALUE, [])
+        return [hint(place, "whoever gets this function may call it with the keyword") for place in values[:3]]
+
+    async def of_keyword(self, place: Place, mention: Mention) -> Occurrence:
+        assert mention.call
+        reach = await self._through(place.document, mention.call, (), can_ask=not mention.quoted)
+        return _verdict(place, reach, "a keyword in a call that may lead to it")
+
+    async def of_text(self, place: Place, mention: Mention) -> Occurrence | None:
+        """None for what is text inside the function."""
+        subject, document = self._subject, place.document
+        if mention.role in (Role.STRING_KEY, Role.STRING):
+            reach = await self._along(
+                document, mention.flow, (), can_ask=not mention.quoted or bool(mention.flow.calls)
+            )
+            if reach and mention.flow.calls:
+                return _verdict(place, reach, "a key that may be passed as this keyword")
+            if mention.flow.escapes and await self._is_spread_from(document):
+                return unconfirmed(place, "a string that may be passed as this keyword")
+            is_public = not any(name.startswith("_") for name in self._names if not self._classes)
+            if mention.flow.escapes and is_public and Use.SPREAD in self._uses:
+                return suspect(place, "a string that may be passed as this keyword")
+        if subject.encloses(place):
+            return None
+        if mention.role is Role.STRING_KEY or not any(name in document.text for name in self._names - _UNTELLING):
+            return unrelated(place)
+        is_code = place.after(1) in ("=", "`") or place.before().endswith("param ")
+        if mention.role is not Role.COMMENT and (is_code or mention.expected):
+            return suspect(place, "in a string")
+        suspicion = Suspicion.PROSE if is_code or subject.is_distinctive else Suspicion.NONE
+        return Occurrence(place, Verdict.TEXT, "in prose", suspicion)
+
+    async def _is_spread_from(self, document: Document) -> bool:
+        """Whether a mapping in this file may be spread into a call of the function."""
+        if document.path not in self._spreading:
+            self._spreading[document.path] = self._is_open and await self._find_spread(document)
+        return self._spreading[document.path]
+
+    async def _find_spread(self, document: Document) -> bool:
+        rules, modules = self._subject.rules, self._origins.modules
+        spreaders = {place.document for place in self._uses.get(Use.SPREAD, ())}
+        if document.language not in self._lookups.languages:
+            return any(document.path.rpartition("/")[2] in spreader.text for spreader in spreaders)
+        if not self._classes and any(place.document.path == document.path for place in self._uses.get(Use.VALUE, ())):
+            return True
+        for call in rules.spreading_calls(document.syntax):
+            if await self._through(document, call, (), can_ask=True, guess=False):
+                return True
+        imports = ((each, spreader) for spreader in spreaders for each in rules.imports(spreader.syntax))
+        return any(
+            document.path in modules.targets(each, spreader.path) and _spreads_import(spreader, each.binding)
+            for each, spreader in imports
+        )
+
+    async def _along(self, document: Document, flow: Flow, stack: tuple[Place, ...], *, can_ask: bool) -> Reach:
+        reaches = {await self._through(document, call, stack, can_ask=can_ask) for call in flow.calls}
+        if flow.escapes and (Reach.YES in reaches or (stack and Use.SPREAD in self._uses)):
+            return Reach.MAYBE
+        return Reach.MAYBE if len(reaches) > 1 else next(iter(reaches), Reach.NO)
+
+    async def _through(
+        self, document: Document, call: Call, stack: tuple[Place, ...], *, can_ask: bool, guess: bool = True
+    ) -> Reach:
+        """Without `guess`, a call of something unknown counts only if it has the function's name."""
+        is_named = call.name in self._names or not self._names.isdisjoint(call.arguments)
+        if call.is_mock_check:
+            return Reach.MAYBE if any(name in document.text for name in self._names - _UNTELLING) else Reach.NO
+        if not is_named and (not self._is_open or call.is_inert):
+            return Reach.NO
+        if not can_ask or not self._lookups.served:
+            return Reach.MAYBE if is_named else Reach.NO
+        callee = Place(document, call.span)
+        targets = await self._lookups.related("definition", callee) if call.name else []
+        is_indirect = any(not signature_at(target) and not type_at(target) for target in targets)
+        if is_indirect and all(target.document.in_project for target in targets):
+            held = await self._lookups.related("typeDefinition", callee)
+            targets = [each for each in held if each.document.in_project and (signature_at(each) or type_at(each))]
+        elif targets and not any(target.document.in_project for target in targets):
+            is_declared = any(self._has_keyword(target) for target in targets)
+            return Reach.MAYBE if is_named and not is_declared and self._may_pass_on(call) else Reach.NO
+        if not targets:
+            return Reach.MAYBE if is_named or (guess and await self._may_be_anything(call, stack)) else Reach.NO
+        reach = max([await self._into(target, stack) for target in targets])
+        if is_indirect and self._classes.intersection(targets) and (self._is_repeated or not reach):
+            return Reach.MAYBE
+        if not reach and call.name in self._names and call.is_member and not self._classes:
+            return Reach.NO if any(map(self._has_keyword, targets)) else self._if_overridden(targets)
+        return reach
+
+    def _may_pass_on(self, call: Call) -> bool:
+        """For a library's function: it is given ours, or is the end of a chain of `super()` calls."""
+        return not self._names.isdisjoint(call.arguments) or call.name in _UNTELLING
+
+    def _if_overridden(self, methods: Iterable[Place]) -> Reach:
+        """A base's method may take any keyword, where the override names this one."""
+        owners = (Place(each.document, owner) for each in methods if (owner := mention_at(each).owner))
+        return Reach.MAYBE if any(owner in self._subject.family.above for owner in owners) else Reach.NO
+
+    def _has_keyword(self, function: Place) -> bool:
+        if self._subject.name not in function.document.text:
+            return False
+        signature = signature_at(function)
+        return bool(signature and self._subject.name in signature.keywords)
+
+    async def _may_be_anything(self, call: Call, stack: tuple[Place, ...]) -> bool:
+        """A variable may hold the function. An unknown object's member is one of the project's, or a library's."""
+        if not call.is_member:
+            return True
+        for document in await self._lookups.documents(call.name):
+            for mention in mentions_in(document, call.name).values():
+                place = Place(document, mention.span)
+                if not mention.binds or mention.role is Role.IMPORT or (mention.scope and not mention.owner):
+                    continue
+                if not (signature_at(place) or type_at(place)) or await self._into(place, stack):
+                    return True
+        return False
+
+    async def _into(self, target: Place, stack: tuple[Place, ...]) -> Reach:
+        """Of a keyword that is given to a function or a class."""
+        if target in stack or not target.document.in_project:
+            return Reach.NO
+        if len(stack) > _DEPTH:
+            return Reach.MAYBE
+        if target not in self._functions:
+            if signature := signature_at(target):
+                self._functions[target] = await self._into_function(target, signature, (*stack, target))
+            else:
+                constructor = await self._constructor(target)
+                self._functions[target] = await self._into(constructor, stack) if constructor else Reach.NO
+        return self._functions[target]
+
+    async def _into_function(self, target: Place, signature: Signature, stack: tuple[Place, ...]) -> Reach:
+        name = self._subject.name
+        if name in signature.keywords:
+            return Reach.YES if Place(target.document, signature.parameters[name]) in self._parameters else Reach.NO
+        if not signature.rest:
+            return Reach.NO
+        reaches = [await self._along(target.document, signature.rest, stack, can_ask=True)]
+        twins = [twin for twin in self._origins.twins([target], ()) if twin != target and signature_at(twin)]
+        return max(reaches + [await self._into(twin, stack) for twin in twins])
+
+    async def _constructor(self, owner: Place) -> Place | None:
+        shape = type_at(owner)
+        if shape and shape.constructor:
+            return Place(owner.document, shape.constructor)
+        for base in await self._lookups.types("supertypes", [owner]) if shape and shape.bases else ():
+            if base.document.in_project and (above := type_at(base)) and above.constructor:
+                return Place(base.document, above.constructor)
+        return None
+
+
+_UNTELLING = frozenset(("__init__", "__new__", "__call__"))
+
+
+def _spreads_import(document: Document, binding: str) -> bool:
+    return bool(binding) and f"**{binding}" in document.text
+
+
+def _verdict(place: Place, reach: Reach, reason: str) -> Occurrence:
+    if reach is Reach.MAYBE:
+        return unconfirmed(place, reason)
+    return confirmed(place) if reach is Reach.YES else unrelated(place)

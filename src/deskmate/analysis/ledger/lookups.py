@@ -1,0 +1,71 @@
+"""The questions that one ledger puts to the language server and to the search. Each is asked once."""
+
+import contextlib
+from collections.abc import Collection, Iterable
+
+from deskmate.analysis.hierarchy import Hierarchy
+from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.places import Place
+from deskmate.base.errors import NotOffered, Unsupported
+from deskmate.base.tasks import gather
+from deskmate.documents.document import Document
+from deskmate.index.finder import Finder
+from deskmate.lsp.requests import Direction, Relation
+from deskmate.lsp.values import Location
+from deskmate.syntax.parsed import prepare
+
+
+class Lookups:
+    """With no server, every answer about code is empty."""
+
+    def __init__(
+        self, navigator: Navigator, hierarchy: Hierarchy, finder: Finder, languages: Collection[str], *, served: bool
+    ) -> None:
+        self.navigator, self._hierarchy, self._finder = navigator, hierarchy, finder
+        self.languages, self.served = languages, served
+        self.paths: set[str] = set()
+        self._related: dict[tuple[Relation, Place], list[Place]] = {}
+        self._types: dict[tuple[Direction, Place], list[Place]] = {}
+        self._documents: dict[str, list[Document]] = {}
+
+    async def related(self, relation: Relation, place: Place) -> list[Place]:
+        if (relation, place) not in self._related:
+            found: list[Place] = []
+            with contextlib.suppress(NotOffered):
+                found = await self.navigator.related(relation, place) if self.served else []
+            self._related[relation, place] = found
+        return self._related[relation, place]
+
+    async def locate_definition(self, place: Place) -> list[Location]:
+        """For the many hits whose definition matters only if it is another hit. It loads no file."""
+        with contextlib.suppress(NotOffered):
+            return await self.navigator.locate("definition", place)
+        return []
+
+    def may_hold(self, path: str) -> bool:
+        """Whether a file has hits or declarations."""
+        return path in self.paths
+
+    async def types(self, direction: Direction, owners: Iterable[Place]) -> list[Place]:
+        """Direct and indirect, nearest first."""
+        answers = await gather(self._types_of(direction, owner) for owner in owners)
+        return list(dict.fromkeys(place for found in answers for place in found))
+
+    async def documents(self, word: str) -> list[Document]:
+        """The source files that hold a word, parsed."""
+        if word not in self._documents:
+            documents, _ = await self._finder.mentioning(word, self.languages)
+            await prepare(document.syntax for document in documents)
+            self._documents[word] = documents
+        return self._documents[word]
+
+    async def containing(self, text: str) -> set[str]:
+        return await self._finder.containing(text, self.languages)
+
+    async def _types_of(self, direction: Direction, owner: Place) -> list[Place]:
+        if (direction, owner) not in self._types:
+            found: list[Place] = []
+            with contextlib.suppress(Unsupported):  # a class that the server cannot make out, say for its decorator
+                found = await self._hierarchy.types(direction, owner) if self.served else []
+            self._types[direction, owner] = found
+        return self._types[direction, owner]

@@ -1,0 +1,58 @@
+"""Other declarations of a member's name, and whether something other than inheritance ties them to ours."""
+
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.sources import mention_at, type_at
+from deskmate.analysis.places import Place
+from deskmate.base.tasks import gather
+from deskmate.languages.mentions import Role, TypeShape
+
+
+class Rivals:
+    """For the types that declare our member."""
+
+    def __init__(self, owners: list[Place], lookups: Lookups) -> None:
+        self._owners, self._lookups = owners, lookups
+        self._reasons: dict[Place, str] = {}
+
+    async def tie(self, rival: Place) -> str:
+        """Why a type's member may have to keep the same name as ours. Empty if nothing says so."""
+        if rival not in self._reasons:
+            self._reasons[rival] = await self._find_tie(rival)
+        return self._reasons[rival]
+
+    async def _find_tie(self, rival: Place) -> str:
+        if not (theirs := type_at(rival)):
+            return ""
+        for owner in self._owners:
+            ours = type_at(owner)
+            if ours and ours.is_structural and await self._fits(rival, theirs, ours):
+                return f"its type fits {_name(owner)} without deriving from it"
+            if ours and theirs.is_structural and await self._fits(owner, ours, theirs):
+                return f"{_name(owner)} fits this type without deriving from it"
+        return "its class has a base that is computed" if await self._has_computed_base(rival, set()) else ""
+
+    async def _fits(self, place: Place, shape: TypeShape, protocol: TypeShape) -> bool:
+        members = set(shape.members)
+        if shape.bases and not protocol.required <= members:
+            for base in await self._lookups.types("supertypes", [place]):
+                members |= above.members if (above := type_at(base)) else set()
+        return protocol.required <= members and (bool(protocol.required) or members <= protocol.members)
+
+    async def _has_computed_base(self, place: Place, seen: set[Place]) -> bool:
+        shape = type_at(place)
+        if not shape or place in seen or None in shape.bases:
+            return bool(shape and place not in seen)
+        seen.add(place)
+        bases = [Place(place.document, span) for span in shape.bases if span]
+        for base, found in zip(bases, await gather(self._lookups.related("definition", b) for b in bases), strict=True):
+            if not found and mention_at(base).role is Role.MEMBER and not mention_at(base).receiver:
+                return True
+            for target in (each for each in found if each.document.in_project):
+                is_variable = not type_at(target) and mention_at(target).role in (Role.VARIABLE, Role.MEMBER)
+                if (is_variable and not mention_at(target).module) or await self._has_computed_base(target, seen):
+                    return True
+        return False
+
+
+def _name(owner: Place) -> str:
+    return owner.text if owner.text.isidentifier() else f"the type at {owner.label}"

@@ -1,0 +1,126 @@
+"""What depends on a name without being that word: aliases, mangled names, computed names and conventions."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.occurrences import Occurrence, confirmed, hint, unconfirmed
+from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.sources import mention_at, mentions_in, type_at
+from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.places import Place
+from deskmate.base.tasks import gather
+from deskmate.documents.document import Document
+from deskmate.languages.mentions import Kind, Role
+from deskmate.text.positions import Span
+from deskmate.text.words import word_at
+
+
+async def alias_uses(name: str, uses: Iterable[Place], lookups: Lookups) -> list[Occurrence]:
+    """Servers stop at `import name as alias`."""
+    known = set(uses)
+    pending, found = list(known), list[Occurrence]()
+    while pending:
+        renamed = (place for place in pending if place.after(80).lstrip().startswith("as"))
+        mentions = ((place, mention_at(place)) for place in renamed)
+        aliases = [Place(place.document, each.alias) for place, each in mentions if each.alias and not each.quoted]
+        answers = await gather(lookups.related("references", alias) for alias in aliases)
+        places = {place for answer in answers for place in answer if place.document.in_project}
+        pending = [place for place in places - known if place not in aliases or place.text == name]
+        known.update(pending)
+        found += map(confirmed, pending)
+    return found
+
+
+class OtherSpellings:
+    """Those that no server follows."""
+
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins) -> None:
+        self._subject, self._lookups, self._origins = subject, lookups, origins
+
+    async def find(self, holders: list[Document]) -> list[Occurrence]:
+        """`holders` are the source files that have the name as part of any word."""
+        found = [*self._clues(), *await self._mangled()]
+        if not self._subject.is_scoped:
+            found += await self._computed()
+            found += await self._compounds(holders)
+        return found
+
+    def _clues(self) -> Iterator[Occurrence]:
+        subject = self._subject
+        for place in subject.family.members:
+            if place.document.in_project and mention_at(place).binds:
+                for span, reason, certain in subject.rules.definition(place.document.syntax, mention_at(place)).clues:
+                    yield (unconfirmed if certain else hint)(Place(place.document, span), reason)
+
+    async def _mangled(self) -> list[Occurrence]:
+        place, found = self._subject.place, []
+        for spelling in self._subject.rules.other_spellings(place.document.syntax, place.span):
+            for document in await self._lookups.documents(spelling):
+                mentions = mentions_in(document, spelling).values()
+                spans = [each.span for each in mentions if each.role not in (Role.COMMENT, Role.PHRASE)]
+                found += [unconfirmed(Place(document, span), "the name as it is mangled") for span in spans]
+        return found
+
+    async def _computing_files(self) -> list[Document]:
+        answers = await gather(map(self._lookups.containing, self._subject.rules.computing_signs))
+        return [document for path in sorted(set().union(*answers)) if (document := self._origins.find(path))]
+
+    async def _computed(self) -> list[Occurrence]:
+        """`getattr(self, "visit_" + kind)` for the method `visit_Name`."""
+        subject, family = self._subject, self._subject.family
+        if "_" not in subject.name.strip("_") or not (subject.definition.is_callable or subject.kind is Kind.MEMBER):
+            return []
+        related, found = {*family.owners, *family.above, *family.below}, []
+        for document in await self._computing_files():
+            for computed in subject.rules.computed_names(document.syntax, subject.name):
+                if computed.fits(subject.name) and (not computed.owner or Place(document, computed.owner) in related):
+                    found.append(unconfirmed(Place(document, computed.span), "a computed name that may be this one"))
+        return found
+
+    async def _compounds(self, holders: list[Document]) -> list[Occurrence]:
+        """`visit_Add` for the class `Add`, and `price__gt` for the field `price`."""
+        subject, name = self._subject, re.escape(self._subject.name)
+        if subject.is_record:
+            pattern = re.compile(rf"(?:(?<=\w__){name}(?:\b|(?=__\w))|\b{name}(?=__\w))")
+            places = (Place(each, Span(*m.span())) for each in holders for m in pattern.finditer(each.text))
+            return [hint(_whole_word(place), "a compound that may name the field") for place in places]
+        if not subject.definition.is_type or not subject.rules.computing_signs:
+            return []
+        found, ending = [], f"_{subject.name}"
+        for document in holders:
+            for at in _ends_of_words(document, ending):
+                place = _whole_word(Place(document, Span(at, at + len(ending))))
+                if mention_at(place).binds and await self._is_dispatched(place):
+                    found.append(hint(place, "it may be chosen by the name of the class"))
+        return found
+
+    async def _is_dispatched(self, method: Place) -> bool:
+        rules, name = self._subject.rules, method.text
+        if rules.definition(method.document.syntax, mention_at(method)).clues:
+            return True
+        documents = await self._computing_files()
+        return any(each.fits(name) for document in documents for each in rules.computed_names(document.syntax, name))
+
+
+def unused_member_hints(subject: Subject) -> list[Occurrence]:
+    """For a member that nothing in the project uses: why is it there, if not for a library?"""
+    owner = next(iter(subject.family.owners), None)
+    if not owner or not (shape := type_at(owner)) or not subject.rules.knows_scopes:
+        return []
+    is_option_set = bool(mention_at(owner).owner)  # as `class Meta` is
+    if is_option_set or shape.is_record or subject.has_foreign_base:
+        return [hint(owner, f"nothing in the project uses {subject.name}, so a library may")]
+    return []
+
+
+def _ends_of_words(document: Document, ending: str) -> Iterator[int]:
+    text, at = document.text, 0
+    while (at := text.find(ending, at + 1)) > 0:
+        if not document.word.match(text, at + len(ending)) and document.word.match(text[at - 1]):
+            yield at
+
+
+def _whole_word(place: Place) -> Place:
+    span = word_at(place.document.text, place.span.start, place.document.word)
+    return Place(place.document, span or place.span)

@@ -1,0 +1,80 @@
+"""The symbol that a ledger is about."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from deskmate.analysis.ledger.origins import Identity
+from deskmate.analysis.ledger.sources import mention_at, type_at
+from deskmate.analysis.places import Place
+from deskmate.languages.mentions import Definition, Kind
+from deskmate.languages.rules import LanguageRules
+from deskmate.text.positions import Span
+
+
+@dataclass
+class Family:
+    """Declarations that have to keep one name, though a language server sees each as a thing of its own."""
+
+    members: list[Place] = field(default_factory=list)
+    bases: list[Place] = field(default_factory=list)  # the members above the one that was asked about
+    foreign: list[Place] = field(default_factory=list)  # what it overrides in libraries
+    owners: list[Place] = field(default_factory=list)  # the classes that declare it, or for a parameter the functions
+    below: set[Place] = field(default_factory=set)  # the classes that inherit it
+    above: list[Place] = field(default_factory=list)  # the bases of its own class
+
+
+@dataclass
+class Subject:
+    """A name, what it declares, and where."""
+
+    name: str
+    place: Place  # empty for a module
+    rules: LanguageRules
+    definition: Definition
+    family: Family = field(default_factory=Family)
+    is_record: bool = False  # a keyword or a key may name this member
+
+    @property
+    def kind(self) -> Kind:
+        return self.definition.kind
+
+    @property
+    def is_scoped(self) -> bool:
+        """Whether a bare name means it only inside one function."""
+        return self.kind in (Kind.LOCAL, Kind.PARAMETER)
+
+    @property
+    def is_distinctive(self) -> bool:
+        """Whether the name is no ordinary word, so that a mention anywhere probably means it."""
+        return not (self.name.isalpha() and self.name.islower()) and len(self.name) > 2
+
+    @property
+    def qualifier(self) -> str:
+        """What is written before it: its type's name, or its module's."""
+        if self.kind is Kind.MEMBER and self.definition.owner:
+            return self.place.document.slice(self.definition.owner)
+        folder, stem = os.path.split(os.path.splitext(self.place.document.path)[0])
+        return os.path.basename(folder) if stem in ("__init__", "index", "mod", "lib") else stem
+
+    @property
+    def has_foreign_base(self) -> bool:
+        """Whether a member's class derives from one that is not the project's, and so may be put to unseen uses."""
+        classes = [place for place in (*self.family.owners, *self.family.above) if place.document.in_project]
+        names = {place.text for place in classes}
+        bases = ((place, base) for place in classes if (shape := type_at(place)) for base in shape.bases)
+        return any(not base or place.document.slice(base) not in names for place, base in bases)
+
+    @cached_property
+    def identities(self) -> set[Identity]:
+        return {(place.document.path, path) for place in self.family.members if (path := mention_at(place).path)}
+
+    @cached_property
+    def scopes(self) -> list[tuple[str, Span]]:
+        """The functions that a local or a parameter belongs to."""
+        found = [(place.document.path, mention_at(place).scope) for place in self.family.members]
+        found.append((self.place.document.path, self.definition.scope))
+        return [(path, scope) for path, scope in found if scope]
+
+    def encloses(self, place: Place) -> bool:
+        return any(path == place.document.path and scope.holds(place.span.start) for path, scope in self.scopes)

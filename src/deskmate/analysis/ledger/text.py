@@ -1,0 +1,171 @@
+"""Verdicts on comments, strings, configuration, documents and code in other languages."""
+
+import re
+
+from deskmate.analysis.ledger.occurrences import (
+    Occurrence,
+    Suspicion,
+    Verdict,
+    confirmed,
+    suspect,
+    unconfirmed,
+    unrelated,
+)
+from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.places import Place
+from deskmate.documents.document import Document
+from deskmate.languages.mentions import Kind, Mention, Role, plain_mention
+from deskmate.text.words import occurrences
+
+_REACH = 300
+_CONTEXT = 8
+_QUALIFIERS = re.compile(r"(?<![\w./:-])(?:\w+[.:])+\Z")
+_IN_A_FIELD = re.compile(r"\{[\w\s.\[\]$]*\.\Z")
+_DOCUMENTED = ("`", "@", "$", ":param ", "@param ", "*")
+
+
+class TextVerdicts:
+    """These need no language server."""
+
+    def __init__(self, subject: Subject, origins: Origins) -> None:
+        self._subject, self._origins = subject, origins
+        self._expected: list[Place] = []
+        self._contexts: set[str] = set()  # of the name in strings that the program itself holds
+
+    def of(self, place: Place, mention: Mention) -> Occurrence:
+        subject = self._subject
+        if subject.is_scoped:
+            return self._of_scoped(place, mention)
+        if mention.role is Role.COMMENT:
+            return self.prose(place)
+        if resolved := self._by_path(place):
+            return resolved
+        if mention.role is Role.MEMBER:
+            return unconfirmed(place, "in a template") if subject.kind is not Kind.GLOBAL else self.prose(place)
+        if mention.role is Role.STRING_KEY:
+            return self._of_key(place, mention)
+        if mention.role is Role.STRING:
+            is_part = place.after(1) == "." and subject.kind is Kind.MEMBER
+            if not is_part and self._may_be_looked_up(place, mention):
+                return unconfirmed(place, "a string that may be looked up")
+            return self._of_phrase(place, mention, is_likely=not is_part)
+        return self._of_phrase(place, mention, is_likely=False)
+
+    def prose(self, place: Place) -> Occurrence:
+        if self._subject.is_distinctive or _is_written_as_code(place):
+            return Occurrence(place, Verdict.TEXT, "in prose", Suspicion.PROSE)
+        return Occurrence(place, Verdict.TEXT)
+
+    def in_other_language(self, document: Document, places: list[Place]) -> list[Occurrence]:
+        """Such code reaches the symbol only through a bridge, which has to name its module or its type."""
+        subject = self._subject
+        if subject.is_scoped:
+            return [unrelated(place) for place in places]
+        qualifiers = list(occurrences(document.text, subject.qualifier))
+        if not qualifiers and not subject.is_distinctive:
+            return [unrelated(place) for place in places]
+        if subject.kind is not Kind.MEMBER:
+            qualifiers = [span for span in qualifiers if document.syntax.region_at(span.start).kind in _NAMING_REGIONS]
+        found = []
+        for place in places:
+            role = plain_mention(document.syntax, place.span).role
+            if role is Role.COMMENT:
+                found.append(self.prose(place))
+            elif role in (Role.STRING, Role.PHRASE) and (resolved := self._by_path(place)):
+                found.append(resolved)
+            elif qualifiers:
+                found.append(unconfirmed(place, f"in another language, in a file that names {subject.qualifier}"))
+            else:
+                found.append(suspect(place, "in another language") if subject.is_distinctive else unrelated(place))
+        return found
+
+    def expected_by_tests(self) -> list[Occurrence]:
+        """Asked last. A test may expect a name that the program prints, as in a class's `repr`. If the program holds
+        the same words in a string, they are only a message."""
+        printed = [place for place in self._expected if self._contexts.isdisjoint(_contexts(place))]
+        return [unconfirmed(place, "a test expects this text, which may be made from the name") for place in printed]
+
+    def _may_be_looked_up(self, place: Place, mention: Mention) -> bool:
+        """For a string that is just the name. One that is an ordinary word needs more than that against it."""
+        subject, definition = self._subject, self._subject.definition
+        if subject.kind not in subject.rules.named_by_strings:
+            return False
+        is_code = definition.is_callable or definition.is_type
+        is_setting = not place.document.syntax.language.is_code
+        if mention.looked_up or (is_code and is_setting) or definition.is_injected:
+            return True
+        return subject.is_distinctive and (is_code or subject.kind is Kind.MEMBER)
+
+    def _of_scoped(self, place: Place, mention: Mention) -> Occurrence:
+        subject = self._subject
+        is_printed = subject.definition.is_type or subject.definition.is_callable
+        if not subject.encloses(place):
+            may_print = is_printed and mention.expected and subject.is_distinctive
+            return suspect(place, "a test expects this text") if may_print else unrelated(place)
+        if mention.role is Role.COMMENT:
+            return self.prose(place)
+        if subject.definition.is_reflected:
+            return unconfirmed(place, "this function reads its variables by name")
+        return suspect(place, "in a string") if is_printed else Occurrence(place, Verdict.TEXT)
+
+    def _of_key(self, place: Place, mention: Mention) -> Occurrence:
+        subject, definition = self._subject, self._subject.definition
+        if subject.is_record or (subject.kind is Kind.GLOBAL and definition.is_type):
+            return unconfirmed(place, "a key that may stand for it")
+        if subject.kind is Kind.GLOBAL and "__getattr__" in place.document.text and not mention.flow.calls:
+            return unconfirmed(place, "a key in a module that looks names up")
+        if not mention.flow.escapes:
+            return Occurrence(place, Verdict.TEXT)
+        return suspect(place, "a key")
+
+    def _of_phrase(self, place: Place, mention: Mention, *, is_likely: bool) -> Occurrence:
+        subject, definition = self._subject, self._subject.definition
+        if subject.kind is Kind.MEMBER and _IN_A_FIELD.search(_before(place)):
+            return unconfirmed(place, "in a field of a format or a template")
+        is_code = _is_written_as_code(place)
+        if not mention.expected:
+            self._contexts.update(_contexts(place))
+        elif definition.is_type or (is_code and (definition.is_callable or subject.is_record)):
+            self._expected.append(place)
+        if is_likely or is_code or subject.is_distinctive or _before(place).endswith(("def ", "import ")):
+            return suspect(place, "in a string")
+        return Occurrence(place, Verdict.TEXT)
+
+    def _by_path(self, place: Place) -> Occurrence | None:
+        """For the end of a full dotted path, such as `app.cli:main`."""
+        subject, before = self._subject, _before(place)
+        if not before.endswith((".", ":")) or not (qualifiers := _QUALIFIERS.search(before)):
+            return None
+        files, rest = self._origins.modules.split(qualifiers[0] + subject.name, place.document.path)
+        if files and not rest:
+            is_ours = not subject.place.text and subject.place.document.path in files
+            return confirmed(place) if is_ours else unrelated(place)
+        if not files:
+            return None
+        trail = self._origins.trail(files, rest[0], renamed=len(rest) > 1)
+        if subject.identities & {(file, (*top, *rest[1:])) for file, top in trail.passed}:
+            return confirmed(place)
+        if len(rest) == 1 and trail.is_whole:
+            return unrelated(place)
+        return unconfirmed(place, "a dotted path into the project that cannot be followed")
+
+
+_NAMING_REGIONS = ("string", "import")
+
+
+def _before(place: Place) -> str:
+    return place.document.text[max(0, place.span.start - _REACH) : place.span.start].rpartition("\n")[2]
+
+
+def _contexts(place: Place) -> list[str]:
+    """The name with a little of the sentence on either side."""
+    before, after = _before(place)[-_CONTEXT:], place.after(_CONTEXT)
+    return [text for text in (f"{before}\0", f"\0{after}") if '"' not in text and len(text) > _CONTEXT]
+
+
+def _is_written_as_code(place: Place) -> bool:
+    before, after = _before(place), place.after(2)
+    is_member = before.endswith(".") and not before.endswith("..")
+    is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
+    return is_member or is_quoted or before.endswith(_DOCUMENTED) or after.startswith(("(", "`", "=", "\\("))

@@ -1,0 +1,120 @@
+"""One verdict for each occurrence of a name: by the rules for its kind of file and its place in the syntax."""
+
+import asyncio
+from collections.abc import Callable, Collection
+
+from deskmate.analysis.ledger.code import Book, CodeVerdicts
+from deskmate.analysis.ledger.keywords import KeywordVerdicts
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
+from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.sources import mentions_in
+from deskmate.analysis.ledger.spellings import OtherSpellings, alias_uses, unused_member_hints
+from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.ledger.text import TextVerdicts
+from deskmate.analysis.places import Place
+from deskmate.base.tasks import gather
+from deskmate.documents.document import Document
+from deskmate.languages.documents import document_mention, is_script
+from deskmate.languages.mentions import STRINGS, Kind, Mention, Role
+from deskmate.syntax.parsed import prepare
+from deskmate.text.words import occurrences
+
+
+class Verdicts:
+    """For one subject. `references` are what the language server ties to it."""
+
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, references: Collection[Place]) -> None:
+        self._subject, self._lookups = subject, lookups
+        self._book: Book = {place: confirmed(place) for place in references}
+        self._code = CodeVerdicts(subject, lookups, origins, self._book)
+        self._text = TextVerdicts(subject, origins)
+        self._spellings = OtherSpellings(subject, lookups, origins)
+        self._keywords = KeywordVerdicts(subject, lookups, origins) if subject.kind is Kind.PARAMETER else None
+        self._for_keywords: list[tuple[Place, Mention]] = []
+
+    async def give(self, documents: list[Document], has_moved_on: Callable[[str], bool]) -> list[Occurrence]:
+        subject, book = self._subject, self._book
+        self._lookups.paths = {
+            document.path for document in (*documents, *(p.document for p in subject.family.members))
+        }
+        if self._keywords:
+            await self._keywords.survey()
+        guests = subject.place.document.syntax.language.guests
+        sources = [document for document in documents if document.language in (*self._lookups.languages, *guests)]
+        unsettled = [document for document in sources if self._needs_reading(document)]
+        await prepare(document.syntax for document in unsettled)
+        for document in unsettled:
+            self._read_source(document, is_guest=document.language not in self._lookups.languages)
+            await asyncio.sleep(0)
+        for document in set(documents).difference(sources):
+            self._read_other(document)
+        book.update({found.place: found for found in await gather(self._keyword(*hit) for hit in self._for_keywords)})
+        await self._code.settle(has_moved_on)
+        self._add(self._text.expected_by_tests())
+        self._add(await alias_uses(subject.name, self._confirmed(), self._lookups))
+        self._add(await self._spellings.find(sources))
+        if self._keywords:
+            self._add(self._keywords.hints())
+        elif subject.kind is Kind.MEMBER and not self._is_used():
+            self._add(unused_member_hints(subject))
+        return list(book.values())
+
+    def _needs_reading(self, document: Document) -> bool:
+        """A file in which the server has confirmed every hit is not even parsed."""
+        if self._keywords and self._keywords.doubts_the_server:
+            return True
+        spans = occurrences(document.text, self._subject.name, None, document.word)
+        return document.language not in self._lookups.languages or any(
+            Place(document, s) not in self._book for s in spans
+        )
+
+    def _read_source(self, document: Document, *, is_guest: bool) -> None:
+        subject, code = self._subject, []
+        for mention in mentions_in(document, subject.name, subject.rules).values():
+            place, is_text = Place(document, mention.span), mention.role in (*STRINGS, Role.COMMENT)
+            if self._keywords and mention.call:
+                if place not in self._book or self._keywords.doubts_the_server:
+                    self._for_keywords.append((place, mention))
+            elif not is_text:
+                code.append(mention)
+            elif place not in self._book:
+                self._read_text(place, mention)
+        self._code.read(document, code, is_guest=is_guest)
+
+    def _read_other(self, document: Document) -> None:
+        spans = occurrences(document.text, self._subject.name, None, document.word)
+        places = [place for span in spans if (place := Place(document, span)) not in self._book]
+        if document.syntax.language.is_code and not is_script(document.path):
+            self._add(self._text.in_other_language(document, places) if places else [])
+            return
+        for place in places:
+            self._read_text(place, document_mention(document.path, document.text, place.span))
+
+    def _read_text(self, place: Place, mention: Mention) -> None:
+        if self._keywords:
+            self._for_keywords.append((place, mention))
+        else:
+            self._book[place] = self._text.of(place, mention)
+
+    async def _keyword(self, place: Place, mention: Mention) -> Occurrence:
+        assert self._keywords
+        if not mention.call:
+            return await self._keywords.of_text(place, mention) or self._text.of(place, mention)
+        found = await self._keywords.of_keyword(place, mention)
+        if place in self._book and found.verdict is not Verdict.CONFIRMED:
+            return unconfirmed(place, "the class that is called may be a subclass with its own such parameter")
+        return found
+
+    def _add(self, found: list[Occurrence]) -> None:
+        """A confirmed hit stays so."""
+        for occurrence in found:
+            known = self._book.get(occurrence.place)
+            if not known or known.verdict is not Verdict.CONFIRMED:
+                self._book[occurrence.place] = occurrence
+
+    def _confirmed(self) -> list[Place]:
+        return [place for place, found in self._book.items() if found.verdict is Verdict.CONFIRMED]
+
+    def _is_used(self) -> bool:
+        return not set(self._subject.family.members).issuperset(self._confirmed())

@@ -1,0 +1,114 @@
+"""Whether the symbols that an edit deletes are still needed, judged on the text after the whole edit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint, unconfirmed
+from deskmate.analysis.ledger.sources import mention_at
+from deskmate.analysis.places import Place
+from deskmate.analysis.targets import Target
+from deskmate.base.errors import Refused
+from deskmate.documents.document import Document
+from deskmate.documents.plan import FileChange, Plan
+from deskmate.edits.choices import excerpt
+from deskmate.edits.denied_uses import DeniedUses
+from deskmate.edits.editing import Editing
+from deskmate.text.encoding import Decoded
+from deskmate.text.positions import Span
+from deskmate.text.wording import some
+
+_SHOWN = 12
+
+
+class DeletedSymbols:
+    """The check that an `edit` makes before it deletes a symbol."""
+
+    def __init__(self, ledgers: Ledgers, editing: Editing, denied: DeniedUses) -> None:
+        self._ledgers, self._editing, self._denied = ledgers, editing, denied
+
+    async def check(self, targets: Sequence[Target], plan: Plan) -> list[Occurrence]:
+        """Refuses, or gives what is left."""
+        shift, left = _Shift(plan.files), []
+        ledgers = [await self._ledgers.of(target) for target in targets]
+        for target, ledger in zip(targets, ledgers, strict=True):
+            if ledger.changed or ledger.uncovered:
+                label = target.symbols[0].label
+                raise Refused(f"{label} was not deleted, since its uses cannot all be found: {ledger.gaps[0]}")
+            await self._denied.check(ledger.subject.name, ledger.lookups.languages)
+        remains = [shift.remaining(ledger.occurrences) for ledger in ledgers]
+        if targets and any(hunk.new for file in plan.files for hunk in file.hunks):
+            async with self._editing.pretending({file.path: file.after or "" for file in plan.files}):
+                remains = [await self._again(*each, shift) for each in zip(ledgers, remains, strict=True)]
+        for target, ledger, hits in zip(targets, ledgers, remains, strict=True):
+            left += _check_unused(target, ledger, hits, shift)
+        return left
+
+    async def _again(self, ledger: Ledger, remaining: list[Occurrence], shift: "_Shift") -> list[Occurrence]:
+        """What the edit adds may use the symbol, or give its uses something new to mean."""
+        was = {hit.place: hit for hit in remaining}
+        declarations = [moved for place in ledger.subject.family.members if (moved := shift.place(place))]
+        after = await self._ledgers.after(ledger, declarations, shift.texts)
+        hits = [hit for hit in remaining if hit.place.text != ledger.subject.name and hit.is_open]
+        for hit in after.occurrences:
+            before = was.get(hit.place)
+            if not before:
+                hits.append(hit)
+            elif before.verdict is Verdict.CONFIRMED and (hit.verdict is not Verdict.UNRELATED or hit.is_foreign):
+                hits.append(before)
+            elif before.verdict is not Verdict.UNRELATED:
+                hits.append(hit)
+        return hits
+
+
+def _check_unused(target: Target, ledger: Ledger, hits: list[Occurrence], shift: "_Shift") -> list[Occurrence]:
+    """Returns what is left. Another declaration, such as an override, is no use, but an assignment in a method is."""
+    subject = ledger.subject
+    own = [place for place in subject.family.members if not mention_at(place).is_assignment]
+    declarations = {moved for place in own if (moved := shift.place(place))}
+    uses = [hit for hit in hits if hit.verdict in (Verdict.CONFIRMED, Verdict.UNCONFIRMED)]
+    if uses := sorted((hit for hit in uses if hit.place not in declarations), key=lambda hit: hit.place.key):
+        lines = dict.fromkeys(f"{shift.label(hit.place)} {excerpt(hit.place)}" for hit in uses)
+        state = "is still used" if any(hit.verdict is Verdict.CONFIRMED for hit in uses) else "may still be used"
+        raise Refused(
+            f"{target.symbols[0].label} {state}, so nothing was changed. Remove the uses in the same call, or replace "
+            f'it with new="" and its rev:\n{some(list(lines), _SHOWN, chr(10))}'
+        )
+    stubs = [unconfirmed(p, "a stub still declares it") for p in declarations if subject.rules.is_stub(p.document.path)]
+    if subject.family.foreign:
+        owners = filter(None, map(shift.place, subject.family.owners[:1]))
+        stubs += [hint(owner, f"it now has a library's {subject.name}") for owner in owners]
+    return stubs + [hit for hit in hits if hit.verdict is Verdict.TEXT]
+
+
+class _Shift:
+    """Where places are after an edit. One on a line that changes is nowhere."""
+
+    def __init__(self, files: Sequence[FileChange]) -> None:
+        self._files = {file.path: file for file in files}
+        self._documents: dict[str, Document] = {}
+        self.texts = {file.path: file.after for file in files}
+
+    def remaining(self, hits: list[Occurrence]) -> list[Occurrence]:
+        return [replace(hit, place=place) for hit in hits if (place := self.place(hit.place))]
+
+    def place(self, place: Place) -> Place | None:
+        before, line = place.document, place.line
+        if not (file := self._files.get(before.path)):
+            return place
+        if file.after is None or any(line in hunk.old for hunk in file.hunks):
+            return None
+        if before.path not in self._documents:
+            self._documents[before.path] = Document(before.path, before.name, Decoded(file.after, "utf-8", b""))
+        after = self._documents[before.path]
+        moved = line + sum(len(hunk.new) - len(hunk.old) for hunk in file.hunks if hunk.old.stop <= line)
+        offset = after.start_of(moved) - before.start_of(line)
+        return Place(after, Span(place.span.start + offset, place.span.end + offset))
+
+    def label(self, place: Place) -> str:
+        """A refused edit is not made, so a line that it keeps goes by the number that it has now."""
+        file, line = self._files.get(place.document.path), place.line
+        if file and any(line in hunk.new for hunk in file.hunks):
+            return f"{place.document.name} (new text)"
+        added = sum(len(hunk.new) - len(hunk.old) for hunk in file.hunks if hunk.new.stop <= line) if file else 0
+        return f"{place.document.name}:{line - added + 1}"

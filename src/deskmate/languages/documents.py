@@ -1,0 +1,43 @@
+"""The role of a name in a file that is not code: prose, a template, or configuration in any format."""
+
+import os
+import re
+
+from deskmate.languages.mentions import Mention, Role, word_set
+from deskmate.syntax.table import extension_of
+from deskmate.text.positions import Span
+
+_PROSE = word_set("md mdx markdown rst txt adoc org tex typ po pot lock sum map svg csv tsv log patch diff")
+_MARKUP = word_set("html htm css scss jinja jinja2 j2 tmpl tpl gotmpl hbs mustache erb ejs twig mako")
+_SCRIPTS = frozenset(("sh", "bash"))
+_PROSE_STEMS = ("readme", "license", "licence", "change", "news", "authors", "notice", "pkg-info", "metadata")
+_REACH = 300
+_DIRECTIVE = re.compile(r"\s*(?:\.\. (?:auto\w+|currentmodule|module)::|:::) +[\w.]*\Z")
+_OPEN_TAG = re.compile(r"(?:\{\{|\{%|<%|\$\{)(?:(?!\}|%>).)*\Z")
+_BEFORE_A_KEY = re.compile(r"""(?:\A\s*(?:- )?|[{,]\s*)["']?\Z""")
+_AFTER_A_KEY = re.compile(r"""["']?\s*[:=]""")
+_BEFORE_A_VALUE = re.compile(r"""(?:[:=\[,>]|\A\s*-?)\s*["']?(?:[\w.]+[.:])?\Z""")
+_AFTER_A_VALUE = re.compile(r"""(?:\.[\w.]+)?["']?\s*(?:[,\]}<#]|\Z)""")
+
+
+def is_script(path: str) -> bool:
+    """A shell's words are other programs' arguments, so they count as configuration."""
+    return extension_of(path) in _SCRIPTS
+
+
+def document_mention(path: str, text: str, span: Span) -> Mention:
+    before = text[max(0, span.start - _REACH) : span.start].rpartition("\n")[2]
+    after = text[span.end : span.end + _REACH].partition("\n")[0]
+    extension = extension_of(path)
+    is_prose = extension in _PROSE or (not extension and os.path.basename(path).lower().startswith(_PROSE_STEMS))
+    if is_prose and not (f"{os.sep}templates{os.sep}" in path and _OPEN_TAG.search(before)):
+        return Mention(span, Role.PHRASE if _DIRECTIVE.match(before) else Role.COMMENT)
+    if _OPEN_TAG.search(before):
+        is_evaluated = extension in _MARKUP or extension in _PROSE
+        return Mention(span, Role.MEMBER if is_evaluated and before.endswith(".") else Role.PHRASE, quoted=True)
+    if extension in _MARKUP or before.lstrip().startswith(("#", ";", "//")) or " # " in before:
+        return Mention(span, Role.COMMENT)
+    if _BEFORE_A_KEY.search(before) and _AFTER_A_KEY.match(after):
+        return Mention(span, Role.STRING_KEY)
+    is_whole = _BEFORE_A_VALUE.search(before) and _AFTER_A_VALUE.match(after)
+    return Mention(span, Role.STRING if is_whole else Role.PHRASE)

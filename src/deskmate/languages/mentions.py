@@ -1,0 +1,179 @@
+"""What the syntax alone says about the mentions of a name. These values hold no node, so they outlive the tree."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+
+
+class Role(Enum):
+    """A mention's place in the syntax."""
+
+    CODE = auto()  # nothing more is known
+    VARIABLE = auto()  # a bare name, whose scope is known
+    BARE = auto()  # a bare name, whose scope is not
+    IMPORT = auto()  # what an import takes from a module
+    MODULE = auto()  # part of a module's name
+    MEMBER = auto()  # after a dot, or declared in a type
+    KEYWORD = auto()  # names an argument
+    KEY = auto()  # of an object literal, which may stand in for any type of its shape
+    STRING_KEY = auto()  # of a mapping
+    STRING = auto()  # a whole string, or part of one that is a dotted path
+    PHRASE = auto()  # a word in a longer string
+    COMMENT = auto()  # or in a docstring
+
+
+STRINGS = (Role.STRING_KEY, Role.STRING, Role.PHRASE)
+
+
+class Use(Enum):
+    """What is done with a function where it is mentioned."""
+
+    NONE = auto()  # it is declared, imported, or called with all its keywords in sight
+    SPREAD = auto()  # it is called with the keywords that a mapping holds
+    FORWARD = auto()  # it is called with those that the caller was given
+    VALUE = auto()  # it is stored or passed on
+
+
+class Call(NamedTuple):
+    """A call, by the last name in what is called."""
+
+    name: str  # empty if that is no name, as in `table[key]()`
+    span: Span
+    arguments: tuple[str, ...] = ()  # the last name in each argument that has one
+    is_member: bool = False
+    is_inert: bool = False  # by custom its keywords name no parameter or attribute, as those of `format` do not
+    is_mock_check: bool = False  # its keywords are compared with those of some other call
+
+
+class Flow(NamedTuple):
+    """Where the keys of a mapping go."""
+
+    calls: tuple[Call, ...] = ()  # those that take them as keywords
+    escapes: bool = True  # whether it is also used in ways that we do not follow
+
+
+@dataclass(slots=True)
+class Mention:
+    """One occurrence of a name in a source file. Do not change one: they are cached."""
+
+    span: Span
+    role: Role
+    binds: bool = False  # it declares or assigns
+    path: tuple[str, ...] = ()  # its qualified name, if it binds
+    scope: Span | None = None  # of a variable or an import; None for the module's
+    is_parameter: bool = False
+    owner: Span | None = None  # the name of the type that declares it, or whose instance it is asked of
+    receiver: Span | None = None  # the last name in what a member is asked of
+    call: Call | None = None  # of a keyword
+    flow: Flow = field(default_factory=Flow)  # of a string key
+    use: Use = Use.NONE
+    alias: Span | None = None  # the name that an import gives it
+    module: str = ""  # the one that it is taken from, if the syntax says
+    value: str = ""  # the name that is assigned to it, as in `short = long_name`
+    quoted: bool = False  # it is code inside a string, so no server can be asked about it
+    shorthand: bool = False  # both a key and a variable, as in `{ total }`
+    unparsed: bool = False  # the code around it does not parse, so a server can only guess too
+    looked_up: bool = False  # a string that the code around it may use as a name
+    expected: bool = False  # in a string that a test compares with
+
+    @property
+    def is_assignment(self) -> bool:
+        """Whether a method sets the member here, as in `self.count = 0`."""
+        return self.binds and bool(self.receiver)
+
+
+class Kind(Enum):
+    """How a declared name can be reached."""
+
+    LOCAL = auto()  # only in its scope
+    PARAMETER = auto()  # also by a keyword
+    GLOBAL = auto()  # through its module
+    MEMBER = auto()  # through a type or an object
+    OTHER = auto()  # in any way
+
+
+class Clue(NamedTuple):
+    """Something that depends on a name without spelling it."""
+
+    span: Span
+    reason: str
+    certain: bool = True  # enough to stop and ask
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a declaration declares."""
+
+    kind: Kind
+    scope: Span | None = None  # of a local or a parameter
+    owner: Span | None = None  # the name of a member's type, or of a parameter's function
+    is_type: bool = False
+    is_callable: bool = False
+    is_field: bool = False  # a value that its type declares, so that a key or a keyword may name it
+    is_injected: bool = False  # a framework gives it to the parameters of its name
+    is_reflected: bool = False  # its scope reads its own variables by name
+    clues: tuple[Clue, ...] = ()
+
+
+@dataclass(frozen=True)
+class Signature:
+    """A function's parameters."""
+
+    name: Span
+    span: Span
+    parameters: dict[str, Span]
+    keywords: frozenset[str]  # those that a call can give by name
+    rest: Flow | None = None  # where the keywords go that it has no parameter for
+    is_wrapped: bool = False  # a decorator may call it in its own way
+    constructs: Span | None = None  # the name of the class, if calling that calls this
+
+
+@dataclass(frozen=True)
+class TypeShape:
+    """A class, an interface or the like."""
+
+    name: Span
+    span: Span
+    bases: tuple[Span | None, ...]  # the last name of each; None for one that is computed
+    members: frozenset[str]
+    required: frozenset[str]
+    is_structural: bool = False  # whatever has its required members is one
+    is_record: bool = False  # something makes keywords or keys of its fields
+    takes_any_keyword: bool = False  # it makes attributes of the keywords that it is given
+    constructor: Span | None = None
+
+
+class ComputedName(NamedTuple):
+    """A name that is put together to be looked up, as `"visit_" + kind` is."""
+
+    span: Span
+    prefix: str
+    suffix: str
+    owner: Span | None = None  # the name of the class, if it is looked up on that one's instance
+
+    def fits(self, name: str) -> bool:
+        fixed = len(self.prefix) + len(self.suffix)
+        return len(name) > fixed and name.startswith(self.prefix) and name.endswith(self.suffix)
+
+
+def plain_mention(source: Parsed, span: Span) -> Mention:
+    """For any language, by the regions that its grammar marks."""
+    region = source.region_at(span.start)
+    if region.kind in ("comment", "docstring"):
+        return Mention(span, Role.COMMENT)
+    if region.kind == "string":
+        content = source.text[region.span.start : region.span.end].strip("\"'`")
+        return Mention(span, Role.STRING if is_dotted(content) else Role.PHRASE, quoted=True, looked_up=True)
+    return Mention(span, Role.KEYWORD if region.kind == "keyword_argument" else Role.CODE)
+
+
+def is_dotted(text: str) -> bool:
+    """Whether this is a name, or a path such as `app.cli.main` or `app.cli:main`."""
+    return all(part.replace("$", "_").isidentifier() for part in text.replace(":", ".").lstrip(".").split("."))
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

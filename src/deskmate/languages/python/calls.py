@@ -1,0 +1,109 @@
+"""Calls, and the mappings that carry keywords from one to the next."""
+
+from deskmate.languages.mentions import Call, Flow, Use
+from deskmate.languages.python.scopes import Path, last_name, parameters_of
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+
+KEYED_METHODS = ("get", "pop", "setdefault")
+_HARMLESS_METHODS = (*KEYED_METHODS, "update")
+_TESTS = ("comparison_operator", "if_statement", "not_operator", "assert_statement", "delete_statement")
+_MOCK_CHECKS = ("assert_called_with", "assert_called_once_with", "assert_any_call", "assert_awaited_once_with")
+_TYPE_TESTS = ("isinstance", "issubclass", "super", "cast", "raises")
+
+
+def callee_name(call: Node) -> str:
+    callee = call.field("function")
+    return name.text if callee and callee.kind != "subscript" and (name := last_name(callee)) else ""
+
+
+def call_of(arguments: Node) -> Call | None:
+    """From an argument list. A class's keywords go to `__init_subclass__`."""
+    call = arguments.parent
+    if not call:
+        return None
+    values = (node.field("value") if node.kind == "keyword_argument" else node for node in arguments.children)
+    names = tuple(name.text for value in values if (name := last_name(value)))
+    callee = call.field("function")
+    if not callee:
+        return Call("__init_subclass__", arguments.span, names)
+    if name := last_name(callee):
+        is_member, is_check = callee.kind == "attribute", name.text in _MOCK_CHECKS
+        return Call(name.text, name.span, names, is_member, is_member and name.text == "format", is_check)
+    inner = callee.field("arguments")  # `partial(f)(key=1)`
+    passed = call_of(inner) if inner and callee.kind == "call" else None
+    return Call("", callee.span, names + (passed.arguments if passed else ()))
+
+
+def use_of(path: Path) -> Use:
+    """Of the name or attribute at the end of the path."""
+    node, parent = path[-1], path[-2]
+    if parent.kind == "call" and parent.field("function") == node:
+        arguments = parent.field("arguments")
+        spread = [child for child in arguments.children if child.kind == "dictionary_splat"] if arguments else []
+        if not spread:
+            return Use.NONE
+        own = {f"**{name.text}" for f in path if f.kind == "function_definition" for name in _rest_of(f)}
+        return Use.FORWARD if all(child.text in own for child in spread) else Use.SPREAD
+    if parent.kind in ("attribute", "comparison_operator", "decorator") or any(n.kind == "type" for n in path):
+        return Use.NONE
+    if parent.kind == "argument_list" and (path[-3].kind != "call" or callee_name(path[-3]) in _TYPE_TESTS):
+        return Use.NONE
+    return Use.VALUE
+
+
+def spreading_calls(source: Parsed) -> list[Call]:
+    """The calls that take keywords from a mapping other than their caller's own `**kwargs`."""
+    calls, at = [], 0
+    while source.tree and (at := source.text.find("**", at + 1)) > 0:
+        path = source.tree.path_to(Span(at, at + 2))
+        callee = path[-4].field("function") if len(path) > 4 and path[-3].kind == "argument_list" else None
+        if callee and use_of([*path[:-3], callee]) is Use.SPREAD and (call := call_of(path[-3])):
+            calls.append(call)
+    return calls
+
+
+def rest_flow(function: Node) -> Flow | None:
+    """Where a function sends its `**kwargs`."""
+    return next((_variable_flow(name, function) for name in _rest_of(function)), None)
+
+
+def mapping_flow(mapping: Node) -> Flow:
+    """Where a dictionary goes: a literal, a call of `dict`, or a variable."""
+    if mapping.kind == "identifier":
+        return _variable_flow(mapping, mapping.closest("function_definition", "module") or mapping)
+    parent = mapping.parent
+    target = parent.field("left") if parent and parent.kind == "assignment" else None
+    if target and target.kind == "identifier":
+        return mapping_flow(target)
+    return _step(mapping)
+
+
+def _rest_of(function: Node) -> list[Node]:
+    return [name for name, given in parameters_of(function) if given == "**"]
+
+
+def _variable_flow(variable: Node, scope: Node) -> Flow:
+    name = variable.text
+    if scope.kind != "function_definition" or not (body := scope.field("body")):
+        return Flow()
+    steps = [_step(node) for node in body.descendants("identifier") if node.text == name]
+    is_given = any(found.text == name and given != "**" for found, given in parameters_of(scope))
+    return Flow(tuple(call for step in steps for call in step.calls), is_given or any(s.escapes for s in steps))
+
+
+def _step(mapping: Node) -> Flow:
+    """What one mention does with a mapping."""
+    parent = mapping.parent
+    if not parent:
+        return Flow()
+    kind, above = parent.kind, parent.parent
+    if kind == "dictionary_splat" and above and above.kind == "argument_list" and (call := call_of(above)):
+        return Flow((call,), False)
+    if kind == "attribute":
+        method = parent.field("attribute")
+        return Flow((), bool(method and method != mapping and method.text not in _HARMLESS_METHODS))
+    if kind in ("subscript", "assignment", "keyword_argument"):
+        return Flow((), parent.start != mapping.start)
+    return Flow((), kind not in (*_TESTS, "expression_statement"))

@@ -1,0 +1,170 @@
+"""The ways in which Python and its common libraries reach a name without spelling it."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from types import MappingProxyType
+
+from deskmate.languages.mentions import Clue, ComputedName, word_set
+from deskmate.languages.python.calls import callee_name
+from deskmate.languages.python.scopes import class_of_instance, decorator_names, decorators_of, last_name
+from deskmate.languages.python.strings import LOOKUPS, content_of
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+from deskmate.text.words import WORD, occurrences
+
+TRANSPARENT_DECORATORS = word_set(
+    "staticmethod classmethod property setter overload override final abstractmethod contextmanager "
+    "asynccontextmanager cache lru_cache cached_property total_ordering runtime_checkable"
+)
+PLAIN_BASES = ("object", "Generic", "Protocol", "ABC")
+COMPUTING_SIGNS = ("getattr(", "globals()")
+_REGISTERING_DECORATORS = word_set("command group route task register filter tag simple_tag hookimpl tool")
+# What the standard library calls on any object that it is given.
+_DUCK_METHODS = word_set(
+    "read read1 readinto readline readlines readable write writelines writable seek seekable tell flush close "
+    "fileno isatty truncate keys items send throw aclose find_spec create_module exec_module"
+)
+# A base class whose name ends so calls the methods whose names start so.
+_DISPATCHING_BASES = MappingProxyType(
+    {
+        "Visitor": ("visit_", "depart_", "leave_"),
+        "Transformer": ("visit_", "leave_"),
+        "Translator": ("visit_", "depart_"),
+        "Cmd": ("do_", "help_", "complete_"),
+        "RequestHandler": ("do_",),
+        "Handler": ("http_", "https_"),
+        "Form": ("clean_", "validate_"),
+        "Serializer": ("validate_", "get_"),
+        "TestCase": ("test",),
+        "Enum": ("_generate_", "_missing_"),
+        "Repr": ("repr_",),
+    }
+)
+_PLACEHOLDER = re.compile(r"%s|%\(\w+\)s|\{[^{}]*\}")
+
+
+def is_private(name: str) -> bool:
+    """Inside a class, Python reads `__name` as `_Class__name`."""
+    return name.startswith("__") and not name.endswith("__")
+
+
+def mangled(owner: str, name: str) -> str:
+    return f"_{owner.lstrip('_')}{name}"
+
+
+def mangled_spellings(source: Parsed, span: Span) -> set[str]:
+    """For a private member, or a class that has some."""
+    node = source.node_at(span) if "__" in source.text else None
+    owner = node.closest("class_definition") if node else None
+    name = owner.field("name") if owner else None
+    if not node or not owner or not name:
+        return set()
+    words = WORD.findall(owner.text) if name == node else [node.text]
+    return {mangled(name.text, word) for word in words if is_private(word)}
+
+
+def respelled(spelling: str, old: str, new: str) -> str | None:
+    """A mangled name, once its class or its member has been renamed."""
+    if is_private(old) and spelling.endswith(old):
+        return spelling.removesuffix(old) + new if is_private(new) else new
+    member = spelling.removeprefix(mangled(old, ""))
+    return mangled(new, member) if is_private(member) else None
+
+
+def is_fixture(function: Node) -> bool:
+    return "fixture" in decorator_names(function)
+
+
+def clues_for_parameter(function: Node, name: str) -> Iterator[Clue]:
+    decorators = decorators_of(function)
+    is_listed = False
+    for decorator in decorators:
+        arguments = decorator.field("arguments")
+        if callee_name(decorator) in ("parametrize", "given"):
+            is_listed |= any(occurrences(decorator.text, name)) or callee_name(decorator) == "given"
+            continue
+        for string in (child for child in arguments.children if child.kind == "string") if arguments else ():
+            content = content_of(string)
+            spelling = string.text[content.start - string.start : content.end - string.start]
+            words = [found for found in re.finditer(r"\w[\w-]*", spelling) if _as_name(found[0]) == name]
+            for word in words if " " not in spelling.replace(" /", "/").replace("/ ", "/") else ():
+                span = Span(content.start + word.start(), content.start + word.end())
+                yield Clue(span, "the decorator fills the parameter by this name")
+    own = function.field("name")
+    if own and not is_listed and (own.text.startswith("test") or is_fixture(function)):
+        is_patched = any("patch" in decorator.text.partition("(")[0] for decorator in decorators)
+        yield Clue(own.span, "pytest gives it a fixture by the parameter's name", certain=not is_patched)
+
+
+def _as_name(option: str) -> str:
+    return option.replace("-", "_").lower()
+
+
+def clues_for_definition(definition: Node) -> Iterator[Clue]:
+    name = definition.field("name")
+    if not name:
+        return
+    for decorator, called in zip(decorators_of(definition), decorator_names(definition), strict=True):
+        if called in _REGISTERING_DECORATORS:
+            yield Clue(decorator.span, "the decorator may register it under its name", certain=False)
+    owner = definition.parent.closest("class_definition", "function_definition") if definition.parent else None
+    owner_name = owner.field("name") if owner and owner.kind == "class_definition" else None
+    if not owner or not owner_name:
+        return
+    if name.text in _DUCK_METHODS:
+        yield Clue(owner_name.span, f"a library may call {name.text} on any object that it is given", certain=False)
+    listed = owner.field("superclasses")
+    for base in filter(None, map(last_name, listed.children if listed else ())):
+        prefixes = [start for end, starts in _DISPATCHING_BASES.items() if base.text.endswith(end) for start in starts]
+        if name.text.startswith(tuple(prefixes)):
+            yield Clue(base.span, "this base class calls methods by computed names")
+
+
+def computed_names(source: Parsed, name: str) -> Iterator[ComputedName]:
+    """The strings that could be made into the name, in functions that look names up."""
+    text = source.text
+    starts = {found.start() for piece in _name_pieces(name) for found in piece.finditer(text)}
+    if not starts or not (tree := source.tree):
+        return
+    for start in sorted(starts):
+        path = tree.path_to(Span(start, start + 1))
+        at = next((at for at in range(len(path) - 1, 0, -1) if path[at].kind == "string"), 0)
+        pattern = _pattern(path[at], path[at - 1], text) if at else None
+        if not pattern:
+            continue
+        function = path[at].closest("function_definition", "lambda") or tree.root
+        if not any(sign in function.text for sign in (*COMPUTING_SIGNS, "hasattr(", "dir(", "vars(")):
+            continue
+        lookups = [call for call in function.descendants("call") if callee_name(call) in LOOKUPS]
+        receivers = [listed.children[0] for call in lookups if (listed := call.field("arguments")) and listed.children]
+        owners = {class_of_instance(receiver, path) for receiver in receivers}
+        owner = owners.pop() if len(owners) == 1 else None
+        owner_name = owner.field("name") if owner else None
+        yield ComputedName(content_of(path[at]), *pattern, owner_name.span if owner_name else None)
+
+
+@lru_cache(maxsize=8)
+def _name_pieces(name: str) -> list[re.Pattern[str]]:
+    """How a string that holds a start or an end of the name would read. They spare most files the parser."""
+    cuts = [at for at in range(1, len(name) - 1) if name[at] == "_" and name[:at].strip("_")]
+    starts = [re.compile(rf"{re.escape(name[: at + 1])}(?=['\"%{{])") for at in cuts]
+    return starts + [re.compile(rf"{re.escape(name[at:])}(?=['\"])") for at in cuts]
+
+
+def _pattern(string: Node, parent: Node, text: str) -> tuple[str, str] | None:
+    """The fixed start and end of what a string is made into."""
+    content = text[slice(*content_of(string))]
+    pieces = _PLACEHOLDER.split(content)
+    method = callee_name(call) if parent.kind == "argument_list" and (call := parent.parent) else ""
+    is_joined = parent.kind == "binary_operator"
+    if len(pieces) > 1:
+        prefix, suffix = pieces[0], pieces[-1]
+    elif method == "startswith" or (is_joined and parent.start == string.start):
+        prefix, suffix = content, ""
+    elif method == "endswith" or is_joined:
+        prefix, suffix = "", content
+    else:
+        return None
+    return (prefix, suffix) if (prefix + suffix).strip("_").isidentifier() else None

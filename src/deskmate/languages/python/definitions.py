@@ -1,0 +1,117 @@
+"""What a Python declaration declares, and the shapes of functions and classes."""
+
+from collections.abc import Iterator
+
+from deskmate.languages.mentions import Definition, Kind, Mention, Role, Signature, TypeShape
+from deskmate.languages.python import conventions
+from deskmate.languages.python.calls import rest_flow
+from deskmate.languages.python.scopes import DEFINITIONS, decorator_names, last_name, parameter_owner, parameters_of
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+
+CONSTRUCTORS = ("__init__", "__new__")
+_REFLECTION = ("locals()", "vars()", "eval(", "exec(")
+_MODULE_REFLECTION = ("globals()", "vars()", "__dict__", "def __getattr__(name")
+_OPEN_ATTRIBUTES = ("setattr(self", "__dict__.update(", "vars(self).update(", "self.__dict__ =")
+
+
+def definition_of(source: Parsed, mention: Mention) -> Definition:
+    assert source.tree
+    path = source.tree.path_to(mention.span)
+    if mention.role not in (Role.VARIABLE, Role.MEMBER) or (mention.role is Role.MEMBER and not mention.owner):
+        return Definition(Kind.OTHER)
+    declared = path[-2] if path[-2].kind in DEFINITIONS else None
+    is_type = declared is not None and declared.kind == "class_definition"
+    is_callable = declared is not None and not is_type
+    clues = tuple(conventions.clues_for_definition(declared)) if declared else ()
+    if mention.role is Role.MEMBER:
+        is_field = not declared and mention.scope is not None
+        return Definition(Kind.MEMBER, None, mention.owner, is_type, is_callable, is_field, clues=clues)
+    is_injected = declared is not None and conventions.is_fixture(declared)
+    if not mention.scope:
+        is_reflected = any(sign in source.text for sign in _MODULE_REFLECTION)
+        return Definition(Kind.GLOBAL, None, None, is_type, is_callable, False, is_injected, is_reflected, clues)
+    body = source.text[mention.scope.start : mention.scope.end]
+    is_reflected = any(sign in body for sign in _REFLECTION)
+    function = parameter_owner(path)
+    if function and (signature := _signature(function)) and path[-1].text in signature.keywords:
+        clues = tuple(conventions.clues_for_parameter(function, path[-1].text))
+        return Definition(Kind.PARAMETER, mention.scope, signature.name, is_reflected=is_reflected, clues=clues)
+    kind = Kind.OTHER if function and function.kind == "lambda" and _is_stored(function) else Kind.LOCAL
+    return Definition(kind, mention.scope, None, is_type, is_callable, is_reflected=is_reflected, clues=clues)
+
+
+def _is_stored(function: Node) -> bool:
+    """Such a lambda may be called with keywords."""
+    return bool(function.parent and function.parent.kind == "assignment")
+
+
+def signature_at(source: Parsed, name: Span) -> Signature | None:
+    function = _declared_by(source, name, "function_definition")
+    return _signature(function) if function else None
+
+
+def _signature(function: Node) -> Signature | None:
+    name = function.field("name")
+    if not name:
+        return None
+    parameters, decorators = parameters_of(function), decorator_names(function)
+    holder = function.parent.closest(*DEFINITIONS) if function.parent else None
+    owner = holder.field("name") if holder and holder.kind == "class_definition" else None
+    given = parameters[1:] if owner and "staticmethod" not in decorators else parameters
+    return Signature(
+        name.span,
+        function.span,
+        {found.text: found.span for found, _ in parameters},
+        frozenset(found.text for found, how in given if how == "keyword"),
+        rest_flow(function),
+        not conventions.TRANSPARENT_DECORATORS.issuperset(decorators),
+        owner.span if owner and name.text in (*CONSTRUCTORS, "__call__") else None,
+    )
+
+
+def type_at(source: Parsed, name: Span) -> TypeShape | None:
+    node = _declared_by(source, name, "class_definition")
+    body = node.field("body") if node else None
+    if not node or not body:
+        return None
+    listed = node.field("superclasses")
+    arguments = listed.children if listed else []
+    bases = [last_name(base) for base in arguments if base.kind != "keyword_argument"]
+    names = {base.text for base in bases if base}
+    members = {member.text: member.span for member in _members(body)}
+    has_metaclass = any("meta" in a.text.lower() and "ABCMeta" not in a.text for a in arguments if a.field("value"))
+    is_decorated = not conventions.TRANSPARENT_DECORATORS.issuperset(decorator_names(node))
+    return TypeShape(
+        name,
+        node.span,
+        tuple(base.span if base else None for base in bases if not base or base.text not in conventions.PLAIN_BASES),
+        frozenset(members),
+        frozenset(member for member in members if member not in (*CONSTRUCTORS, "__slots__")),
+        is_structural=bool(names & {"Protocol", "TypedDict"}),
+        is_record=has_metaclass or is_decorated,
+        takes_any_keyword=any(sign in body.text for sign in _OPEN_ATTRIBUTES),
+        constructor=next((members[each] for each in CONSTRUCTORS if each in members), None),
+    )
+
+
+def _members(block: Node) -> Iterator[Node]:
+    """The names that a class's body binds, and the attributes that its constructor sets."""
+    for statement in block.children:
+        node = statement.field("definition") or statement
+        if node.kind in DEFINITIONS and (name := node.field("name")):
+            yield name
+            if name.text in CONSTRUCTORS:
+                targets = (found.children[0] for found in node.descendants("assignment"))
+                yield from (target.children[-1] for target in targets if target.text.startswith("self."))
+        elif node.kind == "expression_statement":
+            yield from (found.children[0] for found in node.children if found.kind == "assignment")
+        elif node.kind.endswith(("block", "clause", "if_statement", "try_statement")):
+            yield from _members(node)
+
+
+def _declared_by(source: Parsed, name: Span, kind: str) -> Node | None:
+    node = source.node_at(name)
+    parent = node.parent if node else None
+    return parent if parent and parent.kind == kind and parent.field("name") == node else None

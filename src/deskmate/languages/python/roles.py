@@ -1,0 +1,199 @@
+"""The role of each mention of a name in Python source."""
+
+from dataclasses import replace
+
+from deskmate.languages.mentions import Mention, Role, Use
+from deskmate.languages.python.calls import call_of, mapping_flow, use_of
+from deskmate.languages.python.embedded import Excerpt, code_cells, doctest_in
+from deskmate.languages.python.scopes import (
+    Path,
+    Variables,
+    assigner,
+    binder,
+    class_of_instance,
+    last_name,
+    parameter_owner,
+    qualified,
+)
+from deskmate.languages.python.strings import content_of, is_docstring, string_mention
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+
+_STAND_INS = ("SimpleNamespace", "Mock", "MagicMock", "NonCallableMock")
+_STRING_PARTS = ("string_content", "escape_sequence", "escape_interpolation")
+
+
+def mentions_in(source: Parsed, name: str) -> list[Mention]:
+    tree = source.tree
+    assert tree
+    found: dict[Span, Mention] = {}
+    variables: list[tuple[Mention, Path]] = []
+    docstrings: set[Span] = set()
+    for span in occurrences(source.text, name):
+        path = tree.path_to(span)
+        while path[-1].kind in _STRING_PARTS:
+            path.pop()
+        kind = path[-1].kind
+        if kind == "comment":
+            mention = Mention(span, Role.COMMENT)
+        elif len(path) < 2 or (tree.root.has_error and any(node.is_error for node in path)):
+            mention = Mention(span, Role.CODE, unparsed=True)
+        elif kind == "string" and is_docstring(path):
+            mention = Mention(span, Role.COMMENT)
+            docstrings.add(content_of(path[-1]))
+        elif kind == "string":
+            mention = string_mention(source, span, path)
+        elif kind == "identifier":
+            mention = _code_mention(span, path)
+        else:
+            mention = Mention(span, Role.PHRASE if kind == "format_specifier" else Role.CODE)
+        found[span] = mention
+        if mention.role in (Role.VARIABLE, Role.IMPORT, Role.MODULE) and not mention.scope:
+            variables.append((mention, path))
+    _give_scopes(variables, name)
+    for docstring in docstrings:
+        examples = _embedded(doctest_in(source.text, docstring), name, docstring)
+        found |= {mention.span: mention for mention in examples}
+    return list(found.values())
+
+
+def notebook_mentions(text: str, name: str) -> list[Mention]:
+    """What is not in a code cell is prose. An escape such as `\\t` may join a name to a letter, so there may be more
+    of these than whole words."""
+    excerpt = code_cells(text)
+    found = {span: Mention(span, Role.COMMENT if excerpt else Role.CODE) for span in occurrences(text, name)}
+    if excerpt:
+        found |= {mention.span: mention for mention in _embedded(excerpt, name, Span(0, len(text)))}
+    return sorted(found.values(), key=lambda mention: mention.span)
+
+
+def _embedded(excerpt: Excerpt, name: str, whole: Span) -> list[Mention]:
+    """Once the excerpt has bound a name at its top level, its scope is `whole`. Until then it is the module's."""
+    code = "".join(excerpt.pieces)
+    if name not in code:
+        return []
+    source = Parsed(code, "python")
+    mentions = mentions_in(source, name)
+    for mention in mentions if source.root and not source.root.has_error else ():
+        if mention.role is Role.CODE:  # it is read before the excerpt binds it
+            mention.role = Role.VARIABLE
+    bindings = (mention.span.start for mention in mentions if mention.binds and not mention.scope)
+    bound = min(bindings, default=len(code))
+    return [
+        replace(
+            mention,
+            span=excerpt.origin(mention.span),
+            scope=excerpt.origin(mention.scope) if mention.scope else whole if mention.span.start >= bound else None,
+            module=mention.module or module_of_receiver(source, mention),
+            alias=excerpt.origin(mention.alias) if mention.alias else None,
+            owner=None,
+            receiver=None,
+            path=(),
+            quoted=True,
+        )
+        for mention in mentions
+    ]
+
+
+def module_of_receiver(source: Parsed, mention: Mention) -> str:
+    """`pkg.shop`, for `s.total` after `import pkg.shop as s`."""
+    node = source.node_at(mention.span) if mention.role is Role.MEMBER else None
+    receiver = node.parent.field("object") if node and node.parent else None
+    first, dot, rest = receiver.text.partition(".") if receiver else ("", "", "")
+    bindings = [found for found in mentions_in(source, first) if found.binds] if first.isidentifier() else []
+    if not bindings or len({found.module for found in bindings}) > 1 or not bindings[0].module:
+        return ""
+    module = bindings[0].module
+    return (f"{module}.{first}" if bindings[0].role is Role.IMPORT else module) + dot + rest
+
+
+def _code_mention(span: Span, path: Path) -> Mention:
+    node, parent = path[-1], path[-2]
+    kind = parent.kind
+    if kind == "attribute" and parent.field("attribute") == node:
+        return _attribute(span, path)
+    if kind == "keyword_argument" and parent.start == span.start:
+        return _keyword(span, path)
+    if kind == "dotted_name" and path[-3].kind.endswith(("import", "import_statement", "import_from_statement")):
+        return _imported(span, path)
+    if kind == "aliased_import":
+        statement = path[-3].field("module_name")
+        taken = parent.children[0].text
+        return Mention(span, Role.VARIABLE, module=f"{statement.text}.{taken}" if statement else taken)
+    if kind == "keyword_pattern" and parent.start == span.start:
+        pattern = parent.closest("class_pattern")
+        class_name = pattern.children[0].children[-1] if pattern else None
+        return Mention(span, Role.MEMBER, receiver=class_name.span if class_name else None, quoted=True)
+    if kind in ("dotted_name", "member_type") and parent.start != span.start:
+        return Mention(span, Role.MEMBER)
+    return Mention(span, Role.VARIABLE, use=use_of(path))
+
+
+def _attribute(span: Span, path: Path) -> Mention:
+    receiver = path[-2].children[0]
+    name = last_name(receiver) if receiver.kind != "subscript" else None
+    mention = Mention(span, Role.MEMBER, receiver=name.span if name else None, use=use_of(path[:-1]))
+    holder = assigner(path[:-1])
+    if holder:
+        mention.use = Use.NONE
+    if (owner := class_of_instance(receiver, path)) and (owner_name := owner.field("name")):
+        mention.owner = owner_name.span
+        if holder and holder.kind not in ("augmented_assignment", "delete_statement"):
+            mention.binds = True
+            mention.path = (*qualified([*path[: path.index(owner) + 1], owner_name], owner_name.text), path[-1].text)
+    return mention
+
+
+def _keyword(span: Span, path: Path) -> Mention:
+    call = call_of(path[-3])
+    callee = path[-4].field("function")
+    if call and callee and call.name == "dict":
+        return Mention(span, Role.STRING_KEY, flow=mapping_flow(path[-4]))
+    if call and call.name in _STAND_INS:
+        return Mention(span, Role.KEY)
+    mapping = callee.field("object") if call and callee and call.name == "update" else None
+    if mapping and mapping.kind == "identifier" and (flow := mapping_flow(mapping)).calls:
+        return Mention(span, Role.STRING_KEY, flow=flow)
+    return Mention(span, Role.KEYWORD, call=call)
+
+
+def _imported(span: Span, path: Path) -> Mention:
+    dotted, holder = path[-2], path[-3]
+    alias = holder.field("alias")
+    statement = path[-4] if alias else holder
+    module = statement.field("module_name")
+    if module and module != dotted:
+        return Mention(span, Role.IMPORT, binds=not alias, alias=alias.span if alias else None, module=module.text)
+    binds = statement.kind == "import_statement" and not alias and dotted.start == span.start
+    is_last = dotted.end == span.end
+    return Mention(span, Role.MODULE, binds, module=path[-1].text, alias=alias.span if alias and is_last else None)
+
+
+def _give_scopes(mentions: list[tuple[Mention, Path]], name: str) -> None:
+    bare = [(mention, path) for mention, path in mentions if mention.role is Role.VARIABLE or mention.binds]
+    variables = Variables(path for mention, path in bare if not mention.quoted)
+    for mention, path in bare:
+        scope = variables.scope_of(path)
+        holder = None if mention.quoted else binder(path)
+        if holder:
+            mention.binds, mention.use = True, Use.NONE
+            mention.path = qualified(path, name) if scope else (name,)
+            mention.is_parameter = bool(parameter_owner(path))
+            mention.value = _assigned_name(holder)
+        if not scope:
+            if mention.role is Role.VARIABLE and variables.is_read_early(path):
+                mention.role = Role.CODE
+            continue
+        mention.scope = scope.span
+        owner = scope.field("name") if scope.kind == "class_definition" and not variables.is_generic(scope) else None
+        if owner and mention.role is Role.VARIABLE:
+            mention.role, mention.owner = Role.MEMBER, owner.span
+
+
+def _assigned_name(holder: Node) -> str:
+    value: Node | None = holder
+    while value and value.kind == "assignment":
+        value = value.field("right")
+    return value.text if value and value != holder and value.kind == "identifier" else ""

@@ -1,0 +1,199 @@
+"""What a name in a Python string stands for, by where the string is."""
+
+import re
+from functools import lru_cache
+
+from deskmate.languages.mentions import Flow, Mention, Role, is_dotted
+from deskmate.languages.python.calls import KEYED_METHODS, callee_name, mapping_flow
+from deskmate.languages.python.scopes import Path, class_of_instance, last_name, parameters_of
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+
+LOOKUPS = ("getattr", "hasattr", "setattr", "delattr", "object", "__setattr__", "__getattribute__", "spy")
+_NAMED_BY_FIRST_ARGUMENT = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "TypeAliasType", "NamedTuple")
+_MEMBER_LISTS = ("__slots__", "__match_args__")
+_GROUPS = ("list", "tuple", "set", "parenthesized_expression", "expression_list", "binary_operator")
+_TAKING_NAMES = ("attrgetter", "methodcaller", "patch", "setattr", "delattr", "import_string", "getattr")
+_COMPUTED_LOOKUP = re.compile(
+    r"""\b(?:get|has|set|del)attr\([^,]+,\s*[^\s"']|(?:globals\(\)|__dict__|vars\(\w*\))(?:\[|\.get\()[^"']"""
+)
+_EXPECTING = ("raises", "warns", "fnmatch_lines", "deprecated_call")
+
+
+def content_of(string: Node) -> Span:
+    """Between the quotes."""
+    children = string.all_children
+    return Span(children[0].end, children[-1].start)
+
+
+def is_docstring(path: Path) -> bool:
+    """Of the string at the end of the path."""
+    return path[-2].kind == "expression_statement" and path[-2].span == path[-1].span
+
+
+def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
+    """The path ends at the string. A variable still lacks its scope, unless it is a parameter."""
+    string, text = path[-1], source.text
+    content = content_of(string)
+    mention = Mention(span, Role.PHRASE, quoted=True)
+    at = len(path) - 2
+    while path[at].kind in _GROUPS:
+        at -= 1
+    if function := _parametrized(text[span.start : span.end], path, at):
+        mention.role, mention.scope = Role.VARIABLE, function.span
+    elif _is_annotation(path):
+        mention.role = Role.MEMBER if text[span.start - 1] == "." else Role.VARIABLE
+    elif content == span:
+        _place_whole(mention, path, at)
+    elif is_dotted(text[content.start : content.end]) and path[-2].kind != "concatenated_string":
+        mention.role = Role.STRING
+    mention.expected = _is_expected(path)
+    mention.looked_up = mention.role is Role.STRING and _may_be_looked_up(source, path, at)
+    return mention
+
+
+def _place_whole(mention: Mention, path: Path, at: int) -> None:
+    """For a string that is just the name. `path[at]` holds it, or the list that it is in."""
+    string, parent, holder = path[-1], path[-2], path[at]
+    mention.role = Role.STRING
+    assigned = _assigned_name(path, at)
+    if assigned == "__all__":
+        mention.role = Role.VARIABLE
+    elif assigned in _MEMBER_LISTS and (owner := holder.closest("class_definition")):
+        mention.role, mention.owner = Role.MEMBER, _name_of(owner)
+    elif parent.kind == "argument_list" and path[-3].kind == "call":
+        _place_argument(mention, path)
+    elif parent.kind == "subscript" and (mapping := parent.field("value")) and mapping != string:
+        _place_key(mention, mapping, path)
+    elif parent.kind == "pair" and parent.field("key") == string:
+        is_namespace = path[-4].kind == "argument_list" and callee_name(path[-5]) in ("type", "new_class")
+        if not is_namespace:
+            mention.role, mention.flow = Role.STRING_KEY, mapping_flow(path[-3])
+    elif parent.kind == "comparison_operator" and (sign := string.next) and sign.kind in ("in", "not in"):
+        container = parent.children[-1]
+        if container.kind in ("identifier", "attribute") and not _is_expected(path):
+            _place_key(mention, container, path)
+    elif parent.kind == "dict_pattern":
+        mention.role = Role.STRING_KEY
+
+
+def _place_argument(mention: Mention, path: Path) -> None:
+    string, arguments, call = path[-1], path[-2].children, path[-3]
+    name, position = callee_name(call), arguments.index(string)
+    callee = call.field("function")
+    receiver = callee.field("object") if callee else None
+    if name in LOOKUPS and position == 1:
+        _place_member(mention, arguments[0], path)
+    elif name in KEYED_METHODS and position == 0 and receiver:
+        _place_key(mention, receiver, path)
+    elif name in _NAMED_BY_FIRST_ARGUMENT and position == 0 and path[-4].kind == "assignment":
+        target = path[-4].field("left")
+        if target and target.text == string.text.strip("\"'"):
+            mention.role = Role.VARIABLE
+
+
+def _place_key(mention: Mention, mapping: Node, path: Path) -> None:
+    name = last_name(mapping)
+    if name and name.text == "__dict__" and (instance := mapping.field("object")):
+        _place_member(mention, instance, path)
+    elif mapping.kind != "call" or callee_name(mapping) not in ("globals", "locals", "vars"):
+        mention.role = Role.STRING_KEY
+        mention.flow = mapping_flow(mapping) if mapping.kind == "identifier" else Flow()
+
+
+def _place_member(mention: Mention, receiver: Node, path: Path) -> None:
+    name = last_name(receiver) if receiver.kind != "subscript" else None
+    mention.role, mention.receiver = Role.MEMBER, name.span if name else None
+    if owner := class_of_instance(receiver, path):
+        mention.owner = _name_of(owner)
+
+
+def _name_of(definition: Node) -> Span | None:
+    name = definition.field("name")
+    return name.span if name else None
+
+
+def _assigned_name(path: Path, at: int) -> str:
+    """`x`, for what is in `x = [...]`, `x += [...]` or `x.extend([...])`."""
+    holder, target = path[at], None
+    if holder.kind in ("assignment", "augmented_assignment"):
+        target = holder.field("left")
+    elif holder.kind == "argument_list" and (callee := path[at - 1].field("function")):
+        target = callee.field("object")
+    return target.text if target else ""
+
+
+def _parametrized(name: str, path: Path, at: int) -> Node | None:
+    """The test, if this string lists its parameters in `parametrize`."""
+    if path[at].kind == "keyword_argument":
+        keyword = path[at].field("name")
+        if not keyword or keyword.text not in ("argnames", "indirect"):
+            return None
+        at -= 1
+    elif path[at].kind != "argument_list" or path[at].children[0] != path[at + 1]:
+        return None
+    if at < 3 or path[at - 2].kind != "decorator" or callee_name(path[at - 1]) != "parametrize":
+        return None
+    function = path[at - 3].field("definition")
+    return function if function and any(found.text == name for found, _ in parameters_of(function)) else None
+
+
+def _is_annotation(path: Path) -> bool:
+    for at in range(len(path) - 2, 0, -1):
+        node = path[at]
+        if node.kind in ("generic_type", "subscript"):
+            generic = last_name(node.children[0])
+            if generic and generic.text in ("Literal", "Annotated"):
+                return False
+        elif node.kind == "argument_list":
+            return callee_name(path[at - 1]) == "cast" and node.children[0] == path[-1]
+        elif node.kind == "type" and path[at - 1].kind != "type_parameter":
+            if path[at - 1].kind not in ("union_type", "constrained_type"):
+                return True
+        elif node.kind == "block":
+            break
+    return False
+
+
+def _may_be_looked_up(source: Parsed, path: Path, at: int) -> bool:
+    """Whether a function that looks up computed names holds the string, or mentions what the string is given to."""
+    holder = path[at - 1] if path[at].kind in ("pair", "keyword_argument") else path[at]
+    callee = callee_name(holder.parent) if holder.kind == "argument_list" and holder.parent else ""
+    if callee in _TAKING_NAMES:
+        return True
+    names = {callee, *(_assigned_name(path, each).rpartition(".")[2] for each in range(1, len(path) - 1))} - {""}
+    return any(
+        scope.holds(path[-1].start) or any(any(occurrences(source.text, name, scope)) for name in names)
+        for scope in _looking_up(source)
+    )
+
+
+@lru_cache(maxsize=4)
+def _looking_up(source: Parsed) -> list[Span]:
+    """The functions, with their decorators, and the top-level statements that look up a computed name."""
+    scopes = []
+    for found in _COMPUTED_LOOKUP.finditer(source.text) if source.tree else ():
+        path = source.tree.path_to(Span(found.start(), found.start() + 1)) if source.tree else []
+        at = next((at for at, node in enumerate(path) if node.kind == "function_definition"), 1)
+        scopes.append(path[at - 1 if path[at - 1].kind == "decorated_definition" else at].span)
+    return scopes
+
+
+def _is_expected(path: Path) -> bool:
+    for at in range(len(path) - 2, 0, -1):
+        node = path[at]
+        if node.kind == "assert_statement":
+            return node.children[0] == path[at + 1]
+        if node.kind == "call" and ((name := callee_name(node)).startswith("assert") or name in _EXPECTING):
+            return True
+        if node.kind == "assignment" and (target := node.field("left")) and target.text.startswith("expect"):
+            return True
+        if node.kind == "keyword_argument" and node.children[0].text in ("id", "ids", "reason"):
+            return False
+        if node.kind == "decorator":
+            return "parametrize" in node.text.partition("(")[0]
+        if node.kind == "block":
+            break
+    return False

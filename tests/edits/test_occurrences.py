@@ -1,0 +1,383 @@
+"""Each occurrence of a name is changed, asked about, or dismissed with proof.
+
+In each case `@@` marks where the name has to change, `??` where the rename has to ask, and `old` where it must not.
+"""
+
+import json
+import random
+import re
+
+import pytest
+
+PACKAGE = {"app/__init__.py": "", "app/cli.py": "def @@(): ...\n"}
+STUB_ELSEWHERE = {
+    "old_/__init__.py": "",
+    "old_/_gen.py": "def @@(slots=True): ...\n",
+    "new_/__init__.py": 'from old_._gen import @@\n__all__ = ["@@"]\n',
+    "new_/__init__.pyi": "def @@(slots: bool = ...) -> None: ...\n",
+    "use.py": "import new_\nnew_.@@(slots=False)\n",
+}
+
+
+def notebook(*cells):
+    cells = [{"cell_type": kind, "metadata": {}, "source": text.splitlines(True)} for kind, text in cells]
+    return json.dumps({"cells": cells, "nbformat": 4}, indent=1).replace("\n", "\r\n")
+
+
+CASES = {
+    "a wrapper passes its keywords on": (
+        "a.py:1#old",
+        {
+            "a.py": "def build(@@=False): ...\ndef make(**o): return build(**o)\ndef other(**o): return len(o)\n"
+            "make(@@=True)\nother(old=1)\n"
+        },
+    ),
+    "a wrapper sets the keyword itself": (
+        "a.py:1#old",
+        {"a.py": 'def build(@@=False): ...\ndef make(**o):\n    o.setdefault("@@", 1)\n    return build(**o)\n'},
+    ),
+    "a wrapper calls a class that it is given": (
+        "a.py:2#old",
+        {
+            "a.py": "class Option:\n    def __init__(self, @@=None): ...\n"
+            "def option(cls: type[Option] | None = None, **attrs):\n    cls = cls or Option\n    return cls(**attrs)\n"
+            "option(@@=True)\n"
+        },
+    ),
+    "a wrapper calls something unknown": (
+        "a.py:1#old",
+        {"a.py": "def f(@@): ...\ndef call(g, **o): return g(**o)\ncall(f, ??=1)\n"},
+    ),
+    "a subclass passes its keywords on": (
+        "a.py:2#old",
+        {
+            "a.py": "class A:\n    def __init__(self, @@): ...\n"
+            "class B(A):\n    def __init__(self, **more):\n        super().__init__(**more)\nB(@@=1)\n"
+        },
+    ),
+    "a mapping is spread": (
+        "a.py:1#old",
+        {
+            "a.py": 'def f(@@): ...\ndef g():\n    o = {"@@": 1}\n    f(**o)\n    f(**dict(@@=2))\n',
+            "b.py": "from a import f\nfrom c import OPTIONS\nf(**OPTIONS)\n",
+            "c.py": 'OPTIONS = {"??": 1}\n',
+        },
+    ),
+    "a keyword after a bracket in a string": (
+        "a.py:2#old",
+        {"a.py": 'class A:\n    def total(self, step, @@): ...\ndef go(obj):\n    obj.total("step 1)", ??=2)\n'},
+    ),
+    "a subclass repeats the parameter": (
+        "a.py:2#old",
+        {
+            "a.py": "class A:\n    def __init__(self, @@=0): ...\nclass B(A):\n    def __init__(self, old=0):\n"
+            "        super().__init__(@@=old)\nclass Maker:\n    kind: type[A] = A\n    def make(self):\n"
+            "        return self.kind(??=1)\ndef make(kind: type[A]):\n    return kind(??=1)\nA(@@=1), B(old=1)\n"
+        },
+    ),
+    "a stub declares it afresh": ("old_/_gen.py#old", STUB_ELSEWHERE),
+    "from that stub": ("new_/__init__.pyi#old", STUB_ELSEWHERE),
+    "a parameter in that stub": (
+        "old_/_gen.py:1#old",
+        {name: text.replace("@@", "define").replace("slots", "@@") for name, text in STUB_ELSEWHERE.items()},
+    ),
+    "a stub in a folder of its own": (
+        "app/cli.py#old",
+        PACKAGE | {"app-stubs/cli.pyi": "def @@() -> None: ...\n", "typings/app/cli.pyi": "def @@() -> None: ...\n"},
+    ),
+    "a stub of a star import": (
+        "app/cli.py#old",
+        PACKAGE | {"app/__init__.py": "from .cli import *\n", "app/__init__.pyi": "def @@() -> None: ...\n"},
+    ),
+    "a notebook": (
+        "app/cli.py#old",
+        PACKAGE
+        | {
+            "study.ipynb": notebook(
+                ("markdown", "The old way\n"),
+                ("code", '%time 1\nfrom app.cli import @@\nif "é\\"":\n\t@@()\n'),
+                ("code", "import app.cli as c\nc.@@()\nthing.??()\ndef f(old): ...\n"),
+            )
+        },
+    ),
+    "Cython": ("app/cli.py#old", PACKAGE | {"fast.pyx": "from app.cli import @@\ndef f():\n    return @@()\n"}),
+    "dotted paths": (
+        "app/cli.py#old",
+        PACKAGE
+        | {
+            "app/other.py": "def old(): ...\n",
+            "app/user.py": "from .cli import @@\n",
+            "pyproject.toml": '[project.scripts]\ns = "app.cli:@@"\nt = "app.other:old"\n',
+            "settings.py": 'HOOKS = ["app.cli.@@", "app.other.old"]\n',
+            "test_a.py": 'from unittest import mock\nmock.patch("app.cli.@@"), mock.patch("app.user.@@")\n',
+            "api.rst": ".. autofunction:: app.cli.@@\n",
+            "Procfile": "web: gunicorn app.cli:@@\n",
+            "hooks.yml": "# the old one\non_save: ??\n",
+        },
+    ),
+    "a dotted path to a method": (
+        "A.old",
+        {"a.py": "class A:\n    def @@(self): ...\n", "b.py": 'from unittest import mock\nmock.patch("a.A.@@")\n'},
+    ),
+    "match arguments and patterns": (
+        "P.old",
+        {
+            "a.py": 'class P:\n    __match_args__ = ("@@",)\n    def __init__(self):\n        self.@@ = 1\n'
+            "match P():\n    case P(@@=old): print(old)\n"
+        },
+    ),
+    "a typed dictionary's key": (
+        "Row.old",
+        {
+            "a.py": "from typing import TypedDict\nclass Row(TypedDict):\n    @@: int\n"
+            'def f(row):\n    return row["??"]\n'
+        },
+    ),
+    "pytest's parameter strings": (
+        "test_a.py:3#old",
+        {"test_a.py": 'import pytest\n@pytest.mark.parametrize("@@,want", [(1, "old")])\ndef test_a(@@, want): @@\n'},
+    ),
+    "lookups by name": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\n    def go(self, x):\n"
+            '        getattr(self, "@@"), hasattr(x, "??")\n'
+            'setattr(A, "@@", None)\nclass B:\n    def old(self):\n        getattr(self, "old")\n'
+        },
+    ),
+    "a lookup in a module": ("app/cli.py#old", PACKAGE | {"b.py": "from app import cli\ngetattr(cli, '@@')\n"}),
+    "each branch declares it": (
+        "a.py:3#old",
+        {"a.py": "def f(x):\n    if x:\n        def @@(): ...\n    else:\n        def @@(y=1): ...\n    return @@\n"},
+    ),
+    "a class fits a protocol": (
+        "P.old",
+        {
+            "a.py": "from typing import Protocol\nclass P(Protocol):\n    def @@(self): ...\n    def more(self): ...\n"
+            "class Fits:\n    def ??(self): ...\n    def more(self): ...\nclass Unfit:\n    def old(self): ...\n"
+            "Fits().??(), Unfit().old()\n"
+        },
+    ),
+    "a protocol that the class fits": (
+        "Fits.old",
+        {
+            "a.py": "from typing import Protocol\nclass P(Protocol):\n    def ??(self): ...\n"
+            "class Fits:\n    def @@(self): ...\ndef f(p: P):\n    p.??()\n"
+        },
+    ),
+    "one use may mean either class": (
+        "A.old",
+        {"a.py": "class A:\n    def @@(self): ...\nclass B:\n    def ??(self): ...\ndef f(x: A | B):\n    x.@@()\n"},
+    ),
+    "a base uses what its subclasses declare": (
+        "A.old",
+        {"a.py": "class Base:\n    def go(self): self.@@\nclass A(Base):\n    @@ = 1\nclass B(Base):\n    @@ = 2\n"},
+    ),
+    "a base is computed": (
+        "A.old",
+        {"a.py": "class A:\n    def @@(self): ...\ndef mix(c): return c\nclass B(mix(A)):\n    def ??(self): ...\n"},
+    ),
+    "a keyword is no local": ("a.py:2#old", {"a.py": "def f():\n    @@ = 1\n    return dict(old=@@)\n"}),
+    "a keyword is no attribute": (
+        "A.old",
+        {"a.py": "class A:\n    def __init__(self, t):\n        self.@@ = 1\n        t.format(old=self.@@)\n"},
+    ),
+    "a keyword may be a field": (
+        "A.old",
+        {
+            "a.py": "from dataclasses import dataclass\n@dataclass\nclass A:\n    @@: int\n"
+            "def f(make, t):\n    return A(@@=1), make(??=2), t.format(old=3)\n"
+        },
+    ),
+    "a comment with a bracket in the exports": ("a.py#old", {"a.py": '__all__ = (  # :)\n    "@@",\n)\n@@ = 1\n'}),
+    "the exports of a star import": (
+        "p/a.py#old",
+        {"p/__init__.py": 'from .a import *\n__all__ = ["@@"]\n', "p/a.py": "def @@(): ...\n"},
+    ),
+    "a type variable": ("a.py#old", {"a.py": 'from typing import TypeVar\n@@ = TypeVar("@@")\n'}),
+    "a doctest": (
+        "a.py#old",
+        {"a.py": 'def @@():\n    """The old way.\n\n    >>> @@()\n    >>> from a import @@\n    """\n'},
+    ),
+    "a template": (
+        "A.old",
+        {"a.py": 'class A:\n    @@ = 1\n"{0.??}".format(A())\n', "page.html": "<p>old {{ a.?? }}</p>\n"},
+    ),
+    "another language names the module": (
+        "app/cli.py#old",
+        PACKAGE | {"embed.c": 'void f(void) { call("cli", "??"); }\n', "web.js": "function old() {}\n"},
+    ),
+    "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
+}
+
+
+def spelt(files, sure, unsure):
+    return {path: text.replace("@@", sure).replace("??", unsure) for path, text in files.items()}
+
+
+def left(answer):
+    return [line.removeprefix("left: ") for line in answer.splitlines() if line.startswith("left: ")]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_rename_changes_what_is_proved_and_asks_about_the_rest(yard, case):
+    target, files = CASES[case]
+    yard.write(spelt(files, "old", "old"))
+    if doubts := sum(text.count("??") for text in files.values()):
+        assert f" {doubts} unconfirmed uses" in yard.refused("refactor", target=target, rename="new")
+    answer = yard.refactor(target, rename="new", **({"unconfirmed": "rename"} if doubts else {}))
+    assert {path: yard.text(path) for path in files} == spelt(files, "new", "new"), answer
+
+
+def test_the_fallback_of_an_import_keeps_working(yard):
+    use = "try:\n    from a import {}\nexcept ImportError:\n    from b import {}\n{}()\n"
+    yard.write({"a.py": "def old(): ...\n", "b.py": "def old(): ...\n", "c.py": use.format("old", "old", "old")})
+    yard.refactor("a.py#old", rename="new")
+    assert yard.text("c.py") == use.format("new", "old as new", "new")
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "why"),
+    [
+        (
+            "V.visit_Name",
+            'class V:\n    def visit(self, n):\n        return getattr(self, "visit_" + n)\n'
+            "    def visit_Name(self): ...\n",
+            "a.py:3 (a computed name that may be this one)",
+        ),
+        (
+            "a.py#cmd_stop",
+            'def cmd_stop(): ...\ndef run(word):\n    globals()[f"cmd_{word}"]()\n',
+            "a.py:3 (a computed name that may be this one)",
+        ),
+        (
+            "V.visit_Shop",
+            "import ast\nclass V(ast.NodeVisitor):\n    def visit_Shop(self): ...\n",
+            "a.py:2 (this base class calls methods by computed names)",
+        ),
+        (
+            "a.py:3#dry_run",
+            'import click\n@click.option("-n", "--dry-run")\ndef main(dry_run): ...\n',
+            "a.py:2 (the decorator fills the parameter by this name)",
+        ),
+        ("a.py:1#tmp_path", "def test_a(tmp_path): ...\n", "a.py:1 (pytest gives it a fixture"),
+    ],
+)
+def test_a_name_that_is_reached_without_being_spelt_is_unconfirmed_with_the_reason(yard, target, text, why):
+    yard.write({"a.py": text})
+    assert why.partition(" ")[2] in yard.refused("refactor", target=target, rename="other")
+    assert left(yard.refactor(target, rename="other", unconfirmed="rename"))[0].startswith(why)
+
+
+def test_what_may_depend_on_a_name_is_left_without_a_question(yard):
+    visitor = 'class V:\n    def visit(self, n):\n        getattr(self, f"visit_{type(n).__name__}")\n'
+    yard.write({"a.py": "class Add:\n    def fold(self): ...\n", "b.py": visitor + "    def visit_Add(self): ...\n"})
+    yard.write({"c.py": 'def test_Add(): ...\ncode = compile("node.fold()", "", "exec")\n'})
+    assert [line[:6] for line in left(yard.refactor("Add.fold", rename="merge"))] == ["c.py:2"]
+    assert [line[:6] for line in left(yard.refactor("Add", rename="Plus"))] == ["b.py:4"]
+
+
+def test_a_file_that_cannot_reach_a_parameter_is_not_pointed_to(yard):
+    yard.write({"a.py": "def _f(value):\n    return value\n_f(value=1)\n", "far.py": 'ROW = {"value": 1}  # value\n'})
+    yard.write({"far.json": '{"value": 1}\n'})
+    answer = yard.refactor("a.py:1#value", rename="amount")
+    assert "far." not in answer and answer.endswith("\nnothing left")
+
+
+def test_prose_is_counted_by_file_and_changed_on_request(yard):
+    docs = {"docs/a.rst": "A :class:`Till` rings.\n" * 80, "docs/b.rst": "Till\n" * 7}
+    yard.write({"a.py": "class Till: ...\n"} | docs)
+    answer = yard.refactor("Till", rename="Desk", dry_run=True)
+    assert "87 mentions in comments and strings (docs/a.rst 80, docs/b.rst 7)" in answer and left(answer)
+    assert yard.refactor("Till", rename="Desk", include=["docs/"]).endswith("\nnothing left")
+    assert all(yard.text(name) == text.replace("Till", "Desk") for name, text in docs.items())
+
+
+def test_include_picks_lines_positions_and_files_and_skips_the_rest(yard):
+    loose = "def go(x, y):\n    x.{}(), y.{}()\n    x.{}()\n    y.{}()\n"
+    yard.write({"a.py": "class A:\n    def old(self): ...\n", "c.py": "def go(x): x.old()\n"})
+    yard.write({"b.py": loose.format(*["old"] * 4)})
+    question = yard.refused("refactor", target="A.old", rename="new")
+    assert "unconfirmed (the object's type is unknown):\nb.py\n  2: in go: x.old(), y.old()" in question
+    assert "b.py:1, where there is no" in yard.refused("refactor", target="A.old", rename="new", include=["b.py:1"])
+    answer = yard.refactor("A.old", rename="new", include=["b.py:2:16", "b.py:3", "c.py"])
+    assert yard.text("b.py") == loose.format("old", "new", "new", "old") and "new" in yard.text("c.py")
+    assert [line[:6] for line in left(answer)] == ["b.py:2", "b.py:4"] and "nothing left" not in answer
+
+
+def test_a_with_clause_gives_no_alias(yard):
+    yard.write({"a.py": "guard = open('x')\nwith (\n    guard as held,\n):\n    print(held)\n"})
+    assert yard.agent.call("usages", target="guard").startswith("2 confirmed, 0 unconfirmed")
+
+
+def test_a_type_alias_that_a_star_import_would_meet_is_a_clash(yard):
+    yard.write({"a.py": "def old(): ...\n", "b.py": "from a import *\ntype new = int\n"})
+    assert "new is already taken in that scope, at b.py:2" in yard.refused("refactor", target="a.py#old", rename="new")
+
+
+def test_with_no_server_all_code_is_unconfirmed_and_include_renames_it(yard):
+    yard.write({"a.rb": "class Cart\n  def total; end # the total\nend\n", "b.rb": "def pay(c)\n  c.total\nend\n"})
+    answer = yard.agent.call("usages", target="Cart.total")
+    assert answer.startswith("1 confirmed, 1 unconfirmed in 2 files (not listed: 1 in comments and strings)")
+    assert "2: in pay: c.total" in answer and "install" in answer
+    assert "1 unconfirmed" in yard.refused("refactor", target="Cart.total", rename="sum")
+    assert "may still be used" in yard.refused_edit({"target": "Cart.total", "delete": True})
+    yard.refactor("Cart.total", rename="sum", include=["b.rb"])
+    assert "def sum;" in yard.text("a.rb") and "c.sum" in yard.text("b.rb")
+
+
+@pytest.mark.parametrize(
+    ("case", "target"),
+    [
+        ("a stub declares it afresh", "old_/_gen.py#old"),
+        ("a notebook", "app/cli.py#old"),
+        ("Cython", "app/cli.py#old"),
+        ("dotted paths", "app/cli.py#old"),
+        ("a typed dictionary's key", "Row.old"),
+        ("lookups by name", "A.old"),
+    ],
+)
+def test_a_delete_is_refused_for_any_such_use(yard, case, target):
+    yard.write(spelt(CASES[case][1], "old", "old"))
+    assert re.search("(is still|may still be) used", yard.refused_edit({"target": target, "delete": True}))
+
+
+def test_a_delete_is_judged_on_the_text_after_the_call(yard):
+    yard.write({"a.py": "def f(): ...\n\n\ndef open(): ...\n\n\nopen()\n", "c.py": "from a import f\n\nf()\n"})
+    delete, create = {"target": "a.py#f", "delete": True}, {"target": "b.py", "new": "def f(): ...\n"}
+    rewrite = {"target": "c.py", "old": "from a", "new": "from b"}
+    assert "c.py:1 from a import f" in yard.refused_edit(delete, create)
+    assert "d.py (new text)" in yard.refused_edit(
+        delete, create, rewrite, {"target": "d.py", "new": "import a\na.f()\n"}
+    )
+    assert "a.py:7 open()" in yard.refused_edit({"target": "a.py#open", "delete": True}, create)
+    assert yard.edit(delete, create, rewrite).endswith("\nnothing left")
+
+
+FRAGMENTS = {
+    "py": [
+        *("import m0", "from m0 import {n}", "from m0 import *", "{n}", "m0.{n}", "x.{n}", "f({n}={n})", "# {n} {n}"),
+        *('"{n}"', 'f"{{{n}}} {n}"', "def {n}({n}): return {n}", "class C:\n    {n} = {n}", '{{"{n}": 1}}', "{n}s"),
+        *('getattr(x, "{n}")', '"""\n>>> {n}\n{n}\n"""', "[{n} for {n} in {n}]", "def broken({n}", '"m0.{n}"', "é{n}"),
+    ],
+    "pyi": ["def {n}() -> None: ...", "{n}: int"],
+    "js": ["function {n}() {{}}", "// {n}", '"m0", x.{n}'],
+    "md": ["The `{n}`", "{n}-{n}"],
+    "toml": ['{n} = "m0:{n}"', "# {n}"],
+    "ipynb": [notebook(("code", "from m0 import NAME\nNAME"), ("markdown", "NAME"))],
+}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_four_counts_add_up_to_a_plain_word_search(yard, seed):
+    chance, files = random.Random(seed), {}
+    for number, kind in enumerate([*FRAGMENTS, "py", "py", "py"], 1):
+        pieces = FRAGMENTS[kind] if kind == "ipynb" else chance.choices(FRAGMENTS[kind], k=chance.randint(1, 12))
+        text = "\n".join(piece if kind == "ipynb" else piece.format(n="NAME") for piece in pieces)
+        files[f"m{number}.{kind}"] = text.replace("NAME", "perch") + "\n"
+    files["m0.py"] = "def perch(): ...\nclass K:\n    def perch(self, perch):\n        pass\ndef g():\n    perch = 1\n"
+    yard.write(files)
+    words = sum(len(re.findall(r"\bperch\b", text)) for text in files.values())
+    for target in ("m0.py:1:5", "m0.py:3:9", "m0.py:3:21", "m0.py:6:5"):
+        head = yard.agent.call("usages", target=target).partition("\n")[0]
+        assert sum(map(int, re.findall(r"(\d+) (?!files?\b)", head))) == words, (target, head)
