@@ -1,6 +1,7 @@
 """Edits to many files at once, while another program appends to those files."""
 
 import os
+import time
 from itertools import count
 
 from tests.soak.findings import LOST
@@ -25,6 +26,8 @@ class Race:
                 file.write(line + "\n")
             self._appended[path].append(line)
         self._findings.count("racing append")
+        if self._chance.random() < 0.03:  # a lull, in which an edit can get through on a slow machine too
+            time.sleep(1.5)
 
     def edit(self, caller, cancel_after=None):
         line = f"ours {next(self._numbers)}"

@@ -41,10 +41,22 @@ def _files(outcome: Outcome, root: Root) -> list[str]:
     budget = _DRY_RUN_BUDGET if outcome.dry_run else _FILES_BUDGET
     if sum(map(len, heads)) < budget:
         for limit in (200, _DIFF_LINES, 2) if outcome.dry_run else (_DIFF_LINES, 2):
-            lines = [line for head, file in zip(heads, files, strict=True) for line in (head, *_diff(file, limit))]
-            if room_after(lines, budget) >= 0:
+            if lines := _with_diffs(heads, files, limit, budget):
                 return lines
     return leading(heads, len(heads), budget, lambda left: f"and {count(left, 'more file')}")
+
+
+def _with_diffs(heads: list[str], files: list[FileChange], limit: int, budget: int) -> list[str]:
+    """Empty as soon as it is clear that they do not fit, since each diff costs a search of its file for secrets."""
+    lines: list[str] = []
+    room = room_after(heads, budget)
+    for head, file in zip(heads, files, strict=True):
+        diff = _diff(file, limit)
+        room = room_after(diff, room)
+        if room < 0:
+            return []
+        lines += [head, *diff]
+    return lines
 
 
 def _head(file: FileChange, root: Root, outcome: Outcome) -> str:
