@@ -46,6 +46,7 @@ def functions(*specs):
         (functions("a1", "b1"), functions("b2"), ["#a"], functions("b1")),
         (functions("a1", "b1", "c1"), functions("b1", "c2", "a3"), ["#c"], functions("a1", "b1", "c2")),
         (None, functions("a1", "b1"), ["#b"], functions("b1")),
+        ("a = 1\n", "a = 2\n\n# Why\ndef b(): ...\n", ["#b"], "a = 1\n\n# Why\ndef b(): ...\n"),
         (None, "a\nb\nc\n", [":2-3"], "b\nc\n"),
         ("a\nb\nc\n", "1\n2\n3\n", [":2"], "a\n2\nc\n"),
         ("width = 10\n", "added()\nwidth = 12\n", [":2"], "width = 12\n"),

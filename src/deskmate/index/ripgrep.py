@@ -9,10 +9,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from deskmate.base.errors import BadInput, DeskmateError
 from deskmate.base.processes import kill_group, run, shipped_program
 from deskmate.index.matches import MatchReader
+from deskmate.masking import private_keys, remember_keys
+from deskmate.masking.masks import FILE_PATTERN
 from deskmate.settings.source import Root
 from deskmate.wire.roots import repository_of
 
 _ARGUMENT_BYTES = 200_000 if os.name == "posix" else 30_000
+_KEY_BLOCKS = ("--after-context=120", "--max-count=200", "--max-columns=8000")
 _WORTH_THREADS = 200
 _CHUNK = 1 << 18
 _AS_TEXT = ("--text", "--no-mmap", "--no-ignore")  # ignore files never apply to named files, but would be read
@@ -74,9 +77,18 @@ class Ripgrep:
         """The files whose text or lines it gets wrong. It also gives up at a NUL, unless the file is named."""
         return await self.matching(["-e", rf"{_MISREAD}|\x00" if or_nul else _MISREAD], paths)
 
+    async def with_secrets(self, paths: Collection[str]) -> set[str]:
+        """At least the files that hold a secret. The keys among them are masked from now on, wherever they appear."""
+        found = await self.matching(["-e", FILE_PATTERN], paths)
+        blocks = await self.over_files([*_KEY_BLOCKS, "-e", private_keys.FILE_PATTERN], found)
+        await asyncio.to_thread(remember_keys, blocks.decode(errors="replace"))
+        return found
+
     async def read_well(self) -> set[str]:
-        """The files that `over_tree` gets right. It gives up on a file at a NUL, and then prints no count."""
-        output = await self.over_tree(["--count", "--include-zero", "--max-count=1", "-e", _MISREAD])
+        """The files that `over_tree` gets right, and hold no secret. At a NUL it gives up, and prints no count."""
+        output = await self.over_tree(
+            ["--count", "--include-zero", "--max-count=1", "-e", _MISREAD, "-e", FILE_PATTERN]
+        )
         counts = await asyncio.to_thread(counts_in, output)
         return {path for path, number in counts.items() if not number}
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Mapping
 from enum import Enum
 
+from deskmate.base.tasks import gather
 from deskmate.documents.changes import Changes
 from deskmate.documents.disk import may_be_text
 from deskmate.documents.tree import Tree
@@ -67,9 +68,10 @@ class Survey:
     async def _classify(self, paths: Collection[str]) -> dict[str, Reading]:
         files = [path for path in paths if path not in self._tree.links]
         texts = await asyncio.to_thread(list, filter(may_be_text, files)) if files else []
-        odd = await self._rg.misread(texts, or_nul=True)
+        # A file with a secret is searched as it is shown, or a pattern could guess the secret piece by piece.
+        misread, masked = await gather([self._rg.misread(texts, or_nul=True), self._rg.with_secrets(texts)])
         return (
             dict.fromkeys(files, Reading.BINARY)
             | dict.fromkeys(texts, Reading.NAMED)
-            | dict.fromkeys(odd, Reading.DECODED)
+            | dict.fromkeys(misread | masked, Reading.DECODED)
         )

@@ -64,7 +64,7 @@ class TextSearch:
 
 
 def _piped(document: Document) -> bytes:
-    data = document.text.encode(errors="replace").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = document.masked.text.encode(errors="replace").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"
 
 

@@ -16,6 +16,7 @@ _SHORTEST = 20
 _LONGEST = 20_000  # a longer run is encoded data, such as an image
 _MARGIN = 8192  # holds the rest of any token or one-line key that a cut goes through
 _REMEMBERED = 50_000
+_DIGITS = frozenset(string.digits)
 _ALPHABET = (string.ascii_letters + string.digits + "_-+/.=").encode()
 _CLASSES = bytes(ord("a") if byte in _ALPHABET else ord(" ") for byte in range(256))
 _LONG_RUN = re.compile(b"a" * _SHORTEST + b"a*")
@@ -34,8 +35,9 @@ def remember_keys(text: str) -> None:
     for start, end in private_keys.key_lines(text):
         if end - start >= _SHORTEST:
             _known_lines[text[start:end]] = None
-    for line in list(_known_lines)[:-_REMEMBERED] if len(_known_lines) > 2 * _REMEMBERED else ():
-        _known_lines.pop(line, None)
+    if len(_known_lines) > 2 * _REMEMBERED:
+        for line in list(_known_lines)[:-_REMEMBERED]:
+            _known_lines.pop(line, None)
 
 
 def mask(text: str) -> str:
@@ -85,6 +87,9 @@ def mask_of(secret: str) -> str:
 def _find(text: str, known: Collection[str]) -> list[tuple[int, int]]:
     spans = list(private_keys.key_lines(text))
     for start, end in _long_runs(text):
+        run = text[start:end]
+        if run.islower() and _DIGITS.isdisjoint(run):  # a name or a path, as most are
+            continue
         spans += tokens.tokens_in(text, start, end)
         if known:
             runs = private_keys.base64_runs(text, max(0, start - 1), end)  # from the backslash of any escape

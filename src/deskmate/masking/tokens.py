@@ -1,4 +1,4 @@
-"""Tokens whose form is unmistakable. A fixed prefix makes a candidate, and the scanner decides."""
+"""Tokens whose form is unmistakable. A fixed prefix makes a candidate, and the scanner's rules decide."""
 
 import base64
 import re
@@ -47,7 +47,7 @@ def tokens_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         if _BOUNDARY.match(text, prefix.start()) and (length := _length(text, prefix, end)):
             position = prefix.start() + length
             yield prefix.start(), position
-    if end - start >= _NAMED_LENGTH:
+    if end - start >= _NAMED_LENGTH and "key" in text[max(0, start - _NAME_REACH) : end].lower():
         for found in _NAMED.finditer(text, max(0, start - _NAME_REACH), end):
             span = found.span(found.lastindex or 0)
             if not _is_placeholder(text[span[0] : span[1]]):
@@ -64,7 +64,8 @@ def _length(text: str, prefix: re.Match[str], end: int) -> int:
         is_private = len(encoded) > 100 and b"PRIVATE KEY" in base64.b64decode(encoded[:64])
         return len(encoded) if is_private else 0
     word, dotted = _run(_WORD, text, start, end), _run(_DOTTED_WORD, text, start, end)
-    if not _may_be_random(dotted[len(prefix[0]) :]):
+    body = dotted[len(prefix[0]) :]
+    if not _may_be_random(body) or _is_placeholder(body):
         return 0
     with_prefix = prefix[0] + _run(_WORD, text, prefix.end(), end)
     length = max(scanner.token_length(candidate) for candidate in {dotted, with_prefix})
@@ -83,4 +84,4 @@ def _may_be_random(body: str) -> bool:
 
 
 def _is_placeholder(value: str) -> bool:
-    return "EXAMPLE" in value or len(set(value)) < 8
+    return len(set(value)) < 8 or any(word in value.lower() for word in ("example", "x" * 12))

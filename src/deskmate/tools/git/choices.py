@@ -3,12 +3,13 @@
 import os
 from collections.abc import Sequence
 
+from deskmate.analysis.contents import find_content
+from deskmate.analysis.symbols import Outline, Symbol, parsed_outlines
 from deskmate.analysis.target_syntax import name_parts, spellings
 from deskmate.base.errors import Ambiguous, BadInput, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
-from deskmate.syntax.declarations import walk
 from deskmate.text.wording import some
 from deskmate.vcs.file_parts import Declared, FilePart
 from deskmate.vcs.line_history import lines_within
@@ -61,17 +62,24 @@ class PathChooser:
 
 class _ParsedSymbols:
     async def declared(self, document: Document) -> list[Declared]:
-        if not document.syntax.language.grammar:
-            raise Unsupported(f"symbols are not known in files like {document.name}; give a range of lines")
-        return [
-            Declared(".".join(e.path), ".".join(e.path[:-1]), document.lines_of(e.span))
-            for e in walk(document.syntax.declarations)
-        ]
+        return list(map(_declared, await _outline(document)))
 
     async def named(self, document: Document, name: str) -> Declared | None:
-        found = [
-            each for each in await self.declared(document) if f".{each.name}".endswith("." + ".".join(name_parts(name)))
-        ]
-        if len(labels := list(dict.fromkeys(each.name for each in found))) > 1:
+        outline = await _outline(document)
+        if document.syntax.language.is_code:
+            symbols = outline.labelled(name) or outline.named(name_parts(name))
+        else:
+            symbols = find_content(outline, name)
+        if len(labels := list(dict.fromkeys(symbol.label for symbol in symbols))) > 1:
             raise Ambiguous(f"{name} names several symbols; choose from {some(labels, 12)}")
-        return found[0] if found else None
+        return _declared(symbols[0]) if symbols else None
+
+
+async def _outline(document: Document) -> Outline:
+    if not document.syntax.language.grammar:
+        raise Unsupported(f"symbols are not known in files like {document.name}; give a range of lines")
+    return (await parsed_outlines([document]))[0]
+
+
+def _declared(symbol: Symbol) -> Declared:
+    return Declared(symbol.qualified, symbol.parent.qualified if symbol.parent else "", symbol.lines)

@@ -1,11 +1,15 @@
 """`shell`."""
 
+import contextlib
 from typing import Annotated
 
 from msgspec import Meta
 
+from deskmate.base.errors import DeskmateError
 from deskmate.base.parts import Parts
 from deskmate.documents.overlays import Overlays
+from deskmate.index.finder import Finder
+from deskmate.masking.private_keys import may_hold_key_line
 from deskmate.settings.source import Root
 from deskmate.text.wording import some
 from deskmate.tools.tool import Answer, Arguments, CallKind, tool
@@ -27,6 +31,9 @@ async def shell(arguments: ShellArguments, parts: Parts, overlays: Overlays, roo
 
     unsaved = [root.relative(path) for path in overlays.unsaved_paths()]
     outcome = await parts.get(Commands).run(arguments.command, arguments.cwd, arguments.timeout)
+    if may_hold_key_line(outcome.output):  # the search reads the project's keys, whose lines are masked from then on
+        with contextlib.suppress(DeskmateError):
+            await parts.get(Finder).files_with("PRIVATE KEY")
     ending = f"exit {outcome.status}"
     if outcome.status is None:
         ending = f"timed out after {arguments.timeout:g} s; the command and its children were ended"

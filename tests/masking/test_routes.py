@@ -1,0 +1,137 @@
+"""Credentials, made up for each run, on every route out."""
+
+import json
+import random
+import re
+import string
+from urllib.parse import quote
+
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from tests.compat.client import TOOLS, between, edit, heard
+from tests.support.agent import text_of
+from tests.support.gateway import Served
+
+
+def made_up(length, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.choices(alphabet, k=length))
+
+
+def private_key():
+    key, form = rsa.generate_private_key(65537, 2048), serialization.PrivateFormat.TraditionalOpenSSL
+    return key.private_bytes(serialization.Encoding.PEM, form, serialization.NoEncryption()).decode()
+
+
+TOKEN, KEY, OLD_KEY, UNREAD_KEY = "ghp_" + made_up(36), private_key(), private_key(), private_key()
+SOURCE = f'TOKEN: int = "{TOKEN}"\nKEY = """{KEY}"""\nport = 1\n'
+BODIES = [TOKEN[4:], *(line for key in (KEY, OLD_KEY, UNREAD_KEY) for line in key.splitlines()[1:-1])]
+PIECES = {body[start : start + 8] for body in BODIES for start in range(len(body) - 7)}
+SETTINGS = {"mcp.allowedTools": [*TOOLS, "read", "search", "edit", "git", "changes", "diagnostics", "shell"]}
+
+
+def hidden(answer):
+    text = answer if isinstance(answer, str) else json.dumps(answer)
+    assert not [piece for piece in PIECES if piece in text], text
+    return text
+
+
+@pytest.fixture(scope="module")
+def started(shared_desk):
+    shared_desk.configure(SETTINGS | {"shell.sandbox": False})
+    return shared_desk.agent("--allow", "edit,shell")
+
+
+@pytest.fixture
+def agent(shared_desk, started):
+    shared_desk.write({"conf.py": SOURCE})
+    return started
+
+
+def test_secret_files_and_their_backups_are_denied(shared_desk, agent):
+    names = "prod.env .env-production .env~ #.env# .history/.env_1 .dev.vars terraform.tfvars config/secrets.yml"
+    names += " AuthKey_A.p8 .my.cnf kubeconfig .id_rsa.swp a.pem.bak .history/secrets_20260101120000.yml .netrc.~1~"
+    ordinary = ["secrets.py", "env.d.ts", ".env.example", "example.tfvars", "notes.txt~", "environment.yml"]
+    shared_desk.write(dict.fromkeys([*names.split(), *ordinary], "PASSWORD=x\n"))
+    for name in names.split():
+        assert "denied" in agent.refusal("read", targets=[name])
+    assert f"in {len(ordinary)} files" in agent.call("search", pattern="PASSWORD=x")
+
+
+def test_each_kind_of_token_is_masked_and_placeholders_are_not(shared_desk, agent):
+    tokens = ["AKIA" + made_up(16, string.ascii_uppercase), "glpat-" + made_up(20), "AIza" + made_up(35)]
+    tokens += ["github_pat_" + made_up(82), "sk_live_" + made_up(24), f"sk-ant-api03-{made_up(93)}AA"]
+    tokens += ["npm_" + made_up(36), f"SG.{made_up(22)}.{made_up(43)}", "aws_secret_access_key = " + made_up(40)]
+    harmless = ["ghp_" + "x" * 36, "AKIAIOSFODNN7EXAMPLE", "npm_config_registry_address", made_up(64)]
+    shared_desk.write({"all.txt": "".join(f"call({text}), url?k={text}&x\n" for text in tokens + harmless)})
+    answer = agent.call("read", targets=["all.txt"])
+    assert not [token for token in tokens if token[-12:] in answer]
+    assert all(answer.count(text) == 2 for text in harmless)
+
+
+def test_reads_of_parts(shared_desk, agent):
+    shared_desk.write({"wide.txt": f"{TOKEN} " * 2000, "key.json": json.dumps({"private_key": OLD_KEY})})
+    for target in ("conf.py", "conf.py:5-9", "conf.py:27", "conf.py#KEY", "key.json"):
+        hidden(agent.call("read", targets=[target]))
+    for offset in (0, 50, 65):
+        assert "cut short" in hidden(agent.call("read", targets=["wide.txt"], offset=offset))
+    hidden(agent.call("read", targets=["conf.py", "key.json"], outline=True))
+    assert "[masked" in hidden(agent.call("diagnostics", paths=["conf.py"]))
+
+
+def test_search_cannot_guess(shared_desk, agent):
+    shared_desk.write({"long.txt": f"needle {'.' * 130} {TOKEN} {'.' * 200}\n"})
+    hidden(agent.call("search", pattern="needle"))
+    hidden(agent.call("search", pattern=".", mode="regex", glob="conf.py"))
+    for guess in (TOKEN[:12], KEY.splitlines()[5][10:22]):
+        assert agent.call("search", pattern=guess).startswith("0 matching")
+        assert "is not in" in hidden(agent.refusal("edit", edits=[{"target": "conf.py", "old": guess, "new": ""}]))
+
+
+def test_a_hunk_inside_a_key_that_is_only_in_history(shared_desk, agent):
+    lines = OLD_KEY.splitlines(keepends=True)
+    heading = f"name = '{'.' * 50} {TOKEN}'\n" + "  filler\n" * 5
+    for number, text in enumerate((OLD_KEY, OLD_KEY.replace(lines[12], lines[13]))):
+        shared_desk.write({"old.txt": text, "heading.txt": f"{heading}  {number}\n"})
+        shared_desk.commit(f"Use {TOKEN}")
+    shared_desk.git("rm", "-q", "old.txt")
+    assert re.search(r"\n-\+*\[masked", hidden(agent.call("git", op="show")))  # a line may start with a plus
+    hidden(agent.call("git", op="log") + agent.call("git", op="blame", target="conf.py:4-6") + agent.call("changes"))
+
+
+def test_shell_output(shared_desk, agent):
+    shared_desk.write({"unread.txt": UNREAD_KEY})
+    for command in ("sed -n 4,9p unread.txt", "cat conf.py", f"for i in $(seq 2000); do printf '{TOKEN} '; done"):
+        assert "[masked" in hidden(agent.call("shell", command=command))
+
+
+def test_coc_tools_resources_events_and_http(shared_desk, agent):
+    uri = (shared_desk.root / "conf.py").as_uri()
+    hidden(agent.result("document/read", uri=uri, range=between(0, 22, 4, 30)))
+    hidden(agent.result("document/read_lines", uri=uri, startLine=4, endLine=8))
+    hidden(agent.request("resources/read", uri="coc://documents/" + quote(uri, safe="")))
+    assert "cuts through" in text_of(agent.result("document/apply_edits", uri=uri, edits=[edit(" ", 0, 25, 0, 25)]))
+    agent.request("coc/subscribe", events=["coc/document_changed"])
+    shared_desk.write({"conf.py": SOURCE + "more = 1\n"})
+    assert "[masked" in hidden(heard(agent, "coc/document_changed", lambda params: params["uri"] == uri))
+    with Served(shared_desk) as gateway:
+        assert "[masked" in hidden(gateway.member("script").plain(type="filesystem", uri="conf.py").text)
+
+
+def test_edits_keep_secrets_and_never_write_a_mask(shared_desk, agent):
+    path = shared_desk.root / "conf.py"
+    head, *rows = agent.call("read", targets=["conf.py"]).splitlines()
+    shown = "".join(row.partition("\t")[2] + "\n" for row in rows)
+    change = {"target": "conf.py", "rev": head[-8:], "new": shown.replace("TOKEN: int", "TOKEN")}
+    hidden(agent.call("edit", edits=[change]))
+    assert path.read_text() == SOURCE.replace("TOKEN: int", "TOKEN")
+    mask = re.search(r"\[masked.*?\]", shown)[0]
+    for change in (
+        {"target": "copy.py", "new": f"A = '{mask}'\n"},
+        {"target": "conf.py", "old": "port = 1", "new": f"port = '{mask[:20]}'"},
+        {"target": "conf.py", "old": "RSA PRIVATE KEY", "new": "DATA", "all": True},
+    ):
+        hidden(agent.refusal("edit", edits=[change]))
+    hidden(agent.call("edit", edits=[{"target": "conf.py", "old": f'"{mask}"', "new": "None"}]))
+    assert path.read_text() == SOURCE.replace(f': int = "{TOKEN}"', " = None")
