@@ -17,7 +17,7 @@ from deskmate.documents.entries import Entries, Touched, is_respelling
 from deskmate.documents.masked_edits import check_no_masks, check_still_masked, with_secrets
 from deskmate.documents.nodes import same_content
 from deskmate.documents.overlays import Overlays
-from deskmate.documents.plan import FileChange, Move, Node, Plan, Put, Retype
+from deskmate.documents.plan import FileChange, MoveEntry, Node, Plan, Put, Retype
 from deskmate.documents.store import SIZE_LIMIT, Store
 from deskmate.documents.tree import Tree
 from deskmate.settings.paths import PathPolicy
@@ -191,7 +191,7 @@ class Draft:
             is_code = language_for(language_by_name(entry)).is_code
             if file.origin and not file.new and is_code and not os.path.islink(file.origin):
                 file.before = file.after = self._store.find(file.origin)  # for the check of a dry run
-        self._entries.steps.append(Move(source, path))
+        self._entries.steps.append(MoveEntry(source, path))
 
     @waiting("the files to be read")
     def delete(self, given: str, *, recursive: bool = False) -> None:

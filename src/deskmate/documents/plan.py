@@ -38,17 +38,17 @@ class Put(Struct, frozen=True, tag=True):
         return Put(self.path, self.after, self.before)
 
 
-class Move(Struct, frozen=True, tag=True):
+class MoveEntry(Struct, frozen=True, tag="Move"):
     """Renames a file, a link or a whole folder to a path where there is nothing."""
 
     source: str
     path: str
 
-    def inverse(self) -> "Move":
-        return Move(self.path, self.source)
+    def inverse(self) -> "MoveEntry":
+        return MoveEntry(self.path, self.source)
 
 
-Step = Put | Move
+Step = Put | MoveEntry
 
 
 class Retype(Struct, frozen=True):

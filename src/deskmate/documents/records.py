@@ -15,7 +15,7 @@ import msgspec
 from msgspec.structs import replace
 
 from deskmate.base.author import NOBODY, Author
-from deskmate.documents.plan import Move, Plan, Retype, Step
+from deskmate.documents.plan import MoveEntry, Plan, Retype, Step
 
 FORMAT = 2
 _PATHS_SHOWN = 3
@@ -80,7 +80,7 @@ def read_plan(file: BinaryIO) -> Plan:
 
 
 def _heading_of(plan: Plan, author: Author, moment: float) -> RecordHeading:
-    named = (step.path for step in plan.steps if isinstance(step, Move) or not step.is_folder)
+    named = (step.path for step in plan.steps if isinstance(step, MoveEntry) or not step.is_folder)
     paths = list(dict.fromkeys([*named, *(change.path for change in plan.buffers)]))
     return RecordHeading(FORMAT, author, moment, paths[:_PATHS_SHOWN], len(paths), len(plan.steps), len(plan.buffers))
 
@@ -119,7 +119,7 @@ def _read_format_1(file: BinaryIO) -> Plan:
 
 
 def _with_paths(change: _Change, convert: Callable[[str], str]) -> _Change:
-    if isinstance(change, Move):
+    if isinstance(change, MoveEntry):
         return replace(change, source=convert(change.source), path=convert(change.path))
     return replace(change, path=convert(change.path))
 

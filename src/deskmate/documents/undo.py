@@ -9,7 +9,7 @@ from deskmate.base.request_context import edit_id
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.journal import Journal
 from deskmate.documents.nodes import same_content
-from deskmate.documents.plan import Move, Node, Plan, Put, Retype
+from deskmate.documents.plan import MoveEntry, Node, Plan, Put, Retype
 from deskmate.settings.source import Root
 from deskmate.text.encoding import decode
 from deskmate.text.merging import without_change
@@ -44,7 +44,7 @@ class Undoer:
         """Returns the names of the files that needed nothing."""
         reverted, turn_began = [], time.monotonic()
         for step in reversed(done.steps):
-            if isinstance(step, Move):
+            if isinstance(step, MoveEntry):
                 draft.move(step.path, step.source)
             elif not self._put_back(draft, step):
                 reverted.append(step.path)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from deskmate.documents import filesystem
 from deskmate.documents.nodes import Changed, beside, discard, is_redirected, node_at, same_content, write_new
-from deskmate.documents.plan import Move, Node, Put, Step
+from deskmate.documents.plan import MoveEntry, Node, Put, Step
 from deskmate.documents.replacement import Replacement, revert
 
 _THREADS = 8  # a disk commits the copies that are flushed together in one go
@@ -18,7 +18,7 @@ def stages(steps: Sequence[Step]) -> list[list[Step]]:
     groups: list[list[Step]] = []
     paths: set[str] = set()
     for step in steps:
-        if not groups or isinstance(step, Move) or isinstance(groups[-1][0], Move) or step.path in paths:
+        if not groups or isinstance(step, MoveEntry) or isinstance(groups[-1][0], MoveEntry) or step.path in paths:
             groups.append([])
             paths.clear()
         groups[-1].append(step)
@@ -127,7 +127,7 @@ def _is_unmade(step: Step) -> bool:
 def _is_ready_for(step: Step) -> bool:
     if is_redirected(step.path):
         return False
-    if isinstance(step, Move):
+    if isinstance(step, MoveEntry):
         return os.path.lexists(step.source) and not os.path.lexists(step.path)
     return same_content(node_at(step.path), step.before)
 
@@ -144,7 +144,7 @@ def _make(step: Step) -> None:
     if not _is_ready_for(step):
         raise Changed(step.path)
     try:
-        if isinstance(step, Move):
+        if isinstance(step, MoveEntry):
             filesystem.rename_to_new(step.source, step.path)
         elif step.after:
             _create(step.path, step.after)

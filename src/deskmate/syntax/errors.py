@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from deskmate.syntax.nodes import Node
-from deskmate.syntax.parsing import NODE_DEPTH_LIMIT, Tree
+from deskmate.syntax.parsing import NODE_DEPTH_LIMIT, SyntaxTree
 from deskmate.text.positions import Span
 from deskmate.text.wording import clip
 
@@ -16,7 +16,7 @@ class ParseError(NamedTuple):
     message: str
 
 
-def find_errors(tree: Tree) -> list[ParseError]:
+def find_errors(tree: SyntaxTree) -> list[ParseError]:
     """The innermost errors, in order, with what `errors.scm` finds that the grammar lets by."""
     if tree.language.any_text_is_valid:
         return []
@@ -31,7 +31,7 @@ def find_errors(tree: Tree) -> list[ParseError]:
     return sorted(errors)
 
 
-def _queried(tree: Tree) -> list[ParseError]:
+def _queried(tree: SyntaxTree) -> list[ParseError]:
     errors = []
     keys: dict[Node | None, set[str]] = defaultdict(set)  # by the mapping that they are in
     for match in tree.matches("errors", depth=NODE_DEPTH_LIMIT):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from deskmate.syntax.declarations import CALLABLES, CONTENT, DATA, TYPES, Declaration
 from deskmate.syntax.nodes import Node
-from deskmate.syntax.parsing import NODE_DEPTH_LIMIT, Match, Tree
+from deskmate.syntax.parsing import NODE_DEPTH_LIMIT, Match, SyntaxTree
 from deskmate.text.positions import Span
 
 DEPTH_LIMIT = 50  # what is nested deeper is part of the declaration around it
@@ -26,7 +26,7 @@ class _Found:
     names: list[Node]
 
 
-def find_declarations(tree: Tree) -> list[Declaration]:
+def find_declarations(tree: SyntaxTree) -> list[Declaration]:
     """Those at the top, each with its children."""
     found = _best_matches(tree)
     found.sort(key=_order)
@@ -40,7 +40,7 @@ def find_declarations(tree: Tree) -> list[Declaration]:
     return top
 
 
-def _best_matches(tree: Tree) -> list[_Found]:
+def _best_matches(tree: SyntaxTree) -> list[_Found]:
     """Of the patterns that match one name, the first in the query counts."""
     best: dict[object, _Found] = {}
     for match in sorted(tree.matches("outline", depth=NODE_DEPTH_LIMIT), key=lambda match: match.pattern):
@@ -70,7 +70,7 @@ def _headings(found: list[_Found]) -> list[_Found]:
     return headings
 
 
-def _extend_sections(tree: Tree, headings: list[_Found]) -> None:
+def _extend_sections(tree: SyntaxTree, headings: list[_Found]) -> None:
     """A section runs up to the next heading that is not below it."""
     next_starts: dict[int, int] = {}
     for heading in reversed(headings):
@@ -85,7 +85,7 @@ def _extend_sections(tree: Tree, headings: list[_Found]) -> None:
         heading.span = Span(start, start + len(tree.text[start:end].rstrip()))
 
 
-def _nest(tree: Tree, found: list[_Found]) -> tuple[list[Declaration], dict[Declaration, Node]]:
+def _nest(tree: SyntaxTree, found: list[_Found]) -> tuple[list[Declaration], dict[Declaration, Node]]:
     top: list[Declaration] = []
     nodes: dict[Declaration, Node] = {}
     indexes: dict[Node, int] = {}  # of the items of lists
@@ -117,7 +117,7 @@ def _holds(outer: _Found, inner: _Found) -> bool:
     return inner.span.end <= outer.span.end
 
 
-def _declaration(tree: Tree, item: _Found, parent: Declaration | None, index: int) -> Declaration:
+def _declaration(tree: SyntaxTree, item: _Found, parent: Declaration | None, index: int) -> Declaration:
     nodes, settings = item.match.nodes, item.match.settings
     scopes = tree.name_parts(nodes["scope"]) if "scope" in nodes else []
     parts = [_name(tree, node, settings)[0] for node in (*scopes, *item.names[:-1])]
@@ -143,7 +143,7 @@ def _declaration(tree: Tree, item: _Found, parent: Declaration | None, index: in
     )
 
 
-def _name(tree: Tree, node: Node, settings: dict[str, str | None]) -> tuple[str, Span]:
+def _name(tree: SyntaxTree, node: Node, settings: dict[str, str | None]) -> tuple[str, Span]:
     """On one line, and without its quotes."""
     start, end = node.span
     text = tree.text[start:end]
@@ -159,7 +159,7 @@ def _name(tree: Tree, node: Node, settings: dict[str, str | None]) -> tuple[str,
     return " ".join(words), Span(start, start + len(text.rstrip()))
 
 
-def _widen(tree: Tree, nodes: dict[Declaration, Node]) -> None:
+def _widen(tree: SyntaxTree, nodes: dict[Declaration, Node]) -> None:
     """Give each declaration the wrappers, attributes and trailers that are its alone."""
     language = tree.language
     chains = {declaration: _with_wrappers(node, language.wrappers) for declaration, node in nodes.items()}

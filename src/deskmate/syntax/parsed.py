@@ -8,7 +8,7 @@ from deskmate.syntax.errors import ParseError, find_errors
 from deskmate.syntax.grammars import has_query
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.outlining import find_declarations
-from deskmate.syntax.parsing import SIZE_LIMIT, TOO_DEEP, TOO_LARGE, Match, Tree, is_too_deep
+from deskmate.syntax.parsing import SIZE_LIMIT, TOO_DEEP, TOO_LARGE, Match, SyntaxTree, is_too_deep
 from deskmate.syntax.regions import PROSE, Region, region_at, region_without_grammar
 from deskmate.syntax.table import language_for
 from deskmate.text.positions import Span
@@ -28,11 +28,11 @@ class Parsed:
         self.refusal = (
             ""  # the limit that it is past, once parsing has been tried. It then counts as having no grammar.
         )
-        self._tree: Tree | None = None
+        self._tree: SyntaxTree | None = None
         self._declarations: list[Declaration] | None = None
 
     @property
-    def tree(self) -> Tree | None:
+    def tree(self) -> SyntaxTree | None:
         if not self._tree:
             self._tree = self._parse()
         return self._tree
@@ -104,14 +104,14 @@ class Parsed:
         if declarations:
             self._declarations = find_declarations(tree) if tree else []
 
-    def _parse(self) -> Tree | None:
+    def _parse(self) -> SyntaxTree | None:
         if not self.language.grammar or self.refusal:
             return None
         if len(self.text) > SIZE_LIMIT:
             self.refusal = TOO_LARGE
         elif is_too_deep(self.text, self.language):
             self.refusal = TOO_DEEP
-        return None if self.refusal else Tree(self.text, self.language)
+        return None if self.refusal else SyntaxTree(self.text, self.language)
 
 
 async def prepare(texts: Iterable[Parsed], *, declarations: bool = False) -> None:

@@ -28,7 +28,7 @@ class Match(NamedTuple):
     pattern: int  # its place in the query
 
 
-class Tree:
+class SyntaxTree:
     """The syntax tree of a text whose language has a grammar."""
 
     def __init__(self, text: str, language: LanguageEntry) -> None:

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple, get_args
 
-from deskmate.syntax.parsing import Tree
+from deskmate.syntax.parsing import SyntaxTree
 from deskmate.text.positions import Span
 
 # Of two captures of one node, the later kind here wins.
@@ -19,7 +19,7 @@ class Region(NamedTuple):
     span: Span
 
 
-def region_at(tree: Tree, offset: int) -> Region:
+def region_at(tree: SyntaxTree, offset: int) -> Region:
     """The innermost. Text that does not parse counts as code, since its quotes may be paired wrongly."""
     here = Span(offset, offset + 1)
     found = Region("code", Span(0, len(tree.text)))
@@ -50,7 +50,7 @@ def region_without_grammar(text: str, line_comment: str, offset: int) -> Region:
     return Region("code", Span(0, len(text)))
 
 
-def literal_spans(tree: Tree, within: Span) -> list[Span]:
+def literal_spans(tree: SyntaxTree, within: Span) -> list[Span]:
     """The strings whose value would change if their lines were indented."""
     captures = tree.captures("regions", within)
     indentable = set(captures.get("indentable", ()))

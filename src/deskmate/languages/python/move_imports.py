@@ -19,7 +19,7 @@ from deskmate.wire.roots import within
 _READING = ("attribute", "argument_list", "keyword_argument", "return_statement", "comparison_operator", "pair")
 
 
-class FileNames:
+class NamesInFile:
     """How one file uses names."""
 
     def __init__(self, moved: MovedModules, source: Parsed, path: str, imports: list[Import]) -> None:
@@ -70,7 +70,7 @@ class FileNames:
 class ImportRewriter:
     """With `keeps_names`, the file's name for the module stays, since other code uses it."""
 
-    def __init__(self, moved: MovedModules, source: Parsed, path: str, names: FileNames, keeps_names: bool) -> None:
+    def __init__(self, moved: MovedModules, source: Parsed, path: str, names: NamesInFile, keeps_names: bool) -> None:
         self._moved, self._source, self._path, self._names = moved, source, path, names
         self._keeps_names = keeps_names
         self._edits: dict[Span, str] = {}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from deskmate.languages.moves import Certainty, Reference, is_program_text, is_quoted, run_start
 from deskmate.languages.python.imports import read_exports, read_imports
 from deskmate.languages.python.modules import dotted_name, key_of
-from deskmate.languages.python.move_imports import FileNames, ImportRewriter
+from deskmate.languages.python.move_imports import ImportRewriter, NamesInFile
 from deskmate.languages.python.moved_modules import MovedModules
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import apply_edits
@@ -139,7 +139,7 @@ class TextReferences:
             new = os.path.basename(moved.new_key) + ("" if is_aliased else f" as {moved.stem}")
             is_list = "(" in found[0] and moved.keeps_parent
             return Reference(span, new) if is_list else Reference(span, None, Certainty.LIKELY, "an import in text")
-        names = FileNames(moved, snippet, self._path, read_imports(snippet))
+        names = NamesInFile(moved, snippet, self._path, read_imports(snippet))
         edits = ImportRewriter(moved, snippet, self._path, names, keeps_names=True).edits(imports_only=True)
         new = apply_edits(statement, edits).replace("\n", "; ")
         return Reference(Span(found.start(), found.start() + len(statement)), new)

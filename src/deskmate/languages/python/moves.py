@@ -11,7 +11,7 @@ from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
 from deskmate.languages.python.imports import imports_at, read_imports
 from deskmate.languages.python.loading import LoadOrder
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
-from deskmate.languages.python.move_imports import FileNames, ImportRewriter
+from deskmate.languages.python.move_imports import ImportRewriter, NamesInFile
 from deskmate.languages.python.move_text import TextReferences
 from deskmate.languages.python.moved_modules import MovedModules
 from deskmate.syntax.parsed import Parsed
@@ -52,7 +52,7 @@ class PythonReferences(ReferenceFinder):
         super().__init__(move)
         self._moved = MovedModules(move)
         self._simple: dict[str, list[Import]] = {}
-        self._names: dict[str, FileNames] = {}
+        self._names: dict[str, NamesInFile] = {}
         self._lenders: set[str] = set()  # the last names of modules from which others take the moved one's name
 
     def words(self) -> set[str]:
@@ -106,7 +106,7 @@ class PythonReferences(ReferenceFinder):
         self._lenders.update(text[owner.start : owner.end] for owner in owners if owner)
         if source.language.family != "python":
             return
-        names = self._names[path] = FileNames(moved, source, path, read_imports(source))
+        names = self._names[path] = NamesInFile(moved, source, path, read_imports(source))
         keys = [chain[-1][1] for chain in map(names.module_chain, names.identifiers(moved.stem)) if chain]
         taking = (imported for imported in names.imports if spans and imported.name in (moved.stem, "*"))
         keys += (found.key for i in taking if (found := moved.before.locate(i.module, path)))
@@ -126,7 +126,7 @@ class PythonReferences(ReferenceFinder):
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         moved = self._moved
         is_simple = path in self._simple
-        names = FileNames(moved, source, path, self._simple[path]) if is_simple else self._names.get(path)
+        names = NamesInFile(moved, source, path, self._simple[path]) if is_simple else self._names.get(path)
         if names:
             key = key_of(path)
             lends = key != moved.parent and os.path.basename(key) in self._lenders

@@ -11,7 +11,7 @@ from deskmate.tools.budget import leading, paged, room_after
 from deskmate.tools.git.diff_text import FILE_HEADER, Diffs, DiffSection
 from deskmate.tools.git.git import Paths
 from deskmate.tools.git.lines import commit_row
-from deskmate.tools.git.review import Review
+from deskmate.tools.git.review import ChangedErrors, ChangedSources, ChangedSymbols
 from deskmate.tools.git.status import WorkingTree, branch_lines, note_history, note_limits
 from deskmate.tools.tool import Arguments, Offset, tool
 from deskmate.vcs import history
@@ -41,7 +41,9 @@ async def changes(
     repositories: Repositories,
     tree: WorkingTree,
     items: ChangedFiles,
-    review: Review,
+    changed_sources: ChangedSources,
+    changed_symbols: ChangedSymbols,
+    changed_errors: ChangedErrors,
 ) -> str:
     """All of this branch's work since the merge base, for a PR description or review: commits, files, symbols, diff,
     uncommitted and unsaved work, errors."""
@@ -65,8 +67,8 @@ async def changes(
         tree.check_known(selection)
         return "\n".join([*head, "no changes"])
 
-    sources = review.sources(sections)
-    symbols, errors = await gather([review.symbols(sources), review.errors(sources)])
+    sources = changed_sources.among(sections)
+    symbols, errors = await gather([changed_symbols.describe(sources), changed_errors.describe(sources)])
     head += [line for section in sections for line in section.summary]
     head += [*([f"nothing {', '.join(empty)}"] if empty else []), *symbols, *errors]
     diffs = Diffs(sections)

@@ -31,24 +31,13 @@ _ROOM = 2500
 _SHARE = 3  # of the call's time limit, for each of the two
 
 
-class Review:
-    """Words the changed symbols and the errors, each within a share of the time limit."""
+class ChangedSources:
+    """Picks the files of code out of a list of changes."""
 
-    def __init__(
-        self,
-        root: Root,
-        config: Config,
-        store: Store,
-        tree: Tree,
-        pool: Pool,
-        items: ChangedFiles,
-        navigator: Navigator,
-        problems: Problems,
-    ) -> None:
-        self._root, self._config, self._store, self._tree, self._pool = root, config, store, tree, pool
-        self._items, self._navigator, self._problems = items, navigator, problems
+    def __init__(self, root: Root, tree: Tree, pool: Pool) -> None:
+        self._root, self._tree, self._pool = root, tree, pool
 
-    def sources(self, sections: Sequence[DiffSection]) -> dict[str, ChangedFile]:
+    def among(self, sections: Sequence[DiffSection]) -> dict[str, ChangedFile]:
         """Each changed file of code, by its present path, with the first change that was made to it."""
         first: dict[str, ChangedFile] = {}
         hidden = {item.name for section in sections for item in section.items if item.hidden}
@@ -57,10 +46,24 @@ class Review:
         paths = {os.path.join(self._root.path, name): i for name, i in first.items() if not hidden & {name, i.name}}
         return {path: item for path, item in paths.items() if self._is_code(path)}
 
-    async def symbols(self, sources: dict[str, ChangedFile]) -> list[str]:
+    def _is_code(self, path: str) -> bool:
+        language = self._tree.language_of(path)
+        return bool(language_for(language).is_code or self._pool.for_language(language)) and not os.path.islink(path)
+
+
+class ChangedSymbols:
+    """Words the functions and classes that changed, within a share of the time limit."""
+
+    def __init__(
+        self, root: Root, config: Config, store: Store, tree: Tree, items: ChangedFiles, navigator: Navigator
+    ) -> None:
+        self._root, self._config, self._store, self._tree = root, config, store, tree
+        self._items, self._navigator = items, navigator
+
+    async def describe(self, sources: dict[str, ChangedFile]) -> list[str]:
         rows, done = list[str](), set[str]()
         with contextlib.suppress(TimeoutError):
-            async with self._deadline():
+            async with _deadline(self._config):
                 for path in sorted(sources, key=lambda path: sources[path].code in "AD?")[:_OUTLINED]:
                     with contextlib.suppress(Unsupported, ServerFailed, Rejected, *UNREADABLE):
                         document = self._store.find(path)
@@ -75,14 +78,21 @@ class Review:
             lines.append(f"functions and classes not worked out for {count(len(rest), 'file')}: {some(rest, 3)}")
         return lines
 
-    async def errors(self, sources: dict[str, ChangedFile]) -> list[str]:
+
+class ChangedErrors:
+    """Words the errors in the changed files, within a share of the time limit."""
+
+    def __init__(self, root: Root, config: Config, store: Store, items: ChangedFiles, problems: Problems) -> None:
+        self._root, self._config, self._store, self._items, self._problems = root, config, store, items, problems
+
+    async def describe(self, sources: dict[str, ChangedFile]) -> list[str]:
         present = [path for path in sources if self._store.find(path)] if len(sources) <= _CHECKED else None
         if present is None:
             return [f"errors: not checked, since over {_CHECKED} source files changed; ask `diagnostics`"]
         if not present:
             return ["errors: nothing to check, since no source file was added or modified"]
         try:
-            async with self._deadline():
+            async with _deadline(self._config):
                 checkup = await self._problems.in_paths(present)
         except TimeoutError:
             return ["errors: not checked, since the language servers did not finish in time; ask `diagnostics`"]
@@ -106,12 +116,9 @@ class Review:
             return set()
         return {line for hunk in hunks(*map(split_lines, texts)) for line in hunk.new}
 
-    def _is_code(self, path: str) -> bool:
-        language = self._tree.language_of(path)
-        return bool(language_for(language).is_code or self._pool.for_language(language)) and not os.path.islink(path)
 
-    def _deadline(self) -> asyncio.Timeout:
-        return asyncio.timeout(self._config.current.mcp.read_timeout / 1000 / _SHARE or None)
+def _deadline(config: Config) -> asyncio.Timeout:
+    return asyncio.timeout(config.current.mcp.read_timeout / 1000 / _SHARE or None)
 
 
 def _within(rows: Sequence[str], noun: str) -> list[str]:
