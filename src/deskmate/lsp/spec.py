@@ -44,7 +44,7 @@ def _checks_everything(root: str) -> Callable[[str], bool]:
 
 
 @dataclass(frozen=True)
-class Role:
+class ServerRole:
     """When a server is used."""
 
     # Only when the settings name it.
@@ -175,7 +175,7 @@ class Spec:
     # What this run cannot do. Every answer that rests on it says so.
     caveats: tuple[str, ...] = ()
 
-    role: Role = field(default_factory=Role)
+    role: ServerRole = field(default_factory=ServerRole)
     startup: Startup = field(default_factory=Startup)
     restart: RestartRules = field(default_factory=RestartRules)
     sync: FileSync = field(default_factory=FileSync)

@@ -26,7 +26,7 @@ class CandidateFiles:
     uncovered: dict[str, str] = field(default_factory=dict)  # files that could not be looked in, each with the reason
 
 
-class Candidates:
+class HitFinder:
     """Over all of the project's text, in any language."""
 
     def __init__(self, root: Root, finder: Finder, store: Store, project: ProjectFiles) -> None:

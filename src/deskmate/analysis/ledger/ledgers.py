@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Collection
 from dataclasses import dataclass, field, replace
 
 from deskmate.analysis.hierarchy import Hierarchy
-from deskmate.analysis.ledger.candidates import Candidates, Rewritten
+from deskmate.analysis.ledger.candidates import HitFinder, Rewritten
 from deskmate.analysis.ledger.declarations import ImplementationFamilies, TypeFamilies
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict
@@ -67,7 +67,7 @@ class Ledgers:
         pool: Pool,
         navigator: Navigator,
         hierarchy: Hierarchy,
-        candidates: Candidates,
+        candidates: HitFinder,
         barrier: Barrier,
     ) -> None:
         self._targets, self._pool, self._navigator, self._hierarchy = targets, pool, navigator, hierarchy

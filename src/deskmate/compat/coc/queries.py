@@ -53,7 +53,7 @@ class SignatureParameter(TypedDict):
     documentation: str
 
 
-class Signature(SignatureParameter):
+class Overload(SignatureParameter):
     """One way to call the function."""
 
     parameters: list[SignatureParameter]
@@ -66,7 +66,7 @@ class Signatures(Result):
     position: Position
     active_signature: int | None = None
     active_parameter: int | None = None
-    signatures: list[Signature] = field(default_factory=list)
+    signatures: list[Overload] = field(default_factory=list)
 
 
 @query("lsp/signature_help", Signatures)
@@ -82,9 +82,9 @@ async def signature_help(arguments: AtPosition, subjects: Subjects, pool: Pool) 
     return result
 
 
-def _signature(item: CallSignature) -> Signature:
+def _signature(item: CallSignature) -> Overload:
     parameters = [SignatureParameter(label=p.label, documentation=p.documentation) for p in item.parameters]
-    return Signature(label=item.label, documentation=item.documentation, parameters=parameters)
+    return Overload(label=item.label, documentation=item.documentation, parameters=parameters)
 
 
 class DocumentDiagnosticsArguments(InRange, frozen=True):

@@ -13,7 +13,7 @@ from deskmate.lsp.spec import (
     NavigationTraits,
     Readiness,
     RestartRules,
-    Role,
+    ServerRole,
     Spec,
     Startup,
     locate,
@@ -32,7 +32,7 @@ def specs() -> list[Spec]:
         install="npm install -g pyright",
         root_patterns=("pyrightconfig.json",),
         prepare=_prepare,
-        role=Role(standby=True, always=True),
+        role=ServerRole(standby=True, always=True),
         startup=Startup(
             starts_in_root=False, pushes_settings=False, registers_pull=True, progress_is_indexing=False, listen=_listen
         ),

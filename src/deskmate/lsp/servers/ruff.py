@@ -1,7 +1,7 @@
 """ruff, which formats and fixes Python, as ty does not."""
 
 from deskmate.base.processes import shipped_program
-from deskmate.lsp.spec import FileSync, Role, Spec, Startup
+from deskmate.lsp.spec import FileSync, ServerRole, Spec, Startup
 
 
 def spec() -> Spec:
@@ -12,7 +12,7 @@ def spec() -> Spec:
         languages=("python",),
         install="pip install ruff",
         env={"RUFF_NO_CACHE": "true"},
-        role=Role(on_demand=True),
+        role=ServerRole(on_demand=True),
         startup=Startup(pushes_settings=False, progress_is_indexing=False),
         sync=FileSync(lags=False, opens_mentions=False),
     )

@@ -1,6 +1,6 @@
 """Further servers, as data. They get the guards that suit an unknown server."""
 
-from deskmate.lsp.spec import Role, Spec
+from deskmate.lsp.spec import ServerRole, Spec
 
 # id, command line, languages, the names that mark a project, how to install it, whether it runs the project's code
 _TABLE = (
@@ -39,7 +39,7 @@ def specs() -> list[Spec]:
             (language,),
             install,
             tuple(marks.split()),
-            role=Role(needs_trust=runs),
+            role=ServerRole(needs_trust=runs),
         )
         for name, line, language, marks, install, runs in _TABLE
     ]

@@ -16,7 +16,7 @@ from deskmate.lsp.spec import (
     FileSync,
     NavigationTraits,
     RestartRules,
-    Role,
+    ServerRole,
     Spec,
     Startup,
     locate,
@@ -45,7 +45,7 @@ def spec() -> Spec:
             }
         },
         prepare=_prepare,
-        role=Role(always=True),
+        role=ServerRole(always=True),
         startup=Startup(finds_projects=True, pushes_settings=False, progress_is_indexing=False),
         restart=RestartRules(on_install=True),
         sync=FileSync(
