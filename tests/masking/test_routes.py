@@ -84,6 +84,7 @@ def test_search_cannot_guess(shared_desk, agent):
     shared_desk.write({"long.txt": f"needle {'.' * 130} {TOKEN} {'.' * 200}\n"})
     hidden(agent.call("search", pattern="needle"))
     hidden(agent.call("search", pattern=".", mode="regex", glob="conf.py"))
+    assert "1: TOKEN" in hidden(agent.call("search", pattern=TOKEN, glob="conf.py"))
     for guess in (TOKEN[:12], KEY.splitlines()[5][10:22]):
         assert agent.call("search", pattern=guess).startswith("0 matching")
         assert "is not in" in hidden(agent.refusal("edit", edits=[{"target": "conf.py", "old": guess, "new": ""}]))

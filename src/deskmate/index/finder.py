@@ -28,6 +28,7 @@ from deskmate.index.matches import LineMatch, MatchReader
 from deskmate.index.ripgrep import Ripgrep, counts_in
 from deskmate.index.survey import Reading, Survey
 from deskmate.index.texts import TextSearch
+from deskmate.masking import mask
 from deskmate.settings.source import Root
 from deskmate.syntax.table import language_for
 from deskmate.text.wording import some
@@ -51,7 +52,8 @@ class Query:
         options = ["--crlf", "-i" if self.ignore_case else "-s", "-e", self.pattern]
         if self.regex:
             return options
-        alike = {unicodedata.normalize(form, self.pattern) for form in ("NFC", "NFD")} - {self.pattern}
+        alike = {unicodedata.normalize(form, self.pattern) for form in ("NFC", "NFD")}
+        alike = (alike | {mask(self.pattern)}) - {self.pattern}  # a whole secret finds its mask
         return ["-F", *options, *(f"--regexp={text}" for text in sorted(alike))]
 
 

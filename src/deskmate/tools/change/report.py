@@ -8,6 +8,7 @@ from deskmate.documents.plan import FileChange
 from deskmate.edits.editing import Outcome
 from deskmate.edits.verdict import Verdict
 from deskmate.lsp.values import Problem
+from deskmate.masking.private_keys import mentions_key
 from deskmate.settings.source import Root
 from deskmate.text.positions import Text
 from deskmate.text.wording import clip, count
@@ -79,7 +80,7 @@ def _diff(file: FileChange, limit: int) -> list[str]:
     """None for a file that comes or goes whole: the agent knows what is in it."""
     if not file.old_path or not file.new_path or not file.hunks:
         return []
-    old, new = Text(file.before or "").masked, Text(file.after or "").masked
+    old, new = _shown(file.before or ""), _shown(file.after or "")
     lines: list[str] = []
     shown = 0
     for hunk in file.hunks:
@@ -95,6 +96,11 @@ def _diff(file: FileChange, limit: int) -> list[str]:
     if more:
         lines.append(f"({count(more, 'more changed line')})")
     return lines
+
+
+def _shown(text: str) -> Text:
+    """Tokens are masked line by line on the way out. Only a key needs a scan of the whole file."""
+    return Text(text).masked if mentions_key(text) else Text(text)
 
 
 def _first_difference(one: str, other: str) -> int:
