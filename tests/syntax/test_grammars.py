@@ -40,6 +40,6 @@ def test_outline_search_read_and_edit(yard, name, ending):
         assert f"1 new error\n{name}:{line} syntax error: " in answer
         assert "no new errors" in yard.edit({"target": name, "old": new, "new": old})
 
-    assert "no new errors" in yard.edit({"target": target, "rev": yard.rev(target), "new": ""})
+    assert "no new errors" in yard.edit({"target": target, "delete": True})
     left = [line for line in yard.text(name).splitlines() if line]
     assert left == [line for line in lines[: first - 1] + lines[last:] if line]

@@ -8,6 +8,7 @@ from tests.support.answers import read
 
 FILES = {
     "till.ts": "export class Till {\n  #count = 0;\n}\nexport type Options = {\n  width: number;\n};\n",
+    "sizes.ts": "const sizes = {\n  small: 1,\n} as const;\n",
     "src/till.go": "package shop\n\ntype Drawer struct{}\n\nfunc (d *Drawer) Open() {}\n\nconst L1 = 1\n",
     "till.php": "<?php\nclass Safe {\n  private $count = 0;\n}\n",
     "greeter.lua": "local M = {}\nfunction M:greet()\nend\n",
@@ -37,6 +38,7 @@ def test_each_way_to_write_a_name(project):
         "Till.count": "till.ts:2-2",
         "till.ts##count": "till.ts:2-2",
         "Options.width": "till.ts:5-5",
+        "sizes.small": "sizes.ts:2-2",
         "shop.Drawer.Open": "src/till.go:5-5",
         "src/till.go#L1": "src/till.go:7-7",
         "src/till.go#L3": "src/till.go:3-3",
@@ -99,6 +101,18 @@ def test_duplicates_are_read_together_and_replaced_one_by_one(yard):
 def test_nesting_that_would_overrun_a_scanner_is_refused(yard, name, text):
     assert "over 100 levels" in yard.edit({"target": name, "new": text})
     assert "over 100 levels" in yard.agent.refusal("read", targets=[name], outline=True)
+
+
+def test_a_half_typed_line_hides_no_other_symbol(yard):
+    yard.write({"a.py": "class A:\n    def f(self):\n        x = g(1, [\n        return x\n\n    def h(self): ...\n"})
+    assert places(yard.agent, "A.h") == "a.py:6-6"
+    assert "does not parse, so some may be missing" in yard.agent.call("read", targets=["a.py"], outline=True)
+    assert "its end is in doubt" in yard.refused_edit({"target": "A.f", "delete": True})
+
+
+def test_usages_of_a_lua_method_are_not_those_of_its_table(yard):
+    yard.write({"a.lua": "local M = {}\nfunction M:greet()\nend\nM:greet()\nreturn M\n"})
+    assert re.findall(r"(?m)^ +(\d+):", yard.agent.call("usages", target="greet")) == ["2", "4"]
 
 
 def test_a_name_is_found_wherever_it_was_declared_last(yard):

@@ -9,8 +9,7 @@ from deskmate.documents.overlays import Overlays
 from deskmate.documents.tree import Tree
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
-
-_MODULE_FILES = (".py", os.sep + "__init__.py", ".pyi", os.sep + "__init__.pyi")
+from deskmate.syntax.table import all_languages
 
 
 class FileNames:
@@ -46,15 +45,25 @@ class FileNames:
         found = [self._root.relative(path) for key in close for path in by_name[key] if not self._policy.denial(path)]
         return difflib.get_close_matches(name, found, 5, 0)
 
+    def package(self, folder: str) -> str | None:
+        """The file that stands for a folder as a module."""
+        endings = (ending for ending in _module_endings() if ending.startswith(os.sep))
+        return next(filter(None, (self.existing(folder + ending) for ending in endings)), None)
+
     def modules(self, parts: tuple[str, ...]) -> list[str]:
-        """The Python files that a dotted name could be. One that is importable from the root wins."""
-        endings = tuple(os.sep + os.sep.join(parts) + ending for ending in _MODULE_FILES)
+        """The files that a dotted name could be. One that is importable from the root wins."""
+        endings = tuple(os.sep + os.sep.join(parts) + ending for ending in _module_endings())
         for top in (self._root.path, os.path.join(self._root.path, "src")):
             if exact := [top + ending for ending in endings if self._overlays.exists(top + ending)]:
                 return [path for path in exact[:1] if self._policy.can_read(path)]
-        found = (path for path in self._tree.files_in(["python"]) if path.endswith(endings))
+        languages = (entry.id for entry in all_languages().values() if entry.module_files)
+        found = (path for path in self._tree.files_in(languages) if path.endswith(endings))
         return sorted(
             path
             for path in found
             if self._root.relative(path).count(os.sep) >= len(parts) and self._policy.can_read(path)
         )
+
+
+def _module_endings() -> list[str]:
+    return [ending.replace("/", os.sep) for entry in all_languages().values() for ending in entry.module_files]

@@ -8,7 +8,6 @@ from itertools import islice, zip_longest
 from deskmate.analysis.candidates import Candidates
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
-from deskmate.analysis.python_bindings import twin_of
 from deskmate.analysis.symbols import Outline, Symbol, parsed_outlines
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
@@ -17,7 +16,7 @@ from deskmate.index.finder import Finder
 from deskmate.languages.registry import rules_for
 from deskmate.lsp.pool import Pool
 from deskmate.text.positions import Span
-from deskmate.text.words import occurrences
+from deskmate.text.words import occurrences, word_at
 
 _SAMPLE = 30
 
@@ -38,6 +37,14 @@ def imported_as(document: Document, name: str) -> Place | None:
     spans += (each.name_span for each in imports if each.name == name and each.name_span)
     spans += (node.span for node in parsed.captures("globals").get("name", ()) if node.text == name)
     return Place(document, spans[0]) if spans else None
+
+
+def starred_modules(document: Document) -> list[Place]:
+    """The last word of each module whose names it takes over with `*`, the one that wins first."""
+    imports = rules_for(document.language).imports(document.syntax)
+    spans = (each.module_span for each in reversed(imports) if each.name == "*" and not each.binding)
+    words = (word_at(document.text, span.end - 1) for span in spans)
+    return [Place(document, word) for word in words if word]
 
 
 def _in_code(document: Document, name: str, within: Span | None = None) -> Iterator[Place]:
@@ -154,7 +161,7 @@ def _qualifiers(document: Document) -> list[tuple[str, ...]]:
 
 
 def _primary(symbols: list[Symbol]) -> list[Symbol]:
-    stubs = {(twin_of(s.document.path), s.path) for s in symbols if s.document.path.endswith(".py")}
+    stubs = {(stub, s.path) for s in symbols for stub in rules_for(s.document.language).stubs_beside(s.document.path)}
     symbols = [symbol for symbol in symbols if (symbol.document.path, symbol.path) not in stubs]
     defined = {symbol.path for symbol in symbols if not symbol.is_secondary}
     return [s for s in symbols if not (s.is_secondary and any(s.path[-len(path) :] == path for path in defined))]

@@ -21,13 +21,14 @@ class SymbolSearch:
         """Best matches first, code before sections and keys; and why any file could not be searched."""
         parts = name_parts(pattern)
         last, whole, typed = parts[-1].lower(), ".".join(parts).lower(), pattern.strip().lower()
+        last = last.rpartition("/")[2] or last  # `Install/Linux`
         fragment = last or whole.rstrip(".").rpartition(".")[2] or whole  # `Till.` asks for all its members
         outlines, gaps = await self._outlines(fragment, wanted)
         symbols = [
             symbol
             for outline in outlines
             for symbol in outline.containing(last)
-            if len(parts) == 1 or whole in symbol.qualified.lower() or typed in symbol.qualified.lower()
+            if last == whole or whole in symbol.qualified.lower() or typed in symbol.qualified.lower()
         ]
 
         def rank(symbol: Symbol) -> tuple[bool, ...]:

@@ -115,6 +115,14 @@ class Outline:
         """Whether the names are where a server says, as they may not be if it had another text."""
         return all(symbol.place.text == symbol.name for symbol in self if symbol.name.isidentifier())
 
+    @property
+    def doubt(self) -> str:
+        """What follows a statement about all its symbols, if the text does not parse."""
+        errors = self.document.syntax.errors
+        if not errors:
+            return ""
+        return f"; line {self.document.line_of(errors[0].span.start) + 1} does not parse, so some may be missing"
+
     def named(self, path: tuple[str, ...]) -> list[Symbol]:
         """The symbols whose qualified name ends like this. `Till` is the class, and `Till.Till` its constructor."""
         bare = path[-1].lstrip(_SIGILS)

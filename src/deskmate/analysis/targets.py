@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from deskmate.analysis.contents import find_content, near_labels
 from deskmate.analysis.file_names import FileNames
 from deskmate.analysis.hierarchy import Hierarchy
-from deskmate.analysis.names import Names, first_in_code, imported_as
+from deskmate.analysis.names import Names, first_in_code, imported_as, starred_modules
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
-from deskmate.analysis.python_bindings import starred_modules
 from deskmate.analysis.symbols import CALLABLES, Outline, Symbol, parsed_outlines
 from deskmate.analysis.target_syntax import Spelling, is_name, name_parts, spellings
 from deskmate.base.errors import Ambiguous, BadInput, Denied, NotFound, Unsupported
@@ -126,7 +125,7 @@ class Targets:
             own = [self._files.shown(path) for path in self._files.modules(parts)]
             options = some(own + [group[0].label for group in _grouped(symbols)], _CANDIDATES, "\n")
             raise Ambiguous(f"{text} is both a path and a name in the code; for the name, write:\n{options}")
-        package = self._files.existing(os.path.join(target.path, "__init__.py"))
+        package = self._files.package(target.path)
         return Target(package) if package else target
 
     async def _within(self, path: str, spelling: Spelling) -> Target:
@@ -212,7 +211,10 @@ class Targets:
     async def _through_stars(self, document: Document, name: str, seen: set[str]) -> Symbol | None:
         """What `from module import *` gives a name to. One that the module does not export is taken as meant too."""
         for star in starred_modules(document):
-            for module in (place.document for place in await self._navigator.related("definition", star)):
+            found: list[Place] = []
+            with contextlib.suppress(Unsupported):
+                found = await self._navigator.related("definition", star)
+            for module in (place.document for place in found):
                 if module.path in seen:
                     continue
                 seen.add(module.path)
@@ -292,7 +294,7 @@ def _not_in(outline: Outline, name: str) -> NotFound:
         return NotFound(f"{outline.document.name} has no outline: {refusal}. Name its lines.")
     near = near_labels(outline, name)
     hint = f"Did you mean {', '.join(near)}?" if near else "`read` with outline=true lists its symbols."
-    return NotFound(f"{outline.document.name} has no {clip(name, 200)}. {hint}")
+    return NotFound(f"{outline.document.name} has no {clip(name, 200)}{outline.doubt}. {hint}")
 
 
 def _mentioned(places: list[Place]) -> list[Target]:

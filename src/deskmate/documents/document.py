@@ -12,9 +12,7 @@ from deskmate.settings.source import Root
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import language_by_name, language_by_shebang
 from deskmate.text.encoding import Decoded
-from deskmate.text.filetypes import syntax_of
 from deskmate.text.positions import Span, Text
-from deskmate.text.prose import Prose
 
 State = Literal["saved", "unsaved", "conflict"]
 
@@ -42,10 +40,6 @@ class Document(Text):
     @cached_property
     def syntax(self) -> Parsed:
         return Parsed(self.text, self.language)
-
-    @cached_property
-    def prose(self) -> Prose:
-        return Prose(self.text, syntax_of(self.language))
 
     @property
     def word(self) -> re.Pattern[str]:

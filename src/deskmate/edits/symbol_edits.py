@@ -49,6 +49,9 @@ def removal(symbol: Symbol) -> TextEdit:
     document, lines = symbol.document, symbol.lines
     if symbol.declaration.statement:
         raise Refused(f"{symbol.label} shares its line or statement with other names; remove it with `old` and `new`")
+    faults = (error.span for error in document.syntax.errors)
+    if any(start < symbol.span.end and symbol.span.start <= end for start, end in faults):
+        raise Refused(f'{symbol.label} does not parse, so its end is in doubt; `read` it, and give new="" and its rev')
     head = document.text[document.start_of(document.line_of(symbol.span.start)) : symbol.span.start]
     tail = document.text[symbol.span.end : document.start_of(lines.stop)]
     rest = tail.lstrip(" \t\r\n," if symbol.kind == "EnumMember" else " \t\r\n,;")

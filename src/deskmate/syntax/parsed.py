@@ -7,8 +7,8 @@ from deskmate.syntax.declarations import Declaration
 from deskmate.syntax.errors import ParseError, find_errors
 from deskmate.syntax.grammars import has_query
 from deskmate.syntax.nodes import Node
-from deskmate.syntax.outlining import find_declarations
 from deskmate.syntax.parsing import SIZE_LIMIT, TOO_DEEP, TOO_LARGE, Match, SyntaxTree, is_too_deep
+from deskmate.syntax.recovery import recovered_declarations
 from deskmate.syntax.regions import PROSE, Region, region_at, region_without_grammar
 from deskmate.syntax.table import language_for
 from deskmate.text.positions import Span
@@ -25,9 +25,8 @@ class Parsed:
 
     def __init__(self, text: str, language_id: str) -> None:
         self.text, self.language = text, language_for(language_id)
-        self.refusal = (
-            ""  # the limit that it is past, once parsing has been tried. It then counts as having no grammar.
-        )
+        # The limit that it is past, once parsing has been tried. It then counts as having no grammar.
+        self.refusal = ""
         self._tree: SyntaxTree | None = None
         self._declarations: list[Declaration] | None = None
 
@@ -45,7 +44,7 @@ class Parsed:
     def declarations(self) -> list[Declaration]:
         """Those at the top, each with its children."""
         if self._declarations is None:
-            self._declarations = find_declarations(self.tree) if self.tree else []
+            self._declarations = recovered_declarations(self.tree) if self.tree else []
         return self._declarations
 
     @property
@@ -102,7 +101,7 @@ class Parsed:
     def _prepare(self, declarations: bool, keep_tree: bool) -> None:
         tree = self.tree if keep_tree else self._tree or self._parse()
         if declarations:
-            self._declarations = find_declarations(tree) if tree else []
+            self._declarations = recovered_declarations(tree) if tree else []
 
     def _parse(self) -> SyntaxTree | None:
         if not self.language.grammar or self.refusal:

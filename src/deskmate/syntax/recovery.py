@@ -5,14 +5,14 @@ from itertools import islice
 from deskmate.syntax.declarations import Declaration, walk
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.outlining import find_declarations
-from deskmate.syntax.parsing import Tree
+from deskmate.syntax.parsing import SyntaxTree
 from deskmate.text.positions import Text
 
 _ATTEMPTS = 8
 _BUDGET = 1_000_000  # characters to parse in all
 
 
-def recovered_declarations(tree: Tree) -> list[Declaration]:
+def recovered_declarations(tree: SyntaxTree) -> list[Declaration]:
     """If the text parses without one of its lines, and declares no less that way, it is read without it."""
     declarations = find_declarations(tree)
     if not tree.root.has_error or tree.language.misparses_silently or tree.language.any_text_is_valid:
@@ -20,7 +20,7 @@ def recovered_declarations(tree: Tree) -> list[Declaration]:
     text = Text(tree.text)
     for line in islice(_suspects(tree.root, text), min(_ATTEMPTS, _BUDGET // (len(tree.text) + 1))):
         start, length = text.start_of(line), len(text.line(line))
-        without = Tree(tree.text[:start] + " " * length + tree.text[start + length :], tree.language)
+        without = SyntaxTree(tree.text[:start] + " " * length + tree.text[start + length :], tree.language)
         if not without.root.has_error:
             found = find_declarations(without)
             return found if len(list(walk(found))) >= len(list(walk(declarations))) else declarations

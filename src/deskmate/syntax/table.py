@@ -38,6 +38,7 @@ class LanguageEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     not_names: tuple[str, ...] = ()  # kinds of node inside those that are no part of the name
     # A ripgrep pattern, with `NAME` in it, that each line which declares a name matches. It only spares parsing.
     may_declare: str = ""
+    module_files: tuple[str, ...] = ()  # how the file of a module with a dotted name can end, the likeliest first
     index_files: tuple[str, ...] = ()  # stems of files that stand for their folder in a qualified name
     folder_names: dict[str, str] = {}  # what a qualified name calls a folder, where that differs
     nests_by_indent: bool = False  # such a grammar's scanner has room for only so many levels

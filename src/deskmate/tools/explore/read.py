@@ -82,12 +82,13 @@ class TargetReader:
 
     async def _outline(self, target: Target) -> str:
         document = self._store.get(target.path)
-        symbols = target.symbols or (await self._navigator.outline(document)).top
+        outline = await self._navigator.outline(document)
+        symbols = target.symbols or outline.top
         if refusal := document.syntax.refusal:
             raise TooLarge(f"{document.name} has no outline: {refusal}")
         if wanted := target.lines:
             symbols = [s for s in symbols if s.lines.start < wanted.stop and wanted.start < s.lines.stop]
-        head = f"{document.name}{document.mark} outline ({count(document.line_count, 'line')})"
+        head = f"{document.name}{document.mark} outline ({count(document.line_count, 'line')}{outline.doubt})"
         is_long = len(document.text) > _LONG_TEXT
         lines = await asyncio.to_thread(outline_lines, symbols) if is_long else outline_lines(symbols)
         return "\n".join([head, *(lines or ["no symbols"])])

@@ -18,3 +18,4 @@
 [(type_arguments) (type_parameters) (conditional_type) (formal_parameters)] @block
 ((required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @Property (#set! member))
 ((optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @Property (#set! member))
+((variable_declarator value: [(as_expression (object (pair key: (_) @name) @Property)) (satisfies_expression (object (pair key: (_) @name) @Property))]) (#set! local))
