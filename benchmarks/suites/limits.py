@@ -13,7 +13,7 @@ from tests.support.agent import RpcError, text_of
 from tests.support.desk import Desk
 
 STALL_SECONDS, GROWTH_BYTES = 0.1, 200e6
-FILE_LIMIT, PARSE_LIMIT = 8 << 20, 1_999_000
+FILE_LIMIT, PARSE_LIMIT = 8 << 20, 1_199_000
 
 
 class Case(NamedTuple):
@@ -89,9 +89,9 @@ CASES = (
          given(targets=[f"part{n}.txt" for n in range(100)]), "part0"),
     Case("Outline of 8 MiB of Python", big(a_py=code), "read", given(targets=["a.py"], outline=True),
          "too large"),
-    Case("Outline of 2 MB of Python", big(a_py=lambda: code()[:PARSE_LIMIT]), "read",
+    Case("Outline of 1.2 MB of Python", big(a_py=lambda: code()[:PARSE_LIMIT]), "read",
          given(targets=["a.py"], outline=True), "total_"),
-    Case("Outline of 2 MB of JSON", big(a_json=lambda: "{" + filled('"key{n}": [1, 2],\n', PARSE_LIMIT) + '"z": 0}'),
+    Case("Outline of 1.2 MB of JSON", big(a_json=lambda: "{" + filled('"key{n}": [1, 2],\n', PARSE_LIMIT) + '"z": 0}'),
          "read", given(targets=["a.json"], outline=True), "key0"),
     Case("`edit` in 8 MiB", big(a_txt=prose), "edit", edit_of("a.txt", old="line 000007", new="seven"), "^edit e"),
     Case("`edit` in 8 MiB of Python", big(a_py=code), "edit", edit_of("a.py", old="total_000007", new="x"), "^edit e"),

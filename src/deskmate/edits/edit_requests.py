@@ -1,5 +1,6 @@
 """From the entries of an `edit` call to a plan. Every entry refers to the files as they were before the call."""
 
+import asyncio
 import contextlib
 import os
 from collections.abc import Sequence
@@ -58,13 +59,14 @@ class EditPlanner:
     async def plan(self, entries: Sequence[EditEntry]) -> PlannedEdit:
         batch = _Batch(self._drafts.new(), self._store, self._targets, self._navigator)
         for number, entry in enumerate(entries, 1):
+            await asyncio.sleep(0)  # planning waits for nothing, and a thousand entries take a while
             try:
                 await batch.add(entry)
             except (Refused, NotFound, BadInput, Ambiguous) as error:
                 if len(entries) == 1:
                     raise
                 raise type(error)(f"nothing was changed. Edit {number} of {len(entries)}: {error}") from None
-        return PlannedEdit(batch.finish(), batch.deleted_symbols)
+        return PlannedEdit(await batch.finish(), batch.deleted_symbols)
 
 
 class _Batch:
@@ -89,8 +91,9 @@ class _Batch:
         else:
             raise BadInput(f"an edit is one of {_FORMS}")
 
-    def finish(self) -> Plan:
+    async def finish(self) -> Plan:
         for path, edits in self._edits.items():
+            await asyncio.sleep(0)
             if self._draft.document(path).text != self._documents[path].text:
                 raise Shifted(f"{self._documents[path].name} changed while the edit was planned")
             commas = dangling_commas(self._documents[path], self._removed.get(path, []), edits)

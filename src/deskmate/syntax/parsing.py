@@ -13,8 +13,8 @@ from deskmate.text.positions import Span
 
 NESTING_LIMIT = 100
 NODE_DEPTH_LIMIT = 250  # for queries of a whole file, whose time grows with the square of the depth
-SIZE_LIMIT = 2_000_000  # characters. A tree and its declarations take about 75 bytes for each.
-TOO_LARGE = "it is too large: the limit for parsing is 2 million characters"
+SIZE_LIMIT = 1_200_000  # characters. A tree and its declarations take up to 140 bytes for each.
+TOO_LARGE = "it is too large: the limit for parsing is 1.2 million characters"
 TOO_DEEP = f"it nests over {NESTING_LIMIT} levels deep, the limit for parsing"
 _MARGIN = re.compile(r"^(?:[ \t\f>]|[-?:*+][ \t]|\d{1,9}[.)][ \t])*+", re.MULTILINE)
 _LONG_MARGIN = re.compile(r"\n[ \t\f>?:*+\d.)-]{50}")
