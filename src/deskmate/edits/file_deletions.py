@@ -2,13 +2,14 @@
 
 import os
 from dataclasses import replace
+from typing import NamedTuple
 
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict
 from deskmate.base.errors import Denied, Refused
 from deskmate.documents.document import Document
 from deskmate.documents.plan import Plan, Put
 from deskmate.documents.store import Store
-from deskmate.edits.move_references import MoveLedger, MoveReferences, is_prose
+from deskmate.edits.move_references import MoveReferences, is_prose
 from deskmate.languages.other_moves import DeclarationReferences, only_describes
 from deskmate.settings.source import Root
 from deskmate.text.encoding import Decoded
@@ -17,13 +18,20 @@ from deskmate.text.wording import count
 _SEARCH_LIMIT = 20  # files and folders, since each costs a search of the project
 
 
+class Remains(NamedTuple):
+    """What refers to deleted files, and lines about what could not be looked at."""
+
+    hits: list[Occurrence]
+    gaps: list[str]
+
+
 class FileDeletions:
     """What refers to a file is what a move of it would have to change."""
 
     def __init__(self, root: Root, store: Store, references: MoveReferences) -> None:
         self._root, self._store, self._references = root, store, references
 
-    async def left_by(self, plan: Plan) -> MoveLedger | None:
+    async def left_by(self, plan: Plan) -> Remains | None:
         """Judged on the text after the whole edit. None if it deletes no file."""
         written = {file.new_path: file.after for file in plan.files if file.new_path}
         gone = {file.old_path for file in plan.files if file.old_path and not file.new_path}
@@ -38,7 +46,7 @@ class FileDeletions:
         def read(path: str) -> Document | None:
             return documents.get(path) or (None if path in gone else self._store.find(path))
 
-        left = MoveLedger([], [])
+        left = Remains([], [])
         for path in deleted[:_SEARCH_LIMIT]:
             stem, extension = os.path.splitext(path)
             move = self._references.describe(self._root.path, path, f"{stem}_deleted{extension}")
@@ -48,7 +56,7 @@ class FileDeletions:
                 hits, gaps = await self._references.find(move, read, [DeclarationReferences(move)], documents)
             except (Denied, Refused) as error:
                 hits, gaps = [], [str(error).removeprefix("nothing was changed: ")]
-            left.hits.extend(hit._replace(occurrence=_as_left(hit.occurrence)) for hit in hits)
+            left.hits.extend(_as_left(hit.occurrence) for hit in hits)
             left.gaps.extend(gap for gap in gaps if gap not in left.gaps)
         if rest := deleted[_SEARCH_LIMIT:]:
             left.gaps.append(f"uses of {count(len(rest), 'more deleted file')} were not looked for")
