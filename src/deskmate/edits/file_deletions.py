@@ -25,7 +25,7 @@ class Remains(NamedTuple):
     gaps: list[str]
 
 
-class FileDeletions:
+class DeletedFiles:
     """What refers to a file is what a move of it would have to change."""
 
     def __init__(self, root: Root, store: Store, references: MoveReferences) -> None:

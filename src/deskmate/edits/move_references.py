@@ -102,12 +102,14 @@ class MoveReferences:
         documents, uncovered = [], self._project.uncovered()
         for path in sorted(paths | mentioning):
             await asyncio.sleep(0)
-            if path in self._project.tree.links or not may_be_text(path):
+            is_related = self._project.tree.language_of(path) in related
+            is_binary = not is_related and not may_be_text(path) and os.path.exists(path)
+            if is_binary or path in self._project.tree.links:
                 continue
             if document := read(path):
                 documents.append(document)
             elif path in mentioning and not self._store.find(path):
-                if self._project.tree.language_of(path) in related:
+                if is_related:
                     name = os.path.relpath(path, move.before.root)
                     raise Refused(f"nothing was changed: {name} may import this, but is too large or not text")
                 uncovered[path] = "too large or not text"

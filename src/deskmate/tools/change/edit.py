@@ -8,6 +8,7 @@ from deskmate.edits.choices import left_lines
 from deskmate.edits.deletes import DeletedSymbols
 from deskmate.edits.edit_requests import EditEntry, EditPlanner
 from deskmate.edits.editing import Editing
+from deskmate.edits.file_deletions import DeletedFiles
 from deskmate.settings.source import Root
 from deskmate.tools.change.report import report
 from deskmate.tools.tool import Arguments, CallKind, tool
@@ -23,7 +24,12 @@ class EditArguments(Arguments, frozen=True):
 
 @tool("edit", kind=CallKind.CHANGE, read_only=False, destructive=True)
 async def edit(
-    arguments: EditArguments, root: Root, planner: EditPlanner, symbols: DeletedSymbols, editing: Editing
+    arguments: EditArguments,
+    root: Root,
+    planner: EditPlanner,
+    symbols: DeletedSymbols,
+    files: DeletedFiles,
+    editing: Editing,
 ) -> str:
     """Change files, all or nothing, and learn which errors that caused or fixed anywhere in the project. Each edit is:
     {target, old, new, all?} replaces literal text that matches once; {target, rev, new} replaces a symbol, lines or
@@ -31,5 +37,8 @@ async def edit(
     {target, delete: true} deletes a file, folder or unused symbol. All refer to the text before the call."""
     plan, deleted_symbols = await planner.plan(arguments.edits)
     left = await symbols.check(deleted_symbols, plan)
+    remains = await files.left_by(plan)
     answer = report(await editing.apply(plan, dry_run=arguments.dry_run, save=arguments.save), root)
+    if remains:
+        return "\n".join([answer, *left_lines([*left, *remains.hits], remains.gaps)])
     return "\n".join([answer, *left_lines(left)]) if deleted_symbols else answer
