@@ -184,7 +184,7 @@ class Relay:
             threading.Thread(target=self._carry_answers, args=(link,), daemon=True).start()
 
     def _replay(self, link: Link) -> None:
-        for step in self._session.set_up(time.monotonic() - self._lost_at):
+        for step in self._session.set_up(self._lost_at):
             if "id" not in step:
                 link.send(step)
                 continue

@@ -2,6 +2,8 @@
 
 import json
 import re
+import time
+from collections.abc import Iterator
 
 from deskmate import __version__
 from deskmate.wire import rpc
@@ -100,14 +102,18 @@ class SessionState:
     def subscribed(self) -> bool:
         return bool(self._events or self._resources or self._listens)
 
-    def set_up(self, missed: float) -> list[rpc.Message]:
-        """What brings a new connection to where the old one was, `missed` seconds ago. Never a tool call."""
+    def set_up(self, lost_at: float) -> Iterator[rpc.Message]:
+        """What brings a new connection to where the old one was, at the monotonic time `lost_at`. Never a tool call.
+
+        Take each step when it is to be sent: a server that is still starting can be slow to answer the first.
+        """
+        events = sorted(self._events)
         steps = [self._opening[method] for method in _OPENING if self.initialized and method in self._opening]
         steps += [rpc.request(0, "resources/subscribe", {"uri": uri}) for uri in sorted(self._resources)]
-        if self._events:
-            params = {"events": sorted(self._events), "missedMs": int(missed * 1000)}
-            steps.append(rpc.request(0, "coc/subscribe", params))
-        return steps
+        yield from steps
+        if events:
+            missed = time.monotonic() - lost_at
+            yield rpc.request(0, "coc/subscribe", {"events": events, "missedMs": int(missed * 1000)})
 
     def streams(self) -> list[rpc.Message]:
         """The open `subscriptions/listen` requests, which go on under their own ids."""

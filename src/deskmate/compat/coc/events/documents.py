@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
+import math
 import os
-import time
 from typing import Any
 
 from deskmate.base.errors import BadInput
@@ -43,9 +43,9 @@ class PendingChanges:
         self._pending, self._before = Changes(), {}
         return taken
 
-    def add_missed(self, seconds: float) -> None:
+    def add_missed(self, since: float) -> None:
         """All that may have changed while a subscriber was cut off."""
-        self._pending.changed |= self._written_since(time.time() - seconds - _SLACK_SECONDS)
+        self._pending.changed |= self._written_since(since - _SLACK_SECONDS)
         self._pending.buffers.update(self._overlays.unsaved_paths())
 
     def _note_changes(self, changes: Changes) -> None:
@@ -84,12 +84,13 @@ class DocumentEvents:
         self._saves: dict[str, tuple[int, int]] = {}  # the version and time of each file's last one
         self._watched: dict[str, int | None] = {}  # the versions of subscribed resources
 
-    async def look(self, missed: float) -> None:
+    async def look(self, missed_since: float) -> None:
+        """`missed_since` is the time at which a subscriber was cut off, or infinity if none was."""
         self._pending.following = self._sink.wants(topics.DOCUMENT_CHANGED, topics.DOCUMENT_SAVED)
-        if missed and self._pending.following:
+        if missed_since < math.inf and self._pending.following:
             self._told.clear()
             self._saves.clear()
-            self._pending.add_missed(missed)
+            self._pending.add_missed(missed_since)
         changes, before = self._pending.take()
         self._look_at_resources()
         room = _TEXT_LIMIT

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import math
 import time
 
 from deskmate.base.tasks import Background
@@ -26,10 +27,10 @@ class Observers:
     def __init__(self, documents: DocumentEvents, states: StateEvents, checks: ProjectChecks) -> None:
         self._documents, self._states, self._checks = documents, states, checks
 
-    async def look(self, missed: float) -> None:
+    async def look(self, missed_since: float) -> None:
         self._checks.look()
         self._states.look()
-        await self._documents.look(missed)
+        await self._documents.look(missed_since)
 
     def forget(self) -> None:
         for observer in (self._documents, self._states, self._checks):
@@ -47,7 +48,7 @@ class Feed:
         self._running: asyncio.Task[None] | None = None
         self._wake = asyncio.Event()
         self._waiting: list[asyncio.Event] = []  # for the end of the next round
-        self._missed = 0.0
+        self._missed_since = math.inf  # when the subscriber that was cut off longest lost its connection
         overlays.changed.connect(lambda old, new: self._wake.set())
 
     def want(self, topics: set[str]) -> None:
@@ -58,7 +59,8 @@ class Feed:
     async def caught_up(self, missed: float) -> None:
         """Wait for a round that begins after now. It also tells of the files written in the last `missed` seconds."""
         if self._running:
-            self._missed = max(self._missed, missed)
+            if missed:
+                self._missed_since = min(self._missed_since, time.time() - missed)
             self._waiting.append(done := asyncio.Event())
             self._wake.set()
             await done.wait()
@@ -70,10 +72,10 @@ class Feed:
         while self._sink.wanted or self._waiting:
             self._wake.clear()
             waiting, self._waiting = self._waiting, []
-            missed, self._missed = self._missed, 0
+            missed_since, self._missed_since = self._missed_since, math.inf
             began = time.process_time()
             try:
-                await self._round(missed)
+                await self._round(missed_since)
             except Exception:
                 log.exception("looking for events failed")
             for done in waiting:
@@ -84,7 +86,7 @@ class Feed:
         self._running = None
         self._observers.forget()
 
-    async def _round(self, missed: float) -> None:
+    async def _round(self, missed_since: float) -> None:
         self._config.refresh()
         async with self._runner.settled():
-            await self._observers.look(missed)
+            await self._observers.look(missed_since)
