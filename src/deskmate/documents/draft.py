@@ -17,7 +17,7 @@ from deskmate.documents.entries import Entries, Touched, is_respelling
 from deskmate.documents.masked_edits import check_no_masks, check_still_masked, with_secrets
 from deskmate.documents.nodes import same_content
 from deskmate.documents.overlays import Overlays
-from deskmate.documents.plan import FileChange, MoveEntry, Node, Plan, Put, Retype
+from deskmate.documents.plan import FileChange, FileNode, MoveEntry, Plan, Put, Retype
 from deskmate.documents.store import SIZE_LIMIT, Store
 from deskmate.documents.tree import Tree
 from deskmate.settings.paths import PathPolicy
@@ -134,7 +134,7 @@ class Draft:
             check_no_masks(content, name)
         if not self.exists(given):
             self._check_not_absent(path)
-            self.restore(path, Node("file", data))
+            self.restore(path, FileNode("file", data))
         elif not overwrite:
             raise Refused(f"{name} already exists")
         elif isinstance(content, str) and self._store.find(path):
@@ -153,7 +153,7 @@ class Draft:
         assert file.new
         file.new = replace(file.new, mode=mode)
 
-    def restore(self, given: str, node: Node) -> None:
+    def restore(self, given: str, node: FileNode) -> None:
         """Put a file, a link or an empty folder where there is nothing."""
         path = self.entry(given)
         self._entries.permit(path)
@@ -209,7 +209,7 @@ class Draft:
                 before = file.before or self._decoded(entry, node)
                 self._deleted.append(FileChange(file.origin, None, _text(before)))
 
-    def node(self, given: str) -> Node | None:
+    def node(self, given: str) -> FileNode | None:
         """What the draft has at a path, buffers aside."""
         path = self.entry(given)
         self._entries.permit(path)
@@ -217,7 +217,7 @@ class Draft:
             return file.new or (self._entries.read(file.origin) if file.origin else None)
         return None if path in self._entries.vacated or not os.path.lexists(path) else self._entries.read(path)
 
-    def holds(self, given: str, node: Node | None) -> bool:
+    def holds(self, given: str, node: FileNode | None) -> bool:
         """Whether the draft has just this content at a path, buffers aside. A file of another size is not read."""
         path = self.entry(given)
         self._entries.permit(path)
@@ -254,7 +254,7 @@ class Draft:
             [*self._once_each(rewrites), *steps], buffers, sorted(files, key=lambda change: change.path), undoes
         )
 
-    def _set_data(self, file: Touched, data: bytes) -> Node:
+    def _set_data(self, file: Touched, data: bytes) -> FileNode:
         assert file.new
         self._entries.count(max(0, len(data) - len(file.new.data)))
         file.new = replace(file.new, data=data)
@@ -316,7 +316,7 @@ class Draft:
                 f"{self._name(path)} is tracked, but outside the sparse checkout; see `git sparse-checkout add`"
             )
 
-    def _decoded(self, path: str, node: Node) -> Document | None:
+    def _decoded(self, path: str, node: FileNode) -> Document | None:
         if node.kind != "file" or len(node.data) > SIZE_LIMIT or _is_binary(node.data):
             return None
         try:

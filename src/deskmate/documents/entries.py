@@ -9,7 +9,7 @@ from deskmate.base.errors import Denied, NotFound, Refused, Shifted, TooLarge
 from deskmate.documents.document import Document
 from deskmate.documents.nodes import node_at
 from deskmate.documents.overlays import Overlays
-from deskmate.documents.plan import Node, Put, Step
+from deskmate.documents.plan import FileNode, Put, Step
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import PROJECT_FILE, Root
 from deskmate.wire.roots import within
@@ -23,8 +23,8 @@ class Touched:
     """An entry that the draft has touched."""
 
     origin: str | None  # where it is on disk. None if the draft creates it.
-    old: Node | None = None  # None until its content is needed
-    new: Node | None = None
+    old: FileNode | None = None  # None until its content is needed
+    new: FileNode | None = None
     before: Document | None = None
     after: Document | None = None
     in_buffer: bool = False
@@ -43,7 +43,7 @@ class Entries:
         self._resolved = cache(os.path.realpath)
         self._vacated_by_folded: dict[str, str] = {}
         self.inodes: dict[str, tuple[int, int]] = {}  # of the files that were read and have hard links
-        self._nodes: dict[str, Node] = {}
+        self._nodes: dict[str, FileNode] = {}
         self._limited, self._bytes = limited, 0
 
     def name(self, path: str) -> str:
@@ -92,7 +92,7 @@ class Entries:
             return os.path.isdir(origin) and not os.path.islink(origin)
         return path in self.files and self.created(self.files[path]).kind == "folder"
 
-    def created(self, file: Touched) -> Node:
+    def created(self, file: Touched) -> FileNode:
         step = self.steps[file.step]
         assert isinstance(step, Put) and step.after
         return step.after
@@ -138,8 +138,8 @@ class Entries:
         if origin := self.origin(above):
             self.check_mode(origin)
         for folder in reversed(missing):
-            self.files[folder] = Touched(None, None, Node("folder"), step=len(self.steps))
-            self.steps.append(Put(folder, None, Node("folder")))
+            self.files[folder] = Touched(None, None, FileNode("folder"), step=len(self.steps))
+            self.steps.append(Put(folder, None, FileNode("folder")))
 
     def check_saved(self, path: str) -> None:
         if buffers := self._overlays.modified(path):
@@ -159,7 +159,7 @@ class Entries:
         if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
             raise Refused(f"{self.name(path)} is read-only")
 
-    def read(self, path: str) -> Node:
+    def read(self, path: str) -> FileNode:
         if path in self._nodes:
             return self._nodes[path]
         try:

@@ -6,7 +6,7 @@ import os
 import stat
 
 from deskmate.documents.filesystem import OPEN_FLAGS
-from deskmate.documents.plan import Node
+from deskmate.documents.plan import FileNode
 
 
 class Changed(Exception):
@@ -16,23 +16,23 @@ class Changed(Exception):
         self.path = path
 
 
-def node_at(path: str) -> Node | None:
+def node_at(path: str) -> FileNode | None:
     try:
         status = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     mode, owner = stat.S_IMODE(status.st_mode), (status.st_uid, status.st_gid)
     if stat.S_ISDIR(status.st_mode):
-        return Node("folder", b"", mode, owner)
+        return FileNode("folder", b"", mode, owner)
     if stat.S_ISLNK(status.st_mode):
-        return Node("link", os.fsencode(os.readlink(path)), None, owner)
+        return FileNode("link", os.fsencode(os.readlink(path)), None, owner)
     if not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "it is a pipe, socket or device", path)
     with open(os.open(path, os.O_RDONLY | OPEN_FLAGS), "rb", buffering=0) as file:
-        return Node("file", file.read(), mode, owner)
+        return FileNode("file", file.read(), mode, owner)
 
 
-def same_content(one: Node | None, other: Node | None) -> bool:
+def same_content(one: FileNode | None, other: FileNode | None) -> bool:
     return (one and (one.kind, one.data)) == (other and (other.kind, other.data))
 
 

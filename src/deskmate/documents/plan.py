@@ -10,7 +10,7 @@ from msgspec import Struct
 from deskmate.text.diffs import Hunk, hunks, whole_lines
 
 
-class Node(Struct, frozen=True):
+class FileNode(Struct, frozen=True):
     """What is at a path. A new file has no mode or owner of its own, and gets the usual ones."""
 
     kind: Literal["file", "link", "folder"]
@@ -23,8 +23,8 @@ class Put(Struct, frozen=True, tag=True):
     """Creates, rewrites or removes one entry. Only the last part of `path` can be a link."""
 
     path: str
-    before: Node | None
-    after: Node | None
+    before: FileNode | None
+    after: FileNode | None
 
     @property
     def rewrites(self) -> bool:

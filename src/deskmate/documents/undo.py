@@ -9,7 +9,7 @@ from deskmate.base.request_context import edit_id
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.journal import Journal
 from deskmate.documents.nodes import same_content
-from deskmate.documents.plan import MoveEntry, Node, Plan, Put, Retype
+from deskmate.documents.plan import FileNode, MoveEntry, Plan, Put, Retype
 from deskmate.settings.source import Root
 from deskmate.text.encoding import decode
 from deskmate.text.merging import without_change
@@ -76,7 +76,7 @@ class Undoer:
         return True
 
     def _put_folder_back(self, draft: Draft, step: Put) -> None:
-        is_there = draft.holds(step.path, Node("folder"))
+        is_there = draft.holds(step.path, FileNode("folder"))
         if step.before and not is_there:
             if draft.exists(step.path):
                 raise self._changed(step.path)
@@ -94,7 +94,7 @@ class Undoer:
             raise self._changed(change.path)
         return False
 
-    def _is_reverted_in_editor(self, path: str, before: Node, after: Node) -> bool:
+    def _is_reverted_in_editor(self, path: str, before: FileNode, after: FileNode) -> bool:
         """Whether the user has undone the reload of a file, so that their unsaved text is without the edit."""
         buffers = self._drafts.overlays.modified(path)
         if not buffers or same_content(before, after):

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from deskmate.documents import filesystem
 from deskmate.documents.nodes import Changed, beside, discard, is_redirected, node_at, same_content, write_new
-from deskmate.documents.plan import MoveEntry, Node, Put, Step
+from deskmate.documents.plan import FileNode, MoveEntry, Put, Step
 from deskmate.documents.replacement import Replacement, revert
 
 _THREADS = 8  # a disk commits the copies that are flushed together in one go
@@ -157,7 +157,7 @@ def _make(step: Step) -> None:
         raise Changed(step.path) from None
 
 
-def _create(path: str, node: Node) -> None:
+def _create(path: str, node: FileNode) -> None:
     made = beside(path)
     if node.kind == "file":
         write_new(made, node.data, 0o666 if node.mode is None else 0o600, durably=False)

@@ -13,7 +13,7 @@ from deskmate.base.tasks import gather
 from deskmate.documents.plan import FileChange
 from deskmate.edits.shares import Share, ShareChecker
 from deskmate.edits.syntax_check import check_syntax, not_among
-from deskmate.edits.verdict import Verdict, compare
+from deskmate.edits.verdict import CheckResult, compare
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.registry import first_class
 from deskmate.lsp.server import LanguageServer
@@ -45,7 +45,7 @@ class Checker:
         await gather(self._in_time(share, check, patience_left()) for share in shares.values())
         return list(shares.values())
 
-    async def after(self, shares: list[Share], files: Sequence[FileChange], *, dry_run: bool) -> Verdict:
+    async def after(self, shares: list[Share], files: Sequence[FileChange], *, dry_run: bool) -> CheckResult:
         """The language servers have been given the new text, for good or for the dry run."""
         check = partial(self._share_checker.after, dry_run=dry_run)
         seconds = patience_left() if dry_run else self._config.current.mcp.read_timeout / 1000 or math.inf
@@ -68,7 +68,7 @@ class Checker:
         await self._add_syntax_errors(verdict, shares, files)
         return verdict
 
-    async def _add_syntax_errors(self, verdict: Verdict, shares: list[Share], files: Sequence[FileChange]) -> None:
+    async def _add_syntax_errors(self, verdict: CheckResult, shares: list[Share], files: Sequence[FileChange]) -> None:
         compilers, vouched_for = {spec.id for spec in first_class()}, set[str]()
         for share in shares:
             if share.before and share.after and share.server.spec.id in compilers:

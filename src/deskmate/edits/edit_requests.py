@@ -34,6 +34,8 @@ _MATCH_LIMIT = 20_000
 
 
 class EditEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """One entry of `edits`."""
+
     target: Annotated[str, Meta(description="path, path#Symbol, Class.method or path:10-40")]
     old: str | None = None
     new: str | None = None

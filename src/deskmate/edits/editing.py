@@ -17,7 +17,7 @@ from deskmate.documents.store import Store
 from deskmate.edits.checks import Checker
 from deskmate.edits.interference import Interference
 from deskmate.edits.shares import Share
-from deskmate.edits.verdict import Verdict
+from deskmate.edits.verdict import CheckResult
 from deskmate.lsp.pool import Pool
 from deskmate.sync.barrier import Barrier
 
@@ -34,7 +34,7 @@ class Outcome:
     unsaved: list[str] = field(default_factory=list)  # the files whose change is in a buffer only
     autosaving: list[str] = field(default_factory=list)  # of those, the ones that the editor will save by itself
     save_errors: list[str] = field(default_factory=list)
-    verdict: Verdict = field(default_factory=Verdict)
+    verdict: CheckResult = field(default_factory=CheckResult)
     dry_run: bool = False
 
 
@@ -106,7 +106,7 @@ class Editing:
             elif any(buffer.autosaves for buffer in buffers):
                 outcome.autosaving.append(file.path)
 
-    async def _judge(self, files: Sequence[FileChange], shares: list[Share], others: Interference) -> Verdict:
+    async def _judge(self, files: Sequence[FileChange], shares: list[Share], others: Interference) -> CheckResult:
         """The edit has been made, and the answer has to say so whatever becomes of the check."""
         try:
             await self._barrier.cross()
@@ -116,13 +116,13 @@ class Editing:
             return verdict
         except Exception:
             log.exception("the check after an edit failed")
-            return Verdict(unchecked=["the whole project: the check failed; call `diagnostics`"])
+            return CheckResult(unchecked=["the whole project: the check failed; call `diagnostics`"])
 
-    async def _try_undoing(self, others: Interference) -> Verdict | None:
+    async def _try_undoing(self, others: Interference) -> CheckResult | None:
         undoing = others.undoing()
         return await self._try(undoing, await self._checker.before(undoing, dry_run=True)) if undoing else None
 
-    async def _try(self, files: Sequence[FileChange], shares: list[Share]) -> Verdict:
+    async def _try(self, files: Sequence[FileChange], shares: list[Share]) -> CheckResult:
         changes = [change for share in shares if share.pending for change in share.changes]
         removed = {file.old_path: "" for file in changes if file.old_path and file.old_path != file.new_path}
         texts = removed | {file.new_path: file.after for file in changes if file.new_path and file.after is not None}

@@ -7,7 +7,7 @@ from typing import Self
 from deskmate.documents.changes import Changes
 from deskmate.documents.plan import FileChange
 from deskmate.documents.store import Store
-from deskmate.edits.verdict import Verdict
+from deskmate.edits.verdict import CheckResult
 from deskmate.sync.barrier import Barrier
 from deskmate.syntax.table import language_by_name
 from deskmate.text.merging import without_change
@@ -50,7 +50,7 @@ class Interference:
             changes.append(FileChange(file.new_path, file.old_path, now, without, file.unsaved))
         return changes
 
-    def attribute(self, verdict: Verdict, undone: Verdict | None) -> Verdict:
+    def attribute(self, verdict: CheckResult, undone: CheckResult | None) -> CheckResult:
         """The edit's own errors are those that a dry run of its undoing fixes. Failing that, the doubt is stated."""
         if undone and undone.checked and len(undone.unchecked) <= len(verdict.unchecked):
             return replace(verdict, new=undone.fixed, fixed=undone.new, old=undone.old)

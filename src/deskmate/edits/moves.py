@@ -10,7 +10,7 @@ from deskmate.analysis.targets import Targets
 from deskmate.base.errors import BadInput, Shifted
 from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
-from deskmate.documents.plan import Node
+from deskmate.documents.plan import FileNode
 from deskmate.edits.choices import Choice, Undecided, left_lines
 from deskmate.edits.move_references import MoveHit, MoveReferences
 from deskmate.edits.rename import Refactoring
@@ -107,7 +107,7 @@ class Mover:
                     else os.path.relpath(after(target), os.path.dirname(after(link)))
                 )
                 draft.delete(after(link))
-                draft.restore(after(link), Node("link", os.fsencode(text)))
+                draft.restore(after(link), FileNode("link", os.fsencode(text)))
 
 
 def _shifted(span: Span, edits: list[TextEdit]) -> Span:

@@ -12,7 +12,7 @@ from deskmate.text.words import WORD
 
 
 @dataclass
-class Verdict:
+class CheckResult:
     """The errors that an edit added and fixed, and what was not checked."""
 
     new: list[Problem] = field(default_factory=list)
@@ -39,10 +39,10 @@ class Verdict:
         return doubtful
 
 
-def compare(before: Iterable[Problem], after: Iterable[Problem], files: Sequence[FileChange]) -> Verdict:
+def compare(before: Iterable[Problem], after: Iterable[Problem], files: Sequence[FileChange]) -> CheckResult:
     old, new = ([problem for problem in problems if problem.severity == "error"] for problems in (before, after))
     if not old or not new:
-        return Verdict(new, old, checked=True)
+        return CheckResult(new, old, checked=True)
     total = len(new)
     by_old = {file.old_path: file for file in files}
     old_texts, new_texts = {f.old_path: f.before for f in files}, {f.new_path: f.after for f in files}
@@ -88,7 +88,7 @@ def compare(before: Iterable[Problem], after: Iterable[Problem], files: Sequence
         ),
         lambda p: [(p.path, p.line, p.code, p.message), (p.path, p.line, p.code, masked(p))],
     )
-    return Verdict(new, old, total - len(new), checked=True)
+    return CheckResult(new, old, total - len(new), checked=True)
 
 
 def _is_edited(file: FileChange, line: int) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from deskmate.base.request_context import edit_id
 from deskmate.documents.plan import FileChange
 from deskmate.edits.editing import Outcome
-from deskmate.edits.verdict import Verdict
+from deskmate.edits.verdict import CheckResult
 from deskmate.lsp.values import Problem
 from deskmate.masking.private_keys import mentions_key
 from deskmate.settings.source import Root
@@ -110,7 +110,7 @@ def _first_difference(one: str, other: str) -> int:
     return column if column < length else 0
 
 
-def _verdict(verdict: Verdict, root: Root, changed: bool) -> list[str]:
+def _verdict(verdict: CheckResult, root: Root, changed: bool) -> list[str]:
     lines = []
     if verdict.checked:
         head = count(len(verdict.new), "new error") if verdict.new else "no new errors"
