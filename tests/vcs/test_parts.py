@@ -83,11 +83,13 @@ def test_a_commit_of_a_part_leaves_other_staged_work(any_repo):
 
 
 def test_what_cannot_be_parted_is_refused_and_nothing_is_staged(repo):
-    repo.write({"p.json": '{\n  "a": 1\n}\n', "b.bin": b"\0a\n"})
+    repo.write({"p.json": '{\n  "a": 1\n}\n', "b.bin": b"\0a\n", "c.py": "class C:\n    def f(self): ...\n"})
     repo.commit()
     repo.write({"p.json": '{\n  "a": 2,\n  "b": 1\n}\n', "b.bin": b"\0b\n", "notes.txt": "v\nw\nx\ny\n"})
     repo.write({"a.py": "a = 2\nclass New:\n    def go(self): ...\n", "build/x.py": "x = 1\n", ".env": "a=1\n"})
+    repo.write({"c.py": "class C:\n    pass\n"})
     for path, cause in [
+        ("c.py#C.f", "name c.py#C"),
         ("a.py#missing", "has no symbol missing"),
         ("a.py#New.go", "name a.py#New"),
         ("a.py:9", "no line 9"),

@@ -74,6 +74,9 @@ class PartTaker:
         )
         if parent and not any(symbol.name == parent for symbol in await self._finder.declared(before)):
             raise Refused(f"{parent} is new too, so {name} cannot go without it; name {self._name}#{parent}")
+        members = {symbol.name for symbol in await self._finder.declared(before) if symbol.parent == parent}
+        if parent and members == {name} and not new.symbol:  # an empty body is not valid in every language
+            raise Refused(f"{name} is all that {parent} holds, so it cannot go alone; name {self._name}#{parent}")
         result = _joined(with_symbol(old, new))
         after = self._document(result)
         errors = max(len(before.syntax.errors), len(self._working.syntax.errors))
