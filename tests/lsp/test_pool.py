@@ -18,8 +18,9 @@ def test_a_missing_server_gives_its_install_command_and_is_then_found_in_masons_
     equip(desk, "gopls", "go")
     (desk.base / "bin").mkdir()
     agent = desk.agent("--allow", "edit", env={"PATH": os.pathsep.join([SCRIPTS, str(desk.base / "bin")])})
-    assert "`go install golang.org/x/tools/gopls@latest`" in agent.refusal("usages", target="quota")
-    assert "lua-language-server" in agent.refusal("inspect", target="init.lua#quota")
+    target = f"{GO.home}#quota"
+    assert "`go install golang.org/x/tools/gopls@latest`" in agent.call("usages", target=target)
+    assert "lua-language-server" in agent.call("inspect", target="init.lua#quota")
     assert "func quota" in agent.call("read", targets=[GO.home])
     assert GO.caller in agent.call("search", pattern="quota")
     answer = agent.call("edit", edits=[{"target": GO.caller, "old": "(2)", "new": "(3)"}])
@@ -30,6 +31,7 @@ def test_a_missing_server_gives_its_install_command_and_is_then_found_in_masons_
     mason.mkdir(parents=True)
     for name in ("gopls", "go"):
         (mason / name).symlink_to(shutil.which(name))
+    (desk.root / "init.lua").unlink()
     assert tally(agent.call("usages", target="quota")) == (GO.places, 0)
 
 
@@ -41,11 +43,12 @@ def test_a_large_project_names_its_strays_and_a_small_one_has_none(desk):
     assert tally(agent.call("usages", target="quota")) == (PYTHON.places, 0)
     checkup = agent.call("diagnostics")
     assert checkup.startswith("0 errors, 0 warnings; 50 files checked\n2 files not checked (static/bad.ts, static/")
-    assert "not searched: static/site.js" in agent.call("search", pattern="quota", mode="symbol")
+    assert "static/site.js#quota" in agent.call("search", pattern="quota", mode="symbol")
     assert [server["id"] for server in desk.status()["languageServers"]] == ["ty"]
     assert agent.call("read", targets=["blink"]).startswith("static/site.js:2-2")
-    assert set(running(desk)) == {"ty", "typescript"}
+    assert set(running(desk)) == {"ty"}
     assert agent.call("diagnostics", paths=["static"]).startswith("1 error, 0 warnings; 3 files checked")
+    assert set(running(desk)) == {"ty", "typescript"}
     assert "site.js#quota" in agent.call("search", pattern="quota", mode="symbol", glob="*.js")
 
     shutil.rmtree(desk.root / "many")

@@ -1,6 +1,5 @@
 """`inspect`."""
 
-import contextlib
 import os
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from msgspec import Meta
 
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.targets import Targets
-from deskmate.base.errors import BadInput, NotFound, Unsupported
+from deskmate.base.errors import BadInput, NotFound, NotOffered, Unsupported
 from deskmate.documents.store import Store
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import excerpt, paged
@@ -51,8 +50,11 @@ async def inspect(arguments: InspectArguments, targets: Targets, navigator: Navi
     if len(definitions) > 1:
         lines.append(f"also defined at {some([place.label for place in definitions[1:]], 8)}")
     hover: list[str] = []
-    with contextlib.suppress(Unsupported):
+    try:
         hover = await navigator.hover(asked.place)
+    except Unsupported as error:
+        if lines and not isinstance(error, NotOffered):
+            lines.append(f"no types or docs: {error}")
     if not lines:
         lines = [f"the language server could not resolve {asked.place.text} at {asked.place.label}"]
         if not any(text != "Unknown" for text in hover):
