@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.desk import Desk
 from tests.support.programs import need
+from tests.support.servers import NO_SERVERS
 
 TYPESCRIPT = {
     "tsconfig.json": """{"compilerOptions": {"noEmit": true, "module": "preserve", "lib": ["es2020"],
@@ -40,8 +41,7 @@ PROJECTS = {"ts": TYPESCRIPT, "go": GO, "c": C}
 def bench():
     """With no language server: none is needed."""
     with Desk() as desk:
-        servers = ("typescript", "typescript-language-server", "gopls", "clangd")
-        desk.configure({f"languageserver.{name}": {"enable": False} for name in servers})
+        desk.configure(NO_SERVERS)
         yield desk, desk.agent("--allow", "edit")
 
 
@@ -106,3 +106,11 @@ def test_go_keeps_an_internal_package_within_reach_and_says_when_a_file_leaves_i
     fill(desk, GO | {"db/close.go": "package db\n"})
     assert "would be internal to" in agent.refusal("refactor", target="db/query", move_to="db/internal/query")
     assert "left: db/query/close.go:1 " in agent.call("refactor", target="db/close.go", move_to="db/query")
+
+
+def test_a_language_with_no_rules_and_no_server_lists_what_may_name_the_file(bench):
+    desk, agent = bench
+    fill(desk, {"shop.lua": '-- the cart\nlocal cart = require("lib.cart")\n', "lib/cart.lua": "return {}\n"})
+    answer = agent.call("refactor", target="lib/cart.lua", move_to="core/cart.lua")
+    assert "\nleft: shop.lua:2 " in answer and "\nleft: imports were not updated" in answer
+    assert "shop.lua:1" not in answer

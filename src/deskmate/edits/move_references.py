@@ -74,7 +74,7 @@ class MoveReferences:
             for finder in finders:
                 finder.survey(document.syntax, document.path)
         for finder in finders:
-            finder.check()
+            await finder.check()
         hits: list[MoveHit] = []
         # Settings come first, since what they will say decides how the others have to name a module.
         for document in sorted(documents, key=_is_json, reverse=True):

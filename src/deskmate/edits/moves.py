@@ -36,11 +36,12 @@ class Mover:
             new = os.path.join(os.path.realpath(new), os.path.basename(old))
         self._drafts.new().move(old, new)  # so that a refusal comes before any search
         move = self._references.describe(root.path, old, new)
-        others, notes = await self._servers.add_to(draft, move)
+        others, unserved = await self._servers.add_to(draft, move)
+        edited = {file.path for file in draft.plan().files}
 
         def read(path: str) -> Document | None:
             document = self._drafts.store.find(path)
-            return draft.document(path) if document and others and draft.exists(path) else document
+            return draft.document(path) if document and path in edited else document
 
         hits, gaps = await self._references.find(move, read, others)
         left = await self._edit(draft, move, hits, self._chosen(root.relative(old), hits, choice))
@@ -49,7 +50,7 @@ class Mover:
             self._relink(draft, source, path)
         for path in move.created:
             draft.create(path)
-        return Refactoring(draft.plan(), notes, left_lines(left, gaps))
+        return Refactoring(draft.plan(), [], left_lines(left, [*gaps, *unserved]))
 
     async def _file(self, given: str) -> str:
         target = await self._targets.resolve(given)

@@ -7,7 +7,7 @@ from deskmate.documents.draft import Draft
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.index.finder import Finder
-from deskmate.languages.moves import Move, ReferenceFinder
+from deskmate.languages.moves import Move, ReferenceFinder, is_program
 from deskmate.languages.other_moves import NameReferences
 from deskmate.languages.registry import rules_for
 from deskmate.lsp.pool import Pool
@@ -23,22 +23,24 @@ class ServerMoves:
         self._store, self._tree, self._finder, self._pool = store, tree, finder, pool
 
     async def add_to(self, draft: Draft, move: Move) -> tuple[list[ReferenceFinder], list[str]]:
-        """Returns what looks for the references that the servers leave, and notes on the languages with no server."""
+        """Returns what looks for the references that the servers leave, and lines on the languages with no server."""
         finders: list[ReferenceFinder] = []
-        notes: list[str] = []
+        gaps: list[str] = []
         failures: dict[LanguageServer, str] = {}
         for name in sorted({self._tree.language_of(path) for path in move.files}):
             language, servers = language_for(name), self._pool.for_language(name)
-            if rules_for(name).reference_finder(move) or not (language.is_code or servers):
+            if rules_for(name).reference_finder(move) or not (is_program(language) or servers):
                 continue
             for server in servers:
                 if server not in failures:
                     failures[server] = await self._ask(draft, server, move)
             reasons = [failures[server] for server in servers] or [f"there is no language server for {name}"]
-            if language.is_code:
-                finders.append(NameReferences(move, language.family, served=not all(reasons)))
-                notes += [f"imports were not updated: {reasons[0]}"] if all(reasons) else []
-        return finders, notes
+            if is_program(language):
+                # A server that changes nothing may not have understood the move.
+                finders.append(NameReferences(move, language.family, served=not all(reasons) and bool(draft.plan())))
+                if all(reasons):
+                    gaps.append(f"imports were not updated: {reasons[0]}")
+        return finders, gaps
 
     async def _ask(self, draft: Draft, server: LanguageServer, move: Move) -> str:
         """Why it could not help, if so."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from deskmate.languages.files import FileSet
 from deskmate.syntax.parsed import Parsed
+from deskmate.syntax.table import LanguageEntry
 from deskmate.text.positions import Span
 from deskmate.wire.roots import within
 
@@ -77,20 +78,20 @@ class ReferenceFinder:
     def survey(self, source: Parsed, path: str) -> None:
         """Called for all those files before anything else."""
 
-    def check(self) -> None:
+    async def check(self) -> None:
         """Refuse a destination at which the language could not use what moves."""
 
     def references(self, source: Parsed, path: str) -> Iterable[Reference]:
         return ()
 
 
-def is_program(source: Parsed) -> bool:
+def is_program(language: LanguageEntry) -> bool:
     """Whether its bare words are identifiers. In a shell script they are as likely paths or modules' names."""
-    return source.language.is_code and source.language.family != "shellscript"
+    return language.is_code and language.family != "shellscript"
 
 
 def is_program_text(source: Parsed, offset: int) -> bool:
-    return is_program(source) and bool(source.language.grammar) and not source.prose_at(offset)
+    return is_program(source.language) and bool(source.language.grammar) and not source.prose_at(offset)
 
 
 def is_quoted(text: str, span: Span) -> bool:

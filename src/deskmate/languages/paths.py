@@ -78,7 +78,7 @@ class PathReferences(ReferenceFinder):
             return self.move.before.folders_around(path)
         if is_quoted(source.text, span) or "." in written or written.endswith("/"):
             return folder, self.move.before.root
-        return () if is_program(source) else (folder,)
+        return () if is_program(source.language) else (folder,)
 
     def _exists(self, path: str) -> bool:
         return path in self.move.before.paths or self.move.before.is_folder(path)

@@ -1,5 +1,6 @@
 """Whether a circle of imports fails, found by following them in the order in which Python runs them."""
 
+import asyncio
 import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class LoadOrder:
         self._modules = modules
         self._steps: dict[str, list[_Step]] = {}
 
-    def failure(self, entry: str, packages_of: Callable[[str], list[str]]) -> CircularImport | None:
+    async def failure(self, entry: str, packages_of: Callable[[str], list[str]]) -> CircularImport | None:
         """For a program that first imports `entry`. `packages_of` gives what runs before a module, outermost first."""
         started: set[str] = set()
         reached: dict[str, int] = {}  # how far each module has got that is still being loaded
@@ -58,6 +59,7 @@ class LoadOrder:
                 stack.pop()
             elif wanted not in started:
                 stack.append(load(wanted))
+                await asyncio.sleep(0)  # each module may have to be parsed
         return failures[0] if failures else None
 
     def _source_of(self, key: str) -> str:

@@ -61,11 +61,11 @@ class PythonReferences(ReferenceFinder):
     def neighbours(self) -> Iterable[str]:
         return self._moved.before.files_of(self._moved.parent)
 
-    def check(self) -> None:
+    async def check(self) -> None:
         self._check_name()
-        self._check_loading()
+        await self._check_loading()
 
-    def _check_loading(self) -> None:
+    async def _check_loading(self) -> None:
         """A module's packages are loaded before it, so other packages mean another order."""
         moved, modules = self._moved, self._moved.before
         gained = set(moved.packages_after(moved.old_key)) - set(moved.packages_before(moved.old_key))
@@ -75,8 +75,8 @@ class PythonReferences(ReferenceFinder):
         importers = [key_of(path) for path, imports in self._simple.items() if imports]
         importers = [*importers, *map(key_of, self._names)][:_ENTRY_LIMIT]
         for entry in (moved.old_key, *importers):
-            failure = order.failure(entry, moved.packages_after)
-            if failure and not order.failure(entry, moved.packages_before):
+            failure = await order.failure(entry, moved.packages_after)
+            if failure and not await order.failure(entry, moved.packages_before):
                 importer, module = (os.path.relpath(path, self.move.before.root) for path in failure[:2])
                 packages = ", ".join(sorted(os.path.relpath(key, self.move.before.root) for key in gained))
                 raise Refused(
