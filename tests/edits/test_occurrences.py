@@ -199,6 +199,29 @@ CASES = {
         "a.py#old",
         {"a.py": 'def @@():\n    """The old way.\n\n    >>> @@()\n    >>> from a import @@\n    """\n'},
     ),
+    "a fixture and what is got from it": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\n    def other(self):\n        return B()\n"
+            "class B:\n    def old(self): ...\n",
+            "conftest.py": "import pytest\nfrom a import A\n@pytest.fixture\ndef thing():\n"
+            "    made = A()\n    yield made\n",
+            "t/test_a.py": "import pytest\ndef test_a(thing):\n    b = thing.other()\n    thing.@@(), b.old()\n"
+            '@pytest.mark.parametrize("thing", [])\ndef test_b(thing):\n    thing.??()\n',
+        },
+    ),
+    "names in a list that is looped over": (
+        "A.old",
+        {
+            "a.py": 'class A:\n    fields = ("@@",)\n    @@ = 1\n    def all(self):\n'
+            '        return [getattr(self, name) for name in self.fields]\nprint("old")\n'
+            'def each(x):\n    for name in ("??", "other"):\n        getattr(x, name)\n'
+        },
+    ),
+    "a test expects the class's name": (
+        "a.py#old",
+        {"a.py": "class @@: ...\n", "test_a.py": 'def test_a(x):\n    assert repr(x) == "<?? object>", "an old one"\n'},
+    ),
     "a template": (
         "A.old",
         {"a.py": 'class A:\n    @@ = 1\n"{0.??}".format(A())\n', "page.html": "<p>old {{ a.?? }}</p>\n"},

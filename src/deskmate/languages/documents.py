@@ -9,6 +9,7 @@ from deskmate.text.positions import Span
 
 _PROSE = word_set("md mdx markdown rst txt adoc org tex typ po pot lock sum map svg csv tsv log patch diff")
 _MARKUP = word_set("html htm css scss jinja jinja2 j2 tmpl tpl gotmpl hbs mustache erb ejs twig mako")
+_FOR_TOOLS = word_set("pyproject.toml setup.cfg tox.ini package.json tsconfig.json Cargo.toml Makefile Dockerfile")
 _SCRIPTS = frozenset(("sh", "bash"))
 _PROSE_STEMS = ("readme", "license", "licence", "change", "news", "authors", "notice", "pkg-info", "metadata")
 _REACH = 300
@@ -16,7 +17,7 @@ _DIRECTIVE = re.compile(r"\s*(?:\.\. (?:auto\w+|currentmodule|module)::|:::) +[\
 _OPEN_TAG = re.compile(r"(?:\{\{|\{%|<%|\$\{)(?:(?!\}|%>).)*\Z")
 _BEFORE_A_KEY = re.compile(r"""(?:\A\s*(?:- )?|[{,]\s*)["']?\Z""")
 _AFTER_A_KEY = re.compile(r"""["']?\s*[:=]""")
-_BEFORE_A_VALUE = re.compile(r"""(?:[:=\[,>]|\A\s*-?)\s*["']?(?:[\w.]+[.:])?\Z""")
+_BEFORE_A_VALUE = re.compile(r"""(?:[:=\[>]|[\["'].*,|\A\s*-?)\s*["']?(?:[\w.]+[.:])?\Z""")
 _AFTER_A_VALUE = re.compile(r"""(?:\.[\w.]+)?["']?\s*(?:[,\]}<#]|\Z)""")
 
 
@@ -25,12 +26,13 @@ def is_script(path: str) -> bool:
     return extension_of(path) in _SCRIPTS
 
 
-def document_mention(path: str, text: str, span: Span) -> Mention:
+def document_mention(name: str, text: str, span: Span) -> Mention:
+    """`name` is the file's path from the root."""
     before = text[max(0, span.start - _REACH) : span.start].rpartition("\n")[2]
     after = text[span.end : span.end + _REACH].partition("\n")[0]
-    extension = extension_of(path)
-    is_prose = extension in _PROSE or (not extension and os.path.basename(path).lower().startswith(_PROSE_STEMS))
-    if is_prose and not (f"{os.sep}templates{os.sep}" in path and _OPEN_TAG.search(before)):
+    extension = extension_of(name)
+    is_prose = extension in _PROSE or (not extension and os.path.basename(name).lower().startswith(_PROSE_STEMS))
+    if is_prose and not (f"{os.sep}templates{os.sep}" in os.sep + name and _OPEN_TAG.search(before)):
         return Mention(span, Role.PHRASE if _DIRECTIVE.match(before) else Role.COMMENT)
     if _OPEN_TAG.search(before):
         is_evaluated = extension in _MARKUP or extension in _PROSE
@@ -40,4 +42,10 @@ def document_mention(path: str, text: str, span: Span) -> Mention:
     if _BEFORE_A_KEY.search(before) and _AFTER_A_KEY.match(after):
         return Mention(span, Role.STRING_KEY)
     is_whole = _BEFORE_A_VALUE.search(before) and _AFTER_A_VALUE.match(after)
-    return Mention(span, Role.STRING if is_whole else Role.PHRASE)
+    return Mention(span, Role.STRING if is_whole else Role.PHRASE, looked_up=not _is_a_tools(name))
+
+
+def _is_a_tools(name: str) -> bool:
+    """Whether a file configures development tools, which know the project's symbols only by their full paths."""
+    parts = name.split(os.sep)
+    return parts[-1] in _FOR_TOOLS or is_script(name) or any(part.startswith(".") and part != ".." for part in parts)

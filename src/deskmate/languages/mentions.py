@@ -22,6 +22,7 @@ class Role(Enum):
     STRING_KEY = auto()  # of a mapping
     STRING = auto()  # a whole string, or part of one that is a dotted path
     PHRASE = auto()  # a word in a longer string
+    SIGN = auto()  # part of the syntax, as the `f` before a string is
     COMMENT = auto()  # or in a docstring
 
 
@@ -45,6 +46,7 @@ class Call(NamedTuple):
     arguments: tuple[str, ...] = ()  # the last name in each argument that has one
     is_member: bool = False
     is_inert: bool = False  # by custom its keywords name no parameter or attribute, as those of `format` do not
+    copies: bool = False  # it copies a record, with the fields that its keywords name
     is_mock_check: bool = False  # its keywords are compared with those of some other call
 
 
@@ -143,6 +145,7 @@ class TypeShape:
     is_structural: bool = False  # whatever has its required members is one
     is_record: bool = False  # something makes keywords or keys of its fields
     takes_any_keyword: bool = False  # it makes attributes of the keywords that it is given
+    is_keyed: bool = False  # its fields are read as keys
     constructor: Span | None = None
 
 

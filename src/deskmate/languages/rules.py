@@ -36,6 +36,7 @@ class LanguageRules:
     implements_by_shape = False  # a type need not name the interfaces that it implements
     has_virtual_methods = False
     renames_stop_at_exports = False  # its server keeps the old name alive, as in `export { new as old }`
+    importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
     computing_signs: tuple[str, ...] = ()  # a file that looks up computed names has one of these
 
     def imports(self, source: Parsed) -> list[Import]:
@@ -95,6 +96,14 @@ class LanguageRules:
 
     def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
         return None
+
+    def results(self, source: Parsed, declaration: Span) -> list[Span | None]:
+        """The last name in each value that a variable is given, or that a function returns. None for any other form."""
+        return []
+
+    def fixtures_file(self, source: Parsed, parameter: Span) -> str:
+        """If a test's runner fills the parameter: the name of the files that share fixtures with their folder."""
+        return ""
 
     def module_of_receiver(self, source: Parsed, mention: Mention) -> str:
         """The module that a member is asked of, if an import says so."""

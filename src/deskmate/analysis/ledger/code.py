@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed, unrelated
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins, Trail
+from deskmate.analysis.ledger.receivers import Receivers
 from deskmate.analysis.ledger.rivals import Rivals
-from deskmate.analysis.ledger.sources import mention_at, type_at
+from deskmate.analysis.ledger.sources import mention_at, signature_at, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
@@ -27,6 +28,7 @@ class CodeVerdicts:
 
     def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, book: Book) -> None:
         self._subject, self._lookups, self._origins, self._book = subject, lookups, origins, book
+        self._receivers = Receivers(subject.rules, lookups, origins)
         self._owners = set(subject.family.owners)
         self._questions: dict[Place, Mention] = {}
         self._follows: dict[Place, list[Place]] = {}  # a hit, and the hits whose verdict it takes
@@ -78,6 +80,8 @@ class CodeVerdicts:
 
     def _by_syntax(self, place: Place, mention: Mention) -> Occurrence | None:
         kind = self._subject.kind
+        if mention.role is Role.SIGN:
+            return unrelated(place)
         if self._subject.is_scoped:
             return self._for_local(place, mention)
         if kind is Kind.GLOBAL:
@@ -164,6 +168,8 @@ class CodeVerdicts:
         trail = self._origins.trail((place.document.path,), place.text)
         if self._lookups.served and (found := self._by_trail(place, trail)):
             self._book[place] = found
+        elif mention.quoted and not is_guest and self._lookups.served and not self._subject.is_distinctive:
+            self._book[place] = suspect(place, "in a string, in a module that lacks the name")
         elif is_guest or mention.quoted or not self._lookups.served:
             self._ask_receiver_or_doubt(place, mention, is_guest)
         else:
@@ -195,7 +201,9 @@ class CodeVerdicts:
         elif mention.unparsed:
             self._book[place] = unconfirmed(place, "in code that does not parse")
         elif not locations or self._is_dead_end(place, mention, targets, [where.path for where in locations]):
-            self._book[place] = self._unresolved(place, mention)
+            found = await self._by_more(place, mention)
+            if found or place not in self._follows or mention.role is Role.VARIABLE:
+                self._book[place] = found or self._unresolved(place, mention)
         else:
             self._follows.setdefault(place, []).extend(target for target in targets if target != place)
             if mention.role is not Role.IMPORT and not targets:
@@ -208,6 +216,45 @@ class CodeVerdicts:
         if targets == [place]:
             return mention.role is Role.IMPORT or mention.shorthand
         return all(map(self._subject.rules.is_built, paths))
+
+    async def _by_more(self, place: Place, mention: Mention) -> Occurrence | None:
+        """For what the server cannot resolve: what the object is, or what is called."""
+        subject = self._subject
+        if not subject.rules.knows_scopes:
+            return None
+        if mention.call and subject.kind is Kind.MEMBER and not subject.is_compound:
+            callee, names = Place(place.document, mention.call.span), {owner.text for owner in self._owners}
+            targets = await self._lookups.related("definition", callee) if mention.call.name else []
+            is_other = any(signature_at(each) or type_at(each) for each in targets) or mention.call.is_member
+            if is_other and not mention.call.copies and mention.call.name not in names:
+                return suspect(place, "a keyword that may name it")
+        if not mention.receiver:
+            return None
+        receiver = Place(place.document, mention.receiver)
+        if subject.kind is Kind.GLOBAL:
+            return unrelated(place) if await self._is_no_module(receiver) else None
+        classes = await self._receivers.of(receiver)
+        if not classes and any(subject.rules.is_stub(owner.document.path) for owner in self._owners):
+            # A stub may leave the member out.
+            named = [each for each in await self._lookups.related("definition", receiver) if type_at(each)]
+            classes = set(named or await self._lookups.related("typeDefinition", receiver))
+        if classes and all(each in self._owners or each in subject.family.below for each in classes):
+            return confirmed(place)
+        members = [await self._receivers.member(each, subject.name) for each in classes]
+        if members and all(members) and not any(each in subject.family.members for found in members for each in found):
+            self._follows[place] = [each for found in members for each in found]
+        return None
+
+    async def _is_no_module(self, receiver: Place) -> bool:
+        """A server knows the module in a global variable, unless that was imported by a computed name."""
+        targets = await self._lookups.related("definition", receiver)
+        bindings = [(each, mention_at(each)) for each in targets if each.text and each.document.in_project]
+        return len(bindings) == len(targets) > 0 and all(
+            found.role is Role.VARIABLE
+            and not (found.scope or found.module)
+            and not any(sign in each.document.text for sign in self._subject.rules.importing_signs)
+            for each, found in bindings
+        )
 
     def _unresolved(self, place: Place, mention: Mention) -> Occurrence:
         subject = self._subject

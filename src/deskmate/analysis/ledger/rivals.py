@@ -49,7 +49,8 @@ class Rivals:
                 return True
             for target in (each for each in found if each.document.in_project):
                 is_variable = not type_at(target) and mention_at(target).role in (Role.VARIABLE, Role.MEMBER)
-                if (is_variable and not mention_at(target).module) or await self._has_computed_base(target, seen):
+                is_alias = mention_at(target).module or mention_at(target).value
+                if (is_variable and not is_alias) or await self._has_computed_base(target, seen):
                     return True
         return False
 

@@ -50,6 +50,18 @@ class Subject:
         return not (self.name.isalpha() and self.name.islower()) and len(self.name) > 2
 
     @property
+    def is_compound(self) -> bool:
+        """Whether the name is several words, and so is hardly ever written by chance."""
+        name = self.name.strip("_")
+        return "_" in name or (not name.isupper() and name[1:] != name[1:].lower())
+
+    @cached_property
+    def is_keyed(self) -> bool:
+        """Whether keys are the usual way to name this member, as they are for a typed dictionary's."""
+        shapes = (type_at(place) for place in (*self.family.owners, *self.family.above) if place.document.in_project)
+        return self.definition.is_field and any(shape and shape.is_keyed for shape in shapes)
+
+    @property
     def qualifier(self) -> str:
         """What is written before it: its type's name, or its module's."""
         if self.kind is Kind.MEMBER and self.definition.owner:

@@ -93,9 +93,13 @@ class TextVerdicts:
             return False
         is_code = definition.is_callable or definition.is_type
         is_setting = not place.document.syntax.language.is_code
-        if mention.looked_up or (is_code and is_setting) or definition.is_injected:
+        if is_setting:
+            return subject.is_compound or (is_code and mention.looked_up)
+        if mention.looked_up or definition.is_injected:
             return True
-        return subject.is_distinctive and (is_code or subject.kind is Kind.MEMBER)
+        if definition.is_type:
+            return mention.expected or subject.is_compound
+        return subject.is_compound and subject.kind is Kind.MEMBER
 
     def _of_scoped(self, place: Place, mention: Mention) -> Occurrence:
         subject = self._subject
@@ -111,7 +115,8 @@ class TextVerdicts:
 
     def _of_key(self, place: Place, mention: Mention) -> Occurrence:
         subject, definition = self._subject, self._subject.definition
-        if subject.is_record or (subject.kind is Kind.GLOBAL and definition.is_type):
+        is_field = subject.is_keyed or (subject.is_record and subject.is_compound)
+        if is_field or (subject.kind is Kind.GLOBAL and definition.is_type):
             return unconfirmed(place, "a key that may stand for it")
         if subject.kind is Kind.GLOBAL and "__getattr__" in place.document.text and not mention.flow.calls:
             return unconfirmed(place, "a key in a module that looks names up")
@@ -120,17 +125,30 @@ class TextVerdicts:
         return suspect(place, "a key")
 
     def _of_phrase(self, place: Place, mention: Mention, *, is_likely: bool) -> Occurrence:
-        subject, definition = self._subject, self._subject.definition
+        subject = self._subject
         if subject.kind is Kind.MEMBER and _IN_A_FIELD.search(_before(place)):
             return unconfirmed(place, "in a field of a format or a template")
         is_code = _is_written_as_code(place)
         if not mention.expected:
             self._contexts.update(_contexts(place))
-        elif definition.is_type or (is_code and (definition.is_callable or subject.is_record)):
+        elif self._is_printed(place):
             self._expected.append(place)
         if is_likely or is_code or subject.is_distinctive or _before(place).endswith(("def ", "import ")):
             return suspect(place, "in a string")
         return Occurrence(place, Verdict.TEXT)
+
+    def _is_printed(self, place: Place) -> bool:
+        """Whether text reads as a `repr` or an error's message does where it has this name."""
+        subject, definition = self._subject, self._subject.definition
+        before, after = _before(place).removesuffix("\\"), place.after(4).replace("\\", "")
+        if before.endswith(".") and not before.replace("\\", "").endswith(f"{subject.qualifier}."):
+            return definition.is_type and subject.is_compound
+        if definition.is_type:
+            is_quoted = before.endswith("'") and after.startswith("'")
+            return subject.is_compound or is_quoted or before.endswith(("<", ".")) or after.startswith(("(", ":"))
+        if definition.is_callable:
+            return after.startswith("()") and (subject.kind is Kind.GLOBAL or before.endswith("."))
+        return subject.is_record and after.startswith("=") and f"{subject.qualifier}(" in before
 
     def _by_path(self, place: Place) -> Occurrence | None:
         """For the end of a full dotted path, such as `app.cli:main`."""

@@ -89,7 +89,7 @@ class Verdicts:
             self._add(self._text.in_other_language(document, places) if places else [])
             return
         for place in places:
-            self._read_text(place, document_mention(document.path, document.text, place.span))
+            self._read_text(place, document_mention(document.name, document.text, place.span))
 
     def _read_text(self, place: Place, mention: Mention) -> None:
         if self._keywords:

@@ -9,6 +9,7 @@ from deskmate.text.positions import Span
 KEYED_METHODS = ("get", "pop", "setdefault")
 _HARMLESS_METHODS = (*KEYED_METHODS, "update")
 _TESTS = ("comparison_operator", "if_statement", "not_operator", "assert_statement", "delete_statement")
+_COPIERS = ("replace", "_replace", "evolve", "assoc", "create", "filter", "get_or_create", "model_construct")
 _MOCK_CHECKS = ("assert_called_with", "assert_called_once_with", "assert_any_call", "assert_awaited_once_with")
 _TYPE_TESTS = ("isinstance", "issubclass", "super", "cast", "raises")
 
@@ -29,8 +30,10 @@ def call_of(arguments: Node) -> Call | None:
     if not callee:
         return Call("__init_subclass__", arguments.span, names)
     if name := last_name(callee):
-        is_member, is_check = callee.kind == "attribute", name.text in _MOCK_CHECKS
-        return Call(name.text, name.span, names, is_member, is_member and name.text == "format", is_check)
+        is_member, text = callee.kind == "attribute", name.text
+        return Call(
+            text, name.span, names, is_member, is_member and text == "format", text in _COPIERS, text in _MOCK_CHECKS
+        )
     inner = callee.field("arguments")  # `partial(f)(key=1)`
     passed = call_of(inner) if inner and callee.kind == "call" else None
     return Call("", callee.span, names + (passed.arguments if passed else ()))

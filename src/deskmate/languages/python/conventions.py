@@ -77,6 +77,17 @@ def is_fixture(function: Node) -> bool:
     return "fixture" in decorator_names(function)
 
 
+def requests_fixture(source: Parsed, parameter: Span) -> bool:
+    node = source.node_at(parameter)
+    function = node.closest("function_definition") if node else None
+    name = function.field("name") if function else None
+    if not node or not function or not name or not (name.text.startswith("test") or is_fixture(function)):
+        return False
+    around = [function, *(holder for holder in function.ancestors() if holder.kind == "class_definition")]
+    decorators = (decorator for holder in around for decorator in decorators_of(holder))
+    return not any(any(occurrences(decorator.text, node.text)) for decorator in decorators)
+
+
 def clues_for_parameter(function: Node, name: str) -> Iterator[Clue]:
     decorators = decorators_of(function)
     is_listed = False

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from deskmate.languages.mentions import Definition, Kind, Mention, Role, Signature, TypeShape
 from deskmate.languages.python import conventions
 from deskmate.languages.python.calls import rest_flow
-from deskmate.languages.python.scopes import DEFINITIONS, decorator_names, last_name, parameter_owner, parameters_of
+from deskmate.languages.python.scopes import (
+    DEFINITIONS,
+    decorator_names,
+    last_name,
+    parameter_owner,
+    parameters_of,
+    value_name,
+)
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -25,10 +32,10 @@ def definition_of(source: Parsed, mention: Mention) -> Definition:
     is_type = declared is not None and declared.kind == "class_definition"
     is_callable = declared is not None and not is_type
     clues = tuple(conventions.clues_for_definition(declared)) if declared else ()
+    is_injected = declared is not None and conventions.is_fixture(declared)
     if mention.role is Role.MEMBER:
         is_field = not declared and mention.scope is not None
-        return Definition(Kind.MEMBER, None, mention.owner, is_type, is_callable, is_field, clues=clues)
-    is_injected = declared is not None and conventions.is_fixture(declared)
+        return Definition(Kind.MEMBER, None, mention.owner, is_type, is_callable, is_field, is_injected, clues=clues)
     if not mention.scope:
         is_reflected = any(sign in source.text for sign in _MODULE_REFLECTION)
         return Definition(Kind.GLOBAL, None, None, is_type, is_callable, False, is_injected, is_reflected, clues)
@@ -45,6 +52,22 @@ def definition_of(source: Parsed, mention: Mention) -> Definition:
 def _is_stored(function: Node) -> bool:
     """Such a lambda may be called with keywords."""
     return bool(function.parent and function.parent.kind == "assignment")
+
+
+def results(source: Parsed, declaration: Span) -> list[Span | None]:
+    values: list[Node | None] = []
+    if function := _declared_by(source, declaration, "function_definition"):
+        exits = (node for node in function.descendants("return_statement", "yield") if node.children)
+        values = [node.children[0] for node in exits if node.closest("function_definition") == function]
+        annotation = function.field("return_type")
+        if annotation and last_name(annotation.children[0]) and annotation.children[0].kind != "subscript":
+            values = [annotation.children[0]]
+    elif (node := source.node_at(declaration)) and (assignment := node.closest("assignment", "block")):
+        target = assignment.field("left")
+        values = [assignment.field("right")] if target and target.end == declaration.end else []
+        values = values if target and target.kind in ("identifier", "attribute") else []
+    names = (value_name(value) if value else None for value in values)
+    return [name.span if name else None for name in names]
 
 
 def signature_at(source: Parsed, name: Span) -> Signature | None:
@@ -92,6 +115,7 @@ def type_at(source: Parsed, name: Span) -> TypeShape | None:
         is_structural=bool(names & {"Protocol", "TypedDict"}),
         is_record=has_metaclass or is_decorated,
         takes_any_keyword=any(sign in body.text for sign in _OPEN_ATTRIBUTES),
+        is_keyed=any(base.endswith(("TypedDict", "Enum", "Flag")) for base in names),
         constructor=next((members[each] for each in CONSTRUCTORS if each in members), None),
     )
 

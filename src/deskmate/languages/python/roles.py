@@ -11,9 +11,9 @@ from deskmate.languages.python.scopes import (
     assigner,
     binder,
     class_of_instance,
-    last_name,
     parameter_owner,
     qualified,
+    value_name,
 )
 from deskmate.languages.python.strings import content_of, is_docstring, string_mention
 from deskmate.syntax.nodes import Node
@@ -22,6 +22,7 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _STAND_INS = ("SimpleNamespace", "Mock", "MagicMock", "NonCallableMock")
+_OTHER_TOKENS = {"format_specifier": Role.PHRASE, "string_start": Role.SIGN, "type_conversion": Role.SIGN}
 _STRING_PARTS = ("string_content", "escape_sequence", "escape_interpolation")
 
 
@@ -48,7 +49,7 @@ def mentions_in(source: Parsed, name: str) -> list[Mention]:
         elif kind == "identifier":
             mention = _code_mention(span, path)
         else:
-            mention = Mention(span, Role.PHRASE if kind == "format_specifier" else Role.CODE)
+            mention = Mention(span, _OTHER_TOKENS.get(kind, Role.CODE))
         found[span] = mention
         if mention.role in (Role.VARIABLE, Role.IMPORT, Role.MODULE) and not mention.scope:
             variables.append((mention, path))
@@ -133,7 +134,7 @@ def _code_mention(span: Span, path: Path) -> Mention:
 
 def _attribute(span: Span, path: Path) -> Mention:
     receiver = path[-2].children[0]
-    name = last_name(receiver) if receiver.kind != "subscript" else None
+    name = value_name(receiver)
     mention = Mention(span, Role.MEMBER, receiver=name.span if name else None, use=use_of(path[:-1]))
     holder = assigner(path[:-1])
     if holder:

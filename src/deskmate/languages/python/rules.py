@@ -24,6 +24,7 @@ class PythonRules(LanguageRules):
 
     knows_imports = True
     knows_scopes = True
+    importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
     computing_signs = conventions.COMPUTING_SIGNS
 
     def imports(self, source: Parsed) -> list[Import]:
@@ -65,6 +66,12 @@ class PythonRules(LanguageRules):
 
     def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
         return definitions.type_at(source, name)
+
+    def results(self, source: Parsed, declaration: Span) -> list[Span | None]:
+        return definitions.results(source, declaration)
+
+    def fixtures_file(self, source: Parsed, parameter: Span) -> str:
+        return "conftest.py" if conventions.requests_fixture(source, parameter) else ""
 
     def module_of_receiver(self, source: Parsed, mention: Mention) -> str:
         return roles.module_of_receiver(source, mention)

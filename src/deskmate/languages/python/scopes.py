@@ -202,3 +202,9 @@ def last_name(node: Node | None) -> Node | None:
     if node and node.kind == "attribute":
         return node.field("attribute")
     return node if node and node.kind == "identifier" else None
+
+
+def value_name(node: Node) -> Node | None:
+    """`c` of `a.b.c` and of `a.b.c()`, but not of `c[0]`, which is something else."""
+    named = node.field("function") if node.kind == "call" else node
+    return last_name(named) if named and named.kind != "subscript" else None

@@ -16,9 +16,11 @@ _NAMED_BY_FIRST_ARGUMENT = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "
 _MEMBER_LISTS = ("__slots__", "__match_args__")
 _GROUPS = ("list", "tuple", "set", "parenthesized_expression", "expression_list", "binary_operator")
 _TAKING_NAMES = ("attrgetter", "methodcaller", "patch", "setattr", "delattr", "import_string", "getattr")
+# Only to find the few places at which to look in the tree.
 _COMPUTED_LOOKUP = re.compile(
-    r"""\b(?:get|has|set|del)attr\([^,]+,\s*[^\s"']|(?:globals\(\)|__dict__|vars\(\w*\))(?:\[|\.get\()[^"']"""
+    r"""(?<![.\w])(?:get|has|set|del)attr\([^,]+,\s*[^\s"']|(?:globals\(\)|__dict__|vars\(\w*\))(?:\[|\.get\()[^"']"""
 )
+_LABELS = ("id", "ids", "reason")  # keywords of pytest's
 _EXPECTING = ("raises", "warns", "fnmatch_lines", "deprecated_call")
 
 
@@ -51,7 +53,15 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
         mention.role = Role.STRING
     mention.expected = _is_expected(path)
     mention.looked_up = mention.role is Role.STRING and _may_be_looked_up(source, path, at)
+    if mention.looked_up and content == span and at < len(path) - 2 and _is_in_class_body(path, at):
+        mention.role, mention.owner = Role.MEMBER, _name_of(path[at - 3])  # a list of fields, like `__slots__`
+    if path[at].kind == "keyword_argument" and path[at].children[0].text in _LABELS and mention.role is Role.STRING:
+        mention.role, mention.expected = Role.PHRASE, False
     return mention
+
+
+def _is_in_class_body(path: Path, at: int) -> bool:
+    return at > 3 and path[at].kind == "assignment" and path[at - 3].kind == "class_definition"
 
 
 def _place_whole(mention: Mention, path: Path, at: int) -> None:
@@ -163,9 +173,13 @@ def _may_be_looked_up(source: Parsed, path: Path, at: int) -> bool:
     callee = callee_name(holder.parent) if holder.kind == "argument_list" and holder.parent else ""
     if callee in _TAKING_NAMES:
         return True
-    names = {callee, *(_assigned_name(path, each).rpartition(".")[2] for each in range(1, len(path) - 1))} - {""}
+    while path[at].kind in (*_GROUPS, "pair", "dictionary"):
+        at -= 1
+    assigned = _assigned_name(path, at).rpartition(".")[2]
     return any(
-        scope.holds(path[-1].start) or any(any(occurrences(source.text, name, scope)) for name in names)
+        (scope.holds(path[-1].start) and (not callee or path[at - 2].kind == "decorator" or callee == "param"))
+        or (assigned and any(occurrences(source.text, assigned, scope)))
+        or (callee and f"def {callee}(" in source.text[scope.start : scope.end])
         for scope in _looking_up(source)
     )
 
@@ -190,7 +204,7 @@ def _is_expected(path: Path) -> bool:
             return True
         if node.kind == "assignment" and (target := node.field("left")) and target.text.startswith("expect"):
             return True
-        if node.kind == "keyword_argument" and node.children[0].text in ("id", "ids", "reason"):
+        if node.kind == "keyword_argument" and node.children[0].text in _LABELS:
             return False
         if node.kind == "decorator":
             return "parametrize" in node.text.partition("(")[0]

@@ -1,0 +1,83 @@
+"""The class of an object whose type the language server does not know, where the source still shows it: a test's
+fixture, and what is got from one."""
+
+import os
+
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in, type_at
+from deskmate.analysis.places import Place
+from deskmate.languages.mentions import Role
+from deskmate.languages.rules import LanguageRules
+
+_DEPTH = 8
+Steps = tuple[Place, ...]
+
+
+class Receivers:
+    """Each answer is all the classes that a value can have, or none if any is unknown."""
+
+    def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
+        self._rules, self._lookups, self._origins = rules, lookups, origins
+        self._declared: dict[tuple[Place, bool], set[Place]] = {}
+
+    async def of(self, name: Place, steps: Steps = (), *, asks: bool = False) -> set[Place]:
+        """Of a variable or a member, or of the result if it is called. The server is asked only once a fixture has
+        been met, so that other code costs no request. `steps` has the declarations that led here."""
+        mention = mention_at(name)
+        if mention.role is Role.VARIABLE and mention.scope and name.after(1) != "(":
+            same = mentions_in(name.document, name.text).values()
+            bindings = [Place(name.document, each.span) for each in same if each.binds and each.scope == mention.scope]
+            return await self._all(bindings, steps, asks) or (await self._by_server(name) if asks else set())
+        declarations = await self._lookups.related("definition", name) if asks else []
+        if not declarations and mention.receiver:
+            owners = await self.of(Place(name.document, mention.receiver), steps, asks=asks)
+            members = [await self.member(owner, name.text) for owner in owners]
+            declarations = [place for found in members for place in found] if all(members) else []
+        classes = [place for place in declarations if type_at(place)]  # a server adds the constructor to a class
+        return set(classes) or await self._all(declarations, steps, asks=True)
+
+    async def member(self, owner: Place, name: str) -> list[Place]:
+        """Where the class, or else the nearest base that has the member, binds it."""
+        for holder in (owner, *await self._lookups.types("supertypes", [owner])):
+            if found := [Place(holder.document, each.span) for each in members_of(holder, name) if each.binds]:
+                return found
+        return []
+
+    async def _all(self, declarations: list[Place], steps: Steps, asks: bool) -> set[Place]:
+        classes: set[Place] = set()
+        for place in declarations:
+            if place in steps or len(steps) > _DEPTH:
+                return set()
+            if (place, asks) not in self._declared:
+                self._declared[place, asks] = await self._of_declaration(place, (*steps, place), asks)
+            if not self._declared[place, asks]:
+                return set()
+            classes |= self._declared[place, asks]
+        return classes
+
+    async def _of_declaration(self, place: Place, steps: Steps, asks: bool) -> set[Place]:
+        if mention_at(place).is_parameter:
+            return await self._all(self._fixture(place), steps, asks=True)
+        spans = self._rules.results(place.document.syntax, place.span) if place.document.in_project else []
+        answers = [await self.of(Place(place.document, span), steps, asks=asks) for span in spans if span]
+        return set().union(*answers) if len(answers) == len(spans) and all(answers) else set()
+
+    async def _by_server(self, name: Place) -> set[Place]:
+        found = await self._lookups.related("typeDefinition", name)
+        return set(found) if all(place.document.in_project and type_at(place) for place in found) else set()
+
+    def _fixture(self, parameter: Place) -> list[Place]:
+        """The nearest function that a test's runner calls to fill a parameter."""
+        document, rules = parameter.document, self._rules
+        if not (shared := rules.fixtures_file(document.syntax, parameter.span)):
+            return []
+        folders = self._origins.modules.files.folders_around(document.path)
+        holders = (self._origins.find(os.path.join(folder, shared)) for folder in folders)
+        for holder in filter(None, (document, *holders)):
+            declared = (each for each in mentions_in(holder, parameter.text).values() if each.binds)
+            outer = (each for each in declared if not each.is_parameter and (each.owner or not each.scope))
+            fixtures = [each for each in outer if rules.definition(holder.syntax, each).is_injected]
+            if fixtures:
+                return [Place(holder, each.span) for each in fixtures]
+        return []
