@@ -16,6 +16,8 @@ from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind, Mention, Role, plain_mention
+from deskmate.languages.registry import rules_for
+from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _REACH = 300
@@ -65,8 +67,8 @@ class TextVerdicts:
         qualifiers = list(occurrences(document.text, subject.qualifier))
         if not qualifiers and not subject.is_distinctive:
             return [unrelated(place) for place in places]
-        if subject.kind is not Kind.MEMBER:
-            qualifiers = [span for span in qualifiers if document.syntax.region_at(span.start).kind in _NAMING_REGIONS]
+        if qualifiers and subject.kind is not Kind.MEMBER:
+            qualifiers = self._naming_a_foreign_module(document, qualifiers)
         found = []
         for place in places:
             role = plain_mention(document.syntax, place.span).role
@@ -79,6 +81,14 @@ class TextVerdicts:
             else:
                 found.append(suspect(place, "in another language") if subject.is_distinctive else unrelated(place))
         return found
+
+    def _naming_a_foreign_module(self, document: Document, words: list[Span]) -> list[Span]:
+        """Those in strings and imports, unless the import is of a file in the document's own language."""
+        rules = rules_for(document.language)
+        modules = rules.modules(self._origins.modules.files)
+        own = [each.statement for each in rules.imports(document.syntax) if modules.resolve(each.module, document.path)]
+        foreign = (word for word in words if not any(statement.holds(word.start) for statement in own))
+        return [word for word in foreign if document.syntax.region_at(word.start).kind in ("string", "import")]
 
     def expected_by_tests(self) -> list[Occurrence]:
         """Asked last. A test may expect a name that the program prints, as in a class's `repr`. If the program holds
@@ -167,9 +177,6 @@ class TextVerdicts:
         if len(rest) == 1 and trail.is_whole:
             return unrelated(place)
         return unconfirmed(place, "a dotted path into the project that cannot be followed")
-
-
-_NAMING_REGIONS = ("string", "import")
 
 
 def _before(place: Place) -> str:
