@@ -41,6 +41,12 @@ def test_a_dotted_path_in_a_regular_expression_changes(yard):
     run(yard, "import check")
 
 
+def test_recorded_output_is_changed_and_pointed_out(yard):
+    yard.write(APP | {"tests/testdata/table": "name         | calls\napp.cli.main | 1\n"})
+    assert left(yard.refactor("app/cli.py", move_to="app/shell.py")) == ["tests/testdata/table:2"]
+    assert "app.shell.main" in yard.text("tests/testdata/table")
+
+
 def test_an_import_in_an_example_keeps_the_name_that_the_example_uses(yard):
     yard.write(APP | {"app/db.py": "", "README.md": "```\nfrom app import cli\nfrom app import db, cli as c\n```\n"})
     yard.refactor("app/cli.py", move_to="lib/shell.py")

@@ -16,10 +16,13 @@ from deskmate.edits.move_references import MoveHit, MoveReferences
 from deskmate.edits.rename import Refactoring
 from deskmate.edits.server_moves import ServerMoves
 from deskmate.languages.moves import Move
+from deskmate.syntax.table import extension_of
 from deskmate.text.edits import TextEdit, apply_edits
 from deskmate.text.encoding import Decoded
 from deskmate.text.positions import Span
 from deskmate.wire.roots import within
+
+_RECORDINGS = {"testdata", "snapshots", "__snapshots__", "golden", "expected", "snap", "ambr", "approved"}
 
 
 class Mover:
@@ -85,6 +88,9 @@ class Mover:
                 if draft.document(document.path).text != document.text:
                     raise Shifted(f"{document.name} changed while the move was planned")
                 draft.edit(document.path, edits)
+                if _is_recording(document):
+                    first = Place(document, min(edit.span for edit in edits))
+                    staying.append(Occurrence(first, Verdict.UNCONFIRMED, "changed, but may need recording again"))
             if staying:
                 path = move.path_after(document.path)
                 content = Decoded(apply_edits(document.text, edits), document.encoding, document.bom)
@@ -109,6 +115,12 @@ class Mover:
                 )
                 draft.delete(after(link))
                 draft.restore(after(link), FileNode("link", os.fsencode(text)))
+
+
+def _is_recording(document: Document) -> bool:
+    """Output that a test compares with. Its order, widths or checksums may depend on a name."""
+    parts = {*document.name.split(os.sep)[:-1], extension_of(document.path)}
+    return bool(parts & _RECORDINGS) and not document.syntax.language.is_code
 
 
 def _shifted(span: Span, edits: list[TextEdit]) -> Span:
