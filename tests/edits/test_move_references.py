@@ -82,6 +82,12 @@ def test_what_cannot_be_worked_out_is_listed_where_it_is_after_the_move(yard):
     assert left(yard.refactor("app/cli.py", move_to="lib/cli.py")) == ["lib/cli.py:3", "load.py:4"]
 
 
+def test_a_move_that_needs_another_folder_on_the_path_says_so(yard):
+    yard.write({"scripts/run.py": "import os\nimport helper\n", "scripts/helper.py": "", "src/pkg/__init__.py": ""})
+    assert left(yard.refactor("scripts/run.py", move_to="bin/run.py")) == ["bin/run.py:2"]
+    assert left(yard.refactor("src/pkg", move_to="pkg")) == ["pkg/__init__.py:1"]
+
+
 USERS = {
     "star": ('__all__ = ["cli"]\n', "from app import *\ncli.main()\n"),
     "listed": ('from . import cli\n\n__all__ = ["cli"]\n', "from app import *\ncli.main()\n"),

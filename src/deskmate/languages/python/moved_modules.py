@@ -61,6 +61,13 @@ class MovedModules:
                 return dotted_name(new_key, root)
         return dotted_name(new_key, own if own == os.path.dirname(new_key) else home)
 
+    def leaves_script(self, key: str, importer: str, root: str) -> bool:
+        """Whether a script found a module through its own folder, and will not."""
+        folder = os.path.dirname(self.move.path_after(importer))
+        if root != os.path.dirname(importer) or root == self.before.home(key_of(importer)):
+            return False
+        return not within(self.key_after(key), folder)
+
     def _still_serves(self, root: str, importer: str, own_after: str) -> bool:
         """A script's own folder is a root for that script alone."""
         is_own = root == os.path.dirname(importer) and root != self.before.home(key_of(importer))

@@ -133,6 +133,7 @@ class PythonReferences(ReferenceFinder):
             edits = ImportRewriter(moved, source, path, names, lends).edits(imports_only=is_simple)
             yield from (Reference(*edit) for edit in edits)
             yield from self._unresolved(names.imports, path)
+            yield from self._changed_roots(names.imports, path)
         if names and self.move.changes_folder(path):
             for span in (span for word in ("__file__", "__package__") for span in occurrences(source.text, word)):
                 if is_program_text(source, span.start):
@@ -141,6 +142,22 @@ class PythonReferences(ReferenceFinder):
             in_text = TextReferences(moved, source, path)
             yield from () if is_simple else in_text.of_name()
             yield from in_text.computed() if names else ()
+
+    def _changed_roots(self, imports: list[Import], path: str) -> Iterator[Reference]:
+        """Where the new names work only if another folder than before is on `sys.path`."""
+        moved = self._moved
+        for imported in imports:
+            key, root = moved.before.locate(imported.module, path) or ("", "")
+            if root and moved.leaves_script(key, path, root):
+                start = Span(imported.statement.start, imported.statement.start)
+                yield Reference(
+                    start, None, Certainty.LIKELY, "no longer beside this script, so sys.path must lead to it"
+                )
+        if self.move.is_folder and path == os.path.join(moved.old_key, "__init__.py"):
+            before, after = moved.before.home(moved.old_key), moved.after.home(moved.new_key)
+            if before == moved.parent and before != after and "src" in map(os.path.basename, (before, after)):
+                reason = "the package is imported from another folder now, which packaging and installs must know"
+                yield Reference(Span(0, 0), None, Certainty.LIKELY, reason)
 
     def _unresolved(self, imports: list[Import], path: str) -> Iterator[Reference]:
         """An import that would lead to the module if its folder were put on `sys.path`."""
