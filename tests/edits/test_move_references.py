@@ -88,6 +88,17 @@ def test_a_move_that_needs_another_folder_on_the_path_says_so(yard):
     assert left(yard.refactor("src/pkg", move_to="pkg")) == ["pkg/__init__.py:1"]
 
 
+def test_an_import_that_leads_to_no_file_but_ends_alike_is_left(yard):
+    yard.write(APP | {"use.py": "import lib.app.cli\nimport other.app.cli\n"})
+    assert left(yard.refactor("app/cli.py", move_to="app/shell.py")) == ["use.py:1"]
+
+
+def test_a_module_cannot_leave_a_package_whose_loading_would_then_fail(yard):
+    yard.write(APP | {"app/__init__.py": "import app.sub.a\n", "app/sub/__init__.py": "from .a import A\n"})
+    yard.write({"app/sub/a.py": "from .b import B\n\nA = B\n", "app/sub/b.py": "B = 1\n"})
+    assert "would need A from app/a.py" in yard.refused("refactor", target="app/sub/a.py", move_to="app/a.py")
+
+
 USERS = {
     "star": ('__all__ = ["cli"]\n', "from app import *\ncli.main()\n"),
     "listed": ('from . import cli\n\n__all__ = ["cli"]\n', "from app import *\ncli.main()\n"),
@@ -133,9 +144,18 @@ def test_a_new_folder_in_a_package_becomes_a_package(yard):
         ({"lib/shell/__init__.py": ""}, "lib/shell.py", "one would hide the other"),
         ({"lib/__init__.py": "def shell(): ...\n"}, "lib/shell.py", "something else named shell"),
         (
-            {"lib/__init__.py": "from app.db import Db\n", "app/db.py": "from .cli import main\n\nclass Db: ...\n"},
+            {"app/__init__.py": "from .cli import main\n", "lib/__init__.py": "from app import main\n"},
             "lib/shell.py",
-            "lib/__init__.py would need Db from app/db.py",
+            "lib/__init__.py would need main from app/__init__.py",
+        ),
+        (
+            {
+                "app/__init__.py": "import app.db\n",
+                "app/db.py": "import app.cli\n\nclass Db: ...\n",
+                "app/sub/__init__.py": "from app.db import Db\n",
+            },
+            "app/sub/shell.py",
+            "app/sub/__init__.py would need Db from app/db.py",
         ),
     ],
 )

@@ -56,7 +56,7 @@ def test_python_still_runs_after_a_move_and_undo_restores_all(yard, old, new):
 def test_imports_read_as_a_person_would_write_them(yard):
     yard.write(FILES)
     answer = yard.refactor("shop/till.py", move_to="lib/cash.py")
-    assert "\nnothing left" in answer
+    assert answer.count("left: ") == 1 and "if lib/cash is imported first, shop/__init__.py would need Till" in answer
     assert yard.text("names.py").startswith("from lib.cash import Till  # from lib.cash\n")
     assert yard.text("lib/cash.py").startswith("from shop import tax\nfrom shop.tax import RATE\n")
     assert yard.text("dotted.py") == "import shop, lib.cash\n\nlib.cash.Till(), shop.tax.RATE\n"

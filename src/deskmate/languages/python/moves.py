@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from deskmate.base.errors import Refused
-from deskmate.languages.files import FileSet
+from deskmate.languages.files import FileSet, relative_path
 from deskmate.languages.imports import Import
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_program_text
 from deskmate.languages.python.imports import imports_at, read_imports
@@ -17,6 +17,7 @@ from deskmate.languages.python.moved_modules import MovedModules
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences, word_at
+from deskmate.wire.roots import within
 
 _ENTRY_LIMIT = 50  # importers that are tried as the start of a program
 _DEFINITION = re.compile(r"\n *(?:async def|def|class) ")
@@ -54,6 +55,7 @@ class PythonReferences(ReferenceFinder):
         self._simple: dict[str, list[Import]] = {}
         self._names: dict[str, NamesInFile] = {}
         self._lenders: set[str] = set()  # the last names of modules from which others take the moved one's name
+        self._circle = ""
 
     def words(self) -> set[str]:
         return {self._moved.stem, "import_module"} if self._moved.stem.isidentifier() else set()
@@ -66,23 +68,33 @@ class PythonReferences(ReferenceFinder):
         await self._check_loading()
 
     async def _check_loading(self) -> None:
-        """A module's packages are loaded before it, so other packages mean another order."""
+        """A module's packages are loaded before it, so other packages mean another order.
+
+        A circle that fails only if a certain module is imported first may never do so, and is only pointed out.
+        """
         moved, modules = self._moved, self._moved.before
-        gained = set(moved.packages_after(moved.old_key)) - set(moved.packages_before(moved.old_key))
-        if not any(modules.imports_of(path) for key in gained for path in modules.files_of(key)):
+        before, after = moved.packages_before(moved.old_key), moved.packages_after(moved.old_key)
+        if not any(modules.imports_of(path) for key in set(before) ^ set(after) for path in modules.files_of(key)):
             return
-        order = LoadOrder(modules)
-        importers = [key_of(path) for path, imports in self._simple.items() if imports]
-        importers = [*importers, *map(key_of, self._names)][:_ENTRY_LIMIT]
-        for entry in (moved.old_key, *importers):
+        order, outermost = LoadOrder(modules), before[:1] + after[:1]
+        importers = [path for path, imports in self._simple.items() if imports] + list(self._names)
+        for entry in (*outermost, moved.old_key, *map(key_of, importers[:_ENTRY_LIMIT])):
             failure = await order.failure(entry, moved.packages_after)
-            if failure and not await order.failure(entry, moved.packages_before):
-                importer, module = (os.path.relpath(path, self.move.before.root) for path in failure[:2])
-                packages = ", ".join(sorted(os.path.relpath(key, self.move.before.root) for key in gained))
+            if not failure or await order.failure(entry, moved.packages_before):
+                continue
+            importer, module, first = map(self._name_after, (failure.importer, failure.module, entry))
+            circle = f"{importer} would need {failure.name} from {module} before that has defined it"
+            if entry in outermost:
                 raise Refused(
-                    f"nothing was changed: there, importing it first runs the __init__.py of {packages}, which closes "
-                    f"a circle: {importer} would need {failure.name} from {module} before that has defined it"
+                    f"nothing was changed: imports would run in another order, and fail in a circle: {circle}"
                 )
+            self._circle = f"if {first} is imported first, {circle}"
+            return
+
+    def _name_after(self, path: str) -> str:
+        return relative_path(
+            self._moved.new_key if path == self._moved.old_key else self.move.path_after(path), self.move.before.root
+        )
 
     def _check_name(self) -> None:
         moved, modules = self._moved, self._moved.before
@@ -134,6 +146,9 @@ class PythonReferences(ReferenceFinder):
             yield from (Reference(*edit) for edit in edits)
             yield from self._unresolved(names.imports, path)
             yield from self._changed_roots(names.imports, path)
+        if self._circle and names and path in self.move.files:
+            yield Reference(Span(0, 0), None, Certainty.LIKELY, self._circle)
+            self._circle = ""
         if names and self.move.changes_folder(path):
             for span in (span for word in ("__file__", "__package__") for span in occurrences(source.text, word)):
                 if is_program_text(source, span.start):
@@ -160,13 +175,19 @@ class PythonReferences(ReferenceFinder):
                 yield Reference(Span(0, 0), None, Certainty.LIKELY, reason)
 
     def _unresolved(self, imports: list[Import], path: str) -> Iterator[Reference]:
-        """An import that would lead to the module if its folder were put on `sys.path`."""
+        """An import that leads to no file, and may reach the module through `sys.path` or an import hook."""
         moved = self._moved
         for imported in imports if moved.old_key != moved.new_key else ():
-            parts = imported.module.split(".")
-            if moved.stem not in parts or moved.before.locate(imported.module, path):
+            parts = [*imported.module.split("."), imported.name]
+            if moved.stem not in parts:
                 continue
             ending = os.path.join("", *parts[: parts.index(moved.stem) + 1])
+            if located := moved.before.locate(imported.module, path):
+                last_two = os.path.join(os.path.basename(moved.parent), moved.stem)
+                is_alike = ending.endswith(os.sep + last_two) and not moved.before.exists(located.key)
+                if is_alike and not within(located.key, moved.old_key):
+                    yield Reference(imported.module_span, None, Certainty.LIKELY, "may reach it under another name")
+                continue
             folder = moved.old_key.removesuffix(os.sep + ending)
             if folder != moved.old_key and not moved.before.is_package(folder):
                 yield Reference(imported.module_span, None, Certainty.LIKELY, "may import it through sys.path")
