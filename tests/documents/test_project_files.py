@@ -72,6 +72,7 @@ def test_the_files_that_a_sparse_checkout_lacks_are_counted(desk, index):
     assert "2 files not covered" in agent.call(
         "edit", edits=[{"target": "shop.py", "old": "return a", "new": "return"}]
     )
+    assert "sparse checkout" in agent.call("usages", target="shop.total")
     assert "sparse checkout" in agent.refusal("edit", edits=[{"target": "far/one.py", "new": ""}])
     assert "sparse checkout" in agent.refusal("refactor", target="near/use.py", move_to="far/one.py")
     assert not (desk.root / "far").exists()
