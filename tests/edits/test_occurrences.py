@@ -404,3 +404,11 @@ def test_the_four_counts_add_up_to_a_plain_word_search(yard, seed):
     for target in ("m0.py:1:5", "m0.py:3:9", "m0.py:3:21", "m0.py:6:5"):
         head = yard.agent.call("usages", target=target).partition("\n")[0]
         assert sum(map(int, re.findall(r"(\d+) (?!files?\b)", head))) == words, (target, head)
+
+
+def test_a_method_that_a_base_requires_or_a_library_calls_is_not_deleted(yard):
+    abstract = "import abc\nclass A(abc.ABC):\n    @abc.abstractmethod\n    def go(self): ...\n"
+    yard.write({"a.py": abstract + "class B(A):\n    x = 1\n    def go(self): ...\n"})
+    yard.write({"b.py": "import json\nclass E(json.JSONEncoder):\n    x = 1\n    def default(self, o): ...\n"})
+    assert "a.py:4 def go" in yard.refused_edit({"target": "B.go", "delete": True})
+    assert "whose code may call it" in yard.refused_edit({"target": "E.default", "delete": True})

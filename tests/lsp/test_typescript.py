@@ -99,6 +99,26 @@ def test_a_rename_goes_through_barrel_files(desk, agent):
     assert "not a valid name" in agent.refusal("refactor", target="ration", rename="my-ration")
 
 
+def test_a_key_of_an_untyped_object_that_stands_in_for_a_type_is_unconfirmed(desk, agent):
+    text = (
+        "export interface Def { limit: number }\nfunction read(d: Def) { return d.limit; }\n"
+        "const def = { limit: 3 };\nread(def);\nconst limit = def.limit, short = { limit };\nread(short);\n"
+    )
+    desk.write({"core/def.ts": text})
+    assert "3: const def = { limit: 3 }" in agent.refusal("refactor", target="Def.limit", rename="most")
+    agent.call("refactor", target="Def.limit", rename="most", unconfirmed="rename")
+    assert "const limit = def.most, short = { most: limit };" in (desk.root / "core/def.ts").read_text()
+    compile_in(desk, "tsc", "-p", "core")
+
+
+def test_a_regular_expression_or_jsx_text_opens_no_comment(desk, agent):
+    call = "export const go = (x: any) => x.total();\n"
+    desk.write({"web/a.ts": "export function f(s: string) { return /\\/*$/.test(s); }\n" + call})
+    desk.write({"web/b.tsx": "export const tip = <p>src/*</p>;\n" + call})
+    unconfirmed = agent.call("usages", target="Till.total").partition("\nunconfirmed")[2]
+    assert "web/a.ts\n  2: in go" in unconfirmed and "web/b.tsx\n  2: in go" in unconfirmed
+
+
 def test_a_rename_goes_through_commonjs_exports(desk, agent):
     files = {
         "cjs/text.js": "function slug() {}\nmodule.exports = {\n  other() {},\n  slug, // kept\n};\n",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint, unconfirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, unconfirmed
 from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.places import Place
 from deskmate.analysis.targets import Target
@@ -62,22 +62,30 @@ class DeletedSymbols:
 
 
 def _check_unused(target: Target, ledger: Ledger, hits: list[Occurrence], shift: "_Shift") -> list[Occurrence]:
-    """Returns what is left. Another declaration, such as an override, is no use, but an assignment in a method is."""
+    """Returns what is left. Another declaration, such as an override, is no use, but an assignment in a method
+    is, and so is an interface that requires it."""
     subject = ledger.subject
-    own = [place for place in subject.family.members if not mention_at(place).is_assignment]
+    label, members = target.symbols[0].label, subject.family.members
+    for base in subject.family.foreign:
+        raise Refused(
+            f"{label} overrides a member in {base.document.name}, whose code may call it, so nothing was changed. "
+            'To delete it all the same, replace it with new="" and its rev'
+        )
+    is_abstract = subject.definition.is_abstract
+    required = [
+        p for p in members if not is_abstract and subject.rules.definition(p.document.syntax, mention_at(p)).is_abstract
+    ]
+    own = [place for place in members if not mention_at(place).is_assignment and place not in required]
     declarations = {moved for place in own if (moved := shift.place(place))}
     uses = [hit for hit in hits if hit.verdict in (Verdict.CONFIRMED, Verdict.UNCONFIRMED)]
     if uses := sorted((hit for hit in uses if hit.place not in declarations), key=lambda hit: hit.place.key):
         lines = dict.fromkeys(f"{shift.label(hit.place)} {excerpt(hit.place)}" for hit in uses)
         state = "is still used" if any(hit.verdict is Verdict.CONFIRMED for hit in uses) else "may still be used"
         raise Refused(
-            f"{target.symbols[0].label} {state}, so nothing was changed. Remove the uses in the same call, or replace "
+            f"{label} {state}, so nothing was changed. Remove the uses in the same call, or replace "
             f'it with new="" and its rev:\n{some(list(lines), _SHOWN, chr(10))}'
         )
     stubs = [unconfirmed(p, "a stub still declares it") for p in declarations if subject.rules.is_stub(p.document.path)]
-    if subject.family.foreign:
-        owners = filter(None, map(shift.place, subject.family.owners[:1]))
-        stubs += [hint(owner, f"it now has a library's {subject.name}") for owner in owners]
     return stubs + [hit for hit in hits if hit.verdict is Verdict.TEXT]
 
 

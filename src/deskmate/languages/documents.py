@@ -10,6 +10,7 @@ from deskmate.text.positions import Span
 _PROSE = word_set("md mdx markdown rst txt adoc org tex typ po pot lock sum map svg csv tsv log patch diff")
 _MARKUP = word_set("html htm css scss jinja jinja2 j2 tmpl tpl gotmpl hbs mustache erb ejs twig mako")
 _FOR_TOOLS = word_set("pyproject.toml setup.cfg tox.ini package.json tsconfig.json Cargo.toml Makefile Dockerfile")
+_RECORDED = word_set("testdata __snapshots__ snapshots snap golden expected ambr")  # folders and extensions
 _SCRIPTS = frozenset(("sh", "bash"))
 _PROSE_STEMS = ("readme", "license", "licence", "change", "news", "authors", "notice", "pkg-info", "metadata")
 _REACH = 300
@@ -31,6 +32,8 @@ def document_mention(name: str, text: str, span: Span) -> Mention:
     before = text[max(0, span.start - _REACH) : span.start].rpartition("\n")[2]
     after = text[span.end : span.end + _REACH].partition("\n")[0]
     extension = extension_of(name)
+    if extension in _RECORDED or not _RECORDED.isdisjoint(name.split(os.sep)[:-1]):
+        return Mention(span, Role.PHRASE, expected=True)
     is_prose = extension in _PROSE or (not extension and os.path.basename(name).lower().startswith(_PROSE_STEMS))
     if is_prose and not (f"{os.sep}templates{os.sep}" in os.sep + name and _OPEN_TAG.search(before)):
         return Mention(span, Role.PHRASE if _DIRECTIVE.match(before) else Role.COMMENT)

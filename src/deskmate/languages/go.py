@@ -108,6 +108,7 @@ class GoRules(LanguageRules):
     name_pattern = C_NAME
     named_by_strings = ()
     implements_by_shape = True
+    is_closed_by_imports = True
 
     def imports(self, source: Parsed) -> list[Import]:
         found = []

@@ -118,6 +118,7 @@ class Definition:
     is_injected: bool = False  # a framework gives it to the parameters of its name
     is_reflected: bool = False  # its scope reads its own variables by name
     clues: tuple[Clue, ...] = ()
+    is_abstract: bool = False  # the types that derive from its own have to declare it
 
 
 @dataclass(frozen=True)

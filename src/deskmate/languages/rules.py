@@ -36,8 +36,9 @@ class LanguageRules:
     implements_by_shape = False  # a type need not name the interfaces that it implements
     has_virtual_methods = False
     renames_stop_at_exports = False  # its server keeps the old name alive, as in `export { new as old }`
+    is_closed_by_imports = False  # a file can name a member only if its imports lead to that member's file
+    dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
-    computing_signs: tuple[str, ...] = ()  # a file that looks up computed names has one of these
 
     def imports(self, source: Parsed) -> list[Import]:
         """In order, at any depth."""
@@ -86,7 +87,11 @@ class LanguageRules:
             if len(around.path) == 1:
                 return Definition(Kind.GLOBAL, is_type=is_type, is_callable=is_callable)
             owner = around.parent.name_span if around.parent and around.parent.kind in TYPES else None
-            return Definition(Kind.MEMBER, None, owner, is_type, is_callable, is_field=not is_type and not is_callable)
+            is_field, is_abstract = (
+                not (is_type or is_callable),
+                bool(around.parent and around.parent.kind == "Interface"),
+            )
+            return Definition(Kind.MEMBER, None, owner, is_type, is_callable, is_field, is_abstract=is_abstract)
         if around and around.kind in CALLABLES and not source.text.endswith((".", "->"), 0, mention.span.start):
             return Definition(Kind.LOCAL, around.span)
         return Definition(Kind.OTHER)
@@ -113,8 +118,16 @@ class LanguageRules:
         """Those that take keywords from a mapping."""
         return []
 
-    def computed_names(self, source: Parsed, name: str) -> Iterable[ComputedName]:
-        """At least those that fit the name."""
+    def computed_name_pattern(self, names: Collection[str]) -> str:
+        """A regular expression that finds at least the files with such a computed name. Empty if there can be none."""
+        return ""
+
+    def dispatched_pattern(self, name: str) -> str:
+        """A regular expression for functions that are named after a type. Its group is the start of their name."""
+        return ""
+
+    def computed_names(self, source: Parsed, names: Collection[str]) -> Iterable[ComputedName]:
+        """At least those that fit one of the names."""
         return ()
 
     def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:

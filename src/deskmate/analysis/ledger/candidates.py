@@ -2,39 +2,85 @@
 
 import asyncio
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from deskmate.analysis.ledger.origins import Origins
+from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
 from deskmate.documents.project import TOO_LARGE, ProjectFiles
 from deskmate.documents.store import SIZE_LIMIT, Store
 from deskmate.index.finder import Finder
 from deskmate.languages.rules import LanguageRules
-from deskmate.settings.source import Root
+from deskmate.settings.source import Config, Root
+from deskmate.sync.barrier import Barrier
+from deskmate.syntax.table import language_for
 
 # The texts that an edit would leave, by path. None for a file that it deletes.
 Rewritten = Mapping[str, str | None]
 _FILES_A_TURN = 100
+_SEARCHES_KEPT, _CHANGES_KEPT = 32, 50
 
 
 @dataclass
 class CandidateFiles:
-    """Each has the name, though perhaps only as part of a word."""
+    """The files to look in."""
 
     documents: list[Document] = field(default_factory=list)
     uncovered: dict[str, str] = field(default_factory=dict)  # files that could not be looked in, each with the reason
 
 
-class HitFinder:
-    """Over all of the project's text, in any language."""
+@dataclass
+class _Search:
+    found: Collection[str] | None = None
+    changed: set[str] = field(default_factory=set)  # since it began
 
-    def __init__(self, root: Root, finder: Finder, store: Store, project: ProjectFiles) -> None:
-        self._root, self.finder, self._store, self.project = root, finder, store, project
+
+class HitFinder:
+    """Over all of the project's text, in any language. A name is often asked about several times, with edits in
+    between, so a recent search is used again with the files that have changed since."""
+
+    def __init__(
+        self, root: Root, finder: Finder, store: Store, project: ProjectFiles, barrier: Barrier, config: Config
+    ) -> None:
+        self._root, self._finder, self._store, self.project = root, finder, store, project
+        self._searches: dict[Hashable, _Search] = {}
+        barrier.changed.connect(self._notice)
+        config.changed.connect(self._searches.clear)
 
     async def search(self, name: str, rewritten: Rewritten) -> list[str]:
-        found = {path for path in await self.finder.files_with(name) if path not in rewritten}
+        """At least the files that hold the name."""
+        found = await self._recent(name, lambda: self._finder.files_with(name)) - rewritten.keys()
         return sorted(found | {path for path, text in rewritten.items() if text and name in text})
+
+    async def sources(self, pattern: str, languages: Collection[str], *, regex: bool = False) -> list[Document]:
+        """At least those in some languages that hold a text."""
+        key = pattern, regex, frozenset(languages)
+        paths = await self._recent(key, lambda: self._finder.containing(pattern, languages, regex=regex))
+        return [document for document in (await self.load(paths)).documents if document.language in languages]
+
+    async def _recent(self, key: Hashable, search: Callable[[], Awaitable[Collection[str]]]) -> set[str]:
+        known = self._searches.get(key)
+        if known and known.found is not None and not any(map(_is_too_large, known.changed)):
+            changed = known.changed.union(self.project.unsaved())
+            return {*known.found, *filter(self._is_covered, changed)}
+        if len(self._searches) >= _SEARCHES_KEPT:
+            del self._searches[next(iter(self._searches))]
+        known = self._searches[key] = _Search()
+        known.found = await search()
+        return set(known.found)
+
+    def _is_covered(self, path: str) -> bool:
+        tree = self.project.tree
+        is_generated = path in tree.ignored and language_for(tree.language_of(path)).is_code
+        return (path in self.project or is_generated) and path not in tree.links
+
+    def _notice(self, changes: Changes) -> None:
+        is_regrouped = changes.regrouped or changes.ignore_rules or changes.omissions or changes.behind_links
+        for key, search in list(self._searches.items()):
+            search.changed |= changes.paths
+            if is_regrouped or len(search.changed) > _CHANGES_KEPT:
+                del self._searches[key]
 
     async def load(self, paths: Collection[str], loaded: Iterable[Document] = ()) -> CandidateFiles:
         """A document that is `loaded` already is used as it is, so that one answer has one text of each file."""

@@ -32,6 +32,7 @@ class CodeVerdicts:
         self._owners = set(subject.family.owners)
         self._questions: dict[Place, Mention] = {}
         self._follows: dict[Place, list[Place]] = {}  # a hit, and the hits whose verdict it takes
+        self._reaches: dict[str, bool] = {}
         self._variables: list[dict[Place, Mention]] = []
         self._rivals: dict[Place, Place] = {}  # another declaration of the name, and its type
 
@@ -220,6 +221,11 @@ class CodeVerdicts:
     async def _by_more(self, place: Place, mention: Mention) -> Occurrence | None:
         """For what the server cannot resolve: what the object is, or what is called."""
         subject = self._subject
+        if subject.rules.is_closed_by_imports:  # as for a file behind a build tag, which the server does not load
+            path, homes = place.document.path, {each.document.path for each in subject.family.members}
+            if path not in self._reaches:
+                self._reaches[path] = not homes or self._origins.can_reach(path, homes)
+            return None if self._reaches[path] else unrelated(place)
         if not subject.rules.knows_scopes:
             return None
         if mention.call and subject.kind is Kind.MEMBER and not subject.is_compound:

@@ -119,7 +119,7 @@ class Ledgers:
         return Ledger(subject, self._lookups(languages, served=not no_server), origins, no_server=no_server)
 
     def _lookups(self, languages: Collection[str], *, served: bool) -> Lookups:
-        return Lookups(self._navigator, self._hierarchy, self._candidates.finder, languages, served=served)
+        return Lookups(self._navigator, self._hierarchy, self._candidates, languages, served=served)
 
     async def _declare(self, ledger: Ledger, target: Target, searching: Awaitable[list[str]]) -> list[Place]:
         """Complete the subject, and give the server's references to it."""

@@ -4,22 +4,23 @@ import contextlib
 from collections.abc import Collection, Iterable
 
 from deskmate.analysis.hierarchy import Hierarchy
+from deskmate.analysis.ledger.candidates import HitFinder
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.base.errors import NotOffered, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
-from deskmate.index.finder import Finder
 from deskmate.lsp.requests import Direction, Relation
 from deskmate.lsp.values import Location
 from deskmate.syntax.parsed import prepare
+from deskmate.text.words import occurrences
 
 
 class Lookups:
     """With no server, every answer about code is empty."""
 
     def __init__(
-        self, navigator: Navigator, hierarchy: Hierarchy, finder: Finder, languages: Collection[str], *, served: bool
+        self, navigator: Navigator, hierarchy: Hierarchy, finder: HitFinder, languages: Collection[str], *, served: bool
     ) -> None:
         self.navigator, self._hierarchy, self._finder = navigator, hierarchy, finder
         self.languages, self.served = languages, served
@@ -54,13 +55,15 @@ class Lookups:
     async def documents(self, word: str) -> list[Document]:
         """The source files that hold a word, parsed."""
         if word not in self._documents:
-            documents, _ = await self._finder.mentioning(word, self.languages)
+            holders = await self._finder.sources(word, self.languages)
+            documents = [document for document in holders if any(occurrences(document.text, word))]
             await prepare(document.syntax for document in documents)
             self._documents[word] = documents
         return self._documents[word]
 
-    async def containing(self, text: str) -> set[str]:
-        return await self._finder.containing(text, self.languages)
+    async def matching(self, pattern: str) -> list[Document]:
+        """At least the source files in which a regular expression matches."""
+        return await self._finder.sources(pattern, self.languages, regex=True)
 
     async def _types_of(self, direction: Direction, owner: Place) -> list[Place]:
         if (direction, owner) not in self._types:

@@ -120,6 +120,21 @@ class Origins:
                 found |= self._follow(module.path, name, trail, renamed)
         return found
 
+    def can_reach(self, start: str, homes: Collection[str]) -> bool:
+        """Whether imports lead from a file to one of these. True if that cannot be told."""
+        modules, pending, seen = self.modules, [start], {start}
+        if not all(modules.name_of(home) for home in homes):
+            return True
+        for path in pending:
+            if path in homes:
+                return True
+            document = self.find(path)
+            imports = self._rules.imports(document.syntax) if document else []
+            reached = {*modules.neighbours(path), *(file for each in imports for file in modules.targets(each, path))}
+            pending += reached - seen
+            seen |= reached
+        return False
+
     def starred_by(self, document: Document) -> list[Document]:
         """The project's modules that it imports `*` from."""
         if "*" not in document.text:

@@ -11,9 +11,11 @@ from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
-from deskmate.languages.mentions import Kind, Role
+from deskmate.languages.mentions import ComputedName, Kind, Role
 from deskmate.text.positions import Span
 from deskmate.text.words import word_at
+
+_PREFIXES = 100
 
 
 async def alias_uses(name: str, uses: Iterable[Place], lookups: Lookups) -> list[Occurrence]:
@@ -62,45 +64,51 @@ class OtherSpellings:
                 found += [unconfirmed(Place(document, span), "the name as it is mangled") for span in spans]
         return found
 
-    async def _computing_files(self) -> list[Document]:
-        answers = await gather(map(self._lookups.containing, self._subject.rules.computing_signs))
-        return [document for path in sorted(set().union(*answers)) if (document := self._origins.find(path))]
+    async def _fitting(self, *names: str) -> list[tuple[Document, ComputedName]]:
+        rules, found = self._subject.rules, []
+        pattern = rules.computed_name_pattern(names)
+        for document in await self._lookups.matching(pattern) if pattern else ():
+            computed = rules.computed_names(document.syntax, names)
+            found += [(document, each) for each in computed if any(map(each.fits, names))]
+        return found
 
     async def _computed(self) -> list[Occurrence]:
         """`getattr(self, "visit_" + kind)` for the method `visit_Name`."""
         subject, family = self._subject, self._subject.family
-        if "_" not in subject.name.strip("_") or not (subject.definition.is_callable or subject.kind is Kind.MEMBER):
+        if not subject.definition.is_callable and subject.kind is not Kind.MEMBER:
             return []
-        related, found = {*family.owners, *family.above, *family.below}, []
-        for document in await self._computing_files():
-            for computed in subject.rules.computed_names(document.syntax, subject.name):
-                if computed.fits(subject.name) and (not computed.owner or Place(document, computed.owner) in related):
-                    found.append(unconfirmed(Place(document, computed.span), "a computed name that may be this one"))
-        return found
+        related = {*family.owners, *family.above, *family.below}
+        return [
+            unconfirmed(Place(document, computed.span), "a computed name that may be this one")
+            for document, computed in await self._fitting(subject.name)
+            if not computed.owner or Place(document, computed.owner) in related
+        ]
 
     async def _compounds(self, holders: list[Document]) -> list[Occurrence]:
         """`visit_Add` for the class `Add`, and `price__gt` for the field `price`."""
         subject, name = self._subject, re.escape(self._subject.name)
         if subject.is_record:
-            pattern = re.compile(rf"(?:(?<=\w__){name}(?:\b|(?=__\w))|\b{name}(?=__\w))")
-            places = (Place(each, Span(*m.span())) for each in holders for m in pattern.finditer(each.text))
+            lookup = re.compile(rf"(?:(?<=\w__){name}(?:\b|(?=__\w))|\b{name}(?=__\w))")
+            places = (
+                Place(each, Span(*m.span()))
+                for each in holders
+                if "__" in each.text
+                for m in lookup.finditer(each.text)
+            )
             return [hint(_whole_word(place), "a compound that may name the field") for place in places]
-        if not subject.definition.is_type or not subject.rules.computing_signs:
-            return []
-        found, ending = [], f"_{subject.name}"
-        for document in holders:
-            for at in _ends_of_words(document, ending):
-                place = _whole_word(Place(document, Span(at, at + len(ending))))
-                if mention_at(place).binds and await self._is_dispatched(place):
-                    found.append(hint(place, "it may be chosen by the name of the class"))
-        return found
-
-    async def _is_dispatched(self, method: Place) -> bool:
-        rules, name = self._subject.rules, method.text
-        if rules.definition(method.document.syntax, mention_at(method)).clues:
-            return True
-        documents = await self._computing_files()
-        return any(each.fits(name) for document in documents for each in rules.computed_names(document.syntax, name))
+        pattern = subject.rules.dispatched_pattern(subject.name) if subject.definition.is_type else ""
+        methods = {
+            _whole_word(Place(document, Span(*match.span(1)))): match[1]
+            for document in (await self._lookups.matching(pattern) if pattern else ())
+            for match in re.finditer(pattern, document.text)
+        }
+        prefixes = sorted({prefix for prefix in methods.values() if prefix.strip("_").count("_") < 2})[:_PREFIXES]
+        computed = {each.prefix for _, each in await self._fitting(*(f"{prefix}X" for prefix in prefixes))}
+        return [
+            hint(method, "it may be chosen by the name of the class")
+            for method, prefix in methods.items()
+            if prefix in computed or prefix in subject.rules.dispatching_prefixes
+        ]
 
 
 def unused_member_hints(subject: Subject) -> list[Occurrence]:
@@ -112,13 +120,6 @@ def unused_member_hints(subject: Subject) -> list[Occurrence]:
     if is_option_set or shape.is_record or subject.has_foreign_base:
         return [hint(owner, f"nothing in the project uses {subject.name}, so a library may")]
     return []
-
-
-def _ends_of_words(document: Document, ending: str) -> Iterator[int]:
-    text, at = document.text, 0
-    while (at := text.find(ending, at + 1)) > 0:
-        if not document.word.match(text, at + len(ending)) and document.word.match(text[at - 1]):
-            yield at
 
 
 def _whole_word(place: Place) -> Place:

@@ -43,6 +43,8 @@ class TextVerdicts:
             return self.prose(place)
         if resolved := self._by_path(place):
             return resolved
+        if mention.expected and not place.document.syntax.language.is_code:
+            return self._of_recorded(place)
         if mention.role is Role.MEMBER:
             return unconfirmed(place, "in a template") if subject.kind is not Kind.GLOBAL else self.prose(place)
         if mention.role is Role.STRING_KEY:
@@ -83,12 +85,15 @@ class TextVerdicts:
         return found
 
     def _naming_a_foreign_module(self, document: Document, words: list[Span]) -> list[Span]:
-        """Those in strings and imports, unless the import is of a file in the document's own language."""
-        rules = rules_for(document.language)
+        """Those that are a whole string or in an import, unless the import is of a file in the document's own language."""
+        source, rules = document.syntax, rules_for(document.language)
+        imported = [word for word in words if source.region_at(word.start).kind == "import"]
+        named = imported + [word for word in words if plain_mention(source, word).role is Role.STRING]
+        if not named:
+            return []
         modules = rules.modules(self._origins.modules.files)
-        own = [each.statement for each in rules.imports(document.syntax) if modules.resolve(each.module, document.path)]
-        foreign = (word for word in words if not any(statement.holds(word.start) for statement in own))
-        return [word for word in foreign if document.syntax.region_at(word.start).kind in ("string", "import")]
+        own = [each.statement for each in rules.imports(source) if modules.resolve(each.module, document.path)]
+        return [word for word in named if not any(statement.holds(word.start) for statement in own)]
 
     def expected_by_tests(self) -> list[Occurrence]:
         """Asked last. A test may expect a name that the program prints, as in a class's `repr`. If the program holds
@@ -123,9 +128,21 @@ class TextVerdicts:
             return unconfirmed(place, "this function reads its variables by name")
         return suspect(place, "in a string") if is_printed else Occurrence(place, Verdict.TEXT)
 
+    def _of_recorded(self, place: Place) -> Occurrence:
+        """In a file of expected output, which may have been printed from the names of types and fields."""
+        subject, definition = self._subject, self._subject.definition
+        is_type = definition.is_type and (subject.is_compound or _is_written_as_code(place))
+        is_field = (
+            definition.is_field and place.after(1) in (":", "=", '"') and subject.qualifier in place.document.text
+        )
+        if is_type or is_field:
+            return unconfirmed(place, "a test expects this text, which may be made from the name")
+        return self.prose(place)
+
     def _of_key(self, place: Place, mention: Mention) -> Occurrence:
         subject, definition = self._subject, self._subject.definition
         is_field = subject.is_keyed or (subject.is_record and subject.is_compound)
+        is_field |= definition.is_field and subject.is_compound and not place.document.syntax.language.is_code
         if is_field or (subject.kind is Kind.GLOBAL and definition.is_type):
             return unconfirmed(place, "a key that may stand for it")
         if subject.kind is Kind.GLOBAL and "__getattr__" in place.document.text and not mention.flow.calls:

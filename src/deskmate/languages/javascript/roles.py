@@ -1,6 +1,7 @@
 """The role of each mention of a name in JavaScript and TypeScript, and the shapes of their types."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from deskmate.languages.mentions import Definition, Kind, Mention, Role, TypeShape, plain_mention
 from deskmate.syntax.nodes import Node
@@ -108,7 +109,8 @@ def definition_of(source: Parsed, mention: Mention) -> Definition:
     kind = path[-2].kind
     if mention.owner:
         is_method = "method" in kind
-        return Definition(Kind.MEMBER, owner=mention.owner, is_callable=is_method, is_field=not is_method)
+        member = Definition(Kind.MEMBER, owner=mention.owner, is_callable=is_method, is_field=not is_method)
+        return replace(member, is_abstract=path[-3].kind != "class_body" or kind.startswith("abstract"))
     if mention.role is not Role.BARE:
         return Definition(Kind.OTHER)
     around = path[:-2] if kind == "function_declaration" else path[:-1]

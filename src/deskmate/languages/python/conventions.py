@@ -1,8 +1,7 @@
 """The ways in which Python and its common libraries reach a name without spelling it."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterator
 from types import MappingProxyType
 
 from deskmate.languages.mentions import Clue, ComputedName, word_set
@@ -19,7 +18,7 @@ TRANSPARENT_DECORATORS = word_set(
     "asynccontextmanager cache lru_cache cached_property total_ordering runtime_checkable"
 )
 PLAIN_BASES = ("object", "Generic", "Protocol", "ABC")
-COMPUTING_SIGNS = ("getattr(", "globals()")
+_LOOKUP_SIGNS = ("getattr(", "hasattr(", "globals()", "dir(", "vars(")
 _REGISTERING_DECORATORS = word_set("command group route task register filter tag simple_tag hookimpl tool")
 # What the standard library calls on any object that it is given.
 _DUCK_METHODS = word_set(
@@ -133,10 +132,10 @@ def clues_for_definition(definition: Node) -> Iterator[Clue]:
             yield Clue(base.span, "this base class calls methods by computed names")
 
 
-def computed_names(source: Parsed, name: str) -> Iterator[ComputedName]:
-    """The strings that could be made into the name, in functions that look names up."""
+def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedName]:
+    """The strings that could be made into one of the names, in functions that look names up."""
     text = source.text
-    starts = {found.start() for piece in _name_pieces(name) for found in piece.finditer(text)}
+    starts = {found.start() + 1 for found in re.finditer(computed_name_pattern(names), text)}
     if not starts or not (tree := source.tree):
         return
     for start in sorted(starts):
@@ -146,7 +145,7 @@ def computed_names(source: Parsed, name: str) -> Iterator[ComputedName]:
         if not pattern:
             continue
         function = path[at].closest("function_definition", "lambda") or tree.root
-        if not any(sign in function.text for sign in (*COMPUTING_SIGNS, "hasattr(", "dir(", "vars(")):
+        if not any(sign in function.text for sign in _LOOKUP_SIGNS):
             continue
         lookups = [call for call in function.descendants("call") if callee_name(call) in LOOKUPS]
         receivers = [listed.children[0] for call in lookups if (listed := call.field("arguments")) and listed.children]
@@ -156,12 +155,18 @@ def computed_names(source: Parsed, name: str) -> Iterator[ComputedName]:
         yield ComputedName(content_of(path[at]), *pattern, owner_name.span if owner_name else None)
 
 
-@lru_cache(maxsize=8)
-def _name_pieces(name: str) -> list[re.Pattern[str]]:
-    """How a string that holds a start or an end of the name would read. They spare most files the parser."""
-    cuts = [at for at in range(1, len(name) - 1) if name[at] == "_" and name[:at].strip("_")]
-    starts = [re.compile(rf"{re.escape(name[: at + 1])}(?=['\"%{{])") for at in cuts]
-    return starts + [re.compile(rf"{re.escape(name[at:])}(?=['\"])") for at in cuts]
+def computed_name_pattern(names: Collection[str]) -> str:
+    """How a string that holds a start or an end of a name would read. It spares most files the parser."""
+    cuts = [(name, at) for name in names for at in range(1, len(name) - 1) if name[at] == "_" and name[:at].strip("_")]
+    starts = "|".join(sorted({name[: at + 1] for name, at in cuts}))
+    ends = "|".join(sorted({name[at:] for name, at in cuts}))
+    return rf"""['"](?:{starts})['"%{{]|['"s}}](?:{ends})['"]""" if cuts else ""
+
+
+def dispatched_pattern(name: str) -> str:
+    """`visit_IfExp`, `visit_ifexp` and `visit_if_exp`, for the class `IfExp`."""
+    snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return rf"def (\w+_)(?:{name}|{name.lower()}|{snake})\(" if name.lstrip("_")[:1].isupper() else ""
 
 
 def _pattern(string: Node, parent: Node, text: str) -> tuple[str, str] | None:

@@ -1,6 +1,7 @@
 """What a Python declaration declares, and the shapes of functions and classes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from deskmate.languages.mentions import Definition, Kind, Mention, Role, Signature, TypeShape
 from deskmate.languages.python import conventions
@@ -35,7 +36,8 @@ def definition_of(source: Parsed, mention: Mention) -> Definition:
     is_injected = declared is not None and conventions.is_fixture(declared)
     if mention.role is Role.MEMBER:
         is_field = not declared and mention.scope is not None
-        return Definition(Kind.MEMBER, None, mention.owner, is_type, is_callable, is_field, is_injected, clues=clues)
+        member = Definition(Kind.MEMBER, None, mention.owner, is_type, is_callable, is_field, is_injected, clues=clues)
+        return replace(member, is_abstract=declared is not None and "abstractmethod" in decorator_names(declared))
     if not mention.scope:
         is_reflected = any(sign in source.text for sign in _MODULE_REFLECTION)
         return Definition(Kind.GLOBAL, None, None, is_type, is_callable, False, is_injected, is_reflected, clues)

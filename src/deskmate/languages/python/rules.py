@@ -24,8 +24,8 @@ class PythonRules(LanguageRules):
 
     knows_imports = True
     knows_scopes = True
+    dispatching_prefixes = ("visit_", "depart_", "leave_")
     importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
-    computing_signs = conventions.COMPUTING_SIGNS
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)
@@ -79,8 +79,14 @@ class PythonRules(LanguageRules):
     def spreading_calls(self, source: Parsed) -> list[Call]:
         return calls.spreading_calls(source)
 
-    def computed_names(self, source: Parsed, name: str) -> Iterable[ComputedName]:
-        return conventions.computed_names(source, name)
+    def computed_name_pattern(self, names: Collection[str]) -> str:
+        return conventions.computed_name_pattern(names)
+
+    def dispatched_pattern(self, name: str) -> str:
+        return conventions.dispatched_pattern(name)
+
+    def computed_names(self, source: Parsed, names: Collection[str]) -> Iterable[ComputedName]:
+        return conventions.computed_names(source, names)
 
     def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:
         return conventions.mangled_spellings(source, declaration)
