@@ -1,6 +1,6 @@
 """What the syntax alone says about the mentions of a name. These values hold no node, so they outlive the tree."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -57,6 +57,9 @@ class Flow(NamedTuple):
     escapes: bool = True  # whether it is also used in ways that we do not follow
 
 
+_UNKNOWN_FLOW = Flow()
+
+
 @dataclass(slots=True)
 class Mention:
     """One occurrence of a name in a source file. Do not change one: they are cached."""
@@ -70,7 +73,7 @@ class Mention:
     owner: Span | None = None  # the name of the type that declares it, or whose instance it is asked of
     receiver: Span | None = None  # the last name in what a member is asked of
     call: Call | None = None  # of a keyword
-    flow: Flow = field(default_factory=Flow)  # of a string key
+    flow: Flow = _UNKNOWN_FLOW  # of a string key
     use: Use = Use.NONE
     alias: Span | None = None  # the name that an import gives it
     module: str = ""  # the one that it is taken from, if the syntax says

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import members_of, mention_at, signature_at, type_at
+from deskmate.analysis.ledger.sources import members_of, mention_at, read_mentions, signature_at
 from deskmate.analysis.ledger.subjects import Family, Subject
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import TYPES, Symbol
@@ -13,16 +13,15 @@ from deskmate.base.errors import Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind
-from deskmate.syntax.parsed import prepare
 from deskmate.text.positions import Span
+
+_HEADER = 1000
 
 
 async def classes_sharing(lookups: Lookups, owners: Sequence[Place]) -> tuple[list[Place], list[Place]]:
     """The classes that may give an instance of these a member: their subclasses, and the bases of all of them."""
     below = await lookups.types("subtypes", owners)
-    listing_several = [place for place in below if not place.after().partition(")")[0].strip("(").isidentifier()]
-    await prepare(place.document.syntax for place in listing_several)
-    mixed = [place for place in listing_several if (shape := type_at(place)) and len(shape.bases) > 1]
+    mixed = [place for place in below if "," in place.after(_HEADER).partition("):")[0]]  # the rest have one base
     return below, await lookups.types("supertypes", [*owners, *mixed])
 
 
@@ -55,7 +54,7 @@ class TypeFamilies:
             if not self._subject.rules.is_inherited(name):
                 break
             sharing = [place for place in (*below, *above) if place not in holders and name in place.document.text]
-            await prepare(place.document.syntax for place in sharing)
+            await read_mentions((place.document for place in sharing), name, self._subject.rules)
             found = [place for place in sharing if members_of(place, name)]
             found += self._twins([place for place in found if place.document.in_project])
             holders |= dict.fromkeys(found)

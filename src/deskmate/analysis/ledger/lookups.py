@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterable
 
 from deskmate.analysis.hierarchy import Hierarchy
 from deskmate.analysis.ledger.candidates import HitFinder
+from deskmate.analysis.ledger.sources import read_mentions
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.base.errors import NotOffered, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
+from deskmate.languages.registry import rules_for
 from deskmate.lsp.requests import Direction, Relation
 from deskmate.lsp.values import Location
-from deskmate.syntax.parsed import prepare
 from deskmate.text.words import occurrences
 
 
@@ -53,11 +54,11 @@ class Lookups:
         return list(dict.fromkeys(place for found in answers for place in found))
 
     async def documents(self, word: str) -> list[Document]:
-        """The source files that hold a word, parsed."""
+        """The source files that hold a word."""
         if word not in self._documents:
             holders = await self._finder.sources(word, self.languages)
             documents = [document for document in holders if any(occurrences(document.text, word))]
-            await prepare(document.syntax for document in documents)
+            await read_mentions(documents, word, rules_for(documents[0].language if documents else ""))
             self._documents[word] = documents
         return self._documents[word]
 

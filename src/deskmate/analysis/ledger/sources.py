@@ -1,5 +1,7 @@
 """What the parser says about a name in a document. The answers are kept for as long as the document is."""
 
+import asyncio
+from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 from deskmate.analysis.places import Place
@@ -7,8 +9,9 @@ from deskmate.documents.document import Document
 from deskmate.languages.mentions import Mention, Role, Signature, TypeShape
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rules import LanguageRules
+from deskmate.syntax.parsed import Parsed, prepare
 
-_NAMES_KEPT = 16
+_NAMES_KEPT, _TREES_KEPT, _BATCH = 16, 200, 50
 _mentions: WeakKeyDictionary[Document, dict[tuple[str, LanguageRules], dict[int, Mention]]] = WeakKeyDictionary()
 _types: WeakKeyDictionary[Document, dict[int, TypeShape | None]] = WeakKeyDictionary()
 
@@ -17,12 +20,33 @@ def mentions_in(document: Document, name: str, rules: LanguageRules | None = Non
     """By offset. `rules` are for a guest, such as a notebook, which has those of its host."""
     if name not in document.text:
         return {}
-    known, rules = _mentions.setdefault(document, {}), rules or rules_for(document.language)
-    if (name, rules) not in known:
-        if len(known) >= _NAMES_KEPT:
-            del known[next(iter(known))]
-        known[name, rules] = {mention.span.start: mention for mention in rules.mentions(document.syntax, name)}
-    return known[name, rules]
+    rules = rules or rules_for(document.language)
+    if (name, rules) not in _mentions.get(document, ()):
+        _remember(document, name, rules, rules.mentions(document.syntax, name))
+    return _mentions[document][name, rules]
+
+
+async def read_mentions(documents: Iterable[Document], name: str, rules: LanguageRules) -> None:
+    """Work out `mentions_in` ahead. Many files are read off the event loop, and their trees are not kept."""
+    pending = [each for each in dict.fromkeys(documents) if (name, rules) not in _mentions.get(each, ())]
+    if len(pending) <= _TREES_KEPT:
+        await prepare(document.syntax for document in pending)
+        return
+
+    def read(batch: list[Document]) -> list[list[Mention]]:
+        return [rules.mentions(Parsed(document.text, document.language), name) for document in batch]
+
+    for start in range(0, len(pending), _BATCH):
+        batch = pending[start : start + _BATCH]
+        for document, mentions in zip(batch, await asyncio.to_thread(read, batch), strict=True):
+            _remember(document, name, rules, mentions)
+
+
+def _remember(document: Document, name: str, rules: LanguageRules, mentions: list[Mention]) -> None:
+    known = _mentions.setdefault(document, {})
+    if len(known) >= _NAMES_KEPT:
+        del known[next(iter(known))]
+    known[name, rules] = {mention.span.start: mention for mention in mentions}
 
 
 def mention_at(place: Place) -> Mention:

@@ -85,7 +85,7 @@ class TextVerdicts:
         return found
 
     def _naming_a_foreign_module(self, document: Document, words: list[Span]) -> list[Span]:
-        """Those that are a whole string or in an import, unless the import is of a file in the document's own language."""
+        """Those that are a whole string or in an import, unless that is of a file in the same language."""
         source, rules = document.syntax, rules_for(document.language)
         imported = [word for word in words if source.region_at(word.start).kind == "import"]
         named = imported + [word for word in words if plain_mention(source, word).role is Role.STRING]

@@ -8,7 +8,7 @@ from deskmate.analysis.ledger.keywords import KeywordVerdicts
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import mentions_in
+from deskmate.analysis.ledger.sources import mentions_in, read_mentions
 from deskmate.analysis.ledger.spellings import OtherSpellings, alias_uses, unused_member_hints
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.text import TextVerdicts
@@ -17,7 +17,6 @@ from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.documents import document_mention, is_script
 from deskmate.languages.mentions import STRINGS, Kind, Mention, Role
-from deskmate.syntax.parsed import prepare
 from deskmate.text.words import occurrences
 
 
@@ -43,12 +42,13 @@ class Verdicts:
         guests = subject.place.document.syntax.language.guests
         sources = [document for document in documents if document.language in (*self._lookups.languages, *guests)]
         unsettled = [document for document in sources if self._needs_reading(document)]
-        await prepare(document.syntax for document in unsettled)
+        await read_mentions(unsettled, subject.name, subject.rules)
         for document in unsettled:
             self._read_source(document, is_guest=document.language not in self._lookups.languages)
             await asyncio.sleep(0)
         for document in set(documents).difference(sources):
             self._read_other(document)
+            await asyncio.sleep(0)
         book.update({found.place: found for found in await gather(self._keyword(*hit) for hit in self._for_keywords)})
         await self._code.settle(has_moved_on)
         self._add(self._text.expected_by_tests())
@@ -58,7 +58,7 @@ class Verdicts:
             self._add(self._keywords.hints())
         elif subject.kind is Kind.MEMBER and not self._is_used():
             self._add(unused_member_hints(subject))
-        return list(book.values())
+        return [found for found in book.values() if not _is_in_a_secret(found)]
 
     def _needs_reading(self, document: Document) -> bool:
         """A file in which the server has confirmed every hit is not even parsed."""
@@ -118,3 +118,11 @@ class Verdicts:
 
     def _is_used(self) -> bool:
         return not set(self._subject.family.members).issuperset(self._confirmed())
+
+
+def _is_in_a_secret(found: Occurrence) -> bool:
+    """Even a count of such hits would say something about the secret."""
+    if not found.is_open:
+        return False
+    start, end = found.place.span
+    return any(low < end and start < high for low, high in found.place.document.secrets)
