@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+import time
 from collections import deque
-from collections.abc import Awaitable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from deskmate.base.request_context import shared_context
@@ -11,6 +12,7 @@ from deskmate.base.request_context import shared_context
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 _STARTED_AT_ONCE = 200  # the first steps of thousands of tasks would hold the event loop
+_TURN_SECONDS = 0.003
 
 
 async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
@@ -27,6 +29,16 @@ async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
         tasks += map(asyncio.ensure_future, waiting)
         for task in tasks:
             task.cancel()
+
+
+async def in_turns(items: Iterable[T]) -> AsyncIterator[T]:
+    """For a long loop on the event loop: others get a turn every few milliseconds."""
+    ends = time.monotonic() + _TURN_SECONDS
+    for item in items:
+        yield item
+        if time.monotonic() > ends:
+            await asyncio.sleep(0)
+            ends = time.monotonic() + _TURN_SECONDS
 
 
 class Background:

@@ -1,1 +1,1 @@
-"""Text search over the disk and unsaved buffers."""
+"""Text search over the disk and unsaved buffers, and the index that narrows it."""

@@ -1,7 +1,7 @@
 """Finding the project's files and lines.
 
 ripgrep walks the disk. The survey says which files that misses or gets wrong: those are named to it, or come from the
-store, as unsaved buffers do.
+store, as unsaved buffers do. Where the index or a glob leaves few files, all are named and nothing is walked.
 """
 
 import asyncio
@@ -17,13 +17,17 @@ from typing import NamedTuple
 
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput
-from deskmate.base.tasks import gather
+from deskmate.base.signal import Signal
+from deskmate.base.tasks import gather, in_turns
 from deskmate.documents.changes import Changes
 from deskmate.documents.disk import size_of
 from deskmate.documents.document import Document
 from deskmate.documents.loader import Loader
 from deskmate.documents.project import ProjectFiles, Wanted
 from deskmate.documents.store import SIZE_LIMIT, Store
+from deskmate.index.clues import Clues, clues_of
+from deskmate.index.index import ProjectIndex
+from deskmate.index.listing import Listing
 from deskmate.index.matches import LineMatch, MatchReader
 from deskmate.index.ripgrep import Ripgrep, counts_in
 from deskmate.index.survey import Reading, Survey
@@ -36,6 +40,8 @@ from deskmate.text.words import occurrences
 
 _PATTERN_LIMIT = 4000
 _SEARCHES = 32
+_LONG_OUTPUT = 20_000
+_FEW_FILES = 200  # so many are named to ripgrep even if they are most of the project
 
 
 @dataclass(frozen=True)
@@ -52,9 +58,16 @@ class Query:
         options = ["--crlf", "-i" if self.ignore_case else "-s", "-e", self.pattern]
         if self.regex:
             return options
+        return ["-F", *options, *(f"--regexp={text}" for text in self._other_spellings())]
+
+    def clues(self) -> Clues:
+        if self.regex:
+            return clues_of(self.pattern)
+        return [[text] for text in (self.pattern, *self._other_spellings())]
+
+    def _other_spellings(self) -> list[str]:
         alike = {unicodedata.normalize(form, self.pattern) for form in ("NFC", "NFD")}
-        alike = (alike | {mask(self.pattern)}) - {self.pattern}  # a whole secret finds its mask
-        return ["-F", *options, *(f"--regexp={text}" for text in sorted(alike))]
+        return sorted((alike | {mask(self.pattern)}) - {self.pattern})  # a whole secret finds its mask
 
 
 class MatchPage(NamedTuple):
@@ -72,42 +85,56 @@ class _Sources:
     at_hand: dict[str, Document]
     decoded: set[str] = field(default_factory=set)  # those at hand too
     named: list[str] = field(default_factory=list)
+    walks: bool = True  # if not, these are all
 
 
 class Finder:
     """Text search over the project's files."""
 
-    def __init__(self, root: Root, ripgrep: Ripgrep, store: Store, loader: Loader, project: ProjectFiles) -> None:
+    def __init__(
+        self, root: Root, ripgrep: Ripgrep, store: Store, loader: Loader, project: ProjectFiles, index: ProjectIndex
+    ) -> None:
         self._root, self._rg, self._store, self._project = root, ripgrep, store, project
         self._loader, self._tree, self._policy = loader, project.tree, project.policy
         self._survey = Survey(project.tree, ripgrep)
+        self.index, self.listing = index, Listing(root.path, project)
+        self.noticed: Signal[[Changes]] = Signal()  # for the parts of this layer, which cannot name the barrier
         # One question searches for its name several times. These last until anything in the workspace changes.
         self._searches: dict[tuple[Query, frozenset[str]], asyncio.Future[set[str]]] = {}
 
     def notice(self, changes: Changes) -> None:
         self._searches.clear()
         self._survey.notice(changes)
+        self.listing.notice(changes)
+        self.index.notice(changes)
+        self.noticed.emit(changes)
 
-    async def files(self, wanted: Wanted) -> list[str]:
-        """Every wanted file of the project that may be read."""
+    async def files(self, wanted: Wanted, name_parts: Iterable[str] = ("",)) -> list[str]:
+        """Every wanted file of the project that may be read. Each one's name from the root has one of `name_parts`."""
 
         def is_listed(path: str) -> bool:
             if path in self._tree.links:
                 return self._policy.can_read(path) and os.path.isfile(path)
             return not self._policy.denial(path)
 
-        return await asyncio.to_thread(sorted, filter(is_listed, filter(wanted, self._project.paths())))
+        paths = self.listing.with_parts(name_parts)
+        listed = filter(is_listed, filter(wanted, paths))
+        return await asyncio.to_thread(list, listed) if len(paths) > _FEW_FILES else list(listed)
 
     def remark_uncovered(self, wanted: Wanted) -> None:
         """Have the call's answer count the wanted files that no search covers."""
         self._project.remark_uncovered(wanted)
 
-    async def lines(self, query: Query, wanted: Wanted, start: int, limit: int) -> MatchPage:
+    async def lines(
+        self, query: Query, wanted: Wanted, start: int, limit: int, name_parts: Iterable[str] = ("",)
+    ) -> MatchPage:
         """The true totals, and `limit` matching lines from number `start` on. Only those lines are loaded."""
         options = query.options()
         self.remark_uncovered(wanted)
-        sources = await self._sources(wanted)
+        sources = await self._sources(wanted, await self._narrowed(query, wanted, name_parts))
         counts = await self._counts(options, wanted, sources)
+        if query.regex and not counts and not sources.walks:
+            await self._rg.over_text(options, b"\n")  # with no file to search, a bad pattern would pass
         paths = sorted(counts)
         ends = list(accumulate(counts[path] for path in paths))
         first = bisect_right(ends, start)
@@ -126,8 +153,10 @@ class Finder:
     async def files_with(self, text: str) -> list[str]:
         """The files of any kind that hold some text and may be read: the project's, and ignored source files."""
         options, tree = Query(text).options(), self._tree
-        sources = await self._sources(_any_file, follow_links=False)
-        ignored = [p for p in tree.ignored - tree.links.keys() if language_for(tree.language_of(p)).is_code]
+        among = await self._candidates(Query(text))
+        sources = await self._sources(_any_file, among, follow_links=False)
+        ignored_files = tree.ignored if among is None else tree.ignored & among
+        ignored = [p for p in ignored_files - tree.links.keys() if language_for(tree.language_of(p)).is_code]
         sources.named += [path for path in ignored if not self._policy.denial(path)]
         if not text.isascii():
             sources.decoded |= await self._rg.misread(ignored)
@@ -162,16 +191,42 @@ class Finder:
 
     async def _search_disk(self, query: Query, languages: Collection[str]) -> set[str]:
         paths = self._tree.files_in(languages) - self._tree.links.keys()
-        found = await self._rg.matching(query.options(), paths)
+        options = query.options()
+        if (among := await self._candidates(query)) is not None:
+            paths &= among
+        found = await self._rg.matching(options, paths)
         return found if query.pattern.isascii() else found | await self._rg.not_plain(paths)
 
-    async def _sources(self, wanted: Wanted, *, follow_links: bool = True) -> _Sources:
+    @property
+    def _naming_limit(self) -> int:
+        """More files than this are sooner walked than named."""
+        return max(_FEW_FILES, len(self._tree.project) // 4)
+
+    async def _candidates(self, query: Query) -> set[str] | None:
+        return await self.index.holding(query.clues(), self._naming_limit)
+
+    async def _narrowed(self, query: Query, wanted: Wanted, name_parts: Iterable[str]) -> set[str] | None:
+        """At least the wanted files that match on disk, if they are few."""
+        name_parts = list(name_parts)
+        by_name = self.listing.with_parts(name_parts) if all(name_parts) else None
+        if by_name is not None and len(by_name) <= _FEW_FILES:
+            return set(by_name)
+        by_words = await self._candidates(query)
+        if by_words is not None or by_name is None:
+            return by_words
+        chosen = {path async for path in in_turns(by_name) if wanted(path)}
+        return chosen if len(chosen) <= self._naming_limit else None
+
+    async def _sources(self, wanted: Wanted, among: set[str] | None, *, follow_links: bool = True) -> _Sources:
         # First the buffers: one that is saved meanwhile must not fall between.
         unsaved = map(self._store.find, filter(wanted, self._project.unsaved()))
         linked = self._behind_links(wanted) if follow_links else []
         at_hand = {document.path: document for document in (*unsaved, *linked) if document}
         readings = await self._survey.readings()
-        sources, large = _Sources(at_hand, set(at_hand)), []
+        sources, large = _Sources(at_hand, set(at_hand), walks=among is None), []
+        if among is not None:
+            files = (among & self._tree.project) - self._tree.links.keys()
+            readings = {path: readings.get(path, Reading.NAMED) for path in files}
 
         def sort_out() -> None:
             for path, reading in readings.items():
@@ -184,7 +239,10 @@ class Finder:
                 else:
                     sources.decoded.add(path)
 
-        await asyncio.to_thread(sort_out)
+        if len(readings) > _FEW_FILES:
+            await asyncio.to_thread(sort_out)
+        else:
+            sort_out()
         sources.named += large
         if misread := sorted(map(self._root.relative, await self._rg.misread(large))):
             remark(f"searched as UTF-8 with LF line ends, being over 8 MiB, so hits may be missing: {some(misread, 3)}")
@@ -196,14 +254,18 @@ class Finder:
         def is_served(path: str) -> bool:
             return path in self._tree.project and wanted(path) and not self._policy.denial(path)
 
-        def on_disk(walked: bytes, named: bytes) -> dict[str, int]:
+        def on_disk(named: bytes, walked: bytes = b"") -> dict[str, int]:
             counts = {path: number for path, number in counts_in(walked).items() if is_served(path)} | counts_in(named)
             return {path: number for path, number in counts.items() if path not in sources.decoded}
 
         counting = [*options, "--count"]
-        outputs = await gather([self._rg.over_tree(counting), self._rg.over_files(counting, sources.named)])
+        runs = [self._rg.over_files(counting, sources.named)]
+        if sources.walks:
+            runs.append(self._rg.over_tree(counting))
+        outputs = await gather(runs)
         decoded = await TextSearch(self._rg, self._loader, options, sources.at_hand).counts(sources.decoded)
-        return await asyncio.to_thread(on_disk, *outputs) | +decoded
+        is_long = sum(map(len, outputs)) > _LONG_OUTPUT
+        return (await asyncio.to_thread(on_disk, *outputs) if is_long else on_disk(*outputs)) | +decoded
 
     async def _read(
         self, options: list[str], paths: list[str], sources: _Sources, counts: dict[str, int], numbers: range

@@ -22,10 +22,11 @@ _AS_TEXT = ("--text", "--no-mmap", "--no-ignore")  # ignore files never apply to
 _PIPED = ("--text", "--encoding=none", "--no-filename")
 _WITH_LINES = ("--line-number", "--column", "--no-heading")
 
-# Bytes that are not UTF-8, or a CR that ends a line by itself.
+# Bytes that are not UTF-8, a CR that ends a line by itself, or a line that may declare another encoding.
 _MISREAD = (
     r"(?-u)[\xC0\xC1\xF5-\xFF]|(?:[\xC2-\xF4]|[\xE0-\xF4][\x80-\xBF])(?:[^\x80-\xBF]|$)"
     r"|(?:^|[\x00-\x7F]|[\xC2-\xDF][\x80-\xBF])[\x80-\xBF]|\r."
+    r"|^[ \t\f]*#.*coding[:=][ \t]*(?:[0-9A-TV-Za-tv-z]|[Uu][^Tt]|[Uu][Tt][Ff][-_]?7)"
 )
 _BOM = r"(?-u)^\xEF\xBB\xBF"
 

@@ -4,13 +4,16 @@ import asyncio
 from collections.abc import Collection, Mapping
 from enum import Enum
 
+from deskmate.base.errors import DeskmateError
 from deskmate.base.tasks import gather
 from deskmate.documents.changes import Changes
-from deskmate.documents.disk import may_be_text
+from deskmate.documents.disk import may_be_text, open_file, size_of, text_of
+from deskmate.documents.document import Document
 from deskmate.documents.tree import Tree
 from deskmate.index.ripgrep import Ripgrep
 
 _RECHECK_LIMIT = 2000
+_FEW_FILES, _FEW_BYTES = 20, 300_000  # quicker to read than to start ripgrep
 
 
 class Reading(Enum):
@@ -67,6 +70,8 @@ class Survey:
 
     async def _classify(self, paths: Collection[str]) -> dict[str, Reading]:
         files = [path for path in paths if path not in self._tree.links]
+        if len(files) <= _FEW_FILES and sum(map(size_of, files)) <= _FEW_BYTES:
+            return {path: _reading_of(path) for path in files}
         texts = await asyncio.to_thread(list, filter(may_be_text, files)) if files else []
         # A file with a secret is searched as it is shown, or a pattern could guess the secret piece by piece.
         misread, masked = await gather([self._rg.misread(texts, or_nul=True), self._rg.with_secrets(texts)])
@@ -75,3 +80,16 @@ class Survey:
             | dict.fromkeys(texts, Reading.NAMED)
             | dict.fromkeys(misread | masked, Reading.DECODED)
         )
+
+
+def _reading_of(path: str) -> Reading:
+    if not may_be_text(path):
+        return Reading.BINARY
+    try:
+        with open_file(path, path) as file:
+            data = file.read(_FEW_BYTES + 1)
+        document = Document(path, path, text_of(data, path, len(data)))
+    except (OSError, DeskmateError):
+        return Reading.DECODED
+    is_plain = document.plain and len(data) <= _FEW_BYTES and b"\0" not in data and not document.secrets
+    return Reading.NAMED if is_plain else Reading.DECODED

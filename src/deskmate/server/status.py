@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from deskmate.documents.tree import Tree
+from deskmate.index.index import ProjectIndex
 from deskmate.lsp.pool import Pool
 from deskmate.server.listener import Listener
 from deskmate.server.peer import Peers
@@ -15,10 +15,10 @@ class ServerStatus:
     """Describes this server, its clients and its language servers."""
 
     def __init__(
-        self, listener: Listener, peers: Peers, config: Config, catalogue: Catalogue, pool: Pool, tree: Tree
+        self, listener: Listener, peers: Peers, config: Config, catalogue: Catalogue, pool: Pool, index: ProjectIndex
     ) -> None:
         self._listener, self._peers, self._config = listener, peers, config
-        self._catalogue, self._pool, self._tree = catalogue, pool, tree
+        self._catalogue, self._pool, self._index = catalogue, pool, index
 
     def report(self, client: Client) -> dict[str, Any]:
         record = self._listener.record
@@ -31,6 +31,7 @@ class ServerStatus:
             "clients": [peer.describe() for peer in self._peers.having("mcp")],
             "editors": [peer.describe() for peer in self._peers.having("editor")],
             "languageServers": [server.describe() for server in self._pool.in_use()],
-            "watching": self._tree.watching,
+            "watching": self._index.tree.watching,
+            "index": self._index.state,
             "problems": [*self._config.problems, *filter(None, [self._listener.problem]), *self._catalogue.problems()],
         }

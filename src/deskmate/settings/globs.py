@@ -89,8 +89,20 @@ class FileFilter:
         start, rest = ("", pattern.removeprefix("./")) if "/" in pattern else ("**/", pattern)
         spellings = ["*"] if pattern == "." else dict.fromkeys([rest, glob.escape(rest, unix=True)])
         forms = [start + spelling + end for spelling in spellings for end in ("", "/**")]
-        self._regex = compile_globs(forms, FLAGS | (glob.IGNORECASE if ignore_case else glob.CASE))
+        flags = FLAGS | (glob.IGNORECASE if ignore_case else glob.CASE)
+        self._regex = _compiled(tuple(forms), flags)
+        # Text that the name of every file which matches has, in some case.
+        self.name_part = "" if self._negated or pattern == "." else _longest_literal(rest)
 
     def match(self, *names: str) -> bool:
         """Several names are those of one file, from different folders."""
         return any(self._regex.match(name.replace(os.sep, "/")) for name in names) != self._negated
+
+
+_compiled = lru_cache(256)(compile_globs)
+
+
+def _longest_literal(pattern: str) -> str:
+    """Of what stands before the first class, braces or escape, and after the last."""
+    pieces = re.split(r"[\[\]{}\\]", pattern)
+    return max(re.split(r"[*?/]", f"{pieces[0]}/{pieces[-1]}"), key=len)

@@ -70,11 +70,12 @@ class Mcp(Section, frozen=True, forbid_unknown_fields=True):
 
 
 class ServerSettings(Section, frozen=True):
-    """The workspace server's lifetime and watcher."""
+    """The workspace server's lifetime, watcher and index."""
 
     idle_minutes: Annotated[float, Meta(gt=0)] = 30
     language_idle_minutes: Annotated[float, Meta(gt=0)] = 15
     watcher: Literal["auto", "inotify", "watchfiles", "scan"] = "auto"
+    index: Literal["auto", "always", "off"] = "auto"
 
 
 class LanguageServerSettings(Section, frozen=True):

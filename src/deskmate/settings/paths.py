@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from deskmate.base.errors import BadInput, Denied
 from deskmate.base.request_context import caller_root, current_request, sees_editor
+from deskmate.base.signal import Signal
 from deskmate.settings.backups import originals
 from deskmate.settings.credentials import references
 from deskmate.settings.globs import Globs
@@ -14,7 +15,7 @@ from deskmate.text.uris import path_of
 from deskmate.wire import home
 from deskmate.wire.roots import within
 
-_REMEMBERED = 16_384
+_REMEMBERED = 1 << 17  # more than most projects have files, or a pass over them all would find none
 _PATH_LIMIT, _DEPTH_LIMIT = 4096, 200
 
 
@@ -27,6 +28,8 @@ class PathPolicy:
         self._own = (home.home(), os.path.realpath(home.run_folder()))
         self._dependencies: set[str] = set()
         self.open_in_editors: Counter[str] = Counter()
+        self.changed: Signal[[]] = Signal()  # other paths may be denied now
+        self._rules: object = None
         self._compile()
         config.changed.connect(self._compile)
 
@@ -40,6 +43,12 @@ class PathPolicy:
         shared = self._root.path in team and len(team) > 1
         self._team_roots = sorted(team, key=len, reverse=True) if shared else []  # the innermost first
         self._denials = lru_cache(_REMEMBERED)(self._denial)
+        before, self._rules = (
+            self._rules,
+            (mcp.denied_paths, mcp.secret_paths, self._credential_files, self._team_roots),
+        )
+        if self._rules != before:
+            self.changed.emit()
 
     def absolute(self, given: str) -> str:
         """A path or file URI as an absolute path. Links are not resolved, except those that lead to the root."""

@@ -31,7 +31,12 @@ def private_folder(*names: str) -> str:
 
 def state_folder(root: str) -> str:
     """The folder for one workspace's lock, log and journal."""
-    return private_folder("roots", digest(os.fsencode(root))[:16])
+    return private_folder("roots", os.path.basename(state_path(root)))
+
+
+def state_path(root: str) -> str:
+    """Where that folder is, whether or not it exists."""
+    return os.path.join(home(), "roots", digest(os.fsencode(root))[:16])
 
 
 def digest(data: bytes) -> str:

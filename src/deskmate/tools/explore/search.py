@@ -38,6 +38,7 @@ async def search(arguments: SearchArguments, root: Root, finder: Finder, symbols
     def wanted(path: str) -> bool:
         return not chosen or chosen.match(root.relative(path))
 
+    name_parts = [chosen.name_part if chosen else ""]
     if arguments.mode == "symbol":
         finder.remark_uncovered(wanted)
     if arguments.mode == "files":
@@ -45,8 +46,8 @@ async def search(arguments: SearchArguments, root: Root, finder: Finder, symbols
     elif arguments.mode == "symbol":
         answer = await _symbols(arguments, symbols, wanted)
     else:
-        answer = await _lines(arguments, root, finder, wanted)
-    if glob and answer.startswith("0 ") and not await finder.files(wanted):
+        answer = await _lines(arguments, root, finder, wanted, name_parts)
+    if glob and answer.startswith("0 ") and not await finder.files(wanted, name_parts):
         why = await _anchoring(glob, root, finder) or " (ignored files and linked folders are left out)"
         return f"{answer}: the glob {arguments.glob} matches no file{why}"
     return answer
@@ -55,7 +56,7 @@ async def search(arguments: SearchArguments, root: Root, finder: Finder, symbols
 async def _anchoring(glob: str, root: Root, finder: Finder) -> str:
     """For a glob that matches nothing, if it would further down."""
     deeper = FileFilter(f"**/{glob}")
-    found = "/" in glob and await finder.files(lambda path: deeper.match(root.relative(path)))
+    found = "/" in glob and await finder.files(lambda path: deeper.match(root.relative(path)), [deeper.name_part])
     return f" (a glob with a slash starts at the root; **/{glob} matches {len(found)})" if found else ""
 
 
@@ -79,7 +80,7 @@ async def _files(arguments: SearchArguments, root: Root, finder: Finder, wanted:
         return (part in name.lower() or pattern.match(name)) and wanted(path)
 
     finder.remark_uncovered(matches)
-    found = [root.relative(path) for path in await finder.files(matches)]
+    found = [root.relative(path) for path in await finder.files(matches, [part, pattern.name_part])]
     head = count(len(found), "file")
     if not found and re.search(r"[\\^$|]|\.\*.", given):
         head += " (the pattern is a glob or a part of a path, not a regular expression)"
@@ -88,14 +89,14 @@ async def _files(arguments: SearchArguments, root: Root, finder: Finder, wanted:
     return listed(head, found, arguments.offset)
 
 
-async def _lines(arguments: SearchArguments, root: Root, finder: Finder, wanted: Wanted) -> str:
+async def _lines(arguments: SearchArguments, root: Root, finder: Finder, wanted: Wanted, name_parts: list[str]) -> str:
     regex = arguments.mode == "regex"
-    hits = await finder.lines(Query(arguments.pattern, regex), wanted, arguments.offset, LIST_BUDGET // 3)
+    hits = await finder.lines(Query(arguments.pattern, regex), wanted, arguments.offset, LIST_BUDGET // 3, name_parts)
     head = f"{count(hits.total, 'matching line')} in {count(hits.files, 'file')}"
     if hits.total:
         rows = [Row(root.relative(h.path) + h.mark, h.line + 1, excerpt(h.text, h.column)) for h in hits.page]
         return grouped(head, rows, arguments.offset, hits.total)
-    if loose := (await finder.lines(Query(arguments.pattern, regex, ignore_case=True), wanted, 0, 1)).total:
+    if loose := (await finder.lines(Query(arguments.pattern, regex, ignore_case=True), wanted, 0, 1, name_parts)).total:
         return f"{head}; {loose} if case is ignored (mode=regex, with (?i) first)"
     literal = not regex and any(sign in arguments.pattern for sign in ("|", "\\", ".*"))
     return head + (" (taken literally; for a regular expression use mode=regex)" if literal else "")

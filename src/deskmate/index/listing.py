@@ -1,0 +1,57 @@
+"""The names of the project's files, kept in order so that a glob need not be tried on each."""
+
+import os
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from deskmate.base.request_context import caller_root
+from deskmate.documents.changes import Changes
+from deskmate.documents.project import ProjectFiles
+
+_ONE_BY_ONE = 500
+
+
+class Listing:
+    """Paths are absolute, and have not passed the policy."""
+
+    def __init__(self, root: str, project: ProjectFiles) -> None:
+        self._project, self._start = project, len(os.path.join(root, ""))
+        self._paths: list[str] | None = None
+        self._lowered: list[str] = []  # each one's name from the root
+
+    def notice(self, changes: Changes) -> None:
+        moved = changes.created | changes.deleted | changes.regrouped
+        if self._paths is None or changes.ignore_rules or len(moved) > _ONE_BY_ONE:
+            self._paths = None
+            return
+        for path in moved:
+            at = bisect_left(self._paths, path)
+            if self._paths[at : at + 1] == [path]:
+                del self._paths[at], self._lowered[at]
+            if path in self._project.tree.project:
+                self._paths.insert(at, path)
+                self._lowered.insert(at, self._lower(path))
+
+    def with_parts(self, parts: Iterable[str]) -> list[str]:
+        """In order, at least the files whose name from the root has one of these in any case. Buffers count."""
+        if self._paths is None:
+            self._paths = sorted(self._project.tree.project)
+            self._lowered = list(map(self._lower, self._paths))
+        if caller_root():  # whose names begin above ours
+            parts = [""]
+        lists = [
+            [path for path, name in zip(self._paths, self._lowered, strict=True) if part in name]
+            for part in _shortest({part.lower() for part in parts})
+        ]
+        lists += ([path] for path in self._project.unsaved() if path not in self._project.tree.project)
+        return lists[0] if len(lists) == 1 else sorted({path for paths in lists for path in paths})
+
+    def _lower(self, path: str) -> str:
+        return path[self._start :].lower()
+
+
+def _shortest(parts: set[str]) -> list[str]:
+    """Without those that hold another. Outside ASCII a letter's lower case depends on its neighbours."""
+    if not all(part.isascii() for part in parts):
+        return [""]
+    return [part for part in parts if not any(other in part for other in parts - {part})]
