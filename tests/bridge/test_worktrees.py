@@ -8,6 +8,9 @@ import pytest
 
 from tests.support.agent import PATIENCE, RpcError, text_of
 from tests.support.desk import Desk, eventually
+from tests.support.editors import Editor
+from tests.support.gateway import Served
+from tests.vcs.test_prompts import prompt
 
 SHOP = "def total(prices):\n    return sum(prices)\n"
 NESTED = ".worktrees/tax"
@@ -180,6 +183,32 @@ def test_a_question_may_span_worktrees_and_a_change_may_not(trees):
     edits = [{"target": name, "new": "x = 1\n"} for name in ("new.py", f"{NESTED}/new.py")]
     assert "different git worktrees" in agent.refusal("edit", edits=edits)
     assert not (trees.root / "new.py").exists()
+
+
+def test_a_patch_for_a_nested_worktree_is_checked_there(trees):
+    agent = trees.agent("--allow", "edit,commit")
+    patch = f"--- a/{NESTED}/shop.py\n+++ b/{NESTED}/shop.py\n@@ -2 +2 @@\n-    return sum(prices)\n+    pricez\n"
+    assert f"1 new error\n{NESTED}/shop.py:2" in agent.call("git_write", op="apply", patch=patch)
+    agent.call("undo")
+    assert edited(trees) == []
+
+
+def test_prompts_show_a_nested_worktree_s_own_source_and_errors(trees):
+    agent = trees.agent()
+    (trees.nested / "shop.py").write_text("def total(prices):\n    return pricez\n")
+    assert "`pricez`" in prompt(agent, "review_changes", path=NESTED)
+    for path in (f"{NESTED}/shop.py", trees.nested / "shop.py"):
+        text = prompt(agent, "diagnose", trace=f'  File "{path}", line 2, in total\nNameError: oops')
+        assert f"frame {NESTED}/shop.py:2" in text
+        assert "`pricez`" in text.partition("## Diagnostics")[2]
+
+
+def test_a_plain_request_gets_a_nested_worktree_s_unsaved_text(trees):
+    with Editor(trees, "nvim", "shop.py", cwd=trees.nested) as editor, Served(trees) as gateway:
+        editor.type("Otyped = 1\x1b")
+        answer = gateway.member("own", "--editor").plain(type="filesystem", uri=f"{NESTED}/shop.py").json()
+        assert answer["data"] == {"content": f"typed = 1\n{SHOP}", "state": "unsaved"}
+        assert gateway.member("other").plain(type="filesystem", uri=f"{NESTED}/shop.py").status_code == 403
 
 
 def test_the_nested_server_gives_the_caller_no_more_rights(trees):

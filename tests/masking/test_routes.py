@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from tests.compat.client import TOOLS, between, edit, heard
 from tests.support.agent import text_of
 from tests.support.gateway import Served
+from tests.vcs.test_prompts import prompt
 
 
 def made_up(length, alphabet=string.ascii_letters + string.digits):
@@ -101,6 +102,14 @@ def test_a_hunk_inside_a_key_that_is_only_in_history(shared_desk, agent):
     hidden(agent.call("git", op="log") + agent.call("git", op="blame", target="conf.py:4-6") + agent.call("changes"))
 
 
+def test_prompts(shared_desk, agent):
+    shared_desk.commit()
+    shared_desk.write({"conf.py": SOURCE.replace(": int", ": bytes").replace("port = 1", "port = 2")})
+    trace = f'  File "conf.py", line 1, in <module>\n  File "conf.py", line 20, in <module>\nValueError: {TOKEN}'
+    for text in (prompt(agent, "diagnose", trace=trace), prompt(agent, "review_changes"), prompt(agent, "describe_pr")):
+        assert "[masked" in hidden(text)
+
+
 def test_shell_output(shared_desk, agent):
     shared_desk.write({"unread.txt": UNREAD_KEY})
     for command in ("sed -n 4,9p unread.txt", "cat conf.py", f"for i in $(seq 2000); do printf '{TOKEN} '; done"):
@@ -136,3 +145,11 @@ def test_edits_keep_secrets_and_never_write_a_mask(shared_desk, agent):
         hidden(agent.refusal("edit", edits=[change]))
     hidden(agent.call("edit", edits=[{"target": "conf.py", "old": f'"{mask}"', "new": "None"}]))
     assert path.read_text() == SOURCE.replace(f': int = "{TOKEN}"', " = None")
+
+
+def test_the_first_answer_in_a_new_home_masks_tokens_and_nothing_else(desk):
+    name = "npm_package_devDependencies_typescript"
+    desk.write({"a.txt": f"{name}\n{TOKEN}\n"})
+    agent = desk.agent("--allow", "edit")
+    assert f"{name}\n2\t[masked" in hidden(agent.call("read", targets=["a.txt"]))
+    agent.call("edit", edits=[{"target": "a.txt", "old": "devDependencies", "new": "dependencies"}])

@@ -19,7 +19,7 @@ from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.syntax.declarations import qualified_name
 from deskmate.syntax.table import language_by_name, language_for
-from deskmate.text.positions import Span
+from deskmate.text.positions import Span, check_lines
 from deskmate.text.wording import clip, count, some
 from deskmate.text.words import occurrences, word_at
 
@@ -42,13 +42,6 @@ class Target:
     @classmethod
     def of(cls, *symbols: Symbol) -> "Target":
         return cls(symbols[0].document.path, None, symbols[0].place, symbols)
-
-
-def check_lines(lines: range, name: str, total: int) -> range:
-    """A range that starts inside the file, cut at its end."""
-    if lines.start >= total:
-        raise BadInput(f"{name} has {count(total, 'line')}, so there is no line {lines.start + 1}")
-    return range(lines.start, min(lines.stop, total))
 
 
 class Targets:

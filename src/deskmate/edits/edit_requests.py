@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.symbols import Symbol
 from deskmate.analysis.target_syntax import is_name, spellings
-from deskmate.analysis.targets import Target, Targets, check_lines
+from deskmate.analysis.targets import Target, Targets
 from deskmate.base.errors import Ambiguous, BadInput, Denied, DeskmateError, NotFound, Refused, Shifted, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
@@ -24,7 +24,7 @@ from deskmate.syntax.declarations import CONTENT
 from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.edits import TextEdit
 from deskmate.text.matching import lookalike_note, matches, nearest_lines
-from deskmate.text.positions import Span
+from deskmate.text.positions import Span, check_lines
 from deskmate.text.wording import clip, count, some
 from deskmate.wire.roots import within
 

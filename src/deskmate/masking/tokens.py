@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Iterator
 
-from deskmate.masking import scanner
+from deskmate.masking.scanner import SCANNER
 
 # Only the scanner's rules for these count. Those that go by a nearby word or by entropy hit ordinary code.
 PREFIXES = (
@@ -68,7 +68,7 @@ def _length(text: str, prefix: re.Match[str], end: int) -> int:
     if not _may_be_random(body) or _is_placeholder(body):
         return 0
     with_prefix = prefix[0] + _run(_WORD, text, prefix.end(), end)
-    length = max(scanner.token_length(candidate) for candidate in {dotted, with_prefix})
+    length = max(SCANNER.token_length(candidate) for candidate in {dotted, with_prefix})
     return max(length, len(word)) if length else 0
 
 

@@ -18,6 +18,7 @@ from deskmate.documents.journal import Journal
 from deskmate.server.peer import Peer
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
+from deskmate.vcs.patches import parse_patch
 from deskmate.wire import rpc
 from deskmate.wire.roots import within
 from deskmate.wire.worktrees import Worktrees, nested_worktree
@@ -38,8 +39,11 @@ class NestedWorktrees:
 
     async def named_in(self, tool: str, arguments: dict[str, Any]) -> set[str | None]:
         """The worktrees that a call's arguments lead into. None stands for this root's own files."""
-        worktrees = set()
-        for number, place in enumerate(set(_places(arguments, _COC_PLACES if "/" in tool else _PLACES)), 1):
+        places, worktrees = set(_places(arguments, _COC_PLACES if "/" in tool else _PLACES)), set()
+        if tool == "git_write" and isinstance(patch := arguments.get("patch"), str) and patch:
+            files = await asyncio.to_thread(parse_patch, patch)
+            places |= {path for file in files for path in (file.old, file.new) if path}
+        for number, place in enumerate(places, 1):
             worktrees.add(self.holding(place))
             if number % _PLACES_AT_ONCE == 0:
                 await asyncio.sleep(0)
@@ -67,10 +71,14 @@ class NestedWorktrees:
         return latest if latest in nested else None
 
     async def call(self, worktree: str, tool: str, arguments: dict[str, Any], peer: Peer) -> dict[str, Any]:
-        """The result, as MCP has it. Cancelling closes the connection, which cancels the call there."""
+        """The result, as MCP has it."""
+        return _result(await self.ask(worktree, "tools/call", {"name": tool, "arguments": arguments}, peer))
+
+    async def ask(self, worktree: str, method: str, params: dict[str, Any], peer: Peer) -> rpc.Message:
+        """The whole response. Cancelling closes the connection, which cancels the request there."""
         self._policy.readable(worktree)  # for the audit log
         self._used.add(worktree)
-        request = rpc.request("call", "tools/call", {"name": tool, "arguments": arguments})
+        request = rpc.request("call", method, params)
         with waiting(f"the server of the worktree {self._root.relative(worktree)}"):
             connection = await asyncio.to_thread(_connect, worktree, self._hello(worktree, peer))
             reader, writer = await asyncio.open_connection(sock=connection, limit=_LINE_LIMIT)
@@ -78,8 +86,9 @@ class NestedWorktrees:
                 for message in (*unawaited_handshake(str(peer.info.get("name") or "a client")), request):
                     writer.write(msgspec.json.encode(message) + b"\n")
                 while (line := await reader.readline()).endswith(b"\n"):
-                    if (answer := msgspec.json.decode(line)).get("id") in ("call", None) and "method" not in answer:
-                        return _result(answer)
+                    answer: rpc.Message = msgspec.json.decode(line)
+                    if answer.get("id") in ("call", None) and "method" not in answer:
+                        return answer
         raise Unreachable(rpc.LOST)
 
     def _hello(self, worktree: str, peer: Peer) -> rpc.Message:

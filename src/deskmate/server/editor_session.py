@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -16,6 +17,7 @@ from deskmate.editor_link.channel import Channel
 from deskmate.editor_link.roster import Editors
 from deskmate.lsp.pool import Pool
 from deskmate.server.peer import Peer
+from deskmate.server.tool_calls import ToolCalls
 from deskmate.settings.model import LanguageServerSettings
 from deskmate.settings.source import Config
 from deskmate.tools.prompts.catalogue import Prompts
@@ -113,5 +115,6 @@ class EditorSession:
             return answer.text
         if method == "deskmate/diagnose":
             trace = {"trace": msgspec.convert(params, messages.Trace).trace}
-            return await self._parts.get(Prompts).get("diagnose", trace, client, Activity(client.env))
+            call_tool = partial(self._parts.get(ToolCalls).for_prompt, self._peer)
+            return await self._parts.get(Prompts).get("diagnose", trace, client, call_tool)
         raise BadInput(f"an editor cannot ask for {method[:100]}")

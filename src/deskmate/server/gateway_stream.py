@@ -18,14 +18,13 @@ from mcp.shared.exceptions import MCPError, NoBackChannelError
 from mcp.shared.jsonrpc_dispatcher import progress_token_from_params
 from mcp.shared.message import MessageMetadata
 from mcp.shared.transport_context import TransportContext
-from mcp_types import RequestParams
 
 from deskmate.base.errors import Denied, DeskmateError
 from deskmate.base.tasks import Background
-from deskmate.compat.plain.methods import PlainMethods
 from deskmate.server.auditor import Auditor
 from deskmate.server.mcp_server import McpServer
 from deskmate.server.peer import Peer
+from deskmate.server.plain_form import PlainForm
 from deskmate.settings.access import Client
 from deskmate.settings.source import Root
 from deskmate.settings.tokens import Token, Tokens
@@ -92,11 +91,11 @@ class _Exchange:
 class Gateways:
     """Serves the connections of all workers, since a cancellation need not come by the worker that has its request."""
 
-    def __init__(self, root: Root, server: McpServer, tokens: Tokens, auditor: Auditor, plain: PlainMethods) -> None:
+    def __init__(self, root: Root, server: McpServer, tokens: Tokens, auditor: Auditor, plain: PlainForm) -> None:
         self._root, self._server, self._tokens, self._auditor = root, server, tokens, auditor
         self._running: set[_Exchange] = set()
         self._load: Counter[str] = Counter()
-        server.sdk.add_request_handler(relay.PLAIN, RequestParams, plain.answer)
+        plain.register()
 
     async def serve(self, peer: Peer) -> None:
         mine: dict[rpc.Id, _Exchange] = {}

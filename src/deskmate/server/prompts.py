@@ -1,14 +1,15 @@
 """The prompts and their completions, as MCP methods."""
 
+from functools import partial
 from typing import Any
 
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
-from deskmate.base.activity import Activity
 from deskmate.base.errors import DeskmateError, TimedOut
 from deskmate.server.peer import Peer
+from deskmate.server.tool_calls import ToolCalls
 from deskmate.tools.prompts.catalogue import Prompts
 from deskmate.tools.prompts.prompt import Prompt
 from deskmate.wire import rpc
@@ -21,17 +22,18 @@ Context = ServerRequestContext[Peer, Any]
 class PromptMethods:
     """Lists, fills in and completes prompts for the SDK."""
 
-    def __init__(self, prompts: Prompts) -> None:
-        self._prompts = prompts
+    def __init__(self, prompts: Prompts, calls: ToolCalls) -> None:
+        self._prompts, self._calls = prompts, calls
 
     async def list(self, context: Context, params: types.PaginatedRequestParams | None) -> types.ListPromptsResult:
         prompts = self._prompts.listed(context.lifespan_context.client)
         return types.ListPromptsResult(prompts=[_describe(prompt, context.protocol_version) for prompt in prompts])
 
     async def get(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-        client = context.lifespan_context.client
+        peer = context.lifespan_context
+        call_tool = partial(self._calls.for_prompt, peer)
         try:
-            text = await self._prompts.get(params.name, params.arguments or {}, client, Activity(client.env))
+            text = await self._prompts.get(params.name, params.arguments or {}, peer.client, call_tool)
         except DeskmateError as error:
             raise _translated(error) from None
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])

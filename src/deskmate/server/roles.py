@@ -58,7 +58,10 @@ async def serve_peer(peer: Peer, parts: Parts) -> None:
         with contextlib.closing(EarlyCalls(peer, parts.get(ToolCalls), parts.get(Auditor))) as early:
             await _serve_early(early, peer, parts.get(SdkLoader))
             from deskmate.server.mcp_stream import McpStream
+            from deskmate.server.plain_form import PlainForm
 
+            if peer.client.token:  # it comes from the gateway, by way of the server of the root around ours
+                parts.get(PlainForm).register()
             await McpStream(peer, parts, early).run()
     elif peer.role == "editor":
         await EditorSession(peer, parts).run()

@@ -4,11 +4,14 @@ import asyncio
 import base64
 import itertools
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from deskmate.base.activity import Activity, acting
 from deskmate.base.errors import BadInput, DeskmateError, TimedOut, UnknownTool
 from deskmate.base.request_context import current_request
+from deskmate.masking import mask, mask_json
+from deskmate.masking.scanner import SCANNER
 from deskmate.server.delegation import NestedWorktrees
 from deskmate.server.peer import Peer
 from deskmate.settings.source import Root
@@ -59,6 +62,11 @@ class ToolCalls:
             result.pop("structuredContent", None)
         return result
 
+    async def for_prompt(self, peer: Peer, name: str, arguments: dict[str, Any]) -> Answer:
+        """Raises `UnknownTool` and `TimedOut`."""
+        result = await self.answer(name, arguments, peer, rpc.LATEST_HANDSHAKE, None)
+        return Answer(result["content"][0]["text"], failed=result["isError"])
+
     async def _route(self, tool: Tool, given: dict[str, Any], peer: Peer, activity: Activity) -> Result:
         arguments = repair_arguments(tool.arguments, given)
         worktrees = set() if peer.client.caller_root else await self._nested.named_in(tool.name, arguments)
@@ -78,7 +86,8 @@ class ToolCalls:
         writes_files = not tool.read_only and tool.group not in ("fetch", "sql")
         if writes_files and not (client.reports_root or client.caller_root) and Worktrees(self._root.path).others():
             activity.remarks.append(f"this is the checkout {self._root.path}; the repository has other worktrees")
-        return _result_of(await self._runner.call(tool.name, arguments, client, activity))
+        call = partial(self._runner.call, tool.name, arguments, client, activity)
+        return _result_of(await (call() if SCANNER.is_loaded else _with_exact_masks(call, tool, arguments)))
 
     async def _divide(self, tool: Tool, arguments: dict[str, Any], peer: Peer, activity: Activity) -> Result:
         """A question about several worktrees is put to each. A change could not be made in all or none of them."""
@@ -96,6 +105,16 @@ class ToolCalls:
         images = [block for result in results for block in result["content"][1:]]
         failed = all(result["isError"] for result in results)
         return {"content": [{"type": "text", "text": text}, *images], "isError": failed}
+
+
+async def _with_exact_masks(call: Callable[[], Awaitable[Answer]], tool: Tool, arguments: dict[str, Any]) -> Answer:
+    """The scanner masks too much until it has its rules. A change waits for them, and a question is asked again."""
+    if not tool.read_only:
+        await asyncio.to_thread(mask_json, arguments)  # off the event loop, it waits for any rules that it needs
+        await SCANNER.stop_guessing()
+    answer = await call()
+    mask(answer.text)
+    return await call() if await SCANNER.stop_guessing() and tool.group == "read" and tool.read_only else answer
 
 
 def _result_of(answer: Answer) -> Result:

@@ -8,8 +8,10 @@ from typing import Literal, NamedTuple, TypedDict
 
 from deskmate.base.errors import BadInput
 from deskmate.masking import find_secrets, with_masks
+from deskmate.masking.scanner import SCANNER
 from deskmate.text.line_index import LINE_END as LINE_END
 from deskmate.text.line_index import LineIndex
+from deskmate.text.wording import count
 
 Units = Literal["utf-8", "utf-16", "utf-32"]
 _CODECS: dict[Units, tuple[str, int]] = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
@@ -64,20 +66,43 @@ def column_at(line: str, character: int, units: Units) -> int:
     return len(line.encode(codec, "replace")[: character * size].decode(codec, "ignore"))
 
 
+def check_lines(lines: range, name: str, total: int) -> range:
+    """A range that starts inside the file, cut at its end."""
+    if lines.start >= total:
+        raise BadInput(f"{name} has {count(total, 'line')}, so there is no line {lines.start + 1}")
+    return range(lines.start, min(lines.stop, total))
+
+
+class _Masking(NamedTuple):
+    secrets: list[tuple[int, int]]
+    text: "Text"
+    exact: bool
+
+
 class Text:
     """An immutable string that knows its lines."""
+
+    _known_masking: _Masking | None = None
 
     def __init__(self, text: str) -> None:
         self.text = text
 
-    @cached_property
+    @property
     def secrets(self) -> list[tuple[int, int]]:
-        return find_secrets(self.text)
+        return self._masking().secrets
 
-    @cached_property
+    @property
     def masked(self) -> "Text":
         """What an agent may see of it. Offsets, lines and columns are the same."""
-        return Text(with_masks(self.text, self.secrets))
+        return self._masking().text
+
+    def _masking(self) -> _Masking:
+        """Secrets that were found before the scanner had its rules are looked for again."""
+        known, exact = self._known_masking, SCANNER.is_loaded
+        if not known or (known.secrets and exact and not known.exact):
+            secrets = find_secrets(self.text)
+            known = self._known_masking = _Masking(secrets, Text(with_masks(self.text, secrets)), exact)
+        return known
 
     @cached_property
     def _lines(self) -> LineIndex:

@@ -13,8 +13,7 @@ from deskmate.base.errors import BadInput, NotFound
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.text.diffs import Hunk, hunks, line_in_new, whole_lines
-from deskmate.text.positions import split_lines
-from deskmate.text.wording import count
+from deskmate.text.positions import check_lines, split_lines
 from deskmate.vcs import history
 from deskmate.vcs.blobs import blob_text, file_at, find_blob
 from deskmate.vcs.filters import LFS, filters_of
@@ -90,8 +89,8 @@ class LineHistory:
 
     async def log(self, target: FileLines, tip: str, revisions: Sequence[str], limit: int) -> list[Commit]:
         assert target.lines
-        version = await self._version(target, tip)
-        lines = version and version.lines_for(lines_within(self._current(target), target.lines))
+        version, current = await self._version(target, tip), self._current(target)
+        lines = version and version.lines_for(check_lines(target.lines, current.name, current.line_count))
         if not version or not lines:
             remark(f"commit {tip[:9]} does not have these lines there: they were written or moved since")
             return []
@@ -113,7 +112,7 @@ class LineHistory:
             version = await self._version(target, commit) if commit else None
         if not document.line_count:
             return Blame(document, range(0), {})
-        lines = lines_within(document, target.lines or range(document.line_count))
+        lines = check_lines(target.lines or range(document.line_count), document.name, document.line_count)
         return Blame(document, lines, await _owners(repository, commit, version, lines) if commit and version else {})
 
     def _current(self, target: FileLines) -> Document:
@@ -132,14 +131,6 @@ class LineHistory:
                 return None
         document = await blob_text(target.repository, blob, path)
         return _Version(path, document, hunks(split_lines(current.text), split_lines(document.text)))
-
-
-def lines_within(document: Document, lines: range) -> range:
-    """A range that starts inside the file, cut at its end."""
-    total = document.line_count
-    if lines.start >= total:
-        raise BadInput(f"{document.name} has {count(total, 'line')}, so there is no line {lines.start + 1}")
-    return range(lines.start, min(lines.stop, total))
 
 
 async def _owners(repository: Repository, commit: str, version: _Version, lines: range) -> dict[int, Commit]:

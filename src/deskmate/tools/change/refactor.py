@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from deskmate.analysis.relations import Relations
-from deskmate.analysis.targets import Targets, check_lines
+from deskmate.analysis.targets import Targets
 from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
@@ -16,7 +16,7 @@ from deskmate.edits.moves import Mover
 from deskmate.edits.rename import Renamer
 from deskmate.lsp.actions import Action
 from deskmate.settings.source import Root
-from deskmate.text.positions import Span
+from deskmate.text.positions import Span, check_lines
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import grouped
 from deskmate.tools.change.report import report

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from deskmate.analysis.targets import Target, Targets, check_lines
+from deskmate.analysis.targets import Target, Targets
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.editor_link.roster import Editors
-from deskmate.text.positions import Span
+from deskmate.text.positions import Span, check_lines
 from deskmate.tools.tool import Arguments, tool
 
 

@@ -7,12 +7,13 @@ from typing import Annotated
 from msgspec import Meta
 
 from deskmate.analysis.navigation import Navigator
-from deskmate.analysis.targets import Target, Targets, check_lines
+from deskmate.analysis.targets import Target, Targets
 from deskmate.base.errors import DeskmateError, Shifted, TooLarge
 from deskmate.documents.store import Store
 from deskmate.settings.source import Root
 from deskmate.sources.formats.images import IMAGE_LIMIT, image_type
 from deskmate.syntax.table import extension_of
+from deskmate.text.positions import check_lines
 from deskmate.text.wording import count, size
 from deskmate.tools.budget import TEXT_BUDGET, paged
 from deskmate.tools.explore.folders import FolderLister

@@ -10,9 +10,9 @@ from deskmate.base.errors import Ambiguous, BadInput, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
+from deskmate.text.positions import check_lines
 from deskmate.text.wording import some
 from deskmate.vcs.file_parts import Declared, FilePart
-from deskmate.vcs.line_history import lines_within
 from deskmate.vcs.repository import Repositories
 from deskmate.vcs.staging import Chosen
 
@@ -49,7 +49,7 @@ class PathChooser:
             if spelling.last is not None and spelling.last < spelling.first:
                 raise BadInput(f"{text} ends before it starts")
             shown, lines = self._store.get(path), range(spelling.first - 1, spelling.last or spelling.first)
-            return FilePart(path, "", lines_within(shown, lines), shown)
+            return FilePart(path, "", check_lines(lines, shown.name, shown.line_count), shown)
         return None
 
     async def _is_file(self, text: str) -> bool:

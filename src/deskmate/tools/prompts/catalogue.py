@@ -12,7 +12,7 @@ from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.tools.prompts.branch import DESCRIBE_PR, REVIEW_CHANGES
 from deskmate.tools.prompts.diagnose import DIAGNOSE
-from deskmate.tools.prompts.prompt import Prompt, PromptTools
+from deskmate.tools.prompts.prompt import CallTool, Prompt, PromptTools
 from deskmate.vcs.repository import Repositories
 from deskmate.vcs.revisions import ref_names
 
@@ -30,7 +30,7 @@ class Prompts:
         tools = PromptTools(self._parts, client, Activity(client.env))
         return [prompt for prompt in PROMPTS if tools.may_use(prompt.tool)]
 
-    async def get(self, name: str, given: Mapping[str, str], client: Client, activity: Activity) -> str:
+    async def get(self, name: str, given: Mapping[str, str], client: Client, call_tool: CallTool) -> str:
         prompt = self._named(name, client)
         known = [parameter.name for parameter in prompt.parameters]
         for key, value in given.items():
@@ -39,7 +39,7 @@ class Prompts:
             if len(value) > _ARGUMENT_LIMIT:
                 raise BadInput(f"`{key}` has at most {_ARGUMENT_LIMIT} characters")
         filled = {key: value for key, value in given.items() if value.strip()}
-        text = await prompt.write(filled, PromptTools(self._parts, client, activity))
+        text = await prompt.write(filled, PromptTools(self._parts, client, Activity(client.env), call_tool))
         return text.encode(errors="replace").decode()
 
     async def complete(self, name: str, argument: str, typed: str, client: Client) -> list[str]:

@@ -76,7 +76,8 @@ class FrameSources:
 
     def _documents(self, frame: Frame, index: FileIndex) -> list[Document]:
         """Where only a file's name matches, the frame's function or source line has to be in that file too."""
-        if frame.path.startswith(self._root.path + "/"):
+        path = os.path.join(self._root.path, frame.path)
+        if frame.path.startswith(self._root.path + "/") or self._tree.is_foreign(os.path.normpath(path)):
             document = self._store.find(frame.path) if "\0" not in frame.path else None
             return [document] if document and document.in_project else []
         names, sure = index.candidates(frame.path)

@@ -14,6 +14,7 @@ from deskmate.tools.runner import Runner
 from deskmate.tools.tool import Answer
 
 T = TypeVar("T")
+CallTool = Callable[[str, dict[str, Any]], Awaitable[Answer]]  # as the client would, so in any worktree
 
 
 class Parameter(NamedTuple):
@@ -31,6 +32,7 @@ class PromptTools:
     parts: Parts
     client: Client
     activity: Activity
+    call_tool: CallTool | None = None  # for writing a prompt
 
     def may_use(self, tool: str) -> bool:
         try:
@@ -40,8 +42,9 @@ class PromptTools:
         return True
 
     async def call(self, tool: str, **arguments: Any) -> Answer:
+        assert self.call_tool
         try:
-            return await self.parts.get(Runner).call(tool, arguments, self.client, Activity(self.activity.env))
+            return await self.call_tool(tool, arguments)
         except TimedOut as error:
             return Answer(str(error), failed=True)
 
