@@ -1,20 +1,16 @@
 """The declarations in a file."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
-from deskmate.syntax.comments import attached_comment_line
-from deskmate.syntax.declarations import CALLABLES, CONTENT, DATA, TYPES, Declaration, qualified_name, walk
+from deskmate.syntax.declarations import CALLABLES, DATA, TYPES, Declaration, qualified_name, walk
 from deskmate.syntax.parsed import prepare
-from deskmate.text.positions import Span
-from deskmate.text.wording import clip
+from deskmate.syntax.signatures import lines_of_declaration, signature_of
 
 __all__ = ["CALLABLES", "DATA", "TYPES", "Outline", "Symbol", "parsed_outlines"]
 
-_HEADER_LIMIT = 3000
 _SIGILS = "#$"  # of a private member in JavaScript, and of a property in PHP
 
 
@@ -58,42 +54,12 @@ class Symbol:
     @cached_property
     def lines(self) -> range:
         """The whole declaration, with its decorators and the comment attached above it."""
-        document = self.document
-        lines = document.lines_of(self.span)
-        start = (self.declaration.statement or self.span).start
-        if start < document.start_of(lines.start):
-            start = self.span.start
-        starts_line = not document.text[document.start_of(lines.start) : start].strip()
-        first = attached_comment_line(document.syntax, document, lines.start) if starts_line else lines.start
-        return range(first, lines.stop)
+        return lines_of_declaration(self.document.syntax, self.document, self.declaration)
 
     @property
     def signature(self) -> str:
         """The declaration up to its body, on one line."""
-        document, line = self.document, self.place.line
-        start = max(self.span.start, document.start_of(line))
-        end = self.declaration.body_start
-        if end is None or end <= start:
-            is_header = self.kind in CALLABLES and document.syntax.language.grammar
-            end = self.span.end if is_header else min(self.span.end, document.start_of(line + 1))
-        text = " ".join(self._without_comments(Span(start, min(end, start + _HEADER_LIMIT))).split())
-        if text.startswith("}"):  # `typedef struct { ... } Name`
-            text = f"{document.line(document.line_of(self.span.start)).strip()} ... {text}"
-        if self.kind == "Section":
-            return clip(text, 200)
-        if self.kind in CONTENT:
-            index = f"{self.name} " if self.kind == "Item" else ""
-            return clip(index + text, 120).rstrip(":{[, ")
-        return clip(re.sub(r"(?<=\() |,? (?=\))", "", text).rstrip(":;{ ").removesuffix(" ="), 200)
-
-    def _without_comments(self, span: Span) -> str:
-        document, pieces, start = self.document, [], span.start
-        if len(document.lines_of(span)) > 1:
-            for comment in document.syntax.captures("regions", span).get("comment", ()):
-                if span.holds(comment.start):
-                    pieces.append(document.masked.text[start : comment.start])
-                    start = comment.end
-        return " ".join([*pieces, document.masked.text[start : span.end]])
+        return signature_of(self.document.syntax, self.document.masked, self.declaration)
 
 
 class Outline:

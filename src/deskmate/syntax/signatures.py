@@ -1,0 +1,53 @@
+"""A declaration's lines, and its header on one line."""
+
+import re
+
+from deskmate.syntax.comments import attached_comment_line
+from deskmate.syntax.declarations import CALLABLES, CONTENT, Declaration
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span, Text
+from deskmate.text.wording import clip
+
+_HEADER_LIMIT = 3000
+_COMMENT_SIGNS = ("#", "/", "--")  # a header without these need not be searched for comments
+
+
+def lines_of_declaration(parsed: Parsed, text: Text, declaration: Declaration) -> range:
+    """With its decorators and the comment attached above it."""
+    lines = text.lines_of(declaration.span)
+    start = (declaration.statement or declaration.span).start
+    if start < text.start_of(lines.start):
+        start = declaration.span.start
+    starts_line = not text.text[text.start_of(lines.start) : start].strip()
+    first = attached_comment_line(parsed, text, lines.start) if starts_line else lines.start
+    return range(first, lines.stop)
+
+
+def signature_of(parsed: Parsed, masked: Text, declaration: Declaration) -> str:
+    """The declaration up to its body."""
+    span, kind = declaration.span, declaration.kind
+    line = masked.line_of(declaration.name_span.start)
+    start = max(span.start, masked.start_of(line))
+    end = declaration.body_start
+    if end is None or end <= start:
+        is_header = kind in CALLABLES and parsed.language.grammar
+        end = span.end if is_header else min(span.end, masked.start_of(line + 1))
+    text = " ".join(_without_comments(parsed, masked, Span(start, min(end, start + _HEADER_LIMIT))).split())
+    if text.startswith("}"):  # `typedef struct { ... } Name`
+        text = f"{masked.line(masked.line_of(span.start)).strip()} ... {text}"
+    if kind == "Section":
+        return clip(text, 200)
+    if kind in CONTENT:
+        index = f"{declaration.name} " if kind == "Item" else ""
+        return clip(index + text, 120).rstrip(":{[, ")
+    return clip(re.sub(r"(?<=\() |,? (?=\))", "", text).rstrip(":;{ ").removesuffix(" ="), 200)
+
+
+def _without_comments(parsed: Parsed, masked: Text, span: Span) -> str:
+    header, pieces, start = masked.slice(span), [], span.start
+    if any(sign in header for sign in _COMMENT_SIGNS) and len(masked.lines_of(span)) > 1:
+        for comment in parsed.captures("regions", span).get("comment", ()):
+            if span.holds(comment.start):
+                pieces.append(masked.text[start : comment.start])
+                start = comment.end
+    return " ".join([*pieces, masked.text[start : span.end]])
