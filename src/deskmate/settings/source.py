@@ -33,6 +33,10 @@ class Root:
         outer = caller_root()
         return (Root(outer) if outer else self).inside(path)
 
+    def absolute(self, name: str) -> str:
+        """The path that `relative` gave this name."""
+        return os.path.join(caller_root() or self.path, name)
+
     def inside(self, path: str) -> str:
         """A path from this root if it is inside, else whole. Unlike `relative`, it is the same for every caller."""
         return "." if path == self.path else path.removeprefix(self.path.rstrip(os.sep) + os.sep)

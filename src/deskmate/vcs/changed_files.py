@@ -113,7 +113,7 @@ class ChangedFiles:
 
     def saved(self, item: ChangedFile) -> str:
         try:
-            return self._store.saved(os.path.join(self._root.path, item.name)).text
+            return self._store.saved(self._root.absolute(item.name)).text
         except UNREADABLE:
             return ""
 

@@ -43,7 +43,7 @@ class ChangedSources:
         hidden = {item.name for section in sections for item in section.items if item.hidden}
         for item in (item for section in sections for item in section.items):
             first[item.name] = first.pop(item.origin or item.name, item)
-        paths = {os.path.join(self._root.path, name): i for name, i in first.items() if not hidden & {name, i.name}}
+        paths = {self._root.absolute(name): i for name, i in first.items() if not hidden & {name, i.name}}
         return {path: item for path, item in paths.items() if self._is_code(path)}
 
     def _is_code(self, path: str) -> bool:

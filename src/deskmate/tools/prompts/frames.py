@@ -17,6 +17,7 @@ from deskmate.settings.source import Root
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.prompts.traces import FileIndex, Frame
 from deskmate.tools.source import source
+from deskmate.wire.worktrees import nested_worktree
 
 _FRAME_LIMIT = 500
 _ROOM = 16000
@@ -76,8 +77,8 @@ class FrameSources:
 
     def _documents(self, frame: Frame, index: FileIndex) -> list[Document]:
         """Where only a file's name matches, the frame's function or source line has to be in that file too."""
-        path = os.path.join(self._root.path, frame.path)
-        if frame.path.startswith(self._root.path + "/") or self._tree.is_foreign(os.path.normpath(path)):
+        path = os.path.normpath(self._root.absolute(frame.path))
+        if frame.path.startswith(self._root.path + "/") or nested_worktree(self._root.path, path):
             document = self._store.find(frame.path) if "\0" not in frame.path else None
             return [document] if document and document.in_project else []
         names, sure = index.candidates(frame.path)
