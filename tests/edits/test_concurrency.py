@@ -1,5 +1,6 @@
 import shutil
 
+import psutil
 import pytest
 
 from tests.support.agent import PATIENCE, RpcError, text_of
@@ -47,3 +48,27 @@ def test_a_git_that_hangs_does_not_hold_other_calls_for_good(desk):
         agent.call("git_write", op="switch", name="other")
     desk.configure()
     assert "one" in agent.call("read", targets=["a.txt"])
+
+
+def test_a_call_that_needs_no_language_server_goes_past_those_that_wait_for_one(own_yard):
+    yard, agent = own_yard, own_yard.agent
+    yard.write({"a.py": "rate = 1\n", "b.py": "from a import rate\n", "c.txt": "old\n"})
+    agent.call("usages", target="a.py#rate")
+    ty = psutil.Process(next(server["pid"] for server in yard.desk.status()["languageServers"] if server["id"] == "ty"))
+    ty.suspend()
+    try:
+        asking = agent.begin("tools/call", name="diagnostics", arguments={"paths": ["b.py"]})
+        agent.call("read", targets=["c.txt"])
+        writing = begin(agent, {"target": "c.txt", "old": "old", "new": "new"})
+        checking = begin(agent, {"target": "a.py", "old": "rate", "new": "fee"})
+        for _ in range(5):
+            assert "rate = 1" in agent.call("read", targets=["a.py#rate"])
+            assert "2 " in agent.call("search", pattern="rate")
+        late = agent.begin("tools/call", name="diagnostics", arguments={"paths": ["a.py"]})
+        assert "a.py" in agent.call("git", op="status")
+        assert not asking.done() and not checking.done()
+    finally:
+        ty.resume()
+    assert "0 errors" in text_of(asking.result(PATIENCE)) and "0 errors" in text_of(late.result(PATIENCE))
+    assert "c.txt:1 saved" in text_of(writing.result(PATIENCE))
+    assert "1 new error" in text_of(checking.result(PATIENCE))

@@ -11,16 +11,32 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 
+class _Stopwatch:
+    """The seconds in which at least one of some waits was going on."""
+
+    def __init__(self) -> None:
+        self._total, self._since, self._open = 0.0, 0.0, 0
+
+    @property
+    def seconds(self) -> float:
+        return self._total + (time.monotonic() - self._since if self._open else 0)
+
+    def count(self, waits: int) -> None:
+        self._total, self._since = self.seconds, time.monotonic()
+        self._open += waits
+
+
 class Activity:
     """What one call has waited for, and the notes for its answer."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self.env = env
         self.waits: list[str] = []
-        self.patience = math.inf  # the seconds that it may spend in named waits
+        self.patience: Callable[[], float] = lambda: math.inf  # the seconds that it may still spend in named waits
         self.committing = False  # it has begun to change things, so it has to run to its end
         self.until_in_time: Callable[[], Awaitable[None]] | None = None  # waits while the deadline has passed
-        self._waited, self._since, self._open = 0.0, 0.0, 0
+        self.interim: Callable[[], object] | None = None  # gives the answer so far, or None if it has none yet
+        self.in_waits, self.in_queue = _Stopwatch(), _Stopwatch()  # the first includes the second
         self.answered_at = 0.0  # when a wait last ended
         self.remarks: list[str] = []
 
@@ -28,24 +44,18 @@ class Activity:
     def waiting_for(self) -> str | None:
         return self.waits[-1] if self.waits else None
 
-    @property
-    def waited(self) -> float:
-        """The seconds so far in which at least one named wait was going on."""
-        return self._waited + (time.monotonic() - self._since if self._open else 0)
-
     def begin_wait(self, what: str) -> None:
-        self._waited, self._since = self.waited, time.monotonic()
-        self._open += 1
+        self.in_waits.count(1)
         self.waits.append(what)
 
     def end_wait(self, what: str) -> None:
         self.waits.remove(what)
         self.answered_at = time.monotonic()
-        self._waited, self._since = self.waited, time.monotonic()
-        self._open -= 1
+        self.in_waits.count(-1)
 
 
 _current: ContextVar[Activity] = ContextVar("activity")
+_server_guard: ContextVar[Callable[[], Awaitable[None]]] = ContextVar("server_guard")
 
 
 @contextmanager
@@ -81,15 +91,54 @@ def waiting(what: str) -> Iterator[None]:
         activity.end_wait(what)
 
 
+@contextmanager
+def queueing() -> Iterator[None]:
+    """A wait for another call. It counts against no deadline, since that call has one of its own."""
+    activity = _current.get(None) or Activity({})
+    with waiting("another call to finish"):
+        activity.in_queue.count(1)
+        try:
+            yield
+        finally:
+            activity.in_queue.count(-1)
+
+
+@contextmanager
+def guarding_servers(guard: Callable[[], Awaitable[None]]) -> Iterator[None]:
+    """Have `guard` awaited before each use of a language server."""
+    token = _server_guard.set(guard)
+    try:
+        yield
+    finally:
+        _server_guard.reset(token)
+
+
+async def before_server_use() -> None:
+    if guard := _server_guard.get(None):
+        await guard()
+
+
+def offer_interim(answer_so_far: Callable[[], object]) -> None:
+    """If the call's time runs out, it gives this in place of an error, and its work goes on."""
+    if activity := _current.get(None):
+        activity.interim = answer_so_far
+
+
 def patience_left() -> float:
     """How many more seconds this call may wait, for work that would rather give up than time the call out."""
     activity = _current.get(None)
-    return activity.patience - activity.waited if activity else math.inf
+    return activity.patience() if activity else math.inf
+
+
+async def until_in_time() -> None:
+    """Waits while the caller has been, or is about to be, told that the call timed out and changed nothing."""
+    activity = _current.get(None)
+    if activity and activity.until_in_time:
+        await activity.until_in_time()
 
 
 async def begin_commit() -> None:
     """From here on the call has no deadline, and goes on even if its client cancels it."""
+    await until_in_time()  # planning need not yield, so no timer may have had the chance
     if activity := _current.get(None):
-        if activity.until_in_time:  # planning need not yield, so no timer may have had the chance
-            await activity.until_in_time()
         activity.committing = True

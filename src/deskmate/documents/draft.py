@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from deskmate.base.activity import waiting
 from deskmate.base.errors import BadInput, NotFound, NotText, Refused, Shifted, TooLarge
 from deskmate.documents import disk
+from deskmate.documents.crossing import is_overtaken
 from deskmate.documents.document import Document
 from deskmate.documents.entries import Entries, Touched, is_respelling
 from deskmate.documents.masked_edits import check_no_masks, check_still_masked, with_secrets
@@ -68,7 +69,9 @@ class Draft:
 
     def check_still(self, path: str) -> None:
         """For positions from a language server, which has seen the file as it was at the barrier."""
-        if path not in self._entries.files and (self._overlays.has_moved_on(path) or self._tree.has_moved_on(path)):
+        if path in self._entries.files:
+            return
+        if is_overtaken(path) or self._overlays.has_moved_on(path) or self._tree.has_moved_on(path):
             raise Shifted(f"{self._name(path)} changed while the edit was planned")
 
     def document(self, given: str) -> Document:

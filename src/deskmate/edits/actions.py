@@ -48,7 +48,7 @@ class Actions:
         if command and dry_run:
             raise Unsupported(f"{action.title} runs a command in {server.spec.id}, so it has no dry run; `undo` works")
         if command:
-            await run_command(draft, server, command, action.arguments, action.document)
+            await self._run(draft, server, command, action.arguments, action.document)
         return await self._editing.apply(draft.plan(), dry_run=dry_run)
 
     async def execute(
@@ -56,8 +56,15 @@ class Actions:
     ) -> tuple[Any, Outcome]:
         """A command's result, and what became of the edits that it asked for. `about` is held open for it."""
         draft = self._editing.draft()
-        result = await run_command(draft, server, command, arguments, about)
+        result = await self._run(draft, server, command, arguments, about)
         return result, await self._editing.apply(draft.plan())
+
+    async def _run(
+        self, draft: Draft, server: LanguageServer, command: str, arguments: list[Any], about: Document | None
+    ) -> Any:
+        """With the servers to itself, so that any edit that one asks for is the command's."""
+        async with self._editing.pretending({}):
+            return await run_command(draft, server, command, arguments, about)
 
     async def _offering(self, capability: str, document: Document) -> list[LanguageServer]:
         """The servers for the language, and then the formatters and fixers that start only for this."""

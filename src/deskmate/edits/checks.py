@@ -69,12 +69,12 @@ class Checker:
         return verdict
 
     async def _add_syntax_errors(self, verdict: CheckResult, shares: list[Share], files: Sequence[FileChange]) -> None:
-        compilers, vouched_for = {spec.id for spec in first_class()}, set[str]()
+        compilers = {spec.id for spec in first_class()}
         for share in shares:
             if share.before and share.after and share.server.spec.id in compilers:
                 unchecked = share.before.unchecked | share.after.unchecked
-                vouched_for.update(change.path for change in share.changes if change.path not in unchecked)
-        syntax = await check_syntax(files, vouched_for)
+                verdict.compiled.update(change.path for change in share.changes if change.path not in unchecked)
+        syntax = await check_syntax(files, verdict.compiled)
         verdict.new = not_among(syntax.new, verdict.new) + verdict.new
         verdict.parsed = bool(syntax.checked)
         verdict.unchecked += (f"{self._root.relative(path)}: {why}" for path, why in syntax.unchecked.items())

@@ -1,27 +1,22 @@
-"""Carrying out a plan, or trying it: check, commit, check again. The caller holds the gate alone."""
+"""Carrying out a plan, or trying it. The caller has its turn at the gate; questions wait only while it writes."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from functools import partial
 
-from deskmate.base.activity import waiting
+from deskmate.base.activity import until_in_time, waiting
 from deskmate.base.errors import DeskmateError
 from deskmate.base.request_context import edit_id
-from deskmate.documents.changes import Changes
 from deskmate.documents.commit import Committer
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import FileChange, Plan
-from deskmate.documents.store import Store
-from deskmate.edits.checks import Checker
-from deskmate.edits.interference import Interference
-from deskmate.edits.shares import Share
+from deskmate.edits.blame import Blame
+from deskmate.edits.pretending import Pretender
 from deskmate.edits.verdict import CheckResult
-from deskmate.lsp.pool import Pool
-from deskmate.sync.barrier import Barrier
+from deskmate.sync.gate import Gate
 
-log = logging.getLogger(__name__)
 _QUICK_TO_COMPARE = 200_000  # characters
 
 
@@ -41,11 +36,9 @@ class Outcome:
 class Editing:
     """What every tool that changes files goes through."""
 
-    def __init__(
-        self, drafts: Drafts, committer: Committer, checker: Checker, barrier: Barrier, store: Store, pool: Pool
-    ) -> None:
-        self._drafts, self._committer, self._checker = drafts, committer, checker
-        self._barrier, self._store, self._pool = barrier, store, pool
+    def __init__(self, drafts: Drafts, committer: Committer, blame: Blame, pretender: Pretender, gate: Gate) -> None:
+        self._drafts, self._committer, self._blame = drafts, committer, blame
+        self._pretender, self._gate = pretender, gate
 
     def draft(self, *, buffer_only: bool = False) -> Draft:
         return self._drafts.new(buffer_only=buffer_only)
@@ -60,15 +53,13 @@ class Editing:
             return outcome
         await _find_hunks(plan.files)
         await self._committer.verify(plan)
-        with Interference(self._barrier, self._store, plan.files) as others:
-            shares = await self._checker.before(plan.files, dry_run=dry_run) if check else []
-            if dry_run:
-                outcome.verdict = await self._try(plan.files, shares)
-            else:
-                outcome.id = edit_id(await self._committer.commit(plan, join_undo=join_undo))
-                if save:
-                    await self._save_buffers(outcome)
-                outcome.verdict = await self._judge(plan.files, shares, others)
+        write = partial(self._write, plan, outcome, save=save, join_undo=join_undo)
+        if check and dry_run:
+            outcome.verdict = await self._blame.of_trying(plan.files)
+        elif check:
+            outcome.verdict = await self._blame.of_making(plan.files, write)
+        elif not dry_run:
+            await write()
         self._review_buffers(outcome)
         return outcome
 
@@ -76,16 +67,16 @@ class Editing:
         """Have the editor write a modified buffer. False if there is none."""
         return await self._committer.save(path)
 
-    @asynccontextmanager
-    async def pretending(self, texts: Mapping[str, str]) -> AsyncIterator[None]:
-        """Show the language servers these texts, and afterwards the real ones again."""
-        changes = Changes(buffers=set(texts))
-        try:
-            with self._store.pretending(texts):
-                await self._pool.sync(changes)
-                yield
-        finally:
-            await self._pool.sync(changes)
+    def pretending(self, texts: Mapping[str, str]) -> AbstractAsyncContextManager[None]:
+        """Show the language servers these texts, and keep other calls from them meanwhile."""
+        return self._pretender.showing(texts)
+
+    async def _write(self, plan: Plan, outcome: Outcome, *, save: bool, join_undo: bool) -> None:
+        await until_in_time()
+        async with self._gate.writing():
+            outcome.id = edit_id(await self._committer.commit(plan, join_undo=join_undo))
+            if save:
+                await self._save_buffers(outcome)
 
     async def _save_buffers(self, outcome: Outcome) -> None:
         for path in list(outcome.unsaved):
@@ -105,32 +96,6 @@ class Editing:
                 outcome.unsaved.remove(file.path)
             elif any(buffer.autosaves for buffer in buffers):
                 outcome.autosaving.append(file.path)
-
-    async def _judge(self, files: Sequence[FileChange], shares: list[Share], others: Interference) -> CheckResult:
-        """The edit has been made, and the answer has to say so whatever becomes of the check."""
-        try:
-            await self._barrier.cross()
-            verdict = await self._checker.after(shares, files, dry_run=False)
-            if (verdict.new or verdict.fixed) and await others.happened():
-                return others.attribute(verdict, await self._try_undoing(others))
-            return verdict
-        except Exception:
-            log.exception("the check after an edit failed")
-            return CheckResult(unchecked=["the whole project: the check failed; call `diagnostics`"])
-
-    async def _try_undoing(self, others: Interference) -> CheckResult | None:
-        undoing = others.undoing()
-        return await self._try(undoing, await self._checker.before(undoing, dry_run=True)) if undoing else None
-
-    async def _try(self, files: Sequence[FileChange], shares: list[Share]) -> CheckResult:
-        changes = [change for share in shares if share.pending for change in share.changes]
-        removed = {file.old_path: "" for file in changes if file.old_path and file.old_path != file.new_path}
-        texts = removed | {file.new_path: file.after for file in changes if file.new_path and file.after is not None}
-        async with self.pretending(texts):
-            verdict = await self._checker.after(shares, files, dry_run=True)
-        if any(file.old_path != file.new_path for file in changes):
-            verdict.unchecked.append("imports of files that come or go, since the server still sees the disk as it is")
-        return verdict
 
 
 async def _find_hunks(files: Sequence[FileChange]) -> None:

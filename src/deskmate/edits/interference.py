@@ -38,6 +38,13 @@ class Interference:
         self._theirs |= {file.path for file in self._files if self._text_now(file) != file.after}
         return bool(self._theirs) or self._libraries
 
+    def may_explain(self, verdict: CheckResult) -> bool:
+        """For a dry run: whether the servers have been told of a change that may have swayed it."""
+        self._theirs = set(filter(language_by_name, self._changed))
+        if any(file.path in self._changed for file in self._files):  # its text has replaced the pretended one
+            return True
+        return bool((self._theirs or self._libraries) and (verdict.new or verdict.fixed))
+
     def undoing(self) -> list[FileChange] | None:
         """What would take the edit alone out of the files as they are now. None if it is entangled with theirs."""
         changes = []

@@ -20,6 +20,8 @@ class CheckResult:
     old: int = 0
     checked: bool = False  # whether any language server had a say
     parsed: bool = False  # whether the parser had one
+    compiled: set[str] = field(default_factory=set)  # the files whose syntax a compiler has checked
+    is_nearby: bool = False  # whether `old` counts only the files that the edit can reach
     unchecked: list[str] = field(default_factory=list)  # what was left out, and why
 
     def set_aside(self, words: set[str], files: Sequence[FileChange]) -> list[Problem]:

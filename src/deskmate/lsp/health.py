@@ -1,8 +1,9 @@
 """Signs of life from a language server's processes."""
 
+import asyncio
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from deskmate.lsp.session import Session
@@ -14,6 +15,7 @@ _STILL_SECONDS = 2.0
 _STILL_INDEXING_SECONDS = 60.0
 _SPINNING_SECONDS = 120.0
 _AT_WORK = 0.05  # seconds of processor time
+_SAMPLE_SECONDS = 0.5
 
 
 def _family(pid: int) -> Iterator["psutil.Process"]:
@@ -34,6 +36,17 @@ def usage(pid: int) -> tuple[int, float]:
             memory += process.memory_info().rss
             seconds += sum(process.cpu_times()[:4])
     return memory, seconds
+
+
+async def are_computing(pids: Collection[int]) -> bool:
+    def seconds() -> float:
+        return sum(usage(pid)[1] for pid in pids)
+
+    if not pids:
+        return False
+    before = await asyncio.to_thread(seconds)
+    await asyncio.sleep(_SAMPLE_SECONDS)
+    return await asyncio.to_thread(seconds) - before > _AT_WORK / 2
 
 
 class HangDetector:

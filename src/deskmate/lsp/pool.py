@@ -8,6 +8,7 @@ from deskmate.base.signal import Signal
 from deskmate.base.tasks import gather
 from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
+from deskmate.lsp.health import are_computing
 from deskmate.lsp.launch import Launcher
 from deskmate.lsp.launch_context import marked_folders
 from deskmate.lsp.registry import specs
@@ -85,6 +86,10 @@ class Pool:
         for failure in failures:
             remark(f"one of the servers for {document.language} is left out: {failure}")
         return able
+
+    async def is_computing(self) -> bool:
+        """Whether any server is at work. It takes a moment to tell."""
+        return await are_computing([server.session.connection.pid for server in self.servers if server.session])
 
     def review(self) -> None:
         """Stop the servers that trust, or a change to a file that nobody watches, has put out of date."""

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextvars import Context
 from typing import Any, TypeVar
 
-from deskmate.base.activity import caller_env, remark, waiting
+from deskmate.base.activity import before_server_use, caller_env, remark, waiting
 from deskmate.base.errors import DeskmateError, Rejected, ServerFailed, Shifted
 from deskmate.base.signal import Signal
 from deskmate.base.tasks import Background
@@ -93,6 +93,7 @@ class LanguageServer:
 
     async def ready(self) -> Session:
         """The running session, once it has stopped indexing."""
+        await before_server_use()
         self._last_used = time.monotonic()
         if not self._retired and not self._starting:
             # It serves everyone, so it takes nothing from this call: not its rights, nor a dry run's text.

@@ -1,27 +1,18 @@
 """After it, every write and keystroke that came before is in the store and the language servers."""
 
 import asyncio
-from contextvars import ContextVar
-from dataclasses import dataclass, field
 from weakref import WeakSet
 
 from deskmate.base.activity import caller_env, remark, waiting
 from deskmate.base.request_context import sees_editor, shared_context
 from deskmate.base.signal import Signal
 from deskmate.documents.changes import Changes
+from deskmate.documents.crossing import Crossing, is_overtaken, own_crossing
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.tree import Tree
 from deskmate.index.finder import Finder
 from deskmate.lsp.environments.current import PythonEnvironment
 from deskmate.lsp.pool import Pool
-
-
-@dataclass(eq=False)
-class _Crossing:
-    """One catch-up, kept for as long as a call rests on it."""
-
-    silent: list[str]  # the editors that did not answer it
-    overtaken: set[str] = field(default_factory=set)  # the paths that later ones found changed
 
 
 class Barrier:
@@ -32,9 +23,8 @@ class Barrier:
     ) -> None:
         self._tree, self._overlays, self._pool, self._environment = tree, overlays, pool, environment
         self._turn = asyncio.Lock()
-        self._next: asyncio.Task[_Crossing] | None = None
-        self._crossings: WeakSet[_Crossing] = WeakSet()
-        self._own: ContextVar[_Crossing | None] = ContextVar("crossing", default=None)
+        self._next: asyncio.Task[Crossing] | None = None
+        self._crossings: WeakSet[Crossing] = WeakSet()
         self.generation = 0  # the same number means the same workspace
         self.changed: Signal[[Changes]] = Signal()
         self.changed.connect(finder.notice)
@@ -45,20 +35,19 @@ class Barrier:
         self._next = self._next or asyncio.create_task(self._catch_up(), context=shared_context())
         with waiting("the latest changes to the workspace"):
             crossing = await asyncio.shield(self._next)
-        self._own.set(crossing)
+        own_crossing.set(crossing)
         for name in crossing.silent if sees_editor() else ():
             remark(f"{name} is not answering (at a prompt, or suspended); this uses the last text that it sent")
 
     def has_moved_on(self, path: str) -> bool:
         """Whether a file has changed since this call crossed. Other calls may have caught up with that already."""
-        own = self._own.get()
-        return bool(own and path in own.overtaken) or self._overlays.has_moved_on(path) or self._tree.has_moved_on(path)
+        return is_overtaken(path) or self._overlays.has_moved_on(path) or self._tree.has_moved_on(path)
 
-    async def _catch_up(self) -> _Crossing:
+    async def _catch_up(self) -> Crossing:
         async with self._turn:
             self._next = None
             buffers = await self._overlays.flush()
-            crossing = _Crossing([editor.name for editor in self._overlays.editors if not editor.responsive])
+            crossing = Crossing([editor.name for editor in self._overlays.editors if not editor.responsive])
             self._overtake(buffers)
             changes = await self._tree.catch_up()
             self._overtake(changes.paths)

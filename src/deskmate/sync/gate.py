@@ -1,69 +1,95 @@
-"""Many questions at once, or one change."""
+"""Keeping calls apart: no question sees half an edit or a dry run's text, and no change overtakes another.
 
-import asyncio
-import time
-from collections import deque
+There are three locks, always taken in this order:
+
+- the turn, which a change holds from its plan to its check, and which no question needs;
+- the servers, shared by the questions that have asked a language server, and held alone to write or to pretend;
+- the files, shared by all other questions, and held alone to write.
+
+A writer waits for the slow questions while it holds only the first two, so the quick ones go past it.
+"""
+
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
-from deskmate.base.activity import waiting
-from deskmate.base.errors import TimedOut
+from deskmate.base.activity import guarding_servers
+from deskmate.base.errors import Shifted
 from deskmate.base.signal import Signal
 from deskmate.settings.source import Config
+from deskmate.sync.lock import SharedLock, Ticket
 
 
 class Gate:
-    """A readers-writer lock, first come first served. No question sees half an edit, or a dry run's text."""
+    """Many questions at once, beside one change that keeps them out only while it writes."""
 
     def __init__(self, config: Config) -> None:
-        self._config = config
-        self._moved = 0.0  # when the queue last let a call in
-        self._inside = 0
-        self._alone = False
-        self._queue: deque[tuple[bool, asyncio.Future[None]]] = deque()
         self.contested: Signal[[]] = Signal()  # a change wants in, or a call has to wait: unwanted work should give way
+        self._turn, self.servers, self.files = (SharedLock(config, self.contested) for _ in range(3))
+        self.writes = 0  # how many have begun
 
     @property
     def has_queue(self) -> bool:
-        return bool(self._queue)
+        return self._turn.has_queue or self.servers.has_queue or self.files.has_queue
 
     @asynccontextmanager
-    async def enter(self, *, alone: bool) -> AsyncIterator[None]:
-        turn = asyncio.get_running_loop().create_future()
-        self._queue.append((alone, turn))
-        self._admit()
-        if alone or not turn.done():
-            self.contested.emit()
+    async def asking(self, *, can_restart: bool) -> AsyncIterator["Admission"]:
+        """For a question. If it `can_restart`, a write that overtakes it ends it with `Shifted`."""
+        admission = Admission(self, can_restart)
         try:
-            with waiting("another call to finish"):
-                await self._wait(turn)
-            yield
+            await admission.renew()
+            with guarding_servers(admission.reach_servers):
+                yield admission
         finally:
-            if turn.done() and not turn.cancelled():
-                self._inside -= 1
-            turn.cancel()
-            self._admit()
+            admission.close()
 
-    async def _wait(self, turn: asyncio.Future[None]) -> None:
-        """As long as the queue moves. No call may stay longer than a change and the check after it can take."""
-        mcp = self._config.current.mcp
-        limit = 2 * mcp.read_timeout + mcp.timeout if mcp.read_timeout and mcp.timeout else 0
-        while not turn.done():
-            left = self._moved + limit / 1000 - time.monotonic()
-            if limit and left <= 0:
-                raise TimedOut(
-                    f"timed out waiting for another call, which has held the workspace for over {limit} ms. "
-                    "Nothing was changed. If this lasts, the user can run `deskmate restart`."
-                )
-            await asyncio.wait([turn], timeout=left if limit else None)
+    def changing(self) -> AbstractAsyncContextManager[None]:
+        """For a change, from its plan to its check."""
+        return self._turn.alone()
 
-    def _admit(self) -> None:
-        while self._queue:
-            alone, turn = self._queue[0]
-            if not turn.cancelled():
-                if self._inside and (alone or self._alone):
-                    return
-                self._inside += 1
-                self._alone, self._moved = alone, time.monotonic()
-                turn.set_result(None)
-            self._queue.popleft()
+    def pretending(self) -> AbstractAsyncContextManager[None]:
+        """Within `changing`: no question is put to a language server meanwhile."""
+        return self.servers.alone()
+
+    @asynccontextmanager
+    async def writing(self) -> AsyncIterator[None]:
+        """Within `changing`: no question is under way meanwhile."""
+        async with self.servers.alone(), self.files.alone():
+            self.writes += 1
+            yield
+
+
+class Admission:
+    """One question's place in the gate. It shares the files, and trades them for the servers when it first asks one."""
+
+    def __init__(self, gate: Gate, can_restart: bool) -> None:
+        self._gate, self._can_restart = gate, can_restart
+        self._lock = gate.files
+        self._ticket: Ticket | None = self._lock.request(alone=False)
+        self._writes = gate.writes
+
+    @property
+    def is_overtaken(self) -> bool:
+        """Whether a change was written while it waited for the servers, so that what it read before is outdated."""
+        return self._writes != self._gate.writes
+
+    async def renew(self) -> None:
+        """Before its work begins, or begins again."""
+        if self._ticket:
+            await self._lock.wait(self._ticket)
+        self._writes = self._gate.writes
+
+    async def reach_servers(self) -> None:
+        if not self._ticket:  # a task that has outlived the question
+            return
+        if self._lock is self._gate.files:
+            files_ticket = self._ticket
+            self._lock, self._ticket = self._gate.servers, self._gate.servers.request(alone=False)
+            self._gate.files.release(files_ticket)
+        await self._lock.wait(self._ticket)
+        if self._can_restart and self._ticket and self.is_overtaken:
+            raise Shifted("another agent's edit came first")
+
+    def close(self) -> None:
+        if self._ticket:
+            self._lock.release(self._ticket)
+        self._ticket = None

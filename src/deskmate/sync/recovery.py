@@ -59,7 +59,7 @@ class Recovery:
             await asyncio.wait([self._work])
 
     async def _settle(self) -> None:
-        async with self._gate.enter(alone=True):
+        async with self._gate.changing(), self._gate.writing():
             await self._await_editors()
             for number, changes in sorted(self._journal.unsettled.items(), reverse=True):
                 left = [self._root.relative(c.path) for c in changes if not await self._rollback.take_back(number, c)]

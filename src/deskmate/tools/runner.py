@@ -18,7 +18,7 @@ from deskmate.documents.journal import Journal
 from deskmate.settings.access import Client
 from deskmate.settings.source import Config, Root
 from deskmate.sync.barrier import Barrier
-from deskmate.sync.gate import Gate
+from deskmate.sync.gate import Admission, Gate
 from deskmate.sync.recovery import Recovery
 from deskmate.tools.caller import CatchUp, ToolCaller
 from deskmate.tools.catalogue import Catalogue
@@ -89,14 +89,14 @@ class Runner:
     @asynccontextmanager
     async def settled(self) -> AsyncIterator[None]:
         """For work that is no call, or a part of a long one: the workspace is fresh, and no edit is half made."""
-        async with self._gate.enter(alone=False):
+        async with self._gate.asking(can_restart=False):
             await self._barrier.cross()
             yield
 
     @asynccontextmanager
     async def exclusive(self) -> AsyncIterator[CatchUp]:
         """For the part of a long call that rewrites files. What it gives crosses the barrier, as late as is useful."""
-        async with self._gate.enter(alone=True):
+        async with self._gate.changing(), self._gate.writing():
             yield self._barrier.cross
 
     async def _guarded(self, tool: Tool, work: Callable[[], Awaitable[T]], activity: Activity, key: Hashable) -> T:
@@ -114,26 +114,43 @@ class Runner:
             attempt.hand_over(activity)
 
     def _begin(self, tool: Tool, work: Callable[[], Awaitable[T]], activity: Activity) -> Attempt:
-        """Time spent in the queue for the gate counts against no deadline: each call ahead has one of its own."""
         changes, settings = tool.kind == CallKind.CHANGE, self._config.current
         attempt = Attempt(Deadline(tool.name, settings.mcp, activity, changes=changes), settings)
 
         async def inside() -> T:
-            async with self._gate.enter(alone=changes):
-                attempt.deadline.start()
-                return await self._fresh(work, attempt)
+            attempt.deadline.start()
+            if changes:
+                async with self._gate.changing():
+                    return await self._fresh(work, attempt)
+            async with self._gate.asking(can_restart=True) as admission:
+                return await self._asked(work, attempt, admission)
 
         attempt.task = asyncio.create_task(inside())
         attempt.task.add_done_callback(lambda task: task.cancelled() or task.exception())
         return attempt
 
-    async def _fresh(self, work: Callable[[], Awaitable[T]], attempt: Attempt) -> T:
+    async def _asked(self, work: Callable[[], Awaitable[T]], attempt: Attempt, admission: Admission) -> T:
+        """A question that a write overtook starts again, also if it took no notice. That can happen only once."""
+        try:
+            answer = await self._fresh(work, attempt, admission)
+            if not admission.is_overtaken:
+                return answer
+        except DeskmateError:
+            if not admission.is_overtaken:
+                raise
+        attempt.deadline.activity.remarks.clear()
+        await admission.renew()
+        return await self._fresh(work, attempt, admission)
+
+    async def _fresh(self, work: Callable[[], Awaitable[T]], attempt: Attempt, admission: Admission | None = None) -> T:
         for _ in range(_ATTEMPTS):
             await self._barrier.cross()
             attempt.generation = self._barrier.generation
             try:
                 return await work()
             except Shifted as error:
+                if admission and admission.is_overtaken:
+                    raise
                 reason = error
         raise Shifted(f"{reason}; ask again when the files are still")
 

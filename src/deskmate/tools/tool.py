@@ -39,7 +39,7 @@ class CallKind(Enum):
     """What the catalogue does around a call."""
 
     QUERY = auto()  # crosses the barrier, runs beside other queries, and has `mcp.readTimeout`
-    CHANGE = auto()  # crosses the barrier, runs alone, and has `mcp.timeout`
+    CHANGE = auto()  # crosses the barrier, takes turns with other changes, and has `mcp.timeout`
     LONG = auto()  # crosses the barrier, and is then as OUTSIDE
     OUTSIDE = auto()  # neither holds up other calls nor has a deadline, so it must keep one of its own
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from deskmate.base.activity import Activity
 from deskmate.base.request_context import RequestContext, current_request
+from deskmate.lsp.pool import Pool
 from deskmate.settings.model import Settings
 from deskmate.settings.source import Config
 from deskmate.sync.barrier import Barrier
@@ -44,8 +45,8 @@ class Attempt:
 class UnfinishedCalls:
     """Such work goes on only while it is in nobody's way, and is used only if nothing has changed since it began."""
 
-    def __init__(self, config: Config, barrier: Barrier, gate: Gate) -> None:
-        self._config, self._barrier, self._gate = config, barrier, gate
+    def __init__(self, config: Config, barrier: Barrier, gate: Gate, pool: Pool) -> None:
+        self._config, self._barrier, self._gate, self._pool = config, barrier, gate, pool
         self._kept: dict[Hashable, Attempt] = {}
         gate.contested.connect(self._drop_all)
 
@@ -53,9 +54,13 @@ class UnfinishedCalls:
         """The result, within the deadline. `key` is equal for the same call by the same caller, if it may be kept."""
         kept = False
         try:
-            return await attempt.deadline.keep(attempt.task)
+            return await attempt.deadline.keep(attempt.task, self._pool.is_computing)
         except Overdue as error:
-            kept = key is not None and error.at_work and attempt.generation is not None
+            interim = attempt.deadline.activity.interim
+            so_far = interim() if interim else None
+            kept = key is not None and (error.at_work or so_far is not None) and attempt.generation is not None
+            if so_far is not None:
+                return so_far
             advice = "Ask again: the same call goes on from the work done." if kept else "Ask again shortly."
             raise Overdue(f"{error} {advice}", at_work=error.at_work) from None
         finally:
