@@ -89,8 +89,9 @@ def test_a_move_that_needs_another_folder_on_the_path_says_so(yard):
 
 
 def test_an_import_that_leads_to_no_file_but_ends_alike_is_left(yard):
-    yard.write(APP | {"use.py": "import lib.app.cli\nimport other.app.cli\n"})
-    assert left(yard.refactor("app/cli.py", move_to="app/shell.py")) == ["use.py:1"]
+    yard.write(APP | {"use.py": "import lib.app.cli\nimport other.app.cli\nlib.cli.main()\n"})
+    yard.write({"app/__init__.py": 'ROW = {"cli": 1}\n'})
+    assert left(yard.refactor("app/cli.py", move_to="app/shell.py")) == ["use.py:1", "use.py:3"]
 
 
 def test_a_module_cannot_leave_a_package_whose_loading_would_then_fail(yard):

@@ -25,6 +25,7 @@ _FROM = re.compile(r"""from[ \t]+([\w.]+)[ \t]+import[ \t]+(?:[\w \t,]*|\([\w\s,
 _REST_OF_STATEMENT = re.compile(r"[\w \t,]*\)?")
 _COMPUTED = re.compile(r"""\.(?:\{|%s|["']\s*\+)""")
 _ESCAPED = re.compile(r"(?:\w+(\\+\.))+\Z")
+_LOADERS = ("import_module", "__import__", "__getattr__", "lazy", "sys.modules")
 _REACH = 400
 
 
@@ -115,7 +116,8 @@ class TextReferences:
         if text[span.start : span.end] != moved.stem or not is_quoted(text, span):
             return None
         follows_package = text[max(0, span.start - _REACH) : span.start - 1].rstrip()
-        if key_of(self._path) != moved.parent and not follows_package.endswith(f"{os.path.basename(moved.parent)},"):
+        is_table = key_of(self._path) == moved.parent and any(word in text for word in _LOADERS)
+        if not is_table and not follows_package.endswith(f"{os.path.basename(moved.parent)},"):
             return None
         if moved.is_shadowed or any(export.span == span for export in read_exports(self._source).listed):
             return None

@@ -145,6 +145,7 @@ class PythonReferences(ReferenceFinder):
             edits = ImportRewriter(moved, source, path, names, lends).edits(imports_only=is_simple)
             yield from (Reference(*edit) for edit in edits)
             yield from self._unresolved(names.imports, path)
+            yield from () if is_simple else self._undeclared(names)
             yield from self._changed_roots(names.imports, path)
         if self._circle and names and path in self.move.files:
             yield Reference(Span(0, 0), None, Certainty.LIKELY, self._circle)
@@ -157,6 +158,14 @@ class PythonReferences(ReferenceFinder):
             in_text = TextReferences(moved, source, path)
             yield from () if is_simple else in_text.of_name()
             yield from in_text.computed() if names else ()
+
+    def _undeclared(self, names: NamesInFile) -> Iterator[Reference]:
+        """`other.till`, where the project's module `other` gets that member at run time."""
+        moved = self._moved
+        for member in names.identifiers(moved.stem) if moved.old_key != moved.new_key else ():
+            chain = names.module_chain(member)
+            if chain and not moved.before.has(chain[-1][1], moved.stem) and moved.before.is_package(chain[-1][1]):
+                yield Reference(member.span, None, Certainty.LIKELY, "may reach it under another name")
 
     def _changed_roots(self, imports: list[Import], path: str) -> Iterator[Reference]:
         """Where the new names work only if another folder than before is on `sys.path`."""
