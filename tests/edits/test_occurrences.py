@@ -63,6 +63,13 @@ CASES = {
             "c.py": 'OPTIONS = {"??": 1}\n',
         },
     ),
+    "a mapping has keys that the function would refuse": (
+        "a.py:1#old",
+        {
+            "a.py": 'def f(@@, b=0, c=0): ...\nfor o in [{"??": 1, "b": 2, "c": 3}]:\n    f(**o)\n'
+            'print({"old": 1, "y": 2, "z": 3})\n'
+        },
+    ),
     "a keyword after a bracket in a string": (
         "a.py:2#old",
         {"a.py": 'class A:\n    def total(self, step, @@): ...\ndef go(obj):\n    obj.total("step 1)", ??=2)\n'},

@@ -74,6 +74,7 @@ class Mention:
     receiver: Span | None = None  # the last name in what a member is asked of
     call: Call | None = None  # of a keyword
     flow: Flow = _UNKNOWN_FLOW  # of a string key
+    other_keys: tuple[str, ...] = ()  # beside a key, in a literal
     use: Use = Use.NONE
     alias: Span | None = None  # the name that an import gives it
     module: str = ""  # the one that it is taken from, if the syntax says

@@ -110,7 +110,8 @@ class KeywordVerdicts:
             if reach and mention.flow.calls:
                 return _verdict(place, reach, "a key that may be passed as this keyword")
             if mention.flow.escapes and await self._is_spread_from(document):
-                return unconfirmed(place, "a string that may be passed as this keyword")
+                doubt = unconfirmed if self._would_take(mention.other_keys) else suspect
+                return doubt(place, "a string that may be passed as this keyword")
             is_public = not any(name.startswith("_") for name in self._names if not self._classes)
             if mention.flow.escapes and is_public and Use.SPREAD in self._uses:
                 return suspect(place, "a string that may be passed as this keyword")
@@ -123,6 +124,16 @@ class KeywordVerdicts:
             return suspect(place, "in a string")
         suspicion = Suspicion.PROSE if is_code or subject.is_distinctive else Suspicion.NONE
         return Occurrence(place, Verdict.TEXT, "in prose", suspicion)
+
+    def _would_take(self, keys: tuple[str, ...]) -> bool:
+        """False for a mapping with several keys that no function on the way has a parameter for."""
+        shapes = ((place, type_at(place)) for place in self._classes)
+        constructors = [
+            Place(place.document, shape.constructor) for place, shape in shapes if shape and shape.constructor
+        ]
+        wrappers = [place for place, reach in self._functions.items() if reach]
+        signatures = filter(None, map(signature_at, (*self._subject.family.owners, *constructors, *wrappers)))
+        return len(set(keys).difference(*(each.keywords for each in signatures))) < 2 if len(keys) > 2 else True
 
     async def _is_spread_from(self, document: Document) -> bool:
         """Whether a mapping in this file may be spread into a call of the function."""
@@ -148,7 +159,8 @@ class KeywordVerdicts:
 
     async def _along(self, document: Document, flow: Flow, stack: tuple[Place, ...], *, can_ask: bool) -> Reach:
         reaches = {await self._through(document, call, stack, can_ask=can_ask) for call in flow.calls}
-        if flow.escapes and (Reach.YES in reaches or (stack and Use.SPREAD in self._uses)):
+        may_be_spread = stack and any(use.document.path == document.path for use in self._uses.get(Use.SPREAD, ()))
+        if flow.escapes and (Reach.YES in reaches or may_be_spread):
             return Reach.MAYBE
         return Reach.MAYBE if len(reaches) > 1 else next(iter(reaches), Reach.NO)
 
@@ -165,6 +177,7 @@ class KeywordVerdicts:
             return Reach.MAYBE if is_named else Reach.NO
         callee = Place(document, call.span)
         targets = await self._lookups.related("definition", callee) if call.name else []
+        targets = [declared for target in targets for declared in _before_decoration(target)]
         is_indirect = any(not signature_at(target) and not type_at(target) for target in targets)
         if is_indirect and all(target.document.in_project for target in targets):
             held = await self._lookups.related("typeDefinition", callee)
@@ -173,7 +186,7 @@ class KeywordVerdicts:
             is_declared = any(self._has_keyword(target) for target in targets)
             return Reach.MAYBE if is_named and not is_declared and self._may_pass_on(call) else Reach.NO
         if not targets:
-            return Reach.MAYBE if is_named or (guess and await self._may_be_anything(call, stack)) else Reach.NO
+            return Reach.MAYBE if is_named or (guess and await self._may_be_anything(callee, call, stack)) else Reach.NO
         reach = max([await self._into(target, stack) for target in targets])
         if is_indirect and self._classes.intersection(targets) and (self._is_repeated or not reach):
             return Reach.MAYBE
@@ -196,14 +209,20 @@ class KeywordVerdicts:
         signature = signature_at(function)
         return bool(signature and self._subject.name in signature.keywords)
 
-    async def _may_be_anything(self, call: Call, stack: tuple[Place, ...]) -> bool:
+    async def _may_be_anything(self, callee: Place, call: Call, stack: tuple[Place, ...]) -> bool:
         """A variable may hold the function. An unknown object's member is one of the project's, or a library's."""
         if not call.is_member:
             return True
+        receiver = mention_at(callee).receiver
+        is_object = bool(receiver and _is_plain_local(Place(callee.document, receiver)))
         for document in await self._lookups.documents(call.name):
             for mention in mentions_in(document, call.name).values():
                 place = Place(document, mention.span)
-                if not mention.binds or mention.role is Role.IMPORT or (mention.scope and not mention.owner):
+                if (
+                    not mention.binds
+                    or mention.role is Role.IMPORT
+                    or (not mention.owner and (mention.scope or is_object))
+                ):
                     continue
                 if not (signature_at(place) or type_at(place)) or await self._into(place, stack):
                     return True
@@ -244,6 +263,25 @@ class KeywordVerdicts:
 
 
 _UNTELLING = frozenset(("__init__", "__new__", "__call__"))
+
+
+def _is_plain_local(place: Place) -> bool:
+    """A variable that a function assigns or loops with, as it hardly would with a module."""
+    ours = mention_at(place)
+    same = [each for each in mentions_in(place.document, place.text).values() if each.scope == ours.scope]
+    return bool(ours.scope) and not any(each.module or each.is_parameter for each in same)
+
+
+def _before_decoration(target: Place) -> list[Place]:
+    """The class or function, for the assignment in `Till = decorate(Till)`."""
+    if not target.document.in_project or signature_at(target) or type_at(target):
+        return [target]
+    ours = mention_at(target)
+    if not ours.binds or ours.is_parameter:
+        return [target]
+    same = (each for each in mentions_in(target.document, target.text).values() if each.path == ours.path)
+    places = (Place(target.document, each.span) for each in same)
+    return [place for place in places if signature_at(place) or type_at(place)] or [target]
 
 
 def _spreads_import(document: Document, binding: str) -> bool:

@@ -20,6 +20,7 @@ _TAKING_NAMES = ("attrgetter", "methodcaller", "patch", "setattr", "delattr", "i
 _COMPUTED_LOOKUP = re.compile(
     r"""(?<![.\w])(?:get|has|set|del)attr\([^,]+,\s*[^\s"']|(?:globals\(\)|__dict__|vars\(\w*\))(?:\[|\.get\()[^"']"""
 )
+_KEYS = 40
 _LABELS = ("id", "ids", "reason")  # keywords of pytest's
 _EXPECTING = ("raises", "warns", "fnmatch_lines", "deprecated_call")
 
@@ -81,6 +82,8 @@ def _place_whole(mention: Mention, path: Path, at: int) -> None:
         is_namespace = path[-4].kind == "argument_list" and callee_name(path[-5]) in ("type", "new_class")
         if not is_namespace:
             mention.role, mention.flow = Role.STRING_KEY, mapping_flow(path[-3])
+            keys = (pair.children[0] for pair in path[-3].children[:_KEYS] if pair.kind == "pair")
+            mention.other_keys = tuple(key.text.strip("\"'") for key in keys if key.kind == "string")
     elif parent.kind == "comparison_operator" and (sign := string.next) and sign.kind in ("in", "not in"):
         container = parent.children[-1]
         if container.kind in ("identifier", "attribute") and not _is_expected(path):
