@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, unconfirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, unconfirmed
 from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.places import Place
 from deskmate.analysis.targets import Target
@@ -78,6 +78,10 @@ def _check_unused(target: Target, ledger: Ledger, hits: list[Occurrence], shift:
     own = [place for place in members if not mention_at(place).is_assignment and place not in required]
     declarations = {moved for place in own if (moved := shift.place(place))}
     uses = [hit for hit in hits if hit.verdict in (Verdict.CONFIRMED, Verdict.UNCONFIRMED)]
+    if subject.is_compound:  # as in a string of code
+        uses += [
+            hit for hit in hits if hit.suspicion is Suspicion.STRING and hit.is_counted and _is_evaluated(hit.place)
+        ]
     if uses := sorted((hit for hit in uses if hit.place not in declarations), key=lambda hit: hit.place.key):
         lines = dict.fromkeys(f"{shift.label(hit.place)} {excerpt(hit.place)}" for hit in uses)
         state = "is still used" if any(hit.verdict is Verdict.CONFIRMED for hit in uses) else "may still be used"
@@ -87,6 +91,10 @@ def _check_unused(target: Target, ledger: Ledger, hits: list[Occurrence], shift:
         )
     stubs = [unconfirmed(p, "a stub still declares it") for p in declarations if subject.rules.is_stub(p.document.path)]
     return stubs + [hit for hit in hits if hit.verdict is Verdict.TEXT]
+
+
+def _is_evaluated(place: Place) -> bool:
+    return place.before().endswith(".") or place.after(1) == "("
 
 
 class _Shift:
