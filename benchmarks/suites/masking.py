@@ -1,8 +1,6 @@
 """False hits of masks and of secret file names, on real projects that hold no secret, and the cost of a scan."""
 
 import os
-import subprocess
-import sys
 import tempfile
 import time
 import zipfile
@@ -12,7 +10,7 @@ from benchmarks.measuring import Figure
 from deskmate.masking import find_secrets
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
-from tests.support.corpus import CACHE
+from tests.support.corpus import wheel
 
 PROJECTS = {"Django": "django==5.2.7", "Home Assistant": "homeassistant==2026.2.3"}
 
@@ -22,7 +20,7 @@ def measure():
         root = Root(f"{home}/project")
         policy = PathPolicy(root, Config(root))
         for name, requirement in PROJECTS.items():
-            with zipfile.ZipFile(_wheel(requirement)) as archive:
+            with zipfile.ZipFile(wheel(requirement)) as archive:
                 files = archive.namelist()
                 denied = [file for file in files if policy.denial(f"{root.path}/{file}")]
                 masks, characters, seconds = 0, 0, 0.0
@@ -34,11 +32,3 @@ def measure():
             yield Figure(f"Masks in {name}", f"{masks} in {characters / 1e6:.0f} MB", "", "", "0", not masks)
             yield Figure(f"Denied files in {name}", f"{len(denied)} of {len(files)}", "", "", "0", not denied)
             yield Figure(f"Scanning 30 KB of {name}", f"{seconds / characters * 3e7:.2f} ms", "", "", "", True)
-
-
-def _wheel(requirement):
-    wheel = CACHE / f"{requirement.replace('==', '-')}-py3-none-any.whl"
-    if not wheel.exists():
-        options = ["-q", "--no-deps", "--only-binary", ":all:", "--python-version", "3.13.9", "-d", CACHE]
-        subprocess.run([sys.executable, "-m", "pip", "download", *options, requirement], check=True)
-    return wheel

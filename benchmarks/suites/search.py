@@ -1,10 +1,10 @@
-"""`search` and `usages` on Home Assistant, 47,000 files, beside bare ripgrep and ty. A file changes before each call."""
+"""`search` and `usages` on Home Assistant beside bare ripgrep and ty. A file changes before each call."""
 
 import re
 import subprocess
 import time
 
-from benchmarks.bare_lsp import BareLsp
+from benchmarks.bare_lsp import BareServer
 from benchmarks.measuring import Figure, at_least, at_most, changer, medians, megabytes, ms, rss
 from deskmate.base.processes import shipped_program
 from tests.support.corpus import unpack_home_assistant
@@ -67,6 +67,22 @@ def searches(trial):
     extra = ours - trivial
     yield Figure(
         "`search` with a glob of a few files", ms(ours), ms(trivial), f"+{ms(extra)}", "< +10 ms", extra < 0.01
+    )
+
+
+def usages(trial):
+    with BareServer(trial.desk) as bare:
+        position = bare.position(DECLARING, f"def {NAME}", NAME)
+
+        def references():
+            bare.changed(trial.desk.root / CHANGED)
+            return bare.references(position)
+
+        ask = trial.asking(f"{len(references())} confirmed", "usages", target=NAME)
+        ours, theirs = medians(ask, references, rounds=ROUNDS, before=trial.change)
+    met = ours <= 3 * theirs + 0.005
+    return Figure(
+        "`usages` of a name with a few uses", ms(ours), ms(theirs), f"{ours / theirs:.2f}×", "≤ 3× + 5 ms", met
     )
 
 

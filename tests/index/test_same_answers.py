@@ -52,7 +52,7 @@ class Pair:
     def text(self, name):
         pick = self.random.choice
         declaration = {"py": "def {}(): pass\n", "ts": "function {}() {{}}\n", "md": "# {}\n"}.get(name[-2:], "{}\n")
-        words = "".join(pick([*WORDS, TOKEN]) + pick(GAPS) for _ in range(self.random.randrange(8)))
+        words = "".join(pick([*WORDS, TOKEN]) + pick(GAPS) for _ in range(self.random.randrange(20)))
         return pick(["", "", "# coding: latin-1\n"]) + declaration.format(pick(WORDS)) + words
 
     def content(self, name):
@@ -78,7 +78,7 @@ class Pair:
             self.desk.git(*self.random.choice([("add", "-f"), ("rm", "-qf", "--cached", "--ignore-unmatch")]), name)
         elif kind == 9:
             self.configure(self.random.sample(["gen", "**/a.py", "src/b.ts"], self.random.randrange(2)))
-        elif not name.startswith("gen") and not name.endswith(("a.py", "b.ts")) or kind == 10:
+        else:
             self.type_in(name)
 
     def type_in(self, name):

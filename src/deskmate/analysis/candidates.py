@@ -2,33 +2,34 @@
 
 import asyncio
 import os
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
-from deskmate.analysis.declaring_words import DeclaringWords
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
-from deskmate.index.finder import Finder
+from deskmate.index.finder import Finder, Query
+from deskmate.index.tables import DeclarationTable
 from deskmate.lsp.pool import Pool
 from deskmate.settings.source import Root
-from deskmate.syntax.table import all_languages, language_for
+from deskmate.syntax.table import LanguageEntry, all_languages, language_for
 from deskmate.text.wording import some
 from deskmate.text.words import WORD, occurrences
 
 _LARGE = 50  # files in one language, from which on a language with a fifth as many is a stray
-_SAMPLE = 100
+_SAMPLE = 2000  # lines
+_FEW = 20  # files that it is quicker to read than to search
+_LETTERS = r"[\w\x80-\xff]*"
 _LOADED_AT_ONCE = 50
 
 
 class Candidates:
-    """Chooses files by a text search, so that few have to be parsed."""
+    """Chooses files by the index or a text search, so that few have to be parsed."""
 
-    def __init__(
-        self, project: ProjectFiles, store: Store, pool: Pool, finder: Finder, words: DeclaringWords, root: Root
-    ) -> None:
+    def __init__(self, project: ProjectFiles, store: Store, pool: Pool, finder: Finder, root: Root) -> None:
         self._tree, self._policy, self._store = project.tree, project.policy, store
-        self._pool, self._finder, self._words, self._root = pool, finder, words, root
+        self._pool, self._finder, self._project, self._root = pool, finder, project, root
 
     def all_languages(self) -> set[str]:
         """Those that have outlines, from a grammar or from a server."""
@@ -55,7 +56,9 @@ class Candidates:
         """At least the files that declare a name."""
         name = name.rstrip("=")  # a Ruby setter
         documents, _ = await self._load(await self._search(name, languages, whole=True))
-        return [document for document in documents if any(occurrences(document.text, name))]
+        documents = [document for document in documents if any(occurrences(document.text, name))]
+        await self._finder.index.spare_parsing(documents)
+        return documents
 
     async def with_fragment(
         self, fragment: str, languages: Collection[str], wanted: Callable[[str], bool]
@@ -64,6 +67,7 @@ class Candidates:
         longest = max(fragment.split(), key=len, default=fragment)  # a name's blanks may differ from the text's
         documents, unread = await self._load(filter(wanted, await self._search(longest, languages, whole=False)))
         documents = [document for document in documents if longest in document.text.lower()]
+        await self._finder.index.spare_parsing(documents)
         names = [self._root.relative(path) for path in unread]
         return documents, [f"{some(names, 3)}: too large, or not text"] if names else []
 
@@ -71,21 +75,32 @@ class Candidates:
         """For suggestions: some of the words that hold a fragment in any case, and may be declared."""
         words: set[str] = set()
         for language in map(language_for, languages):
-            if language.may_declare and self._tree.count_in([language.id]) > _SAMPLE:
-                words |= await self._words.words_with(fragment, language)
-                continue
-            paths = await self._search(fragment, [language.id], whole=False)
-            for document in (await self._load(sorted(paths)[:_SAMPLE]))[0]:
-                words.update(word for word in set(document.word.findall(document.text)) if fragment in word.lower())
-                await asyncio.sleep(0)
-        return words
+            if paths := self._tree.files_in([language.id]):
+                query = _declaring_lines(fragment, language, whole=False)
+                lines = (await self._finder.lines(query, paths.__contains__, 0, _SAMPLE)).page
+                words.update(language.word.findall("\n".join(line.text for line in lines)))
+        return {word for word in words if fragment in word.lower()}
 
     async def _search(self, text: str, languages: Collection[str], *, whole: bool) -> set[str]:
         is_plain = text.isascii() and WORD.fullmatch(text)
-        hinted = [name for name in languages if is_plain and language_for(name).may_declare]
-        searches = [self._finder.containing(text, set(languages).difference(hinted), ignore_case=not whole)]
-        searches += (self._words.files_with(text, language_for(name), whole=whole) for name in hinted)
+        code = {name for name in languages if is_plain and DeclarationTable().covers(language_for(name))}
+        others = set(languages) - code
+        searches = [self._search_code(text, code, whole), self._finder.containing(text, others, ignore_case=not whole)]
         return set[str]().union(*await gather(searches))
+
+    async def _search_code(self, word: str, languages: set[str], whole: bool) -> set[str]:
+        paths = self._tree.files_in(languages) - self._tree.links.keys()
+        found, unknown = await self._finder.index.declaring(word, paths, whole=whole)
+        found.update(path for path in self._project.unsaved() if self._tree.language_of(path) in languages)
+        if len(unknown) <= _FEW and all(self._policy.denial(path) or self._store.find(path) for path in unknown):
+            return found | unknown
+        by_query: defaultdict[Query, set[str]] = defaultdict(set)
+        for name in languages:
+            by_query[_declaring_lines(word, language_for(name), whole=whole)].add(name)
+        for query, alike in by_query.items():
+            matching = self._finder.containing(query.pattern, alike, regex=query.regex, ignore_case=query.ignore_case)
+            found |= unknown & await matching
+        return found
 
     async def _load(self, paths: Iterable[str]) -> tuple[list[Document], list[str]]:
         documents, unread = [], []
@@ -97,3 +112,11 @@ class Candidates:
             if number % _LOADED_AT_ONCE == 0:
                 await asyncio.sleep(0)
         return documents, unread
+
+
+def _declaring_lines(text: str, language: LanguageEntry, *, whole: bool) -> Query:
+    """It matches at least the lines that declare a name, or one that holds a fragment in any case."""
+    if not (language.may_declare and text.isascii() and WORD.fullmatch(text)):
+        return Query(text, ignore_case=not whole)
+    name = text if whole else f"{_LETTERS}(?i:{text}){_LETTERS}"
+    return Query("(?-u)" + language.may_declare.replace("NAME", name), regex=True)

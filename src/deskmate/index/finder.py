@@ -192,7 +192,7 @@ class Finder:
     async def _search_disk(self, query: Query, languages: Collection[str]) -> set[str]:
         paths = self._tree.files_in(languages) - self._tree.links.keys()
         options = query.options()
-        if (among := await self._candidates(query)) is not None:
+        if paths and (among := await self._candidates(query)) is not None:
             paths &= among
         found = await self._rg.matching(options, paths)
         return found if query.pattern.isascii() else found | await self._rg.not_plain(paths)

@@ -5,14 +5,17 @@ import contextlib
 import logging
 import os
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import TypeVar
+
+from msgspec import DecodeError
 
 from deskmate.base.tasks import Background, in_turns
 from deskmate.base.worker import Workers
 from deskmate.documents.changes import Changes
 from deskmate.documents.disk import size_of
+from deskmate.documents.document import Document
 from deskmate.documents.project import ProjectFiles
 from deskmate.index import builder, schema
 from deskmate.index.builder import Indexed, IndexSite
@@ -75,15 +78,19 @@ class ProjectIndex:
         paths = self._files.paths_of(found) | self._files.without_words() | self._buffered
         return paths if len(paths) <= limit else None
 
-    async def declaring(self, word: str, paths: Collection[str], *, whole: bool) -> tuple[set[str], set[str]] | None:
+    async def declaring(self, word: str, paths: set[str], *, whole: bool) -> tuple[set[str], set[str]]:
         """Of these source files, those that declare a name which is or holds a word, and those that it cannot judge."""
-        if len(self._files.unparsed) > len(paths) / 2:
-            return None
-        found = await self.read(partial(DeclarationTable.files_with, word=word, whole=whole))
-        if found is None:
-            return None
-        unknown = self._files.without_words().union(self._files.unparsed, self._buffered).intersection(paths)
-        return self._files.paths_of(found).intersection(paths), unknown
+        answer = await self.read(partial(DeclarationTable.files_with, word=word, whole=whole))
+        if answer is None:
+            return set(), paths
+        found, unknown = map(self._files.paths_of, answer)
+        return found & paths, unknown.union(self._files.without_words(), self._files.unparsed, self._buffered) & paths
+
+    async def spare_parsing(self, documents: Iterable[Document]) -> None:
+        """Give them their declarations, where it has those."""
+        wanting = (document for document in documents if not document.syntax.has_declarations)
+        if sources := {file: document.syntax for document in wanting if (file := self.id_of(document.path))}:
+            await self.read(partial(DeclarationTable.restore, sources=sources))
 
     async def read(self, query: Callable[[sqlite3.Connection], T]) -> T | None:
         """Run a query off the event loop. None if the index is not ready. Look its ids up before the next `await`."""
@@ -163,7 +170,7 @@ class ProjectIndex:
         async with self._turn:
             try:
                 found = await asyncio.to_thread(query, self._database) if self._database else None
-            except sqlite3.Error as error:
+            except (sqlite3.Error, DecodeError) as error:
                 self._fail(error)
                 self._wake()
             return None if self._reopen else found

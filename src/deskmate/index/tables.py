@@ -1,17 +1,21 @@
 """The tables that are filled from a file's parse."""
 
 import re
+from collections.abc import Mapping
 from sqlite3 import Connection
 from typing import Any
 
 from deskmate.languages.imports import Import
 from deskmate.languages.registry import rules_for
-from deskmate.syntax.declarations import qualified_name, walk
+from deskmate.masking.masks import MASK, SHORT_MASK
+from deskmate.syntax.declarations import pack, unpack, walk
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import LanguageEntry
-from deskmate.text.positions import Span, Text
+from deskmate.text.positions import Span
+from deskmate.wire.home import digest
 
 _SIGNS_AROUND = re.compile(r"\A\W+|\W+\Z")
+_ANY_NAME = "*"
 _NOWHERE = Span(0, 0)
 
 
@@ -35,39 +39,48 @@ class Table:
 
 
 class DeclarationTable(Table):
-    """Every declaration in code. `key` is its name in lower case, without a sign such as `$` or `?` around it."""
+    """Each source file's declarations whole, and their names in lower case without a sign such as `$` around them."""
 
     schema = """
-        CREATE TABLE declarations (file INTEGER, key TEXT, qualified TEXT, kind TEXT, line INTEGER, depth INTEGER);
-        CREATE INDEX declarations_by_file ON declarations (file);
-        CREATE INDEX declarations_by_key ON declarations (key, file);
+        CREATE TABLE outlines (file INTEGER PRIMARY KEY, text_digest TEXT, declarations BLOB);
+        CREATE TABLE declared (name TEXT, file INTEGER, PRIMARY KEY (name, file)) WITHOUT ROWID;
+        CREATE INDEX declared_by_file ON declared (file);
     """
 
-    def rows(self, source: Parsed, name: str) -> list[tuple[str, str, str, int, int]]:
-        text, separator = Text(source.text), source.language.separator
-        return [
-            (
-                _SIGNS_AROUND.sub("", each.name.lower()),
-                qualified_name(each.path, separator),
-                each.kind,
-                text.line_of(each.name_span.start),
-                len(each.path) - 1,
-            )
-            for each in walk(source.declarations)
-        ]
+    def rows(self, source: Parsed, name: str) -> tuple[set[str], str, bytes]:
+        names = {_SIGNS_AROUND.sub("", each.name.lower()) for each in walk(source.declarations)}
+        if source.refusal or MASK.search(source.text) or SHORT_MASK in source.text:  # the real text may parse otherwise
+            return {_ANY_NAME}, "", b""
+        return names, _digest_of(source), pack(source.declarations)
 
-    def insert(self, database: Connection, file: int, rows: list[tuple[str, str, str, int, int]]) -> None:
-        database.executemany(f"INSERT INTO declarations VALUES ({file}, ?, ?, ?, ?, ?)", rows)
+    def insert(self, database: Connection, file: int, rows: tuple[set[str], str, bytes]) -> None:
+        names, text_digest, declarations = rows
+        database.executemany("INSERT INTO declared VALUES (?, ?)", ((name, file) for name in names))
+        database.execute("INSERT INTO outlines VALUES (?, ?, ?)", (file, text_digest, declarations))
 
     def delete(self, database: Connection, file: int) -> None:
-        database.execute("DELETE FROM declarations WHERE file = ?", (file,))
+        database.execute("DELETE FROM declared WHERE file = ?", (file,))
+        database.execute("DELETE FROM outlines WHERE file = ?", (file,))
 
     @staticmethod
-    def files_with(database: Connection, word: str, *, whole: bool) -> list[int]:
-        """Those that declare a name which is this word, or holds it, in any case."""
-        condition = "key = ?" if whole else "instr(key, ?)"
-        found = database.execute(f"SELECT DISTINCT file FROM declarations WHERE {condition}", (word.lower(),))
-        return [file for (file,) in found]
+    def files_with(database: Connection, word: str, *, whole: bool) -> tuple[list[int], list[int]]:
+        """Those that declare a name which is this word or holds it, in any case; and those whose names are unknown."""
+        exact = "SELECT file FROM declared WHERE name = ?"
+        query = exact if whole else "SELECT file FROM declared WHERE instr(name, ?)"
+        found, unknown = database.execute(query, (word.lower(),)), database.execute(exact, (_ANY_NAME,))
+        return [file for (file,) in found], [file for (file,) in unknown]
+
+    @staticmethod
+    def restore(database: Connection, sources: Mapping[int, Parsed]) -> None:
+        """Give each its declarations, if they were taken from the same text."""
+        query = "SELECT declarations FROM outlines WHERE file = ? AND text_digest = ?"
+        for file, source in sources.items():
+            for (packed,) in database.execute(query, (file, _digest_of(source))).fetchall():
+                source.declarations = unpack(packed)
+
+
+def _digest_of(source: Parsed) -> str:
+    return digest(source.text.encode(errors="replace"))
 
 
 ImportRow = tuple[str, str, str, bool, bool, bool, bool]

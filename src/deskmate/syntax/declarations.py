@@ -3,12 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from msgspec import msgpack
+
 from deskmate.text.positions import Span
 
 CALLABLES = ("Method", "Function", "Constructor")
 TYPES = ("Class", "Interface", "Struct", "Enum")
 DATA = ("Variable", "Constant", "Field", "Property")
 CONTENT = ("Section", "Key", "Item")  # parts of prose and data, which code does not name
+_UNPACKER = msgpack.Decoder(
+    list[tuple[int | None, tuple[str, ...], str, Span, Span, int | None, bool, bool, bool, Span | None]]
+)
 
 
 @dataclass(eq=False, slots=True)
@@ -39,6 +44,30 @@ def walk(declarations: list[Declaration]) -> Iterator[Declaration]:
         declaration = pending.pop()
         yield declaration
         pending += reversed(declaration.children)
+
+
+def pack(declarations: list[Declaration]) -> bytes:
+    """For storage. Each refers to its parent by number."""
+    numbers = {each: number for number, each in enumerate(walk(declarations))}
+    return msgpack.encode(
+        [
+            (
+                numbers[each.parent] if each.parent else None,
+                *(each.path, each.kind, each.name_span, each.span, each.body_start),
+                *(each.is_local, each.is_secondary, each.extends, each.statement),
+            )
+            for each in numbers
+        ]
+    )
+
+
+def unpack(packed: bytes) -> list[Declaration]:
+    every, top = list[Declaration](), list[Declaration]()
+    for row in _UNPACKER.decode(packed):
+        parent = None if row[0] is None else every[row[0]]
+        every.append(Declaration(*row[1:], parent))
+        (parent.children if parent else top).append(every[-1])
+    return top
 
 
 def qualified_name(path: Sequence[str], separator: str) -> str:

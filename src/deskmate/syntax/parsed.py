@@ -47,6 +47,17 @@ class Parsed:
             self._declarations = recovered_declarations(self.tree) if self.tree else []
         return self._declarations
 
+    @declarations.setter
+    def declarations(self, stored: list[Declaration]) -> None:
+        """From an earlier parse of the same text. Those that were given out already stay."""
+        if self._declarations is None:
+            self._declarations = stored
+
+    @property
+    def has_declarations(self) -> bool:
+        """Whether they are at hand without parsing."""
+        return self._is_prepared(declarations=True)
+
     @property
     def errors(self) -> list[ParseError]:
         return find_errors(self.tree) if self.tree else []
