@@ -17,7 +17,8 @@ class Outcome(Enum):
     SILENT = "broke in silence"
     WARNED = "broke after a `left:` line or a reported error"
     DONE = "succeeded on the first call"
-    ASKED = "asked"
+    NEEDED = "asked, and `skip` then broke it"
+    ASKED = "asked otherwise"
     RIGHTLY_REFUSED = "refused rightly"
     REFUSED = "refused otherwise"
 
@@ -67,6 +68,8 @@ def _trial(project, desk, peer, number, change, original, baseline):
     if reply.failed or not changed:
         refusal = Outcome.RIGHTLY_REFUSED if change.refusable else Outcome.REFUSED
         outcome, unrestored = Outcome.ASKED if reply.asks else refusal, changed
+        if reply.asks and not changed and _skipping_breaks(project, desk, peer, change, original, baseline):
+            outcome = Outcome.NEEDED
     else:
         project.forget(desk, changed)
         run = project.test(desk)
@@ -84,6 +87,17 @@ def _trial(project, desk, peer, number, change, original, baseline):
         again = project.test(desk)
         assert again.passed, f"{project.name}'s tests are unsteady: they fail with no change:\n{again.output}"
     return Trial(project.name, number, change, outcome, answer, reply.warns, output, unrestored)
+
+
+def _skipping_breaks(project, desk, peer, change, original, baseline):
+    """Whether a question was needed, as far as the tests can tell."""
+    peer.make(change._replace(arguments=change.arguments | {"unconfirmed": "skip"}))
+    changed = differences(original, snapshot(desk.root))
+    project.forget(desk, changed)
+    run = project.test(desk)
+    restore(desk.root, original)
+    project.forget(desk, changed)
+    return not run.passed or run.tally != baseline.tally
 
 
 def snapshot(root):

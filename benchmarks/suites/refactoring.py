@@ -19,6 +19,8 @@ def measure():
         for side in (ours, theirs)
     ]
     yield _figure("Renames that succeeded on the first call", Outcome.DONE, *renames, "≥ 85%", lambda p: p >= 0.85)
+    needless = [[trial for trial in side if trial.outcome is not Outcome.NEEDED] for side in renames]
+    yield _figure("The same, less questions that were needed", Outcome.DONE, *needless, "≥ 85%", lambda p: p >= 0.85)
     unrestored = sum(bool(trial.unrestored) for trial in ours)
     yield Figure("Undos that left a byte changed", str(unrestored), "", "", "0", not unrestored)
 

@@ -110,7 +110,8 @@ class KeywordVerdicts:
             if reach and mention.flow.calls:
                 return _verdict(place, reach, "a key that may be passed as this keyword")
             if mention.flow.escapes and await self._is_spread_from(document):
-                doubt = unconfirmed if self._would_take(mention.other_keys) else suspect
+                is_key = mention.role is Role.STRING_KEY or subject.is_compound
+                doubt = unconfirmed if is_key and self._would_take(mention.other_keys) else suspect
                 return doubt(place, "a string that may be passed as this keyword")
             is_public = not any(name.startswith("_") for name in self._names if not self._classes)
             if mention.flow.escapes and is_public and Use.SPREAD in self._uses:

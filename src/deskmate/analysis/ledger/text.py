@@ -143,7 +143,7 @@ class TextVerdicts:
         subject, definition = self._subject, self._subject.definition
         is_field = subject.is_keyed or (subject.is_record and subject.is_compound)
         is_field |= definition.is_field and subject.is_compound and not place.document.syntax.language.is_code
-        if is_field or (subject.kind is Kind.GLOBAL and definition.is_type):
+        if is_field or (subject.kind is Kind.GLOBAL and definition.is_type and (mention.quoted or subject.is_compound)):
             return unconfirmed(place, "a key that may stand for it")
         if subject.kind is Kind.GLOBAL and "__getattr__" in place.document.text and not mention.flow.calls:
             return unconfirmed(place, "a key in a module that looks names up")
