@@ -229,6 +229,10 @@ CASES = {
         "a.py#old",
         {"a.py": "class @@: ...\n", "test_a.py": 'def test_a(x):\n    assert repr(x) == "<?? object>", "an old one"\n'},
     ),
+    "a file of doctests": (
+        "a.py#old",
+        {"a.py": "def @@(): ...\n", "tests/usage.md": "The old way:\n\n    >>> from a import @@\n    >>> @@()\n"},
+    ),
     "a template": (
         "A.old",
         {"a.py": 'class A:\n    @@ = 1\n"{0.??}".format(A())\n', "page.html": "<p>old {{ a.?? }}</p>\n"},

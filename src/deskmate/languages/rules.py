@@ -76,6 +76,10 @@ class LanguageRules:
         """One for each occurrence of the whole word. The source may be a guest's."""
         return [self.mention(source, span) for span in occurrences(source.text, name, None, source.language.word)]
 
+    def is_guest(self, name: str, text: str) -> bool:
+        """Whether a file of another kind, by its path from the root, holds code of this language that is run."""
+        return False
+
     def mention(self, source: Parsed, span: Span) -> Mention:
         return plain_mention(source, span)
 

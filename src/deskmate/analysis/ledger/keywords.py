@@ -213,7 +213,7 @@ class KeywordVerdicts:
     async def _may_be_anything(self, callee: Place, call: Call, stack: tuple[Place, ...]) -> bool:
         """A variable may hold the function. An unknown object's member is one of the project's, or a library's."""
         if not call.is_member:
-            return True
+            return bool(call.name or not call.arguments)  # `wrap(other)(key=1)` calls the other
         receiver = mention_at(callee).receiver
         is_object = bool(receiver and _is_plain_local(Place(callee.document, receiver)))
         for document in await self._lookups.documents(call.name):

@@ -40,7 +40,8 @@ class Verdicts:
         if self._keywords:
             await self._keywords.survey()
         guests = subject.place.document.syntax.language.guests
-        sources = [document for document in documents if document.language in (*self._lookups.languages, *guests)]
+        kinds = {*self._lookups.languages, *guests}
+        sources = [each for each in documents if each.language in kinds or subject.rules.is_guest(each.name, each.text)]
         unsettled = [document for document in sources if self._needs_reading(document)]
         await read_mentions(unsettled, subject.name, subject.rules)
         for document in unsettled:

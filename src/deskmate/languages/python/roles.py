@@ -61,12 +61,19 @@ def mentions_in(source: Parsed, name: str) -> list[Mention]:
 
 
 def notebook_mentions(text: str, name: str) -> list[Mention]:
-    """What is not in a code cell is prose. An escape such as `\\t` may join a name to a letter, so there may be more
-    of these than whole words."""
-    excerpt = code_cells(text)
-    found = {span: Mention(span, Role.COMMENT if excerpt else Role.CODE) for span in occurrences(text, name)}
-    if excerpt:
-        found |= {mention.span: mention for mention in _embedded(excerpt, name, Span(0, len(text)))}
+    """An escape such as `\\t` may join a name to a letter, so there may be more of these than whole words."""
+    if excerpt := code_cells(text):
+        return _in_prose(text, excerpt, name)
+    return [Mention(span, Role.CODE) for span in occurrences(text, name)]
+
+
+def doctest_mentions(text: str, name: str) -> list[Mention]:
+    return _in_prose(text, doctest_in(text, Span(0, len(text))), name)
+
+
+def _in_prose(text: str, excerpt: Excerpt, name: str) -> list[Mention]:
+    found = {span: Mention(span, Role.COMMENT) for span in occurrences(text, name)}
+    found |= {mention.span: mention for mention in _embedded(excerpt, name, Span(0, len(text)))}
     return sorted(found.values(), key=lambda mention: mention.span)
 
 

@@ -18,6 +18,8 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 
+_CYTHON = ("pyx", "pxd", "pxi")
+
 
 class PythonRules(LanguageRules):
     """Python, with its stubs."""
@@ -55,8 +57,15 @@ class PythonRules(LanguageRules):
     def mentions(self, source: Parsed, name: str) -> list[Mention]:
         if source.language.id == "ipynb":
             return roles.notebook_mentions(source.text, name)
+        if source.language.id not in _CYTHON and source.language.family != "python":
+            return roles.doctest_mentions(source.text, name)
         parsed = source if source.language.family == "python" else Parsed(source.text, "python")
         return roles.mentions_in(parsed, name) if parsed.tree else super().mentions(source, name)
+
+    def is_guest(self, name: str, text: str) -> bool:
+        """A document of doctests among the tests."""
+        is_test = any(part.startswith("test") for part in name.split(os.sep))
+        return is_test and name.endswith((".md", ".rst", ".txt")) and ">>> " in text
 
     def definition(self, source: Parsed, mention: Mention) -> Definition:
         return definitions.definition_of(source, mention) if source.tree else Definition(Kind.OTHER)

@@ -178,7 +178,8 @@ def _may_be_looked_up(source: Parsed, path: Path, at: int) -> bool:
         return True
     while path[at].kind in (*_GROUPS, "pair", "dictionary"):
         at -= 1
-    assigned = _assigned_name(path, at).rpartition(".")[2]
+    is_setting = at == len(path) - 2 and _is_in_class_body(path, at)  # a class's own value, such as a label
+    assigned = "" if is_setting else _assigned_name(path, at).rpartition(".")[2]
     return any(
         (scope.holds(path[-1].start) and (not callee or path[at - 2].kind == "decorator" or callee == "param"))
         or (assigned and any(occurrences(source.text, assigned, scope)))
