@@ -41,13 +41,13 @@ class Listing:
             parts = [""]
         lists = [
             [path for path, name in zip(self._paths, self._lowered, strict=True) if part in name]
-            for part in _shortest({part.lower() for part in parts})
+            for part in _shortest({part.lower().replace(os.sep, "/") for part in parts})
         ]
         lists += ([path] for path in self._project.unsaved() if path not in self._project.tree.project)
         return lists[0] if len(lists) == 1 else sorted({path for paths in lists for path in paths})
 
     def _lower(self, path: str) -> str:
-        return path[self._start :].lower()
+        return path[self._start :].lower().replace(os.sep, "/")
 
 
 def _shortest(parts: set[str]) -> list[str]:

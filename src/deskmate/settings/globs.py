@@ -11,7 +11,8 @@ from deskmate.settings.glob_syntax import FLAGS, compile_globs
 from deskmate.settings.source import Root
 from deskmate.wire.roots import within
 
-_ABSOLUTE, _RELATIVE = -1, 0
+_ABSOLUTE, _RELATIVE, _LAST_NAME = -1, 0, 1
+_NAMES = 4096
 
 
 class _Rules:
@@ -24,11 +25,16 @@ class _Rules:
             simple = tail != pattern and "**" not in tail and not re.search(r"\{[^}]*/", tail)
             key = tail.count("/") + 1 if simple else _ABSOLUTE if os.path.isabs(pattern) else _RELATIVE
             groups.setdefault(key, []).append(tail if simple else pattern)
-        self._groups = [(key, compile_globs(group, flags)) for key, group in groups.items()]
+        self._groups = [(key, compile_globs(group, flags)) for key, group in groups.items() if key != _LAST_NAME]
+        last_name = compile_globs(groups.get(_LAST_NAME, ()), flags)
+        self._matches_name = lru_cache(_NAMES)(lambda name: bool(last_name.match(name)))
 
     def match(self, path: str, relative: str) -> bool:
+        names = relative.split("/")
+        if self._matches_name(names[-1]):
+            return True
         for key, regex in self._groups:
-            text = path if key == _ABSOLUTE else relative if key == _RELATIVE else "/".join(relative.split("/")[-key:])
+            text = path if key == _ABSOLUTE else relative if key == _RELATIVE else "/".join(names[-key:])
             if regex.match(text):
                 return True
         return False
@@ -91,12 +97,18 @@ class FileFilter:
         forms = [start + spelling + end for spelling in spellings for end in ("", "/**")]
         flags = FLAGS | (glob.IGNORECASE if ignore_case else glob.CASE)
         self._regex = _compiled(tuple(forms), flags)
+        tail = rest.removeprefix("**/")
+        is_anywhere = bool(start or tail != rest) and "/" not in tail and pattern != "."
+        self._last_name = _compiled((tail,) if is_anywhere else (), flags)  # several times quicker, where it suffices
         # Text that the name of every file which matches has, in some case.
         self.name_part = "" if self._negated or pattern == "." else _longest_literal(rest)
 
     def match(self, *names: str) -> bool:
         """Several names are those of one file, from different folders."""
-        return any(self._regex.match(name.replace(os.sep, "/")) for name in names) != self._negated
+        for name in names:
+            if self._last_name.match(name.rpartition(os.sep)[2]) or self._regex.match(name.replace(os.sep, "/")):
+                return not self._negated
+        return self._negated
 
 
 _compiled = lru_cache(256)(compile_globs)
@@ -105,4 +117,4 @@ _compiled = lru_cache(256)(compile_globs)
 def _longest_literal(pattern: str) -> str:
     """Of what stands before the first class, braces or escape, and after the last."""
     pieces = re.split(r"[\[\]{}\\]", pattern)
-    return max(re.split(r"[*?/]", f"{pieces[0]}/{pieces[-1]}"), key=len)
+    return max((text.strip("/") for text in re.split(r"[*?]|//", f"{pieces[0]}*{pieces[-1]}")), key=len)

@@ -5,6 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from deskmate.base.errors import BadInput, Denied
+from deskmate.base.links import resolved
 from deskmate.base.request_context import caller_root, current_request, sees_editor
 from deskmate.base.signal import Signal
 from deskmate.settings.backups import originals
@@ -25,7 +26,8 @@ class PathPolicy:
     def __init__(self, root: Root, config: Config) -> None:
         self._root = root
         self._config = config
-        self._own = (home.home(), os.path.realpath(home.run_folder()))
+        self._own = (os.path.join(home.home(), ""), os.path.join(os.path.realpath(home.run_folder()), ""))
+        self._settings_file = home.settings_file()
         self._dependencies: set[str] = set()
         self.open_in_editors: Counter[str] = Counter()
         self.changed: Signal[[]] = Signal()  # other paths may be denied now
@@ -70,7 +72,7 @@ class PathPolicy:
         return self._denials(path)
 
     def _denial(self, path: str) -> str | None:
-        if any(within(path, folder) for folder in self._own):
+        if (path + os.sep).startswith(self._own):
             return "it is deskmate's own data"
         if next((root for root in self._team_roots if within(path, root)), self._root.path) != self._root.path:
             return "it is in the root of another team token"
@@ -92,9 +94,9 @@ class PathPolicy:
         """The resolved path, if it may be written."""
         real = self._record(given, writing=True)
         names = {os.path.basename(real).lower(), os.path.basename(self.absolute(given)).lower()}
-        if PROJECT_FILE in names or real == os.path.realpath(os.path.join(self._root.path, PROJECT_FILE)):
+        if PROJECT_FILE in names or _leads_to(os.path.join(self._root.path, PROJECT_FILE), real):
             raise Denied(f"{PROJECT_FILE} sets the limits for tools, so no tool may change it; ask the user")
-        if real == os.path.realpath(home.settings_file()):
+        if _leads_to(self._settings_file, real):
             raise Denied("that is deskmate's settings file, which no tool may change; ask the user")
         return real
 
@@ -124,13 +126,20 @@ class PathPolicy:
 
     def _check(self, given: str, also: set[str]) -> str:
         path = self.absolute(given)
-        real = os.path.realpath(path)
-        shown = self._root.relative(path)
+        real = resolved(path)
         if reason := self.denial(path) or (real != path and self.denial(real)):
-            raise Denied(f"{shown} is denied: {reason}")
+            raise Denied(f"{self._root.relative(path)} is denied: {reason}")
         if within(real, self._root.path) or real in also or self._allowed.match(real):
             return real
         if self.open_in_editors[real] and sees_editor():
             return real
+        shown = self._root.relative(path)
         how = "is a link that leads" if within(path, self._root.path) else "is"
         raise Denied(f"{shown} {how} outside the workspace {self._root.path}; the user can add it to mcp.allowedPaths")
+
+
+def _leads_to(path: str, real: str) -> bool:
+    """Unless it is itself a link, a path leads to a file of its own name."""
+    if os.path.basename(path).lower() != os.path.basename(real).lower() and not os.path.islink(path):
+        return False
+    return os.path.realpath(path) == real

@@ -4,6 +4,7 @@ import contextlib
 import os
 import stat
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from msgspec.structs import replace
@@ -39,7 +40,11 @@ class Root:
 
     def inside(self, path: str) -> str:
         """A path from this root if it is inside, else whole. Unlike `relative`, it is the same for every caller."""
-        return "." if path == self.path else path.removeprefix(self.path.rstrip(os.sep) + os.sep)
+        return "." if path == self.path else path.removeprefix(self._prefix)
+
+    @cached_property
+    def _prefix(self) -> str:
+        return os.path.join(self.path, "")
 
 
 class SettingsFile(Generic[S]):
