@@ -4,6 +4,7 @@ Each case has a new server, so that none can use memory that an earlier one left
 """
 
 import re
+import secrets
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from tests.support.agent import RpcError, text_of
 from tests.support.desk import Desk
 
 STALL_SECONDS, GROWTH_BYTES = 0.1, 200e6
+RETRIES = 100  # of a call whose time limit is set low
 FILE_LIMIT, PARSE_LIMIT = 8 << 20, 1_199_000
 
 
@@ -24,6 +26,7 @@ class Case(NamedTuple):
     expected: str  # a regular expression that the answer matches, so that a refusal cannot pass for a fast answer
     changes: Callable[[], dict] = dict  # files written after that commit
     first: tuple = ()  # a tool and its arguments, called before the measuring begins
+    settings: dict | None = None
 
 
 def filled(template, size=FILE_LIMIT - 100):
@@ -57,6 +60,10 @@ def many(count, text):
 
 def one_line():
     return "word, " * (FILE_LIMIT // 6 - 10) + "needle"
+
+
+def token():
+    return "ghp_" + secrets.token_hex(18)
 
 
 def users():
@@ -111,6 +118,14 @@ CASES = (
          edit_of("d", delete=True), "^edit e"),
     Case("`git diff` of 8 MiB, all changed", big(a_txt=prose), "git", given(op="diff"), r"a\.txt",
          changes=big(a_txt=lambda: prose("gamma"))),
+    Case("`git diff` of 8 MiB with new line ends, far down", big(a_txt=lambda: prose(size=8_000_000)), "git",
+         given(op="diff", offset=15_000_000), "continued",
+         changes=big(a_txt=lambda: prose(size=8_000_000).replace("\n", "\r\n"))),
+    Case("`git show` of a file of 8 MiB", big(a_txt=prose), "git", given(op="show", revision="HEAD:a.txt"), "000001"),
+    Case("The first token in a new home", big(a_txt=token), "read", given(targets=["a.txt"]), "masked"),
+    Case("A call that times out, and is repeated", big(a_txt=lambda: prose(size=1_000_000)), "edit",
+         given(edits=[{"target": "a.txt", "old": f"line {n * 9:06}", "new": "x"} for n in range(1000)]), "^edit e",
+         settings={"mcp.timeout": 100}),
     Case("`git blame` of 8 MiB", big(a_txt=prose), "git", given(op="blame", target="a.txt"), "line 000001|MiB"),
 )  # fmt: skip
 
@@ -122,6 +137,7 @@ def measure(cases=CASES):
             if sum(path.stat().st_size for path in desk.root.iterdir()) < 100e6:  # git would take longer than the case
                 desk.commit()
             desk.write(case.changes())
+            desk.configure(case.settings)
             agent = desk.agent("--allow", "edit")
             agent.call("read", targets=["README.md"])
             if case.first:
@@ -129,6 +145,9 @@ def measure(cases=CASES):
             arguments = case.arguments()
             with Watcher(desk) as watcher:
                 answer = _answer(agent, case.tool, arguments)
+                for _ in range(RETRIES if case.settings else 0):
+                    if not re.search(case.expected, answer):
+                        answer = _answer(agent, case.tool, arguments)
         right = re.search(case.expected, answer)
         met = bool(right) and watcher.stall < STALL_SECONDS and watcher.growth < GROWTH_BYTES
         result = f"{ms(watcher.computing)} computing" if right else f"wrong answer: {' '.join(answer.split())[:80]}"

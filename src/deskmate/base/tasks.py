@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from deskmate.base.request_context import shared_context
@@ -13,6 +13,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 _STARTED_AT_ONCE = 200  # the first steps of thousands of tasks would hold the event loop
 _TURN_SECONDS = 0.003
+_LONG_TEXT = 1 << 17
 
 
 async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
@@ -39,6 +40,11 @@ async def in_turns(items: Iterable[T]) -> AsyncIterator[T]:
         if time.monotonic() > ends:
             await asyncio.sleep(0)
             ends = time.monotonic() + _TURN_SECONDS
+
+
+async def computed(characters: int, work: Callable[[], T]) -> T:
+    """Work on this much text: on a thread if it is long, and else at once, which is quicker."""
+    return await asyncio.to_thread(work) if characters > _LONG_TEXT else work()
 
 
 class Background:

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from deskmate.base.errors import Denied, DeskmateError, NotFound, NotText, TooLarge
 from deskmate.base.request_context import sees_editor
+from deskmate.base.tasks import computed
 from deskmate.documents import disk
 from deskmate.documents.document import Document, State
 from deskmate.documents.overlays import Buffer, Overlays
@@ -42,6 +43,14 @@ class Store:
             return Document(path, self._root.inside(path), Decoded("", "utf-8", b""), "unsaved")
         buffers = self._overlays.modified(path)
         return self._from_buffers(buffers) if buffers else self._from_disk(path)
+
+    async def load(self, given: str) -> Document:
+        """As `get`, but a long file is decoded on a thread."""
+        path = self._policy.readable(given)
+        length = disk.size_of(path)
+        if not length or self._overlays.open(path) or self._pretended.get():
+            return self.get(given)
+        return self._cached(path) or self._remember(*await computed(length, lambda: self._read(path)))
 
     def find(self, given: str) -> Document | None:
         """As `get`, but None for what is missing, denied, binary or too large, and for a blank new file."""
@@ -113,6 +122,9 @@ class Store:
         return self._unsaved[last.path]
 
     def _from_disk(self, path: str) -> Document:
+        return self._cached(path) or self._remember(*self._read(path))
+
+    def _cached(self, path: str) -> Document | None:
         name = self._root.relative(path)
         stamp = Stamp.of(disk.status_of(path, name))
         if (cached := self._cache.get(path)) and cached[0].vouches_for(stamp):
@@ -120,19 +132,22 @@ class Store:
             return cached[1]
         if stamp.size > SIZE_LIMIT:
             raise TooLarge(f"{name} is {size(stamp.size)}, over the limit of 8 MiB; only `read` and `search` take it")
+        return None
+
+    def _read(self, path: str) -> tuple[Stamp, Document]:
+        name = self._root.relative(path)
         with disk.open_file(path, name) as file:
             stamp = Stamp.of(os.fstat(file.fileno()))
-            document = Document(path, self._root.inside(path), disk.text_of(file.read(), name, stamp.size))
-        self._remember(stamp, document)
-        return document
+            return stamp, Document(path, self._root.inside(path), disk.text_of(file.read(), name, stamp.size))
 
-    def _remember(self, stamp: Stamp, document: Document) -> None:
+    def _remember(self, stamp: Stamp, document: Document) -> Document:
         if old := self._cache.pop(document.path, None):
             self._cached_bytes -= _cost(old[0])
         self._cache[document.path] = (stamp, document)
         self._cached_bytes += _cost(stamp)
         while self._cached_bytes > _CACHE_LIMIT:
             self._cached_bytes -= _cost(self._cache.popitem(last=False)[1][0])
+        return document
 
 
 def _cost(stamp: Stamp) -> int:

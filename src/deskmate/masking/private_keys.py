@@ -11,6 +11,7 @@ _ANY_MARKER = re.compile(r"---- ?(?:BEGIN|END) |Private-MAC: ")
 _RUN = re.compile(r"\\+(?:[nrt]|u00[0-9a-f]{2})|([A-Za-z0-9/](?:[A-Za-z0-9+/]+|\\+/)*={0,2})")
 _ENDS_LINE = re.compile(r"(?:\\+[nrt]|[^\w\n]){0,20}(?:\n|\Z)")
 _LONG_RUN = re.compile(r"[A-Za-z0-9+/]{32,}")
+_STRETCH = 1 << 20  # one search of more would keep other threads waiting
 _HEX = re.compile(r"\+?[0-9a-f]+")
 _GAP = 300  # between two lines of one key: quotes, indentation, a file's name, the block's headers
 _KEY_LIMIT = 32_000
@@ -33,7 +34,8 @@ def is_key_line(run: str) -> bool:
 
 def may_hold_key_line(text: str) -> bool:
     """For an excerpt, whose source would have to be read to know."""
-    return mentions_key(text) or any(is_key_line(run) and not _HEX.fullmatch(run) for run in _LONG_RUN.findall(text))
+    runs = (run for at in range(0, len(text), _STRETCH) for run in _LONG_RUN.findall(text, at, at + _STRETCH + _GAP))
+    return mentions_key(text) or any(is_key_line(run) and not _HEX.fullmatch(run) for run in runs)
 
 
 def key_lines(text: str) -> Iterator[tuple[int, int]]:

@@ -22,6 +22,10 @@ from deskmate.wire import rpc
 from deskmate.wire.recordings import Installation
 
 _TICK_SECONDS = 1.0
+_IDLE_SECONDS = 0.01  # of processor time in one tick
+# A full garbage collection stops every thread, for 150 ms beside a large outline, so it waits for an idle tick.
+# It is due after this many partial ones.
+_COLLECTIONS_WHILE_IDLE, _COLLECTIONS_WHILE_BUSY = 30, 1000
 
 
 async def serve(root: str, port: int | None, listening: Callable[[], None]) -> NoReturn:
@@ -54,14 +58,18 @@ class Lifetime:
             listening()
             await asyncio.to_thread(importlib.import_module, "deskmate.server.roles")
             gc.freeze()
+            gc.set_threshold(*gc.get_threshold()[:2], _COLLECTIONS_WHILE_BUSY)
             gc.enable()
             self._loaded.set()
             from deskmate.server.roles import SdkLoader
 
             await self._parts.get(SdkLoader).load()
             while not self._over.is_set() and self._wanted():
+                computing = time.process_time()
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._over.wait(), _TICK_SECONDS)
+                if gc.get_count()[2] > _COLLECTIONS_WHILE_IDLE and time.process_time() - computing < _IDLE_SECONDS:
+                    gc.collect()
                 self._config.refresh()
                 await self._listener.follow_settings(self._accept)
         finally:

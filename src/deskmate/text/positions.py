@@ -43,12 +43,14 @@ class Span(NamedTuple):
 
 def split_lines(text: str) -> list[str]:
     """The lines without their ends. A final line end starts no further line."""
-    lines = LINE_END.split(text)
+    lines = with_line_ends(text, "\n").split("\n")
     return lines[:-1] if not lines[-1] else lines
 
 
 def with_line_ends(text: str, ending: str) -> str:
-    return text if ending == "\n" and "\r" not in text else LINE_END.sub(ending, text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")  # many times faster than a pattern
+    return text if ending == "\n" else text.replace("\n", ending)
 
 
 def width(text: str, units: Units) -> int:

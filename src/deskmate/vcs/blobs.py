@@ -1,6 +1,7 @@
 """A file as it is in a commit, or in the index."""
 
 from deskmate.base.errors import Denied, NotFound, NotText, TooLarge
+from deskmate.base.tasks import computed
 from deskmate.documents import disk
 from deskmate.documents.document import Document
 from deskmate.text.wording import size
@@ -19,7 +20,7 @@ async def blob_text(repository: Repository, blob: str, path: str) -> Document:
     if length > BLOB_LIMIT:
         raise TooLarge(f"{name} is {size(length)} there, over the limit of 8 MiB")
     data = await repository.read("cat-file", "blob", blob, fixed=True)
-    return Document(repository.absolute(path), name, disk.text_of(data, name, length))
+    return await computed(length, lambda: Document(repository.absolute(path), name, disk.text_of(data, name, length)))
 
 
 async def is_wide_text(repository: Repository, blob: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deskmate.base.errors import Denied, NotFound, NotText, TooLarge
-from deskmate.base.tasks import gather
+from deskmate.base.tasks import computed, gather
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.masking.private_keys import may_hold_key_line
@@ -24,7 +24,7 @@ from deskmate.vcs.unified import unified, with_keys_masked, without_cut_words
 from deskmate.wire.roots import within
 
 UNREADABLE = (Denied, NotFound, NotText, TooLarge)
-_MARK = re.compile("(?<=^[ +-])\\ufeff", re.MULTILINE)
+_MARK = re.compile("\\ufeff(?<=^[ +-].)", re.MULTILINE)
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 _BINARIES_TRIED = 20
 _UNTRACKED_READ = 100
@@ -44,13 +44,15 @@ class ChangedFile:
     text: str | None = None  # its hunks, once they are known
     source: tuple[Diff, DiffRecord] | None = None
 
-    def compare(self, old: str, new: str) -> "ChangedFile":
+    async def compare(self, old: str, new: str) -> None:
         """Work its diff out from the two texts."""
+        await computed(len(old) + len(new), lambda: self._compare(old, new))
+
+    def _compare(self, old: str, new: str) -> None:
         before, after = whole_lines(Text(old).masked.text), whole_lines(Text(new).masked.text)
         changes = hunks(before, after)
         self.lines = (sum(len(hunk.new) for hunk in changes), sum(len(hunk.old) for hunk in changes))
         self.text = unified(before, after, changes)
-        return self
 
 
 class ChangedFiles:
@@ -82,7 +84,7 @@ class ChangedFiles:
             else:
                 room -= size
                 try:
-                    item.compare("", self._store.saved(absolute).text)
+                    await item.compare("", self._store.saved(absolute).text)
                 except UNREADABLE:
                     item.note = "binary"
         return items
@@ -108,7 +110,7 @@ class ChangedFiles:
             if driver := filtered.get(repository.path_of(document.path)):
                 item.note, item.hidden = not_run(driver), True
             else:
-                item.compare(with_line_ends(self.saved(item), "\n"), with_line_ends(document.text, "\n"))
+                await item.compare(with_line_ends(self.saved(item), "\n"), with_line_ends(document.text, "\n"))
         return items
 
     def saved(self, item: ChangedFile) -> str:
@@ -135,12 +137,17 @@ class ChangedFiles:
         for diff, group in groups.items():
             texts = await diff.hunks(list(group.values()))
             for item, record in group.items():
-                text = without_cut_words(_MARK.sub("", texts.get(record.path, "")))
-                if _LONE_RETURN.search(text) and await self._compare_texts(item, diff, record):
-                    continue  # a lone CR ends no line for git
-                if may_hold_key_line(text):
-                    text = with_keys_masked(text, await self._sides(diff, record))
-                item.text = text
+                await self._take_hunks(item, diff, record, texts.get(record.path, ""))
+
+    async def _take_hunks(self, item: ChangedFile, diff: Diff, record: DiffRecord, from_git: str) -> None:
+        length = len(from_git)
+        text = await computed(length, lambda: without_cut_words(_MARK.sub("", from_git)))
+        if _LONE_RETURN.search(text) and await self._compare_texts(item, diff, record):
+            return  # a lone CR ends no line for git
+        if await computed(length, lambda: may_hold_key_line(text)):
+            sides = await self._sides(diff, record)
+            text = await computed(sum(len(side.text) for side in sides), lambda: with_keys_masked(text, sides))
+        item.text = text
 
     async def _sides(self, diff: Diff, record: DiffRecord) -> list[Text]:
         """Those that exist and are text."""
@@ -171,7 +178,7 @@ class ChangedFiles:
                 new = self._store.saved(diff.repository.absolute(record.path)).text
             else:
                 new = "" if record.code == "D" else (await blob_text(diff.repository, record.blob, record.path)).text
-            item.compare(await self.before(item), new)
+            await item.compare(await self.before(item), new)
         except UNREADABLE:
             return False
         return True

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from deskmate.base.errors import TooLarge
-from deskmate.base.tasks import gather
+from deskmate.base.tasks import computed, gather
 from deskmate.text.encoding import decode
 from deskmate.vcs.denied import batches, copies_of_denied, denied_blobs
 from deskmate.vcs.filters import not_run, skipped_filters
@@ -20,7 +20,7 @@ from deskmate.vcs.records import RAW, SUBMODULE, DiffRecord, parse
 from deskmate.vcs.repository import Pathspec, Repository
 
 _SAFE = ("-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short")
-_SECTION = re.compile(rb"^(?=diff --git |\* Unmerged path )", re.MULTILINE)
+_SECTION = re.compile(rb"\n(?=diff --git |\* Unmerged path )")
 _HUNK = re.compile(rb"^@@ ", re.MULTILINE)
 
 
@@ -68,12 +68,7 @@ class Diff:
         """By path. Git's output is kept only where its header names a file that was asked for and may be shown."""
         wanted = {_header(record): record for record in records if record.path not in self.hidden}
         outputs = [self.patch] if self.patch is not None else await self._patches(list(wanted.values()))
-        found: dict[str, str] = {}
-        for section in (section for output in outputs for section in _SECTION.split(output)):
-            record = wanted.get(section.partition(b"\n")[0])
-            if record and (start := _HUNK.search(section)):
-                found[record.path] = found.get(record.path, "") + decode(section[start.start() :]).text
-        return found
+        return await computed(sum(map(len, outputs)), lambda: _hunks_by_path(outputs, wanted))
 
     async def _patches(self, records: list[DiffRecord]) -> list[bytes]:
         command, *sides = self.sides.command
@@ -82,6 +77,15 @@ class Diff:
             self.repository.read(command, "-p", *_SAFE, *sides, "--", *batch, fixed=bool(self.sides.new))
             for batch in batches(paths)
         )
+
+
+def _hunks_by_path(outputs: Sequence[bytes], wanted: dict[bytes, DiffRecord]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for section in (section for output in outputs for section in _SECTION.split(output.removesuffix(b"\n"))):
+        record = wanted.get(section.partition(b"\n")[0])
+        if record and (start := _HUNK.search(section)):
+            found[record.path] = found.get(record.path, "") + decode(section[start.start() :] + b"\n").text
+    return found
 
 
 async def compare(selection: Pathspec, sides: Sides) -> Diff:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput, NotFound
+from deskmate.base.tasks import computed
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.text.diffs import Hunk, hunks, line_in_new, whole_lines
@@ -56,6 +57,11 @@ class _Version(NamedTuple):
     def lines_for(self, lines: range) -> range:
         return range(line_in_new(self.changes, lines[0]).start, line_in_new(self.changes, lines[-1]).stop)
 
+    def unchanged(self, lines: range) -> dict[int, int]:
+        """Those of the user's lines that it has too, with their numbers in it."""
+        changed = {line for hunk in self.changes for line in hunk.old}
+        return {line: line_in_new(self.changes, line).start for line in lines if line not in changed}
+
     def git_lines(self) -> Sequence[int]:
         """Git's number for each line. It ends one at each byte 0x0A, whatever the encoding."""
         lines, encoding = whole_lines(self.document.text), self.document.encoding
@@ -89,12 +95,13 @@ class LineHistory:
 
     async def log(self, target: FileLines, tip: str, revisions: Sequence[str], limit: int) -> list[Commit]:
         assert target.lines
-        version, current = await self._version(target, tip), self._current(target)
+        version, current = await self._version(target, tip), await self._current(target)
         lines = version and version.lines_for(check_lines(target.lines, current.name, current.line_count))
         if not version or not lines:
             remark(f"commit {tip[:9]} does not have these lines there: they were written or moved since")
             return []
-        return await history.log_of_lines(target.repository, revisions, version.path, version.git_span(lines), limit)
+        span = await computed(len(version.document.text), lambda: version.git_span(lines))
+        return await history.log_of_lines(target.repository, revisions, version.path, span, limit)
 
     async def blame(self, target: FileLines, revision: str) -> Blame:
         repository = target.repository
@@ -108,19 +115,19 @@ class LineHistory:
             document = await file_at(repository, commit, target.path)
             version: _Version | None = _Version(target.path, document, [])
         else:
-            commit, document = await find_commit(repository, "HEAD"), self._current(target)
+            commit, document = await find_commit(repository, "HEAD"), await self._current(target)
             version = await self._version(target, commit) if commit else None
         if not document.line_count:
             return Blame(document, range(0), {})
         lines = check_lines(target.lines or range(document.line_count), document.name, document.line_count)
         return Blame(document, lines, await _owners(repository, commit, version, lines) if commit and version else {})
 
-    def _current(self, target: FileLines) -> Document:
-        return self._store.get(target.repository.absolute(target.path))
+    async def _current(self, target: FileLines) -> Document:
+        return await self._store.load(target.repository.absolute(target.path))
 
     async def _version(self, target: FileLines, commit: str) -> _Version | None:
         """Its text serves to match lines, and is never shown."""
-        current, path = self._current(target), target.path
+        current, path = await self._current(target), target.path
         try:
             blob = await find_blob(target.repository, commit, path)
         except NotFound:
@@ -130,13 +137,15 @@ class LineHistory:
             except NotFound:
                 return None
         document = await blob_text(target.repository, blob, path)
-        return _Version(path, document, hunks(split_lines(current.text), split_lines(document.text)))
+        texts = (current.text, document.text)
+        return _Version(path, document, await computed(sum(map(len, texts)), lambda: hunks(*map(split_lines, texts))))
 
 
 async def _owners(repository: Repository, commit: str, version: _Version, lines: range) -> dict[int, Commit]:
-    changed = {line for hunk in version.changes for line in hunk.old}
-    if not (kept := {line: line_in_new(version.changes, line).start for line in lines if line not in changed}):
+    length = len(version.document.text)
+    if not (kept := await computed(length, lambda: version.unchanged(lines))):
         return {}
-    span = version.git_span(range(min(kept.values()), max(kept.values()) + 1))
-    blamed, numbers = await history.blame(repository, commit, version.path, span), version.git_lines()
-    return {line: blamed[numbers[there]] for line, there in kept.items()}
+    numbers = await computed(length, version.git_lines)
+    span = range(numbers[min(kept.values())], numbers[max(kept.values())] + 1)
+    blamed = await history.blame(repository, commit, version.path, span)
+    return await computed(length, lambda: {line: blamed[numbers[there]] for line, there in kept.items()})

@@ -10,7 +10,7 @@ from deskmate.text.positions import Text
 
 _CONTEXT = 3
 # Git cuts the line that it quotes after the numbers at 80 bytes, which can leave half a token.
-_CUT_HEADING = re.compile(r"^(@@ [^@\n]* @@ )([^\n]{60,})$", re.MULTILINE)
+_CUT_HEADING = re.compile(r"(@@ (?<=^@@ )[^@\n]* @@ )([^\n]{60,})$", re.MULTILINE)
 _HEADING_BYTES = 77
 _LAST_WORD = re.compile(r"[\w+/.=-]+\Z")
 

@@ -7,8 +7,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from deskmate.analysis.navigation import Navigator
+from deskmate.analysis.symbols import Outline
 from deskmate.analysis.targets import Target, Targets
 from deskmate.base.errors import DeskmateError, Shifted, TooLarge
+from deskmate.base.tasks import computed
 from deskmate.documents.store import Store
 from deskmate.settings.source import Root
 from deskmate.sources.formats.images import IMAGE_LIMIT, image_type
@@ -23,7 +25,6 @@ from deskmate.tools.tool import Answer, Arguments, Image, Offset, tool
 
 _IMAGES = ("png", "jpg", "jpeg", "gif", "webp")
 _WINDOW_LINES = 200
-_LONG_TEXT = 100_000
 
 
 class ReadArguments(Arguments, frozen=True):
@@ -67,32 +68,27 @@ class TargetReader:
         if extension_of(target.path) in _IMAGES:
             return self._image(target.path)
         try:
-            return Answer(await self._outline(target) if outline else self._text(target))
+            return Answer(await self._outline(target) if outline else await self._text(target))
         except TooLarge:
             if outline:
                 raise
             return Answer(await self._window(target))
 
-    def _text(self, target: Target) -> str:
+    async def _text(self, target: Target) -> str:
         if target.symbols:
             return "\n".join(source(symbol.document, symbol.lines) for symbol in target.symbols)
-        document = self._store.get(target.path)
+        document = await self._store.load(target.path)
         lines = range(target.place.line, target.place.line + 1) if target.place else target.lines
         whole = range(document.line_count)
-        return source(document, whole if lines is None else check_lines(lines, document.name, len(whole)))
+        shown = whole if lines is None else check_lines(lines, document.name, len(whole))
+        return await computed(len(document.text), lambda: source(document, shown))
 
     async def _outline(self, target: Target) -> str:
-        document = self._store.get(target.path)
+        document = await self._store.load(target.path)
         outline = await self._navigator.outline(document)
-        symbols = target.symbols or outline.top
         if refusal := document.syntax.refusal:
             raise TooLarge(f"{document.name} has no outline: {refusal}")
-        if wanted := target.lines:
-            symbols = [s for s in symbols if s.lines.start < wanted.stop and wanted.start < s.lines.stop]
-        head = f"{document.name}{document.mark} outline ({count(document.line_count, 'line')}{outline.doubt})"
-        is_long = len(document.text) > _LONG_TEXT
-        lines = await asyncio.to_thread(outline_lines, symbols) if is_long else outline_lines(symbols)
-        return "\n".join([head, *(lines or ["no symbols"])])
+        return await computed(len(document.text), lambda: _outline_text(outline, target))
 
     async def _window(self, target: Target) -> str:
         name, lines = self._root.relative(target.path), target.lines or range(_WINDOW_LINES)
@@ -114,6 +110,14 @@ class TargetReader:
         if not (kind := image_type(data)):
             raise DeskmateError(f"{name} is not a PNG, JPEG, GIF or WebP image, despite its name")
         return Answer(f"{name} ({kind}, {size(len(data))})", [Image(data, kind)])
+
+
+def _outline_text(outline: Outline, target: Target) -> str:
+    document, symbols = outline.document, target.symbols or outline.top
+    if wanted := target.lines:
+        symbols = [s for s in symbols if s.lines.start < wanted.stop and wanted.start < s.lines.stop]
+    head = f"{document.name}{document.mark} outline ({count(document.line_count, 'line')}{outline.doubt})"
+    return "\n".join([head, *(outline_lines(symbols) or ["no symbols"])])
 
 
 @tool("read")

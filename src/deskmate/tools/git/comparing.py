@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from deskmate.base.errors import NotFound, NotText
+from deskmate.base.tasks import computed
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import LIST_BUDGET, room_after
 from deskmate.tools.git.diff_text import Diffs, DiffSection
@@ -73,7 +74,8 @@ class Comparer:
         if not (shown := whole[lines.start : lines.stop] if lines else whole):
             return f"{document.name} {where} has {count(len(whole), 'line')}"
         head = f"{document.name} {where}, lines {shown.start + 1}-{shown.stop} of {len(whole)}"
-        return "\n".join([head, *numbered(map(document.masked.line, shown), shown.start)])
+        rows = await computed(len(document.text), lambda: numbered(map(document.masked.line, shown), shown.start))
+        return "\n".join([head, *rows])
 
     async def _elsewhere(self, selection: Pathspec, staged: bool) -> str:
         """An empty diff is easily read as a clean tree."""

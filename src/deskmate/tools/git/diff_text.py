@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from deskmate.base.errors import TooLarge
+from deskmate.base.tasks import computed
 from deskmate.text.positions import with_line_ends
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import fitting, room_after
 from deskmate.vcs.changed_files import ChangedFile, ChangedFiles
 from deskmate.vcs.names import printable
 
-FILE_HEADER = re.compile(r'^\+\+\+ "?b/.*$', re.MULTILINE)
+FILE_HEADER = re.compile(r'\+\+\+ (?<=^....)"?b/.*$', re.MULTILINE)  # a literal start makes the search quick
+_CHANGED_LINE = re.compile(r"^([-+])[^\r\n]*(\r?)\n", re.MULTILINE)
 VERBS = {
     "A": "added",
     "M": "modified",
@@ -69,7 +72,7 @@ class Diffs:
 
     def __init__(self, sections: Sequence[DiffSection]) -> None:
         self._items = [item for section in sections for item in section.items if item.lines and any(item.lines)]
-        self._shown: set[ChangedFile] = set()
+        self._shown: dict[ChangedFile, str] = {}
 
     async def fit(self, room: int, items: ChangedFiles) -> None:
         lone, room = len({item.name for item in self._items}) == 1, room - _FOOTER_ROOM
@@ -84,12 +87,13 @@ class Diffs:
             if lone:
                 raise
         for item in sorted(hopeful, key=lambda item: (item.code in "AD?", len(item.text or ""))):
-            if item.text and (lone or len(_patch(item)) < room):
-                self._shown.add(item)
-                room -= len(_patch(item)) + 1
+            patch = await computed(len(item.text), partial(_patch, item)) if item.text else ""
+            if patch and (lone or len(patch) < room):
+                self._shown[item] = patch
+                room -= len(patch) + 1
 
     def of(self, section: DiffSection) -> list[str]:
-        return [_patch(item) for item in section.items if item in self._shown]
+        return [self._shown[item] for item in section.items if item in self._shown]
 
     def footer(self) -> list[str]:
         if not (rest := [item for item in self._items if item not in self._shown]):
@@ -115,7 +119,8 @@ def _change_of_line_ends(hunks: str) -> str:
     """Without this, such lines would seem to be replaced by themselves."""
     if "\r" not in hunks:
         return ""
-    old, new = (set(re.findall(rf"^[{sign}][^\r\n]*(\r?)\n", hunks, re.MULTILINE)) for sign in "-+")
+    ends = {(found[1], found[2]) for found in _CHANGED_LINE.finditer(hunks)}
+    old, new = ({end for sign, end in ends if sign == side} for side in "-+")
     if len(old) == len(new) == 1 and old != new:
         return f"\n(line ends change from {'LF to CRLF' if '' in old else 'CRLF to LF'})"
     return ""

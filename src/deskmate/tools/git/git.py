@@ -7,6 +7,7 @@ from msgspec import Meta
 from deskmate.analysis.targets import Targets
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput
+from deskmate.base.tasks import computed
 from deskmate.tools.budget import listed, paged
 from deskmate.tools.git import listing
 from deskmate.tools.git.comparing import Comparer
@@ -74,7 +75,8 @@ async def git(
         case "show":
             return paged(await comparer.show(selection, revision or "HEAD"), offset, FILE_HEADER)
         case "blame":
-            return paged(blame_text(await lines.blame(target, revision), revision), offset)
+            blame = await lines.blame(target, revision)
+            return paged(await computed(len(blame.document.text), lambda: blame_text(blame, revision)), offset)
         case "branches":
             return await listing.branches(selection.repository, offset)
 
