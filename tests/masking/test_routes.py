@@ -91,6 +91,20 @@ def test_search_cannot_guess(shared_desk, agent):
         assert "is not in" in hidden(agent.refusal("edit", edits=[{"target": "conf.py", "old": guess, "new": ""}]))
 
 
+def test_search_cannot_guess_in_a_file_too_large_to_load(shared_desk, agent):
+    """The token lies across the end of the first part that is read."""
+    filler = "nothing to see here\n" * 450_000
+    shared_desk.write({"big.log": f"{filler[: (1 << 20) - 20]} {TOKEN} needle\n{KEY}{filler}needle\n"})
+    try:
+        for guess in (TOKEN[:12], TOKEN[-12:], KEY.splitlines()[5][10:22]):
+            assert agent.call("search", pattern=guess).startswith("0 matching")
+        found = hidden(agent.call("search", pattern="needle", glob="*.log"))
+        assert re.match(r"2 matching lines in 1 file\nbig.log\n  52428: .*masked.* needle\n", found)
+        assert "masked" not in agent.call("search", pattern="needle", glob="*.log", offset=1)
+    finally:
+        (shared_desk.root / "big.log").unlink()
+
+
 def test_a_hunk_inside_a_key_that_is_only_in_history(shared_desk, agent):
     lines = OLD_KEY.splitlines(keepends=True)
     heading = f"name = '{'.' * 50} {TOKEN}'\n" + "  filler\n" * 5

@@ -142,7 +142,7 @@ def test_a_nested_worktree_is_left_out(repo):
     assert repo.ask("status").endswith("clean: no changes")
     repo.change("add", paths=["."])
     assert repo.staged() == []
-    assert "another worktree" in repo.client.refusal("git", op="log", paths=[".trees/fix/a.py"])
+    assert repo.ask("log", paths=[".trees/fix/a.py"]).startswith("1 commit in HEAD that changed .trees/fix/a.py")
     repo.git("worktree", "remove", ".trees/fix")
 
 

@@ -4,10 +4,10 @@ import codecs
 import io
 import os
 import stat
-from typing import BinaryIO, NamedTuple
+from typing import IO, BinaryIO, NamedTuple
 
 from deskmate.base.errors import Denied, DeskmateError, NotFound, NotText
-from deskmate.masking import masked_slice, remember_keys
+from deskmate.masking import mask, masked_slice, remember_keys
 from deskmate.text.encoding import Decoded, decode
 from deskmate.text.positions import split_lines
 from deskmate.text.wording import size
@@ -68,12 +68,7 @@ def text_of(data: bytes, name: str, total: int) -> Decoded:
 def window(path: str, name: str, lines: range, limit: int) -> Window:
     """Some lines of a file of any size, cut at `limit` characters, in constant memory."""
     with open_file(path, name) as file:
-        head = file.read(_HEAD)
-        head = head[: (head.rfind(b"\n") + 1) or None]
-        head = head if not head.startswith(_WIDE_MARKS) else head[:4]
-        content = text_of(head, name, os.fstat(file.fileno()).st_size)
-        file.seek(len(content.bom))
-        reader = io.TextIOWrapper(file, content.encoding, "replace")  # makes each of the three line ends LF
+        reader = _text_reader(file, name)
         seen, kept, previous = 0, "", "\n"
         while chunk := reader.read(_CHUNK):
             ends = chunk.count("\n")
@@ -82,6 +77,26 @@ def window(path: str, name: str, lines: range, limit: int) -> Window:
                 kept += chunk.split("\n", max(0, lines.start - seen))[-1]
             seen, previous = seen + ends, chunk
     return Window(split_lines(masked_slice(kept, 0, limit))[: len(lines)], seen + (previous[-1] != "\n"))
+
+
+def copy_masked(file: BinaryIO, name: str, copy: IO[bytes]) -> None:
+    """Write a file of any size as it is shown, in UTF-8 with LF line ends, in constant memory."""
+    reader = _text_reader(file, name)
+    before, chunk = "", reader.read(_CHUNK)
+    while chunk:
+        after = reader.read(_CHUNK)
+        shown = mask(before + chunk + after[:_KEY_REACH])[len(before) : len(before) + len(chunk)]
+        copy.write(shown.encode(errors="replace"))
+        before, chunk = chunk[-_KEY_REACH:], after
+
+
+def _text_reader(file: BinaryIO, name: str) -> io.TextIOWrapper:
+    head = file.read(_HEAD)
+    head = head[: (head.rfind(b"\n") + 1) or None]
+    head = head if not head.startswith(_WIDE_MARKS) else head[:4]
+    content = text_of(head, name, os.fstat(file.fileno()).st_size)
+    file.seek(len(content.bom))
+    return io.TextIOWrapper(file, content.encoding, "replace")  # makes each of the three line ends LF
 
 
 def small_text(path: str) -> str:

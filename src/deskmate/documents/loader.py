@@ -1,8 +1,12 @@
 """Reading many files in a row without holding the event loop."""
 
 import asyncio
+import contextlib
+import os
+import tempfile
+from collections.abc import AsyncIterator
 
-from deskmate.base.errors import DeskmateError
+from deskmate.base.errors import Denied, DeskmateError, NotFound, NotText
 from deskmate.documents import disk
 from deskmate.documents.document import Document
 from deskmate.documents.overlays import Overlays
@@ -24,6 +28,18 @@ class Loader:
             return await asyncio.to_thread(self._read, path)
         await asyncio.sleep(0)
         return self._store.find(path)
+
+    @contextlib.asynccontextmanager
+    async def masked_copy(self, path: str) -> AsyncIterator[str]:
+        """The path of a temporary copy, with secrets masked, of a file that is too large to load."""
+        with tempfile.TemporaryDirectory(prefix="deskmate-") as folder:
+            copy = os.path.join(folder, "masked")
+            await asyncio.to_thread(self._copy_masked, path, copy)
+            yield copy
+
+    def _copy_masked(self, path: str, copy: str) -> None:
+        with open(copy, "wb") as target, contextlib.suppress(Denied, NotFound, NotText), self._store.open(path) as file:
+            disk.copy_masked(file, self._root.relative(path), target)
 
     def _read(self, path: str) -> Document | None:
         name = self._root.relative(path)

@@ -243,7 +243,9 @@ class Finder:
             await asyncio.to_thread(sort_out)
         else:
             sort_out()
-        sources.named += large
+        with_secrets = await self._rg.with_secrets(large) if large else set()
+        sources.decoded |= with_secrets
+        sources.named += [path for path in large if path not in with_secrets]
         if misread := sorted(map(self._root.relative, await self._rg.misread(large))):
             remark(f"searched as UTF-8 with LF line ends, being over 8 MiB, so hits may be missing: {some(misread, 3)}")
         return sources

@@ -3,13 +3,16 @@
 import asyncio
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+from deskmate.documents.disk import size_of
 from deskmate.documents.document import Document
 from deskmate.documents.loader import Loader
+from deskmate.documents.store import SIZE_LIMIT
 from deskmate.index.matches import LineMatch, MatchReader
-from deskmate.index.ripgrep import Ripgrep
+from deskmate.index.ripgrep import Ripgrep, counts_in
 
 _BATCH = 1 << 18  # bytes; a larger file is piped by itself
 _LINE_NUMBERS = ("--line-number", "--max-columns=1")
@@ -28,9 +31,13 @@ class TextSearch:
     def __init__(self, rg: Ripgrep, loader: Loader, options: Sequence[str], at_hand: Mapping[str, Document]) -> None:
         self._rg, self._loader, self._options, self._at_hand = rg, loader, options, at_hand
 
-    async def counts(self, paths: Iterable[str]) -> Counter[str]:
+    async def counts(self, paths: Collection[str]) -> Counter[str]:
         counts: Counter[str] = Counter()
-        async for batch in self._batches(paths):
+        large = set(filter(self._is_large, paths))
+        for path in large:
+            async with self._loader.masked_copy(path) as copy:
+                counts[path] = counts_in(await self._rg.over_files([*self._options, "--count"], [copy])).get(copy, 0)
+        async for batch in self._batches(path for path in paths if path not in large):
             if len(batch) == 1:
                 counts[batch[0].path] = int(await self._rg.over_text([*self._options, "--count"], batch[0].data) or 0)
             else:
@@ -40,6 +47,23 @@ class TextSearch:
 
     async def read(self, paths: Iterable[str], reader: MatchReader) -> None:
         """Their matching lines, in order, until the reader is full."""
+        for is_large, group in groupby(paths, self._is_large):
+            if not reader.full:
+                await (self._read_large if is_large else self._read_loaded)(group, reader)
+
+    def _is_large(self, path: str) -> bool:
+        return path not in self._at_hand and size_of(path) > SIZE_LIMIT
+
+    async def _read_large(self, paths: Iterable[str], reader: MatchReader) -> None:
+        for path in paths:
+            done = len(reader.matches)
+            async with self._loader.masked_copy(path) as copy:
+                await self._rg.read_files(self._options, [copy], reader)
+            reader.matches[done:] = [match._replace(path=path) for match in reader.matches[done:]]
+            if reader.full:
+                return
+
+    async def _read_loaded(self, paths: Iterable[str], reader: MatchReader) -> None:
         async for batch in self._batches(paths):
             done = len(reader.matches)
             await self._rg.read_text(self._options, _joined(batch), reader)
