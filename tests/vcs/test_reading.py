@@ -160,7 +160,7 @@ def test_a_partial_clone_is_not_filled_in(repo):
 def test_an_ascii_locale_loses_no_text(desk):
     desk.write({"a.txt": ""})
     desk.commit("Señal")
-    assert "Se\\xf1al" in desk.run("call", "git", "op=log", env={"LC_ALL": "C", "PYTHONUTF8": "0"}).stdout
+    assert "Señal" in desk.run("call", "git", "op=log", env={"LC_ALL": "C", "PYTHONUTF8": "0"}).stdout
     assert "Señal" in desk.agent().call("git", op="log")
 
 
