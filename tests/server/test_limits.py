@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.support.agent import RpcError
+from tests.support.corpus import unpack_django
 
 SHOP = {"shop.py": "def total(): ...\n", "till.py": "from shop import total\n\ntotal()\n"}
 SUM = "from shop import total\n\nx = total() + " + "1 + " * 30_000 + "1\n"
@@ -76,3 +77,18 @@ def test_a_file_past_the_limit_for_parsing_says_so_and_is_still_read_and_edited(
     assert rest == "rows.json:20001-200002"
     answer = agent.call("edit", edits=[{"target": "rows.json", "old": '"last"', "new": "last"}])
     assert "not checked" in answer and "no new errors" not in answer
+
+
+def test_diagnostics_that_need_longer_than_one_call_give_what_they_have_and_go_on(desk):
+    unpack_django(desk.root)
+    agent = desk.agent()
+    agent.call("diagnostics", paths=["django/shortcuts.py"])
+    desk.configure({"mcp.readTimeout": 200})
+    answers = [until_answered(agent, "diagnostics")[0]]
+    while answers[-1].startswith("unfinished"):
+        answers.append(until_answered(agent, "diagnostics")[0])
+    checked = [int(re.match(r"unfinished: (\d+) of 883 files checked", answer)[1]) for answer in answers[:-1]]
+    assert checked and checked == sorted(checked) and "so far" in answers[0]
+    assert any(re.search(r"^django/.*\.py", answer, re.MULTILINE) for answer in answers[:-1])
+    errors = [int(re.search(r"(\d+) errors?, ", answer)[1]) for answer in answers]
+    assert "883 files checked" in answers[-1] and errors == sorted(errors) and errors[-1] > 1800

@@ -17,6 +17,8 @@ from deskmate.lsp.values import Problem
 from deskmate.text.uris import path_of
 from deskmate.wire.roots import within
 
+_BATCH = 200  # files
+_NOT_TEXT = "too large, or not text"
 _STRAY = "not in a main language of the project; name the files or their folder in `paths`"
 
 
@@ -28,6 +30,22 @@ class Checkup:
     checked: int = 0
     unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
 
+    def add(self, other: "Checkup") -> None:
+        """That of other files."""
+        self.problems += other.problems
+        self.checked += other.checked
+        self.unchecked |= other.unchecked
+
+
+@dataclass
+class CheckProgress:
+    """What each server has found so far in a check of the project."""
+
+    by_server: dict[LanguageServer, ServerDiagnostics] = field(default_factory=dict)
+
+    def has_begun(self) -> bool:
+        return any(findings.checked for findings in self.by_server.values())
+
 
 class Problems:
     """Asks the servers that apply, and keeps back what the policy hides."""
@@ -37,14 +55,25 @@ class Problems:
         self._pool, self._store, self._project = pool, store, project
         self._tree, self._policy = project.tree, project.policy
 
-    async def in_project(self) -> Checkup:
+    async def in_project(self, progress: CheckProgress | None = None) -> Checkup:
         main = self._pool.in_project()
         served = {language for server in main for language in server.spec.languages}
         strays = (path for server in self._pool.for_strays() for path in self._sources(server))
         left_out = {path: _STRAY for path in strays if self._tree.language_of(path) not in served}
         self._remark_uncovered(self._pool.servers)
-        checkup = await self._collect(dict.fromkeys(main), Checkup(unchecked=left_out))
-        # An edit's check looks at the ignored code beside the project too, as that may use it.
+        checkup = await self._collect(dict.fromkeys(main), Checkup(unchecked=left_out), progress)
+        return self._without_ignored(checkup, served)
+
+    def so_far(self, progress: CheckProgress) -> tuple[Checkup, int]:
+        """What a check of the project has found until now, and how many files it has in all."""
+        results = {server: ServerDiagnostics() for server in progress.by_server}
+        for server, findings in progress.by_server.items():
+            results[server].add(findings)
+        served = {language for server in results for language in server.spec.languages}
+        return self._without_ignored(self._merge(results, Checkup()), served), self._tree.count_in(served)
+
+    def _without_ignored(self, checkup: Checkup, served: set[str]) -> Checkup:
+        """An edit's check looks at the ignored code beside the project too, as that may use it."""
         ignored = {path for path in self._tree.ignored if self._tree.language_of(path) in served}
         ignored.difference_update(self._project.unsaved())
         beside = ignored | set(filter(self._tree.omission, self._tree.asked_about))
@@ -92,11 +121,19 @@ class Problems:
         files = self._tree.files_in(server.spec.languages) - self._tree.links.keys()
         return {path for path in files if not self._policy.denial(path)}.union(unsaved)
 
-    async def _collect(self, work: dict[LanguageServer, set[str] | None], checkup: Checkup) -> Checkup:
-        results = await gather(self._ask(server, files) for server, files in work.items())
+    async def _collect(
+        self, work: dict[LanguageServer, set[str] | None], checkup: Checkup, progress: CheckProgress | None = None
+    ) -> Checkup:
+        so_far = {server: ServerDiagnostics() for server in work} if progress else {}
+        if progress:
+            progress.by_server = so_far
+        results = await gather(self._ask(server, files, so_far.get(server)) for server, files in work.items())
+        return self._merge(dict(zip(work, results, strict=True)), checkup)
+
+    def _merge(self, results: dict[LanguageServer, ServerDiagnostics], checkup: Checkup) -> Checkup:
         counts: dict[tuple[str, ...], int] = {}
         is_hidden = cache(self._is_hidden)  # thousands of diagnostics point to a few files
-        for server, findings in zip(work, results, strict=True):
+        for server, findings in results.items():
             self._stand_ins.remove(server, findings)
             counts[server.spec.languages] = max(findings.checked, counts.get(server.spec.languages, 0))
             checkup.unchecked |= findings.unchecked
@@ -107,15 +144,21 @@ class Problems:
         checkup.problems.sort(key=lambda problem: (problem.path, problem.line))
         return checkup
 
-    async def _ask(self, server: LanguageServer, files: set[str] | None) -> ServerDiagnostics:
+    async def _ask(
+        self, server: LanguageServer, files: set[str] | None, so_far: ServerDiagnostics | None
+    ) -> ServerDiagnostics:
         try:
             if files is None and await checks_whole_project(server):
-                findings = await check_project(server)
-                findings.checked = min(findings.checked or 1 << 62, len(self._tree.files_in(server.spec.languages)))
+                findings = await check_project(server, so_far)
+                findings.checked = min(findings.checked or 1 << 62, self._tree.count_in(server.spec.languages))
+                if so_far:
+                    so_far.checked = findings.checked
                 return findings
-            documents = {path: self._store.find(path) for path in sorted(files or self._sources(server))}
-            findings = await check_files(server, [document for document in documents.values() if document])
+            findings, paths = so_far or ServerDiagnostics(), sorted(files or self._sources(server))
+            for start in range(0, len(paths), _BATCH):
+                documents = {path: self._store.find(path) for path in paths[start : start + _BATCH]}
+                findings.add(await check_files(server, [document for document in documents.values() if document]))
+                findings.unchecked |= {path: _NOT_TEXT for path, document in documents.items() if not document}
+            return findings
         except (Unsupported, ServerFailed) as error:
             return ServerDiagnostics(unchecked=dict.fromkeys(files or self._sources(server), str(error)))
-        findings.unchecked |= {path: "too large, or not text" for path, document in documents.items() if not document}
-        return findings

@@ -9,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple
 
 
 class _Stopwatch:
@@ -26,6 +27,13 @@ class _Stopwatch:
         self._open += waits
 
 
+class Interim(NamedTuple):
+    """What a call can say before its work is done."""
+
+    is_ready: Callable[[], bool]
+    answer: Callable[[], object]
+
+
 class Activity:
     """What one call has waited for, and the notes for its answer."""
 
@@ -35,7 +43,8 @@ class Activity:
         self.patience: Callable[[], float] = lambda: math.inf  # the seconds that it may still spend in named waits
         self.committing = False  # it has begun to change things, so it has to run to its end
         self.until_in_time: Callable[[], Awaitable[None]] | None = None  # waits while the deadline has passed
-        self.interim: Callable[[], object] | None = None  # gives the answer so far, or None if it has none yet
+        self.can_go_on = False  # whether the same call, made again, would take over its work
+        self.interim: Interim | None = None
         self.in_waits, self.in_queue = _Stopwatch(), _Stopwatch()  # the first includes the second
         self.answered_at = 0.0  # when a wait last ended
         self.remarks: list[str] = []
@@ -43,6 +52,10 @@ class Activity:
     @property
     def waiting_for(self) -> str | None:
         return self.waits[-1] if self.waits else None
+
+    @property
+    def ready_interim(self) -> Interim | None:
+        return self.interim if self.interim and self.interim.is_ready() else None
 
     def begin_wait(self, what: str) -> None:
         self.in_waits.count(1)
@@ -118,10 +131,15 @@ async def before_server_use() -> None:
         await guard()
 
 
-def offer_interim(answer_so_far: Callable[[], object]) -> None:
-    """If the call's time runs out, it gives this in place of an error, and its work goes on."""
-    if activity := _current.get(None):
-        activity.interim = answer_so_far
+@contextmanager
+def offering(interim: Interim) -> Iterator[None]:
+    """If the call's time runs out meanwhile, it gives this in place of an error, and its work goes on."""
+    activity = _current.get(None) or Activity({})
+    activity.interim = interim if activity.can_go_on else None
+    try:
+        yield
+    finally:
+        activity.interim = None
 
 
 def patience_left() -> float:

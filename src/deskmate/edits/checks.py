@@ -65,6 +65,7 @@ class Checker:
             names = list(dict.fromkeys(self._root.relative(problem.path) for problem in doubtful))
             gaps.append(f"{some(names, 3)}: {count(len(doubtful), 'error')} of a kind that differs between runs")
         verdict.checked, verdict.unchecked = checked, gaps
+        verdict.is_nearby = any(share.is_nearby for share in shares)
         await self._add_syntax_errors(verdict, shares, files)
         return verdict
 
@@ -88,13 +89,14 @@ class Checker:
             by_reason.setdefault(reason, []).append(self._root.relative(path))
         gaps = [f"{some(names, 3)}: {reason}" for reason, names in by_reason.items()]
         if share.left_out:
-            gaps.append(f"{count(share.left_out, 'file')} further from the edit: `diagnostics` checks them all")
+            gaps.append(f"{count(share.left_out, 'file')} further from the edit, for lack of time; call `diagnostics`")
         return gaps
 
     async def _in_time(self, share: Share, check: Callable[[Share], Awaitable[None]], seconds: float) -> None:
         name = share.server.spec.id
         hurried = time.monotonic() - self._late.get(name, -math.inf) < _SLOW_SECONDS  # edits in a row do not each wait
         seconds = min(seconds * _SHARE, _SLOW_PATIENCE if hurried else math.inf)
+        share.ends_at = time.monotonic() + seconds
         try:
             with waiting(f"{name} to check the edit"):
                 async with asyncio.timeout(seconds if seconds < math.inf else None):

@@ -39,19 +39,27 @@ class Rehearsal:
         self._root, self._tree, self._store, self._overlays = root.path, tree, store, overlays
         self._policy, self._launcher = policy, launcher
         self._folder = os.path.join(state_folder(root.path), "rehearsal")
+        self._removal: asyncio.Future[None] | None = None
         self._copy = os.path.join(self._folder, os.path.basename(root.path))
 
-    async def run(self, spec: Spec, files: Sequence[FileChange]) -> tuple[Checkup, Checkup]:
-        """The project's problems before and after, under their real paths."""
-        shutil.rmtree(self._folder, ignore_errors=True)
+    async def run(self, spec: Spec, files: Sequence[FileChange], only: Sequence[str] | None) -> tuple[Checkup, Checkup]:
+        """The problems before and after, under their real paths: the project's, or `only` those of some files."""
+        await self._remove_copy()
         try:
             await self._copy_sources(spec)
             async with scratch_server(self._launcher, spec, self._copy) as server:
-                before = await self._check(server)
+                before = await self._check(server, only)
                 server.tell(self._edit(files))
-                return before, await self._check(server)
+                return before, await self._check(server, only)
         finally:
-            shutil.rmtree(self._folder, ignore_errors=True)
+            await self._remove_copy()
+
+    async def _remove_copy(self) -> None:
+        """A removal goes on if its caller is cancelled, so the next one waits for it."""
+        if self._removal:
+            await asyncio.shield(self._removal)
+        self._removal = asyncio.ensure_future(asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True))
+        await asyncio.shield(self._removal)
 
     async def _copy_sources(self, spec: Spec) -> None:
         sources = self._tree.files_in(spec.languages)
@@ -66,12 +74,13 @@ class Rehearsal:
                 self._write(path, document.text)
             elif path in sources and not self._policy.can_read(path):
                 self._write(path, spec.sync.stand_in)
-            if number % 100 == 0:
+            if number % 20 == 0:
                 await asyncio.sleep(0)
 
-    async def _check(self, server: ScratchServer) -> Checkup:
+    async def _check(self, server: ScratchServer, only: Sequence[str] | None) -> Checkup:
         checkup = Checkup(checked=1)
-        for problem in await server.problems():
+        copies = None if only is None else list(filter(os.path.isfile, map(self._in_copy, only)))
+        for problem in await server.problems(copies):
             copy = problem.path.removesuffix(_SCRIPT)
             if within(copy, self._copy) and self._policy.can_read(path := self._root + copy[len(self._copy) :]):
                 checkup.problems.append(replace(problem, path=path))

@@ -37,6 +37,12 @@ class ServerDiagnostics:
     checked: int = 0
     unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
 
+    def add(self, other: "ServerDiagnostics") -> None:
+        """Those of other files."""
+        self.by_path |= other.by_path
+        self.checked += other.checked
+        self.unchecked |= other.unchecked
+
 
 async def checks_whole_project(server: LanguageServer) -> bool:
     session = await server.ready()
@@ -46,29 +52,45 @@ async def checks_whole_project(server: LanguageServer) -> bool:
     )
 
 
-async def check_project(server: LanguageServer) -> ServerDiagnostics:
-    """For a server that `checks_whole_project`. `checked` is 0 if it does not say how many files that is."""
-    session, token, findings = await server.ready(), OUR_TOKEN + uuid.uuid4().hex, ServerDiagnostics()
+async def check_project(server: LanguageServer, so_far: ServerDiagnostics | None = None) -> ServerDiagnostics:
+    """For a server that `checks_whole_project`. `checked` is 0 if it does not say how many files that is.
 
-    def note_count(source: str, value: dict[str, Any]) -> None:
-        if source == token and (found := re.search(r"(\d+) files?", value.get("message") or "")):
-            findings.checked = int(found[1])
+    `so_far` is filled in as the server goes.
+    """
+    session, token, findings = await server.ready(), OUR_TOKEN + uuid.uuid4().hex, ServerDiagnostics()
+    reports: dict[str, Report] = {}
+    progress = so_far or ServerDiagnostics()
+
+    def take(items: list[DiagnosticReport]) -> None:
+        for item in items:
+            if path := path_of(item.uri):
+                reports[path] = known[path] if item.kind == "unchanged" else Report(item.items or [], item.result_id)
+                progress.by_path[path] = problems_of(session, path, reports[path].items)
+
+    def note(source: str, value: dict[str, Any]) -> None:
+        if source == f"{token}-results":
+            take(msgspec.convert(value, WorkspaceReport, strict=False).items)
+        elif source == token:
+            if value.get("kind") == "begin":  # also when a change to a file has made it start again
+                reports.clear()
+                progress.by_path.clear()
+            if found := re.search(r"(?:(\d+)/)?(\d+) files?", value.get("message") or ""):
+                progress.checked, findings.checked = int(found[1] or found[2]), int(found[2])
 
     known = {path: report for path, report in session.reports.last.items() if report.result_id}
     previous = [{"uri": uri_of(path), "value": report.result_id} for path, report in known.items()]
     params = {"previousResultIds": [*previous, {"uri": _UNKNOWN_RESULT, "value": "0"}], "workDoneToken": token}
-    disconnect = session.progressed.connect(note_count)
+    if so_far:
+        params["partialResultToken"] = f"{token}-results"
+    disconnect = session.progressed.connect(note)
     try:
         with waiting(f"{server.spec.id} to check the project"):
             result: WorkspaceReport = await server.request("workspace/diagnostic", params, shape=WorkspaceReport)
     finally:
         disconnect()
-    reports = {}
-    for item in result.items:
-        if path := path_of(item.uri):
-            reports[path] = known[path] if item.kind == "unchanged" else Report(item.items or [], item.result_id)
+    take(result.items)
     session.reports.last = {path: report for path, report in reports.items() if report.items}
-    findings.by_path = {path: problems_of(session, path, report.items) for path, report in session.reports.last.items()}
+    findings.by_path = {path: problems for path, problems in progress.by_path.items() if problems}
     return findings
 
 

@@ -1,9 +1,9 @@
 """A second run of a language server, on a copy of the project."""
 
 import os
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from typing import Literal
+from typing import Any, Literal
 
 from deskmate.base.activity import caller_env
 from deskmate.base.errors import Rejected
@@ -29,23 +29,29 @@ class ScratchServer:
         changes = [{"uri": uri_of(path), "type": _EVENTS[event]} for path, event in events.items()]
         self._session.connection.notify("workspace/didChangeWatchedFiles", {"changes": changes})
 
-    async def problems(self) -> list[Problem]:
-        """For a server that checks whole projects."""
-        unknown = {"uri": uri_of(os.path.join(self._session.root, "no such file")), "value": "0"}
-        params = {"previousResultIds": [unknown]}  # which makes the long poll end at once
+    async def problems(self, paths: Sequence[str] | None) -> list[Problem]:
+        """Of some files or all, from a server that checks whole projects."""
+        if paths is None:
+            unknown = {"uri": uri_of(os.path.join(self._session.root, "no such file")), "value": "0"}
+            params = {"previousResultIds": [unknown]}  # which makes the long poll end at once
+            result = await self._request("workspace/diagnostic", params, protocol.WorkspaceReport)
+            reports = {path_of(report.uri) or "": report for report in result.items}
+        else:
+            reports = {}
+            for path in paths:
+                about = {"textDocument": {"uri": uri_of(path)}}
+                reports[path] = await self._request("textDocument/diagnostic", about, protocol.DiagnosticReport)
+        return [
+            each for path, report in reports.items() for each in problems_of(self._session, path, report.items or [])
+        ]
+
+    async def _request(self, method: str, params: object, shape: Any) -> Any:
         while True:
             try:
-                result = await self._session.connection.request(
-                    "workspace/diagnostic", params, protocol.WorkspaceReport
-                )
-                break
+                return await self._session.connection.request(method, params, shape)
             except Rejected as error:
                 if error.code != protocol.CONTENT_MODIFIED:
                     raise
-        problems = []
-        for report in result.items:
-            problems += problems_of(self._session, path_of(report.uri) or "", report.items or [])
-        return problems
 
 
 @asynccontextmanager

@@ -135,6 +135,8 @@ class CheckingTraits:
     must_readmit: Callable[[Collection[str]], bool] | None = None
     # Its `workspace/diagnostic` is known to come to an end, with every file checked.
     pulls_project: bool = False
+    # It takes the type of a function's result from its body if none is written, so that a body bears on callers.
+    infers_returns: bool = True
     # A file's diagnostics, where it has a better way than LSP's.
     diagnose: Callable[[SendRequest, Document], Awaitable[list[LspDiagnostic]]] | None = None
     # A diagnostic's code that means that the file was not checked, and why.

@@ -69,7 +69,7 @@ class Deadline:
 
     async def _earns_overtime(self, setting: str, is_server_computing: Callable[[], Awaitable[bool]]) -> bool:
         elapsed = self._spent(self._started).elapsed
-        if setting not in self._lenient or elapsed > OVERTIME_SECONDS or self.activity.interim:
+        if setting not in self._lenient or elapsed > OVERTIME_SECONDS or self.activity.ready_interim:
             return False
         lap, silent = self._spent(self._lap), min(elapsed, time.monotonic() - self.activity.answered_at)
         if silent < lap.elapsed / 2 or (not self.activity.waiting_for and lap.computed > lap.elapsed / 20):

@@ -53,14 +53,14 @@ class UnfinishedCalls:
     async def finish(self, attempt: Attempt, key: Hashable | None) -> Any:
         """The result, within the deadline. `key` is equal for the same call by the same caller, if it may be kept."""
         kept = False
+        attempt.deadline.activity.can_go_on = key is not None
         try:
             return await attempt.deadline.keep(attempt.task, self._pool.is_computing)
         except Overdue as error:
-            interim = attempt.deadline.activity.interim
-            so_far = interim() if interim else None
-            kept = key is not None and (error.at_work or so_far is not None) and attempt.generation is not None
-            if so_far is not None:
-                return so_far
+            if interim := attempt.deadline.activity.ready_interim:
+                kept = True
+                return interim.answer()
+            kept = key is not None and error.at_work and attempt.generation is not None
             advice = "Ask again: the same call goes on from the work done." if kept else "Ask again shortly."
             raise Overdue(f"{error} {advice}", at_work=error.at_work) from None
         finally:

@@ -58,6 +58,7 @@ def spec() -> Spec:
         navigation=NavigationTraits(lists_all_symbols=True, implementations_are_subtypes=True, overrides_by="types"),
         checking=CheckingTraits(
             pulls_project=True,
+            infers_returns=False,
             unsteady_word="Divergent",  # a type inferred from itself, which depends on the order of its threads
             exclusions=_exclusions,
             missing_module=r"Cannot resolve imported module `(\w+)",

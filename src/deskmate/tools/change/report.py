@@ -114,7 +114,8 @@ def _verdict(verdict: CheckResult, root: Root, changed: bool) -> list[str]:
     lines = []
     if verdict.checked:
         head = count(len(verdict.new), "new error") if verdict.new else "no new errors"
-        lines.append(head + (f" ({count(verdict.old, 'old one')} not shown)" if verdict.old else ""))
+        old = count(verdict.old, "old one") + (" nearby" if verdict.is_nearby else "")
+        lines.append(head + (f" ({old} not shown)" if verdict.old else ""))
         lines += _errors(verdict.new, root, "", _ERRORS_BUDGET)
         if verdict.fixed:
             lines += [

@@ -7,8 +7,9 @@ from msgspec import Meta
 
 from deskmate.analysis.editor_problems import EditorProblems
 from deskmate.analysis.missing_packages import MissingPackages
-from deskmate.analysis.problems import Problems
+from deskmate.analysis.problems import CheckProgress, Checkup, Problems
 from deskmate.analysis.targets import Targets
+from deskmate.base.activity import Interim, offering
 from deskmate.documents.overlays import Overlays
 from deskmate.lsp.values import SEVERITIES
 from deskmate.settings.source import Root
@@ -41,10 +42,23 @@ async def diagnostics(
 ) -> Answer:
     """Current errors and warnings from the language servers, for unopened and unsaved files too."""
     paths = {targets.file(path) for path in arguments.paths}
-    checkup = await (
-        problems.in_paths(paths) if paths - {root.path} and root.path not in paths else problems.in_project()
-    )
-    checkup = await in_editors.added_to(checkup, paths)
+    progress = CheckProgress()
+
+    def answer(checkup: Checkup, total: int | None = None) -> Answer:
+        return _answer(checkup, total, arguments.offset, root, overlays, packages)
+
+    if paths and root.path not in paths:
+        checkup = await problems.in_paths(paths)
+    else:
+        with offering(Interim(progress.has_begun, lambda: answer(*problems.so_far(progress)))):
+            checkup = await problems.in_project(progress)
+    return answer(await in_editors.added_to(checkup, paths))
+
+
+def _answer(
+    checkup: Checkup, total: int | None, offset: int, root: Root, overlays: Overlays, packages: MissingPackages
+) -> Answer:
+    """With a `total` of files, the check is still going on."""
     found = sorted((p for p in checkup.problems if p.severity != "hint"), key=lambda p: SEVERITIES.index(p.severity))
     gaps = unchecked_lines(checkup, root)
     if not checkup.checked and not found:
@@ -57,10 +71,14 @@ async def diagnostics(
     if levels["information"]:
         totals.append(count(levels["information"], "note"))
     cause, found = packages.fold(found)
-    lines = [*cause, f"{', '.join(totals)}; {count(checkup.checked, 'file')} checked", *gaps]
+    if total is None:
+        lines = [*cause, f"{', '.join(totals)}; {count(checkup.checked, 'file')} checked", *gaps]
+    else:
+        lines = [f"unfinished: {checkup.checked} of {count(total, 'file')} checked. It goes on; ask again for the rest"]
+        lines += [*cause, f"{', '.join(totals)} so far", *gaps]
     if len(found) > _MANY:
         kinds = Counter(problem.code or problem.source for problem in found).most_common()
         lines.append(f"by kind: {some([f'{kind} {number}' for kind, number in kinds], 8)}")
     marks = dict.fromkeys(overlays.unsaved_paths(), " [unsaved]")
     rows = [Row(root.relative(p.path) + marks.get(p.path, ""), p.line + 1, problem_text(p)) for p in found]
-    return Answer(detailed("\n".join(lines), rows, arguments.offset))
+    return Answer(detailed("\n".join(lines), rows, offset))

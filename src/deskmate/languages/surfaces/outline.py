@@ -1,0 +1,113 @@
+"""The surface of a file in any language that has a grammar, from its outline."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from deskmate.languages.registry import rules_for
+from deskmate.languages.surfaces.parts import UNKNOWN_PART, SurfacePart, longest_word, words_in
+from deskmate.syntax.declarations import CALLABLES, Declaration, walk
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+
+_CONTAINERS = ("Namespace", "Module", "Package")
+
+
+class ImportClue(NamedTuple):
+    """A file that imports a certain module has this word in an import, or else lies below this folder."""
+
+    word: str
+    folder: str = ""
+
+
+class SurfaceReader:
+    """These defaults hold for any language: all is shared, and a function's body may decide its type."""
+
+    settings_files: tuple[str, ...] = ()  # names of files that bear on every file's check
+    members_need_no_owner = True  # a method can be called on a type that does not declare it, as a trait's can
+
+    def read(self, source: Parsed, path: str, *, infers_returns: bool) -> list[SurfacePart]:
+        """`infers_returns` says that the checker takes a function's type from its body if none is written."""
+        if not source.root:
+            return [UNKNOWN_PART._replace(text=source.text)]
+        parts, start = list[SurfacePart](), 0
+        pending = sorted(source.declarations, key=lambda declaration: declaration.span, reverse=True)
+        for node in source.root.children:
+            while pending and pending[-1].span.end <= node.start:
+                pending.pop()
+            declared = []
+            for declaration in reversed(pending):
+                if declaration.span.start >= node.end:
+                    break
+                declared.append(declaration)
+            parts += self.parts_of(source, path, node, Span(start, node.end), declared)
+            start = node.end
+        return parts
+
+    def file_words(self, path: str) -> set[str]:
+        """What another file mentions if it depends on this one being there."""
+        return {longest_word(os.path.splitext(os.path.basename(path))[0])}
+
+    def import_clues(self, path: str) -> list[ImportClue]:
+        """All hold for each file that imports this one. There are none if a file can use it without an import."""
+        return []
+
+    def import_words(self, source: Parsed) -> frozenset[str]:
+        """The words in a file's imports, at any depth."""
+        if not source.root or source.root.has_error:
+            return words_in(source.text)
+        imports = rules_for(source.language.id).imports(source)
+        return words_in(" ".join(f"{each.module} {each.name}" for each in imports))
+
+    def parts_of(
+        self, source: Parsed, path: str, node: Node, span: Span, declared: list[Declaration]
+    ) -> Iterator[SurfacePart]:
+        """For one statement at the top. Its span takes in the comments before it, which may be directives."""
+        if not declared and source.region_at(node.start).kind == "import":
+            yield from self.import_parts(node)
+            return
+        comments = source.text[span.start : node.start].strip()
+        code = self._without_bodies(source, node, declared)
+        words = words_in(code)
+        names = frozenset(name for each in declared for name in self._names(source, each, is_top=True))
+        yield SurfacePart(f"{comments}\n{code}", names or words, words, steers=not declared or node.has_error)
+
+    def import_parts(self, node: Node) -> Iterator[SurfacePart]:
+        """An import that renames nothing passes on only the words that it has, which are followed anyway."""
+        words, has_star = words_in(node.text), "*" in node.text
+        renames = "as" in words or "=" in node.text
+        is_shared = self.is_re_export(node)
+        yield SurfacePart(node.text, words, words if renames else frozenset(), is_shared, steers=has_star)
+        if has_star and is_shared:
+            yield UNKNOWN_PART._replace(text=node.text)
+
+    def is_re_export(self, node: Node) -> bool:
+        return False
+
+    def body_matters(self, function: Declaration, head: str) -> bool:
+        """Whether a change to the body can give another file an error."""
+        return True
+
+    def _without_bodies(self, source: Parsed, node: Node, declared: list[Declaration]) -> str:
+        pieces, start = [], node.start
+        for each in walk(declared):
+            if each.kind not in CALLABLES or each.body_start is None or not start <= each.body_start < node.end:
+                continue
+            if not self.body_matters(each, source.text[each.span.start : each.body_start]):
+                pieces.append(source.text[start : each.body_start])
+                start = each.span.end
+        return "{}".join([*pieces, source.text[start : node.end]])
+
+    def _names(self, source: Parsed, declaration: Declaration, *, is_top: bool) -> Iterator[str]:
+        """A member is reached through its type, so that the type's name stands for it."""
+        is_container = declaration.kind in _CONTAINERS and not declaration.extends and bool(declaration.children)
+        if not is_container:
+            yield from words_in(declaration.path[0] if is_top else declaration.name)
+        extends_another = declaration.extends and not any(
+            other.name == declaration.name and not other.extends for other in source.declarations
+        )
+        lends_members = self.members_need_no_owner and (declaration.kind == "Interface" or extends_another)
+        if is_container or lends_members:
+            for child in declaration.children:
+                yield from self._names(source, child, is_top=False)

@@ -1,0 +1,146 @@
+"""In a project of many files, an edit's check looks only at those that it can reach, and misses nothing."""
+
+import re
+
+import pytest
+
+from tests.edits.seeded_edits import KINDS, trials
+from tests.support.corpus import unpack_django
+from tests.support.programs import need
+
+
+def crowd(template, extension):
+    """Files that share common names with the rest, and have an old error each."""
+    return {f"crowd/c{n}/c{n}.{extension}": template.replace("$", str(n)) for n in range(45)}
+
+
+def errors(answer):
+    return re.findall(r"^\S+:\d+", answer.partition(" new error")[2], re.MULTILINE)
+
+
+NEEDS_INT = "def need(it: int): ...\n"
+# Each has the files, the edit of `lib/a.py`, and the one place that it breaks.
+PYTHON = {
+    "an attribute, through a function and an alias": (
+        "class A:\n    def fill(self):\n        size = 1\n        self.size = size\n",
+        {
+            "b.py": "from lib.a import A as B\ndef make() -> 'B': ...\n",
+            "z.py": f"from b import make\n{NEEDS_INT}need(make().size)\n",
+        },
+        ("size = 1", "size = ''"),
+        "z.py:3",
+    ),
+    "what a list gets after it is stored": (
+        "class A:\n    def fill(self):\n        rows = []\n        self.rows = rows\n        rows.append(1)\n",
+        {"z.py": f"from lib.a import A\n{NEEDS_INT}need(A().rows[0])\n"},
+        ("append(1)", "append('')"),
+        "z.py:3",
+    ),
+    "a global that a function sets": (
+        "def load():\n    global size\n    size = 1\n",
+        {"z.py": f"import lib.a\n{NEEDS_INT}need(lib.a.size)\n"},
+        ("size = 1", "size = ''"),
+        "z.py:3",
+    ),
+    "a coroutine that becomes a generator": (
+        "from typing import AsyncIterator\nasync def get() -> AsyncIterator[int]:\n    print()\n    raise OSError\n",
+        {"z.py": "from lib.a import get\nasync def f():\n    await get()\n"},
+        ("print()", "yield 1"),
+        "z.py:3",
+    ),
+    "a method that only a protocol asks for": (
+        "class A:\n    def read(self, n: int = 0) -> str:\n        return ''\nsource = A()\n",
+        {"z.py": "import json\nfrom lib.a import source\njson.load(source)\n"},
+        ("def read", "def fetch"),
+        "z.py:3",
+    ),
+    "a name that passes two star imports": (
+        "def fee(): ...\n",
+        {"b.py": "from lib.a import *\n", "z.py": "from b import *\nfee()\n"},
+        ("def fee", "__all__ = []\ndef fee"),
+        "z.py:2",
+    ),
+    "a star import that goes": (
+        "from b import *\n",
+        {"b.py": "fee = 1\n", "z.py": "from lib.a import fee\n"},
+        ("from b import *", "pass"),
+        "z.py:1",
+    ),
+    "a name that every file has": (
+        "def setup(): ...\n",
+        {"lib/b.py": "from .a import setup\n", "z.py": "from lib import b\nb.setup()\n"},
+        ("setup()", "setup(x)"),
+        "z.py:2",
+    ),
+    "a condition around a declaration": (
+        "import sys\nif sys.version_info > (3,):\n    fee = 1\n",
+        {"z.py": "from lib.a import fee\n"},
+        (">", "<"),
+        "z.py:1",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", PYTHON)
+def test_a_python_edit_reaches(yard, case):
+    text, others, (old, new), broken = PYTHON[case]
+    yard.write(crowd("def setup():\n    return missing\n", "py") | {"lib/__init__.py": "", "lib/a.py": text} | others)
+    for dry_run in (True, False):
+        answer = yard.edit({"target": "lib/a.py", "old": old, "new": new}, dry_run=dry_run)
+        assert errors(answer) == [broken] and "45 old" not in answer
+
+
+def test_a_file_that_comes_or_goes_reaches_its_importers(yard):
+    yard.write(crowd("missing\n", "py") | {"lib/__init__.py": "", "z.py": "from lib import fresh\n"})
+    for dry_run in (True, False):
+        assert "no new errors\n1 error fixed" in yard.edit({"target": "lib/fresh.py", "new": ""}, dry_run=dry_run)
+    assert errors(yard.edit({"target": "lib/fresh.py", "delete": True})) == ["z.py:1"]
+
+
+def test_a_change_to_the_settings_reaches_every_file(yard):
+    yard.write(crowd("missing\n", "py") | {"ty.toml": "[rules]\nunresolved-reference = 'ignore'\n", "a.py": "x = 1\n"})
+    edits = [{"target": "a.py", "old": "1", "new": "2"}, {"target": "ty.toml", "old": "ignore", "new": "error"}]
+    assert "45 new errors" in yard.edit(*edits)
+
+
+GO = 'package main\n\nimport "shop/{}"\n\nvar _ int = {}\n'
+OTHERS = {
+    "tsc": (
+        crowd("export const size: number = '$';\n", "ts")
+        | {
+            "tsconfig.json": '{"compilerOptions": {"strict": true, "lib": ["es2020"]}}',
+            "a.ts": "function inner() {\n  return 1;\n}\nexport default function get() {\n  return inner();\n}\n",
+            "b.ts": 'import fetched from "./a";\nconst kept = fetched();\nexport { kept as shown };\n',
+            "z.ts": 'import { shown } from "./b";\nexport const n: number = shown;\n',
+        },
+        {"target": "a.ts", "old": "1", "new": "''"},
+        "z.ts:2",
+    ),
+    "gopls": (
+        crowd('package c$\n\nvar Size int = ""\n', "go")
+        | {
+            "go.mod": "module shop\n\ngo 1.20\n",
+            "a/a.go": "package a\n\ntype Box struct{}\n\nfunc (Box) Size() int { panic(0) }\n",
+            "b/b.go": 'package b\n\nimport "shop/a"\n\nvar Kept = a.Box{}\n',
+            "z.go": GO.format("b", "b.Kept.Size()") + "\nfunc main() {}\n",
+        },
+        {"target": "a/a.go", "old": "Size() int", "new": "Size() string"},
+        "z.go:5",
+    ),
+}
+
+
+@pytest.mark.parametrize("program", OTHERS)
+def test_an_edit_in_another_language_reaches_a_file_that_has_none_of_its_words(own_yard, program):
+    need(program)
+    files, edit, broken = OTHERS[program]
+    own_yard.write(files)
+    answer = own_yard.edit(edit)
+    assert errors(answer) == [broken] and "old one" not in answer
+
+
+def test_seeded_edits_of_django_report_what_a_check_of_the_whole_project_does(desk):
+    unpack_django(desk.root)
+    made = list(trials(desk, seed=1, number=len(KINDS)))
+    assert [trial.answer for trial in made if trial.reported != trial.expected] == []
+    assert any(trial.elsewhere and not re.search(r"\d{4} old ones", trial.answer) for trial in made)
