@@ -101,9 +101,9 @@ class ShareChecker:
         session, edited = await share.server.ready(), _paths(share.changes)
         paths = reach.paths
         if not reach.is_complete:
-            folder = os.path.dirname(share.changes[0].path) + os.sep
+            folder = os.path.dirname(share.changes[0].path)
             rest = self._tree.files_in(session.spec.languages).difference(paths)
-            paths = paths + sorted(rest, key=lambda path: (-len(os.path.commonprefix([folder, path])), path))
+            paths = paths + sorted(rest, key=lambda path: (-len(os.path.commonpath([folder, path])), path))
         paths = [path for path in paths if path not in edited and path not in self._tree.links]
         is_excluded = session.spec.checking.exclusions(session.root)
         return [path for path in paths if not self._policy.denial(path) and not is_excluded(path)]
