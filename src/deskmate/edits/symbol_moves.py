@@ -1,0 +1,212 @@
+"""Moving top-level symbols to another file, with the imports that they need and the code that uses them."""
+
+import asyncio
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict
+from deskmate.analysis.places import Place
+from deskmate.analysis.symbols import Symbol
+from deskmate.analysis.targets import Target, Targets
+from deskmate.base.errors import BadInput, Refused, Shifted, Unsupported
+from deskmate.documents.document import Document
+from deskmate.documents.draft import Draft, Drafts
+from deskmate.documents.project import ProjectFiles
+from deskmate.edits.choices import Choice, Undecided, left_lines
+from deskmate.edits.denied_uses import DeniedUses
+from deskmate.edits.move_references import MoveHit, occurrence_of
+from deskmate.edits.rename import Refactoring
+from deskmate.index.finder import Finder
+from deskmate.languages.files import FileSet
+from deskmate.languages.registry import rules_for
+from deskmate.languages.rewrites import Rewrites
+from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
+from deskmate.syntax.parsed import Parsed, prepare
+from deskmate.syntax.table import language_by_name, language_for
+from deskmate.text.edits import TextEdit
+from deskmate.text.positions import Span
+from deskmate.text.wording import some
+from deskmate.text.words import occurrences
+
+
+class SymbolMoves:
+    """Plans `refactor move_to` for a symbol. Its language rewrites the code, and the ledger says what that missed."""
+
+    def __init__(
+        self,
+        drafts: Drafts,
+        targets: Targets,
+        ledgers: Ledgers,
+        project: ProjectFiles,
+        finder: Finder,
+        denied: DeniedUses,
+    ) -> None:
+        self._drafts, self._targets, self._ledgers = drafts, targets, ledgers
+        self._project, self._finder, self._denied = project, finder, denied
+
+    async def symbol_at(self, given: str) -> Symbol | None:
+        """None if a file or a folder is meant."""
+        if self._drafts.new().exists(given):
+            return None
+        target = await self._targets.resolve(given)
+        if not target.place and not target.lines:
+            return None
+        target = await self._targets.declaration(target if target.place else await self._targets.identifier(given))
+        if not target.symbols or len(target.symbols[0].path) > 1:
+            raise BadInput(f"`move_to` moves a file, a folder or a top-level symbol, and {given} is none; use `edit`")
+        return target.symbols[0]
+
+    async def plan(self, symbol: Symbol, destination: str, choice: Choice) -> Refactoring:
+        draft, read = self._drafts.new(), _Reader(self._drafts)
+        symbols, choice = await self._with_companions(symbol, choice)
+        new = self._destination(draft, symbol.document, destination)
+        names = tuple(dict.fromkeys(each.name for each in symbols))
+        move = SymbolMove(FileSet(self._drafts.root.path, self._project.paths(), read.source), symbol.document.path, new, names)
+        if os.path.lexists(new):
+            move = replace(move, files=FileSet(move.files.root, {*move.files.paths, new}, read.source))
+        mover = rules_for(symbol.document.language).symbol_mover(move)
+        if not mover:
+            raise Unsupported("a symbol can be moved in Python, TypeScript and JavaScript; move this one with `edit`")
+        ledgers = [await self._ledger(each, choice) for each in symbols]
+        hits = await self._hits(mover, ledgers, read)
+
+        rewrites = Rewrites(move.files)
+        chosen = set(choice.picks([hit.occurrence for hit in hits], self._drafts.policy))
+        changing = [hit for hit in hits if hit.new is not None and (not hit.occurrence.is_open or hit.occurrence in chosen)]
+        for path in {hit.occurrence.place.document.path for hit in changing}:
+            own = (hit for hit in changing if hit.occurrence.place.document.path == path)
+            rewrites.apply(path, [TextEdit(hit.occurrence.place.span, hit.new or "") for hit in own])
+        rewrites = await mover.rewrite(rewrites)
+        staying = [hit for hit in hits if hit not in changing]
+        undecided = [found for found, text in staying if text is not None and found.verdict is Verdict.UNCONFIRMED]
+        if undecided and not choice.is_made:
+            raise Undecided(symbol.name, sum(ledger.count(Verdict.CONFIRMED) for ledger in ledgers), undecided)
+
+        await _write(draft, rewrites, read)
+        left = [_placed(found, draft, rewrites, move) for found, _ in staying]
+        unseen = sorted({name for ledger in ledgers for name in ledger.uncovered})
+        gaps = [f"{some([f'{name}:1' for name in unseen], 5)} (not looked in)"] if unseen else []
+        summary = f"moved {some(list(names), 10)} to {move.shown(new)}"
+        return Refactoring(draft.plan(), [summary, *mover.notes], left_lines(left, gaps))
+
+    async def _with_companions(self, symbol: Symbol, choice: Choice) -> tuple[list[Symbol], Choice]:
+        """`include` may name more symbols of the same file."""
+        symbols, rest = [symbol], []
+        for entry in choice.include:
+            if "#" not in entry or ":" in entry.rpartition("#")[0] or not (other := await self.symbol_at(entry)):
+                rest.append(entry)
+            elif other.document.path != symbol.document.path:
+                raise BadInput(f"only symbols of {symbol.document.name} can move with {symbol.name}, and {entry} is not")
+            else:
+                symbols.append(other)
+        return symbols, replace(choice, include=rest)
+
+    def _destination(self, draft: Draft, old: Document, given: str) -> str:
+        if not old.in_project:
+            raise Refused(f"it is declared outside the project, in {old.name}")
+        draft.check_writable(given)
+        new = os.path.realpath(draft.entry(given))
+        if new == old.path:
+            raise BadInput(f"it is in {old.name} already")
+        if os.path.isdir(new) or language_for(language_by_name(new)).family != old.syntax.language.family:
+            example = os.path.join(os.path.dirname(old.name), "other" + os.path.splitext(old.name)[1])
+            raise BadInput(f"a symbol moves to a file in its own language, such as {example}")
+        for document in (old, draft.document(given)) if draft.exists(given) else (old,):
+            if not document.syntax.tree or document.syntax.errors:
+                raise Refused(f"nothing was changed: {document.name} does not parse; mend it first")
+        return new
+
+    async def _ledger(self, symbol: Symbol, choice: Choice) -> Ledger:
+        ledger = await self._ledgers.of_declaration(Target.of(symbol))
+        await self._denied.check(symbol.name, ledger.lookups.languages)
+        if ledger.changed or (ledger.uncovered and not choice.is_made):
+            advice = "" if ledger.changed else '. To move it all the same, give unconfirmed="skip"'
+            gaps = "; ".join(ledger.gaps[:3])
+            raise Refused(f"nothing was changed, since not every use of {symbol.name} can be found: {gaps}{advice}")
+        return ledger
+
+    async def _hits(self, mover: SymbolMover, ledgers: list[Ledger], read: "_Reader") -> list[MoveHit]:
+        """What the mover's own rewrite does not see to."""
+        found = [each for ledger in ledgers for each in ledger.occurrences if each.verdict is not Verdict.UNRELATED]
+        naming = {path for word in mover.words() for path in await self._finder.files_with(word)}
+        naming.update(mover.neighbours(), [mover.move.old])
+        paths = naming.union(each.place.document.path for ledger in ledgers for each in ledger.occurrences)
+        documents = [document for path in sorted(paths - self._project.tree.links.keys()) if (document := read(path))]
+        await prepare({each.place.document.syntax for each in found if each.verdict is not Verdict.TEXT})
+        for document in documents:
+            mover.survey(document.syntax, document.path)
+            await asyncio.sleep(0)
+        hits: list[MoveHit] = []
+        for document in documents:
+            references = mover.references(document.syntax, document.path)
+            hits += (MoveHit(occurrence_of(document, each), each.new) for each in references)
+            await asyncio.sleep(0)
+        covered: dict[str, list[Span]] = {}
+        for hit in hits:
+            covered.setdefault(hit.occurrence.place.document.path, []).append(hit.occurrence.place.span)
+        for number, each in enumerate(found):
+            if not any(span.holds(each.place.span.start) for span in covered.get(each.place.document.path, ())):
+                hits += _missed(mover, each, naming)
+            if number % 50 == 0:
+                await asyncio.sleep(0)
+        return hits
+
+
+class _Reader:
+    """Gives one text of each file, however long the planning takes."""
+
+    def __init__(self, drafts: Drafts) -> None:
+        self._store = drafts.store
+        self._documents: dict[str, Document | None] = {}
+
+    def __call__(self, path: str) -> Document | None:
+        if path not in self._documents:
+            self._documents[path] = self._store.find(path)
+        return self._documents[path]
+
+    def source(self, path: str) -> Parsed | None:
+        document = self(path)
+        return document.syntax if document else None
+
+
+def _missed(mover: SymbolMover, found: Occurrence, naming: set[str]) -> Iterator[MoveHit]:
+    """The name stays the same, so an occurrence matters only if it may go through the old file."""
+    place = found.place
+    document = place.document
+    if found.verdict is Verdict.TEXT or place.text not in mover.move.names:
+        return
+    if found.verdict is Verdict.UNCONFIRMED and document.path not in naming:
+        return
+    if not mover.follows(document.syntax, document.path, place.span):
+        reason = f"may reach it through {mover.move.shown(mover.move.old)}"
+        yield MoveHit(Occurrence(place, Verdict.UNCONFIRMED, reason), None)
+
+
+async def _write(draft: Draft, rewrites: Rewrites, read: _Reader) -> None:
+    for path in rewrites.created:
+        draft.create(path, rewrites.source(path).text)
+    for path, passes in rewrites.passes.items():
+        if path in rewrites.created:
+            continue
+        document = read(path)
+        if not document or draft.document(path).text != document.text:
+            raise Shifted(f"{draft.document(path).name} changed while the move was planned")
+        for edits in passes:
+            draft.edit(path, edits, exact=True)
+        await asyncio.sleep(0)
+
+
+def _placed(found: Occurrence, draft: Draft, rewrites: Rewrites, move: SymbolMove) -> Occurrence:
+    """Where it is after the move. One in the moved code is found by its line."""
+    place = found.place
+    path = place.document.path
+    if path not in rewrites.passes:
+        return found
+    if span := rewrites.shifted(path, place.span):
+        return replace(found, place=Place(draft.document(path), span))
+    document = draft.document(move.new if path == move.old else path)
+    line, spans = place.document.line(place.line), list(occurrences(document.text, place.text))
+    same = (span for span in spans if document.line(document.line_of(span.start)) == line)
+    return replace(found, place=Place(document, next(same, spans[0] if spans else Span(0, 0))))

@@ -1,0 +1,1 @@
+"""Moving top-level symbols from one Python module to another."""

@@ -1,0 +1,152 @@
+"""The statements that make up the moved symbols, and the module's other names that they read."""
+
+import sys
+from functools import cached_property
+
+from deskmate.languages.python.imports import STATEMENTS
+from deskmate.languages.python.scopes import DEFINITIONS, assigner, decorators_of, last_name
+from deskmate.languages.python.symbol_move.namespace import GlobalRead, Namespace, Timing, is_string_statement
+from deskmate.languages.symbol_moves import SymbolMove, extents, is_inside, shares_line
+from deskmate.syntax.nodes import Node
+from deskmate.text.positions import Span
+
+_MUTATORS = ("append", "extend", "update", "add", "insert", "setdefault", "pop", "remove", "clear", "sort", "register")
+_BUILTIN_DECORATORS = ("staticmethod", "classmethod", "property")
+
+
+class MovedCode:
+    """In a source or in its stub. Its names may be none, in a stub."""
+
+    def __init__(self, move: SymbolMove, namespace: Namespace) -> None:
+        self._move, self.namespace = move, namespace
+        self.names = [name for name in move.names if any(map(self._is_own, namespace.bindings(name)))]
+        bindings = (span for name in self.names for span in namespace.bindings(name))
+        binding = {namespace.statement_at(span) for span in bindings if not namespace.is_in_function(span)}
+        self.statements: list[Node] = []
+        follows = False
+        for statement in namespace.statements:
+            follows = statement in binding or (follows and self._completes(statement))
+            if follows:
+                self.statements.append(statement)
+        self.spans = extents(namespace.source, self.statements)
+
+    @cached_property
+    def bound(self) -> set[str]:
+        """With the names that only help to define ours, as an import in the same `try` does."""
+        return {name for statement in self.statements for name in self.namespace.bound_in(statement)}
+
+    @cached_property
+    def needs(self) -> dict[str, list[GlobalRead]]:
+        """The global names that it reads, and that stay behind."""
+        words = (word for word in self.namespace.words_in(self.spans) if word not in self.bound)
+        reads = {word: self.reads_of(word) for word in words if self.namespace.bindings(word)}
+        return {word: found for word, found in reads.items() if found}
+
+    def reads_of(self, name: str) -> list[GlobalRead]:
+        return self.namespace.reads_in(name, self.spans)
+
+    def reads_elsewhere(self, name: str) -> list[GlobalRead]:
+        return self.namespace.reads_outside(name, self.spans)
+
+    def companions(self) -> list[str]:
+        """All that the module defines itself and that the code depends on, however indirectly."""
+        namespace, found = self.namespace, list(self.needs)
+        for name in found:
+            spans = [namespace.statement_at(span).span for span in namespace.bindings(name) if self._is_own(span)]
+            words = (word for word in namespace.words_in(spans) if word not in found and namespace.bindings(word))
+            found += [word for word in words if namespace.reads_in(word, spans)]
+        return [name for name in found if all(map(self._is_own, namespace.bindings(name)))]
+
+    def check(self) -> None:
+        """Refuse what cannot be taken out of the module, or would leave one variable in two."""
+        namespace, move = self.namespace, self._move
+        for statement in self.statements:
+            where = self.label(statement.span)
+            if shares_line(namespace.source, statement):
+                raise move.refusal(f"{where} has other statements too; put it on a line of its own")
+            others = [name for name in namespace.bound_in(statement) if name not in self.names]
+            if tied := [name for name in others if self._is_needed_here(name)]:
+                raise move.refusal(f"the statement at {where} also defines {', '.join(tied)}", tied)
+        for name in self.names:
+            for span in namespace.bindings(name):
+                if not is_inside(span, self.spans):
+                    raise self._split(name, span, [])
+                if namespace.statement_at(span).kind == "delete_statement":
+                    raise move.refusal(f"{self.label(span)} deletes {name}, so it could not be imported")
+        for word in namespace.words_in(self.spans):
+            if word not in self.bound:
+                self._check_steady(word)
+
+    def _check_steady(self, name: str) -> None:
+        """An import takes the value that a variable has at one moment."""
+        namespace = self.namespace
+        bindings = namespace.bindings(name)
+        reads = self.needs.get(name, [])
+        for span in bindings:
+            if namespace.is_in_function(span) and (reads or is_inside(span, self.spans)):
+                raise self._split(name, span, [name])
+            is_later = any(bindings[0] < read.span < span and read.timing is Timing.LOAD for read in reads)
+            if is_later and not namespace.import_at(span):
+                raise self._move.refusal(f"it reads {name} before {self.label(span)} changes that", [name])
+
+    def _split(self, name: str, assignment: Span, companions: list[str]) -> Exception:
+        namespace = self.namespace
+        writers = (namespace.statement_at(span) for span in namespace.bindings(name) if namespace.is_in_function(span))
+        return self._move.refusal(
+            f"{self.label(assignment)} assigns the global {name}, so the move would split that shared state in two",
+            [*companions, *(each for writer in writers for each in namespace.bound_in(writer))],
+        )
+
+    def changes_elsewhere(self) -> list[Span]:
+        """Where the rest of the module fills a moved object while it is loaded."""
+        reads = (read for name in self.names for read in self.reads_elsewhere(name) if read.timing is Timing.LOAD)
+        return [read.span for read in reads if self._is_changed(read.span)]
+
+    def registering_decorator(self, *, has_users: bool) -> Node | None:
+        """One that may put the symbol in a table, so that it matters that its module is loaded."""
+        for statement in self.statements:
+            for decorator in decorators_of(statement.field("definition") or statement):
+                callee = decorator.field("function") or decorator
+                first, name = callee.text.partition(".")[0], last_name(callee)
+                if first in (*self.names, *_BUILTIN_DECORATORS):
+                    continue
+                imports = [i for span in self.namespace.bindings(first) if (i := self.namespace.import_at(span))]
+                if name and name.text.startswith(("register", "fixture")):
+                    return decorator
+                if any(imported.module.partition(".")[0] in sys.stdlib_module_names for imported in imports):
+                    continue
+                is_method = callee.kind == "attribute" and not any(not imported.name for imported in imports)
+                if is_method or not has_users:
+                    return decorator
+        return None
+
+    def label(self, span: Span) -> str:
+        return self._move.label(self.namespace.path, self.namespace.source, span.start)
+
+    def _is_own(self, binding: Span) -> bool:
+        return not self.namespace.import_at(binding)
+
+    def _is_needed_here(self, name: str) -> bool:
+        bindings = self.namespace.bindings(name)
+        is_public = not name.startswith("_") and any(map(self._is_own, bindings))
+        return is_public or bool(self.reads_elsewhere(name)) or self.namespace.is_listed(name)
+
+    def _completes(self, statement: Node) -> bool:
+        """For the statement after a definition: a variable's docstring, or one such as `table["a"] = 1`."""
+        if is_string_statement(statement):
+            return self.statements[-1].kind not in (*DEFINITIONS, "decorated_definition", *STATEMENTS)
+        first = next(statement.descendants("identifier"), None) if statement.kind == "expression_statement" else None
+        return bool(first and first.text in self.names and self._is_changed(first.span))
+
+    def _is_changed(self, span: Span) -> bool:
+        path = self.namespace.path_to(span)
+        at = len(path) - 1
+        while path[at - 1].kind in ("attribute", "subscript") and path[at - 1].start == span.start:
+            at -= 1
+        if at == len(path) - 1:
+            return False
+        name = last_name(path[at])
+        is_called = path[at - 1].kind == "call" and path[at - 1].start == span.start
+        is_decorator = "decorator" in (path[at - 1].kind, path[at - 2].kind if is_called else "")
+        is_mutator = is_called and name and name.text in _MUTATORS and path[at - 2].kind == "expression_statement"
+        return bool(assigner(path[: at + 1]) or is_decorator or is_mutator)

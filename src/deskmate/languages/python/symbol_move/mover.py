@@ -1,0 +1,193 @@
+"""Python's part in moving symbols: what must hold afterwards, and the order of the work."""
+
+import asyncio
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from deskmate.base.errors import BadInput
+from deskmate.languages.mentions import Role
+from deskmate.languages.moves import Certainty, Reference
+from deskmate.languages.python.loading import CircularImport
+from deskmate.languages.python.modules import PythonModules, key_of
+from deskmate.languages.python.moves import package_markers
+from deskmate.languages.python.symbol_move.circles import CircleCheck
+from deskmate.languages.python.symbol_move.definition import MovedCode
+from deskmate.languages.python.symbol_move.dependants import Dependants
+from deskmate.languages.python.symbol_move.namespace import Namespace
+from deskmate.languages.python.symbol_move.naming import ModuleNames
+from deskmate.languages.python.symbol_move.relocation import Obligations, Placement, Relocation
+from deskmate.languages.rewrites import Rewrites
+from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+
+_PLACEMENTS = (
+    Placement(),
+    Placement(guarded=True),
+    Placement(guarded=True, late_in_old=True),
+    Placement(guarded=True, late_in_new=True),
+    Placement(guarded=True, late_in_old=True, late_in_new=True),
+)
+_OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "globals")
+
+
+class PythonSymbolMover(SymbolMover):
+    """It needs no language server."""
+
+    def __init__(self, move: SymbolMove) -> None:
+        super().__init__(move)
+        if move.old.endswith(".pyi") != move.new.endswith(".pyi"):
+            raise BadInput("a symbol moves from a source to a source, and its stub goes with it")
+        self._start = Rewrites(move.files)
+        self._create_files(self._start)
+        self._names = ModuleNames(PythonModules(self._start.files()))
+        self._code = self._code_in(self._start, move.old)
+        for name in move.names:
+            if name not in self._code.names:
+                raise BadInput(f"{move.shown(move.old)} does not define {name} at its top level")
+            if name.startswith("__") and name.endswith("__") and name != "__version__":
+                raise move.refusal(f"Python looks for {name} in the module itself")
+        self._check_destination()
+        self._code.check()
+        self._dependants = Dependants(move, self._names, self._code)
+
+    def _code_in(self, rewrites: Rewrites, path: str) -> MovedCode:
+        return MovedCode(self.move, Namespace(rewrites.source(path), path))
+
+    def _create_files(self, rewrites: Rewrites) -> None:
+        move = self.move
+        if move.new in move.files.paths:
+            return
+        for path in (move.new, *package_markers(move.files, move.old, move.new)):
+            rewrites.create(path, move.old)
+        if self._old_stub and f"{move.new}i" not in move.files.paths:
+            rewrites.create(f"{move.new}i", self._old_stub)
+
+    @cached_property
+    def _old_stub(self) -> str:
+        """If it declares a moved name."""
+        path = f"{self.move.old}i"
+        source = self.move.files.read(path) if path in self.move.files.paths else None
+        return path if source and MovedCode(self.move, Namespace(source, path)).names else ""
+
+    def _check_destination(self) -> None:
+        move, modules = self.move, PythonModules(self.move.files)
+        key = key_of(move.new)
+        parent, last = os.path.split(key)
+        if move.new not in move.files.paths:
+            if any(not path.endswith(".pyi") for path in modules.files_of(key)):
+                raise move.refusal(f"there is a module {move.shown(key)} already, and one would hide the other")
+            is_taken = modules.is_package(parent) and modules.has(parent, last) and not modules.exists(key)
+            if is_taken and last not in move.names:
+                raise move.refusal(f"the package has something else named {last}, which the new module would hide")
+        for name in move.names:
+            if modules.is_package(key) and modules.exists(os.path.join(key, name)):
+                if self._names.origin(key, name) != (key_of(move.old), name):
+                    raise move.refusal(f"{name} would clash with the package's module of that name")
+
+    def words(self) -> set[str]:
+        return {os.path.basename(key_of(self.move.old))}
+
+    def neighbours(self) -> Iterable[str]:
+        """`from . import a` names a package with no word."""
+        return (path for path in self.move.files.under(key_of(self.move.old)) if path.endswith((".py", ".pyi")))
+
+    def survey(self, source: Parsed, path: str) -> None:
+        self._dependants.survey(source, path)
+
+    def references(self, source: Parsed, path: str) -> Iterator[Reference]:
+        move = self.move
+        yield from self._dependants.references(source, path)
+        if path == move.old:
+            is_beside = os.path.dirname(move.old) == os.path.dirname(move.new)
+            for word in _OF_THE_MODULE:
+                for read in self._code.reads_of(word) if word != "__package__" or not is_beside else ():
+                    yield Reference(read.span, None, Certainty.LIKELY, f"{word} is now that of another module")
+        if path == self._old_stub and not self._moves_stub:
+            reason = f"its stub stays, since {move.shown(move.new)} has none"
+            for name in move.names:
+                for span in Namespace(source, path).bindings(name)[:1]:
+                    yield Reference(span, None, Certainty.LIKELY, reason)
+
+    @property
+    def _moves_stub(self) -> bool:
+        return bool(self._old_stub) and f"{self.move.new}i" in self._names.modules.files.paths
+
+    def follows(self, source: Parsed, path: str, span: Span) -> bool:
+        if span in self._dependants.settled.get(path, ()):
+            return True
+        if source.language.family != "python":
+            return False
+        name = source.text[span.start : span.end]
+        mention = next((each for each in self._dependants.namespace(source, path).mentions(name) if each.span == span), None)
+        if mention and mention.role is Role.IMPORT:
+            return mention.quoted or self._names.modules.locate(mention.module, path) is not None
+        return bool(mention and (mention.role in (Role.VARIABLE, Role.KEYWORD, Role.MODULE) or mention.owner))
+
+    async def rewrite(self, rewrites: Rewrites) -> Rewrites:
+        move = self.move
+        self._create_files(rewrites)
+        obligations = self._dependants.obligations()
+        self._keep_loading(obligations)
+        for path in self._dependants.users:
+            self._dependants.update(rewrites, path, obligations)
+            await asyncio.sleep(0)
+        if self._moves_stub:
+            self._relocation(rewrites, self._old_stub, f"{move.new}i").apply(rewrites, Placement(), obligations)
+        relocation = self._relocation(rewrites, move.old, move.new)
+        check, failures = CircleCheck(move, self._names.modules), list[CircularImport]()
+        for placement in _PLACEMENTS:
+            attempt = rewrites.copy()
+            relocation.apply(attempt, placement, obligations)
+            if failure := await check.failure(attempt):
+                failures.append(failure)
+                continue
+            await self._check_filling(check, attempt)
+            if placement.late_in_old or placement.late_in_new:
+                self.notes.append("the modules import each other, so a new import stands below the top, where it works")
+            return attempt
+        importer, module, name = failures[0]
+        raise move.refusal(
+            f"it would make an import cycle that fails: {move.shown(importer)} would need {name} from "
+            f"{move.shown(module)} before that has defined it",
+            self._code.companions(),
+        )
+
+    def _relocation(self, rewrites: Rewrites, old: str, new: str) -> Relocation:
+        code = self._code if rewrites.source(old) is self._code.namespace.source else self._code_in(rewrites, old)
+        return Relocation(self.move, self._names, code, Namespace(rewrites.source(new), new))
+
+    def _keep_loading(self, obligations: Obligations) -> None:
+        """Code that registers itself has to be run, though nothing may name it."""
+        move, code = self.move, self._code
+        is_imported_back = any(code.reads_elsewhere(name) for name in move.names)
+        has_users = is_imported_back or self._dependants.has_users
+        if is_imported_back or obligations.passed_on:
+            return
+        if code.registering_decorator(has_users=has_users) or self._has_registering_base():
+            obligations.passed_on.update(move.names)
+            self.notes.append(f"{move.shown(move.old)} still imports it, since defining it may register it somewhere")
+
+    def _has_registering_base(self) -> bool:
+        code, key = self._code, key_of(self.move.old)
+        lists = ((each.field("definition") or each).field("superclasses") for each in code.statements)
+        for base in (word for bases in lists if bases for word in code.namespace.words_in([bases.span])):
+            module, name = self._names.origin(key, base)
+            if (home := self._names.namespace(module)) and (bindings := home.bindings(name)):
+                is_told = any(occurrences(home.statement_at(bindings[0]).text, "__init_subclass__"))
+                if is_told or f"{name}.__subclasses__" in home.text:
+                    return True
+        return False
+
+    async def _check_filling(self, check: CircleCheck, attempt: Rewrites) -> None:
+        """A user that now imports only the destination would miss what the old module adds to the object."""
+        code = self._code
+        changes = code.changes_elsewhere()
+        if changes and self._dependants.has_users and not await check.always_loads_old(attempt):
+            raise self.move.refusal(
+                f"{code.label(changes[0])} changes it when that module is loaded, which its users would no longer do, "
+                "so the move would split shared state",
+                [name for span in changes for name in code.namespace.bound_in(code.namespace.statement_at(span))],
+            )

@@ -1,0 +1,153 @@
+"""A Python module's global names: where each is bound, and where and when it is read."""
+
+from collections.abc import Collection
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from deskmate.languages.imports import Exports, Import
+from deskmate.languages.mentions import Mention, Role
+from deskmate.languages.python.imports import STATEMENTS, read_exports, read_imports
+from deskmate.languages.python.roles import mentions_in
+from deskmate.languages.python.scopes import DEFINITIONS, scopes_around
+from deskmate.languages.symbol_moves import is_inside
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+from deskmate.text.words import WORD
+
+_BINDING = (Role.VARIABLE, Role.IMPORT, Role.MODULE)
+
+
+class Timing(IntEnum):
+    """When code is evaluated."""
+
+    NEVER = 0  # only type checkers read it
+    CALL = 1
+    LOAD = 2
+
+
+class GlobalRead(NamedTuple):
+    """A bare name that means the module's variable, or a builtin."""
+
+    span: Span
+    timing: Timing
+
+
+class Namespace:
+    """For one text of one file."""
+
+    def __init__(self, source: Parsed, path: str) -> None:
+        self.source, self.path, self.text = source, path, source.text
+        self._mentions: dict[str, list[Mention]] = {}
+        self._reads: dict[str, list[GlobalRead]] = {}
+
+    @cached_property
+    def statements(self) -> list[Node]:
+        return self.source.root.children if self.source.root else []
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        return read_imports(self.source)
+
+    @cached_property
+    def exports(self) -> Exports:
+        return read_exports(self.source)
+
+    @cached_property
+    def stars(self) -> list[Import]:
+        return [imported for imported in self.imports if imported.name == "*"]
+
+    @cached_property
+    def postpones_annotations(self) -> bool:
+        return any((imported.module, imported.name) == ("__future__", "annotations") for imported in self.imports)
+
+    @cached_property
+    def outer_words(self) -> set[str]:
+        """A cheap superset of the names that the module binds."""
+        words: set[str] = set()
+        for statement in self.statements:
+            name = (statement.field("definition") or statement).field("name")
+            is_definition = statement.kind in (*DEFINITIONS, "decorated_definition")
+            if name and is_definition and "global " not in statement.text:
+                words.add(name.text)
+            else:
+                words.update(WORD.findall(statement.text))
+        return words
+
+    def mentions(self, name: str) -> list[Mention]:
+        if name not in self._mentions:
+            self._mentions[name] = mentions_in(self.source, name) if name in self.text and self.source.tree else []
+        return self._mentions[name]
+
+    def bindings(self, name: str) -> list[Span]:
+        """With those that functions make through `global`."""
+        mentions = self.mentions(name) if name in self.outer_words else ()
+        return [m.span for m in mentions if m.binds and m.role in _BINDING and not m.scope and not m.quoted]
+
+    def reads(self, name: str) -> list[GlobalRead]:
+        """An entry of `__all__` is none."""
+        if name not in self._reads:
+            listed = [export.span for export in self.exports.listed]
+            free = (m for m in self.mentions(name) if m.role in (Role.VARIABLE, Role.CODE) and not m.scope)
+            reading = (m for m in free if not m.binds and m.span not in listed)
+            self._reads[name] = [GlobalRead(mention.span, self._timing(mention)) for mention in reading]
+        return self._reads[name]
+
+    def reads_in(self, name: str, spans: Collection[Span]) -> list[GlobalRead]:
+        return [read for read in self.reads(name) if is_inside(read.span, spans)]
+
+    def reads_outside(self, name: str, spans: Collection[Span]) -> list[GlobalRead]:
+        return [read for read in self.reads(name) if not is_inside(read.span, spans)]
+
+    def is_listed(self, name: str) -> bool:
+        return any(export.name == name for export in self.exports.listed)
+
+    def is_local_at(self, name: str, offset: int) -> bool:
+        """Whether a variable of some function or class would hide the global one there."""
+        return any(m.binds and m.scope and m.scope.holds(offset) for m in self.mentions(name))
+
+    def is_in_function(self, span: Span) -> bool:
+        return any(scope.kind != "class_definition" for scope in scopes_around(self.path_to(span)))
+
+    def path_to(self, span: Span) -> list[Node]:
+        assert self.source.tree
+        return self.source.tree.path_to(span)
+
+    def statement_at(self, span: Span) -> Node:
+        return self.path_to(span)[1]
+
+    def import_at(self, binding: Span) -> Import | None:
+        return next((imported for imported in self.imports if imported.binding_span == binding), None)
+
+    def words_in(self, spans: Collection[Span]) -> list[str]:
+        return list(dict.fromkeys(word for start, end in spans for word in WORD.findall(self.text, start, end)))
+
+    def bound_in(self, statement: Node) -> list[str]:
+        """The global names that a statement binds when it runs."""
+        name = (statement.field("definition") or statement).field("name")
+        if name and statement.kind not in STATEMENTS:
+            return [name.text]
+        words = self.words_in([statement.span])
+        return [word for word in words if any(statement.span.holds(span.start) for span in self.bindings(word))]
+
+    def _timing(self, mention: Mention) -> Timing:
+        path = self.path_to(mention.span)
+        if mention.quoted and self.source.region_at(mention.span.start).kind == "docstring":
+            return Timing.CALL  # a doctest
+        if any(is_type_guard(node) and node.field("consequence") in path for node in path):
+            return Timing.NEVER
+        if mention.quoted or (self.postpones_annotations and any(node.kind == "type" for node in path)):
+            scopes = scopes_around(path)
+            is_field = scopes and scopes[0].field("superclasses") and any(n.kind == "assignment" for n in path)
+            return Timing.CALL if is_field else Timing.NEVER  # a base class may evaluate its fields' annotations
+        return Timing.CALL if self.is_in_function(mention.span) else Timing.LOAD
+
+
+def is_type_guard(statement: Node) -> bool:
+    condition = statement.field("condition") if statement.kind == "if_statement" else None
+    return bool(condition and condition.text.rpartition(".")[2] == "TYPE_CHECKING")
+
+
+def is_string_statement(statement: Node) -> bool:
+    return statement.kind == "expression_statement" and [child.kind for child in statement.children] == ["string"]
