@@ -80,7 +80,7 @@ class MoveReferences:
         for document in sorted(documents, key=_is_json, reverse=True):
             await asyncio.sleep(0)
             references = _apart([finder.references(document.syntax, document.path) for finder in finders])
-            hits += (MoveHit(_occurrence(document, found), found.new) for found in references)
+            hits += (MoveHit(occurrence_of(document, found), found.new) for found in references)
             if references and _is_json(document):
                 edits = [TextEdit(r.span, r.new) for r in references if r.new and r.certainty is Certainty.CERTAIN]
                 move.rewritten[document.path] = Parsed(apply_edits(document.text, edits), document.language)
@@ -141,7 +141,7 @@ def _apart(by_finder: list[Iterable[Reference]]) -> list[Reference]:
     return insertions + kept
 
 
-def _occurrence(document: Document, found: Reference) -> Occurrence:
+def occurrence_of(document: Document, found: Reference) -> Occurrence:
     place = Place(document, found.span)
     if found.certainty is Certainty.CERTAIN:
         return Occurrence(place, Verdict.CONFIRMED)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict
 from deskmate.analysis.places import Place
 from deskmate.analysis.targets import Targets
-from deskmate.base.errors import BadInput, Shifted
+from deskmate.base.errors import Shifted
 from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import FileNode
@@ -57,10 +57,7 @@ class Mover:
 
     async def _file(self, given: str) -> str:
         target = await self._targets.resolve(given)
-        name = self._drafts.root.relative(target.path)
-        if target.place or target.lines:
-            raise BadInput(f"`move_to` moves a whole file or folder, such as {name}; move code with `edit`")
-        return os.path.dirname(target.path) if os.path.basename(name).startswith("__init__.") else target.path
+        return os.path.dirname(target.path) if os.path.basename(target.path).startswith("__init__.") else target.path
 
     def _chosen(self, name: str, hits: list[MoveHit], choice: Choice) -> set[Occurrence]:
         """The hits that are not confirmed and still change. Only one that could be changed is worth a question."""

@@ -63,7 +63,9 @@ class SymbolMoves:
         symbols, choice = await self._with_companions(symbol, choice)
         new = self._destination(draft, symbol.document, destination)
         names = tuple(dict.fromkeys(each.name for each in symbols))
-        move = SymbolMove(FileSet(self._drafts.root.path, self._project.paths(), read.source), symbol.document.path, new, names)
+        move = SymbolMove(
+            FileSet(self._drafts.root.path, self._project.paths(), read.source), symbol.document.path, new, names
+        )
         if os.path.lexists(new):
             move = replace(move, files=FileSet(move.files.root, {*move.files.paths, new}, read.source))
         mover = rules_for(symbol.document.language).symbol_mover(move)
@@ -74,7 +76,9 @@ class SymbolMoves:
 
         rewrites = Rewrites(move.files)
         chosen = set(choice.picks([hit.occurrence for hit in hits], self._drafts.policy))
-        changing = [hit for hit in hits if hit.new is not None and (not hit.occurrence.is_open or hit.occurrence in chosen)]
+        changing = [
+            hit for hit in hits if hit.new is not None and (not hit.occurrence.is_open or hit.occurrence in chosen)
+        ]
         for path in {hit.occurrence.place.document.path for hit in changing}:
             own = (hit for hit in changing if hit.occurrence.place.document.path == path)
             rewrites.apply(path, [TextEdit(hit.occurrence.place.span, hit.new or "") for hit in own])
@@ -98,7 +102,9 @@ class SymbolMoves:
             if "#" not in entry or ":" in entry.rpartition("#")[0] or not (other := await self.symbol_at(entry)):
                 rest.append(entry)
             elif other.document.path != symbol.document.path:
-                raise BadInput(f"only symbols of {symbol.document.name} can move with {symbol.name}, and {entry} is not")
+                raise BadInput(
+                    f"only symbols of {symbol.document.name} can move with {symbol.name}, and {entry} is not"
+                )
             else:
                 symbols.append(other)
         return symbols, replace(choice, include=rest)

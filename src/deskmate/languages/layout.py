@@ -49,6 +49,15 @@ def without_items(text: str, items: Sequence[Span], unwanted: Collection[Span], 
     return [TextEdit(span, "") for span in spans]
 
 
+def joined_to(text: str, last: Span, new: Sequence[str], comment: str) -> TextEdit:
+    """More items after the last of a list with commas, laid out as it is."""
+    line = line_around(text, last)
+    indent = text[line.start : last.start]
+    if whole_lines(text, last, comment) and text[last.end : line.end].lstrip().startswith(","):
+        return TextEdit(Span(line.end, line.end), "".join(f"\n{indent}{item}," for item in new))
+    return TextEdit(Span(last.end, last.end), "".join(f", {item}" for item in new))
+
+
 def statement_before(text: str, statement: Span, new: str) -> TextEdit:
     """On a line of its own, unless the statement shares its line."""
     before = text[line_around(text, statement).start : statement.start]

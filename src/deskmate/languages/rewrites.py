@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from deskmate.languages.files import FileSet
+from deskmate.languages.paragraphs import gap_after, gap_before, removal
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import language_by_name
 from deskmate.text.edits import TextEdit, apply_edits
@@ -42,6 +43,15 @@ class Rewrites:
             self.passes[path] = [*self.passes.get(path, ()), fitted]
             self._sources[path] = Parsed(apply_edits(source.text, fitted), source.language.id)
 
+    def remove(self, path: str, edits: Iterable[TextEdit]) -> None:
+        """As `apply`. Where a paragraph goes, only the wider of the gaps around it stays."""
+        text, joined = self.source(path).text, list[TextEdit]()
+        for span, new in sorted(edits):
+            if joined and not new and not joined[-1].new and _are_lines_in_a_row(text, joined[-1].span, span):
+                span = Span(joined.pop().span.start, span.end)
+            joined.append(TextEdit(span, new))
+        self.apply(path, [edit if edit.new else _with_gap(text, edit.span) for edit in joined])
+
     def copy(self) -> "Rewrites":
         """To try something out on."""
         other = Rewrites(self.before)
@@ -60,3 +70,22 @@ class Rewrites:
     def _line_end(self, path: str) -> str:
         found = LINE_END.search(self.source(path).text)
         return found[0] if found else self.created.get(path, "\n")
+
+
+def _are_lines_in_a_row(text: str, first: Span, second: Span) -> bool:
+    between = text[first.end : second.start]
+    return not between or (between.isspace() and text.endswith("\n", 0, first.end) and _is_paragraph_start(text, first))
+
+
+def _is_paragraph_start(text: str, span: Span) -> bool:
+    above = gap_before(text, span.start)
+    return not above.start or text.count("\n", *above) > 1
+
+
+def _with_gap(text: str, span: Span) -> TextEdit:
+    if not text.endswith("\n", 0, span.end) or not _is_paragraph_start(text, span):
+        return TextEdit(span, "")
+    below = gap_after(text, span.end)
+    if below.start == below.end < len(text):
+        return TextEdit(span, "")
+    return removal(text, Span(span.start, gap_before(text, span.end).start))

@@ -17,6 +17,7 @@ from deskmate.languages.mentions import (
 )
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Move, ReferenceFinder
+from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.declarations import CALLABLES, TYPES
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
@@ -68,6 +69,10 @@ class LanguageRules:
 
     def reference_finder(self, move: Move) -> ReferenceFinder | None:
         """None leaves the move to a language server."""
+        return None
+
+    def symbol_mover(self, move: SymbolMove) -> SymbolMover | None:
+        """None if its symbols cannot be moved."""
         return None
 
     # The mentions of a name.

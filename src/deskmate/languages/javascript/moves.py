@@ -126,19 +126,7 @@ class JavaScriptReferences(ReferenceFinder):
             return written
         if in_settings:
             return dotted_path(_forms(specifier, targets[0], wanted)[0], folder) + mark + query
-        forms = _forms(specifier, targets[0], wanted)
-        candidates = [specifier, *self._aliased(specifier, forms, folder), *(dotted_path(f, folder) for f in forms)]
-        fitting = (each for each in candidates if self._after.resolve(each, importer)[:1] == (wanted,))
-        return next(fitting, candidates[-1]) + mark + query
-
-    def _aliased(self, specifier: str, forms: list[str], folder: str) -> Iterator[str]:
-        """Through the same alias as before if that will do, or else through another of a folder."""
-        aliases = [] if is_relative(specifier) else self._after.aliases.at(folder)
-        same = [alias for alias in aliases if substitute(specifier, alias.pattern, "") is not None]
-        for alias in same + [alias for alias in aliases if "*" in alias.pattern and alias.pattern[0] in "@~#$"]:
-            for form in forms:
-                if found := substitute(form, alias.path, alias.pattern):
-                    yield found.replace(os.sep, "/")
+        return specifier_like(self._after, specifier, targets[0], wanted, importer) + mark + query
 
     def _through_unknown_alias(self, written: str, path: str) -> str | None:
         """For `@/lib/money` or `@lib/money`, which a bundler's own settings may lead here."""
@@ -154,6 +142,23 @@ class JavaScriptReferences(ReferenceFinder):
                     return start + now.removeprefix(base) + extension
                 return dotted_path(now, os.path.dirname(self.move.path_after(path))) + extension
         return None
+
+
+def specifier_like(modules: JavaScriptModules, specifier: str, target: str, wanted: str, importer: str) -> str:
+    """What `importer` writes for the file `wanted`, in the style of a specifier that has led to `target`."""
+    folder, forms = os.path.dirname(importer), _forms(specifier, target, wanted)
+    candidates = [specifier, *_aliased(modules, specifier, forms, folder), *(dotted_path(f, folder) for f in forms)]
+    return next((each for each in candidates if modules.resolve(each, importer)[:1] == (wanted,)), candidates[-1])
+
+
+def _aliased(modules: JavaScriptModules, specifier: str, forms: list[str], folder: str) -> Iterator[str]:
+    """Through the same alias as before if that will do, or else through another of a folder."""
+    aliases = [] if is_relative(specifier) else modules.aliases.at(folder)
+    same = [alias for alias in aliases if substitute(specifier, alias.pattern, "") is not None]
+    for alias in same + [alias for alias in aliases if "*" in alias.pattern and alias.pattern[0] in "@~#$"]:
+        for form in forms:
+            if found := substitute(form, alias.path, alias.pattern):
+                yield found.replace(os.sep, "/")
 
 
 def _forms(specifier: str, target: str, wanted: str) -> list[str]:

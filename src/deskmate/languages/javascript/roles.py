@@ -56,29 +56,29 @@ def _in_string(mention: Mention, path: Sequence[Node]) -> Mention:
     if not at:
         return mention
     string, parent = path[at], path[at - 1]
-    if parent.kind in ("import_statement", "export_statement") or _callee(path[at - 2]) in ("require", "import"):
+    if parent.kind in ("import_statement", "export_statement") or callee_of(path[at - 2]) in ("require", "import"):
         return Mention(mention.span, Role.MODULE)
     if string.span == (mention.span.start - 1, mention.span.end + 1):
         if parent.kind == "pair" and parent.start == string.start:
             return Mention(mention.span, Role.KEY)
-        if parent.kind == "subscript_expression" or _callee(path[at - 2]) in ("spyOn", "stub", "spy"):
+        if parent.kind == "subscript_expression" or callee_of(path[at - 2]) in ("spyOn", "stub", "spy"):
             return Mention(mention.span, Role.MEMBER, quoted=True)
-    callees = [_callee(node) for node in path[max(0, at - 6) : at]]
-    if _callee(path[at - 2]) in ("describe", "it", "test", "suite"):
+    callees = [callee_of(node) for node in path[max(0, at - 6) : at]]
+    if callee_of(path[at - 2]) in ("describe", "it", "test", "suite"):
         return Mention(mention.span, Role.COMMENT)
     mention.looked_up = parent.kind == "literal_type"  # as in `Pick<Till, "total">`
     mention.expected = any(callee.startswith(_EXPECTING) for callee in callees)
     return mention
 
 
-def _callee(call: Node) -> str:
+def callee_of(call: Node) -> str:
     function = call.field("function") if call.kind == "call_expression" else None
     return (function.field("property") or function).text if function else ""
 
 
 def _mocked_module(path: Sequence[Node]) -> str:
     """`./shop`, for a key in `vi.mock("./shop", () => ({ ... }))`."""
-    call = next((node for node in path if _callee(node) in ("mock", "doMock")), None)
+    call = next((node for node in path if callee_of(node) in ("mock", "doMock")), None)
     arguments = call.field("arguments") if call else None
     return arguments.children[0].text.strip("\"'`") if arguments and arguments.children else ""
 
@@ -89,7 +89,7 @@ def _is_required(path: Sequence[Node]) -> bool:
     value = declarator.field("value") if declarator else None
     while value and value.kind == "member_expression":
         value = value.field("object")
-    return bool(value and path[-1].end <= value.start and _callee(value) == "require")
+    return bool(value and path[-1].end <= value.start and callee_of(value) == "require")
 
 
 def _is_module_exports(literal: Node) -> bool:

@@ -12,6 +12,7 @@ from deskmate.languages.javascript.moves import JavaScriptReferences, companions
 from deskmate.languages.mentions import Definition, Kind, Mention, TypeShape, word_set
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.rules import C_NAME, LanguageRules
+from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
@@ -53,6 +54,11 @@ class JavaScriptRules(LanguageRules):
     def reference_finder(self, move: Move) -> ReferenceFinder:
         is_python = all(path.endswith((".py", ".pyi")) for path in move.files)
         return ReferenceFinder(move) if is_python else JavaScriptReferences(move)
+
+    def symbol_mover(self, move: SymbolMove) -> SymbolMover:
+        from deskmate.languages.javascript.symbol_move.mover import JavaScriptSymbolMover
+
+        return JavaScriptSymbolMover(move)
 
     def mention(self, source: Parsed, span: Span) -> Mention:
         return roles.mention_at(source, span) if source.tree else super().mention(source, span)

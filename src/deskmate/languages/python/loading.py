@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from deskmate.languages.imports import Import
-from deskmate.languages.python.modules import PythonModules
+from deskmate.languages.python.imports import read_exports
+from deskmate.languages.python.modules import PythonModules, key_of
+from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.words import occurrences
 
@@ -26,15 +28,17 @@ class _Step(NamedTuple):
 
 
 class LoadOrder:
-    """Only imports that always run are followed, so a failure that it finds is real."""
+    """Only imports that always run are followed, so a failure that it finds is real. `conditional` adds those in an
+    `if` or a `try`."""
 
-    def __init__(self, modules: PythonModules) -> None:
-        self._modules = modules
+    def __init__(self, modules: PythonModules, *, conditional: bool = False) -> None:
+        self._modules, self._conditional = modules, conditional
+        self.loaded: set[str] = set()  # the keys of the modules that the last program has started to load
         self._steps: dict[str, list[_Step]] = {}
 
     async def failure(self, entry: str, packages_of: Callable[[str], list[str]]) -> CircularImport | None:
         """For a program that first imports `entry`. `packages_of` gives what runs before a module, outermost first."""
-        started: set[str] = set()
+        started = self.loaded = set()
         reached: dict[str, int] = {}  # how far each module has got that is still being loaded
         failures: list[CircularImport] = []
 
@@ -68,8 +72,11 @@ class LoadOrder:
     def _steps_of(self, path: str) -> list[_Step]:
         if path not in self._steps:
             source = self._modules.files.read(path)
-            always = {node.span for node in source.root.children} if source and source.root else set()
-            imports = (i for i in self._modules.imports_of(path) if i.statement in always and not i.deferred)
+            top = source.root.children if source and source.root else []
+            always = {node.span for node in top}
+            blocks = [node.span for node in top if self._conditional and _may_run(node)]
+            running = (i for i in self._modules.imports_of(path) if not i.deferred and not i.type_only)
+            imports = (i for i in running if i.statement in always or any(b.holds(i.span.start) for b in blocks))
             self._steps[path] = [step for i in imports if source and (step := self._step(source, path, i))]
         return self._steps[path]
 
@@ -80,9 +87,17 @@ class LoadOrder:
         if imported.name:
             key = os.path.join(key, imported.name)
             if not self._modules.exists(key):
-                return _Step(imported.span.start, located.key, (imported.name,))
-        is_bound = bool(imported.name) or imported.aliased or "." not in imported.module
-        return _Step(imported.span.start, key, tuple(_members_used(source, imported.binding)) if is_bound else ())
+                return _Step(imported.span.start, located.key, self._taken(source, located.key, imported.name))
+        written = imported.binding if imported.name or imported.aliased else imported.module
+        return _Step(imported.span.start, key, tuple(_members_used(source, written)))
+
+    def _taken(self, source: Parsed, key: str, name: str) -> tuple[str, ...]:
+        """A star import takes only what is there so far, which matters for the names that the importer has."""
+        module = self._modules.files.read(self._source_of(key)) if name == "*" and self._source_of(key) else None
+        if not module:
+            return (name,)
+        exports, names = read_exports(module), (declared.name for declared in module.declarations)
+        return tuple(each for each in names if exports.passes_on(each) and any(occurrences(source.text, each)))
 
     def _comes_after(self, path: str, name: str, offset: int) -> bool:
         """Whether a module binds a name, and only after an offset."""
@@ -90,7 +105,21 @@ class LoadOrder:
         imports = [i for i in self._modules.imports_of(path) if not i.deferred and not i.type_only]
         ends = [imported.span.end for imported in imports if imported.binding == name]
         ends += (declared.span.end for declared in (source.declarations if source else ()) if declared.name == name)
-        return bool(ends) and min(ends) > offset and not any(i.name == "*" and i.span.end < offset for i in imports)
+        ends += (i.span.end for i in imports if i.name == "*" and self._may_give(i, path, name))
+        return bool(ends) and min(ends) > offset
+
+    def _may_give(self, star: Import, path: str, name: str) -> bool:
+        located = self._modules.locate(star.module, path)
+        if not located or not self._modules.star_gives(located.key, name):
+            return False
+        stars = (i.name == "*" for file in self._modules.files_of(located.key) for i in self._modules.imports_of(file))
+        is_submodule = self._modules.exists(os.path.join(key_of(path), name))
+        return not is_submodule and (self._modules.has(located.key, name) or any(stars))
+
+
+def _may_run(statement: Node) -> bool:
+    condition = statement.field("condition") if statement.kind == "if_statement" else None
+    return "__name__" not in condition.text if condition else statement.kind in ("try_statement", "with_statement")
 
 
 def _members_used(source: Parsed, module: str) -> Iterator[str]:

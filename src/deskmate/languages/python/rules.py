@@ -14,6 +14,7 @@ from deskmate.languages.python.imports import add_import, read_exports, read_imp
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.moves import PythonReferences, companions, package_markers
 from deskmate.languages.rules import LanguageRules
+from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
@@ -53,6 +54,11 @@ class PythonRules(LanguageRules):
     def reference_finder(self, move: Move) -> ReferenceFinder:
         has_modules = any(path.endswith(EXTENSIONS) for path in move.files)
         return PythonReferences(move) if has_modules else ReferenceFinder(move)
+
+    def symbol_mover(self, move: SymbolMove) -> SymbolMover:
+        from deskmate.languages.python.symbol_move.mover import PythonSymbolMover
+
+        return PythonSymbolMover(move)
 
     def mentions(self, source: Parsed, name: str) -> list[Mention]:
         if source.language.id == "ipynb":

@@ -14,6 +14,7 @@ from deskmate.edits.choices import Choice, Unconfirmed, Undecided
 from deskmate.edits.editing import Editing
 from deskmate.edits.moves import Mover
 from deskmate.edits.rename import Renamer
+from deskmate.edits.symbol_moves import SymbolMoves
 from deskmate.lsp.actions import Action
 from deskmate.settings.source import Root
 from deskmate.text.positions import Span, check_lines
@@ -31,7 +32,7 @@ class RefactorArguments(Arguments, frozen=True):
 
     target: Annotated[str, Meta(description="Class.method, path#Symbol, path:line#name, path:10-40 or path")]
     rename: Annotated[str | None, Meta(description="The symbol's new name")] = None
-    move_to: Annotated[str | None, Meta(description="The file's or folder's new path")] = None
+    move_to: Annotated[str | None, Meta(description="The new path, or a symbol's new file")] = None
     action: Annotated[str | None, Meta(description="format, list, or a code action's title")] = None
     unconfirmed: Annotated[Unconfirmed | None, Meta(description="For hits that cannot be tied to the symbol")] = None
     include: Annotated[tuple[str, ...], Meta(description="Lines, files or folders whose hits also change")] = ()
@@ -86,19 +87,22 @@ async def refactor(
     targets: Targets,
     renamer: Renamer,
     mover: Mover,
+    symbol_moves: SymbolMoves,
     actions: ActionRunner,
     editing: Editing,
     relations: Relations,
 ) -> str | Answer:
-    """Rename a symbol everywhere (overrides too), move a file or folder and update imports, format, or apply a code
-    action such as a quick fix. Give one of rename, move_to, action. All or nothing; answers like `edit`."""
+    """Rename a symbol everywhere (overrides too), move a symbol, file or folder and update imports, format, or apply
+    a code action such as a quick fix. Give one of rename, move_to, action. All or nothing; answers like `edit`."""
     if sum(bool(choice) for choice in (arguments.rename, arguments.move_to, arguments.action)) != 1:
         raise BadInput("give exactly one of `rename`, `move_to` and `action`")
     if arguments.action:
         return await actions.run(arguments.target, arguments.action.strip(), arguments.dry_run)
     choice = Choice(arguments.unconfirmed, arguments.include)
     try:
-        if arguments.move_to:
+        if arguments.move_to and (symbol := await symbol_moves.symbol_at(arguments.target)):
+            result = await symbol_moves.plan(symbol, arguments.move_to, choice)
+        elif arguments.move_to:
             result = await mover.plan(arguments.target, arguments.move_to, choice)
         else:
             target = await targets.identifier(arguments.target)

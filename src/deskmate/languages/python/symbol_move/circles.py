@@ -15,14 +15,14 @@ class CircleCheck:
     """A failure counts only for a start that worked before."""
 
     def __init__(self, move: SymbolMove, before: PythonModules) -> None:
-        self._move, self._modules, self._before = move, before, LoadOrder(before)
+        self._move, self._modules, self._before = move, before, LoadOrder(before, conditional=True)
 
     def _packages_of(self, key: str) -> list[str]:
         around = self._modules.files.folders_around(key)
         return [folder for folder in around if self._modules.is_package(folder)][::-1]
 
     async def failure(self, rewrites: Rewrites) -> CircularImport | None:
-        after = LoadOrder(PythonModules(rewrites.files()))
+        after = LoadOrder(PythonModules(rewrites.files()), conditional=True)
         entries = [key_of(self._move.new), key_of(self._move.old)]
         users = [key_of(path) for path in rewrites.passes if path.endswith(".py")]
         for number, entry in enumerate(entries):

@@ -3,10 +3,11 @@
 import sys
 from functools import cached_property
 
+from deskmate.languages.paragraphs import extents, is_inside, shares_line
 from deskmate.languages.python.imports import STATEMENTS
 from deskmate.languages.python.scopes import DEFINITIONS, assigner, decorators_of, last_name
 from deskmate.languages.python.symbol_move.namespace import GlobalRead, Namespace, Timing, is_string_statement
-from deskmate.languages.symbol_moves import SymbolMove, extents, is_inside, shares_line
+from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.syntax.nodes import Node
 from deskmate.text.positions import Span
 

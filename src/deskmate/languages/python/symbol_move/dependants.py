@@ -53,7 +53,11 @@ class Dependants:
             self._taken.update((self._names.key(imported.module, path), imported.name) for imported in imports)
             self._stars[path] = user.namespace.stars
             self.has_users |= bool(user.imports_from(self._old_key, self._move.names))
-        self._taken.update((use.module, _name(source, use.span)) for use in members)
+        uses: list[MemberUse | DottedName] = [*members, *dotted]
+        for use in uses:
+            name = _name(source, use.span)
+            if name in moved or use.module != self._old_key or not self._follows(name, patches=use.patches):
+                self._taken.add((use.module, name))
         in_code = {use.span for use in members}
         self._members[path] = [use for use in members if use.module == self._old_key]
         self._dotted[path] = [each for each in dotted if each.module == self._old_key and each.span not in in_code]
@@ -96,7 +100,9 @@ class Dependants:
             if self._follows(name, patches=found.patches):
                 is_bare_word = "." not in written and source.region_at(found.span.start).kind == "comment"
                 certainty = Certainty.POSSIBLE if is_bare_word else Certainty.CERTAIN
-                yield Reference(found.module_span, self._names.like(self._new_key, path, written), certainty, "in prose")
+                yield Reference(
+                    found.module_span, self._names.like(self._new_key, path, written), certainty, "in prose"
+                )
             elif found.patches and (reason := self._doubt(name)):
                 new = self._names.like(self._new_key, path, written)
                 yield Reference(found.module_span, None if name in self._move.names else new, Certainty.LIKELY, reason)
@@ -131,7 +137,9 @@ class Dependants:
 
     def _check_assignment(self, name: str, path: str, source: Parsed, span: Span) -> None:
         code, namespace = self._code, self._code.namespace
-        cause = f"{self._move.label(path, source, span.start)} assigns {name}, so the move would split that shared state"
+        cause = (
+            f"{self._move.label(path, source, span.start)} assigns {name}, so the move would split that shared state"
+        )
         if name in self._move.names and self._is_read_in_old(name):
             readers = (namespace.statement_at(read.span) for read in code.reads_elsewhere(name))
             raise self._move.refusal(cause, [each for reader in readers for each in namespace.bound_in(reader)])
@@ -140,25 +148,9 @@ class Dependants:
 
     def obligations(self) -> Obligations:
         kept = {name for name in self._code.needs if self._is_taken_from(self._old_key, name, set())}
-        for path, found in self._dotted.items():
-            source = self._names.modules.files.read(path)
-            staying = (each for each in found if source and not self._follows(_name(source, each.span), patches=each.patches))
-            kept.update(_name(source, each.span) for each in staying if source)
-        for path, uses in self._members.items():
-            names = ((_name(self.users[path].namespace.source, use.span), use) for use in uses)
-            kept -= {name for name, use in names if self._follows(name, patches=use.patches)} - self._still_used()
         if self._old_key == os.path.dirname(self._move.old) and not self._code.namespace.exports.closed:
             kept.update(name for name in self._code.needs if self._is_the_projects(name))
         return Obligations(set(self._passed_on), kept)
-
-    def _still_used(self) -> set[str]:
-        """The names that some file will go on taking from the old module."""
-        used = set()
-        for path, user in self.users.items():
-            used.update(imported.name for imported in user.imports_from(self._old_key, self._code.needs))
-            names = ((_name(user.namespace.source, use.span), use) for use in self._members[path])
-            used.update(name for name, use in names if not self._follows(name, patches=use.patches))
-        return used
 
     def _is_the_projects(self, name: str) -> bool:
         return os.path.isabs(self._names.origin(self._old_key, name)[0]) and not name.startswith("_")
@@ -182,7 +174,9 @@ class Dependants:
         """For a file that has a name from a star import."""
         key = key_of(namespace.path)
         is_face = name in self._move.names and key == os.path.dirname(namespace.path)
-        return bool(is_face or namespace.reads(name) or namespace.is_listed(name) or self._is_taken_from(key, name, seen))
+        return bool(
+            is_face or namespace.reads(name) or namespace.is_listed(name) or self._is_taken_from(key, name, seen)
+        )
 
     def update(self, rewrites: Rewrites, path: str, obligations: Obligations) -> None:
         source, user = rewrites.source(path), self.users[path]

@@ -83,9 +83,9 @@ class PythonSymbolMover(SymbolMover):
             if is_taken and last not in move.names:
                 raise move.refusal(f"the package has something else named {last}, which the new module would hide")
         for name in move.names:
-            if modules.is_package(key) and modules.exists(os.path.join(key, name)):
-                if self._names.origin(key, name) != (key_of(move.old), name):
-                    raise move.refusal(f"{name} would clash with the package's module of that name")
+            is_submodule = modules.is_package(key) and modules.exists(os.path.join(key, name))
+            if is_submodule and self._names.origin(key, name) != (key_of(move.old), name):
+                raise move.refusal(f"{name} would clash with the package's module of that name")
 
     def words(self) -> set[str]:
         return {os.path.basename(key_of(self.move.old))}
@@ -121,7 +121,9 @@ class PythonSymbolMover(SymbolMover):
         if source.language.family != "python":
             return False
         name = source.text[span.start : span.end]
-        mention = next((each for each in self._dependants.namespace(source, path).mentions(name) if each.span == span), None)
+        mention = next(
+            (each for each in self._dependants.namespace(source, path).mentions(name) if each.span == span), None
+        )
         if mention and mention.role is Role.IMPORT:
             return mention.quoted or self._names.modules.locate(mention.module, path) is not None
         return bool(mention and (mention.role in (Role.VARIABLE, Role.KEYWORD, Role.MODULE) or mention.owner))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from deskmate.languages.imports import Exports, Import
 from deskmate.languages.mentions import Mention, Role
+from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.python.imports import STATEMENTS, read_exports, read_imports
 from deskmate.languages.python.roles import mentions_in
 from deskmate.languages.python.scopes import DEFINITIONS, scopes_around
-from deskmate.languages.symbol_moves import is_inside
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span

@@ -4,6 +4,7 @@ import builtins
 from collections.abc import Iterable
 
 from deskmate.languages.imports import Import
+from deskmate.languages.paragraphs import copied, is_inside
 from deskmate.languages.python.imports import STATEMENTS
 from deskmate.languages.python.modules import key_of
 from deskmate.languages.python.scopes import DEFINITIONS, assigner, last_name
@@ -11,7 +12,7 @@ from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.namespace import GlobalRead, Namespace, Timing, is_type_guard
 from deskmate.languages.python.symbol_move.naming import ModuleNames, Origin
 from deskmate.languages.python.symbol_move.statements import NewImport
-from deskmate.languages.symbol_moves import SymbolMove, copied, is_inside
+from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.syntax.nodes import Node
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span

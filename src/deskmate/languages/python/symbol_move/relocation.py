@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from deskmate.languages.imports import Import
+from deskmate.languages.paragraphs import extents, insertion, is_inside, removal
 from deskmate.languages.python.modules import key_of
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
@@ -20,11 +21,12 @@ from deskmate.languages.python.symbol_move.statements import (
     without_listing,
 )
 from deskmate.languages.rewrites import Rewrites
-from deskmate.languages.symbol_moves import SymbolMove, extents, insertion, is_inside, removal
+from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.syntax.nodes import Node
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 
+_LATE = "  # noqa: E402"
 _GAP = "\n\n\n"
 
 
@@ -104,7 +106,7 @@ class Relocation:
             if is_ours and placement.guarded and timing is Timing.NEVER:
                 wanted.append(each._replace(guarded=True))
             elif is_ours and placement.late_in_new and not each.guarded:
-                late.append(each._replace(comment="  # noqa: E402"))
+                late.append(each._replace(comment=_LATE))
             else:
                 wanted.append(each)
         listed = [name for name in code.names if self._old.is_listed(name) and not new.is_listed(name)]
@@ -146,7 +148,7 @@ class Relocation:
         editor = ImportEditor(rewrites, self._names, old.path)
         if late:
             now = editor.namespace
-            lines = import_lines(each._replace(comment=_with_e402(each.comment)) for each in late)
+            lines = import_lines(each._replace(comment=_LATE) for each in late)
             rewrites.apply(old.path, [insertion(now.text, self._late_position(now), "\n".join(lines), _GAP)])
         for block in self.needs.blocks:
             self._remove_block(rewrites, editor.namespace, block, obligations.imports)
@@ -178,10 +180,6 @@ class Relocation:
                 names = now.bound_in(statement)
                 if not any(now.reads_outside(n, [statement.span]) or n in kept or now.is_listed(n) for n in names):
                     rewrites.apply(now.path, [removal(now.text, extents(now.source, [statement])[0])])
-
-
-def _with_e402(comment: str) -> str:
-    return comment or "  # noqa: E402"
 
 
 def _first_to_run(namespace: Namespace, names: Collection[str]) -> Node | None:

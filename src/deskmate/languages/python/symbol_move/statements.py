@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from deskmate.languages.imports import Import
-from deskmate.languages.layout import line_around, statement_after, whole_lines, without_items
+from deskmate.languages.layout import joined_to, line_around, statement_after, without_items
+from deskmate.languages.paragraphs import extents, insertion, removal
 from deskmate.languages.python.imports import STATEMENTS, import_text, remove_imports
 from deskmate.languages.python.symbol_move.namespace import Namespace, is_string_statement, is_type_guard
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.rewrites import Rewrites
-from deskmate.languages.symbol_moves import extents, insertion, removal
 from deskmate.syntax.nodes import Node
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
@@ -40,16 +40,6 @@ def import_lines(wanted: Iterable[NewImport]) -> list[str]:
             line = import_text(module, "(\n" + "".join(f"    {item},\n" for item in items) + ")")
         lines.append(line + comment)
     return lines
-
-
-def joined_to(text: str, items: Sequence[Span], new: Sequence[str]) -> TextEdit:
-    """More items at the end of a list with commas, laid out as it is."""
-    last = items[-1]
-    line = line_around(text, last)
-    indent = text[line.start : last.start]
-    if whole_lines(text, last, "#") and text[last.end : line.end].lstrip().startswith(","):
-        return TextEdit(Span(line.end, line.end), "".join(f"\n{indent}{item}," for item in new))
-    return TextEdit(Span(last.end, last.end), "".join(f", {item}" for item in new))
 
 
 def opening_of(namespace: Namespace) -> list[Node]:
@@ -172,33 +162,7 @@ class ImportEditor:
             again = [i for i in now.imports if (i.module, i.binding) in rest and not i.deferred]
             self.remove(now, again + unused_imports(now, {condition}.difference(kept)), kept)
         elif unwanted:
-            self._rewrites.apply(self._path, remove_imports(namespace.source, unwanted))
-            self._close_gaps(namespace)
-
-    def _close_gaps(self, before: Namespace) -> None:
-        """Where a whole group of imports has gone, the blank lines around it have come together."""
-        text = self._rewrites.source(self._path).text
-        starts = {
-            span.start + sum(len(new) - (b - a) for (a, b), new in edits if b <= span.start)
-            for edits in self._rewrites.passes[self._path][-1:]
-            for span, _ in edits
-        }
-        gaps = set()
-        for start in starts:
-            above, below = text[:start], text[start:]
-            blank_above = above[len(above.rstrip("\r\n")) :]
-            blank_below = below[: len(below) - len(below.lstrip("\r\n"))]
-            if not above.strip():
-                gaps.add(Span(0, start + len(blank_below)))
-            elif blank_above.count("\n") > 1 and (blank_below or not below):
-                line_end = 2 if "\r\n" in before.text else 1
-                spare = len(blank_above) - line_end
-                gaps.add(Span(start - (min(spare, len(blank_below)) if below else spare), start))
-        apart: list[Span] = []
-        for gap in sorted(gaps):
-            if gap.start < gap.end and (not apart or apart[-1].end <= gap.start):
-                apart.append(gap)
-        self._rewrites.apply(self._path, [TextEdit(gap, "") for gap in apart])
+            self._rewrites.remove(self._path, remove_imports(namespace.source, unwanted))
 
 
 def merged(text: str, imports: Iterable[Import], module: str, new: Sequence[str]) -> TextEdit | None:
@@ -206,7 +170,7 @@ def merged(text: str, imports: Iterable[Import], module: str, new: Sequence[str]
     same = [i for i in imports if i.module == module and i.name not in ("", "*")]
     if not same or text.startswith("lazy", same[-1].statement.start):
         return None
-    edit = joined_to(text, [same[-1].span], new)
+    edit = joined_to(text, same[-1].span, new, "#")
     line = line_around(text, same[-1].span)
     return edit if "\n" in edit.new or line.end - line.start + len(edit.new) <= _WIDTH else None
 
@@ -243,7 +207,7 @@ def with_listing(namespace: Namespace, names: Sequence[str]) -> list[TextEdit]:
             quote = "'" if "'" in value.text else '"'
             new = [f"{quote}{name}{quote}" for name in names]
             if value.children:
-                return [joined_to(namespace.text, [child.span for child in value.children], new)]
+                return [joined_to(namespace.text, value.children[-1].span, new, "#")]
             inside = Span(value.start + 1, value.start + 1)
             return [TextEdit(inside, ", ".join(new) + ("," if value.kind == "tuple" else ""))]
     return []

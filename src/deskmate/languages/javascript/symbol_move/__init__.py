@@ -1,0 +1,1 @@
+"""Moving top-level symbols from one ES module to another."""

@@ -1,0 +1,145 @@
+"""JavaScript's and TypeScript's part in moving symbols."""
+
+import asyncio
+import os
+from collections.abc import Iterable, Iterator
+
+from deskmate.base.errors import BadInput, Unsupported
+from deskmate.languages.javascript.modules import JavaScriptModules, split_extension
+from deskmate.languages.javascript.moves import JavaScriptReferences, companions
+from deskmate.languages.javascript.symbol_move import scopes
+from deskmate.languages.javascript.symbol_move.loading import EvaluationOrder
+from deskmate.languages.javascript.symbol_move.module import EsModule
+from deskmate.languages.javascript.symbol_move.relocation import EsRelocation, MovedDeclarations
+from deskmate.languages.javascript.symbol_move.users import ImportingFile
+from deskmate.languages.moves import Certainty, Move, Reference
+from deskmate.languages.paragraphs import is_inside
+from deskmate.languages.rewrites import Rewrites
+from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+
+_ENTRY_LIMIT = 40
+
+
+class JavaScriptSymbolMover(SymbolMover):
+    """For ES modules. It needs no language server."""
+
+    def __init__(self, move: SymbolMove) -> None:
+        super().__init__(move)
+        start = Rewrites(move.files)
+        self._create_file(start)
+        self._modules = JavaScriptModules(start.files())
+        self._code = self._code_in(start)
+        self._check_files(EsModule(start.source(move.new), move.new))
+        self._code.check()
+        self._users: dict[str, ImportingFile] = {}
+        self._as_a_file = JavaScriptReferences(Move(move.files, move.old, move.new, {}, ()))
+
+    def _create_file(self, rewrites: Rewrites) -> None:
+        if self.move.new not in self.move.files.paths:
+            rewrites.create(self.move.new, self.move.old)
+
+    def _code_in(self, rewrites: Rewrites) -> MovedDeclarations:
+        move = self.move
+        old, new = (EsModule(rewrites.source(path), path) for path in (move.old, move.new))
+        for name in move.names:
+            if name not in old.declarations:
+                raise BadInput(f"{move.shown(move.old)} does not declare {name} at its top level")
+        return MovedDeclarations(move, old, new)
+
+    def _check_files(self, new: EsModule) -> None:
+        move, code = self.move, self._code
+        for module in (code.module, new):
+            kinds = [statement.kind for statement in module.statements]
+            is_es = any(kind.endswith("port_statement") for kind in kinds)
+            is_commonjs = "module.exports" in module.text or "exports." in module.text or "require(" in module.text
+            if not is_es and (is_commonjs or (kinds and module is code.module) or module.path.endswith(".cjs")):
+                raise Unsupported(f"{move.shown(module.path)} is not an ES module; move the code with `edit`")
+        (stem, extension), old_extension = split_extension(move.new), split_extension(move.old)[1]
+        if ("ts" in old_extension) != ("ts" in extension) or old_extension.count(".") != extension.count("."):
+            raise BadInput(f"a symbol of a {old_extension} file cannot move to a {extension} file")
+        has_markup = any(
+            next(each.descendants("jsx_element", "jsx_self_closing_element"), None) for each in code.statements
+        )
+        if has_markup and extension.endswith("ts"):
+            raise BadInput(f"it has JSX, so it needs a .tsx file, such as {move.shown(stem)}.tsx")
+        taken = JavaScriptModules(move.files).resolve(f"./{os.path.basename(stem)}", move.new)
+        if taken and move.new not in move.files.paths:
+            raise move.refusal(f"there is a module {move.shown(taken[0])} already, and one would hide the other")
+
+    def words(self) -> set[str]:
+        return self._as_a_file.words()
+
+    def neighbours(self) -> Iterable[str]:
+        return self._as_a_file.neighbours()
+
+    def survey(self, source: Parsed, path: str) -> None:
+        if source.language.family == "javascript" and source.tree:
+            names = self._code.exports
+            if "default" in names or "*" in source.text or any(name in source.text for name in names):
+                self._users[path] = ImportingFile(self.move, self._modules, EsModule(source, path), names)
+
+    def references(self, source: Parsed, path: str) -> Iterator[Reference]:
+        move, code = self.move, self._code
+        if path == move.old:
+            for word in ("import.meta.url", "import.meta.dirname", "__dirname", "__filename"):
+                for span in occurrences(source.text, word):
+                    if is_inside(span, code.spans) and os.path.dirname(move.old) != os.path.dirname(move.new):
+                        yield Reference(span, None, Certainty.LIKELY, "depends on where the file is")
+        if path in companions(move.files, move.old, move.new):
+            for span in (span for name in move.names for span in occurrences(source.text, name)):
+                yield Reference(span, None, Certainty.LIKELY, "its declaration stays here")
+        if source.language.family == "javascript" and source.tree and "ock(" in source.text and code.exports:
+            for specifier in EsModule(source, path).mocked_specifiers():
+                if move.old in self._modules.resolve(specifier.text[1:-1], path):
+                    yield Reference(specifier.span, None, Certainty.LIKELY, "mocks the module that it has left")
+
+    def follows(self, source: Parsed, path: str, span: Span) -> bool:
+        if source.language.family != "javascript" or not source.tree:
+            return False
+        user = self._users.get(path)
+        if not user or not user.imports or self._is_passed_on():
+            return True
+        node = source.node_at(span)
+        return bool(node and node.kind in scopes.NAMES) or span in user.settled() or not self._has_object(user)
+
+    def _has_object(self, user: ImportingFile) -> bool:
+        return any(not imported.name for imported in user.imports)
+
+    def _is_passed_on(self) -> bool:
+        return bool(self._code.exports) and any(user.holds_whole_module() for user in self._users.values())
+
+    async def rewrite(self, rewrites: Rewrites) -> Rewrites:
+        move, code = self.move, self._code
+        self._create_file(rewrites)
+        is_passed_on = self._is_passed_on()
+        types = {name for name in move.names if code.module.is_type(name)}
+        for path, user in self._users.items():
+            if is_passed_on and not self.notes and (span := user.holds_whole_module()):
+                where = move.label(path, user.module.source, span.start)
+                self.notes.append(f"{move.shown(move.old)} still exports it, since {where} takes the whole module")
+            rewrites.apply(path, user.edits(types, is_passed_on=is_passed_on))
+            await asyncio.sleep(0)
+        if move.old in rewrites.passes:
+            code = self._code_in(rewrites)
+        new = EsModule(rewrites.source(move.new), move.new)
+        EsRelocation(move, self._modules, code, new).apply(rewrites, is_passed_on=is_passed_on)
+        await self._check_circles(rewrites)
+        return rewrites
+
+    async def _check_circles(self, rewrites: Rewrites) -> None:
+        """A failure counts only for a start that did not have it before."""
+        move = self.move
+        before, after = EvaluationOrder(self._modules.files), EvaluationOrder(rewrites.files())
+        circle = list(dict.fromkeys([*await after.circle_of(move.new), *await after.circle_of(move.old)]))
+        for entry in dict.fromkeys([*circle, *rewrites.passes][:_ENTRY_LIMIT]):
+            if early := await after.early_uses(entry, circle):
+                known = {use.name for use in await before.early_uses(entry, circle)}
+                for user, module, name in (use for use in early if use.name not in known):
+                    raise move.refusal(
+                        f"it would make an import cycle that fails: {move.shown(user)} would need {name} from "
+                        f"{move.shown(module)} before that has defined it",
+                        self._code.companions(),
+                    )

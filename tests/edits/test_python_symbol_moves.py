@@ -1,0 +1,372 @@
+"""Moving Python symbols. Python runs the result, starting from each module in turn."""
+
+import random
+import subprocess
+import sys
+from textwrap import dedent
+
+import pytest
+
+# Each start forgets the project's modules, as a new process would.
+STARTS = """
+import importlib, pathlib, sys
+names = [".".join(p.with_suffix("").parts).removesuffix(".__init__") for p in sorted(pathlib.Path().rglob("*.py"))]
+for name in names:
+    for loaded in names:
+        sys.modules.pop(loaded, None)
+    importlib.import_module(name)
+    if name != "main" and "main" in names:
+        importlib.import_module("main")
+"""
+
+
+def write(yard, files):
+    yard.write({name: dedent(text).lstrip("\n") for name, text in files.items()})
+
+
+def run(yard):
+    """The distinct lines that the program prints."""
+    done = subprocess.run([sys.executable, "-B", "-c", STARTS], cwd=yard.root, capture_output=True, text=True)
+    assert not done.stderr, done.stderr
+    return list(dict.fromkeys(done.stdout.splitlines()))
+
+
+def move(yard, files, target="shop/a.py#f", to="shop/b.py", **arguments):
+    write(yard, {"shop/__init__.py": ""} | files)
+    before = run(yard)
+    answer = yard.refactor(target, move_to=to, **arguments)
+    assert run(yard) == before, answer
+    return answer
+
+
+def refusal(yard, files, target="shop/a.py#f", to="shop/b.py"):
+    write(yard, {"shop/__init__.py": ""} | files)
+    return yard.refused("refactor", target=target, move_to=to)
+
+
+def has(yard, name, text):
+    assert yard.text(name) == dedent(text).lstrip("\n")
+
+
+def left(answer):
+    return [line.split()[1] for line in answer.split("\n") if line.startswith("left: ")]
+
+
+F = "def f():\n    return 1\n"
+
+
+def test_it_takes_its_comment_overloads_and_imports_and_leaves_none_unused(yard):
+    source = '''
+        """The till."""
+
+        from __future__ import annotations
+
+        import math
+        import os
+        from functools import cache
+        from typing import TYPE_CHECKING, overload
+
+        if TYPE_CHECKING:
+            from decimal import Decimal
+
+        __all__ = ["f", "g"]
+
+
+        # Rounds up.
+        @overload
+        def f(x: int) -> int: ...
+        @overload
+        def f(x: Decimal) -> int: ...
+        @cache
+        def f(x):
+            return math.ceil(x)
+            # the end
+
+
+        def g():
+            return os.sep
+        '''
+    answer = move(yard, {"shop/a.py": source, "main.py": "from shop.a import f, g\n\nprint(f(2), g())\n"})
+    assert "moved f to shop/b.py" in answer
+    assert "no new errors" in answer
+    assert answer.endswith("nothing left")
+    has(yard, "main.py", "from shop.a import g\nfrom shop.b import f\n\nprint(f(2), g())\n")
+    has(
+        yard,
+        "shop/a.py",
+        '"""The till."""\n\nfrom __future__ import annotations\n\nimport os\n\n__all__ = ["g"]\n\n\n'
+        "def g():\n    return os.sep\n",
+    )
+    has(
+        yard,
+        "shop/b.py",
+        """
+        from __future__ import annotations
+
+        import math
+        from functools import cache
+        from typing import TYPE_CHECKING, overload
+
+        if TYPE_CHECKING:
+            from decimal import Decimal
+
+
+        __all__ = ["f"]
+
+
+        # Rounds up.
+        @overload
+        def f(x: int) -> int: ...
+        @overload
+        def f(x: Decimal) -> int: ...
+        @cache
+        def f(x):
+            return math.ceil(x)
+            # the end
+        """,
+    )
+
+
+USERS = [
+    ("from shop.a import f as h\nprint(h())\n", "from shop.b import f as h\nprint(h())\n"),
+    ("from .a import (\n    f,\n    g,  # why\n)\n", "from .a import (\n    g,  # why\n)\nfrom .b import f\n"),
+    ("import shop.a\nprint(shop.a.f())\n", "import shop.b\nprint(shop.b.f())\n"),
+    ("import shop.a\nshop.a.f(), shop.a.g\n", "import shop.a\nimport shop.b\nshop.b.f(), shop.a.g\n"),
+    ("import shop.a as old\nold.f()\n", "import shop.b as b\nb.f()\n"),
+    ("from . import a\na.f()\n", "from . import b\nb.f()\n"),
+    ("from . import a\nb = a.f()\n", "from . import b as b_module\nb = b_module.f()\n"),
+    ("from . import a\ngetattr(a, 'f')\n", "from . import b\ngetattr(b, 'f')\n"),
+    ("from . import a\ndef h(a):\n    return a.f\n", "from . import a\ndef h(a):\n    return a.f\n"),
+    ("from .a import *\nf(), g\n", "from .a import *\nfrom .b import f\nf(), g\n"),
+    ("from .a import *\ng\n", "from .a import *\ng\n"),
+    ("def h():\n    from .a import f, g\n", "def h():\n    from .a import g\n    from .b import f\n"),
+    ("try:\n    from .a import f\nfinally:\n    pass\n", "try:\n    from .b import f\nfinally:\n    pass\n"),
+    ("HOOK = 'shop.a.f'\n", "HOOK = 'shop.b.f'\n"),
+    ('"""\n>>> from shop.a import f, g\n"""\n', '"""\n>>> from shop.a import g\n>>> from shop.b import f\n"""\n'),
+    (
+        "from shop.a import f\r\nf()\r\nfrom .a import g, f\r\n",
+        "from shop.b import f\r\nf()\r\nfrom .a import g\r\nfrom .b import f\r\n",
+    ),
+]
+
+
+def test_each_user_keeps_its_form(yard):
+    files = {f"shop/u{number}.py": old for number, (old, _) in enumerate(USERS)}
+    move(yard, files | {"shop/a.py": F + "g = 2\n", "pyproject.toml": '[project.scripts]\ns = "shop.a:f"\n'})
+    assert [yard.text(name) for name in files] == [new for _, new in USERS]
+    assert "shop.b:f" in yard.text("pyproject.toml")
+
+
+@pytest.mark.parametrize("export", ["from .a import f\n__all__ = ['f']\n", "from .a import *\n"])
+def test_a_package_goes_on_exporting_it(yard, export):
+    main = "import shop\nfrom shop import f\nprint(shop.f(), f())\n"
+    answer = move(yard, {"shop/__init__.py": export, "shop/a.py": F, "main.py": main})
+    assert yard.text("main.py") == main
+    assert answer.endswith("nothing left")
+
+
+def test_a_list_that_is_built_from_the_modules_own_keeps_the_name(yard):
+    init = "from . import a\nfrom .a import *\n__all__ = a.__all__\n"
+    move(yard, {"shop/__init__.py": init, "shop/a.py": "__all__ = ['f']\n" + F, "main.py": "from shop import *\nf()\n"})
+
+
+def test_an_import_that_others_take_from_the_module_stays(yard):
+    source = "import json\nimport math\nfrom os import sep\n\ndef f():\n    return json, math, sep\n"
+    move(yard, {"shop/a.py": source, "main.py": "from shop.a import sep\nfrom shop import a\na.json.dumps(1)\n"})
+    has(yard, "shop/a.py", "import json\nfrom os import sep\n")
+
+
+def test_conditional_relative_and_star_imports_reach_another_package(yard):
+    source = """
+        import sys
+        from .c import *
+
+        if sys.version_info > (3,):
+            from .c import ONE as first
+        else:
+            first = None
+
+        def f():
+            from .c import TWO
+            return first + TWO + ONE
+        """
+    files = {"shop/a.py": source, "shop/c.py": "ONE, TWO = 1, 2\n", "main.py": "from shop.a import f\nprint(f())\n"}
+    move(yard, files, to="shop/deep/b.py")
+    assert "first" not in yard.text("shop/a.py")
+    assert yard.text("shop/deep/__init__.py") == ""
+
+
+def test_the_destination_stops_importing_it_and_has_it_in_time(yard):
+    files = {
+        "shop/a.py": "from . import b\n\ndef f():\n    return b.BASE + 1\n",
+        "shop/b.py": "BASE = 1\n\n\ndef h():\n    from .a import f\n    return f()\n\n\nprint(BASE)\n",
+        "shop/c.py": "from .b import h\nprint(h())\n",
+    }
+    move(yard, files)
+    assert yard.text("shop/b.py").endswith("def f():\n    return BASE + 1\n")
+    yard.clear()
+    move(yard, {"shop/a.py": F, "shop/b.py": "from .a import f\n\n\ndef h():\n    return f()\n\n\nprint(h())\n"})
+    has(yard, "shop/b.py", "def h():\n    return f()\n\n\ndef f():\n    return 1\n\n\nprint(h())\n")
+
+
+CIRCLE = "RATE = 2\n\ndef helper():\n    return RATE\n\ndef f():\n    return helper()\n\ndef g():\n    return f()\n"
+
+
+def test_a_circle_that_fails_is_refused_with_what_else_has_to_move(yard):
+    files = {"shop/a.py": CIRCLE, "main.py": "from shop.a import g, helper\nprint(g(), helper())\n"}
+    answer = refusal(yard, files)
+    assert "import cycle" in answer
+    assert 'include=["shop/a.py#helper", "shop/a.py#RATE"]' in answer
+    move(yard, files, include=["shop/a.py#helper", "shop/a.py#RATE"])
+    has(yard, "shop/a.py", "from shop.b import f\n\n\ndef g():\n    return f()\n")
+
+
+def test_a_circle_through_a_third_module_is_refused(yard):
+    files = {"shop/a.py": "from .c import C\ndef f():\n    return C\n", "shop/b.py": "B = 1\n"}
+    assert "shop/c.py" in refusal(yard, files | {"shop/c.py": "from .b import B\nC = B\n"})
+
+
+def test_a_circle_that_cannot_fail_is_made(yard):
+    files = {"shop/__init__.py": "from .a import g\n", "shop/a.py": CIRCLE, "main.py": "import shop\nprint(shop.g())\n"}
+    assert "import each other" in move(yard, files)
+    yard.clear()
+    source = "class Till: ...\n\ndef f(till: 'Till'):\n    return 1\n\nprint(f(None))\n"
+    move(yard, {"shop/a.py": source})
+    assert "if TYPE_CHECKING:\n    from shop.a import Till\n" in yard.text("shop/b.py")
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"shop/a.py": "n = 0\ndef f():\n    global n\n    n += 1\n"}, "shared state in two. n would have to move"),
+        ({"shop/a.py": "n = 0\ndef f():\n    return n\ndef g():\n    global n\n    n = 1\n"}, "n, g would have"),
+        ({"shop/a.py": "f = 0\ndef g():\n    global f\n    f = 1\n"}, "g would have to move"),
+        ({"shop/a.py": "n = 0\ndef f():\n    return n\n", "u.py": "from shop import a\na.n = 1\n"}, "u.py:2 assigns n"),
+        ({"shop/a.py": "f = {}\nk = 1\nf[k] = 2\n", "u.py": "from shop.a import f\n"}, "shop/a.py:3 changes it"),
+        ({"shop/a.py": F, "shop/b.py": "f = 2\n"}, "clash with another f at shop/b.py:1"),
+        ({"shop/a.py": "import os\ndef f():\n    return os\n", "shop/b.py": "os = 2\n"}, "another os at shop/b.py:1"),
+        ({"shop/a.py": "def f():\n    return max(1, 2)\n", "shop/b.py": "max = 2\n"}, "another max"),
+        ({"shop/a.py": F, "shop/b.py": "", "u.py": "f = 2\nfrom shop.b import *\n"}, "star import at u.py:2"),
+        ({"shop/a.py": "f, g = 1, 2\n"}, "also defines g"),
+        ({"shop/a.py": F, "shop/b.py": "def (:\n"}, "does not parse"),
+    ],
+)
+def test_what_would_go_wrong_is_refused_with_its_cause(yard, files, words):
+    assert words in refusal(yard, files)
+
+
+def test_only_a_top_level_symbol_moves_and_only_to_a_source(yard):
+    files = {"shop/a.py": F + "class C:\n    def m(self): ...\n", "a.go": "package a\n\nfunc G() {}\n"}
+    assert "top-level" in refusal(yard, files, "shop/a.py#C.m")
+    assert "its own language" in refusal(yard, files, to="shop")
+    assert "already" in refusal(yard, files, to="shop/a.py")
+    assert "Python, TypeScript" in refusal(yard, files, "a.go#G", "b.go")
+
+
+PATCHED = """
+    from unittest import mock
+    from shop.a import f
+    with mock.patch("shop.a.getcwd", return_value="here"):
+        print(f())
+    """
+
+
+def test_a_patch_follows_the_code_that_reads_the_name(yard):
+    source = "from os import getcwd\n\ndef f():\n    return getcwd()\n"
+    move(yard, {"shop/a.py": source, "main.py": PATCHED})
+    assert "shop.b.getcwd" in yard.text("main.py")
+    yard.clear()
+    files = {"shop/a.py": source + "\ndef g():\n    return getcwd()\n", "main.py": PATCHED}
+    assert "main.py" in refusal(yard, files)
+    move(yard, files, include=["main.py:3"])
+
+
+def test_a_patch_of_the_symbol_stays_where_its_callers_are(yard):
+    main = "from unittest import mock\nfrom shop.a import g\nwith mock.patch('shop.a.f', lambda: 2):\n    print(g())\n"
+    move(yard, {"shop/a.py": F + "def g():\n    return f()\n", "main.py": main})
+
+
+def test_code_that_registers_itself_is_still_loaded(yard):
+    files = {
+        "shop/table.py": "TABLE = []\ndef add(f):\n    TABLE.append(f.__name__)\n    return f\n",
+        "shop/a.py": "from .table import add\n\n@add\n" + F,
+        "main.py": "import shop.a, shop.table\nprint(shop.table.TABLE)\n",
+    }
+    assert "still imports it" in move(yard, files)
+
+
+def test_its_stub_goes_with_it(yard):
+    stub = "from decimal import Decimal\n\ndef f() -> Decimal | int: ...\n\ng: int\n"
+    move(yard, {"shop/a.py": F + "g = 1\n", "shop/a.pyi": stub, "shop/u.pyi": "from .a import f as f\n"})
+    has(yard, "shop/a.pyi", "g: int\n")
+    has(yard, "shop/b.pyi", "from decimal import Decimal\n\n\ndef f() -> Decimal | int: ...\n")
+    has(yard, "shop/u.pyi", "from .b import f as f\n")
+
+
+def test_what_cannot_be_followed_is_left_with_its_new_place(yard):
+    user = "from shop.a import f, g\nimport importlib\ndef h():\n    return importlib.import_module('shop.a').f\n"
+    answer = move(yard, {"shop/a.py": "g = 1\n\n\ndef f():\n    return __name__\n", "u.py": user})
+    assert left(answer) == ["shop/b.py:2", "u.py:5"]
+
+
+def test_a_dry_run_writes_nothing_an_undo_restores_all_and_the_answer_is_short(yard):
+    write(yard, {"a.py": F} | {f"u{number}.py": "from a import f\nf()\n" for number in range(300)})
+    before = yard.snapshot()
+    assert "b.py" in yard.refactor("a.py#f", move_to="b.py", dry_run=True)
+    assert yard.snapshot() == before
+    assert len(yard.refactor("a.py#f", move_to="b.py")) < 8000
+    assert yard.text("u299.py") == "from b import f\nf()\n"
+    yard.agent.call("undo")
+    assert yard.snapshot() == before
+
+
+def program(rng):
+    """Modules whose symbols use earlier ones, each import in a form of its own. Gives the files and each's home."""
+    files, homes = {"shop/__init__.py": ""}, {}
+    for module in ("m0", "m1", "m2", "main"):
+        imports, body = ["import math"], []
+
+        def reference(name, module=module, imports=imports):
+            home = homes[name]
+            forms = [
+                (f"from shop.{home} import {name}", name),
+                (f"from shop.{home} import {name} as {name}_{module}", f"{name}_{module}"),
+                (f"from shop.{home} import *", name),
+                (f"import shop.{home}", f"shop.{home}.{name}"),
+                (f"from shop import {home}", f"{home}.{name}"),
+            ]
+            statement, text = ("", name) if home == module else rng.choice(forms)
+            imports.append(statement)
+            return text + {"f": "()", "C": "().value", "K": ""}[name[0]]
+
+        for _ in range(3 if module != "main" else 0):
+            name = f"{rng.choice('fCK')}{len(homes)}"
+            used = rng.sample(sorted(homes), min(len(homes), rng.randrange(3)))
+            value = " + ".join([f"math.floor({len(homes)}.5)", *map(reference, used)])
+            shapes = {"f": "def {}():\n    return {}", "C": "class {}:\n    value = {}", "K": "{} = {}"}
+            body.append(shapes[name[0]].format(name, value))
+            homes[name] = module
+        body = body or [f"print({name!r}, {reference(name)})" for name in homes]
+        path = "main.py" if module == "main" else f"shop/{module}.py"
+        files[path] = "\n".join(filter(None, dict.fromkeys(imports))) + "\n\n\n" + "\n\n\n".join(body) + "\n"
+    return files, homes
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_move_there_and_back_leaves_the_output_unchanged(yard, seed):
+    rng = random.Random(seed)
+    files, homes = program(rng)
+    yard.write(files)
+    expected, made = run(yard), 0
+    for name in rng.sample(sorted(homes), 4):
+        home = f"shop/{homes[name]}.py"
+        away = rng.choice([path for path in (*files, "shop/new.py") if path not in (home, "main.py")])
+        result = yard.agent.result("refactor", target=f"{home}#{name}", move_to=away)
+        if result.get("isError"):
+            assert "import cycle" in str(result) or "uses it before" in str(result)
+            continue
+        assert run(yard) == expected
+        yard.refactor(f"{away}#{name}", move_to=home)
+        assert run(yard) == expected
+        made += 1
+    assert made

@@ -1,0 +1,133 @@
+"""Moving TypeScript symbols. The compiler checks the result, and Node.js runs it."""
+
+import json
+import subprocess
+
+import pytest
+
+from tests.support.programs import need
+
+OPTIONS = {"strict": True, "module": "nodenext", "target": "es2022", "noUnusedLocals": True, "types": []}
+PROJECT = {
+    "tsconfig.json": json.dumps({"compilerOptions": OPTIONS | {"verbatimModuleSyntax": True}}),
+    "package.json": '{"type": "module"}',
+}
+F = "export function f() {\n  return 1;\n}\n"
+
+
+def run(yard):
+    out = yard.desk.base / "compiled"
+    built = subprocess.run([need("tsc"), "--outDir", out, "--rootDir", "."], cwd=yard.root, capture_output=True)
+    assert not built.returncode, built.stdout.decode()
+    (out / "package.json").write_text(PROJECT["package.json"])
+    return subprocess.run([need("node"), out / "main.js"], capture_output=True, check=True).stdout
+
+
+def move(yard, files, target="a.ts#f", to="b.ts", **arguments):
+    yard.write(PROJECT | {"main.ts": "export {};\n"} | files)
+    before = run(yard)
+    answer = yard.refactor(target, move_to=to, **arguments)
+    assert run(yard) == before, answer
+    return answer
+
+
+def test_it_takes_its_comment_overloads_and_imports_and_leaves_none_unused(yard):
+    code = (
+        "/** Rounds. */\nexport function f(x: Money): number;\nexport function f(x: number): number;\n"
+        "export function f(x: Money | number) {\n  const other = RATE;\n"
+        "  return round(typeof x === 'number' ? x : x.cents) * other * c.unit;\n}\n"
+    )
+    imports = (
+        "import round, { other } from './c.js';\nimport * as c from './c.js';\nimport type { Money } from './c.js';\n"
+    )
+    files = {
+        "a.ts": f"{imports}\nconst RATE = 2;\n\n{code}\nexport const g = other;\n",
+        "c.ts": "export default Math.round;\nexport const other = 1, unit = 3;\nexport type Money = { cents: number };\n",
+        "main.ts": "import { f, g } from './a.js';\nconsole.log(f(1.5), g);\n",
+    }
+    answer = move(yard, files, to="lib/b.ts")
+    assert answer.endswith("nothing left")
+    assert yard.text("a.ts") == "import { other } from './c.js';\n\nexport const RATE = 2;\n\nexport const g = other;\n"
+    assert yard.text("lib/b.ts") == (
+        "import type { Money } from '../c.js';\nimport { RATE } from '../a.js';\nimport round from '../c.js';\n"
+        f"import * as c from '../c.js';\n\n{code}"
+    )
+    assert yard.text("main.ts").startswith("import { g } from './a.js';\nimport { f } from './lib/b.js';\n")
+
+
+USERS = [
+    ('import { f as h } from "./a.js"\nh()\n', 'import { f as h } from "./b.js"\nh()\n'),
+    ('export { f, g } from "./a.js";\n', 'export { g } from "./a.js";\nexport { f } from "./b.js";\n'),
+    ('export * from "./a.js";\n', 'export * from "./a.js";\nexport { f } from "./b.js";\n'),
+    ('import * as a from "./a.js";\na.f();\n', 'import * as b from "./b.js";\nb.f();\n'),
+    (
+        'import type { f, g } from "./a.js";\nexport type T = typeof f | typeof g;\n',
+        'import type { g } from "./a.js";\nimport type { f } from "./b.js";\nexport type T = typeof f | typeof g;\n',
+    ),
+    (
+        'import { f } from "./a.js";\nimport { k } from "./b.js";\nf(), k();\n',
+        'import { k, f } from "./b.js";\nf(), k();\n',
+    ),
+    ('export const { f } = await import("./a.js");\n', 'export const { f } = await import("./b.js");\n'),
+]
+
+
+def test_each_user_keeps_its_form(yard):
+    files = {f"u{number}.ts": old for number, (old, _) in enumerate(USERS)}
+    answer = move(yard, files | {"a.ts": F + "export const g = 2;\n", "b.ts": "export const k = () => 2;\n"})
+    assert [yard.text(name) for name in files] == [new for _, new in USERS]
+    assert answer.endswith("nothing left")
+
+
+@pytest.mark.parametrize(
+    ("source", "destination", "imported"),
+    [
+        ("export default function f() { return 1; }\n", "export {};\n", 'import h from "./b.js"'),
+        ("const f = () => 1;\nexport default f;\n", "export default 2;\n", 'import { f as h } from "./b.js"'),
+    ],
+)
+def test_a_default_export_stays_one_if_it_can(yard, source, destination, imported):
+    move(yard, {"a.ts": source, "b.ts": destination, "main.ts": 'import h from "./a.js";\nconsole.log(h());\n'})
+    assert yard.text("main.ts").startswith(imported)
+
+
+def test_a_type_moves_with_its_value_and_the_destination_has_it_in_time(yard):
+    files = {
+        "a.ts": "type f = { n: number };\nconst f: f = { n: 1 };\nexport { f };\nexport const g = (x: f) => x.n;\n",
+        "b.ts": 'import { f as mine } from "./a.js";\n\nconsole.log({ mine });\n',
+        "main.ts": 'import "./b.js";\n',
+    }
+    move(yard, files)
+    assert yard.text("a.ts") == 'import type { f } from "./b.js";\n\nexport const g = (x: f) => x.n;\n'
+
+
+def test_a_module_that_is_taken_whole_goes_on_exporting_it(yard):
+    main = 'import * as a from "./a.js";\nconsole.log(Object.keys(a));\n'
+    assert "a.ts still exports it, since main.ts:2" in move(yard, {"a.ts": F, "main.ts": main})
+
+
+def test_a_circle_of_calls_is_made(yard):
+    source = "const n = 2;\nexport function f() { return n; }\nexport const g = () => f();\n"
+    move(yard, {"a.ts": source, "main.ts": 'import { f, g } from "./a.js";\nconsole.log(f(), g());\n'})
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"a.ts": "class Base {}\nexport class f extends Base {}\nexport const g = () => new f();\n"}, "Base would"),
+        ({"a.ts": "const n = 1;\nexport const f = () => n;\nexport const g = f();\n"}, "import cycle"),
+        ({"a.ts": "let n = 0;\nexport function f() { n++; }\n"}, "shared state. n would have to move"),
+        ({"a.ts": "export let f = 0;\nexport function g() { f = 1; }\n"}, "g would have to move"),
+        ({"a.ts": F, "b.ts": "export const f = 2;\n"}, "another f at b.ts:1"),
+        ({"a.ts": "export const f = () => name;\n", "b.ts": "export const name = 2;\n"}, "another name"),
+        ({"a.ts": "export const f = 1, g = 2;\n"}, "also declares g"),
+    ],
+)
+def test_what_would_go_wrong_is_refused_with_its_cause(yard, files, words):
+    yard.write(PROJECT | files)
+    assert words in yard.refused("refactor", target="a.ts#f", move_to="b.ts")
+
+
+def test_a_mock_of_the_old_module_is_pointed_out(yard):
+    yard.write(PROJECT | {"a.ts": F, "a.test.ts": 'declare const vi: any;\nvi.mock("./a.js");\nexport {};\n'})
+    assert "left: a.test.ts:2" in yard.refactor("a.ts#f", move_to="b.ts")
