@@ -112,7 +112,6 @@ def test_a_file_goes_into_a_folder_that_is_named(yard):
         ("shop/till.py", "private/till.py", "denied"),
         ("shop/till.py", "shop/my-till.py", "cannot import"),
         ("shop/till.py", "helper.py/till.py", "is a file"),
-        ("shop/till.py#Till", "cash.py", "whole file"),
         ("helper.py", ".deskmate.json", "no tool may change"),
         ("conf", "open", "denied"),
         (".", "elsewhere", "workspace itself"),

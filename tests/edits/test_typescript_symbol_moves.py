@@ -42,7 +42,7 @@ def test_it_takes_its_comment_overloads_and_imports_and_leaves_none_unused(yard)
     )
     files = {
         "a.ts": f"{imports}\nconst RATE = 2;\n\n{code}\nexport const g = other;\n",
-        "c.ts": "export default Math.round;\nexport const other = 1, unit = 3;\nexport type Money = { cents: number };\n",
+        "c.ts": "export default Math.round;\nexport const other = 1, unit = 3;\nexport type Money = {cents: number};\n",
         "main.ts": "import { f, g } from './a.js';\nconsole.log(f(1.5), g);\n",
     }
     answer = move(yard, files, to="lib/b.ts")

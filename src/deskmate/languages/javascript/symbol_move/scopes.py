@@ -108,9 +108,9 @@ def is_deferred(path: Sequence[Node]) -> bool:
     for at, node in enumerate(path[:-1]):
         if path[at + 1].kind == "decorator":
             continue
-        if node.kind in _FUNCTIONS and path[at + 1].kind != "computed_property_name":
-            if not (path[at - 1].kind == "parenthesized_expression" and path[at - 2].kind == "call_expression"):
-                return True
+        is_called = at > 1 and (path[at - 1].kind, path[at - 2].kind) == ("parenthesized_expression", "call_expression")
+        if node.kind in _FUNCTIONS and path[at + 1].kind != "computed_property_name" and not is_called:
+            return True
         is_initialiser = node.kind.endswith("field_definition") and path[at + 1] == node.field("value")
         if is_initialiser and all(child.kind != "static" for child in node.all_children):
             return True

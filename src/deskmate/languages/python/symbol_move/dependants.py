@@ -12,7 +12,7 @@ from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.python.symbol_move.relocation import Obligations
 from deskmate.languages.python.symbol_move.texts import DottedName, dotted_names, imports_in_text
-from deskmate.languages.python.symbol_move.users import MemberUse, UserEdits, UserFile
+from deskmate.languages.python.symbol_move.users import MemberUse, ModuleUser, UserEdits
 from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.syntax.parsed import Parsed
@@ -26,7 +26,7 @@ class Dependants:
     def __init__(self, move: SymbolMove, names: ModuleNames, code: MovedCode) -> None:
         self._move, self._names, self._code = move, names, code
         self._old_key, self._new_key = key_of(move.old), key_of(move.new)
-        self.users: dict[str, UserFile] = {}
+        self.users: dict[str, ModuleUser] = {}
         self.settled: dict[str, set[Span]] = {}  # the occurrences whose module is known
         self.has_users = False
         self._namespaces: dict[str, Namespace] = {move.old: code.namespace}
@@ -47,7 +47,7 @@ class Dependants:
         dotted = [found for name in moved + others for found in dotted_names(self._names, source, path, name)]
         members: list[MemberUse] = []
         if is_python and (moved or others or "import *" in source.text) and source.tree:
-            user = self.users[path] = UserFile(self._names, self.namespace(source, path))
+            user = self.users[path] = ModuleUser(self._names, self.namespace(source, path))
             members = [use for name in moved + others for use in user.members(name)]
             imports = [i for i in user.namespace.imports if i.name in moved or i.name in others]
             self._taken.update((self._names.key(imported.module, path), imported.name) for imported in imports)
@@ -182,7 +182,7 @@ class Dependants:
         source, user = rewrites.source(path), self.users[path]
         members = self._members[path]
         if source is not user.namespace.source:
-            user = UserFile(self._names, Namespace(source, path))
+            user = ModuleUser(self._names, Namespace(source, path))
             wanted = (*self._move.names, *self._code.needs)
             members = [use for name in wanted for use in user.members(name) if use.module == self._old_key]
         edits = UserEdits(self._names, user.namespace, self._new_key)
@@ -194,7 +194,7 @@ class Dependants:
         edits.requalify([use for use in following if use.through])
         rewrites.apply(path, edits.edits())
 
-    def _update_stars(self, user: UserFile, edits: UserEdits, moved: list[str]) -> None:
+    def _update_stars(self, user: ModuleUser, edits: UserEdits, moved: list[str]) -> None:
         namespace, old = user.namespace, self._code.namespace
         new = self._names.namespace(self._new_key)
         arriving = user.imports_from(self._new_key, ["*"])

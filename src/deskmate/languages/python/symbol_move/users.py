@@ -35,7 +35,7 @@ class MemberUse(NamedTuple):
     patches: bool = False
 
 
-class UserFile:
+class ModuleUser:
     """A file that may use the old module."""
 
     def __init__(self, names: ModuleNames, namespace: Namespace) -> None:
@@ -102,7 +102,7 @@ class UserEdits:
         edits, removed = list(self._edits), list(self._removed)
         for statement, lines in self._added.items():
             items = [imported for imported in self._namespace.imports if imported.statement == statement]
-            new = list(dict.fromkeys(lines))
+            new = list(lines)
             if all(item in removed for item in items):
                 removed = [imported for imported in removed if imported not in items]
                 edits.append(TextEdit(statement, new.pop(0)))
@@ -210,4 +210,5 @@ class UserEdits:
 
     def _add(self, beside: Import, statement: str) -> None:
         lazy = "lazy " if self._text.startswith("lazy", beside.statement.start) else ""
-        self._added.setdefault(beside.statement, []).append(lazy + statement)
+        if not any(lazy + statement in self._added.get(other.statement, ()) for other in self._next_to(beside)):
+            self._added.setdefault(beside.statement, []).append(lazy + statement)
