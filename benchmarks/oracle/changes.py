@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from benchmarks.oracle import symbol_moves
 from benchmarks.oracle.declarations import Declaration
 
 
@@ -78,6 +79,13 @@ def move(subjects, random, popular):
     return Change("move", "module", "refactor", {"target": old, "move_to": new}, refusable=refusable)
 
 
+def move_symbol(subjects, random, popular):
+    found, destination = symbol_moves.draw(subjects, random, popular)
+    arguments = {"target": f"{found.path}:{found.line}:{found.column}", "move_to": destination}
+    refusable = symbol_moves.obstacle(subjects.root, found, destination)
+    return Change("move-symbol", found.kind, "refactor", arguments, found, refusable)
+
+
 def _internal_to(path):
     return path.rpartition("/internal/")[0], path.endswith("/internal")
 
@@ -108,5 +116,11 @@ def delete_module(subjects, random, popular):
 
 
 # Each with its share of a run.
-KINDS = {"rename": (rename, 4), "move": (move, 1), "delete": (delete, 1), "delete-module": (delete_module, 1)}
+KINDS = {
+    "rename": (rename, 4),
+    "move": (move, 1),
+    "move-symbol": (move_symbol, 1),
+    "delete": (delete, 1),
+    "delete-module": (delete_module, 1),
+}
 USUAL_KINDS = ["rename", "move", "delete"]

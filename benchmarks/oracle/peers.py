@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from benchmarks import other_servers
+from benchmarks.oracle.rope_process import RopeProcess
 from tests.support.agent import text_of
 
 
@@ -24,7 +25,7 @@ class Deskmate:
 
     @staticmethod
     def tries(project, change):
-        return True
+        return change.kind != "move-symbol" or project.language != "go"
 
     def make(self, change):
         result = self._agent.result(change.tool, **change.arguments)
@@ -60,4 +61,25 @@ class Serena:
         return None
 
 
-PEERS = {"deskmate": Deskmate, "serena": Serena}
+class Rope:
+    """The Python refactoring library. It checks nothing, so it never warns."""
+
+    kinds = ("move-symbol",)
+
+    def __init__(self, desk):
+        self._process = RopeProcess(desk)
+
+    @classmethod
+    def tries(cls, project, change):
+        return project.language == "python" and change.kind in cls.kinds
+
+    def make(self, change):
+        found = change.declaration
+        error, _ = self._process.make(change.kind, found.path, found.line, found.column, change.arguments)
+        return Reply(error, bool(error))
+
+    def undo(self, reply):
+        return None
+
+
+PEERS = {"deskmate": Deskmate, "serena": Serena, "rope": Rope}
