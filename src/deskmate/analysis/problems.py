@@ -1,6 +1,7 @@
 """Diagnostics for files or the whole project, from every server that applies."""
 
 import os
+import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -18,6 +19,7 @@ from deskmate.text.uris import path_of
 from deskmate.wire.roots import within
 
 _BATCH = 200  # files
+_STALLED_SECONDS = 30
 _NOT_TEXT = "too large, or not text"
 _STRAY = "not in a main language of the project; name the files or their folder in `paths`"
 
@@ -43,8 +45,9 @@ class CheckProgress:
 
     by_server: dict[LanguageServer, ServerDiagnostics] = field(default_factory=dict)
 
-    def has_begun(self) -> bool:
-        return any(findings.checked for findings in self.by_server.values())
+    def is_advancing(self) -> bool:
+        """False before a server has begun, and once none has got further for a while."""
+        return any(time.monotonic() - each.advanced_at < _STALLED_SECONDS for each in self.by_server.values())
 
 
 class Problems:

@@ -12,7 +12,7 @@ from deskmate.base.request_context import edit_id
 from deskmate.documents.commit import Committer
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import FileChange, Plan
-from deskmate.edits.blame import Blame
+from deskmate.edits.change_check import ChangeCheck
 from deskmate.edits.pretending import Pretender
 from deskmate.edits.verdict import CheckResult
 from deskmate.sync.gate import Gate
@@ -36,8 +36,10 @@ class Outcome:
 class Editing:
     """What every tool that changes files goes through."""
 
-    def __init__(self, drafts: Drafts, committer: Committer, blame: Blame, pretender: Pretender, gate: Gate) -> None:
-        self._drafts, self._committer, self._blame = drafts, committer, blame
+    def __init__(
+        self, drafts: Drafts, committer: Committer, checks: ChangeCheck, pretender: Pretender, gate: Gate
+    ) -> None:
+        self._drafts, self._committer, self._checks = drafts, committer, checks
         self._pretender, self._gate = pretender, gate
 
     def draft(self, *, buffer_only: bool = False) -> Draft:
@@ -55,9 +57,9 @@ class Editing:
         await self._committer.verify(plan)
         write = partial(self._write, plan, outcome, save=save, join_undo=join_undo)
         if check and dry_run:
-            outcome.verdict = await self._blame.of_trying(plan.files)
+            outcome.verdict = await self._checks.of_trying(plan.files)
         elif check:
-            outcome.verdict = await self._blame.of_making(plan.files, write)
+            outcome.verdict = await self._checks.of_making(plan.files, write)
         elif not dry_run:
             await write()
         self._review_buffers(outcome)

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import math
 import re
+import time
 import uuid
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -36,9 +38,11 @@ class ServerDiagnostics:
     by_path: dict[str, list[Problem]] = field(default_factory=dict)
     checked: int = 0
     unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
+    advanced_at: float = -math.inf  # when a check that is going on last got further
 
     def add(self, other: "ServerDiagnostics") -> None:
         """Those of other files."""
+        self.advanced_at = time.monotonic()
         self.by_path |= other.by_path
         self.checked += other.checked
         self.unchecked |= other.unchecked
@@ -71,6 +75,7 @@ async def check_project(server: LanguageServer, so_far: ServerDiagnostics | None
         if source == f"{token}-results":
             take(msgspec.convert(value, WorkspaceReport, strict=False).items)
         elif source == token:
+            progress.advanced_at = time.monotonic()
             if value.get("kind") == "begin":  # also when a change to a file has made it start again
                 reports.clear()
                 progress.by_path.clear()

@@ -32,15 +32,15 @@ class Gate:
         return self._turn.has_queue or self.servers.has_queue or self.files.has_queue
 
     @asynccontextmanager
-    async def asking(self, *, can_restart: bool) -> AsyncIterator["Admission"]:
+    async def asking(self, *, can_restart: bool) -> AsyncIterator["GatePass"]:
         """For a question. If it `can_restart`, a write that overtakes it ends it with `Shifted`."""
-        admission = Admission(self, can_restart)
+        gate_pass = GatePass(self, can_restart)
         try:
-            await admission.renew()
-            with guarding_servers(admission.reach_servers):
-                yield admission
+            await gate_pass.renew()
+            with guarding_servers(gate_pass.reach_servers):
+                yield gate_pass
         finally:
-            admission.close()
+            gate_pass.close()
 
     def changing(self) -> AbstractAsyncContextManager[None]:
         """For a change, from its plan to its check."""
@@ -58,7 +58,7 @@ class Gate:
             yield
 
 
-class Admission:
+class GatePass:
     """One question's place in the gate. It shares the files, and trades them for the servers when it first asks one."""
 
     def __init__(self, gate: Gate, can_restart: bool) -> None:

@@ -18,7 +18,7 @@ from deskmate.documents.journal import Journal
 from deskmate.settings.access import Client
 from deskmate.settings.source import Config, Root
 from deskmate.sync.barrier import Barrier
-from deskmate.sync.gate import Admission, Gate
+from deskmate.sync.gate import Gate, GatePass
 from deskmate.sync.recovery import Recovery
 from deskmate.tools.caller import CatchUp, ToolCaller
 from deskmate.tools.catalogue import Catalogue
@@ -122,34 +122,34 @@ class Runner:
             if changes:
                 async with self._gate.changing():
                     return await self._fresh(work, attempt)
-            async with self._gate.asking(can_restart=True) as admission:
-                return await self._asked(work, attempt, admission)
+            async with self._gate.asking(can_restart=True) as gate_pass:
+                return await self._asked(work, attempt, gate_pass)
 
         attempt.task = asyncio.create_task(inside())
         attempt.task.add_done_callback(lambda task: task.cancelled() or task.exception())
         return attempt
 
-    async def _asked(self, work: Callable[[], Awaitable[T]], attempt: Attempt, admission: Admission) -> T:
+    async def _asked(self, work: Callable[[], Awaitable[T]], attempt: Attempt, gate_pass: GatePass) -> T:
         """A question that a write overtook starts again, also if it took no notice. That can happen only once."""
         try:
-            answer = await self._fresh(work, attempt, admission)
-            if not admission.is_overtaken:
+            answer = await self._fresh(work, attempt, gate_pass)
+            if not gate_pass.is_overtaken:
                 return answer
         except DeskmateError:
-            if not admission.is_overtaken:
+            if not gate_pass.is_overtaken:
                 raise
         attempt.deadline.activity.remarks.clear()
-        await admission.renew()
-        return await self._fresh(work, attempt, admission)
+        await gate_pass.renew()
+        return await self._fresh(work, attempt, gate_pass)
 
-    async def _fresh(self, work: Callable[[], Awaitable[T]], attempt: Attempt, admission: Admission | None = None) -> T:
+    async def _fresh(self, work: Callable[[], Awaitable[T]], attempt: Attempt, gate_pass: GatePass | None = None) -> T:
         for _ in range(_ATTEMPTS):
             await self._barrier.cross()
             attempt.generation = self._barrier.generation
             try:
                 return await work()
             except Shifted as error:
-                if admission and admission.is_overtaken:
+                if gate_pass and gate_pass.is_overtaken:
                     raise
                 reason = error
         raise Shifted(f"{reason}; ask again when the files are still")

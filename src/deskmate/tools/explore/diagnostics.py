@@ -50,7 +50,7 @@ async def diagnostics(
     if paths and root.path not in paths:
         checkup = await problems.in_paths(paths)
     else:
-        with offering(Interim(progress.has_begun, lambda: answer(*problems.so_far(progress)))):
+        with offering(Interim(progress.is_advancing, lambda: answer(*problems.so_far(progress)))):
             checkup = await problems.in_project(progress)
     return answer(await in_editors.added_to(checkup, paths))
 
@@ -61,7 +61,7 @@ def _answer(
     """With a `total` of files, the check is still going on."""
     found = sorted((p for p in checkup.problems if p.severity != "hint"), key=lambda p: SEVERITIES.index(p.severity))
     gaps = unchecked_lines(checkup, root)
-    if not checkup.checked and not found:
+    if not checkup.checked and not found and total is None:
         return Answer(
             "\n".join(["nothing was checked", *(gaps or ["no file there has a language server"])]), failed=True
         )

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 _ATTEMPTS = 3
 
 
-class Blame:
+class ChangeCheck:
     """The caller has its turn at the gate, so only other programs and the user can change files meanwhile."""
 
     def __init__(self, checker: Checker, barrier: Barrier, store: Store, pretender: Pretender) -> None:
