@@ -29,7 +29,7 @@ _PATTERN_LENGTH = 3000
 
 
 @dataclass
-class Reach:
+class ReachedFiles:
     """The other files, the nearest first. If it is not complete, any file may be reached."""
 
     paths: list[str] = field(default_factory=list)
@@ -43,14 +43,14 @@ class ReachFinder:
         self._store, self._tree, self._finder = store, tree, finder
         self._surfaces: WeakKeyDictionary[Document, dict[bool, Surface]] = WeakKeyDictionary()
 
-    async def find(self, spec: Spec, files: Sequence[FileChange], limit: int) -> Reach:
+    async def find(self, spec: Spec, files: Sequence[FileChange], limit: int) -> ReachedFiles:
         """For one server. It gives up when it would have to read more than `limit` files."""
         settings = (*spec.root_patterns, *surface_reader(spec.languages[0]).settings_files)
         kinds = (*spec.languages, *spec.sync.imports, "")
         sources = [file for file in files if any(self._tree.language_of(path) in kinds for path in _paths(file))]
         if len(sources) > limit or any(os.path.basename(file.path) in settings for file in files):
-            return Reach(is_complete=False)
-        search = _Search(self, spec, sources, limit)
+            return ReachedFiles(is_complete=False)
+        search = _ReachSearch(self, spec, sources, limit)
         return await search.run(await asyncio.to_thread(search.read_edit))
 
     async def holding(self, words: Collection[str], languages: Collection[str]) -> set[str]:
@@ -91,7 +91,7 @@ class ReachFinder:
         return self._tree.language_of(path)
 
 
-class _Search:
+class _ReachSearch:
     def __init__(self, files: ReachFinder, spec: Spec, changes: list[FileChange], limit: int) -> None:
         self._files, self._changes, self._limit = files, changes, limit
         self._languages, self._infers_returns = spec.languages, spec.checking.infers_returns
@@ -115,14 +115,14 @@ class _Search:
             names |= changed
         return names
 
-    async def run(self, names: set[str]) -> Reach:
+    async def run(self, names: set[str]) -> ReachedFiles:
         reach = await self._by_names(names, None)
         if reach.is_complete or (importers := await self._importers()) is None:
             return reach
         narrower = await self._by_names(names, importers)
-        return narrower if narrower.is_complete else Reach(sorted(importers))
+        return narrower if narrower.is_complete else ReachedFiles(sorted(importers))
 
-    async def _by_names(self, names: set[str], among: Set[str] | None) -> Reach:
+    async def _by_names(self, names: set[str], among: Set[str] | None) -> ReachedFiles:
         """`among` are all the files that can be reached, if that is known."""
         surfaces, reached = dict(self._edited), list[str]()
         names, latest = set(names), set(names)
@@ -132,12 +132,12 @@ class _Search:
                 known.update(word for path in self._shifted for word in self._reader.file_words(path))
             found = (await self._files.holding(known, self._languages) if among is None else among) - surfaces.keys()
             if ANY_NAME in latest or len(found) + len(reached) > self._limit:
-                return Reach([*reached, *sorted(found)], is_complete=False)
+                return ReachedFiles([*reached, *sorted(found)], is_complete=False)
             surfaces |= await asyncio.to_thread(self._read_mentioning, await self._files.load(found), known)
             reached = [path for path in surfaces if path not in self._edited]
             latest = await asyncio.to_thread(_passed_on, list(surfaces.values()), names)
             names |= latest
-        return Reach(reached)
+        return ReachedFiles(reached)
 
     async def _importers(self) -> set[str] | None:
         """The files that may import a shifted one, at any remove. None if they are many, or need no import."""

@@ -11,7 +11,7 @@ from deskmate.analysis.problems import Checkup, Problems
 from deskmate.documents.changes import Changes
 from deskmate.documents.plan import FileChange
 from deskmate.documents.tree import Tree
-from deskmate.edits.reach import Reach, ReachFinder
+from deskmate.edits.reach import ReachedFiles, ReachFinder
 from deskmate.edits.rehearsal import Rehearsal
 from deskmate.lsp.diagnostics import checks_whole_project
 from deskmate.lsp.server import LanguageServer
@@ -88,15 +88,15 @@ class ShareChecker:
         else:
             share.after = await self._check_files(share.server, self._served(share, share.covered, after=True))
 
-    async def _find_reach(self, share: Share, files: Sequence[FileChange]) -> Reach:
+    async def _find_reach(self, share: Share, files: Sequence[FileChange]) -> ReachedFiles:
         spec = share.server.spec
         total = self._tree.count_in(spec.languages)
         if total <= _FEW_FILES:
-            return Reach(is_complete=False)
+            return ReachedFiles(is_complete=False)
         limit = max(_FEW_FILES, int(total * _WHOLE_IS_QUICKER)) if spec.checking.pulls_project else total
         return await self._reach.find(spec, files, min(limit, _REACH_LIMIT))
 
-    async def _others(self, share: Share, reach: Reach) -> list[str]:
+    async def _others(self, share: Share, reach: ReachedFiles) -> list[str]:
         """The unchanged files to check, the nearest first."""
         session, edited = await share.server.ready(), _paths(share.changes)
         paths = reach.paths
