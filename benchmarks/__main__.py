@@ -8,7 +8,7 @@ import sys
 import time
 import traceback
 
-from benchmarks import page, suites
+from benchmarks import other_commit, page, suites
 
 PATIENCE_SECONDS = 900
 
@@ -34,7 +34,11 @@ def main():
     parser = argparse.ArgumentParser(prog="scripts/benchmark", epilog="Exits with 1 if a suite could not finish.")
     parser.add_argument("names", nargs="*", metavar="SUITE", help=f"{', '.join(known)}; default: all")
     parser.add_argument("--write", action="store_true", help="put each finished suite's table in docs/performance.md")
+    parser.add_argument("--against", metavar="REV", help="the commit that `regressions` compares with; default: 0.1.0")
     options = parser.parse_args()
+    if options.against:
+        other_commit.REVISION = options.against
+        options.names = options.names or ["regressions"]
     if unknown := set(options.names) - set(known):
         parser.error(f"no suite {', '.join(unknown)}; there are: {', '.join(known)}")
 

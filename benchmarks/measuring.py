@@ -9,7 +9,7 @@ from typing import NamedTuple
 import psutil
 
 from tests.support.corpus import unpack_django
-from tests.support.desk import Desk
+from tests.support.desk import SCRIPTS, Desk
 
 
 class Bars(NamedTuple):
@@ -79,9 +79,9 @@ def changer(path):
 
 
 @contextlib.contextmanager
-def django(copies=1):
+def django(copies=1, scripts=SCRIPTS):
     """A desk whose repository is Django. Further copies go in folders of their own."""
-    with Desk() as desk:
+    with Desk(scripts=scripts) as desk:
         for copy in range(copies):
             unpack_django(desk.root / f"copy{copy}" if copy else desk.root)
         desk.commit("Django 5.2.7")

@@ -39,7 +39,8 @@ def gone(pid):
 
 
 class Desk:
-    def __init__(self, root=None):
+    def __init__(self, root=None, scripts=SCRIPTS):
+        self.command = os.path.join(scripts, "deskmate")
         self.base = Path(tempfile.mkdtemp(prefix="desk")).resolve()  # short, for the sake of socket paths
         self.home = self.base / "home"
         self.state = self.home / ".deskmate"
@@ -47,7 +48,7 @@ class Desk:
         self.root = Path(root) if root else self.base / "yard"
         self.env = {
             "HOME": str(self.home),
-            "PATH": SCRIPTS + os.pathsep + os.environ["PATH"],
+            "PATH": scripts + os.pathsep + os.environ["PATH"],
             "LANG": "C.UTF-8",
             "COC_MCP_STARTUP_TIMEOUT_MS": "60000",
             "GIT_CONFIG_NOSYSTEM": "1",
@@ -101,7 +102,7 @@ class Desk:
     def run(self, *arguments, cwd=None, env=None, stdin=""):
         """The `deskmate` command, to its end."""
         return subprocess.run(
-            [DESKMATE, *arguments],
+            [self.command, *arguments],
             cwd=cwd or self.root,
             env=self.env | (env or {}),
             input=stdin,
@@ -112,7 +113,7 @@ class Desk:
 
     def bridge(self, *flags, cwd=None, env=None):
         """`deskmate mcp`, before any handshake."""
-        self.agents.append(Agent([DESKMATE, "mcp", *flags], cwd=cwd or self.root, env=self.env | (env or {})))
+        self.agents.append(Agent([self.command, "mcp", *flags], cwd=cwd or self.root, env=self.env | (env or {})))
         return self.agents[-1]
 
     def agent(self, *flags, cwd=None, env=None):
