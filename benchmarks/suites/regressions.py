@@ -66,7 +66,7 @@ class Side:
 
     def _call(self, tool, arguments, expected):
         answer = self._agent.call(tool, **arguments)
-        assert re.match(expected, answer), answer[:1000]
+        assert re.search(f"^{expected}", answer, re.MULTILINE), answer[:1000]
 
     def _processor_seconds(self):
         if psutil.LINUX:  # the process's own clock, as `clock_getcpuclockid` numbers it, since /proc counts in 10 ms

@@ -64,7 +64,7 @@ class Repository:
     def _timed(self, expected, tool, arguments):
         def call():
             answer = self._agent.call(tool, **arguments)
-            assert re.match(expected, answer), answer[:1000]
+            assert re.search(f"^{expected}", answer, re.MULTILINE), answer[:1000]
 
         self._change()
         return seconds(call)

@@ -31,6 +31,13 @@ def replace(yard, target, new):
             "function f() {\n  return 'a\nb';\n}\n",
             "<?php\nclass A {\n  function f() {\n    return 'a\nb';\n  }\n}\n",
         ),
+        (
+            "a.sh",
+            "f",
+            "{\n  f() { :; }\n}\n",
+            "f() {\n  cat <<E\nx\nE\n}\n",
+            "{\n  f() {\n    cat <<E\nx\nE\n  }\n}\n",
+        ),
         ("a.yml", "a.b", "a:\n  b: 1\n  c: 2\n", "b: |\n  text\n", "a:\n  b: |\n    text\n  c: 2\n"),
         ("a.yml", "a.b", "a:\n    b: 1\n", "b:\n    c: 2\n", "a:\n    b:\n        c: 2\n"),
     ],
@@ -69,6 +76,41 @@ def test_a_deleted_key_takes_its_comma(yard, before, keys, after):
     assert yard.text("a.json") == after
 
 
+@pytest.mark.parametrize(
+    ("key", "insert", "new", "inside"),
+    [
+        ("b", "after", '"c": "http://c"', '"a": 1,\n "b": 2,\n "c": "http://c"'),
+        ("a", "after", '"c": 3', '"a": 1,\n "c": 3,\n "b": 2'),
+        ("b", "before", '"c": 3', '"a": 1,\n "c": 3,\n "b": 2'),
+        ("a", None, '"a": 3', '"a": 3,\n "b": 2'),
+        ("b", None, '"b": 3,', '"a": 1,\n "b": 3'),
+    ],
+)
+def test_a_new_key_gets_its_comma(yard, key, insert, new, inside):
+    yard.write({"a.json": '{\n "a": 1,\n "b": 2\n}'})
+    target = f"a.json#{key}"
+    yard.edit({"target": target, "new": new} | ({"insert": insert} if insert else {"rev": yard.rev(target)}))
+    assert yard.text("a.json") == f"{{\n {inside}\n}}"
+
+
+def test_a_comma_that_the_agent_adds_is_not_doubled(yard):
+    yard.write({"a.json": '{\n "a": 1\n}'})
+    yard.edit({"target": "a.json", "old": "1", "new": "1,"}, {"target": "a.json#a", "insert": "after", "new": '"b": 2'})
+    assert yard.text("a.json") == '{\n "a": 1,\n "b": 2\n}'
+
+
+def test_a_key_after_the_first_of_an_item_joins_that_item(yard):
+    yard.write({"a.yml": "- name: a\n"})
+    yard.edit({"target": "a.yml#[0].name", "insert": "after", "new": "run: b"})
+    assert yard.text("a.yml") == "- name: a\n  run: b\n"
+
+
+def test_deleting_the_first_declaration_leaves_no_blank_lines_on_top(yard):
+    yard.write({"a.py": "def f(): ...\n\n\ndef g(): ...\n\n\ndef h(): ...\n"})
+    yard.edit({"target": "f", "delete": True}, {"target": "g", "delete": True})
+    assert yard.text("a.py") == "def h(): ...\n"
+
+
 def test_a_key_that_shares_its_line_does_not_replace_the_others(yard):
     yard.write({"a.json": '{"a": 1, "b-c": 2}\n'})
     assert "shares its line with b-c" in yard.refused_edit(
@@ -87,11 +129,27 @@ def test_only_added_syntax_errors_are_reported(yard):
 @pytest.mark.parametrize(
     ("name", "text", "verdict"),
     [
-        ("a.toml", "[a]\nb = 1\n[c]\nb = 1\n[a]\n", "a.toml:5 syntax error: the key `a` is there twice"),
+        ("a.toml", "[a]\nb = 1\n[c]\nb = 1\n[a]\n", "a.toml:5 syntax error: cannot declare ('a',) twice"),
         ("a.toml", "[[a]]\n[a.b]\n[[a]]\n[a.b]\n", "no new errors"),
         ("a.yml", "a:\n  b: 1\n  b: 2\n", "a.yml:3 syntax error: the key `b` is there twice"),
         ("a.yml", "a: 1\n---\na: 2\n", "no new errors"),
         ("a.json", "{}\n{}\n", "a.json:2 syntax error"),
+        ("a.json", '{\n"a": 1, // b\n"c": 1}', "a.json:2 syntax error: plain JSON has no comments"),
+        ("a.json", '{\n"a": 1,\n}', "a.json:2 syntax error: a comma after the last item"),
+        ("tsconfig.app.json", '{"a": 1, // b\n}', "no new errors"),
+        ("a.yml", "a: 1\nb:\n  c: 1\n d: 2\n", "a.yml:4 syntax error"),
+        ("a.yml", "a: &x 1\nb: *x\n---\nc: *x\n", "a.yml:4 syntax error: the alias `*x` has no anchor"),
+        ("a.py", "def f():\n    a = 1\n      b = 2\n", "a.py:3 syntax error: the indentation matches no block"),
+        ("a.py", "def f():\n    a = 1\n  b = 2\n", "a.py:3 syntax error: the indentation matches no block"),
+        ("a.py", "class A:\n    # gone\nb = 2\n", "a.py:1 syntax error: an indented block must follow"),
+        ("a.py", "if a: b; c\nelse:\n\td; \\\n  e\n  # f\n\tprint >>g, h\n", "no new errors"),
+        ("a.py", "print 'a'\n", "a.py:1 syntax error"),
+        ("a.rb", "def f\nend\nend\n", "a.rb:3 syntax error"),
+        ("a.sh", "if a; then\nfi\n", "a.sh:1 syntax error"),
+        ("a.go", "package a\nfunc f()\n{\n}\n", "a.go:3 syntax error"),
+        ("a.c", "int f() {\n}\nreturn 1;\n", "a.c:3 syntax error"),
+        ("A.java", "class A {\n}\nreturn 1;\n", "A.java:3 syntax error"),
+        ("a.rs", "fn f() {\n}\nlet a = 1;\n", "a.rs:3 syntax error"),
         ("a.jsonc", '{"a": 1, // b\n}', "no new errors"),
     ],
 )

@@ -131,3 +131,21 @@ def test_a_cold_read_starts_no_language_server(desk):
         assert read(agent, target)[1] == ["    def total(self): ..."]
     assert "1 symbol" in agent.call("search", pattern="tot", mode="symbol")
     assert {server["state"] for server in desk.status()["languageServers"]} == {"stopped"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "part", "lines"),
+    [
+        ("a.toml", "[[c]]\nn = 1\n[[c]]\nn = 2\n", "c[1].n", "4-4"),
+        ("a.md", "# T\n## See [`b`](b.md)\n## Install {#setup}\n", "see-b", "2-2"),
+        ("a.md", "# T\n## See [`b`](b.md)\n## Install {#setup}\n", "Install", "3-3"),
+        ("a.go", "package p\nfunc (t *T) M() {}\n", "p.(*T).M", "2-2"),
+        ("a.php", "<?php\nnamespace A\\B;\nclass C {}\n", "\\A\\B\\C", "3-3"),
+        ("a.hpp", "LIB_BEGIN_NAMESPACE\nnamespace n {\nclass A {\n  LIB_CONSTEXPR A() {}\n};\n}\n", "n.A", "3-5"),
+        ("a.c", "struct s {\n  void (LIB_CDECL *run)(int);\n};\n", "s.run", "2-2"),
+        ("a.ts", "type A = {\n  (): B\n  <U>(u: U): U\n  c: 1\n}\n", "A", "1-5"),
+    ],
+)
+def test_targets_as_real_projects_write_them(yard, name, text, part, lines):
+    assert "no new errors" in yard.edit({"target": name, "new": text})
+    assert yard.agent.call("read", targets=[f"{name}#{part}"]).startswith(f"{name}:{lines} ")

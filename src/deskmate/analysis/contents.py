@@ -20,6 +20,8 @@ def find_content(outline: Outline, name: str) -> list[Symbol]:
     for each in dict.fromkeys(names):
         if found := _with_extensions(outline, each, separator):
             return found
+    if found := _in_array_of_tables(outline, names[-2] if separator == "." else ""):
+        return found
     for fold in (str, _anchor):
         wanted = {fold(each) for each in names} - {""}
         if found := [symbol for symbol in outline if _ends_like(symbol, wanted, separator, fold)]:
@@ -34,7 +36,20 @@ def near_labels(outline: Outline, name: str) -> list[str]:
         labels.setdefault(symbol.qualified, symbol.label)
         if symbol.kind == "Section":
             labels.setdefault(symbol.name, symbol.label)
-    return list(dict.fromkeys(labels[close] for close in difflib.get_close_matches(name, labels, 5, 0.5)))
+    namesakes = [symbol.label for symbol in outline if name.endswith(f".{symbol.name}")]
+    close = [labels[each] for each in difflib.get_close_matches(name, labels, 5, 0.5)]
+    return list(dict.fromkeys(close + namesakes))[:5]
+
+
+def _in_array_of_tables(outline: Outline, name: str) -> list[Symbol]:
+    """In TOML, `bin[1].name` is in the second `[[bin]]`."""
+    if not (indexed := re.fullmatch(r"([^\[]+)\[(\d{1,9})\](.*)", name)):
+        return []
+    array, index, rest = indexed[1], int(indexed[2]), indexed[3]
+    tables = [each for each in outline.labelled(array) if outline.document.text.startswith("[[", each.span.start)]
+    if index >= len(tables):
+        return []
+    return [each for each in _with_extensions(outline, array + rest, ".") if tables[index].span.holds(each.span.start)]
 
 
 def _with_extensions(outline: Outline, name: str, separator: str) -> list[Symbol]:
@@ -56,4 +71,6 @@ def _ends_like(symbol: Symbol, wanted: set[str], separator: str, fold: Callable[
 
 
 def _anchor(name: str) -> str:
+    """A heading is shown without the addresses of its links, and without an id of its own."""
+    name = re.sub(r"\[([^\[\]]*)\]\([^()]*\)|\{ ?#[\w-]+ ?\}", r"\1", name)
     return re.sub(r"[^\w/.\[\]]", "", name.casefold())

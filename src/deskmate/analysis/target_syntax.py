@@ -13,6 +13,7 @@ _SUFFIX = re.compile(r":(?P<first>\d{1,12})(?:-(?P<last>\d{1,12})|:(?P<column>\d
 _ANCHOR = re.compile(r"#L(?P<first>\d{1,12})(?:-L?(?P<last>\d{1,12}))?\Z")
 # Each language's own way to qualify a name will do: `a.b`, `a::b`, `a:b`, `a->b`, `a\b`, and in a file `a#b`.
 _SEPARATOR = re.compile(r"\.|::|->|(?<=\w)[:#\\](?=[^\W\d])")
+_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # `(*Till).Total`, as Go's tools print a method
 _NAME = re.compile(r"#?[\w$]+(?:(?:\.#?|::|:(?!\d))[\w$]+)*[?!=]?")
 
 
@@ -49,11 +50,12 @@ def spellings(target: str) -> Iterator[Spelling]:
 
 
 def name_parts(name: str) -> tuple[str, ...]:
-    parts = tuple(_SEPARATOR.split(name.strip().removesuffix(":").removesuffix("()")))
+    name = _RECEIVER.sub(r"\1", name)
+    parts = tuple(_SEPARATOR.split(name.strip().removeprefix("\\").removesuffix(":").removesuffix("()")))
     if len(parts) > _PART_LIMIT:
         raise BadInput(f"a name has at most {_PART_LIMIT} parts, and this one has {len(parts)}")
     return parts
 
 
 def is_name(target: str) -> bool:
-    return bool(_NAME.fullmatch(target.strip().removesuffix("()")))
+    return bool(_NAME.fullmatch(_RECEIVER.sub(r"\1", target).strip().removesuffix("()")))

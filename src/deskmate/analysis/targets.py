@@ -176,6 +176,8 @@ class Targets:
         """`as_module`, the first part is one of the module's own names, and not just any word of its code."""
         outline = await self._navigator.outline_if_any(document)
         symbols = outline.named(parts)
+        if not symbols and len(parts) > 1 and (package := document.syntax.package) and parts[: len(package)] == package:
+            symbols = outline.named(parts[len(package) :] or parts)
         exact = [symbol for symbol in symbols if symbol.path == parts]
         own = exact or any(symbol.path == parts[:1] for symbol in outline.top)
         imported = None if own else imported_as(document, parts[0])

@@ -18,7 +18,8 @@ from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import Plan
 from deskmate.documents.store import Store
-from deskmate.edits.symbol_edits import check_neighbours, dangling_commas, fitted, removal
+from deskmate.edits.commas import Placed, with_commas
+from deskmate.edits.symbol_edits import blank_top, check_neighbours, fitted, removal
 from deskmate.masking import mask
 from deskmate.syntax.declarations import CONTENT
 from deskmate.syntax.table import language_by_name, language_for
@@ -77,6 +78,7 @@ class _Batch:
         self._documents: dict[str, Document] = {}
         self._edits: dict[str, list[TextEdit]] = {}
         self._removed: dict[str, list[Symbol]] = {}
+        self._placed: dict[str, list[Placed]] = {}
         self._creations: list[tuple[str, str]] = []
         self._deletions: list[str] = []
         self.deleted_symbols: list[Target] = []
@@ -98,8 +100,9 @@ class _Batch:
             await asyncio.sleep(0)
             if self._draft.document(path).text != self._documents[path].text:
                 raise Shifted(f"{self._documents[path].name} changed while the edit was planned")
-            commas = dangling_commas(self._documents[path], self._removed.get(path, []), edits)
-            self._draft.edit(path, edits + commas)
+            placed, removed = self._placed.get(path, []), self._removed.get(path, [])
+            blanks = blank_top(self._documents[path], edits) if removed else []
+            self._draft.edit(path, with_commas(self._documents[path], edits, placed, removed) + blanks)
         replacing = [item for item in self._creations if self._is_deleted(self._draft.entry(item[0]))]
         for given, text in self._creations:  # while a full disk can still stop the deletions
             if (given, text) not in replacing:
@@ -165,7 +168,9 @@ class _Batch:
             paths = (self._draft.entry(s.path) for s in spellings(entry.target) if self._is_path(s.path))
             self._deletions.append(next(paths, target.path))
         else:
-            new = await fitted(entry.new or "", symbols[0]) if symbols else entry.new or ""
+            follows = entry.insert == "after"
+            anchors = symbols[-1:] if follows else symbols[:1]
+            new = await fitted(entry.new or "", anchors[0], follows=follows) if anchors else entry.new or ""
             if entry.insert:
                 edits.append(_insertion(document, parts[0].start if entry.insert == "before" else parts[-1].stop, new))
             elif len(parts) > 1:
@@ -179,6 +184,7 @@ class _Batch:
                     check_neighbours(await self._navigator.outline_if_any(document), symbol, new)
                 span = document.span_of(parts[0])
                 edits.append(TextEdit(span, new if whole_file else _ended(new, document.slice(span))))
+            self._placed.setdefault(target.path, []).extend(Placed(symbol, edits[-1]) for symbol in anchors)
 
     async def _not_declared_there(self, text: str, target: Target) -> DeskmateError:
         home = await self._targets.declaration(target)

@@ -14,10 +14,13 @@ from deskmate.text.reindent import indent_of, indented, needs_indent
 from deskmate.text.words import occurrences
 
 
-async def fitted(new: str, symbol: Symbol) -> str:
+async def fitted(new: str, symbol: Symbol, *, follows: bool = False) -> str:
     """Text that was typed at the margin, indented as the symbol is. The values of its strings are kept."""
     document = symbol.document
     indent = indent_of(document.line(document.line_of(symbol.span.start)))
+    head = document.text[document.start_of(document.line_of(symbol.span.start)) : symbol.span.start]
+    if follows and head.strip() == "-" and not new.startswith("-"):  # the next key of a list's item, in YAML
+        indent = " " * len(head)
     if not needs_indent(new, indent) or new.startswith(document.line(symbol.lines.start)):
         return new
     start, end = document.span_of(symbol.lines)
@@ -67,25 +70,19 @@ def removal(symbol: Symbol) -> TextEdit:
     raise Refused(f"{symbol.label} shares its line with other code; remove it with `old` and `new`")
 
 
-def dangling_commas(document: Document, removed: Sequence[Symbol], edits: Sequence[TextEdit]) -> list[TextEdit]:
-    """Where a list may not end in a comma, removing its last items takes the comma before them too."""
-    if document.syntax.language.trailing_commas:
-        return []
-    gone = [span for span, new in edits if not new]
-    commas = set()
-    for symbol in removed:
-        node = document.syntax.node_at(symbol.span)
-        following = node.next if node else None
-        while following and following.is_comment:
-            following = following.next
-        if not node or not following or following.kind not in ("}", "]"):
-            continue
-        before = node.previous
-        while before and (before.is_comment or any(span.holds(before.start) for span in gone)):
-            before = before.previous
-        if before and before.kind == ",":
-            commas.add(before.span)
-    return [TextEdit(span, "") for span in sorted(commas)]
+def blank_top(document: Document, edits: Sequence[TextEdit]) -> list[TextEdit]:
+    """The removal of the blank lines that a file would start with, once its first declarations are gone."""
+    end = 0
+    for span, new in sorted(edits):
+        if span.start == end and not new:
+            end = span.end
+        elif not document.text[end : span.start].strip():
+            return []
+        else:
+            break
+    rest = document.text[end:]
+    stop = document.start_of(document.line_of(len(document.text) - len(rest.lstrip())))
+    return [TextEdit(Span(end, stop), "")] if 0 < end < stop else []
 
 
 def _is_comment_to_end(document: Document, start: int, rest: str) -> bool:

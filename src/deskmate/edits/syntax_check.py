@@ -1,6 +1,7 @@
 """The syntax errors that an edit adds, by the parser."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from deskmate.documents.plan import FileChange
 from deskmate.lsp.values import Problem
 from deskmate.syntax.errors import ParseError
 from deskmate.syntax.parsed import Parsed
+from deskmate.syntax.readers import reader_error
 from deskmate.syntax.table import language_by_name, language_by_shebang, language_for
 from deskmate.text.diffs import line_in_new
 from deskmate.text.positions import Span, Text
@@ -43,7 +45,9 @@ def not_among(syntax_errors: list[Problem], reported: list[Problem]) -> list[Pro
 def _language(file: FileChange) -> str:
     if not file.new_path or file.after is None:
         return ""
-    return language_by_name(file.new_path) or language_by_shebang(file.after[:100])
+    language = language_by_name(file.new_path) or language_by_shebang(file.after[:100])
+    dialects = language_for(language).dialect_paths.items()
+    return next((name for name, pattern in dialects if re.search(pattern, file.new_path)), language)
 
 
 def _check_all(files: list[FileChange], verdict: SyntaxVerdict) -> None:
@@ -55,6 +59,10 @@ def _check_all(files: list[FileChange], verdict: SyntaxVerdict) -> None:
             verdict.unchecked[file.path] = parsed.refusal
             continue
         verdict.checked.add(file.path)
+        reader = language_for(language).reader
+        if (error := reader_error(after.text, reader)) and not reader_error(before.text, reader):
+            verdict.new.append(_problem(file, after, error, set()))
+            continue
         if not errors:
             continue
         changed = _changed_lines(file, after)

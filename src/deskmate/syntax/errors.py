@@ -37,6 +37,11 @@ def _queried(tree: SyntaxTree) -> list[ParseError]:
     for match in tree.matches("errors", depth=NODE_DEPTH_LIMIT):
         if node := match.nodes.get("error"):
             errors.append(ParseError(node.span, match.settings["message"] or ""))
+        elif node := match.nodes.get("aligned_children"):
+            errors += _misaligned_children(tree.text, node)
+        elif node := match.nodes.get("aligned"):
+            if node.parent and (margin := _margin(tree.text, node.parent)) is not None:
+                errors += _misaligned(tree.text, [node], margin)
         elif key := match.nodes.get("unique"):
             seen = keys[key.parent and key.parent.parent]
             if key.text in seen:
@@ -46,6 +51,38 @@ def _queried(tree: SyntaxTree) -> list[ParseError]:
             seen = keys[key.parent and key.parent.parent]
             seen -= {text for text in seen if text.startswith(key.text + ".")}
     return errors
+
+
+def _misaligned_children(text: str, node: Node) -> list[ParseError]:
+    """A block has statements, and they are indented alike. Those of a file are not indented."""
+    children, parent = node.children, node.parent
+    if node.has_error:
+        return []
+    if not children:
+        header = node.previous
+        while header and header.is_comment:
+            header = header.previous
+        return [ParseError(header.span, "an indented block must follow")] if header else []
+    margin = _margin(text, children[0]) if parent else ""
+    return _misaligned(text, children, margin if margin is not None else "")
+
+
+def _misaligned(text: str, nodes: list[Node], margin: str) -> list[ParseError]:
+    """The first alone, since the others follow from it."""
+    for node in nodes:
+        if _margin(text, node) not in (margin, None):
+            return [ParseError(Span(node.start, node.start + 1), "the indentation matches no block")]
+    return []
+
+
+def _margin(text: str, node: Node) -> str | None:
+    """The indentation of a node that starts a line, if that does not continue the line above."""
+    start = end = node.start
+    while start and text[start - 1] in " \t":
+        start -= 1
+    if start and (text[start - 1] not in "\r\n" or text.endswith(("\\\n", "\\\r\n"), 0, start)):
+        return None
+    return text[start:end]
 
 
 def _describe(node: Node) -> str:

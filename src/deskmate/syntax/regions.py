@@ -51,7 +51,9 @@ def region_without_grammar(text: str, line_comment: str, offset: int) -> Region:
 
 
 def literal_spans(tree: SyntaxTree, within: Span) -> list[Span]:
-    """The strings whose value would change if their lines were indented."""
+    """The text whose meaning would change if the lines that start inside it were indented."""
     captures = tree.captures("regions", within)
     indentable = set(captures.get("indentable", ()))
-    return [node.span for node in captures.get("string", ()) if node not in indentable]
+    strings = [node.span for node in captures.get("string", ()) if node not in indentable]
+    verbatim = captures.get("verbatim", ())
+    return strings + [Span(tree.text.rfind("\n", 0, node.start), node.end) for node in verbatim]

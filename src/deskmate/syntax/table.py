@@ -12,7 +12,7 @@ from msgspec import Struct, convert
 
 from deskmate.text.words import DOLLAR_WORD, WORD
 
-_NOT_INHERITED = ("extensions", "file_names", "aliases", "interpreters", "dialects")
+_NOT_INHERITED = ("extensions", "file_names", "aliases", "interpreters", "dialects", "dialect_paths", "reader")
 
 
 class LanguageEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -52,6 +52,8 @@ class LanguageEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     misparses_silently: bool = False  # so `rewrites` and `dialects` apply to a text without errors too
     # Another language that shares its extensions, and a pattern that gives it away in a text that does not parse.
     dialects: dict[str, str] = {}
+    dialect_paths: dict[str, str] = {}  # likewise, with a pattern for the paths of files whose syntax is that one's
+    reader: str = ""  # one of those in readers.py, whose word on an edit counts before the grammar's
 
     @property
     def word(self) -> re.Pattern[str]:

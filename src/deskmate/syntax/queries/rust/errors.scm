@@ -1,0 +1,1 @@
+((source_file (let_declaration) @error) (#set! message "a statement outside a function"))
