@@ -53,7 +53,9 @@ def agent(shared_desk, started):
 def test_secret_files_and_their_backups_are_denied(shared_desk, agent):
     names = "prod.env .env-production .env~ #.env# .history/.env_1 .dev.vars terraform.tfvars config/secrets.yml"
     names += " AuthKey_A.p8 .my.cnf kubeconfig .id_rsa.swp a.pem.bak .history/secrets_20260101120000.yml .netrc.~1~"
+    names += " env.local secrets.prod.yml dev.secrets.json .envrc.local kubeconfig-prod .env~1 secrets.yml.dec"
     ordinary = ["secrets.py", "env.d.ts", ".env.example", "example.tfvars", "notes.txt~", "environment.yml"]
+    ordinary += ["env.test.ts", "secrets.schema.json", "external-secrets.yaml", "kubeconfig_test.go"]
     shared_desk.write(dict.fromkeys([*names.split(), *ordinary], "PASSWORD=x\n"))
     for name in names.split():
         assert "denied" in agent.refusal("read", targets=[name])
@@ -64,11 +66,18 @@ def test_each_kind_of_token_is_masked_and_placeholders_are_not(shared_desk, agen
     tokens = ["AKIA" + made_up(16, string.ascii_uppercase), "glpat-" + made_up(20), "AIza" + made_up(35)]
     tokens += ["github_pat_" + made_up(82), "sk_live_" + made_up(24), f"sk-ant-api03-{made_up(93)}AA"]
     tokens += ["npm_" + made_up(36), f"SG.{made_up(22)}.{made_up(43)}", "aws_secret_access_key = " + made_up(40)]
+    tokens += [f"sk-ant-oat01-{made_up(95)}", "GOCSPX-" + made_up(28), "ya29." + made_up(160), "glft-" + made_up(20)]
+    tokens += ["HRKU-AA" + made_up(58), "pscale_tkn_" + made_up(43), f"{made_up(14)}.atlasv1.{made_up(67)}"]
+    tokens += [f"{made_up(52)}JQQJ99{made_up(26)}", f"SharedAccessKey={made_up(43)}=", "LTAI" + made_up(20)]
+    tokens += [before + "ghp_" + made_up(36) for before in ("\x1b[1;31m", "\x1b[K", r"\u003d", r"\x22")]
     harmless = ["ghp_" + "x" * 36, "AKIAIOSFODNN7EXAMPLE", "npm_config_registry_address", made_up(64)]
     shared_desk.write({"all.txt": "".join(f"call({text}), url?k={text}&x\n" for text in tokens + harmless)})
     answer = agent.call("read", targets=["all.txt"])
     assert not [token for token in tokens if token[-12:] in answer]
     assert all(answer.count(text) == 2 for text in harmless)
+    shared_desk.write({f"one/{number}.txt": token for number, token in enumerate(tokens)})
+    guesses = "|".join(token[-12:] for token in tokens)
+    assert agent.call("search", pattern=guesses, mode="regex").startswith("0 matching")
 
 
 def test_reads_of_parts(shared_desk, agent):

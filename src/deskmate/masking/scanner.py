@@ -21,7 +21,10 @@ _PROVIDERS = (
     *("1password", "age-", "anthropic", "atlassian", "aws-amazon", "databricks", "digitalocean", "dockerhub"),
     *("doppler", "gcp-api", "github", "gitlab", "grafana", "groq", "huggingface", "linear", "npm", "openai"),
     *("openrouter", "perplexity", "postman", "pulumi", "pypi", "replicate", "rubygems", "sendgrid", "sentry"),
-    *("shopify", "slack", "stripe", "supabase-management", "tailscale", "vault", "xai"),
+    *("shopify", "slack", "stripe", "supabase", "tailscale", "vault", "xai"),
+    *("alibaba-access", "artifactory-api", "bitbucket-data", "buildkite-user", "circleci-personal", "docker-swarm"),
+    *("elastic-cloud", "figma-personal", "heroku-api-key-v2", "langchain", "mongodb-atlas-service", "notion"),
+    *("nvidia", "pinecone", "planetscale", "sendinblue", "vercel", "weights-and-biases"),
 )
 
 

@@ -10,6 +10,10 @@ from deskmate.masking.scanner import SCANNER
 PREFIXES = (
     *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "ATAT"),  # GitHub, Atlassian
     *("glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glagent-"),  # GitLab
+    *("glft-", "glffct-", "glimt-", "glsoat-", "GR1348941", "BBDC-"),  # more of GitLab's, Bitbucket
+    *("CCIPAT_", "bkua_", "AKCp", "SWMTKN-1-"),  # builds
+    *("LTAI", "HRKU-", "vcp_", "vck_", "sb_secret_", "pscale_", "mdb_sa_sk_", "essu_"),  # hosts and databases
+    *("ntn_", "figd_", "xkeysib-", "xoxd-", "nvapi-", "lsv2_", "wandb_v1_", "pcsk_"),  # other services
     *("ABSK", "AIza", "dop_v1_", "doo_v1_", "dor_v1_", "dapi", "sbp_", "tskey-api-"),  # clouds
     *("hvs.", "hvb.", "dp.pt.", "ops_eyJ", "pul-", "AGE-SECRET-KEY-1"),  # stores of secrets
     *("npm_", "pypi-AgE", "rubygems_", "dckr_pat_", "dckr_oat_"),  # registries
@@ -18,25 +22,47 @@ PREFIXES = (
     *("sk_live_", "sk_test_", "rk_live_", "rk_test_", "shpat_", "shpca_", "shppa_", "shpss_"),  # Stripe, Shopify
     *("SG.", "lin_api_", "PMAK-", "glsa_", "glc_", "sntryu_", "sntrys_"),
 )
-_AWS_IDS = ("AKIA", "ASIA")
+# The scanner has no rule for these, or reports them only in pairs, of which a line or a hunk may show one half.
+_OWN_FORMS = {
+    prefix: re.compile(rest, re.ASCII)
+    for prefixes, rest in (
+        (("AKIA", "ASIA"), r"[A-Z0-9]{16}(?![A-Za-z0-9])"),  # AWS: a key's id
+        (("IQoJb3JpZ2luX2",), r"[A-Za-z0-9+/]{100,}=*"),  # AWS: a session
+        (("GOCSPX-",), r"[\w-]{28}(?![\w-])"),  # Google: a client's secret
+        (("ya29.",), r"[\w.-]{60,}[\w-]"),  # Google: an access token
+        (("sk-ant-oat01-", "sk-ant-ort01-"), r"[\w-]{80,}"),  # Anthropic's OAuth
+        (("whsec_", "nfp_"), r"[A-Za-z0-9]{32,}(?!\w)"),  # Stripe's webhooks, Netlify
+        (("fm2_",), r"[A-Za-z0-9+/]{100,}=*"),  # Fly
+    )
+    for prefix in prefixes
+}
 _ENCODED_PEM = "LS0tLS1CRUdJTi"  # "-----BEGIN" in base64, as in a Kubernetes secret
-_STARTS = "|".join(map(re.escape, (*PREFIXES, *_AWS_IDS, _ENCODED_PEM)))
+_STARTS = "|".join(map(re.escape, (*_OWN_FORMS, *PREFIXES, _ENCODED_PEM)))
 _PREFIX = re.compile(_STARTS)
-_BOUNDARY = re.compile(r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})")
+# Escapes end in a letter or a digit, but part two words: those of strings and URLs, and a terminal's colours.
+_ESCAPES = (r"\\[nrt]", r"\\u00[0-9A-Fa-f]{2}", r"\\x[0-9A-Fa-f]{2}", r"%[0-9A-Fa-f]{2}", r"[\[0-9]m", r"\[K")
+_BOUNDARY = re.compile("|".join(["(?<![A-Za-z0-9])", *(f"(?<={escape})" for escape in _ESCAPES)]))
 _WORD = re.compile(r"[\w-]*", re.ASCII)
 _DOTTED_WORD = re.compile(r"[\w.+/=-]*[\w=-]", re.ASCII)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]+=*")
 
-# The scanner reports these only in pairs, but a line or a hunk may show one half.
-_AWS_ID = re.compile(r"[A-Z0-9]{20}(?![A-Za-z0-9])")
+# These have no prefix, and are known by the name before them or by a mark within.
 _AWS_NAME = r"(?i:aws_?secret_?key|secret_?access_?key)[\\\"' \t:=>]{1,12}"
-_NAMED = re.compile(rf"{_AWS_NAME}([A-Za-z0-9+/]{{40}})(?![A-Za-z0-9+/])|AccountKey=([A-Za-z0-9+/]{{86}}==)")
+_NAMED = re.compile(
+    rf"{_AWS_NAME}([A-Za-z0-9+/]{{40}})(?![A-Za-z0-9+/])"
+    r"|AccountKey=([A-Za-z0-9+/]{86}==)|SharedAccessKey=([A-Za-z0-9+/]{43}=)"  # Azure
+)
+_INNER_MARKS = (".atlasv1.", "JQQJ99")  # Terraform Cloud; Azure and Azure DevOps
+_MARKED = re.compile(r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{60,}|[A-Za-z0-9]{52}JQQJ99[A-Za-z0-9]{26}", re.ASCII)
 _NAME_REACH = 40
 _NAMED_LENGTH = 40
 
 # The same, loosely and for ripgrep: it matches in every file that holds a token.
-FILE_PATTERN = rf"(?-u)\b(?:{_STARTS})[\w.+/=-]{{16}}|(?:\\[nrt]|%[0-9A-Fa-f]{{2}}|_)(?:{_STARTS})[\w.+/=-]{{16}}"
-FILE_PATTERN += rf"|{_AWS_NAME}[A-Za-z0-9+/]{{40}}|AccountKey="
+FILE_PATTERN = rf"(?-u)\b(?:{_STARTS})[\w.+/=-]{{16}}"
+FILE_PATTERN += rf"|(?:{'|'.join(_ESCAPES)}|_)(?:{_STARTS})[\w.+/=-]{{16}}"
+FILE_PATTERN += (
+    rf"|{_AWS_NAME}[A-Za-z0-9+/]{{40}}|AccountKey=|SharedAccessKey=|{'|'.join(map(re.escape, _INNER_MARKS))}"
+)
 
 
 def tokens_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -52,13 +78,15 @@ def tokens_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             span = found.span(found.lastindex or 0)
             if not _is_placeholder(text[span[0] : span[1]]):
                 yield span
+    if end - start >= _NAMED_LENGTH and any(text.find(mark, start, end) >= 0 for mark in _INNER_MARKS):
+        yield from (found.span() for found in _MARKED.finditer(text, start, end) if not _is_placeholder(found[0]))
 
 
 def _length(text: str, prefix: re.Match[str], end: int) -> int:
     start = prefix.start()
-    if prefix[0] in _AWS_IDS:
-        found = _AWS_ID.match(text, start)
-        return len(found[0]) if found and not _is_placeholder(found[0]) else 0
+    if form := _OWN_FORMS.get(prefix[0]):
+        found = form.match(text, prefix.end())
+        return found.end() - start if found and not _is_placeholder(found[0]) else 0
     if prefix[0] == _ENCODED_PEM:
         encoded = _run(_BASE64, text, start, end)
         is_private = len(encoded) > 100 and b"PRIVATE KEY" in base64.b64decode(encoded[:64])

@@ -3,10 +3,10 @@
 import os
 import re
 
-_SUFFIXES = "bak|backup|old|orig|save|saved|tmp|temp|swp|swo|swn|kate-swp|un~|rej|copy"
+_SUFFIXES = "bak|backup|old|orig|save|saved|tmp|temp|swp|swo|swn|kate-swp|un~|rej|copy|disabled|dec|decrypted"
 _MARKS = re.compile(
     rf"""
-    (?: \.~\d+~ | ~ | [._-](?:{_SUFFIXES})(?:[._-]?\d+)? | ___jb_(?:old|tmp)___ | \.\d+ )$   # at the end
+    (?: \.~\d+~ | ~\d* | [._-](?:{_SUFFIXES})(?:[._-]?\d+)? | ___jb_(?:old|tmp)___ | \.\d+ )$   # at the end
     | ^\.?\#(?!$) | \#$                                                                     # Emacs
     | (?: _\d{{14}} | \ copy(?:\ \d+)? | \ -\ copy | \ \(\d+\) | \.(?:bak|old|orig)
         | _(?:BACKUP|BASE|LOCAL|REMOTE)_\d+ )
