@@ -479,6 +479,7 @@ def test_a_rename_with_unconfirmed_uses_waits_for_a_decision(shop, coc):
     rename = {"uri": "checkout.py", "position": TOTAL, "newName": "owed"}
     assert "loose.py:2" in coc.refusal("lsp/rename", **rename)
     assert "loose.py:2" in coc("lsp/rename", **rename, preview=True)["notes"][0]
+    assert coc("lsp/rename", **rename, include=["loose.py:2"], preview=True)["editCount"] == 4
     assert coc("lsp/rename", **rename, unconfirmed="rename")["editCount"] == 4
 
 

@@ -233,6 +233,17 @@ CASES = {
         "a.py#old",
         {"a.py": "def @@(): ...\n", "tests/usage.md": "The old way:\n\n    >>> from a import @@\n    >>> @@()\n"},
     ),
+    "a decorator and a partial hide the call": (
+        "a.py:4#old",
+        {
+            "a.py": "import functools\ndef loud(f): return lambda *a, **k: f(*a, **k)\n@loud\ndef f(@@): ...\n"
+            "f(@@=1)\ng = functools.partial(f)\ng(??=2)\n"
+        },
+    ),
+    "entry points in other forms": (
+        "app/cli.py#old",
+        PACKAGE | {"setup.py": 'E = ["s=app.cli:@@"]\n', "setup.cfg": "[x]\nscripts =\n    s = app.cli:@@\n"},
+    ),
     "a template": (
         "A.old",
         {"a.py": 'class A:\n    @@ = 1\n"{0.??}".format(A())\n', "page.html": "<p>old {{ a.?? }}</p>\n"},
@@ -347,6 +358,11 @@ def test_a_with_clause_gives_no_alias(yard):
 def test_a_type_alias_that_a_star_import_would_meet_is_a_clash(yard):
     yard.write({"a.py": "def old(): ...\n", "b.py": "from a import *\ntype new = int\n"})
     assert "new is already taken in that scope, at b.py:2" in yard.refused("refactor", target="a.py#old", rename="new")
+
+
+def test_a_name_that_a_notebook_has_is_a_clash(yard):
+    yard.write({"a.py": "def old(): ...\n", "b.ipynb": notebook(("code", "from a import old"), ("code", "new = 1"))})
+    assert "new is already taken in that scope, at b.ipynb" in yard.refused("refactor", target="a.py#old", rename="new")
 
 
 def test_with_no_server_all_code_is_unconfirmed_and_include_renames_it(yard):

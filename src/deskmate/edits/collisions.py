@@ -20,6 +20,7 @@ from deskmate.edits.choices import excerpt
 from deskmate.edits.editing import Editing
 from deskmate.edits.star_clashes import star_clash
 from deskmate.languages.mentions import STRINGS, Kind, Role
+from deskmate.languages.rules import LanguageRules
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.requests import highlights
 from deskmate.text.positions import Span, Text
@@ -44,7 +45,7 @@ class Collisions:
         with contextlib.suppress(Unsupported):
             await self._check_captures(plan, ledger.lookups.languages, new)
         if subject.rules.knows_scopes:
-            _check_scopes(renamed, new)
+            _check_scopes(renamed, new, subject.rules)
             if subject.kind is Kind.GLOBAL and (taken := await star_clash(plan, ledger, new)):
                 _refuse(new, taken)
 
@@ -108,12 +109,12 @@ class Collisions:
         return {span.start for span in await highlights(server, document, place.span.start)}
 
 
-def _check_scopes(renamed: Collection[Place], new: str) -> None:
+def _check_scopes(renamed: Collection[Place], new: str, rules: LanguageRules) -> None:
     """A variable of that name in the same scope clashes even if nothing uses it."""
     for place in (place for place in renamed if new in place.document.text):
-        ours = mention_at(place)
-        if ours.binds and not ours.owner:
-            for other in mentions_in(place.document, new).values():
+        ours = mentions_in(place.document, place.text, rules).get(place.span.start)
+        if ours and ours.binds and not ours.owner:
+            for other in mentions_in(place.document, new, rules).values():
                 if other.binds and not other.owner and other.scope == ours.scope:
                     _refuse(new, Place(place.document, other.span))
 

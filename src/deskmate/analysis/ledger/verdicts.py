@@ -108,10 +108,10 @@ class Verdicts:
         return found
 
     def _add(self, found: list[Occurrence]) -> None:
-        """A confirmed hit stays so."""
+        """A confirmed hit stays so, and a hint does not take the place of the name itself."""
         for occurrence in found:
             known = self._book.get(occurrence.place)
-            if not known or known.verdict is not Verdict.CONFIRMED:
+            if not known or (known.verdict is not Verdict.CONFIRMED and known.place.span == occurrence.place.span):
                 self._book[occurrence.place] = occurrence
 
     def _confirmed(self) -> list[Place]:
