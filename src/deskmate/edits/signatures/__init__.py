@@ -1,0 +1,1 @@
+"""Changing a signature: the function, its overrides and its calls."""

@@ -1,0 +1,119 @@
+"""The calls of a constructor: those of its class, of the subclasses that inherit it, and of `super`."""
+
+from dataclasses import dataclass, field
+
+from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
+from deskmate.analysis.ledger.sources import mention_at
+from deskmate.analysis.places import Place
+from deskmate.analysis.targets import Targets
+from deskmate.base.tasks import gather
+from deskmate.edits.signatures.relays import relays
+from deskmate.languages.mentions import STRINGS, Role
+from deskmate.languages.signatures import CallSite, SignatureSyntax, Subclass
+
+
+@dataclass
+class Constructions:
+    """The ledger of the class comes first."""
+
+    ledgers: list[Ledger] = field(default_factory=list)
+    constructors: list[Place] = field(default_factory=list)
+    uses: list[Occurrence] = field(default_factory=list)
+
+
+class ConstructionFinder:
+    """For one class."""
+
+    def __init__(self, targets: Targets, ledgers: Ledgers, syntax: SignatureSyntax) -> None:
+        self._targets, self._ledgers, self._syntax = targets, ledgers, syntax
+        self._found = Constructions()
+        self._classes: dict[Place, None] = {}  # those that have the constructor
+        self._overriding: set[Place] = set()  # the subclasses with one of their own
+        self._above: list[Place] = []
+
+    async def find(self, owner: Place) -> Constructions:
+        found, pending = self._found, [owner]
+        while pending:
+            self._classes |= dict.fromkeys(pending)
+            ledgers = await gather(map(self._ledger, pending))
+            if not found.ledgers:
+                await self._start(ledgers[0], owner)
+            found.ledgers += ledgers
+            uses = [use for ledger in ledgers for use in ledger.occurrences if use.verdict is not Verdict.UNRELATED]
+            heirs = [await self._follow(use) for use in uses if _may_construct(use)]
+            pending = [heir for heir in dict.fromkeys(heirs) if heir and heir not in self._classes]
+        for each in (*self._classes, *self._above):
+            spans = self._syntax.inner_constructions(each.document.syntax, each.span) if each.document.in_project else []
+            for place in (Place(each.document, span) for span in spans):
+                if isinstance(self._syntax.usage_at(place.document.syntax, place.span), CallSite):
+                    is_sure = each in self._classes and not self._overriding
+                    found.uses.append(confirmed(place) if is_sure else unconfirmed(place, _SEVERAL_CLASSES))
+        return found
+
+    async def _ledger(self, owner: Place) -> Ledger:
+        return await self._ledgers.of_declaration(await self._targets.at(owner))
+
+    async def _start(self, ledger: Ledger, owner: Place) -> None:
+        for twin in ledger.subject.family.members:
+            self._found.constructors += self._constructors(twin)
+        self._above = await ledger.lookups.types("supertypes", [owner])
+
+    def _constructors(self, owner: Place) -> list[Place]:
+        heads = self._syntax.constructors(owner.document.syntax, owner.span)
+        return [Place(owner.document, head.name) for head in heads]
+
+    async def _follow(self, use: Occurrence) -> Place | None:
+        """Note a use of one of the classes. If it makes a subclass that has the constructor too, give that."""
+        document, uses = use.place.document, self._found.uses
+        usage = self._syntax.usage_at(document.syntax, use.place.span) if use.verdict is Verdict.CONFIRMED else None
+        if not isinstance(usage, Subclass):
+            uses.append(use)
+            return None
+        heir = Place(document, usage.name or usage.span)
+        names = {place.text for place in (*self._found.constructors, *self._constructors(heir))}
+        if self._constructors(heir) and len(names) > 1:
+            uses.append(unconfirmed(use.place, "this subclass has another kind of constructor"))
+        if await self._is_hidden(use.place, usage):
+            return None
+        heads = self._syntax.constructors(document.syntax, heir.span)
+        calls = [span for name in names for span in self._syntax.super_constructions(document.syntax, heir.span, name)]
+        sites = [self._syntax.usage_at(document.syntax, span) for span in calls]
+        own = [h for h in heads if not all(p.is_rest for p in h.parameters) or not h.parameters]
+        if heads and (own or not any(relays(document.syntax, heads[-1], site, self._syntax) for site in sites)):
+            self._overriding.add(heir)
+            uses += (confirmed(Place(document, span)) for span in calls)
+            return None
+        if not usage.name:
+            uses.append(unconfirmed(use.place, "a class with no name inherits the constructor"))
+        return heir if usage.name else None
+
+    async def _is_hidden(self, base: Place, subclass: Subclass) -> bool:
+        """Whether the constructor of another base comes first."""
+        lookups, document = self._found.ledgers[0].lookups, base.document
+        for span in (*subclass.earlier, *subclass.later):
+            others = await lookups.related("definition", Place(document, span))
+            for other in (*others, *await lookups.types("supertypes", others)):
+                if other in self._classes or other in self._above or not (constructors := self._constructors(other)):
+                    continue
+                if not self._classes.keys().isdisjoint(await lookups.types("supertypes", [other])):
+                    return True
+                if span in subclass.earlier:
+                    if self._syntax.super_constructions(other.document.syntax, other.span, constructors[0].text):
+                        reason = f"the constructor of {other.text} comes first here, and calls this one"
+                        self._found.uses.append(unconfirmed(base, reason))
+                    return True
+        return False
+
+
+_SEVERAL_CLASSES = "it may also make a class with another constructor"
+
+
+def _may_construct(use: Occurrence) -> bool:
+    """A class's name in a string is mostly a type or a message. A dotted path may be loaded and called."""
+    if use.verdict is Verdict.TEXT:
+        return use.place.after(1) == "("
+    role = mention_at(use.place).role
+    if role in STRINGS:
+        return use.place.after(1) == "(" or (role is Role.STRING and use.place.before().endswith((".", ":")))
+    return True

@@ -1,0 +1,175 @@
+"""From a function and its new parameter list to a plan."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
+from deskmate.analysis.places import Place
+from deskmate.analysis.targets import Target, Targets
+from deskmate.base.errors import BadInput, Refused, Unsupported
+from deskmate.base.tasks import gather
+from deskmate.documents.draft import Drafts
+from deskmate.documents.plan import Plan
+from deskmate.edits.choices import Choice, Undecided, left_lines
+from deskmate.edits.denied_uses import DeniedUses
+from deskmate.edits.rename import Refactoring
+from deskmate.edits.signatures.calls import UseJudge, UseOutcome
+from deskmate.edits.signatures.constructors import ConstructionFinder, Constructions
+from deskmate.edits.signatures.declarations import Declared
+from deskmate.edits.signatures.parameters import Doubt, check_values, follow, read_signature, reshape_target
+from deskmate.edits.signatures.rewrites import ListRewrite, edits_for
+from deskmate.languages.registry import rules_for
+from deskmate.languages.signatures import FunctionHead, SignatureSyntax
+from deskmate.syntax.parsed import prepare
+from deskmate.text.wording import count, some
+
+_USES_A_TURN = 200
+
+
+class SignatureChanger:
+    """Rewrites the calls that the ledger confirms, and asks only about the hits that the change may break."""
+
+    def __init__(self, drafts: Drafts, targets: Targets, ledgers: Ledgers, denied: DeniedUses) -> None:
+        self._drafts, self._targets, self._ledgers, self._denied = drafts, targets, ledgers, denied
+
+    async def plan(self, text: str, signature: str, values: Mapping[str, str], choice: Choice) -> Refactoring:
+        target = await self._targets.declaration(await self._targets.identifier(text))
+        place, head, syntax = _function_of(target)
+        document = place.document
+        written = read_signature(signature, syntax, document.language)
+        own = Declared(document, head, reshape_target(head, written, values), syntax)
+        check_values(own.change.values, syntax, document.language)
+
+        ledgers, uses = await self._uses(target, own)
+        await self._check_reach(ledgers, own, choice)
+        await prepare(use.place.document.syntax for use in uses if use.verdict is not Verdict.TEXT)
+        family, offered, outcomes = await _judge(own, uses, ledgers[0])
+        if needy := next((each for each in outcomes if each.missing and each.call), None):
+            raise BadInput(
+                f"nothing was changed: the call at {needy.call and needy.call.label} needs an argument for "
+                f'{needy.missing}. Give it as values={{"{needy.missing}": "EXPRESSION"}}'
+            )
+        for each in family:
+            each.check_removed([place for outcome in outcomes for place in outcome.dropped])
+            await each.check_added(ledgers[0].lookups)
+
+        doubts = list({each.doubt.place: each.doubt for each in outcomes if each.doubt}.values())
+        sure = [each for each in outcomes if each.rewrite and not each.doubt]
+        if (asked := [each for each in doubts if each.verdict is Verdict.UNCONFIRMED]) and not choice.is_made:
+            raise Undecided(place.text, len(sure), asked, ledgers[0].no_server)
+        named = [*doubts, *(confirmed(use.place) for use in uses)]
+        picked = {each.place for each in choice.picks(named, self._drafts.policy)}
+        done = [each for each in outcomes if each.rewrite and (not each.doubt or each.doubt.place in picked)]
+        for each in offered:
+            if each.place in picked:
+                each.check_removed([place for outcome in done for place in outcome.dropped])
+                await each.check_added(ledgers[0].lookups)
+
+        heads = [own.rewrite_as(written), *filter(None, (each.rewrite() for each in family[1:]))]
+        plan = self._write([*heads, *(each.rewrite for each in done if each.rewrite)], uses)
+        if not plan:
+            raise Refused(f"{place.text} has this signature already, so nothing would change")
+        settled = {each.doubt.place for each in done if each.doubt}
+        uncovered = ledgers[0].uncovered
+        unseen = [f"{some([f'{name}:1' for name in uncovered], 5)} (not looked in)"] if uncovered else []
+        left = left_lines((each for each in doubts if each.place not in settled), unseen)
+        return Refactoring(plan, [*_summary(own, len(heads), done, outcomes), *ledgers[0].notes], left)
+
+    async def _uses(self, target: Target, own: Declared) -> tuple[list[Ledger], list[Occurrence]]:
+        """With the declarations among them."""
+        if own.head.constructs:
+            finder = ConstructionFinder(self._targets, self._ledgers, own.syntax)
+            found: Constructions = await finder.find(Place(own.document, own.head.constructs))
+            return found.ledgers, [*map(confirmed, found.constructors), *found.uses]
+        ledger = await self._ledgers.of_declaration(target)
+        return [ledger], [use for use in ledger.occurrences if use.verdict is not Verdict.UNRELATED]
+
+    async def _check_reach(self, ledgers: Sequence[Ledger], own: Declared, choice: Choice) -> None:
+        name, change = own.place.text, own.change
+        if change.spares_calls and (change.keeps_type or not own.syntax.types_functions):
+            return
+        for ledger in ledgers:
+            await self._denied.check(ledger.subject.name, ledger.lookups.languages)
+            if ledger.changed or (ledger.uncovered and not choice.is_made):
+                advice = "" if ledger.changed else '. To change the other files, give unconfirmed="skip"'
+                gaps = "; ".join(ledger.gaps[:3])
+                raise Refused(f"nothing was changed, since not every call of {name} can be found: {gaps}{advice}")
+        for base in ledgers[0].subject.family.foreign:
+            raise Refused(f"nothing was changed: {name} overrides a library's method, at {base.label}")
+
+    def _write(self, rewrites: Sequence[ListRewrite], uses: Sequence[Occurrence]) -> Plan:
+        draft, by_file = self._drafts.new(), defaultdict[str, list[ListRewrite]](list)
+        for path in {use.place.document.path for use in uses if use.verdict is not Verdict.TEXT}:
+            draft.check_still(path)
+        for rewrite in rewrites:
+            by_file[rewrite.document.path].append(rewrite)
+        for path, in_file in by_file.items():
+            draft.check_still(path)
+            if edits := edits_for(in_file[0].document.text, in_file):
+                draft.edit(path, edits)
+        return draft.plan()
+
+
+def _function_of(target: Target) -> tuple[Place, FunctionHead, SignatureSyntax]:
+    """Of overloads, the implementation. Of a class, its constructor."""
+    if not (place := target.place) or not place.text:
+        raise BadInput("`signature` needs a function, such as Till.total or shop.py#total")
+    document = place.document
+    if not (syntax := rules_for(document.language).signatures):
+        raise Unsupported("signatures can be changed in Python, JavaScript, TypeScript and Go")
+    if not document.in_project:
+        raise Refused(f"{place.text} is declared in a library, at {place.label}")
+    spans = [symbol.place.span for symbol in target.symbols] or [place.span]
+    heads = [head for span in spans if (head := syntax.head_at(document.syntax, span))]
+    if not heads:
+        heads = [head for head in syntax.constructors(document.syntax, place.span) if head.constructs == place.span]
+    if not heads:
+        raise BadInput(f"{place.text} is neither a function nor a class with a constructor of its own ({place.label})")
+    head = ([each for each in heads if each.has_body] or heads)[-1]
+    if head.fixed_by:
+        raise Unsupported(f"the signature of {place.text} cannot be changed: {head.fixed_by}")
+    return place, head, syntax
+
+
+async def _judge(
+    own: Declared, uses: Sequence[Occurrence], ledger: Ledger
+) -> tuple[list[Declared], list[Declared], list[UseOutcome]]:
+    """The declarations that follow, those that follow if the caller says so, and the outcomes of all else."""
+    family, offered, others, outcomes = [own], list[Declared](), list[Occurrence](), list[UseOutcome]()
+    spares_calls = own.change.spares_calls
+    for use in sorted(uses, key=lambda use: use.place):
+        document = use.place.document
+        is_code = use.verdict is not Verdict.TEXT and document.language in ledger.lookups.languages
+        head = own.syntax.head_at(document.syntax, use.place.span) if is_code else None
+        if not head or (own.head.constructs and not head.constructs):
+            others.append(use)
+        elif use.place != own.place:
+            try:
+                follower = Declared(document, head, follow(own.change, head, own.syntax), own.syntax)
+            except Doubt as doubt:
+                outcomes.append(UseOutcome(doubt=unconfirmed(use.place, str(doubt))))
+                continue
+            (offered if use.is_open else family).append(follower)
+            if use.is_open and (rewrite := follower.rewrite()):
+                outcomes.append(UseOutcome(rewrite, use))
+    judge = UseJudge(family, ledger.lookups)
+    for start in range(0, len(others), _USES_A_TURN):
+        outcomes += await gather(map(judge.judge, others[start : start + _USES_A_TURN]))
+        await asyncio.sleep(0)
+    calls = [each.call for each in outcomes if each.call]
+    for each in () if spares_calls else family:
+        outcomes += (UseOutcome(doubt=doubt) for doubt in await each.doubts(ledger.lookups, calls))
+    return family, offered, outcomes
+
+
+def _summary(own: Declared, heads: int, done: Sequence[UseOutcome], outcomes: Sequence[UseOutcome]) -> list[str]:
+    calls = sum(bool(each.call) for each in done)
+    declarations = count(heads + len(done) - calls, "declaration")
+    lines = [f"changed the signature of {own.place.text} in {declarations} and {count(calls, 'call')}"]
+    if guessed := sum(bool(each.doubt) for each in done):
+        lines[0] += f", {guessed} of them unconfirmed"
+    for name, number in Counter(name for each in outcomes for name in each.defaulted).items():
+        lines.append(f"{name} gets its new default in {count(number, 'call')}; to keep the old one, give it in `values`")
+    return lines

@@ -1,0 +1,339 @@
+"""How Python declares and calls functions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from deskmate.languages.item_lists import ItemList, ListItem, NewItem, indent_at, read_list
+from deskmate.languages.mentions import Role, word_set
+from deskmate.languages.python.calls import callee_name
+from deskmate.languages.python.conventions import TRANSPARENT_DECORATORS
+from deskmate.languages.python.definitions import CONSTRUCTORS
+from deskmate.languages.python.roles import mentions_in
+from deskmate.languages.python.scopes import (
+    DEFINITIONS,
+    decorator_names,
+    decorators_of,
+    last_name,
+    parameters_of,
+)
+from deskmate.languages.signatures import (
+    Argument,
+    CallSite,
+    Effect,
+    EffectKinds,
+    FunctionHead,
+    Handling,
+    Parameter,
+    Passing,
+    SignatureSyntax,
+    Subclass,
+    Usage,
+    text_of_field,
+)
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+
+_EFFECTS = EffectKinds(
+    acting=word_set("call await yield named_expression for_in_clause list_splat"),
+    deferred=word_set("lambda"),
+    reading=word_set("identifier"),
+)
+_CONSTANTS = word_set("none true false integer float string string_start string_content string_end ellipsis") | word_set(
+    "escape_sequence unary_operator binary_operator tuple parenthesized_expression concatenated_string"
+)
+_PASSING = {"position": Passing.POSITION, "keyword": Passing.EITHER, "*": Passing.REST, "**": Passing.KEYWORD_REST}
+_SPREADS = {"list_splat": Passing.REST, "dictionary_splat": Passing.KEYWORD_REST}
+_PROPERTIES = word_set("property cached_property setter getter deleter")
+_PLAIN_DECORATORS = TRANSPARENT_DECORATORS | word_set("deprecated no_type_check")
+# These take a function or a class, and never call it.
+_INSPECTORS = word_set(
+    "isinstance issubclass super cast raises warns suppress callable hasattr TypeVar NewType id repr "
+    "assertRaises assertRaisesRegex assertIsInstance assertNotIsInstance assertIs assertIsNot assert_type"
+)
+_GROUPS = ("tuple", "parenthesized_expression", "binary_operator", "as_pattern", "keyword_argument")
+_NAMING = word_set("comparison_operator except_clause dotted_name aliased_import delete_statement global_statement")
+_CALLING_MEMBERS = ("__call__", "__wrapped__", "__func__", "__get__", "__defaults__", "__code__", *CONSTRUCTORS)
+
+
+class PythonSignatures(SignatureSyntax):
+    """Stubs too."""
+
+    def declaration(self, parameters: str) -> tuple[str, Span]:
+        return f"def f{parameters}: pass", Span(4, 5)
+
+    def head_at(self, source: Parsed, name: Span) -> FunctionHead | None:
+        node = source.node_at(name)
+        function = node.parent if node else None
+        if not function or function.kind != "function_definition" or function.field("name") != node:
+            return None
+        return _head(source, function)
+
+    def usage_at(self, source: Parsed, name: Span) -> Usage:
+        node = source.node_at(name)
+        if not node or not node.parent or node.closest("type"):
+            return Handling.NAMED
+        used = node.parent if node.parent.field("attribute") == node else node
+        while (parent := used.parent) and (parent.kind == "parenthesized_expression" or parent.field("value") == used):
+            if parent.kind not in ("parenthesized_expression", "subscript"):
+                break
+            used = parent
+        if not parent:
+            return Handling.NAMED
+        if parent.kind == "call" and parent.field("function") == used:
+            return _call_site(source, parent)
+        if parent.kind == "attribute":
+            member = parent.field("attribute")
+            if member and member.text == "__init__":
+                return self.usage_at(source, member.span)
+            return Handling.VALUE if member and member.text in _CALLING_MEMBERS else Handling.NAMED
+        if parent.kind == "argument_list" and (owner := parent.parent) and owner.kind == "class_definition":
+            return _subclass(owner, parent.children, used)
+        return Handling.NAMED if _is_only_named(used) else Handling.VALUE
+
+    def spell(self, parameter: Parameter) -> str:
+        stars = {Passing.REST: "*", Passing.KEYWORD_REST: "**"}.get(parameter.passing, "")
+        text = stars + parameter.name + (f": {parameter.annotation}" if parameter.annotation else "")
+        sign = " = " if parameter.annotation else "="
+        return text + sign + parameter.default if parameter.default else text
+
+    def items(self, parameters: Sequence[Parameter], old: Sequence[Parameter]) -> list[NewItem]:
+        origins = {sign: number for number, sign in _separators(old)}
+        items = [NewItem(each.origin, each.text) for each in parameters]
+        for number, sign in _separators(parameters):
+            items.insert(number, NewItem(origins.get(sign), sign))
+        return items
+
+    def fault_in(self, parameters: Sequence[Parameter]) -> str:
+        for one, other in pairwise(each for each in parameters if each.is_positional):
+            if one.is_optional and not other.is_optional:
+                return f"{other.name} has no default, and follows {one.name}, which has one"
+        return super().fault_in(parameters)
+
+    def variable_uses(self, source: Parsed, head: FunctionHead, name: str) -> list[Span]:
+        if not any(occurrences(source.text, name, Span(head.listed.span.end, head.span.end))):
+            return []
+        function = source.node_at(head.span)
+        body = function.field("body") if function else None
+        return [
+            each.span
+            for each in mentions_in(source, name)
+            if body and body.span.holds(each.span.start) and not each.quoted
+            if each.role in (Role.VARIABLE, Role.CODE) or (each.binds and each.role in (Role.IMPORT, Role.MODULE))
+            if not (each.scope and each.scope.start >= body.start)
+        ]
+
+    def reads_all_arguments(self, source: Parsed, head: FunctionHead) -> bool:
+        function = source.node_at(head.span)
+        calls = function.descendants("call") if function else ()
+        return any(call.text in ("locals()", "vars()") for call in calls)
+
+    def may_be_type(self, source: Parsed, declaration: Span) -> bool:
+        node = source.node_at(declaration)
+        holder = node.parent if node else None
+        if not holder or holder.kind == "class_definition":
+            return holder is not None
+        annotation = text_of_field(holder, "type").strip("\"'").partition("[")[0].rpartition(".")[2]
+        value = holder.field("right")
+        return annotation in ("type", "Type") or bool(value and _is_class_of_instance(value))
+
+    def passes_calls_on(self, source: Parsed, decorator: Span) -> bool:
+        node = source.node_at(decorator)
+        function = node.parent if node else None
+        if not function or function.kind != "function_definition":
+            return False
+        inner = (each for each in function.descendants("function_definition") if _returns(function, each))
+        return _forwards_first(function) or any(map(_forwards_first, inner))
+
+    def constructors(self, source: Parsed, owner: Span) -> list[FunctionHead]:
+        found = (each for each in _methods(source, owner) if text_of_field(each, "name") in CONSTRUCTORS)
+        return [head for function in found if (head := _head(source, function))]
+
+    def inner_constructions(self, source: Parsed, owner: Span) -> list[Span]:
+        found = []
+        for method in _methods(source, owner):
+            names = [name.text for name, _ in parameters_of(method)[:1]]
+            if "classmethod" in decorator_names(method):
+                spellings = set(names)
+            else:
+                spellings = {form.format(name) for name in names for form in ("type({})", "{}.__class__")}
+            nodes = method.descendants("identifier", "attribute", "call")
+            found += [node.span for node in nodes if node.text in spellings and not node.closest("parameters")]
+        return found
+
+    def super_constructions(self, source: Parsed, owner: Span, name: str) -> list[Span]:
+        members = (node for method in _methods(source, owner) for node in method.descendants("attribute"))
+        return [
+            node.children[-1].span
+            for node in members
+            if node.children[-1].text == name and callee_name(node.children[0]) == "super"
+        ]
+
+
+def _head(source: Parsed, function: Node) -> FunctionHead | None:
+    name, listed = function.field("name"), function.field("parameters")
+    if not name or not listed or listed.has_error:
+        return None
+    parameters = _parameters(function, listed)
+    decorators = decorator_names(function)
+    holder = function.parent.closest(*DEFINITIONS) if function.parent else None
+    owner = holder.field("name") if holder and holder.kind == "class_definition" else None
+    is_bound = bool(owner and "staticmethod" not in decorators)
+    receiver = parameters.pop(0) if is_bound and parameters and parameters[0].is_positional else None
+    fixed_by = ""
+    if _PROPERTIES.intersection(decorators):
+        fixed_by = "it is a property"
+    elif name.text.startswith("__") and name.text.endswith("__") and name.text not in CONSTRUCTORS:
+        fixed_by = "the language itself calls it"
+    wrappers = [
+        (last_name(node.field("function") or node) or node).span
+        for node, called in zip(decorators_of(function), decorators, strict=True)
+        if called not in _PLAIN_DECORATORS
+    ]
+    return FunctionHead(
+        name.span,
+        function.span,
+        read_list(source, listed),
+        tuple(parameters),
+        receiver,
+        has_body="overload" not in decorators,
+        is_method=is_bound and "classmethod" not in decorators and name.text != "__new__",
+        constructs=owner.span if owner and name.text in CONSTRUCTORS else None,
+        wrappers=tuple(wrappers),
+        fixed_by=fixed_by,
+    )
+
+
+def _parameters(function: Node, listed: Node) -> list[Parameter]:
+    found, names, keywords_only = [], iter(parameters_of(function)), False
+    for number, node in enumerate(child for child in listed.children if child.kind != "line_continuation"):
+        if node.kind in ("positional_separator", "keyword_separator"):
+            keywords_only |= node.kind == "keyword_separator"
+            continue
+        name, how = next(names, (node, "keyword"))
+        passing = Passing.KEYWORD if keywords_only and how == "keyword" else _PASSING[how]
+        keywords_only |= passing is Passing.REST
+        default = node.field("value")
+        is_constant = default is not None and _is_constant(default) and default.kind != "ellipsis"
+        texts = node.text, text_of_field(node, "type"), text_of_field(node, "value")
+        found.append(Parameter(name.text, passing, *texts, bool(default), is_constant, (name.text,), origin=number))
+    return found
+
+
+def _separators(parameters: Sequence[Parameter]) -> Iterator[tuple[int, str]]:
+    """Each with its number among the items."""
+    kinds = [each.passing for each in parameters]
+    if slash := kinds.count(Passing.POSITION):
+        yield slash, "/"
+    if Passing.KEYWORD in kinds and Passing.REST not in kinds:
+        yield kinds.index(Passing.KEYWORD) + bool(slash), "*"
+
+
+def _is_constant(node: Node) -> bool:
+    return all(each.kind in _CONSTANTS for each in node.descendants())
+
+
+def _call_site(source: Parsed, call: Node) -> CallSite | Handling:
+    listed, callee = call.field("arguments"), call.field("function")
+    if not listed or not callee or listed.has_error:
+        return Handling.VALUE
+    if listed.kind == "generator_expression":
+        alone = ItemList(listed.span, indent_at(source.text, listed.start), [ListItem(listed.span, "")])
+        site = CallSite(alone, (_argument(source, listed),))
+    else:
+        nodes = (node for node in listed.children if node.kind != "line_continuation")
+        site = CallSite(read_list(source, listed), tuple(_argument(source, node) for node in nodes))
+    receiver = callee.field("object")
+    if not receiver:
+        return replace(site, is_unbound=callee.kind == "identifier")
+    if callee_name(receiver) == "super":
+        return replace(site, is_super=True, skipped=int(text_of_field(callee, "attribute") == "__new__"))
+    if _is_class_of_instance(receiver) or receiver.text == "cls":
+        return replace(site, is_unbound=True)
+    name = last_name(receiver) if receiver.text != "self" else None
+    return replace(site, receiver=name.span if name else None)
+
+
+def _is_class_of_instance(node: Node) -> bool:
+    return callee_name(node) == "type" or text_of_field(node, "attribute") == "__class__"
+
+
+def _argument(source: Parsed, node: Node) -> Argument:
+    keyword = node.field("name") if node.kind == "keyword_argument" else None
+    value = (node.field("value") if keyword else None) or node
+    # The grammar reads `*a.b` as a member of `*a` at times.
+    spread = _SPREADS.get(node.kind) or (Passing.REST if node.text.startswith("*") else None)
+    passing = spread or (Passing.KEYWORD if keyword else Passing.POSITION)
+    effect = _EFFECTS.effect_of(value.children[0] if node.kind in _SPREADS else value)
+    if value.kind == "identifier" and not _may_be_rebound(source, value):
+        effect = Effect.NONE
+    is_walrus = node.kind == "named_expression"
+    return Argument(node.span, value.span, passing, effect, keyword.text if keyword else "", is_walrus)
+
+
+def _may_be_rebound(source: Parsed, variable: Node) -> bool:
+    """While the arguments of a call are evaluated."""
+    if not source.root or not any(sign in source.text for sign in ("global ", "nonlocal ", ":=")):
+        return False
+    for span in occurrences(source.text, variable.text):
+        line = source.text[source.text.rfind("\n", 0, span.start) + 1 : span.start]
+        if "global " in line or "nonlocal " in line or source.text[span.end : span.end + 9].lstrip().startswith(":="):
+            return True
+    return False
+
+
+def _subclass(owner: Node, bases: list[Node], base: Node) -> Subclass:
+    name, at = owner.field("name"), bases.index(base)
+    earlier, later = (tuple(n.span for n in map(last_name, part) if n) for part in (bases[:at], bases[at + 1 :]))
+    return Subclass(name.span if name else None, owner.span, earlier, later)
+
+
+def _is_only_named(used: Node) -> bool:
+    while (parent := used.parent) and parent.kind in _GROUPS:
+        used = parent
+    if not parent or parent.kind in _NAMING or parent.kind in ("expression_statement", "if_statement"):
+        return True
+    if parent.kind == "subscript":  # as in `Optional[Till]`
+        return parent.field("value") != used
+    call = parent.parent if parent.kind == "argument_list" else None
+    if not call or callee_name(call) not in _INSPECTORS:
+        return False
+    return "raises" not in callee_name(call).lower() or parent.children[0] == used
+
+
+def _methods(source: Parsed, owner: Span) -> list[Node]:
+    node = source.node_at(owner)
+    found = node.closest("class_definition") if node else None
+    functions = found.descendants("function_definition") if found else ()
+    return [each for each in functions if each.parent and each.parent.closest(*DEFINITIONS) == found]
+
+
+def _returns(function: Node, inner: Node) -> bool:
+    return inner != function and f"return {text_of_field(inner, 'name')}" in function.text
+
+
+def _forwards_first(decorator: Node) -> bool:
+    """Whether all that it does with its first parameter is to return it, to copy its name, and to relay calls."""
+    names, body = parameters_of(decorator), decorator.field("body")
+    if not names or not body:
+        return False
+    uses = [node for node in body.descendants("identifier") if node.text == names[0][0].text]
+    return bool(uses) and all(map(_is_relay, uses))
+
+
+def _is_relay(use: Node) -> bool:
+    parent = use.parent
+    if not parent or parent.kind in ("attribute", "return_statement"):
+        return True
+    if parent.kind == "argument_list":
+        return bool(parent.parent and callee_name(parent.parent) in ("wraps", "update_wrapper"))
+    wrapper, arguments = use.closest("function_definition"), parent.field("arguments")
+    if not wrapper or not arguments:
+        return False
+    own = [(name.text, how) for name, how in parameters_of(wrapper)]
+    relayed = [name if name == "self" else how + name for name, how in own]
+    rests = {name for name, how in own if name != "self"}
+    mentions = sum(node.text in rests for node in wrapper.descendants("identifier"))
+    return [node.text for node in arguments.children] == relayed and len(rests) == 2 and mentions == 4

@@ -1,0 +1,216 @@
+"""Parameters and arguments, and what a language has to say for its functions' signatures to be changed."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
+
+from deskmate.languages.item_lists import ItemList, NewItem
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+
+
+class Passing(IntEnum):
+    """How a parameter is given. A list has them in this order."""
+
+    POSITION = auto()
+    EITHER = auto()
+    REST = auto()
+    KEYWORD = auto()
+    KEYWORD_REST = auto()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter, though it may share an item of the list with others."""
+
+    name: str  # empty if it has none
+    passing: Passing
+    text: str  # as it would be written by itself
+    annotation: str = ""
+    default: str = ""
+    is_optional: bool = False
+    has_constant_default: bool = False  # so it means the same in a call
+    variables: tuple[str, ...] = ()  # what it binds
+    is_field: bool = False  # it also declares a member
+    origin: int | None = None  # the number of its item
+
+    @property
+    def is_positional(self) -> bool:
+        return self.passing <= Passing.EITHER
+
+    @property
+    def is_rest(self) -> bool:
+        return self.passing in (Passing.REST, Passing.KEYWORD_REST)
+
+    @property
+    def takes_keyword(self) -> bool:
+        return self.passing in (Passing.EITHER, Passing.KEYWORD)
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionHead:
+    """A function's declaration."""
+
+    name: Span
+    span: Span
+    listed: ItemList
+    parameters: tuple[Parameter, ...]
+    receiver: Parameter | None = None  # the first in the list, if a call does not give it there, as with `self`
+    has_body: bool = True
+    is_method: bool = False  # called through its type, it takes the instance first
+    constructs: Span | None = None  # the name of its class
+    wrappers: tuple[Span, ...] = ()  # the names of decorators that may call it in their own way
+    fixed_by: str = ""  # why its parameters cannot change
+
+
+class Effect(IntEnum):
+    """What evaluating an argument involves."""
+
+    NONE = auto()  # it has the same value whenever it is evaluated
+    READS = auto()
+    ACTS = auto()
+
+
+class Argument(NamedTuple):
+    """`passing` is `POSITION`, `KEYWORD`, or one of the rests for what is spread."""
+
+    span: Span
+    value: Span
+    passing: Passing
+    effect: Effect
+    keyword: str = ""
+    needs_brackets: bool = False  # to follow a keyword
+
+
+@dataclass(frozen=True)
+class CallSite:
+    """A call, with an argument for each item of its list."""
+
+    listed: ItemList
+    arguments: tuple[Argument, ...]
+    receiver: Span | None = None  # the last name in what a method is asked of, if that may be a type
+    is_unbound: bool = False  # a method is surely asked of a type
+    skipped: int = 0  # how many arguments come before those for the parameters, whatever is called
+    is_super: bool = False
+
+
+class Handling(Enum):
+    """What is done with a function or a class, other than to call it."""
+
+    NAMED = auto()  # nothing that could lead to a call: it is imported, compared, or used as a type
+    VALUE = auto()
+
+
+class Subclass(NamedTuple):
+    """A class that lists another as a base."""
+
+    name: Span | None
+    span: Span
+    earlier: tuple[Span, ...] = ()  # the last names of the bases before that one
+    later: tuple[Span, ...] = ()
+
+
+Usage = CallSite | Subclass | Handling
+
+
+class SignatureSyntax(ABC):
+    """How one language declares and calls functions."""
+
+    placeholder = ""  # an argument that counts as left out
+    is_lenient = False  # a function may declare fewer or more parameters than it is given
+    types_functions = False  # a function's parameters are part of its type as a value
+    variable_kinds: tuple[str, ...] = ("identifier",)
+
+    @abstractmethod
+    def declaration(self, parameters: str) -> tuple[str, Span]:
+        """A source that declares a function with this list, and where its name is."""
+
+    @abstractmethod
+    def head_at(self, source: Parsed, name: Span) -> FunctionHead | None:
+        """If this is the name in a function's declaration."""
+
+    @abstractmethod
+    def usage_at(self, source: Parsed, name: Span) -> Usage:
+        """Of a name in code."""
+
+    @abstractmethod
+    def spell(self, parameter: Parameter) -> str:
+        """The text for a parameter whose annotation or default has changed."""
+
+    def items(self, parameters: Sequence[Parameter], old: Sequence[Parameter]) -> list[NewItem]:
+        """The items of a list that replaces `old`."""
+        return [NewItem(each.origin, each.text, is_final=each.is_rest and self.is_lenient) for each in parameters]
+
+    def adopted(self, parameter: Parameter, head: FunctionHead) -> Parameter:
+        """A new parameter, as another declaration of the function would write it."""
+        return parameter
+
+    def fault_in(self, parameters: Sequence[Parameter]) -> str:
+        """What the language forbids in a list, though its grammar lets it by."""
+        names = [name for each in parameters for name in each.variables]
+        if twice := next((name for name in names if names.count(name) > 1), ""):
+            return f"{twice} is there twice"
+        kinds = [each.passing for each in parameters]
+        if kinds != sorted(kinds) or any(kinds.count(rest) > 1 for rest in (Passing.REST, Passing.KEYWORD_REST)):
+            return "a parameter follows the one that takes all the rest"
+        return ""
+
+    def variable_uses(self, source: Parsed, head: FunctionHead, name: str) -> list[Span]:
+        """Where a function mentions a variable, other than to declare it as a parameter."""
+        function = source.node_at(head.span)
+        nodes = function.descendants(*self.variable_kinds) if function else ()
+        own = [head.listed.items[each.origin or 0].span for each in head.parameters if name in each.variables]
+        found = (node.span for node in nodes if node.text == name and node.span != head.name)
+        return [span for span in found if not any(item.holds(span.start) for item in own)]
+
+    def reads_all_arguments(self, source: Parsed, head: FunctionHead) -> bool:
+        """Whether a function gets at its arguments without their names."""
+        return False
+
+    def may_be_type(self, source: Parsed, declaration: Span) -> bool:
+        """Whether what is declared here is a type, or a variable that holds one."""
+        return False
+
+    def passes_calls_on(self, source: Parsed, decorator: Span) -> bool:
+        """Whether the decorator that is declared here hands each call to the function just as it comes."""
+        return False
+
+    def constructors(self, source: Parsed, owner: Span) -> list[FunctionHead]:
+        """Those that a class declares itself. `owner` is its name, or all of it."""
+        return []
+
+    def inner_constructions(self, source: Parsed, owner: Span) -> list[Span]:
+        """Where a class's own code makes an instance without naming the class."""
+        return []
+
+    def super_constructions(self, source: Parsed, owner: Span, name: str) -> list[Span]:
+        """Where a class's code calls the constructor of its base without naming that."""
+        return []
+
+
+class EffectKinds(NamedTuple):
+    """A grammar's kinds of node, by what evaluating them involves."""
+
+    acting: frozenset[str]
+    deferred: frozenset[str]  # nothing inside them is run yet
+    reading: frozenset[str] = frozenset()
+
+    def effect_of(self, node: Node) -> Effect:
+        effect, pending = Effect.NONE, [node]
+        while pending:
+            node = pending.pop()
+            if node.kind in self.acting:
+                return Effect.ACTS
+            if node.kind in self.reading:
+                effect = Effect.READS
+            if node.kind not in self.deferred:
+                pending += node.all_children
+        return effect
+
+
+def text_of_field(node: Node, name: str) -> str:
+    found = node.field(name)
+    return found.text if found else ""
