@@ -1,0 +1,167 @@
+"""Patterns in ast-grep's notation: code in which `$A` stands for one node and `$$$A` for any number."""
+
+import re
+import textwrap
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct, convert
+
+from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
+from deskmate.syntax.table import LanguageEntry, language_for
+from deskmate.text.positions import Span
+
+METAVARIABLE = re.compile(r"\$\$\$([A-Z_][A-Z0-9_]*)?|\$([A-Z_][A-Z0-9_]*)(?![a-z])")
+DEPTH_LIMIT = 60
+_TERMINATORS = (";", "\n")
+
+
+class PatternHabits(Struct, frozen=True, forbid_unknown_fields=True):
+    """A language's entry in `patterns.toml`."""
+
+    # The code to put a pattern in, at `@`, so that it parses. It has each reading of the first group that gives any.
+    contexts: tuple[tuple[str, ...], ...] = (("@",),)
+    spellings: tuple[str, ...] = ("@",)  # what to write for a metavariable, around a plain name
+    is_loose: bool = False  # much that was meant for another language parses in this one
+    groups: bool = True  # parentheses around an expression keep its meaning
+    bare_arguments: dict[str, str] = {}  # a kind of list, and the kind of lone item that takes its brackets
+
+
+@dataclass(frozen=True, slots=True)
+class PatternNode:
+    """A metavariable, a token, or a node with children."""
+
+    kind: str
+    span: Span  # in the pattern
+    text: str = ""  # of a token
+    children: tuple["PatternNode", ...] = ()
+    variable: str | None = None  # empty for one that captures nothing
+    is_run: bool = False
+
+    def leaves(self) -> Iterator["PatternNode"]:
+        if not self.children:
+            yield self
+        for child in self.children:
+            yield from child.leaves()
+
+
+@cache
+def _all_habits() -> dict[str, PatternHabits]:
+    entries = tomllib.loads(Path(__file__).with_name("patterns.toml").read_text("utf-8"))
+    return convert(entries, dict[str, PatternHabits])
+
+
+def habits_of(language: LanguageEntry) -> PatternHabits:
+    habits = _all_habits()
+    return habits.get(language.id) or habits.get(language.family) or PatternHabits()
+
+
+def tidied(code: str) -> str:
+    """A pattern or a template, as it may have been pasted."""
+    return textwrap.dedent(code.replace("\r\n", "\n")).strip()
+
+
+def variable_of(found: re.Match[str]) -> str:
+    """The name in a match of `METAVARIABLE`. Empty for `$$$`, and for a name that starts with `_`."""
+    name = found[1] or found[2] or ""
+    return "" if name.startswith("_") else name
+
+
+def read_pattern(text: str, language_id: str) -> list[PatternNode]:
+    """Its readings, each as one node. None if it does not parse so."""
+    habits, variables = habits_of(language_for(language_id)), list(METAVARIABLE.finditer(text))
+    for group in habits.contexts:
+        for spelling in habits.spellings if variables else habits.spellings[:1]:
+            readings = (_Reading(text, variables, spelling, context).parse(language_id) for context in group)
+            if found := list(dict.fromkeys(filter(None, readings))):
+                return found
+    return []
+
+
+def parts_of(node: Node) -> list[Node]:
+    """The children that a match compares. Commas, comments and line ends are layout."""
+    return [
+        child
+        for child in node.all_children
+        if (kind := child.kind) not in (",", "\n", "line_continuation") and not kind.endswith("comment")
+        if child.start < child.end
+    ]
+
+
+def is_token(node: Node, parts: list[Node]) -> bool:
+    """Whether it is compared as text, as a string's content is, of which only the escapes may have nodes."""
+    return not parts or any(part.kind == "escape_sequence" for part in parts)
+
+
+class _Reading:
+    """The pattern in one context, with a name in the place of each metavariable."""
+
+    def __init__(self, text: str, variables: list[re.Match[str]], spelling: str, context: str) -> None:
+        self._text, self._variables = text, variables
+        self._code, _, suffix = context.partition("@")
+        self._origins = [0 for _ in self._code]  # for each character of the code, its offset in the pattern
+        self._start, done = len(self._code), 0
+        self._holes: dict[Span, re.Match[str]] = {}
+        for number, found in enumerate(variables):
+            self._copy(done, found.start())
+            name = spelling.replace("@", f"zq{number}qz")
+            self._holes[Span(len(self._code), len(self._code) + len(name))] = found
+            self._code += name
+            self._origins += [found.start() for _ in name]
+            done = found.end()
+        self._copy(done, len(text))
+        self._end = len(self._code)
+        self._code += suffix
+        self._origins += [len(text) for _ in range(len(suffix) + 1)]
+
+    def _copy(self, start: int, end: int) -> None:
+        self._code += self._text[start:end]
+        self._origins += range(start, end)
+
+    def parse(self, language_id: str) -> PatternNode | None:
+        source = Parsed(self._code, language_id)
+        if not source.tree or not all(self._is_harmless(source, error.span) for error in source.errors):
+            return None
+        node = source.tree.node_at(Span(self._start, self._end))
+        ends_here = self._code[self._end : node.code_end].strip() in ("", ";")
+        if node.start != self._start or not ends_here or node.is_error or node.is_comment:
+            return None
+        while len(parts := parts_of(node)) == 1 and parts[0].is_named and parts[0].start == node.start:
+            node = parts[0]
+        if len(parts) > 1 and (not node.parent or all(part.is_named for part in parts)) and self._is_sequence(node):
+            return None
+        try:
+            return self._convert(node, 0)
+        except RecursionError:
+            return None
+
+    def _is_sequence(self, node: Node) -> bool:
+        """Whether it is several statements, and not one node that has no signs of its own, as a call has none."""
+        return not node.parent or node.kind in ("statement_list", "statements", "block", "body_statement")
+
+    def _is_harmless(self, source: Parsed, error: Span) -> bool:
+        """A metavariable may stand where no name can, and a statement needs no end."""
+        if error.start < error.end:
+            return error in self._holes
+        holder = source.node_at(Span(max(0, error.start - 1), error.start))
+        around = (holder, *holder.ancestors()) if holder else ()
+        missing = [part.kind for node in around for part in node.all_children if part.is_missing]
+        is_after_hole = any(hole.end == error.start for hole in self._holes)
+        return (is_after_hole or error.start >= self._end) and set(missing) <= {*_TERMINATORS}
+
+    def _convert(self, node: Node, depth: int) -> PatternNode:
+        if depth > DEPTH_LIMIT:
+            raise RecursionError
+        end = min(node.code_end, self._end)
+        span = Span(self._origins[node.start], self._origins[end])
+        if found := self._holes.get(Span(node.start, end)):
+            return PatternNode(node.kind, span, variable=variable_of(found), is_run=found[2] is None)
+        parts = [part for part in parts_of(node) if part.start < self._end]
+        if is_token(node, parts):
+            span = Span(span.start, self._origins[min(node.end, self._end)])
+            return PatternNode(node.kind, span, self._text[span.start : span.end])
+        return PatternNode(node.kind, span, children=tuple(self._convert(part, depth + 1) for part in parts))
