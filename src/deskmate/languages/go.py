@@ -7,6 +7,7 @@ from functools import cached_property
 
 from deskmate.base.errors import Refused
 from deskmate.languages.files import FileSet, joined, relative_path
+from deskmate.languages.go_signatures import GoSignatures
 from deskmate.languages.imports import Import
 from deskmate.languages.mentions import Mention, Role
 from deskmate.languages.modules import Modules
@@ -108,6 +109,7 @@ class GoRules(LanguageRules):
     name_pattern = C_NAME
     named_by_strings = ()
     implements_by_shape = True
+    signatures = GoSignatures()
     is_closed_by_imports = True
 
     def imports(self, source: Parsed) -> list[Import]:

@@ -23,7 +23,9 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 
 # The language orders calls and receives, and leaves open when a variable is read.
-_EFFECTS = EffectKinds(acting=word_set("call_expression type_conversion_expression <-"), deferred=word_set("func_literal"))
+_EFFECTS = EffectKinds(
+    acting=word_set("call_expression type_conversion_expression <-"), deferred=word_set("func_literal")
+)
 _DECLARATIONS = ("function_declaration", "method_declaration", "method_elem")
 _WRAPPING = ("parenthesized_expression", "index_expression", "generic_type", "type_instantiation_expression")
 
@@ -116,7 +118,9 @@ def _parameters(item: Node, number: int) -> Iterator[Parameter]:
     kind = f"...{annotation}" if is_rest else annotation
     for name in [node.text for node in item.fields("name") if node.is_named] or [""]:
         variables = (name,) if name not in ("", "_") else ()
-        yield Parameter("".join(variables), passing, f"{name} {kind}".lstrip(), annotation, variables=variables, origin=number)
+        yield Parameter(
+            "".join(variables), passing, f"{name} {kind}".lstrip(), annotation, variables=variables, origin=number
+        )
 
 
 def _is_named(parameter: Parameter) -> bool:

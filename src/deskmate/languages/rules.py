@@ -17,6 +17,7 @@ from deskmate.languages.mentions import (
 )
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Move, ReferenceFinder
+from deskmate.languages.signatures import SignatureSyntax
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.declarations import CALLABLES, TYPES
 from deskmate.syntax.parsed import Parsed
@@ -40,6 +41,7 @@ class LanguageRules:
     is_closed_by_imports = False  # a file can name a member only if its imports lead to that member's file
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
+    signatures: SignatureSyntax | None = None  # without it, a signature cannot be changed
 
     def imports(self, source: Parsed) -> list[Import]:
         """In order, at any depth."""

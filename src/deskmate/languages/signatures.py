@@ -69,9 +69,9 @@ class FunctionHead:
 class Effect(IntEnum):
     """What evaluating an argument involves."""
 
-    NONE = auto()  # it has the same value whenever it is evaluated
-    READS = auto()
-    ACTS = auto()
+    NONE = 0  # it has the same value whenever it is evaluated
+    READS = 1
+    ACTS = 2
 
 
 class Argument(NamedTuple):

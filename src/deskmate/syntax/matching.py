@@ -111,7 +111,9 @@ class _Matcher:
         elif not is_token(node, parts := parts_of(node)) or any(leaf.variable for leaf in pattern.children):
             yield from self._sequence(pattern.children, _without_end(pattern, parts), node.start, captures)
 
-    def _lone_item(self, pattern: PatternNode, node: Node, captures: dict[str, Capture]) -> Iterator[dict[str, Capture]]:
+    def _lone_item(
+        self, pattern: PatternNode, node: Node, captures: dict[str, Capture]
+    ) -> Iterator[dict[str, Capture]]:
         """`f($A)` in `f(x for x in y)`."""
         opening, item, closing = pattern.children
         if item.variable is not None:
@@ -143,7 +145,9 @@ class _Matcher:
             for more in self._capture(first, Capture(span, tuple(nodes[:size]), True), captures):
                 yield from self._sequence(rest, nodes[size:], span.end, more)
 
-    def _capture(self, pattern: PatternNode, new: Capture, captures: dict[str, Capture]) -> Iterator[dict[str, Capture]]:
+    def _capture(
+        self, pattern: PatternNode, new: Capture, captures: dict[str, Capture]
+    ) -> Iterator[dict[str, Capture]]:
         self._leaves[pattern.span.start] = new.span
         if not pattern.variable:
             yield captures

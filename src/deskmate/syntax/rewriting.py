@@ -296,7 +296,9 @@ def _is_sole_body(node: Node) -> bool:
     """Whether a statement is the body of an `if` or a loop without braces, so that the next would take its place."""
     while node.parent and node.parent.start == node.start and node.parent.end <= node.end + 1:
         node = node.parent
-    return node.field_name in ("consequence", "body", "alternative") or bool(node.previous and node.previous.kind == "else")
+    return node.field_name in ("consequence", "body", "alternative") or bool(
+        node.previous and node.previous.kind == "else"
+    )
 
 
 def _check_errors(before: Parsed, after: Parsed, writer: _Writer, matches: list[StructureMatch]) -> None:

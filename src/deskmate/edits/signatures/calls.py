@@ -69,7 +69,9 @@ class UseJudge:
         if isinstance(site := self._quoted_usage(place), CallSite):
             outcome = await self._call(suspect(place, "a call in text") if is_text else use, site, can_ask=False)
             written = "".join(item.prefix for item in outcome.rewrite.items) if outcome.rewrite else ""
-            if (string := document.syntax.prose_at(place.span.start)) and document.syntax.region_at(string.start).kind != "comment":
+            if (string := document.syntax.prose_at(place.span.start)) and document.syntax.region_at(
+                string.start
+            ).kind != "comment":
                 closer = document.text[string.end - 1]
                 is_long = document.text.endswith(closer * 3, 0, string.end)
                 if any(sign in written for sign in ("\\", "\n", closer * 3 if is_long else closer)):
@@ -88,7 +90,9 @@ class UseJudge:
             return UseOutcome(doubt=suspect(place, use.reason or "a call in text") if is_likely else None)
         if mention and mention.role is Role.VARIABLE and self._target.head.constructs and place.after(1) != "(":
             return UseOutcome()
-        return UseOutcome(doubt=unconfirmed(place, use.reason or "it is named in a string, so it may be called or replaced"))
+        return UseOutcome(
+            doubt=unconfirmed(place, use.reason or "it is named in a string, so it may be called or replaced")
+        )
 
     def _quoted_usage(self, place: Place) -> Usage | None:
         """The text from the name to a closing bracket is parsed by itself, at the same offsets."""
@@ -131,7 +135,9 @@ class UseJudge:
             outcome.doubt = use if use.is_open else None
         return outcome
 
-    async def _arguments(self, place: Place, rewrite: CallRewrite, forwarded: dict[str, str], can_ask: bool) -> NewArguments:
+    async def _arguments(
+        self, place: Place, rewrite: CallRewrite, forwarded: dict[str, str], can_ask: bool
+    ) -> NewArguments:
         """For the declaration that the call names, if they would differ."""
         results: dict[Declared, NewArguments | Doubt] = {}
         for each in self._shapes:
@@ -182,7 +188,9 @@ class UseJudge:
             values = (rules_for(h.document.language).results(h.document.syntax, h.span) for h in homes[:1])
             if not (span := next((span for spans in values for span in spans), None)):
                 break
-            if (receiver := Place(homes[0].document, span)).after(1) == "(" or self._syntax.head_at(homes[0].document.syntax, homes[0].span):
+            if (receiver := Place(homes[0].document, span)).after(1) == "(" or self._syntax.head_at(
+                homes[0].document.syntax, homes[0].span
+            ):
                 break
         return False
 

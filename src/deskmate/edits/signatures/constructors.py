@@ -44,7 +44,9 @@ class ConstructionFinder:
             heirs = [await self._follow(use) for use in uses if _may_construct(use)]
             pending = [heir for heir in dict.fromkeys(heirs) if heir and heir not in self._classes]
         for each in (*self._classes, *self._above):
-            spans = self._syntax.inner_constructions(each.document.syntax, each.span) if each.document.in_project else []
+            spans = (
+                self._syntax.inner_constructions(each.document.syntax, each.span) if each.document.in_project else []
+            )
             for place in (Place(each.document, span) for span in spans):
                 if isinstance(self._syntax.usage_at(place.document.syntax, place.span), CallSite):
                     is_sure = each in self._classes and not self._overriding

@@ -171,5 +171,7 @@ def _summary(own: Declared, heads: int, done: Sequence[UseOutcome], outcomes: Se
     if guessed := sum(bool(each.doubt) for each in done):
         lines[0] += f", {guessed} of them unconfirmed"
     for name, number in Counter(name for each in outcomes for name in each.defaulted).items():
-        lines.append(f"{name} gets its new default in {count(number, 'call')}; to keep the old one, give it in `values`")
+        lines.append(
+            f"{name} gets its new default in {count(number, 'call')}; to keep the old one, give it in `values`"
+        )
     return lines

@@ -9,6 +9,7 @@ from deskmate.languages.javascript import roles
 from deskmate.languages.javascript.imports import add_import, read_exports, read_imports, remove_imports
 from deskmate.languages.javascript.modules import JavaScriptModules
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
+from deskmate.languages.javascript.signatures import JavaScriptSignatures
 from deskmate.languages.mentions import Definition, Kind, Mention, TypeShape, word_set
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.rules import C_NAME, LanguageRules
@@ -32,6 +33,7 @@ class JavaScriptRules(LanguageRules):
     name_pattern = C_NAME
     named_by_strings = (Kind.MEMBER, Kind.OTHER)
     renames_stop_at_exports = True
+    signatures = JavaScriptSignatures()
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)

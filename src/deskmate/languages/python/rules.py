@@ -13,6 +13,7 @@ from deskmate.languages.python import calls, conventions, definitions, roles
 from deskmate.languages.python.imports import add_import, read_exports, read_imports, remove_imports
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.moves import PythonReferences, companions, package_markers
+from deskmate.languages.python.signatures import PythonSignatures
 from deskmate.languages.rules import LanguageRules
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
@@ -27,6 +28,7 @@ class PythonRules(LanguageRules):
 
     knows_imports = True
     knows_scopes = True
+    signatures = PythonSignatures()
     dispatching_prefixes = ("visit_", "depart_", "leave_")
     importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
 

@@ -41,9 +41,9 @@ _EFFECTS = EffectKinds(
     deferred=word_set("lambda"),
     reading=word_set("identifier"),
 )
-_CONSTANTS = word_set("none true false integer float string string_start string_content string_end ellipsis") | word_set(
-    "escape_sequence unary_operator binary_operator tuple parenthesized_expression concatenated_string"
-)
+_CONSTANTS = word_set(
+    "none true false integer float string string_start string_content string_end ellipsis"
+) | word_set("escape_sequence unary_operator binary_operator tuple parenthesized_expression concatenated_string")
 _PASSING = {"position": Passing.POSITION, "keyword": Passing.EITHER, "*": Passing.REST, "**": Passing.KEYWORD_REST}
 _SPREADS = {"list_splat": Passing.REST, "dictionary_splat": Passing.KEYWORD_REST}
 _PROPERTIES = word_set("property cached_property setter getter deleter")

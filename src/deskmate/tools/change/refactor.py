@@ -14,6 +14,8 @@ from deskmate.edits.choices import Choice, Unconfirmed, Undecided
 from deskmate.edits.editing import Editing
 from deskmate.edits.moves import Mover
 from deskmate.edits.rename import Renamer
+from deskmate.edits.signatures.planner import SignatureChanger
+from deskmate.edits.structure_rewrites import StructureRewriter
 from deskmate.edits.symbol_moves import SymbolMoves
 from deskmate.lsp.actions import Action
 from deskmate.settings.source import Root
@@ -33,6 +35,10 @@ class RefactorArguments(Arguments, frozen=True):
     target: Annotated[str, Meta(description="Class.method, path#Symbol, path:line#name, path:10-40 or path")]
     rename: Annotated[str | None, Meta(description="The symbol's new name")] = None
     move_to: Annotated[str | None, Meta(description="The new path, or a symbol's new file")] = None
+    signature: Annotated[str, Meta(max_length=4000, description="New parameters, e.g. (a, *, b=1)")] = ""
+    values: Annotated[dict[str, str] | None, Meta(description="Each new parameter's argument in calls")] = None
+    pattern: Annotated[str, Meta(max_length=4000, description="ast-grep, e.g. f($A, $$$REST)")] = ""
+    rewrite: Annotated[str, Meta(max_length=20_000)] | None = None
     action: Annotated[str | None, Meta(description="format, list, or a code action's title")] = None
     unconfirmed: Annotated[Unconfirmed | None, Meta(description="For hits that cannot be tied to the symbol")] = None
     include: Annotated[tuple[str, ...], Meta(description="Lines, files or folders whose hits also change")] = ()
@@ -80,6 +86,18 @@ def _describe(action: Action) -> str:
     return action.title + line + (f" (disabled: {action.disabled})" if action.disabled else "")
 
 
+def _check_combination(arguments: RefactorArguments) -> None:
+    kinds = (arguments.rename, arguments.move_to, arguments.signature, arguments.pattern, arguments.action)
+    if sum(map(bool, kinds)) != 1:
+        raise BadInput("give exactly one of `rename`, `move_to`, `signature`, `pattern` and `action`")
+    if arguments.values and not arguments.signature:
+        raise BadInput("`values` goes with `signature`")
+    if bool(arguments.pattern) != (arguments.rewrite is not None):
+        raise BadInput("`pattern` and `rewrite` go together; to only find matches, use `search` with mode=structure")
+    if arguments.pattern and (arguments.include or arguments.unconfirmed):
+        raise BadInput("a pattern has no unconfirmed hits; to rewrite only some matches, narrow `target`")
+
+
 @tool("edit", kind=CallKind.CHANGE, read_only=False, destructive=True)
 async def refactor(
     arguments: RefactorArguments,
@@ -88,19 +106,24 @@ async def refactor(
     renamer: Renamer,
     mover: Mover,
     symbol_moves: SymbolMoves,
+    signatures: SignatureChanger,
+    structures: StructureRewriter,
     actions: ActionRunner,
     editing: Editing,
     relations: Relations,
 ) -> str | Answer:
-    """Rename a symbol everywhere (overrides too), move a symbol, file or folder and update imports, format, or apply
-    a code action such as a quick fix. Give one of rename, move_to, action. All or nothing; answers like `edit`."""
-    if sum(bool(choice) for choice in (arguments.rename, arguments.move_to, arguments.action)) != 1:
-        raise BadInput("give exactly one of `rename`, `move_to` and `action`")
+    """Rename a symbol everywhere (overrides too), move a symbol, file or folder and update imports, change a
+    signature and its calls, rewrite by pattern, format, or apply a code action. All or nothing; answers like `edit`."""
+    _check_combination(arguments)
     if arguments.action:
         return await actions.run(arguments.target, arguments.action.strip(), arguments.dry_run)
     choice = Choice(arguments.unconfirmed, arguments.include)
     try:
-        if arguments.move_to and (symbol := await symbol_moves.symbol_at(arguments.target)):
+        if arguments.signature:
+            result = await signatures.plan(arguments.target, arguments.signature, arguments.values or {}, choice)
+        elif arguments.pattern:
+            result = await structures.plan(arguments.target, arguments.pattern, arguments.rewrite or "")
+        elif arguments.move_to and (symbol := await symbol_moves.symbol_at(arguments.target)):
             result = await symbol_moves.plan(symbol, arguments.move_to, choice)
         elif arguments.move_to:
             result = await mover.plan(arguments.target, arguments.move_to, choice)

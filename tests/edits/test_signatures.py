@@ -1,0 +1,365 @@
+"""A function gets new parameters, and each call is rewritten, asked about, or left because it still fits.
+
+In a case `«old¦new»` marks what changes, and `#?` a line that has to be asked about.
+"""
+
+import random
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.programs import need
+
+CHANGE = re.compile(r"«(.*?)¦(.*?)»", re.DOTALL)
+TSCONFIG = {"tsconfig.json": '{"compilerOptions": {"strict": true, "noEmit": true, "target": "es2022"}}'}
+GO_MOD = {"go.mod": "module example.com/m\n\ngo 1.21\n"}
+
+
+def side(files, number):
+    return {name: CHANGE.sub(lambda found: found[number], text) for name, text in files.items()}
+
+
+def case(target, signature, text="", values=None, **files):
+    files = {name.replace("__", "/").replace("_", "."): content for name, content in files.items()}
+    return target, {"signature": signature, "values": values or {}}, ({"a.py": text} if text else {}) | files
+
+
+PYTHON = {
+    "a new parameter and keywords only": case(
+        "a.py#wrap",
+        "(text, *, width: int = 80, tabs)",
+        "def wrap(«text, width: int = 80¦text, *, width: int = 80, tabs»): ...\n"
+        "wrap(«'a'¦'a', tabs=8»)\nwrap(«'a', 3¦'a', width=3, tabs=8»)\n"
+        "wrap(«width=3, text='a'¦width=3, text='a', tabs=8»)\n",
+        {"tabs": "8"},
+        b_py="import a\nfrom a import wrap as w\n__all__ = ['w']\nw(«'b'¦'b', tabs=8»)\na.wrap(«'c'¦'c', tabs=8»)\n",
+        a_pyi="def wrap(«text: str, width: int = ...¦text: str, *, width: int = ..., tabs») -> None: ...\n",
+    ),
+    "nested calls": case(
+        "f",
+        "(b, a)",
+        "def f(«a, b¦b, a»): ...\nf(«f(1, 2), 3¦3, f(2, 1)»)\nf(«1, f(2, b=3)¦f(a=2, b=3), 1»)\n",
+    ),
+    "a lone generator": case(
+        "f", "(a, b)", "def f(«a¦a, b»): ...\nf«(x for x in 'a')¦((x for x in 'a'), 0)»\n", {"b": "0"}
+    ),
+    "side effects keep their order by keywords": case(
+        "f",
+        "(b, a)",
+        "def f(«a, b¦b, a»): ...\nf(«input(), input()¦a=input(), b=input()»)\nf(«x := 1, x¦a=(x := 1), b=x»)\n"
+        "def g(n):\n    f(«n, input()¦input(), n»)\n",
+    ),
+    "layout and comments": case(
+        "f",
+        "(c, a, d)",
+        "def f(\n«    a,  # first\n    b,\n    c,¦    c,\n    a,  # first\n    d,»\n): ...\n"
+        "f(  # why\n«    1,  # one\n    2,  # two\n    # about three\n    3,¦    # about three\n    3,\n"
+        "    1,  # one\n    4,»\n)\n"
+        "f(«1, 2,\n  3¦3,\n  1, 4»)\nf(\n    «1, 2, 3¦3, 1, 4»\n)\n",
+        {"d": "4"},
+    ),
+    "methods": case(
+        "A.m",
+        "(new, x)",
+        "class A:\n    def m(self, «x¦new, x»): ...\n"
+        "class B(A):\n    def m(self, «y, extra=1¦new, y, extra=1»):\n        super().m(«y¦new, y»)\n"
+        "        A.m(self, «y¦new, y»)\n"
+        "class C(A):\n    def m(self, *args, **kwargs):\n        return super().m(*args, **kwargs)\n"
+        "class Other:\n    def m(self, x): ...\n"
+        "A().m(«1¦0, 1»)\nA.m(A(), «1¦0, 1»)\nB().m(«1, 2¦0, 1, 2»)\nB().m(«y=1¦y=1, new=0»)\nC().m(«1¦0, 1»)\n"
+        "Other().m(1)\n"
+        "K = A\nK.m(A(), «1¦0, 1»)\ndef g(k: type[A], a: A):\n    k.m(a, «1¦0, 1»)\n",
+        {"new": "0"},
+    ),
+    "class methods and static ones": case(
+        "A.m",
+        "(cls, b, a)",
+        "class A:\n    @classmethod\n    def m(cls, «a, b¦b, a»):\n        cls.m(«1, 2¦2, 1»)\nA.m(«1, 2¦2, 1»)\n",
+    ),
+    "a parameter that is only handed to the base": case(
+        "A.m",
+        "(self, a)",
+        "class A:\n    def m(self, «a, b¦a»): ...\nclass B(A):\n    def m(self, «a, b¦a»):\n"
+        "        super().m(«a, b¦a»)\n",
+    ),
+    "a constructor": case(
+        "A",
+        "(self, b, a)",
+        "class A:\n    def __init__(self, «a, b¦b, a»): ...\n"
+        "class Heir(A): ...\n"
+        "class Relay(A):\n    def __init__(self, *args, **kwargs):\n        super().__init__(*args, **kwargs)\n"
+        "class Own(A):\n    def __init__(self, a, b):\n        super().__init__(«a, b¦b, a»)\n"
+        "        A.__init__(self, «a, b¦b, a»)\n"
+        "class Both(Heir, Own): ...\n"
+        "def f(x: A) -> 'A':\n    assert isinstance(x, (A, int))\n    return A(«1, 2¦2, 1»)\n"
+        "Heir(«1, 2¦2, 1»)\nRelay(«1, 2¦2, 1»)\nOwn(1, 2)\nBoth(1, 2)\n",
+    ),
+    "a class that makes itself": case(
+        "A.__init__",
+        "(b, a)",
+        "class A:\n    def __init__(self, «a, b¦b, a»): ...\n    def copy(self):\n"
+        "        return type(self)(«1, 2¦2, 1»)\n"
+        "    @classmethod\n    def make(cls):\n        return cls(«1, 2¦2, 1»)\n",
+    ),
+    "overloads": case(
+        "a.py#f",
+        "(b, a)",
+        "from typing import overload\n@overload\ndef f(«a: int, b: int¦b: int, a: int»): ...\n"
+        "@overload\ndef f(«a: str, b: str¦b: str, a: str»): ...\ndef f(«a, b¦b, a»): ...\nf(«1, 2¦2, 1»)\n",
+    ),
+    "a default that goes": case("f", "(a, b)", "def f(a, «b=2¦b»): ...\nf(«1¦1, 2»)\nf(1, 3)\n"),
+    "a gap": case("f", "(a, c=3, b=2)", "def f(a, «b=2, c=3¦c=3, b=2»): ...\nf(1, «5¦b=5»)\nf(1, «5, 6¦6, 5»)\n"),
+    "positional only": case(
+        "f", "(a, c=3, b=2, /)", "def f(a, «b=2, c=3¦c=3, b=2, /»): ...\nf(«a=1¦1»)\nf(1, «b=5¦3, 5»)\n"
+    ),
+    "rests": case(
+        "f",
+        "(a, new, *rest, **more)",
+        "def f(«a¦a, new», *rest, **more): ...\nf(«1¦1, 0», 2, *[3], k=1)\nf(«1¦1, new=0», **{})\n",
+        {"new": "0"},
+    ),
+    "a decorator that relays": case(
+        "f",
+        "(b, a)",
+        "import functools\ndef logged(g):\n    @functools.wraps(g)\n    def wrapper(*a, **k):\n"
+        "        return g(*a, **k)\n"
+        "    return wrapper\n@logged\ndef f(«a, b¦b, a»): ...\nf(«1, 2¦2, 1»)\n",
+    ),
+    "a doctest": case("f", "(b, a)", 'def f(«a, b¦b, a»):\n    """\n    >>> f(«1, (2)¦(2), 1»)\n    """\n'),
+    "what still fits is not asked about": case("f", "(a, b=1)", "def f(«a¦a, b=1»): ...\nf(*[1])\nlist(map(f, []))\n"),
+    "Windows line ends": case(
+        "f", "(b, a)", "def f(«a, b¦b, a»): ...\r\nf(\r\n«    1,  # é\r\n    2,¦    2,\r\n    1,  # é»\r\n)\r\n"
+    ),
+}
+TYPESCRIPT = {
+    "a function": case(
+        "a.ts#f",
+        "(a: number, c = 3, b?: string)",
+        a_ts="export function f(a: number, «b?: string, c = 3¦c = 3, b?: string») {}\nf(1);\n"
+        "f(1, «'b'¦undefined, 'b'»);\n"
+        "f.call(null, 1, «/* b */ 'b', 4¦4, /* b */ 'b'»);\ntype F = typeof f;\nexport default f;\n",
+        b_ts="import g, { f as h } from './a';\nh(1, «'b', 4¦4, 'b'»);\ng(1, «'b', 4¦4, 'b'»);\n",
+    ),
+    "an interface": case(
+        "a.ts#Shape.area",
+        "(round: boolean, scale: number)",
+        a_ts="export interface Shape { area(«scale: number¦round: boolean, scale: number»): number }\n"
+        "class A implements Shape { area(«s: number¦round: boolean, s: number») { return s } }\n"
+        "class B extends A { area(«s: number¦round: boolean, s: number») { return super.area(«s¦round, s») } }\n"
+        "class C implements Shape { area(«¦round: boolean») { return 1 } }\n"
+        "const d: Shape = { area: «s¦(round: boolean, s)» => s };\n"
+        "d.area(«1¦true, 1»); new B().area(«2¦true, 2»); new C().area(«¦true»);\n",
+        values={"round": "true"},
+    ),
+    "overloads and an arrow": case(
+        "a.ts#f",
+        "(n: number, a: unknown)",
+        a_ts="export function f(«a: string¦n: number, a: string»): void;\n"
+        "export function f(«a: number¦n: number, a: number»): void;\n"
+        "export function f(«a: unknown¦n: number, a: unknown») {}\nconst g = () => f(«1¦0, 1»);\n",
+        values={"n": "0"},
+    ),
+    "a constructor": case(
+        "a.ts#A",
+        "(b: number, private a: number)",
+        a_ts="export class A { constructor(«private a: number, b: number¦b: number, private a: number») {} }\n"
+        "class B extends A {}\nclass C extends A { constructor(x: number, y: number) { super(«x, y¦y, x») } }\n"
+        "const all: A[] = [new A(«1, 2¦2, 1»), new B(«1, 2¦2, 1»), new C(1, 2)];\nall[0] instanceof A;\n",
+    ),
+}
+GO = {
+    "groups and variadics": case(
+        "a.go#F",
+        "(s string, b, a int, rest ...int)",
+        a_go="package m\n\nfunc F(«a, b int¦s string, b, a int», rest ...int) int { return a - b }\n\n"
+        'var x = F(«1, 2¦"s", 2, 1», 3, 4) + F(«1, 2¦"s", 2, 1», []int{}...) + F(\n«\t1, // a\n\t2,¦\t"s",\n'
+        "\t2,\n\t1, // a»\n)\n",
+        values={"s": '"s"'},
+    ),
+    "an interface": case(
+        "a.go#T.M",
+        "(b int, ok bool, a int)",
+        a_go="package m\n\ntype I interface{ M(«int, int¦int, bool, int») }\ntype T struct{}\ntype U struct{}\n\n"
+        "func (T) M(«a, b int¦b int, ok bool, a int») {}\nfunc (*U) M(«x, _ int¦_ int, ok bool, x int») {}\n"
+        "func use(i I) {\n\ti.M(«1, 2¦2, true, 1»)\n\t(*U).M(nil, «1, 2¦2, true, 1»)\n\tT{}.M(«1, 2¦2, true, 1»)\n}\n",
+        values={"ok": "true"},
+    ),
+    "generics": case(
+        "a.go#G",
+        "(n int, v T)",
+        a_go="package m\n\nfunc G[T any](«v T¦n int, v T») T { return v }\n\n"
+        "var x, y = G[int](«1¦0, 1»), G(«2¦0, 2»)\n",
+        values={"n": "0"},
+    ),
+}
+
+
+def check(yard, target, arguments, files):
+    yard.write(side(files, 1))
+    answer = yard.refactor(target, **arguments)
+    assert {name: yard.text(name) for name in files} == side(files, 2)
+    assert answer.endswith("\nnothing left")
+    assert "no new errors" in answer
+
+
+@pytest.mark.parametrize("name", PYTHON)
+def test_python(yard, name):
+    check(yard, *PYTHON[name])
+
+
+@pytest.mark.parametrize("name", TYPESCRIPT)
+def test_typescript(yard, name):
+    need("tsc")
+    yard.write(TSCONFIG)
+    check(yard, *TYPESCRIPT[name])
+
+
+@pytest.mark.parametrize("name", GO)
+def test_go(yard, name):
+    need("gopls")
+    yard.write(GO_MOD)
+    check(yard, *GO[name])
+
+
+ASKED = {
+    "spread and passed on": ("f", "(b, a)", "def f(a, b): ...\nf(*[1, 2])  #?\nlist(map(f, [], []))  #?\nf(1, 2)\n"),
+    "a side effect that would go": ("f", "(a)", "def f(a, b=0): ...\nf(1, input())  #?\nf(1, **{})  #?\nf(1, 2)\n"),
+    "an order that no keyword can keep": ("f", "(b, a, /)", "def f(a, b, /): ...\nf(input(), input())  #?\n"),
+    "an unknown object": (
+        "A.m",
+        "(b, a)",
+        "class A:\n    def m(self, a, b): ...\ndef g(x):\n    x.m(1, 2)  #?\n    x.m(a=1, b=2)\n    x.m()\n",
+    ),
+    "a decorator that gives an argument": (
+        "f",
+        "(b, a)",
+        "def given(g):\n    return lambda *a: g(0, *a)\n@given  #?\ndef f(a, b): ...\n",
+    ),
+    "an override that looks into its rests": (
+        "A.m",
+        "(b, a)",
+        "class A:\n    def m(self, a, b): ...\nclass B(A):\n    def m(self, *args, **kw):  #?\n"
+        "        return args[0]\n",
+    ),
+    "a class as a value": ("A", "(b, a)", "class A:\n    def __init__(self, a, b): ...\nTABLE = {1: A}  #?\n"),
+    "a mock": ("f", "(b, a)", "from unittest import mock\ndef f(a, b): ...\nmock.patch('a.f')  #?\n"),
+}
+
+
+@pytest.mark.parametrize("name", ASKED)
+def test_what_may_break_is_asked_about_and_then_named(yard, name):
+    target, signature, text = ASKED[name]
+    yard.write({"a.py": text})
+    marked = [number for number, line in enumerate(text.split("\n"), 1) if "#?" in line]
+    answer = yard.refused("refactor", target=target, signature=signature)
+    assert sorted(map(int, re.findall(r"^  (\d+):", answer, re.MULTILINE))) == marked, answer
+    answer = yard.refactor(target, signature=signature, unconfirmed="skip")
+    assert sorted(map(int, re.findall(r"^left: a.py:(\d+)", answer, re.MULTILINE))) == marked, answer
+
+
+def test_include_picks_calls_in_code_and_in_documents(yard):
+    text = "class A:\n    def m(self, a, b): ...\ndef g(x):\n    x.m(1, 2)\n    x.m(3, 4)\n"
+    yard.write({"a.py": text, "README.md": "Call `a.m(5, 6)`, as m says.\n"})
+    answer = yard.refactor("A.m", signature="(b, a)", include=["a.py:4"], dry_run=True)
+    assert re.findall(r"^left: (\S+)", answer, re.MULTILINE) == ["a.py:5", "README.md:1"]
+    assert yard.text("a.py") == text
+    yard.refactor("A.m", signature="(b, a)", include=["a.py:4", "README.md"])
+    assert "x.m(2, 1)\n    x.m(3, 4)" in yard.text("a.py")
+    assert yard.text("README.md") == "Call `a.m(6, 5)`, as m says.\n"
+    yard.agent.call("undo")
+    assert yard.text("a.py") == text
+
+
+@pytest.mark.parametrize(
+    ("target", "arguments", "message"),
+    [
+        ("f", {"signature": "(b=[])"}, "a is used at a.py:4"),
+        ("A.m", {"signature": "()"}, "y is used at a.py:12"),
+        ("f", {"signature": "(a, b=[], LIMIT=1)"}, "would hide the LIMIT"),
+        ("f", {"signature": "(a, c, b=[])"}, "needs an argument for c"),
+        ("f", {"signature": "(a, b)"}, "needs an argument for b"),
+        ("f", {"signature": "(b=[], a)"}, "a has no default"),
+        ("f", {"signature": "(a, a)"}, "twice"),
+        ("f", {"signature": "(a, b=[]) -> int"}, "not a parameter list"),
+        ("f", {"signature": "(a, b=[]"}, "not a parameter list"),
+        ("f", {"signature": "(a, b=[])"}, "already"),
+        ("f", {"signature": "(a, c, b=[])", "values": {"c": "1, 2"}}, "not one expression"),
+        ("f", {"signature": "(a, b=[])", "values": {"c": "1"}}, "`values` has c"),
+        ("A.m", {"signature": "(x, self)"}, "first parameter"),
+        ("A.__eq__", {"signature": "(self)"}, "the language itself"),
+        ("E.default", {"signature": "(self)"}, "library"),
+        ("LIMIT", {"signature": "()"}, "neither a function"),
+    ],
+)
+def test_refusals(yard, target, arguments, message):
+    yard.write(
+        {
+            "a.py": "import json\nLIMIT = 3\ndef f(a, b=[]):\n    return a + LIMIT\nf(1)\n"
+            "class A:\n    def m(self, x): ...\n    def __eq__(self, other): ...\n"
+            "class B(A):\n    def m(self, y):\n        pass\n        return y\n"
+            "class E(json.JSONEncoder):\n    def default(self, o): ...\n"
+        }
+    )
+    assert message in yard.refused("refactor", target=target, **arguments)
+
+
+def test_a_new_default_reaches_the_calls_unless_values_keeps_the_old(yard):
+    yard.write({"a.py": "def f(a=1): ...\nf()\n"})
+    assert "a gets its new default in 1 call" in yard.refactor("f", signature="(a=2)")
+    yard.refactor("f", signature="(a=3)", values={"a": "2"})
+    assert yard.text("a.py") == "def f(a=3): ...\nf(2)\n"
+
+
+def test_the_answer_fits_however_many_files_change(yard):
+    users = {f"users/user_{n}.py": "from a import f\nf(1, 2)\nf(*[1, 2])\n" for n in range(200)}
+    yard.write({"a.py": "def f(a, b): ...\n"} | users)
+    answer = yard.refactor("f", signature="(b, a)", unconfirmed="skip")
+    assert "201 files" in answer
+    assert len(answer) < 8000
+
+
+def random_signature(chance, names, defaults):
+    names = chance.sample(names, len(names))
+    star = chance.randint(0, len(names))
+    listed = [*sorted(names[:star], key=defaults.__contains__), *(["*"] if names[star:] else []), *names[star:]]
+    return "(" + ", ".join(f"{name}={defaults[name]}" if name in defaults else name for name in listed) + ")"
+
+
+def random_call(chance, callee, depth=0):
+    def value():
+        nested = [random_call(chance, callee, 1)] if not depth else []
+        return chance.choice(["7", "tick()", "tick()", "count", "state.n", "[tick()]", *nested])
+
+    by_position = chance.randint(0, 4)
+    others = [name for name in "abcd"[by_position:] if name in "ab" or chance.random() < 0.5]
+    listed = [value() for _ in range(by_position)] + [
+        f"{name}={value()}" for name in chance.sample(others, len(others))
+    ]
+    if chance.random() < 0.3:
+        return f"{callee}(\n" + "".join(f"    {item},  # note\n" for item in listed) + ")"
+    return f"{callee}({', '.join(listed)})"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_change_and_its_inverse_leave_the_output_as_it_was(yard, seed):
+    chance, original = random.Random(seed), "(a, b, c=3, d=4)"
+    calls = [random_call(chance, chance.choice(["Base().f", "Child().f"])) for _ in range(25)]
+    program = (
+        "class state:\n    n = 0\ncount = 0\n"
+        "def tick():\n    global count\n    count += 1\n    state.n += 2\n    return count\n"
+        f"class Base:\n    def f(self, {original[1:]}:\n        return [a, b, c, d, tick()]\n"
+        f"class Child(Base):\n    def f(self, {original[1:]}:\n        return super().f(b, a, d=tick()) + [c, d]\n"
+    ) + "".join(f"print({call})\n" for call in calls)
+    yard.write({"a.py": program})
+
+    def output():
+        return subprocess.run([sys.executable, "-S", "a.py"], cwd=yard.root, capture_output=True, check=True).stdout
+
+    expected = output()
+    changed = random_signature(chance, list("abcde"), {"c": 3, "d": 4})
+    for arguments in ({"signature": changed, "values": {"e": "5"}}, {"signature": original}):
+        assert yard.refactor("Base.f", **arguments).endswith("\nnothing left")
+        assert output() == expected
+    assert yard.text("a.py").count("# note") == program.count("# note")
