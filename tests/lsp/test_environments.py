@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from tests.lsp.projects import equip
 from tests.support.desk import Desk
 
 
@@ -51,6 +52,32 @@ def test_a_missing_environment_is_named_until_one_appears(desk):
     assert agent.call("diagnostics").startswith("22 errors")
     shutil.rmtree(desk.root / "venv")
     assert agent.call("diagnostics").startswith("no Python environment")
+
+
+def test_a_folder_that_is_checked_with_another_s_environment_is_named(desk):
+    make_environment(desk, "api/.venv", "flask")
+    make_environment(desk, "worker/.venv", "celery")
+    desk.write({"api/a.py": "import flask\n", "api/b.py": "nonesuch\n", "worker/c.py": "import celery\n"})
+    agent = desk.agent()
+    assert agent.call("diagnostics").startswith("worker/ was checked with api/.venv and not its own worker/.venv")
+    assert agent.call("diagnostics", paths=["api"]).startswith("1 error")
+
+
+@pytest.mark.parametrize("server", ["typescript", "typescript-language-server"])
+def test_missing_node_modules_are_named(desk, server):
+    equip(desk, "tsc", "typescript-language-server").configure({f"languageserver.{server}": {}})
+    uses = 'export { z } from "zod/v4";\nexport { a } from "@scope/kit";\nexport { join } from "node:path";\n'
+    desk.write({f"src/part{number}.ts": uses for number in range(3)})
+    desk.write(
+        {
+            "package.json": '{"dependencies": {"zod": "4", "@scope/kit": "1", "@types/node": "*"}}',
+            "tsconfig.json": '{"compilerOptions": {"noEmit": true, "lib": ["es2020"]}}',
+            "src/slip.ts": 'export { z } from "zoddd";\nexport { b } from "./nope";\n',
+        }
+    )
+    cause, totals, *rest = desk.agent().call("diagnostics").splitlines()
+    assert "not in node_modules" in cause and "9 such errors" in cause and "(zod, @scope/kit, @types/node)" in cause
+    assert totals.startswith("11 errors") and rest[0] == "src/slip.ts" and len(rest) == 3
 
 
 @pytest.fixture(scope="module")

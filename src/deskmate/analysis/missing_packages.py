@@ -1,24 +1,29 @@
-"""The errors that only say that a project has no environment."""
+"""The errors that only say that a project's packages are not installed, or not where its server looks."""
 
 import os
 import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from deskmate.documents.tree import Tree
 from deskmate.lsp.environments.current import MAKE_ENVIRONMENT, NO_ENVIRONMENT, PythonEnvironment
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.values import Problem
+from deskmate.settings.source import Root
 from deskmate.text.wording import count, some
+from deskmate.wire.roots import within
 
+_NOT_INSTALLED = "packages that package.json asks for are not in node_modules, so their imports do not resolve"
+_INSTALL = "install them with `npm install`, or with the project's own package manager"
 _NAMED = 30
 _FEW = 2  # these are listed all the same: they are as likely to be slips
 
 
 class Folded(NamedTuple):
-    """A line that gives the cause of some problems, if there is one, and the other problems."""
+    """Lines that give the causes of some problems, and the other problems."""
 
     cause: list[str]
     rest: list[Problem]
@@ -27,8 +32,8 @@ class Folded(NamedTuple):
 class MissingPackages:
     """Tells an import of a package that nobody has installed from a wrong import of the project's own code."""
 
-    def __init__(self, pool: Pool, tree: Tree, environment: PythonEnvironment) -> None:
-        self._pool, self._tree, self._environment = pool, tree, environment
+    def __init__(self, root: Root, pool: Pool, tree: Tree, environment: PythonEnvironment) -> None:
+        self._root, self._pool, self._tree, self._environment = root, pool, tree, environment
 
     def environment_line(self) -> list[str]:
         """Which environment is used, if any of the project's servers reads one."""
@@ -36,6 +41,39 @@ class MissingPackages:
         return [self._environment.describe()] if is_read else []
 
     def fold(self, problems: Sequence[Problem]) -> Folded:
+        python = self._without_environment(problems)
+        npm = self._without_node_modules(python.rest)
+        return Folded([*python.cause, *self._other_environments(problems), *npm.cause], npm.rest)
+
+    def _without_node_modules(self, problems: list[Problem]) -> Folded:
+        tests = (server.spec.checking.uninstalled_package for server in self._pool.in_use())
+        if not (test := next(filter(None, tests), None)):
+            return Folded([], problems)
+        cause_of, packages, rest = cache(test), Counter[str](), []
+        for problem in problems:
+            if package := cause_of(os.path.dirname(problem.path), problem.full_message):
+                packages[package] += 1
+            else:
+                rest.append(problem)
+        return Folded([f"{_NOT_INSTALLED}: {_counted(packages)}; {_INSTALL}"] if packages else [], rest)
+
+    def _other_environments(self, problems: Sequence[Problem]) -> list[str]:
+        """A line for each folder whose problems may come from being checked with another folder's packages."""
+        specs = [server.spec for server in self._pool.in_use() if server.spec.checking.missing_module]
+        paths = {problem.path for problem in problems} & self._tree.files_in(specs[0].languages) if specs else ()
+        if not paths or not (used := self._environment.current()):
+            return []
+        lines, shown = [], self._root.relative
+        for prefix in self._environment.passed_over():
+            folder = os.path.dirname(prefix)
+            if any(within(path, folder) for path in paths):
+                lines.append(
+                    f"{shown(folder)}/ was checked with {shown(used.prefix)} and not its own {shown(prefix)}, so its "
+                    f"errors about packages may be false; a client started with `--root {shown(folder)}` uses its own"
+                )
+        return lines
+
+    def _without_environment(self, problems: Sequence[Problem]) -> Folded:
         specs = [server.spec for server in self._pool.in_use() if server.spec.checking.missing_module]
         if not specs or not problems or self._environment.current():
             return Folded([], list(problems))
@@ -52,9 +90,7 @@ class MissingPackages:
             return Folded([], rest)
         if packages.total() <= _FEW:
             return Folded([f"{NO_ENVIRONMENT}; {MAKE_ENVIRONMENT}"], list(problems))
-        names = some([name for name, _ in packages.most_common()], _NAMED)
-        folded = f"{count(packages.total(), 'such error')}, counted below but not listed ({names})"
-        return Folded([f"{NO_ENVIRONMENT}: {folded}; {MAKE_ENVIRONMENT}"], rest)
+        return Folded([f"{NO_ENVIRONMENT}: {_counted(packages)}; {MAKE_ENVIRONMENT}"], rest)
 
     def _top_level_names(self, languages: Sequence[str]) -> set[str]:
         """The project's modules and packages that lie in no package."""
@@ -62,3 +98,8 @@ class MissingPackages:
         packages = {folder for folder, stem in places if stem == "__init__"}
         places += (os.path.split(folder) for folder in {folder for folder, _ in places})
         return {name for folder, name in places if folder not in packages}
+
+
+def _counted(packages: Counter[str]) -> str:
+    names = some([name for name, _ in packages.most_common()], _NAMED)
+    return f"{count(packages.total(), 'such error')}, counted below but not listed ({names})"

@@ -145,6 +145,8 @@ class CheckingTraits:
     unsteady_word: str = ""
     # If it reads the project's Python environment: its message for an import that is not found, with the package.
     missing_module: str = ""
+    # Given a file's folder and a message about it: the npm package, declared but not installed, that is its cause.
+    uninstalled_package: Callable[[str, str], str | None] | None = None
     # What its diagnostics leave out.
     caveat: str = ""
 

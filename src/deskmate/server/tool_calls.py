@@ -85,7 +85,8 @@ class ToolCalls:
         client = peer.client
         writes_files = not tool.read_only and tool.group not in ("fetch", "sql")
         if writes_files and not (client.reports_root or client.caller_root) and Worktrees(self._root.path).others():
-            activity.remarks.append(f"this is the checkout {self._root.path}; the repository has other worktrees")
+            checkout = self._nested.holding(str(arguments.get("cwd") or ".")) or self._root.path
+            activity.remarks.append(f"this is the checkout {checkout}; the repository has other worktrees")
         call = partial(self._runner.call, tool.name, arguments, client, activity)
         return _result_of(await (call() if SCANNER.is_loaded else _with_exact_masks(call, tool, arguments)))
 

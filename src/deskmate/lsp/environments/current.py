@@ -45,6 +45,12 @@ class PythonEnvironment:
         found = self.current()
         return f"Python environment: {self._root.relative(found.prefix)} ({found.origin})" if found else NO_ENVIRONMENT
 
+    def passed_over(self) -> list[str]:
+        """The environments of folders below the root, which are not used since one serves the whole root."""
+        found = self.current()
+        served = {self._root.path, os.path.dirname(found.prefix)} if found else None
+        return [prefix for prefix in self._nested() if os.path.dirname(prefix) not in served] if served else []
+
     def refresh(self, changes: Changes) -> bool:
         """Whether it is another than before."""
         if self._stamps is None:

@@ -12,7 +12,8 @@ from deskmate.base.errors import Rejected, Unsupported
 from deskmate.documents.document import Document
 from deskmate.lsp.launch_context import TRUST, LaunchContext
 from deskmate.lsp.protocol import LspDiagnostic
-from deskmate.lsp.spec import CommandRules, FileSync, SendRequest, Spec, Startup, locate, merged
+from deskmate.lsp.servers.npm import uninstalled_package
+from deskmate.lsp.spec import CheckingTraits, CommandRules, FileSync, SendRequest, Spec, Startup, locate, merged
 from deskmate.text.uris import uri_of
 
 _CLASSIC, _CLASSIC_ARGS, _NATIVE_ARGS = "typescript-language-server", ("--stdio",), ("--lsp", "--stdio")
@@ -47,6 +48,7 @@ def specs() -> list[Spec]:
             hovers_in_markdown=True,
         ),
         sync=FileSync(other_clues=_module_name, imports=("json",)),
+        checking=CheckingTraits(uninstalled_package=uninstalled_package),
         commands=CommandRules(queries=(_TSSERVER_REQUEST,)),
     )
     return [
