@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from benchmarks.oracle import symbol_moves
+from benchmarks.oracle import signatures, symbol_moves
 from benchmarks.oracle.declarations import Declaration
 
 
@@ -90,6 +90,12 @@ def _internal_to(path):
     return path.rpartition("/internal/")[0], path.endswith("/internal")
 
 
+def signature(subjects, random, popular):
+    found, how, arguments = signatures.draw(subjects, random, popular)
+    refusable = "a base from outside the project dictates the parameters" if found.foreign else ""
+    return Change("signature", f"{found.kind} ({how})", "refactor", arguments, found, refusable)
+
+
 def delete(subjects, random, popular):
     """A much-mentioned name is always refused, so the other half here is the least mentioned ones."""
     functions = {found.names for found in subjects.declarations if found.kind in ("function", "method")}
@@ -120,6 +126,7 @@ KINDS = {
     "rename": (rename, 4),
     "move": (move, 1),
     "move-symbol": (move_symbol, 1),
+    "signature": (signature, 1),
     "delete": (delete, 1),
     "delete-module": (delete_module, 1),
 }

@@ -28,6 +28,15 @@ function isForeign(member) {
     .some((declaration) => declaration.getSourceFile().fileName.includes("node_modules"));
 }
 
+function parameters(node) {
+  if (!node.parameters || node.kind === K.GetAccessor) return null;
+  return node.parameters.map((each) => {
+    const form = each.dotDotDotToken ? "fixed" : each.questionToken || each.initializer ? "optional" : "required";
+    const isUsed = !node.body || !ts.isIdentifier(each.name) || node.getText().split(each.name.text).length > 2;
+    return [each.getText(), form, isUsed];
+  });
+}
+
 function visit(node, path, outer, inFunction) {
   const named = node.name && ts.isIdentifier(node.name) && node.name.text !== "this";
   let kind = named && KINDS[node.kind];
@@ -35,7 +44,7 @@ function visit(node, path, outer, inFunction) {
   if (named && (kind || node.kind === K.ModuleDeclaration)) outer = [...outer, node.name.text];
   if (kind) {
     const { line, character } = node.getSourceFile().getLineAndCharacterOfPosition(node.name.getStart());
-    rows.push([kind, path, line + 1, character + 1, outer, isForeign(node)]);
+    rows.push([kind, path, line + 1, character + 1, outer, isForeign(node), parameters(node)]);
   }
   ts.forEachChild(node, (child) => visit(child, path, outer, inFunction || ts.isFunctionLike(node)));
 }

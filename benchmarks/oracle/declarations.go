@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"os"
 	"slices"
 	"strings"
@@ -47,6 +48,9 @@ func main() {
 						outer = []string{receiver(node.Recv.List[0].Type)}
 						add("method", node.Name, outer...)
 					}
+					if last := len(rows) - 1; last >= 0 && rows[last][2] == files.Position(node.Name.Pos()).Line {
+						rows[last] = append(rows[last], parameters(node))
+					}
 					outer = slices.Clip(append(outer, node.Name.Name))
 					fields("parameter", node.Type.Params, outer...)
 				case *ast.TypeSpec:
@@ -74,6 +78,30 @@ func main() {
 		}
 	}
 	json.NewEncoder(os.Stdout).Encode(rows)
+}
+
+// Rows of `signatures.Item`.
+func parameters(function *ast.FuncDecl) [][]any {
+	mentions, items := map[string]int{}, [][]any{}
+	ast.Inspect(function, func(node ast.Node) bool {
+		if name, ok := node.(*ast.Ident); ok {
+			mentions[name.Name]++
+		}
+		return true
+	})
+	for _, field := range function.Type.Params.List {
+		form := "required"
+		if _, ok := field.Type.(*ast.Ellipsis); ok {
+			form = "fixed"
+		}
+		if field.Names == nil {
+			return nil
+		}
+		for _, name := range field.Names {
+			items = append(items, []any{name.Name + " " + types.ExprString(field.Type), form, mentions[name.Name] > 1})
+		}
+	}
+	return items
 }
 
 func receiver(written ast.Expr) (name string) {

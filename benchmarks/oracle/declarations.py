@@ -16,6 +16,7 @@ class Declaration(NamedTuple):
     column: int
     names: tuple[str, ...]  # of what encloses it, and its own
     foreign: bool = False  # a base class or interface from outside the project dictates the name
+    parameters: list | None = None  # of a function outside Python, as rows of `signatures.Item`
 
     @property
     def name(self):

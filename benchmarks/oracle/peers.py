@@ -64,14 +64,14 @@ class Serena:
 class Rope:
     """The Python refactoring library. It checks nothing, so it never warns."""
 
-    kinds = ("move-symbol",)
+    kinds = ("move-symbol", "signature")
 
     def __init__(self, desk):
         self._process = RopeProcess(desk)
 
     @classmethod
     def tries(cls, project, change):
-        return project.language == "python" and change.kind in cls.kinds
+        return project.language == "python" and change.kind in cls.kinds and "keyword-only" not in change.what
 
     def make(self, change):
         found = change.declaration

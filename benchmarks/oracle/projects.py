@@ -235,7 +235,7 @@ def _extract(archive, scratch, destination):
 def _rows(run):
     assert not run.returncode, run.stdout
     rows = json.loads(run.stdout)
-    return [Declaration(*place, tuple(names), foreign) for *place, names, foreign in rows]
+    return [Declaration(*row[:4], tuple(row[4]), *row[5:]) for row in rows]
 
 
 USUAL = (

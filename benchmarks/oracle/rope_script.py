@@ -1,10 +1,12 @@
 """Run by rope's own Python in a project's root. Each line of input is a change, and each line of output its result."""
 
+import ast
 import json
 import sys
 import time
 
 from rope.base.project import Project
+from rope.refactor import change_signature as signatures
 from rope.refactor.move import create_move
 
 
@@ -21,7 +23,20 @@ def move_symbol(project, resource, offset, arguments):
         raise
 
 
-KINDS = {"move-symbol": move_symbol}
+def change_signature(project, resource, offset, arguments):
+    """One parameter is added or removed, or the order changes."""
+    changer = signatures.ChangeSignature(project, resource, offset)
+    listed = ast.parse(f"def f{arguments['signature']}: pass").body[0].args
+    old, new = [name for name, _ in changer.get_args()], [each.arg for each in (*listed.posonlyargs, *listed.args)]
+    values = arguments.get("values", {})
+    steps = [signatures.ArgumentAdder(new.index(name), name, value=value) for name, value in values.items()]
+    if not steps and len(new) < len(old):
+        steps = [signatures.ArgumentRemover(at) for at, name in enumerate(old) if name not in new]
+    steps = steps or [signatures.ArgumentReorderer([old.index(name) for name in new])]
+    return changer.get_changes(steps, in_hierarchy=changer.is_method() and changer.name != "__init__")
+
+
+KINDS = {"move-symbol": move_symbol, "signature": change_signature}
 
 
 def main():
