@@ -62,8 +62,9 @@ def test_the_environment_is_the_callers_less_credentials(yard, agent, settings):
     names = ["GITHUB_TOKEN", "AWS_SECRET_ACCESS_KEY", "PGPASSWORD", "OPENAI_API_KEY", "SSH_AUTH_SOCK", "WIKI", "COPY"]
     harmless = {"GIT_AUTHOR_NAME": "Test", "TOKENIZERS_PARALLELISM": "0", "KEYBOARD": "us", "CACHE_URL": "redis://db/1"}
     env = dict.fromkeys(names, SECRET) | {"DATABASE_URL": "postgresql://app:hush@db/app"} | harmless
+    env["DEPLOY"] = "GOCSPX-" + "Qw3rty0P" * 3 + "Zx9k"
     answer = yard.agent("--allow", "shell", env=env).call("shell", command="env")
-    assert "hush" not in answer and "OF_THE" not in answer
+    assert "hush" not in answer and "OF_THE" not in answer and "DEPLOY" not in answer
     assert all(f"\n{name}={value}" in answer for name, value in harmless.items())
     assert agent.call("shell", command="echo $OF_THE_CALLER") == "exit 0\nmine"
 

@@ -1,5 +1,7 @@
 """Writes that must not lose work which git does not hold."""
 
+import shutil
+
 import pytest
 
 from tests.support.desk import eventually
@@ -80,3 +82,48 @@ def test_unstash_leaves_another_worktrees_stash(repo):
         repo.change("unstash", name="0")
     finally:
         repo.git("worktree", "remove", "--force", str(other))
+
+
+def test_stash_spares_an_untracked_folder_that_has_taken_a_file_s_name(repo):
+    (repo.root / "notes.txt").unlink()
+    repo.write({"notes.txt/monday.txt": "mine\n"})
+    assert "notes.txt/monday.txt for good" in repo.declined("stash")
+    assert (repo.root / "notes.txt/monday.txt").read_text() == "mine\n"
+
+
+def test_stash_spares_an_untracked_file_that_has_taken_a_folder_s_name(repo):
+    repo.write({"docs/a.txt": "a\n"})
+    repo.commit()
+    shutil.rmtree(repo.root / "docs")
+    repo.write({"docs": "mine\n"})
+    assert "docs for good" in repo.declined("stash")
+    assert (repo.root / "docs").read_text() == "mine\n"
+
+
+def test_unstash_spares_an_ignored_file(repo):
+    repo.write({".gitignore": "local.txt\n"})
+    repo.commit()
+    repo.write({"local.txt": "stashed\n"})
+    repo.git("add", "-f", "local.txt")
+    repo.change("stash")
+    repo.write({"local.txt": "mine\n"})
+    assert "local.txt for good" in repo.declined("unstash")
+    (repo.root / "local.txt").rename(repo.root / "aside.txt")
+    repo.change("unstash")
+    assert [(repo.root / name).read_text() for name in ("local.txt", "aside.txt")] == ["stashed\n", "mine\n"]
+
+
+def test_what_a_filter_takes_out_of_a_file_is_not_lost(repo):
+    repo.git("config", "filter.strip.clean", "sed /TOKEN/d")
+    for side in ("clean", "smudge"):
+        repo.git("config", f"filter.turn.{side}", "tr a-z n-za-m")
+    repo.write({".gitattributes": "*.cfg filter=strip\n*.enc filter=turn\n", "app.cfg": "port=1\n", "a.enc": "one\n"})
+    repo.commit()
+    repo.git("branch", "earlier")
+    repo.write({"app.cfg": "port=2\nTOKEN=abc\n"})
+    repo.commit()
+    assert "filter strip" in repo.declined("switch", name="earlier")
+    repo.write({"app.cfg": "port=3\nTOKEN=abc\n", "a.enc": "two\n"})
+    assert "filter strip" in repo.declined("stash")
+    repo.change("stash", paths=["a.enc"])
+    assert [(repo.root / name).read_text() for name in ("app.cfg", "a.enc")] == ["port=3\nTOKEN=abc\n", "one\n"]

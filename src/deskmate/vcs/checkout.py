@@ -15,6 +15,8 @@ from deskmate.settings.source import PROJECT_FILE
 from deskmate.text.wording import count
 from deskmate.vcs.names import fields
 from deskmate.vcs.repository import Repository
+from deskmate.vcs.unrecorded import check_filters_keep_all
+from deskmate.vcs.writing import GitWriter
 from deskmate.wire.home import settings_file
 
 _HOLD_SECONDS = 2  # how long other calls wait for git; a slow hook goes on beside them
@@ -38,8 +40,8 @@ async def changed_paths(repository: Repository, command: str, *sides: str) -> se
 class Checkout:
     """Carries a plan out, unless it would rewrite a protected file or one with unsaved changes."""
 
-    def __init__(self, policy: PathPolicy, overlays: Overlays) -> None:
-        self._policy, self._overlays = policy, overlays
+    def __init__(self, policy: PathPolicy, overlays: Overlays, writer: GitWriter) -> None:
+        self._policy, self._overlays, self._writer = policy, overlays, writer
 
     async def run(
         self, repository: Repository, planning: Callable[[], Awaitable[CheckoutPlan]], exclusive: Exclusive
@@ -47,6 +49,7 @@ class Checkout:
         """The plan, and what git and the hooks printed."""
         async with exclusive() as catch_up:
             plan = await planning()
+            await check_filters_keep_all(repository, plan.paths, self._writer)
             await catch_up()
             paths = self._check(repository, plan.paths)
             running = asyncio.ensure_future(plan.run())

@@ -13,6 +13,7 @@ from deskmate.vcs.names import fields
 from deskmate.vcs.repository import Pathspec, Repository
 from deskmate.vcs.revisions import find_commit
 from deskmate.vcs.status import Statuses, paths_in
+from deskmate.vcs.unrecorded import check_nothing_in_the_way
 from deskmate.vcs.writing import GitWriter, pathspecs
 
 _NUMBERED = re.compile(r"(?:stash@\{)?(\d{1,6})\}?")
@@ -42,6 +43,7 @@ class Stashes:
             remark(f"denied, and so left as they are: {repository.names(denied)}")
         if marked:
             remark(f"marked assume-unchanged or skip-worktree, and so left as they are: {repository.names(marked)}")
+        await check_nothing_in_the_way(repository, paths, kept=paths)
         options = ["-q"]
         if new:
             options.append("--include-untracked")
@@ -65,6 +67,7 @@ class Stashes:
         paths = stashed & differing
         if new := await find_commit(repository, f"{entry}^3"):
             paths.update(fields(await repository.read("ls-tree", "-r", "--name-only", "-z", new)))
+        await check_nothing_in_the_way(repository, paths)
         options = [] if status.staged else ["--index"]  # git cannot restore what was staged onto other staged work
         return CheckoutPlan(sorted(paths), lambda: self._pop(repository, entry, options), entry)
 

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Mapping
 
 from deskmate.documents.scope import holds_environment
+from deskmate.masking import find_secrets
 from deskmate.settings.credentials import references
 from deskmate.settings.model import Settings
 from deskmate.wire.roots import within
@@ -32,6 +33,7 @@ def without_credentials(env: Mapping[str, str], settings: Settings) -> dict[str,
         for name, value in env.items()
         if not (name in named or name in _HANDLES or _SECRET_NAME.search(name) or _SECRET_VALUE.search(value))
         and not any(secret in value for secret in values)
+        and not find_secrets(value)
     }
     # Git fails outright if one of the settings that it counts is missing.
     if any(name.startswith("GIT_CONFIG_") for name in env.keys() - kept.keys()):
