@@ -94,7 +94,7 @@ class Overlays:
         return sorted(path for path in self._buffers if sees_editor() and self._policy.can_read(path))
 
     def unsaved_paths(self) -> list[str]:
-        return sorted(path for path in self._buffers if self.modified(path) and self._policy.can_read(path))
+        return [path for path in sorted(self._buffers) if self.modified(path) and self._policy.can_read(path)]
 
     def exists(self, path: str) -> bool:
         """Whether there is something at this path, on disk or in a buffer that was never saved."""

@@ -1,6 +1,7 @@
 """All text comes from here, after the path policy."""
 
 import os
+import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -30,6 +31,7 @@ class Store:
         self._root, self._policy, self._overlays = root, policy, overlays
         self._cache: OrderedDict[str, tuple[Stamp, Document]] = OrderedDict()
         self._cached_bytes = 0
+        self._cache_lock = threading.Lock()  # a draft reads from a thread
         self._unsaved: dict[str, Document] = {}
         overlays.changed.connect(lambda old, _: old and self._unsaved.pop(old.path, None))
         self._pretended: ContextVar[dict[str, Document] | None] = ContextVar("pretended", default=None)
@@ -118,8 +120,8 @@ class Store:
         known = self._unsaved.get(last.path)
         if not known or (known.text, known.state, known.note) != (last.text, state, note):
             content = Decoded(last.text, "utf-8", b"")
-            self._unsaved[last.path] = Document(last.path, self._root.inside(last.path), content, state, note)
-        return self._unsaved[last.path]
+            known = self._unsaved[last.path] = Document(last.path, self._root.inside(last.path), content, state, note)
+        return known
 
     def _from_disk(self, path: str) -> Document:
         return self._cached(path) or self._remember(*self._read(path))
@@ -127,9 +129,10 @@ class Store:
     def _cached(self, path: str) -> Document | None:
         name = self._root.relative(path)
         stamp = Stamp.of(disk.status_of(path, name))
-        if (cached := self._cache.get(path)) and cached[0].vouches_for(stamp):
-            self._cache.move_to_end(path)
-            return cached[1]
+        with self._cache_lock:
+            if (cached := self._cache.get(path)) and cached[0].vouches_for(stamp):
+                self._cache.move_to_end(path)
+                return cached[1]
         if stamp.size > SIZE_LIMIT:
             raise TooLarge(f"{name} is {size(stamp.size)}, over the limit of 8 MiB; only `read` and `search` take it")
         return None
@@ -141,12 +144,13 @@ class Store:
             return stamp, Document(path, self._root.inside(path), disk.text_of(file.read(), name, stamp.size))
 
     def _remember(self, stamp: Stamp, document: Document) -> Document:
-        if old := self._cache.pop(document.path, None):
-            self._cached_bytes -= _cost(old[0])
-        self._cache[document.path] = (stamp, document)
-        self._cached_bytes += _cost(stamp)
-        while self._cached_bytes > _CACHE_LIMIT:
-            self._cached_bytes -= _cost(self._cache.popitem(last=False)[1][0])
+        with self._cache_lock:
+            if old := self._cache.pop(document.path, None):
+                self._cached_bytes -= _cost(old[0])
+            self._cache[document.path] = (stamp, document)
+            self._cached_bytes += _cost(stamp)
+            while self._cached_bytes > _CACHE_LIMIT:
+                self._cached_bytes -= _cost(self._cache.popitem(last=False)[1][0])
         return document
 
 

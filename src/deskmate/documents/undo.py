@@ -1,7 +1,6 @@
 """The plan that takes back an edit from the journal."""
 
 import asyncio
-import time
 
 from deskmate.base.activity import remark, waiting
 from deskmate.base.errors import NotFound, Refused
@@ -15,8 +14,6 @@ from deskmate.text.encoding import decode
 from deskmate.text.merging import without_change
 from deskmate.text.positions import with_line_ends
 from deskmate.text.wording import some
-
-_TURN_SECONDS = 0.02  # how long it holds the event loop at a time
 
 
 class Undoer:
@@ -33,24 +30,21 @@ class Undoer:
             done = await asyncio.to_thread(self._journal.read, number)
             draft = self._drafts.new(limited=False)
             try:
-                reverted = await self._revert(draft, done)
+                reverted = await asyncio.to_thread(self._revert, draft, done)
             except (Refused, NotFound) as error:
                 raise Refused(f"{edit_id(number)} was not undone: {error}") from None
             if reverted:
                 remark(f"already without {edit_id(number)}, and left alone: {some(reverted, 5)}")
-            return draft.plan(undoes=number)
+            return await asyncio.to_thread(draft.plan, undoes=number)
 
-    async def _revert(self, draft: Draft, done: Plan) -> list[str]:
+    def _revert(self, draft: Draft, done: Plan) -> list[str]:
         """Returns the names of the files that needed nothing."""
-        reverted, turn_began = [], time.monotonic()
+        reverted = []
         for step in reversed(done.steps):
             if isinstance(step, MoveEntry):
                 draft.move(step.path, step.source)
             elif not self._put_back(draft, step):
                 reverted.append(step.path)
-            if time.monotonic() - turn_began > _TURN_SECONDS:
-                await asyncio.sleep(0)
-                turn_began = time.monotonic()
         reverted += (change.path for change in done.buffers if not self._type_back(draft, change))
         return [self._root.relative(path) + self._mark(path) for path in reverted]
 

@@ -35,11 +35,16 @@ class Checker:
 
     async def before(self, files: Sequence[FileChange], *, dry_run: bool) -> list[Share]:
         shares: dict[LanguageServer, Share] = {}
+        by_language: dict[str, list[FileChange]] = {}
         for file in files:
-            languages = {self._language(file, path) for path in (file.old_path, file.new_path) if path}
+            for language in {self._language(file, path) for path in (file.old_path, file.new_path) if path}:
+                by_language.setdefault(language, []).append(file)
+        for language, changes in by_language.items():
             with contextlib.suppress(Unsupported):  # a mistake in the settings, which `diagnostics` names
-                for server in {server for language in languages for server in self._pool.for_language(language)}:
-                    shares.setdefault(server, Share(server, [])).changes.append(file)
+                for server in self._pool.for_language(language):
+                    shares.setdefault(server, Share(server, [])).changes.extend(changes)
+        for share in shares.values():  # a file that moves may have two of one server's languages
+            share.changes = list({id(change): change for change in share.changes}.values())
 
         check = partial(self._share_checker.before, files=files, dry_run=dry_run)
         await gather(self._in_time(share, check, patience_left()) for share in shares.values())
@@ -60,8 +65,9 @@ class Checker:
             new += (problem for problem in share.after.problems if problem.path not in unchecked)
             checked |= bool(share.after.checked) or not unchecked
             gaps += self._gaps(share, unchecked)
-        verdict = compare(old, new, files)
-        if doubtful := verdict.set_aside({share.server.spec.checking.unsteady_word for share in shares}, files):
+        verdict = await asyncio.to_thread(compare, old, new, files) if old and new else compare(old, new, files)
+        unsteady = {share.server.spec.checking.unsteady_word for share in shares}
+        if doubtful := verdict.set_aside(unsteady, files):
             names = list(dict.fromkeys(self._root.relative(problem.path) for problem in doubtful))
             gaps.append(f"{some(names, 3)}: {count(len(doubtful), 'error')} of a kind that differs between runs")
         verdict.checked, verdict.unchecked = checked, gaps

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import Annotated, Literal, NamedTuple
 
@@ -32,6 +33,7 @@ from deskmate.wire.roots import within
 _FORMS = "{target, old, new, all?}, {target, rev, new}, {target, new, insert}, {target, new} or {target, delete: true}"
 _SHOWN = 12
 _MATCH_LIMIT = 20_000
+_QUICK_TO_SEARCH = 50_000  # characters
 
 
 class EditEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -69,7 +71,7 @@ class EditPlanner:
                 if len(entries) == 1:
                     raise
                 raise type(error)(f"nothing was changed. Edit {number} of {len(entries)}: {error}") from None
-        return PlannedEdit(await batch.finish(), batch.deleted_symbols)
+        return PlannedEdit(await asyncio.to_thread(batch.finish), batch.deleted_symbols)
 
 
 class _Batch:
@@ -95,9 +97,9 @@ class _Batch:
         else:
             raise BadInput(f"an edit is one of {_FORMS}")
 
-    async def finish(self) -> Plan:
+    def finish(self) -> Plan:
+        """It blocks, for as long as the files are many or large."""
         for path, edits in self._edits.items():
-            await asyncio.sleep(0)
             if self._draft.document(path).text != self._documents[path].text:
                 raise Shifted(f"{self._documents[path].name} changed while the edit was planned")
             placed, removed = self._placed.get(path, []), self._removed.get(path, [])
@@ -155,7 +157,8 @@ class _Batch:
         whole_file = not target.symbols and target.lines is None
         edits = self._edits.setdefault(target.path, [])
         if entry.old is not None:
-            edits += _replacements(document, parts, entry)
+            find = partial(_replacements, document, parts, entry)
+            edits += await asyncio.to_thread(find) if len(document.text) > _QUICK_TO_SEARCH else find()
         elif entry.delete and target.symbols:
             if target.symbols[0].kind not in CONTENT:
                 self.deleted_symbols.append(target)

@@ -49,11 +49,11 @@ class Mover:
         hits, gaps = await self._references.find(move, read, others)
         left = await self._edit(draft, move, hits, self._chosen(root.relative(old), hits, choice))
         for source, path in ((old, new), *move.companions.items()):
-            draft.move(source, path)
+            await asyncio.to_thread(draft.move, source, path)
             self._relink(draft, source, path)
         for path in move.created:
             draft.create(path)
-        return Refactoring(draft.plan(), [], left_lines(left, [*gaps, *unserved]))
+        return Refactoring(await asyncio.to_thread(draft.plan), [], left_lines(left, [*gaps, *unserved]))
 
     async def _file(self, given: str) -> str:
         target = await self._targets.resolve(given)

@@ -8,7 +8,7 @@ the first lets through too many.
 import asyncio
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence, Set
+from collections.abc import Collection, Container, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -26,6 +26,7 @@ from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
 
 _PATTERN_LENGTH = 3000
+_FEW_FILES, _QUICK_TO_READ = 20, 100
 
 
 @dataclass
@@ -116,13 +117,17 @@ class _ReachSearch:
         return names
 
     async def run(self, names: set[str]) -> ReachedFiles:
-        reach = await self._by_names(names, None)
-        if reach.is_complete or (importers := await self._importers()) is None:
+        """Many files with a name suggest a common one, which the imports can rule out for less than their check."""
+        reach = await self._by_names(names, None, min(self._limit, _FEW_FILES))
+        if reach.is_complete:
             return reach
-        narrower = await self._by_names(names, importers)
+        importers = await self._importers()
+        if importers is None:
+            return await self._by_names(names, None, self._limit)
+        narrower = await self._by_names(names, importers, self._limit)
         return narrower if narrower.is_complete else ReachedFiles(sorted(importers))
 
-    async def _by_names(self, names: set[str], among: Set[str] | None) -> ReachedFiles:
+    async def _by_names(self, names: set[str], among: Set[str] | None, limit: int) -> ReachedFiles:
         """`among` are all the files that can be reached, if that is known."""
         surfaces, reached = dict(self._edited), list[str]()
         names, latest = set(names), set(names)
@@ -131,7 +136,7 @@ class _ReachSearch:
             if ANY_NAME in latest:  # so that the likeliest files come first
                 known.update(word for path in self._shifted for word in self._reader.file_words(path))
             found = (await self._files.holding(known, self._languages) if among is None else among) - surfaces.keys()
-            if ANY_NAME in latest or len(found) + len(reached) > self._limit:
+            if ANY_NAME in latest or len(found) + len(reached) > limit:
                 return ReachedFiles([*reached, *sorted(found)], is_complete=False)
             surfaces |= await asyncio.to_thread(self._read_mentioning, await self._files.load(found), known)
             reached = [path for path in surfaces if path not in self._edited]
@@ -143,7 +148,6 @@ class _ReachSearch:
         """The files that may import a shifted one, at any remove. None if they are many, or need no import."""
         found, imports = set(self._shifted), dict[str, frozenset[str]]()
         pending = sorted(found)
-        holders: dict[str, set[str]] = {}
         followed: set[tuple[ImportClue, ...]] = set()
         for path in pending:
             if not (clues := tuple(self._reader.import_clues(path))):
@@ -151,21 +155,29 @@ class _ReachSearch:
             if clues in followed:
                 continue
             followed.add(clues)
-            candidates: set[str] | None = None
-            for word, folder in clues:
-                if word not in holders:
-                    holders[word] = await self._files.holding([word], self._languages)
-                fitting = holders[word] | self._files.below(folder, self._languages) if folder else holders[word]
-                candidates = fitting if candidates is None else candidates & fitting
-            unseen = (candidates or set()) - found
+            unseen = await self._fitting(clues) - found
             if len(unseen | imports.keys()) > self._limit:
                 return None
-            imports |= await asyncio.to_thread(_import_words, await self._files.load(unseen - imports.keys()))
+            documents = await self._files.load(unseen - imports.keys())
+            likely = [each for each in documents if _fits(each.path, each.text, clues)]
+            imports |= await asyncio.to_thread(_import_words, likely)
             importers = [other for other in unseen if _fits(other, imports.get(other, frozenset()), clues)]
             importers += (other for other in self._edited if other not in found and other not in importers)
             found.update(importers)
             pending += sorted(importers)
         return found - self._edited.keys()
+
+    async def _fitting(self, clues: Iterable[ImportClue]) -> set[str]:
+        """At least the files whose text fits the clues. A few are quicker to read than to search for again."""
+        candidates: set[str] | None = None
+        for word, folder in clues:
+            if candidates is not None and len(candidates) <= min(self._limit, _QUICK_TO_READ):
+                break
+            fitting = await self._files.holding([word], self._languages)
+            if folder:
+                fitting |= self._files.below(folder, self._languages)
+            candidates = fitting if candidates is None else candidates & fitting
+        return candidates or set()
 
     def _read(self, path: str | None, text: str | None) -> Surface:
         if not path or text is None:
@@ -198,5 +210,5 @@ def _import_words(documents: list[Document]) -> dict[str, frozenset[str]]:
     }
 
 
-def _fits(path: str, import_words: frozenset[str], clues: Iterable[ImportClue]) -> bool:
-    return all(word in import_words or (folder and within(path, folder)) for word, folder in clues)
+def _fits(path: str, words: Container[str], clues: Iterable[ImportClue]) -> bool:
+    return all(word in words or (folder and within(path, folder)) for word, folder in clues)

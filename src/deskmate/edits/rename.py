@@ -1,5 +1,6 @@
 """Renaming a symbol everywhere that it is used."""
 
+import asyncio
 from dataclasses import dataclass, field
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
@@ -44,7 +45,7 @@ class Renamer:
         self._servers, self._collisions, self._denied = servers, collisions, denied
 
     async def plan(self, target: Target, new: str, choice: Choice) -> Refactoring:
-        """The caller holds the gate alone, since the language servers may be shown the result."""
+        """The caller has its turn at the gate, since the language servers may be shown the result."""
         if not (place := target.place) or not place.text:
             raise BadInput("`rename` needs a symbol, such as Till.total or shop.py:12#total; for a file use `move_to`")
         _check_name(place, new, Kind.OTHER)
@@ -57,23 +58,25 @@ class Renamer:
         if unconfirmed and not choice.is_made and not is_servers_alone:
             raise Undecided(place.text, len(ledger.having(Verdict.CONFIRMED)), unconfirmed, ledger.no_server)
 
-        confirmed = _texts(ledger, ledger.having(Verdict.CONFIRMED), new)
-        picked = _texts(ledger, choice.picks(ledger.occurrences, self._drafts.policy), new)
+        confirmed, picked = await asyncio.to_thread(self._choose, ledger, new, choice)
         draft = self._drafts.new()
         for path in {found.place.document.path for found in ledger.occurrences if found.verdict is not Verdict.TEXT}:
             draft.check_still(path)  # a use in text that has shifted would have been missed
+            await asyncio.sleep(0)
         if server:
             done = await self._servers.add(draft, server, ledger.subject, new, confirmed, picked)
         else:
-            done = write(draft, confirmed | picked)
-        plan = draft.plan()
+            done = await asyncio.to_thread(lambda: write(draft, confirmed | picked))
+        plan = await asyncio.to_thread(draft.plan)
         if not plan:
             raise Refused(f"the rename of {place.text} would change nothing")
         await self._collisions.check(plan, ledger, [found for found in done if found.text == place.text], new)
-        unchanged = [found for found in ledger.occurrences if found.place not in done]
-        unseen = [f"{some([f'{name}:1' for name in ledger.uncovered], 5)} (not looked in)"] if ledger.uncovered else []
-        left = left_lines((found for found in unchanged if found.is_open), unseen)
-        return Refactoring(plan, [_summary(ledger, new, done, unchanged), *ledger.notes], left)
+        return await asyncio.to_thread(_described, plan, ledger, new, done)
+
+    def _choose(self, ledger: Ledger, new: str, choice: Choice) -> tuple[Texts, Texts]:
+        """What to write at the confirmed hits, and at those that the caller picks."""
+        picks = choice.picks(ledger.occurrences, self._drafts.policy)
+        return _texts(ledger, ledger.having(Verdict.CONFIRMED), new), _texts(ledger, picks, new)
 
     async def _declaration(self, target: Target, place: Place) -> Target:
         """A name that an import gives is renamed as itself. What it stands for stays."""
@@ -131,6 +134,13 @@ def _texts(ledger: Ledger, hits: list[Occurrence], new: str) -> Texts:
             template = "{new}: {old}" if is_key else "{old}: {new}"
         texts[place] = template.format(old=subject.name, new=new)
     return texts
+
+
+def _described(plan: Plan, ledger: Ledger, new: str, done: set[Place]) -> Refactoring:
+    unchanged = [found for found in ledger.occurrences if found.place not in done]
+    unseen = [f"{some([f'{name}:1' for name in ledger.uncovered], 5)} (not looked in)"] if ledger.uncovered else []
+    left = left_lines((found for found in unchanged if found.is_open), unseen)
+    return Refactoring(plan, [_summary(ledger, new, done, unchanged), *ledger.notes], left)
 
 
 def _summary(ledger: Ledger, new: str, done: set[Place], unchanged: list[Occurrence]) -> str:

@@ -1,5 +1,6 @@
 """A language server's own rename, joined with the ledger's places. The server knows forms such as `{ old: new }`."""
 
+import asyncio
 from collections.abc import Collection
 
 from deskmate.analysis.ledger.sources import mention_at
@@ -72,7 +73,7 @@ class ServerRenames:
         covered = {place for place in confirmed | picked if _touches(place, spans.get(place.document.path, ()))}
         extra = {place: text for place, text in (sure | picked).items() if place not in covered}
         texts = proposed | extra
-        write(draft, texts)
+        await asyncio.to_thread(write, draft, texts)
         paths = {place.document.path for place in texts}
         proposal.without_text_of(lambda uri: bool(path_of(uri)) and self._policy.writable(uri) in paths).add_to(draft)
         return covered | extra.keys() | {place for place in proposed if place.text == subject.name}

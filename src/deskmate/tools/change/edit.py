@@ -1,5 +1,6 @@
 """`edit`."""
 
+import asyncio
 from typing import Annotated
 
 from msgspec import Meta
@@ -38,7 +39,8 @@ async def edit(
     plan, deleted_symbols = await planner.plan(arguments.edits)
     left = await symbols.check(deleted_symbols, plan)
     remains = await files.left_by(plan)
-    answer = report(await editing.apply(plan, dry_run=arguments.dry_run, save=arguments.save), root)
+    outcome = await editing.apply(plan, dry_run=arguments.dry_run, save=arguments.save)
+    answer = await asyncio.to_thread(report, outcome, root)
     if remains:
         return "\n".join([answer, *left_lines([*left, *remains.hits], remains.gaps)])
     return "\n".join([answer, *left_lines(left)]) if deleted_symbols else answer

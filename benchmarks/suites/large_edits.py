@@ -1,0 +1,106 @@
+"""Edits on Home Assistant under the default settings, beside `ty check` on the same tree."""
+
+import itertools
+import re
+import statistics
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from benchmarks.measuring import Figure, changer, megabytes, ms, rss, seconds
+from deskmate.base.processes import shipped_program
+from tests.support.agent import text_of
+from tests.support.corpus import unpack_home_assistant
+from tests.support.desk import Desk, eventually
+
+CHANGED = "homeassistant/components/sun/entity.py"
+WIDE_SECONDS = 400
+# A file, a text in it, and one that is an error there or in a file that uses it.
+FUNCTION = ("homeassistant/util/dt.py", "return dt.datetime.now(time_zone or DEFAULT_TIME_ZONE)", "return missing")
+LEAF = ("homeassistant/components/hue/diagnostics.py", "hass: HomeAssistant, entry", "hass: Missing, entry")
+SENSORS = [f"homeassistant/components/{name}/sensor.py" for name in "moon season uptime worldclock version sun".split()]
+
+
+class Editor:
+    """An agent that breaks a file and mends it again, in turn."""
+
+    def __init__(self, desk, name, right, wrong):
+        self._agent, self._name = desk.agent("--allow", "edit"), name
+        self._turns = itertools.cycle([(right, wrong, "1 new error"), (wrong, right, "1 error fixed")])
+
+    def edit(self):
+        old, new, expected = next(self._turns)
+        answer = self._agent.call("edit", edits=[{"target": self._name, "old": old, "new": new}])
+        assert expected in answer and "not checked" not in answer, answer
+
+
+def faster(name, ours, check, times):
+    return Figure(name, ms(ours), ms(check), f"{check / ours:.0f}×", f"≥ {times}×", check >= ours * times)
+
+
+def median_edit(editor, change):
+    samples = []
+    for _ in range(10):
+        change()
+        samples.append(seconds(editor.edit))
+    return statistics.median(samples)
+
+
+def reads_beside_edits(desk, change):
+    """The time of each read while six agents make six edits each."""
+    reader, samples = desk.agent(), []
+    editors = [Editor(desk, name, "import annotations\n", "import annotations\nmissing\n") for name in SENSORS]
+    with ThreadPoolExecutor(len(editors)) as pool:
+        work = [pool.submit(lambda editor=editor: [editor.edit() for _ in range(6)]) for editor in editors]
+        while not all(each.done() for each in work):
+            change()
+            samples.append(seconds(lambda: reader.call("read", targets=["homeassistant/core.py:100-140"])))
+            time.sleep(0.05)
+    for each in work:
+        each.result()
+    return samples
+
+
+def first_call(agent, title, expected, tool, **arguments):
+    """One that takes long. It has to succeed at once, and send progress meanwhile."""
+    began, heard = time.perf_counter(), agent.others.qsize()
+    call = agent.begin("tools/call", name=tool, arguments=arguments, _meta={"progressToken": title})
+    answer, taken = text_of(call.result(WIDE_SECONDS)), time.perf_counter() - began
+    told = sum(message.get("method") == "notifications/progress" for message in list(agent.others.queue)[heard:])
+    right = re.search(expected, answer)
+    result = f"{right[0]}; {told} progress notifications" if right else f"wrong answer: {answer[:200]!r}"
+    return Figure(title, f"{taken:.1f} s", "", result, "succeeds", bool(right) and (told > 0 or taken < 2))
+
+
+def narrow_edits(desk):
+    argv = [shipped_program("ty"), "check", "--output-format", "concise"]
+    check = seconds(lambda: subprocess.run(argv, cwd=desk.root, env=desk.env, capture_output=True, check=False))
+    change, function, leaf = changer(desk.root / CHANGED), Editor(desk, *FUNCTION), Editor(desk, *LEAF)
+    yield Figure("The first edit, with its check", ms(seconds(function.edit)), ms(check), "", "is checked", True)
+    eventually(lambda: time.sleep(0.25) or desk.status()["index"].endswith(" files"), 600)
+    yield faster("An edit inside a function that thousands of files use", median_edit(function, change), check, 50)
+    yield faster("An edit of a signature in a leaf file", median_edit(leaf, change), check, 50)
+    reads = reads_beside_edits(desk, change)
+    yield faster("A `read` while six agents edit", statistics.median(reads), check, 100)
+    yield faster("The slowest of those", max(reads), check, 100)
+    yield megabytes("Server, without language servers (RSS)", rss(desk.records()[0]["pid"]), 300)
+
+
+def wide_calls(desk):
+    desk.git("checkout", "-q", ".")
+    agent = desk.agent("--allow", "edit")
+    usages = {"target": "homeassistant/helpers/entity.py#Entity.hass"}
+    yield first_call(agent, "`usages Entity.hass`", r"\d{4,} confirmed", "usages", **usages)
+    rename = {"target": "homeassistant/core.py#HomeAssistant", "rename": "HomeHub", "unconfirmed": "skip"}
+    yield first_call(agent, "Rename `HomeAssistant`", r"5\d{3} files", "refactor", **rename)
+    yield first_call(agent, "`undo` of that", r"5\d{3} files", "undo")
+    assert desk.git("status", "--porcelain") == ""
+
+
+def measure():
+    with Desk() as desk:
+        (desk.state / "settings.json").write_text("{}")
+        unpack_home_assistant(desk.root)
+        desk.commit("Home Assistant 2026.2.3")
+        yield from narrow_edits(desk)
+        yield from wide_calls(desk)
