@@ -18,7 +18,8 @@ WIDE_SECONDS = 400
 # A file, a text in it, and one that is an error there or in a file that uses it.
 FUNCTION = ("homeassistant/util/dt.py", "return dt.datetime.now(time_zone or DEFAULT_TIME_ZONE)", "return missing")
 LEAF = ("homeassistant/components/hue/diagnostics.py", "hass: HomeAssistant, entry", "hass: Missing, entry")
-SENSORS = [f"homeassistant/components/{name}/sensor.py" for name in "moon season uptime worldclock version sun".split()]
+INTEGRATIONS = ("moon", "season", "uptime", "worldclock", "version", "sun")
+SENSORS = [f"homeassistant/components/{name}/sensor.py" for name in INTEGRATIONS]
 
 
 class Editor:

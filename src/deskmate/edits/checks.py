@@ -19,10 +19,12 @@ from deskmate.lsp.registry import first_class
 from deskmate.lsp.server import LanguageServer
 from deskmate.lsp.values import Problem
 from deskmate.settings.source import Config, Root
+from deskmate.settings.time_limits import default_limits
 from deskmate.syntax.table import language_by_name, language_by_shebang
 from deskmate.text.wording import count, some
 
 _SHARE = 0.8  # of the time left, so that the call itself never runs out
+_LONGEST_SECONDS, _GRACE_SECONDS = 30, 2
 _SLOW_SECONDS, _SLOW_PATIENCE = 30, 1.0
 
 
@@ -105,8 +107,7 @@ class Checker:
         share.ends_at = time.monotonic() + seconds
         try:
             with waiting(f"{name} to check the edit"):
-                async with asyncio.timeout(seconds if seconds < math.inf else None):
-                    await check(share)
+                await self._until(check(share), seconds, may_go_on=not hurried)
             self._late.pop(name, None)
         except TimeoutError:
             if not hurried:
@@ -114,3 +115,19 @@ class Checker:
             share.failure = f"{name} did not finish in time; call `diagnostics` shortly"
         except (DeskmateError, OSError) as error:
             share.failure = str(error)
+
+    async def _until(self, check: Awaitable[None], seconds: float, *, may_go_on: bool) -> None:
+        """Under the default time limit, a server that is at work gets longer: a first check can be slow."""
+        is_lenient = may_go_on and "readTimeout" in default_limits(self._config.current.mcp)
+        task, began = asyncio.ensure_future(check), time.monotonic()
+        try:
+            await asyncio.wait([task], timeout=seconds if seconds < math.inf else None)
+            while is_lenient and not task.done() and time.monotonic() - began < _LONGEST_SECONDS:
+                if not await self._pool.is_computing():
+                    is_lenient = False  # but its answer may be on the way
+                await asyncio.wait([task], timeout=_GRACE_SECONDS)
+            if not task.done():
+                raise TimeoutError
+            task.result()
+        finally:
+            task.cancel()

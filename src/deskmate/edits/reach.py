@@ -8,7 +8,7 @@ the first lets through too many.
 import asyncio
 import os
 import re
-from collections.abc import Collection, Container, Iterable, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -146,7 +146,7 @@ class _ReachSearch:
 
     async def _importers(self) -> set[str] | None:
         """The files that may import a shifted one, at any remove. None if they are many, or need no import."""
-        found, imports = set(self._shifted), dict[str, frozenset[str]]()
+        found, imports = set(self._shifted), dict[str, Set[str] | None]()
         pending = sorted(found)
         followed: set[tuple[ImportClue, ...]] = set()
         for path in pending:
@@ -155,15 +155,15 @@ class _ReachSearch:
             if clues in followed:
                 continue
             followed.add(clues)
-            unseen = await self._fitting(clues) - found
-            if len(unseen | imports.keys()) > self._limit:
+            candidates = await self._fitting(clues) - found
+            if len(candidates | imports.keys()) > self._limit:
                 return None
-            documents = await self._files.load(unseen - imports.keys())
-            likely = [each for each in documents if _fits(each.path, each.text, clues)]
-            imports |= await asyncio.to_thread(_import_words, likely)
-            importers = [other for other in unseen if _fits(other, imports.get(other, frozenset()), clues)]
-            importers += (other for other in self._edited if other not in found and other not in importers)
-            found.update(importers)
+            likely = [document for document in await self._files.load(candidates) if _fits(document, clues)]
+            imports |= await asyncio.to_thread(_import_keys, [each for each in likely if each.path not in imports])
+            ours = self._reader.module_keys(path)
+            importers = {each.path for each in likely if (keys := imports[each.path]) is None or ours & keys}
+            importers |= self._edited.keys() - found  # their new imports are not in the files yet
+            found |= importers
             pending += sorted(importers)
         return found - self._edited.keys()
 
@@ -203,12 +203,12 @@ def _passed_on(surfaces: list[Surface], names: set[str]) -> set[str]:
     return {name for surface in surfaces for name in dependent_names(surface, names)} - names
 
 
-def _import_words(documents: list[Document]) -> dict[str, frozenset[str]]:
+def _import_keys(documents: list[Document]) -> dict[str, Set[str] | None]:
     return {
-        document.path: surface_reader(document.language).import_words(Parsed(document.text, document.language))
-        for document in documents
+        each.path: surface_reader(each.language).import_keys(Parsed(each.text, each.language), each.path)
+        for each in documents
     }
 
 
-def _fits(path: str, words: Container[str], clues: Iterable[ImportClue]) -> bool:
-    return all(word in words or (folder and within(path, folder)) for word, folder in clues)
+def _fits(document: Document, clues: Iterable[ImportClue]) -> bool:
+    return all(word in document.text or (folder and within(document.path, folder)) for word, folder in clues)

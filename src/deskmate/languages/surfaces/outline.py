@@ -1,7 +1,7 @@
 """The surface of a file in any language that has a grammar, from its outline."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from deskmate.languages.registry import rules_for
@@ -15,7 +15,7 @@ _CONTAINERS = ("Namespace", "Module", "Package")
 
 
 class ImportClue(NamedTuple):
-    """A file that imports a certain module has this word in an import, or else lies below this folder."""
+    """A file that imports a certain module has this word, or else lies below this folder."""
 
     word: str
     folder: str = ""
@@ -53,12 +53,16 @@ class SurfaceReader:
         """All hold for each file that imports this one. There are none if a file can use it without an import."""
         return []
 
-    def import_words(self, source: Parsed) -> frozenset[str]:
-        """The words in a file's imports, at any depth."""
+    def module_keys(self, path: str) -> set[str]:
+        """A file that imports this one has one of them among its `import_keys`."""
+        return {os.path.dirname(path), *self.file_words(path)}
+
+    def import_keys(self, source: Parsed, path: str) -> Set[str] | None:
+        """For what a file imports at any depth, or sees without an import. None if that may be anything."""
         if not source.root or source.root.has_error:
-            return words_in(source.text)
+            return None
         imports = rules_for(source.language.id).imports(source)
-        return words_in(" ".join(f"{each.module} {each.name}" for each in imports))
+        return words_in(" ".join(each.module for each in imports)) | {os.path.dirname(path)}
 
     def parts_of(
         self, source: Parsed, path: str, node: Node, span: Span, declared: list[Declaration]

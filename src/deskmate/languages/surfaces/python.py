@@ -2,9 +2,9 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
-from deskmate.languages.python.imports import STATEMENTS, imports_at, read_exports
+from deskmate.languages.python.imports import STATEMENTS, imports_at, read_exports, read_imports
 from deskmate.languages.python.modules import key_of
 from deskmate.languages.surfaces.outline import ImportClue, SurfaceReader
 from deskmate.languages.surfaces.parts import ANY_NAME, UNKNOWN_PART, SurfacePart, words_in
@@ -42,11 +42,27 @@ class PythonSurfaces(SurfaceReader):
             clues.insert(0, ImportClue(os.path.basename(folder), folder))
         return clues
 
-    def import_words(self, source: Parsed) -> frozenset[str]:
+    def module_keys(self, path: str) -> set[str]:
+        """Its name after its folder's, or alone, since any folder may be on `sys.path`."""
+        folder, name = os.path.split(key_of(path))
+        return {name, f"{os.path.basename(folder).removesuffix('-stubs')}.{name}"}
+
+    def import_keys(self, source: Parsed, path: str) -> Set[str] | None:
         """A star import brings the submodules that `__all__` lists, and a checker follows `import_module("a")`."""
-        if "import_module" in source.text or "__import__" in source.text:
-            return words_in(source.text)
-        return super().import_words(source) | {export.name for export in read_exports(source).listed}
+        if not source.root or source.root.has_error or "import_module" in source.text or "__import__" in source.text:
+            return None
+        folders = os.path.dirname(path).split(os.sep)
+        keys = {f"{folders[-1]}.{export.name}" for export in read_exports(source).listed}
+        for imported in read_imports(source):
+            dotted = imported.module.lstrip(".")
+            dots = len(imported.module) - len(dotted)
+            parts = [*(folders[: len(folders) - dots + 1] if dots else ()), *filter(None, dotted.split("."))]
+            keys.add(".".join(parts[-2:]))
+            if imported.name:
+                keys.add(".".join([*parts[-1:], imported.name]))
+            elif not imported.aliased:  # the packages around it come too
+                keys.update(".".join(parts[:end][-2:]) for end in range(1, len(parts)))
+        return keys
 
 
 class _Module:
