@@ -244,6 +244,11 @@ CASES = {
         "app/cli.py#old",
         PACKAGE | {"setup.py": 'E = ["s=app.cli:@@"]\n', "setup.cfg": "[x]\nscripts =\n    s = app.cli:@@\n"},
     ),
+    "a test compares with a variable": (
+        "a.py#old",
+        {"a.py": "class @@: ...\n", "test_a.py": "def test_a(x):\n    want = \"1 ?? 'a'\"\n    assert x == want\n"},
+    ),
+    "a nested function is no test": ("a.py:2#old", {"a.py": "def f():\n    def test_one(@@): return @@\n"}),
     "a template": (
         "A.old",
         {"a.py": 'class A:\n    @@ = 1\n"{0.??}".format(A())\n', "page.html": "<p>old {{ a.?? }}</p>\n"},

@@ -18,7 +18,7 @@ _DIRECTIVE = re.compile(r"\s*(?:\.\. (?:auto\w+|currentmodule|module)::|:::) +[\
 _OPEN_TAG = re.compile(r"(?:\{\{|\{%|<%|\$\{)(?:(?!\}|%>).)*\Z")
 _BEFORE_A_KEY = re.compile(r"""(?:\A\s*(?:- )?|[{,]\s*)["']?\Z""")
 _AFTER_A_KEY = re.compile(r"""["']?\s*(?:=|:(?!:))""")
-_BEFORE_A_VALUE = re.compile(r"""(?:[:=\[>]|[\["'].*,|\A\s*-?)\s*["']?(?:[\w.]+[.:])?\Z""")
+_BEFORE_A_VALUE = re.compile(r"""(?:[:=\[]|\A\s*<[^<]*>|[\["'].*,|\A\s*-?)\s*["']?(?:[\w.]+[.:])?\Z""")
 _AFTER_A_VALUE = re.compile(r"""(?:\.[\w.]+)?["']?\s*(?:[,\]}<#]|\Z)""")
 
 

@@ -76,11 +76,16 @@ def is_fixture(function: Node) -> bool:
     return "fixture" in decorator_names(function)
 
 
+def _is_run_by_pytest(function: Node) -> bool:
+    name = function.field("name")
+    is_nested = function.parent and function.parent.closest("function_definition")
+    return is_fixture(function) or bool(name and name.text.startswith("test_") and not is_nested)
+
+
 def requests_fixture(source: Parsed, parameter: Span) -> bool:
     node = source.node_at(parameter)
     function = node.closest("function_definition") if node else None
-    name = function.field("name") if function else None
-    if not node or not function or not name or not (name.text.startswith("test") or is_fixture(function)):
+    if not node or not function or not _is_run_by_pytest(function):
         return False
     around = [function, *(holder for holder in function.ancestors() if holder.kind == "class_definition")]
     decorators = (decorator for holder in around for decorator in decorators_of(holder))
@@ -103,7 +108,7 @@ def clues_for_parameter(function: Node, name: str) -> Iterator[Clue]:
                 span = Span(content.start + word.start(), content.start + word.end())
                 yield Clue(span, "the decorator fills the parameter by this name")
     own = function.field("name")
-    if own and not is_listed and (own.text.startswith("test") or is_fixture(function)):
+    if own and not is_listed and _is_run_by_pytest(function):
         is_patched = any("patch" in decorator.text.partition("(")[0] for decorator in decorators)
         yield Clue(own.span, "pytest gives it a fixture by the parameter's name", certain=not is_patched)
 

@@ -206,8 +206,8 @@ def _is_expected(path: Path) -> bool:
             return node.children[0] == path[at + 1]
         if node.kind == "call" and ((name := callee_name(node)).startswith("assert") or name in _EXPECTING):
             return True
-        if node.kind == "assignment" and (target := node.field("left")) and target.text.startswith("expect"):
-            return True
+        if node.kind == "assignment" and (target := node.field("left")):
+            return target.text.startswith("expect") or _is_compared(target, node)
         if node.kind == "keyword_argument" and node.children[0].text in _LABELS:
             return False
         if node.kind == "decorator":
@@ -215,3 +215,11 @@ def _is_expected(path: Path) -> bool:
         if node.kind == "block":
             break
     return False
+
+
+def _is_compared(variable: Node, assignment: Node) -> bool:
+    """Whether an `assert` in the same function compares something with the variable."""
+    function = assignment.closest("function_definition")
+    if not function or variable.kind != "identifier" or f"== {variable.text}" not in function.text:
+        return False
+    return any(node.text.endswith(f"== {variable.text}") for node in function.descendants("assert_statement"))
