@@ -35,6 +35,7 @@ def test_a_file_moves_to_another_spelling_of_its_name(foreign):
     assert "Shop.py moved from shop.py" in foreign.refactor("shop.py", move_to="Shop.py")
     assert set(foreign.snapshot()) == {"Shop.py", "main.py"}
     assert foreign.text("main.py") == "from Shop import total\n"
+    assert foreign.agent.call("search", pattern="*.py", mode="files") == "2 files\nShop.py\nmain.py"
     foreign.agent.call("undo")
     assert foreign.snapshot() == before
 
@@ -44,6 +45,7 @@ def test_a_folder_moves_to_another_spelling_of_its_name(foreign):
     before = foreign.snapshot()
     foreign.refactor("notes", move_to="Notes")
     assert set(foreign.snapshot()) == {"Notes", "Notes/deep", "Notes/deep/a.txt"}
+    assert foreign.agent.call("search", pattern="*.txt", mode="files") == "1 file\nNotes/deep/a.txt"
     foreign.agent.call("undo")
     assert foreign.snapshot() == before
 

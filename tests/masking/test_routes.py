@@ -70,6 +70,7 @@ def test_each_kind_of_token_is_masked_and_placeholders_are_not(shared_desk, agen
     tokens += ["HRKU-AA" + made_up(58), "pscale_tkn_" + made_up(43), f"{made_up(14)}.atlasv1.{made_up(67)}"]
     tokens += [f"{made_up(52)}JQQJ99{made_up(26)}", f"SharedAccessKey={made_up(43)}=", "LTAI" + made_up(20)]
     tokens += [before + "ghp_" + made_up(36) for before in ("\x1b[1;31m", "\x1b[K", r"\u003d", r"\x22")]
+    tokens += [f"{made_up(3)}8Q~{made_up(10)}~{made_up(23)}"]
     harmless = ["ghp_" + "x" * 36, "AKIAIOSFODNN7EXAMPLE", "npm_config_registry_address", made_up(64)]
     shared_desk.write({"all.txt": "".join(f"call({text}), url?k={text}&x\n" for text in tokens + harmless)})
     answer = agent.call("read", targets=["all.txt"])

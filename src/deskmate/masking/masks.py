@@ -55,7 +55,7 @@ def masked_slice(text: str, start: int, end: int) -> str:
 def may_hold_secret(encoded: bytes) -> bool:
     """A quick look at a whole JSON message, which spares walking nearly all of them."""
     text = encoded.decode("latin-1")
-    return private_keys.mentions_key(text) or bool(_find(text, _known_lines))
+    return private_keys.mentions_key(text) or "Q~" in text or bool(_find(text, _known_lines))
 
 
 def mask_json(value: Any) -> Any:
@@ -85,7 +85,7 @@ def mask_of(secret: str) -> str:
 
 
 def _find(text: str, known: Collection[str]) -> list[tuple[int, int]]:
-    spans = list(private_keys.key_lines(text))
+    spans = [*private_keys.key_lines(text), *tokens.entra_secrets(text)]
     for start, end in _long_runs(text):
         run = text[start:end]
         if run.islower() and _DIGITS.isdisjoint(run):  # a name or a path, as most are

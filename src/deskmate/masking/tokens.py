@@ -56,6 +56,9 @@ _INNER_MARKS = (".atlasv1.", "JQQJ99")  # Terraform Cloud; Azure and Azure DevOp
 _MARKED = re.compile(r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{60,}|[A-Za-z0-9]{52}JQQJ99[A-Za-z0-9]{26}", re.ASCII)
 _NAME_REACH = 40
 _NAMED_LENGTH = 40
+# An Entra application's secret. It may hold a tilde, and so is no run of the usual characters.
+_ENTRA = re.compile(r"Q~(?<=(?<![\w~.-])[\w~.-]{3}\dQ~)[\w~.-]{31,34}(?![\w~-])", re.ASCII)
+_BEFORE_ENTRA_MARK = 4
 
 # The same, loosely and for ripgrep: it matches in every file that holds a token.
 FILE_PATTERN = rf"(?-u)\b(?:{_STARTS})[\w.+/=-]{{16}}"
@@ -63,6 +66,12 @@ FILE_PATTERN += rf"|(?:{'|'.join(_ESCAPES)}|_)(?:{_STARTS})[\w.+/=-]{{16}}"
 FILE_PATTERN += (
     rf"|{_AWS_NAME}[A-Za-z0-9+/]{{40}}|AccountKey=|SharedAccessKey=|{'|'.join(map(re.escape, _INNER_MARKS))}"
 )
+FILE_PATTERN += r"|\dQ~[\w~.-]{31}"
+
+
+def entra_secrets(text: str) -> Iterator[tuple[int, int]]:
+    found = (match for match in _ENTRA.finditer(text) if not _is_placeholder(match[0]))
+    return ((match.start() - _BEFORE_ENTRA_MARK, match.end()) for match in found)
 
 
 def tokens_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
