@@ -21,8 +21,9 @@ class EditorProblems:
     async def added_to(self, checkup: Checkup, paths: Collection[str] = ()) -> Checkup:
         """For these files and folders, or else for every open buffer."""
         problems = list(checkup.problems)
-        seen = {mark for problem in problems for mark in _marks(problem)}
-        for editor, path, where, item in await self._editors.diagnostics():
+        reported = await self._editors.diagnostics()
+        seen = {mark for problem in problems for mark in _marks(problem)} if reported else set()
+        for editor, path, where, item in reported:
             if paths and not any(within(path, wanted) for wanted in paths):
                 continue
             label = f"{item.source} (in {editor})" if item.source else editor

@@ -5,7 +5,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from deskmate.documents.tree import Tree
@@ -78,11 +78,11 @@ class MissingPackages:
         if not specs or not problems or self._environment.current():
             return Folded([], list(problems))
         messages = [re.compile(spec.checking.missing_module) for spec in specs]
-        own = self._top_level_names(specs[0].languages) | sys.stdlib_module_names
+        is_own = cache(partial(self._is_top_level, specs[0].languages))
         packages, rest = Counter[str](), []
         for problem in problems:
             found = next(filter(None, (message.match(problem.full_message) for message in messages)), None)
-            if found and found[1] not in own:
+            if found and found[1] not in sys.stdlib_module_names and not is_own(found[1]):
                 packages[found[1]] += 1
             else:
                 rest.append(problem)
@@ -92,12 +92,17 @@ class MissingPackages:
             return Folded([f"{NO_ENVIRONMENT}; {MAKE_ENVIRONMENT}"], list(problems))
         return Folded([f"{NO_ENVIRONMENT}: {_counted(packages)}; {MAKE_ENVIRONMENT}"], rest)
 
-    def _top_level_names(self, languages: Sequence[str]) -> set[str]:
-        """The project's modules and packages that lie in no package."""
-        places = [os.path.split(os.path.splitext(path)[0]) for path in self._tree.files_in(languages)]
-        packages = {folder for folder, stem in places if stem == "__init__"}
-        places += (os.path.split(folder) for folder in {folder for folder, _ in places})
-        return {name for folder, name in places if folder not in packages}
+    def _is_top_level(self, languages: Sequence[str], name: str) -> bool:
+        """Whether the project has a module or package of this name that lies in no package."""
+        files, part = self._tree.files_in(languages), os.sep + name
+        for path in files:
+            if part not in path:
+                continue
+            for place in (os.path.splitext(path)[0], os.path.dirname(path)):
+                marker = os.path.join(os.path.dirname(place), "__init__.py")
+                if place.endswith(part) and marker not in files and marker + "i" not in files:
+                    return True
+        return False
 
 
 def _counted(packages: Counter[str]) -> str:

@@ -38,8 +38,10 @@ def stamp_of(path: str) -> Stamp | None:
 
 def is_unchanged(path: str, before: Stamp | None) -> bool:
     """Whether it is still as `stamp_of` found it, or still missing."""
+    if not before:
+        return not os.access(path, os.F_OK)
     now = stamp_of(path)
-    return before.vouches_for(now) if before and now else before is now
+    return now is not None and before.vouches_for(now)
 
 
 def statuses_in(folder: str) -> dict[str, os.stat_result]:

@@ -34,7 +34,7 @@ def _comment_at(parsed: Parsed, offset: int) -> Span | None:
     if not (tree := parsed.tree):
         region = parsed.region_at(offset)
         return region.span if region.kind == "comment" else None
-    return next((each.span for each in tree.path_to(Span(offset, offset + 1)) if each.is_comment), None)
+    return tree.comment_at(offset)
 
 
 def _indent(line: str) -> int:

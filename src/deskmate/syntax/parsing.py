@@ -57,6 +57,15 @@ class SyntaxTree:
             path.append(child)
         return [Node(raw, self._source) for raw in path]
 
+    def comment_at(self, offset: int) -> Span | None:
+        """The whole comment that a character is in."""
+        start, end = self._source.byte(offset), self._source.byte(offset + 1)
+        raw: tree_sitter.Node | None = self._root
+        last = self._root.descendant_for_byte_range(start, end)
+        while raw and last and not raw.type.endswith("comment"):
+            raw = raw.child_with_descendant(last) if raw != last else None
+        return self._source.span(*raw.byte_range) if raw and last else None
+
     def captures(self, name: str, within: Span | None = None) -> dict[str, list[Node]]:
         """What the query `NAME.scm` captures, each list in order. `within` keeps the matches that touch a span."""
         query = load_query(self.language.grammar, self.language.queries, name)
