@@ -143,6 +143,8 @@ def test_a_parameter_cannot_take_the_name_of_another(yard, new):
         ({"p/b.py": "from . import *\nnew = 1\n", "p/__init__.py": "from .a import old\n"}, "p/b.py:2"),
         ({"b.py": "from p.a import *\nnew = 1\n", "p/a.py": "def old(): ...\n__all__ = ['old']\n"}, "b.py:2"),
         ({"b.py": "from p.a import *\nnew = 1\ndef broken(\n"}, "b.py:2"),
+        ({"b.py": "from p.a import *\nnew = 1\n", "p/a.py": "type X = int\ndef old(): ...\n"}, "b.py:2"),
+        ({"b.py": "from p.a import *\ntype new[T = int] = list[T]\n"}, "b.py:2"),
     ],
 )
 def test_a_name_that_a_star_importer_has_is_refused(yard, files, where):

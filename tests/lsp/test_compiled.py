@@ -150,6 +150,16 @@ def test_cpp_prototypes_overrides_headers_and_compile_commands(desk):
     agent.call("edit", edits=[{"target": "most", "rev": rev, "new": most.replace("a;", "-a;")}])
     assert (desk.root / "src/box.cpp").read_text() == box + most.replace("a;", "-a;")
 
+    desk.write(
+        {
+            "src/k.hpp": "struct K {\n  int spare();\n};\n",
+            "src/k.cpp": '#include "k.hpp"\nint K::spare() { return 1; }\n',
+        }
+    )
+    deletes = [{"target": f"src/k.{extension}#K.spare", "delete": True} for extension in ("cpp", "hpp")]
+    assert "Delete that in the same call: src/k.hpp#K.spare" in agent.refusal("edit", edits=deletes[:1])
+    assert "no new errors" in agent.call("edit", edits=deletes)
+
     desk.write({"src/table.def": "ROW(shop::quota(1))\n"})
     assert tally(agent.call("usages", target="quota")) == (3, 1)
 

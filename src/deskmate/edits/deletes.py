@@ -7,6 +7,7 @@ from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
 from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, unconfirmed
 from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.places import Place
+from deskmate.analysis.symbols import CALLABLES, Outline, Symbol
 from deskmate.analysis.targets import Target
 from deskmate.base.errors import Refused
 from deskmate.documents.document import Document
@@ -89,8 +90,23 @@ def _check_unused(target: Target, ledger: Ledger, hits: list[Occurrence], shift:
             f"{label} {state}, so nothing was changed. Remove the uses in the same call, or replace "
             f'it with new="" and its rev:\n{some(list(lines), _SHOWN, chr(10))}'
         )
+    if prototypes := _prototypes(target.symbols[0], declarations):
+        raise Refused(
+            f"{label} has a prototype, so nothing was changed. Delete that in the same call: {some(prototypes, _SHOWN)}"
+        )
     stubs = [unconfirmed(p, "a stub still declares it") for p in declarations if subject.rules.is_stub(p.document.path)]
     return stubs + [hit for hit in hits if hit.verdict is Verdict.TEXT]
+
+
+def _prototypes(deleted: Symbol, declarations: set[Place]) -> list[str]:
+    """As targets. An override's has another class in its name."""
+    labels = []
+    for place in sorted(declarations):
+        symbol = Outline(place.document, place.document.syntax.declarations).declared_at(place.span.start)
+        if symbol and symbol.is_secondary and symbol.kind in CALLABLES:
+            shared = min(len(symbol.path), len(deleted.path))
+            labels += [symbol.label] if symbol.path[-shared:] == deleted.path[-shared:] else []
+    return list(dict.fromkeys(labels))
 
 
 def _is_evaluated(place: Place) -> bool:
