@@ -23,7 +23,8 @@ from deskmate.wire.home import digest
 
 T = TypeVar("T")
 _BATCH_FILES, _BATCH_BYTES = 2000, 4 << 20
-_WORDS_OF_A_FILE, _VOCABULARY = 1 << 20, 32 << 20  # bytes; past these a file's words are not listed
+# Past this many bytes of vocabulary, a file's words are not listed. Files of hashes or data may fill only half of it.
+_VOCABULARY, _MANY_WORDS = 32 << 20, 1 << 18
 _PARSE_SECONDS = 15  # and then files that have changed meanwhile get their turn
 _PARSED_AT_ONCE = 100
 _NICENESS = 10
@@ -221,7 +222,7 @@ class _WordWriter:
         words = words_in(document.masked.text) if document else set()
         text = b" ".join(words)
         if document:
-            listed = len(text) < _WORDS_OF_A_FILE and (self._vocabulary_size < _VOCABULARY or words <= self._seen)
+            listed = self._vocabulary_size < (_VOCABULARY if len(text) < _MANY_WORDS else _VOCABULARY / 2)
         else:
             listed = bool(content.stamp) and _is_never_searched(content.path)
         parsed = not document or not schema.tables_for(document.language)

@@ -5,7 +5,7 @@ import contextlib
 import logging
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -199,8 +199,8 @@ class ProjectIndex:
             await self._open()
         elif self._files.outdated:
             names, gone = await self._sort_out(self._files.begin_job())
-            job = partial(builder.update_words, self._site, names, gone, len(self._vocabulary))
-            await self._accept(await self._run(job, names))
+            job = partial(builder.update_words, self._site, list(names), gone, len(self._vocabulary))
+            await self._accept(await self._run(job, names), names)
         if self._files.unparsed and not self._reopen:
             unparsed = dict(self._files.unparsed)
             job_of_parsing = partial(builder.parse_files, self._site, sorted(unparsed.values()))
@@ -221,9 +221,9 @@ class ProjectIndex:
         names, _ = await self._sort_out(self._files.begin_job())
         denied = [self._root.inside(path) for path in self._files.left_out if self._policy.denial(path)]
         stored = max(map(size_of, [self._site.file, *others]))
-        done = await self._run(partial(builder.open_index, self._site, names, denied, others), names, stored)
+        done = await self._run(partial(builder.open_index, self._site, list(names), denied, others), names, stored)
         self._site = self._site._replace(identity=done.identity)
-        await self._accept(done)
+        await self._accept(done, names)
         self._database = schema.connect(self._site.file)
 
     def _of_other_worktrees(self) -> list[str]:
@@ -231,14 +231,14 @@ class ProjectIndex:
         files = (os.path.join(state_path(top), schema.FILE_NAME) for top in Worktrees(self._root.path).others())
         return sorted(filter(os.path.isfile, files), key=os.path.getmtime)
 
-    async def _sort_out(self, paths: list[str]) -> tuple[list[str], list[str]]:
-        """The names of those that belong in the index, and of the others."""
-        tree, names, gone = self.tree, list[str](), list[str]()
+    async def _sort_out(self, paths: list[str]) -> tuple[dict[str, str], list[str]]:
+        """Those that belong in the index, by name; and the names of the others."""
+        tree, names, gone = self.tree, dict[str, str](), list[str]()
         async for path in in_turns(paths):
             is_file = path not in tree.links and (path in tree.project or path in tree.ignored)
             is_wanted = is_file and (path in tree.project or language_for(tree.language_of(path)).is_code)
             if is_wanted and not self._policy.denial(path):
-                names.append(self._root.inside(path))
+                names[self._root.inside(path)] = path
             else:
                 gone.append(self._root.inside(path))
                 self._files.leave_out(path, exists=is_file)
@@ -250,10 +250,10 @@ class ProjectIndex:
             return await asyncio.to_thread(job)
         return await self._workers.run(partial(builder.in_background, job), what="indexing", seconds=_JOB_SECONDS)
 
-    async def _accept(self, done: Indexed) -> None:
+    async def _accept(self, done: Indexed, paths: Mapping[str, str]) -> None:
         async with self._turn:
             self._vocabulary.add(done.new_words)
             async for name, entry in in_turns(done.entries.items()):
-                self._files.enter(os.path.join(self._root.path, name), entry)
+                self._files.enter(paths[name], entry)
         if done.last_id > 2 * (len(self._files.ids) + len(self._files.outdated)) + _SPARE_IDS:
             self._reopen = self._damaged = True  # most of its words are of files that have changed since

@@ -9,6 +9,7 @@ from deskmate.base.tasks import gather
 from deskmate.documents.changes import Changes
 from deskmate.documents.disk import may_be_text, open_file, size_of, text_of
 from deskmate.documents.document import Document
+from deskmate.documents.store import SIZE_LIMIT
 from deskmate.documents.tree import Tree
 from deskmate.index.ripgrep import Ripgrep
 
@@ -71,15 +72,21 @@ class Survey:
     async def _classify(self, paths: Collection[str]) -> dict[str, Reading]:
         files = [path for path in paths if path not in self._tree.links]
         if len(files) <= _FEW_FILES and sum(map(size_of, files)) <= _FEW_BYTES:
-            return {path: _reading_of(path) for path in files}
+            return _readings_of(files)
         texts = await asyncio.to_thread(list, filter(may_be_text, files)) if files else []
         # A file with a secret is searched as it is shown, or a pattern could guess the secret piece by piece.
         misread, masked = await gather([self._rg.misread(texts, or_nul=True), self._rg.with_secrets(texts)])
+        suspects = masked - misread  # the pattern is loose, and a lock file's hashes often match it
         return (
             dict.fromkeys(files, Reading.BINARY)
             | dict.fromkeys(texts, Reading.NAMED)
-            | dict.fromkeys(misread | masked, Reading.DECODED)
+            | dict.fromkeys(misread, Reading.DECODED)
+            | await asyncio.to_thread(_readings_of, suspects)
         )
+
+
+def _readings_of(paths: Collection[str]) -> dict[str, Reading]:
+    return {path: _reading_of(path) for path in paths}
 
 
 def _reading_of(path: str) -> Reading:
@@ -87,9 +94,9 @@ def _reading_of(path: str) -> Reading:
         return Reading.BINARY
     try:
         with open_file(path, path) as file:
-            data = file.read(_FEW_BYTES + 1)
+            data = file.read(SIZE_LIMIT + 1)
         document = Document(path, path, text_of(data, path, len(data)))
     except (OSError, DeskmateError):
         return Reading.DECODED
-    is_plain = document.plain and len(data) <= _FEW_BYTES and b"\0" not in data and not document.secrets
+    is_plain = document.plain and len(data) <= SIZE_LIMIT and b"\0" not in data and not document.secrets
     return Reading.NAMED if is_plain else Reading.DECODED
