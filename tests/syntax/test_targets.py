@@ -143,7 +143,7 @@ def test_a_cold_read_starts_no_language_server(desk):
         ("a.php", "<?php\nnamespace A\\B;\nclass C {}\n", "\\A\\B\\C", "3-3"),
         ("a.hpp", "LIB_BEGIN_NAMESPACE\nnamespace n {\nclass A {\n  LIB_CONSTEXPR A() {}\n};\n}\n", "n.A", "3-5"),
         ("a.c", "struct s {\n  void (LIB_CDECL *run)(int);\n};\n", "s.run", "2-2"),
-        ("a.ts", "type A = {\n  (): B\n  <U>(u: U): U\n  c: 1\n}\n", "A", "1-5"),
+        ("a.ts", "type A = {\n  (): B\n  <U>(u: U): U\n  /** c */\n  <V>(): V\n}\n", "A", "1-6"),
     ],
 )
 def test_targets_as_real_projects_write_them(yard, name, text, part, lines):
