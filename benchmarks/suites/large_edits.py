@@ -17,6 +17,7 @@ CHANGED = "homeassistant/components/sun/entity.py"
 WIDE_SECONDS = 400
 # A file, a text in it, and one that is an error there or in a file that uses it.
 FUNCTION = ("homeassistant/util/dt.py", "return dt.datetime.now(time_zone or DEFAULT_TIME_ZONE)", "return missing")
+IMPORT = ("homeassistant/core.py", "\nimport enum\n", "\nimport enum\nfrom enum import missing, auto\n")
 LEAF = ("homeassistant/components/hue/diagnostics.py", "hass: HomeAssistant, entry", "hass: Missing, entry")
 INTEGRATIONS = ("moon", "season", "uptime", "worldclock", "version", "sun")
 SENSORS = [f"homeassistant/components/{name}/sensor.py" for name in INTEGRATIONS]
@@ -50,7 +51,7 @@ def median_edit(editor, change):
 def reads_beside_edits(desk, change):
     """The time of each read while six agents make six edits each."""
     reader, samples = desk.agent(), []
-    editors = [Editor(desk, name, "import annotations\n", "import annotations\nmissing\n") for name in SENSORS]
+    editors = [Editor(desk, name, "import annotations\n", "import annotations\nSPARE = missing\n") for name in SENSORS]
     with ThreadPoolExecutor(len(editors)) as pool:
         work = [pool.submit(lambda editor=editor: [editor.edit() for _ in range(6)]) for editor in editors]
         while not all(each.done() for each in work):
@@ -81,6 +82,7 @@ def narrow_edits(desk):
     eventually(lambda: time.sleep(0.25) or desk.status()["index"].endswith(" files"), 600)
     yield faster("An edit inside a function that thousands of files use", median_edit(function, change), check, 50)
     yield faster("An edit of a signature in a leaf file", median_edit(leaf, change), check, 50)
+    yield faster("A new import in a file that thousands use", median_edit(Editor(desk, *IMPORT), change), check, 50)
     reads = reads_beside_edits(desk, change)
     yield faster("A `read` while six agents edit", statistics.median(reads), check, 100)
     yield faster("The slowest of those", max(reads), check, 100)

@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from tests.compat.test_extensions import install_module
 from tests.edits.seeded_edits import KINDS, trials
 from tests.support.corpus import unpack_django
+from tests.support.desk import eventually
 from tests.support.programs import need
 
 
@@ -18,6 +20,19 @@ def errors(answer):
     return re.findall(r"^\S+:\d+", answer.partition(" new error")[2], re.MULTILINE)
 
 
+MADE = """
+import os
+from deskmate.edits.change_check import ChangeCheck
+from deskmate.tools.tool import CallKind, tool
+
+class Given(Arguments, frozen=True):
+    earlier: dict
+
+@tool("", name="made", kind=CallKind.CHANGE)
+async def TOOLS(arguments: Given, check: ChangeCheck) -> str:
+    result = await check.of_made(arguments.earlier)
+    return " ".join(sorted(f"{os.path.basename(each.path)}:{each.line + 1}" for each in result.new))
+"""
 NEEDS_INT = "def need(it: int): ...\n"
 # Each has the files, the edit of `lib/a.py`, and the one place that it breaks.
 PYTHON = {
@@ -88,6 +103,36 @@ def test_a_python_edit_reaches(yard, case):
     for dry_run in (True, False):
         answer = yard.edit({"target": "lib/a.py", "old": old, "new": new}, dry_run=dry_run)
         assert errors(answer) == [broken] and "45 old" not in answer
+
+
+def test_a_common_name_in_a_file_that_many_import_reaches_only_those_that_take_it(own_yard):
+    own_yard.desk.configure({"server.index": "always"})
+    own_yard.write(
+        crowd("from os import sep\nfrom lib.hub import fee\nmissing\n", "py")
+        | {
+            "lib/__init__.py": "from .hub import *\n",
+            "lib/hub.py": "from os import sep\nfee = 1\n",
+            "lib/near.py": "from . import (\n    sep,\n)\n",
+            "y.py": "import lib.hub as alias\n",
+            "z.py": "from y import alias\nalias.sep\n",
+        }
+    )
+    own_yard.agent.call("read", targets=["z.py"])
+    eventually(lambda: own_yard.desk.status()["index"].endswith(" files"))
+    answer = own_yard.edit({"target": "lib/hub.py", "old": "from os import sep\n", "new": ""})
+    assert errors(answer) == ["lib/near.py:2", "z.py:2"] and "old one" not in answer
+
+
+def test_the_errors_of_changes_that_another_tool_made_are_told_from_old_ones(desk):
+    (desk.base / "site").mkdir()
+    desk.env["PYTHONPATH"] = str(desk.base / "site")
+    install_module(desk, "made", MADE)
+    desk.configure({"mcp.allowedTools": ["made"]})
+    earlier = {"a.py": "def fee(): ...\nold\n", "gone.py": "", "new.py": None, "c.json": "{}"}
+    desk.write(crowd("missing\n", "py") | {"z.py": "from a import fee\nfee()\nimport gone\n", "c.json": "{"})
+    desk.write({"a.py": "\ndef fee(x): ...\nold\n", "new.py": "fresh\n"})
+    answer = desk.agent().call("made", earlier={str(desk.root / name): text for name, text in earlier.items()})
+    assert answer == "c.json:1 new.py:1 z.py:2 z.py:3"
 
 
 def test_a_file_that_comes_or_goes_reaches_its_importers(yard):

@@ -107,25 +107,26 @@ class Checker:
         share.ends_at = time.monotonic() + seconds
         try:
             with waiting(f"{name} to check the edit"):
-                await self._until(check(share), seconds, may_go_on=not hurried)
+                await self._until(share, check, seconds, may_go_on=not hurried)
             self._late.pop(name, None)
         except TimeoutError:
-            if not hurried:
+            if not hurried and not share.is_slow:
                 self._late[name] = time.monotonic()
             share.failure = f"{name} did not finish in time; call `diagnostics` shortly"
         except (DeskmateError, OSError) as error:
             share.failure = str(error)
 
-    async def _until(self, check: Awaitable[None], seconds: float, *, may_go_on: bool) -> None:
+    async def _until(
+        self, share: Share, check: Callable[[Share], Awaitable[None]], seconds: float, *, may_go_on: bool
+    ) -> None:
         """Under the default time limit, a server that is at work gets longer: a first check can be slow."""
         is_lenient = may_go_on and "readTimeout" in default_limits(self._config.current.mcp)
-        task, began = asyncio.ensure_future(check), time.monotonic()
+        task, began = asyncio.ensure_future(check(share)), time.monotonic()
         try:
             await asyncio.wait([task], timeout=seconds if seconds < math.inf else None)
             while is_lenient and not task.done() and time.monotonic() - began < _LONGEST_SECONDS:
-                if not await self._pool.is_computing():
-                    is_lenient = False  # but its answer may be on the way
-                await asyncio.wait([task], timeout=_GRACE_SECONDS)
+                is_lenient = share.is_slow = await self._pool.is_computing()
+                await asyncio.wait([task], timeout=_GRACE_SECONDS)  # even if not, its answer may be on the way
             if not task.done():
                 raise TimeoutError
             task.result()

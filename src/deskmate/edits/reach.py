@@ -1,22 +1,18 @@
 """The files to which an edit can give an error, or from which it can take one.
 
-Such a file mentions a name whose meaning the edit changed, or a name that rests on one. In some languages it must also
-import the edited file, at some remove. Each test alone lets through all such files, and the second is used only where
-the first lets through too many.
+Such a file mentions a name whose meaning the edit changed, or a name that rests on one. In some languages it also
+imports the edited file at some remove, and gets each such name by an import or as a member. Each of the three tests
+lets through all such files, so the later ones are tried only where the first lets through many.
 """
 
 import asyncio
 import os
-import re
-from collections.abc import Collection, Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 from deskmate.documents.document import Document
 from deskmate.documents.plan import FileChange
-from deskmate.documents.store import Store
-from deskmate.documents.tree import Tree
-from deskmate.index.finder import Finder
+from deskmate.edits.reach_files import ReachFiles
 from deskmate.languages.surfaces.outline import ImportClue
 from deskmate.languages.surfaces.parts import ANY_NAME, Surface, changed_names, dependent_names
 from deskmate.languages.surfaces.registry import surface_reader
@@ -25,8 +21,7 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
 
-_PATTERN_LENGTH = 3000
-_FEW_FILES, _QUICK_TO_READ = 20, 100
+_FEW_FILES, _QUICK_TO_READ, _QUICK_TO_PARSE = 20, 100, 200
 
 
 @dataclass
@@ -40,60 +35,22 @@ class ReachedFiles:
 class ReachFinder:
     """It looks at the project as it is before the edit."""
 
-    def __init__(self, store: Store, tree: Tree, finder: Finder) -> None:
-        self._store, self._tree, self._finder = store, tree, finder
-        self._surfaces: WeakKeyDictionary[Document, dict[bool, Surface]] = WeakKeyDictionary()
+    def __init__(self, files: ReachFiles) -> None:
+        self._files = files
 
     async def find(self, spec: Spec, files: Sequence[FileChange], limit: int) -> ReachedFiles:
         """For one server. It gives up when it would have to read more than `limit` files."""
         settings = (*spec.root_patterns, *surface_reader(spec.languages[0]).settings_files)
         kinds = (*spec.languages, *spec.sync.imports, "")
-        sources = [file for file in files if any(self._tree.language_of(path) in kinds for path in _paths(file))]
+        sources = [file for file in files if any(self._files.language_of(path) in kinds for path in _paths(file))]
         if len(sources) > limit or any(os.path.basename(file.path) in settings for file in files):
             return ReachedFiles(is_complete=False)
-        search = _ReachSearch(self, spec, sources, limit)
+        search = _ReachSearch(self._files, spec, sources, limit)
         return await search.run(await asyncio.to_thread(search.read_edit))
-
-    async def holding(self, words: Collection[str], languages: Collection[str]) -> set[str]:
-        """At least the files that have one of the words."""
-        patterns = [""]
-        for word in sorted(words):
-            if len(patterns[-1]) > _PATTERN_LENGTH:
-                patterns.append("")
-            patterns[-1] += f"|{re.escape(word)}"
-        found: set[str] = set()
-        for pattern in filter(None, patterns):
-            found |= await self._finder.containing(rf"\b(?:{pattern[1:]})\b", languages, regex=True)
-        return found
-
-    def below(self, folder: str, languages: Collection[str]) -> set[str]:
-        prefix = folder + os.sep
-        return {path for path in self._tree.files_in(languages) if path.startswith(prefix)}
-
-    async def load(self, paths: Iterable[str]) -> list[Document]:
-        documents = []
-        for path in sorted(paths):
-            if document := self._store.find(path):
-                documents.append(document)
-            await asyncio.sleep(0)
-        return documents
-
-    def surface(self, document: Document, *, infers_returns: bool) -> Surface:
-        """It blocks. The syntax tree is not kept, since it takes thirty times the memory of its text."""
-        known = self._surfaces.setdefault(document, {})
-        if infers_returns not in known:
-            source = Parsed(document.text, document.language)
-            known[infers_returns] = surface_reader(document.language).read(
-                source, document.path, infers_returns=infers_returns
-            )
-        return known[infers_returns]
-
-    def language_of(self, path: str) -> str:
-        return self._tree.language_of(path)
 
 
 class _ReachSearch:
-    def __init__(self, files: ReachFinder, spec: Spec, changes: list[FileChange], limit: int) -> None:
+    def __init__(self, files: ReachFiles, spec: Spec, changes: list[FileChange], limit: int) -> None:
         self._files, self._changes, self._limit = files, changes, limit
         self._languages, self._infers_returns = spec.languages, spec.checking.infers_returns
         self._reader = surface_reader(spec.languages[0])
@@ -123,7 +80,7 @@ class _ReachSearch:
             return reach
         importers = await self._importers()
         if importers is None:
-            return await self._by_names(names, None, self._limit)
+            return await self._by_imported_names(names) or await self._by_names(names, None, self._limit)
         narrower = await self._by_names(names, importers, self._limit)
         return narrower if narrower.is_complete else ReachedFiles(sorted(importers))
 
@@ -138,11 +95,38 @@ class _ReachSearch:
             found = (await self._files.holding(known, self._languages) if among is None else among) - surfaces.keys()
             if ANY_NAME in latest or len(found) + len(reached) > limit:
                 return ReachedFiles([*reached, *sorted(found)], is_complete=False)
-            surfaces |= await asyncio.to_thread(self._read_mentioning, await self._files.load(found), known)
+            mentioning = await asyncio.to_thread(_mentioning, await self._files.load(found), known)
+            surfaces |= await self._files.surfaces(mentioning, infers_returns=self._infers_returns)
             reached = [path for path in surfaces if path not in self._edited]
             latest = await asyncio.to_thread(_passed_on, list(surfaces.values()), names)
             names |= latest
         return ReachedFiles(reached)
+
+    async def _by_imported_names(self, names: set[str]) -> ReachedFiles | None:
+        """For a common name in a file that many import, such as one that the file only imports itself.
+
+        None where the language or the index does not allow it.
+        """
+        stays = all(change.old_path == change.new_path for change in self._changes)
+        if not stays or not all(map(self._reader.gives_names_by_import, self._shifted)):
+            return None
+        surfaces, names, searched = dict(self._edited), set(names), set[str]()
+        while ANY_NAME not in names:
+            imports = await self._files.importing(names, self._languages)
+            if not imports or len(imports.unknown) > _FEW_FILES:
+                return None
+            found = imports.unknown | await self._files.holding(names - searched, self._languages, after=r"\.\s*")
+            searched |= names
+            modules = {word for path in surfaces for word in self._reader.file_words(path)}
+            found.update(path for path, module in imports.known if self._reader.module_word(module, path) in modules)
+            found -= surfaces.keys()
+            if len(found) + len(surfaces) > self._limit:
+                break
+            if not (documents := await self._files.load(found)):
+                return ReachedFiles([path for path in surfaces if path not in self._edited])
+            surfaces |= await self._files.surfaces(documents, infers_returns=self._infers_returns)
+            names |= await asyncio.to_thread(_passed_on, list(surfaces.values()), names)
+        return ReachedFiles([path for path in surfaces if path not in self._edited], is_complete=False)
 
     async def _importers(self) -> set[str] | None:
         """The files that may import a shifted one, at any remove. None if they are many, or need no import."""
@@ -156,9 +140,11 @@ class _ReachSearch:
                 continue
             followed.add(clues)
             candidates = await self._fitting(clues) - found
-            if len(candidates | imports.keys()) > self._limit:
+            if len(candidates) > self._limit:
                 return None
             likely = [document for document in await self._files.load(candidates) if _fits(document, clues)]
+            if len(imports.keys() | {each.path for each in likely}) > min(self._limit, _QUICK_TO_PARSE):
+                return None
             imports |= await asyncio.to_thread(_import_keys, [each for each in likely if each.path not in imports])
             ours = self._reader.module_keys(path)
             importers = {each.path for each in likely if (keys := imports[each.path]) is None or ours & keys}
@@ -187,16 +173,13 @@ class _ReachSearch:
             return []
         return self._reader.read(Parsed(text, language), path, infers_returns=self._infers_returns)
 
-    def _read_mentioning(self, documents: list[Document], names: Set[str]) -> dict[str, Surface]:
-        return {
-            document.path: self._files.surface(document, infers_returns=self._infers_returns)
-            for document in documents
-            if any(any(occurrences(document.text, name)) for name in names)
-        }
-
 
 def _paths(change: FileChange) -> list[str]:
     return [path for path in (change.old_path, change.new_path) if path]
+
+
+def _mentioning(documents: list[Document], names: Set[str]) -> list[Document]:
+    return [document for document in documents if any(any(occurrences(document.text, name)) for name in names)]
 
 
 def _passed_on(surfaces: list[Surface], names: set[str]) -> set[str]:

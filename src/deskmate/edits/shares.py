@@ -36,6 +36,7 @@ class Share:
     is_nearby: bool = False  # files that the edit cannot reach are passed over
     left_out: int = 0  # other files that it may reach, and for which there was no time
     ends_at: float = math.inf  # when the check in progress is cut off
+    is_slow: bool = False  # the server was at work, and not stuck, when its time ran out
     before: Checkup | None = None
     after: Checkup | None = None
     failure: str = ""

@@ -53,6 +53,14 @@ class SurfaceReader:
         """All hold for each file that imports this one. There are none if a file can use it without an import."""
         return []
 
+    def gives_names_by_import(self, path: str) -> bool:
+        """Whether others get this file's names only after a dot, or by an import of that name or of a star."""
+        return False
+
+    def module_word(self, module: str, importer: str) -> str:
+        """For such a language: the one of its `file_words` that the module of an import has."""
+        return module
+
     def module_keys(self, path: str) -> set[str]:
         """A file that imports this one has one of them among its `import_keys`."""
         return {os.path.dirname(path), *self.file_words(path)}

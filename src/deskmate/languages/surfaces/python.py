@@ -42,6 +42,14 @@ class PythonSurfaces(SurfaceReader):
             clues.insert(0, ImportClue(os.path.basename(folder), folder))
         return clues
 
+    def gives_names_by_import(self, path: str) -> bool:
+        return bool(self.import_clues(path))
+
+    def module_word(self, module: str, importer: str) -> str:
+        if module.strip("."):
+            return module.rpartition(".")[2]
+        return os.path.basename(os.path.normpath(os.path.join(importer, *[os.pardir] * len(module))))
+
     def module_keys(self, path: str) -> set[str]:
         """Its name after its folder's, or alone, since any folder may be on `sys.path`."""
         folder, name = os.path.split(key_of(path))
