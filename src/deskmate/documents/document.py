@@ -42,6 +42,12 @@ class Document(Text):
         return Parsed(self.text, self.language)
 
     @property
+    def memory(self) -> int:
+        """Roughly the bytes that it takes by now."""
+        parsed: Parsed | None = vars(self).get("syntax")
+        return 1000 + 2 * len(self.text) + (parsed.memory if parsed else 0)
+
+    @property
     def word(self) -> re.Pattern[str]:
         """What an identifier looks like here."""
         return self.syntax.language.word

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import accumulate
 from typing import BinaryIO
 
 from deskmate.base.errors import Denied, DeskmateError, NotFound, NotText, TooLarge
@@ -107,6 +108,15 @@ class Store:
         """Part of a file that is too large for `get`. It reads the whole file, so call it on a thread."""
         path = self._policy.readable(given)
         return disk.window(path, self._root.relative(path), lines, limit)
+
+    def shrink_cache(self, memory: int) -> bool:
+        """Keep only the latest documents, counting what has been worked out about each. Whether any went."""
+        with self._cache_lock:
+            totals = accumulate(document.memory for _, document in reversed(self._cache.values()))
+            surplus = sum(total > memory for total in totals)
+            for _ in range(surplus):
+                self._cached_bytes -= _cost(self._cache.popitem(last=False)[1][0])
+        return bool(surplus)
 
     def _from_buffers(self, buffers: list[Buffer]) -> Document:
         last = buffers[-1]

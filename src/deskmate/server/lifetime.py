@@ -23,6 +23,7 @@ from deskmate.wire.recordings import Installation
 
 _TICK_SECONDS = 1.0
 _IDLE_SECONDS = 0.01  # of processor time in one tick
+_WORK_BEFORE_TIDYING = 0.5  # seconds of processor time
 # A full garbage collection stops every thread, for 150 ms beside a large outline, so it waits for an idle tick.
 # It is due after this many partial ones.
 _COLLECTIONS_WHILE_IDLE, _COLLECTIONS_WHILE_BUSY = 30, 1000
@@ -48,6 +49,7 @@ class Lifetime:
         self._loaded = asyncio.Event()
         self._over = asyncio.Event()
         self._stays = False
+        self._tidied = time.process_time()
 
     async def run(self, port: int | None, listening: Callable[[], None]) -> None:
         await self._listener.open(self._accept, port)
@@ -68,12 +70,21 @@ class Lifetime:
                 computing = time.process_time()
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._over.wait(), _TICK_SECONDS)
-                if gc.get_count()[2] > _COLLECTIONS_WHILE_IDLE and time.process_time() - computing < _IDLE_SECONDS:
-                    gc.collect()
+                if time.process_time() - computing < _IDLE_SECONDS:
+                    self._tidy()
                 self._config.refresh()
                 await self._listener.follow_settings(self._accept)
         finally:
             self._listener.close()
+
+    def _tidy(self) -> None:
+        if gc.get_count()[2] > _COLLECTIONS_WHILE_IDLE:
+            gc.collect()
+        if time.process_time() - self._tidied > _WORK_BEFORE_TIDYING:
+            from deskmate.server.memory import MemoryKeeper
+
+            self._parts.get(MemoryKeeper).tidy()
+            self._tidied = time.process_time()
 
     def _wanted(self) -> bool:
         idle = time.monotonic() - self._peers.last_left > self._config.current.server.idle_minutes * 60

@@ -59,6 +59,12 @@ class Parsed:
         return self._is_prepared(declarations=True)
 
     @property
+    def memory(self) -> int:
+        """Roughly the bytes that its tree and its declarations take, as far as it has them."""
+        per_character = (30 if self._tree else 0) + (2 if self._declarations else 0)
+        return per_character * len(self.text)
+
+    @property
     def errors(self) -> list[ParseError]:
         return find_errors(self.tree) if self.tree else []
 
