@@ -71,7 +71,7 @@ class _Matcher:
     def __init__(self, source: Parsed, hidden: Sequence[Span]) -> None:
         self._hidden, self._bare = hidden, habits_of(source.language).bare_arguments
         self._leaves: dict[int, Span] = {}
-        self._steps = 0
+        self._steps, self._has_other_modifiers = 0, False
 
     def match(self, pattern: PatternNode, node: Node) -> StructureMatch | None:
         if not pattern.children:
@@ -81,7 +81,8 @@ class _Matcher:
         for first, last in self._extents(pattern, parts):
             for captures in self._sequence(pattern.children, parts[first:last], node.start, {}):
                 span = Span(parts[first].start, parts[last - 1].code_end)
-                return StructureMatch(node, pattern, span, captures, self._leaves, last - first < len(parts))
+                is_partial = last - first < len(parts) or self._has_other_modifiers
+                return StructureMatch(node, pattern, span, captures, self._leaves, is_partial)
         return None
 
     def _extents(self, pattern: PatternNode, parts: list[Node]) -> Iterator[tuple[int, int]]:
@@ -108,6 +109,10 @@ class _Matcher:
             if node.text == pattern.text and not self._is_hidden(node.span):
                 self._leaves[pattern.span.start] = node.span
                 yield captures
+        elif node.kind == "modifiers" and all(each.text for each in pattern.children):
+            wanted, parts = {each.text for each in pattern.children}, parts_of(node)
+            self._has_other_modifiers |= len(parts) > len(wanted)
+            yield from self._sequence(pattern.children, [p for p in parts if p.text in wanted], node.start, captures)
         elif not is_token(node, parts := parts_of(node)) or any(leaf.variable for leaf in pattern.children):
             yield from self._sequence(pattern.children, _without_end(pattern, parts), node.start, captures)
 

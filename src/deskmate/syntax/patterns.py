@@ -6,10 +6,12 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import combinations, islice, product
 from pathlib import Path
 
 from msgspec import Struct, convert
 
+from deskmate.base.errors import TooLarge
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import LanguageEntry, language_for
@@ -17,6 +19,8 @@ from deskmate.text.positions import Span
 
 METAVARIABLE = re.compile(r"\$\$\$([A-Z_][A-Z0-9_]*)?|\$([A-Z_][A-Z0-9_]*)(?![a-z])")
 DEPTH_LIMIT = 60
+_SPELLING_LIMIT = 32
+_SEQUENCES = ("statement_list", "statements", "block", "body_statement")
 _TERMINATORS = (";", "\n")
 
 
@@ -26,8 +30,12 @@ class PatternHabits(Struct, frozen=True, forbid_unknown_fields=True):
     # The code to put a pattern in, at `@`, so that it parses. It has each reading of the first group that gives any.
     contexts: tuple[tuple[str, ...], ...] = (("@",),)
     spellings: tuple[str, ...] = ("@",)  # what to write for a metavariable, around a plain name
+    not_meant: tuple[str, ...] = ()  # kinds of node that are passed over for a later context's
     is_loose: bool = False  # much that was meant for another language parses in this one
     groups: bool = True  # parentheses around an expression keep its meaning
+    # Kinds of node that need parentheses inside the `tighter` kinds, though the grammar takes them without.
+    loosest: tuple[str, ...] = ()
+    tighter: tuple[str, ...] = ()
     bare_arguments: dict[str, str] = {}  # a kind of list, and the kind of lone item that takes its brackets
 
 
@@ -74,12 +82,21 @@ def variable_of(found: re.Match[str]) -> str:
 def read_pattern(text: str, language_id: str) -> list[PatternNode]:
     """Its readings, each as one node. None if it does not parse so."""
     habits, variables = habits_of(language_for(language_id)), list(METAVARIABLE.finditer(text))
-    for group in habits.contexts:
-        for spelling in habits.spellings if variables else habits.spellings[:1]:
-            readings = (_Reading(text, variables, spelling, context).parse(language_id) for context in group)
-            if found := list(dict.fromkeys(filter(None, readings))):
-                return found
+    spellings = list(islice(_spellings(habits.spellings, len(variables)), _SPELLING_LIMIT))
+    for is_exact, group in product((True, False), habits.contexts):
+        codes = (_Reading(text, variables, spelt, context) for context in group for spelt in spellings)
+        readings = (code.parse(language_id, is_exact=is_exact) for code in codes)
+        if found := [each for each in readings if each and each.kind not in habits.not_meant]:
+            return list(dict.fromkeys(found))
     return []
+
+
+def _spellings(choices: tuple[str, ...], number: int) -> Iterator[list[str]]:
+    """One for each metavariable, with as few unusual ones as can be."""
+    yield [choices[0] for _ in range(number)]
+    for size, other in product(dict.fromkeys([1, number, *range(2, number)]), choices[1:]):
+        for chosen in combinations(range(number), size) if size else ():
+            yield [other if at in chosen else choices[0] for at in range(number)]
 
 
 def parts_of(node: Node) -> list[Node]:
@@ -100,7 +117,7 @@ def is_token(node: Node, parts: list[Node]) -> bool:
 class _Reading:
     """The pattern in one context, with a name in the place of each metavariable."""
 
-    def __init__(self, text: str, variables: list[re.Match[str]], spelling: str, context: str) -> None:
+    def __init__(self, text: str, variables: list[re.Match[str]], spellings: list[str], context: str) -> None:
         self._text, self._variables = text, variables
         self._code, _, suffix = context.partition("@")
         self._origins = [0 for _ in self._code]  # for each character of the code, its offset in the pattern
@@ -108,7 +125,7 @@ class _Reading:
         self._holes: dict[Span, re.Match[str]] = {}
         for number, found in enumerate(variables):
             self._copy(done, found.start())
-            name = spelling.replace("@", f"zq{number}qz")
+            name = spellings[number].replace("@", f"zq{number}qz")
             self._holes[Span(len(self._code), len(self._code) + len(name))] = found
             self._code += name
             self._origins += [found.start() for _ in name]
@@ -122,9 +139,9 @@ class _Reading:
         self._code += self._text[start:end]
         self._origins += range(start, end)
 
-    def parse(self, language_id: str) -> PatternNode | None:
+    def parse(self, language_id: str, *, is_exact: bool) -> PatternNode | None:
         source = Parsed(self._code, language_id)
-        if not source.tree or not all(self._is_harmless(source, error.span) for error in source.errors):
+        if not source.tree or any(is_exact or not self._is_harmless(source, error.span) for error in source.errors):
             return None
         node = source.tree.node_at(Span(self._start, self._end))
         ends_here = self._code[self._end : node.code_end].strip() in ("", ";")
@@ -132,16 +149,9 @@ class _Reading:
             return None
         while len(parts := parts_of(node)) == 1 and parts[0].is_named and parts[0].start == node.start:
             node = parts[0]
-        if len(parts) > 1 and (not node.parent or all(part.is_named for part in parts)) and self._is_sequence(node):
+        if len(parts) > 1 and (not node.parent or (node.kind in _SEQUENCES and parts[0].is_named)):
             return None
-        try:
-            return self._convert(node, 0)
-        except RecursionError:
-            return None
-
-    def _is_sequence(self, node: Node) -> bool:
-        """Whether it is several statements, and not one node that has no signs of its own, as a call has none."""
-        return not node.parent or node.kind in ("statement_list", "statements", "block", "body_statement")
+        return self._convert(node, 0)
 
     def _is_harmless(self, source: Parsed, error: Span) -> bool:
         """A metavariable may stand where no name can, and a statement needs no end."""
@@ -155,11 +165,11 @@ class _Reading:
 
     def _convert(self, node: Node, depth: int) -> PatternNode:
         if depth > DEPTH_LIMIT:
-            raise RecursionError
+            raise TooLarge(f"a pattern or a template nests at most {DEPTH_LIMIT} levels deep")
         end = min(node.code_end, self._end)
         span = Span(self._origins[node.start], self._origins[end])
         if found := self._holes.get(Span(node.start, end)):
-            return PatternNode(node.kind, span, variable=variable_of(found), is_run=found[2] is None)
+            return PatternNode("", span, variable=variable_of(found), is_run=found[2] is None)
         parts = [part for part in parts_of(node) if part.start < self._end]
         if is_token(node, parts):
             span = Span(span.start, self._origins[min(node.end, self._end)])

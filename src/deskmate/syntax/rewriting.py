@@ -121,6 +121,8 @@ def rewrite(source: Parsed, matches: Sequence[StructureMatch], template: Templat
         writer = _Writer(source, usable, template, wrapped)
         after = Parsed(writer.write(), source.language.id)
         faults = [mark for mark in writer.marks if not _is_intact(after, mark, template)]
+        if not faults and len(after.errors) > len(source.errors):
+            faults = [mark for mark in writer.marks if _is_beside_error(after, mark)]
         if not faults:
             break
         inner = {mark.key[0] for mark in faults if mark.capture and not mark.capture.is_run and mark.key not in wrapped}
@@ -269,7 +271,8 @@ def _is_intact(after: Parsed, mark: _Mark, template: Template) -> bool:
     if not node or node.is_error:
         return False
     if node.start == span.start and after.text[span.end : node.code_end] in ("", ";"):
-        return True
+        habits = habits_of(after.language)
+        return not (node.kind in habits.loosest and node.parent and node.parent.kind in habits.tighter)
     capture = mark.capture
     if capture and (not parts_of(node) or after.region_at(span.start).span.holds(span.end)) and _in_token(after, node):
         return True
@@ -281,6 +284,16 @@ def _is_intact(after: Parsed, mark: _Mark, template: Template) -> bool:
     parts = node.all_children
     ends = (end for part in parts for end in (part.end, part.code_end, part.code_end - part.text.endswith(";")))
     return any(part.start == span.start for part in parts) and span.end in ends and not _is_operation(node)
+
+
+def _is_beside_error(after: Parsed, mark: _Mark) -> bool:
+    """For a piece that parentheses may help, which they do not if it is a name."""
+    node = after.node_at(mark.span)
+    if not node or not node.parent or after.text[mark.span.start : mark.span.end].isidentifier():
+        return False
+    before = after.text[max(0, mark.span.start - 20) : mark.span.start]
+    previous = after.node_at(mark.span.start - len(before) + len(before.rstrip()) - 1) if before.strip() else None
+    return node.parent.has_error or bool(previous and previous.parent and previous.parent.is_error)
 
 
 def _in_token(source: Parsed, node: Node) -> bool:
