@@ -128,6 +128,14 @@ PYTHON = {
         "    return wrapper\n@logged\ndef f(«a, b¦b, a»): ...\nf(«1, 2¦2, 1»)\n",
     ),
     "a doctest": case("f", "(b, a)", 'def f(«a, b¦b, a»):\n    """\n    >>> f(«1, (2)¦(2), 1»)\n    """\n'),
+    "inside other quotes": case(
+        "f",
+        "(a, b)",
+        'def f(«a¦a, b»): ...\nx = f"{f(«1¦1, \'q\'»)}"\nf(«1¦1, "q"»)\n',
+        {"b": '"q"'},
+        n_ipynb='{"cells": [{"cell_type": "code", "source": [\n"from a import f\\n",\n"f(«1¦1, \'q\'»)"]}]}',
+    ),
+    "prose that names it": case("f", "(b, a)", "def f(«a, b¦b, a»): ...\n", api_rst=".. autofunction:: a.f\n"),
     "what still fits is not asked about": case("f", "(a, b=1)", "def f(«a¦a, b=1»): ...\nf(*[1])\nlist(map(f, []))\n"),
     "Windows line ends": case(
         "f", "(b, a)", "def f(«a, b¦b, a»): ...\r\nf(\r\n«    1,  # é\r\n    2,¦    2,\r\n    1,  # é»\r\n)\r\n"
@@ -303,6 +311,11 @@ def test_refusals(yard, target, arguments, message):
         }
     )
     assert message in yard.refused("refactor", target=target, **arguments)
+
+
+def test_the_description_of_a_removed_parameter_is_left(yard):
+    yard.write({"a.py": 'def f(a, b):\n    """Add a to b.\n\n    :param b: how much\n    """\n'})
+    assert re.findall(r"^left: (\S+)", yard.refactor("f", signature="(a)"), re.MULTILINE) == ["a.py:4"]
 
 
 def test_a_new_default_reaches_the_calls_unless_values_keeps_the_old(yard):

@@ -12,7 +12,7 @@ from deskmate.languages.signatures import (
     EffectKinds,
     FunctionHead,
     Handling,
-    Parameter,
+    Param,
     Passing,
     SignatureSyntax,
     Usage,
@@ -77,12 +77,12 @@ class GoSignatures(SignatureSyntax):
         last = (receiver.field("field") or receiver) if receiver else None
         return replace(site, receiver=last.span if last and last.kind.endswith("identifier") else None)
 
-    def spell(self, parameter: Parameter) -> str:
+    def spell(self, parameter: Param) -> str:
         kind = f"...{parameter.annotation}" if parameter.is_rest else parameter.annotation
         name = parameter.text.split()[0] if _is_named(parameter) else ""
         return f"{name} {kind}".lstrip()
 
-    def items(self, parameters: Sequence[Parameter], old: Sequence[Parameter]) -> list[NewItem]:
+    def items(self, parameters: Sequence[Param], old: Sequence[Param]) -> list[NewItem]:
         """Neighbours that shared a type still do."""
         items, used = [], set[int | None]()
         for (origin, _), found in groupby(parameters, lambda each: (each.origin, each.annotation)):
@@ -94,7 +94,7 @@ class GoSignatures(SignatureSyntax):
             used.add(origin)
         return items
 
-    def adopted(self, parameter: Parameter, head: FunctionHead) -> Parameter:
+    def adopted(self, parameter: Param, head: FunctionHead) -> Param:
         """A list names all its parameters or none."""
         if not head.parameters or _is_named(head.parameters[0]) == _is_named(parameter):
             return parameter
@@ -102,7 +102,7 @@ class GoSignatures(SignatureSyntax):
             return replace(parameter, text=parameter.text.split(maxsplit=1)[1])
         return replace(parameter, text=f"_ {parameter.text}")
 
-    def fault_in(self, parameters: Sequence[Parameter]) -> str:
+    def fault_in(self, parameters: Sequence[Param]) -> str:
         if len(set(map(_is_named, parameters))) > 1:
             return "some parameters have a name and a type, and some only one of them"
         return super().fault_in(parameters)
@@ -112,18 +112,18 @@ class GoSignatures(SignatureSyntax):
         return bool(node and node.kind == "type_identifier" and node.field_name == "name")
 
 
-def _parameters(item: Node, number: int) -> Iterator[Parameter]:
+def _parameters(item: Node, number: int) -> Iterator[Param]:
     is_rest = item.kind == "variadic_parameter_declaration"
     annotation, passing = text_of_field(item, "type"), Passing.REST if is_rest else Passing.POSITION
     kind = f"...{annotation}" if is_rest else annotation
     for name in [node.text for node in item.fields("name") if node.is_named] or [""]:
         variables = (name,) if name not in ("", "_") else ()
-        yield Parameter(
+        yield Param(
             "".join(variables), passing, f"{name} {kind}".lstrip(), annotation, variables=variables, origin=number
         )
 
 
-def _is_named(parameter: Parameter) -> bool:
+def _is_named(parameter: Param) -> bool:
     first = parameter.text.split()[0]
     return first in ("_", *parameter.variables) and first != parameter.text
 

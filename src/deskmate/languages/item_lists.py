@@ -149,7 +149,7 @@ def _give_comments(item: ListItem, comments: list[Span], text: str) -> None:
 
 
 def _blanks(gap: str) -> str:
-    return gap.replace("\\", "")
+    return gap.replace("\\", "").lstrip(" \t") if _breaks(gap) else gap
 
 
 def _breaks(text: str) -> bool:

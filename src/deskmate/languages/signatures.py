@@ -23,7 +23,7 @@ class Passing(IntEnum):
 
 
 @dataclass(frozen=True)
-class Parameter:
+class Param:
     """One parameter, though it may share an item of the list with others."""
 
     name: str  # empty if it has none
@@ -57,8 +57,8 @@ class FunctionHead:
     name: Span
     span: Span
     listed: ItemList
-    parameters: tuple[Parameter, ...]
-    receiver: Parameter | None = None  # the first in the list, if a call does not give it there, as with `self`
+    parameters: tuple[Param, ...]
+    receiver: Param | None = None  # the first in the list, if a call does not give it there, as with `self`
     has_body: bool = True
     is_method: bool = False  # called through its type, it takes the instance first
     constructs: Span | None = None  # the name of its class
@@ -95,6 +95,7 @@ class CallSite:
     is_unbound: bool = False  # a method is surely asked of a type
     skipped: int = 0  # how many arguments come before those for the parameters, whatever is called
     is_super: bool = False
+    quotes: tuple[str, ...] = ()  # what would end the strings that it is inside
 
 
 class Handling(Enum):
@@ -137,18 +138,18 @@ class SignatureSyntax(ABC):
         """Of a name in code."""
 
     @abstractmethod
-    def spell(self, parameter: Parameter) -> str:
+    def spell(self, parameter: Param) -> str:
         """The text for a parameter whose annotation or default has changed."""
 
-    def items(self, parameters: Sequence[Parameter], old: Sequence[Parameter]) -> list[NewItem]:
+    def items(self, parameters: Sequence[Param], old: Sequence[Param]) -> list[NewItem]:
         """The items of a list that replaces `old`."""
         return [NewItem(each.origin, each.text, is_final=each.is_rest and self.is_lenient) for each in parameters]
 
-    def adopted(self, parameter: Parameter, head: FunctionHead) -> Parameter:
+    def adopted(self, parameter: Param, head: FunctionHead) -> Param:
         """A new parameter, as another declaration of the function would write it."""
         return parameter
 
-    def fault_in(self, parameters: Sequence[Parameter]) -> str:
+    def fault_in(self, parameters: Sequence[Param]) -> str:
         """What the language forbids in a list, though its grammar lets it by."""
         names = [name for each in parameters for name in each.variables]
         if twice := next((name for name in names if names.count(name) > 1), ""):

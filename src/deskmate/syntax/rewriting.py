@@ -37,7 +37,7 @@ class Rewritten:
     skipped: list[tuple[Span, str]] = field(default_factory=list)  # the matches that stay, each with the reason
 
 
-class _Piece(NamedTuple):
+class _Fragment(NamedTuple):
     """Of a replacement: new text, a span of the source, or a capture."""
 
     text: str = ""
@@ -64,23 +64,23 @@ class Template:
     def is_one_node(self) -> bool:
         return bool(self._readings)
 
-    def pieces(self, match: StructureMatch) -> Iterator[_Piece]:
+    def pieces(self, match: StructureMatch) -> Iterator[_Fragment]:
         """Where the template has the pattern's own gap between two tokens, the source's layout and comments stay."""
         done = 0
         for start, (end, left, right, is_same) in self._gaps(match.pattern).items():
             before, after = match.leaves[left.span.start], match.leaves[right.span.start]
             if is_same or (before.start < before.end and after.start < after.end):
                 yield from self._substituted(match, done, start)
-                yield _Piece(kept=Span(before.end, after.start))
+                yield _Fragment(kept=Span(before.end, after.start))
                 done = end
         yield from self._substituted(match, done, len(self.text))
 
-    def _substituted(self, match: StructureMatch, start: int, end: int) -> Iterator[_Piece]:
+    def _substituted(self, match: StructureMatch, start: int, end: int) -> Iterator[_Fragment]:
         for found in METAVARIABLE.finditer(self.text, start, end):
-            yield _Piece(self.text[start : found.start()])
-            yield _Piece(capture=match.captures[variable_of(found)], at=found.start())
+            yield _Fragment(self.text[start : found.start()])
+            yield _Fragment(capture=match.captures[variable_of(found)], at=found.start())
             start = found.end()
-        yield _Piece(self.text[start:end])
+        yield _Fragment(self.text[start:end])
 
     def _gaps(self, pattern: PatternNode) -> dict[int, tuple[int, PatternNode, PatternNode, bool]]:
         """By their start in the template: the end, the pattern's leaves around it, and whether those are the same."""
@@ -237,17 +237,17 @@ class _Writer:
             self.marks.append(_Mark(key, Span(start, self._length), capture))
 
 
-def _without_idle_commas(pieces: list[_Piece], text: str) -> list[_Piece]:
+def _without_idle_commas(pieces: list[_Fragment], text: str) -> list[_Fragment]:
     """An empty run takes a comma with it."""
     pieces = [piece for piece in pieces if piece.text or piece.capture or (piece.kept and text[slice(*piece.kept)])]
     for at, piece in enumerate(pieces):
         if not piece.capture or piece.capture.nodes:
             continue
-        following = pieces[at + 1] if at + 1 < len(pieces) else _Piece()
+        following = pieces[at + 1] if at + 1 < len(pieces) else _Fragment()
         if following.text.startswith(","):
-            pieces[at + 1] = _Piece(following.text[1:].lstrip(" "))
+            pieces[at + 1] = _Fragment(following.text[1:].lstrip(" "))
         elif at and pieces[at - 1].text.rstrip().endswith(",") and following.text[:1] in ("", ")", "]", "}", " "):
-            pieces[at - 1] = _Piece(pieces[at - 1].text.rstrip()[:-1])
+            pieces[at - 1] = _Fragment(pieces[at - 1].text.rstrip()[:-1])
     return pieces
 
 

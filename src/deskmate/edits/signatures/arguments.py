@@ -6,7 +6,7 @@ from itertools import combinations
 
 from deskmate.edits.signatures.parameters import Doubt, Parameters, Reshaping, named
 from deskmate.languages.item_lists import NewItem
-from deskmate.languages.signatures import Argument, Effect, Parameter, Passing, SignatureSyntax
+from deskmate.languages.signatures import Argument, Effect, Param, Passing, SignatureSyntax
 from deskmate.text.positions import Span
 
 Given = int | str  # the number of an argument that the call has, or the text of a new one
@@ -62,6 +62,9 @@ class CallRewrite:
                 items = [self._item(keyword, given) for keyword, given in layout]
                 return NewArguments(items, [self._arguments[at].span for at in dropped], defaulted)
         raise Doubt("its arguments would be evaluated in another order; put them in variables first")
+
+    def check_fit(self, parameters: Parameters) -> None:
+        self._bind(parameters)
 
     def is_same(self, items: Sequence[NewItem]) -> bool:
         return list(items) == [NewItem(at, "", each.span) for at, each in enumerate(self._arguments)]
@@ -150,7 +153,7 @@ class CallRewrite:
                 defaulted.append(name)
         return defaulted
 
-    def _close_gaps(self, binding: _Binding, positional: list[Parameter], hidden: set[str]) -> int:
+    def _close_gaps(self, binding: _Binding, positional: list[Param], hidden: set[str]) -> int:
         """Give a value to each parameter before the last one that needs its position. Returns how many those are."""
         fixed = (at for at, each in enumerate(positional, 1) if not each.takes_keyword and each.name in binding.given)
         least = len(positional) if binding.rest else max(fixed, default=0)
@@ -165,7 +168,7 @@ class CallRewrite:
             binding.given[each.name] = filler
         return least
 
-    def _usual_length(self, binding: _Binding, positional: list[Parameter], least: int) -> int:
+    def _usual_length(self, binding: _Binding, positional: list[Param], least: int) -> int:
         """How many go by position if each argument keeps its form where it can."""
         length = least
         has_keywords = any(each.keyword or each.passing is Passing.KEYWORD_REST for each in self._arguments)
@@ -177,7 +180,7 @@ class CallRewrite:
                 length = at
         return length
 
-    def _layout(self, binding: _Binding, by_position: list[Parameter]) -> list[tuple[str, Given]]:
+    def _layout(self, binding: _Binding, by_position: list[Param]) -> list[tuple[str, Given]]:
         """Each argument, with the keyword that it needs."""
         first = [*range(self._skipped), *(binding.given[each.name] for each in by_position), *binding.rest]
         by_keyword = [(name, given) for name, given in binding.given.items() if not named(by_position, name)]

@@ -1,23 +1,23 @@
 """What a change of signature does with each use of the function."""
 
-from dataclasses import dataclass, field, replace
+import contextlib
+from dataclasses import dataclass, field
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, suspect, unconfirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, hint, suspect, unconfirmed
 from deskmate.analysis.ledger.sources import mention_at, mentions_in
 from deskmate.analysis.places import Place
 from deskmate.edits.signatures.arguments import CallRewrite, Misfit, MissingValue, NewArguments
-from deskmate.edits.signatures.declarations import Declared
+from deskmate.edits.signatures.declarations import ChangedFunction
 from deskmate.edits.signatures.parameters import Doubt
+from deskmate.edits.signatures.quoted import quoted_call, replace_quotes
 from deskmate.edits.signatures.relays import relays
 from deskmate.edits.signatures.rewrites import ListRewrite
+from deskmate.languages.documents import document_mention
 from deskmate.languages.mentions import STRINGS, Role
 from deskmate.languages.registry import rules_for
-from deskmate.languages.signatures import CallSite, Handling, Usage
-from deskmate.syntax.parsed import Parsed
+from deskmate.languages.signatures import CallSite, Handling
 
-_QUOTED_REACH = 1000
-_QUOTED_TRIES = 12
 _ALIAS_DEPTH = 4
 
 
@@ -36,7 +36,7 @@ class UseOutcome:
 class UseJudge:
     """The target is the first of the declarations."""
 
-    def __init__(self, declarations: list[Declared], lookups: Lookups) -> None:
+    def __init__(self, declarations: list[ChangedFunction], lookups: Lookups) -> None:
         self._declarations, self._lookups = declarations, lookups
         self._target, self._syntax = declarations[0], declarations[0].syntax
         self._spares_calls = self._target.change.spares_calls
@@ -64,51 +64,28 @@ class UseJudge:
 
     async def _in_text(self, use: Occurrence) -> UseOutcome:
         """In a doctest, a notebook, a string, a comment or a document."""
-        place, document = use.place, use.place.document
-        is_text = use.verdict is Verdict.TEXT
-        if isinstance(site := self._quoted_usage(place), CallSite):
-            outcome = await self._call(suspect(place, "a call in text") if is_text else use, site, can_ask=False)
-            written = "".join(item.prefix for item in outcome.rewrite.items) if outcome.rewrite else ""
-            if (string := document.syntax.prose_at(place.span.start)) and document.syntax.region_at(
-                string.start
-            ).kind != "comment":
-                closer = document.text[string.end - 1]
-                is_long = document.text.endswith(closer * 3, 0, string.end)
-                if any(sign in written for sign in ("\\", "\n", closer * 3 if is_long else closer)):
-                    return UseOutcome(doubt=_doubted(use, "the new argument cannot stand in this string"))
-            return outcome
-        rules = rules_for(self._target.document.language)
-        mention = mentions_in(document, place.text).get(place.span.start) if document.syntax.language.is_code else None
-        is_exported = rules_for(document.language) is rules and any(
-            span.holds(place.span.start) for _, span in rules.exports(document.syntax).listed
-        )
-        is_phrase = bool(mention and mention.role in (Role.PHRASE, Role.COMMENT, Role.IMPORT, Role.MODULE))
-        if self._spares_values or is_exported or (is_phrase and use.is_counted and place.after(1) != "("):
+        place, role = use.place, self._role_in_text(use.place)
+        is_name = place.text == self._target.place.text or bool(self._target.head.constructs)
+        is_prose = is_name and role in (Role.PHRASE, Role.COMMENT)
+        if is_prose or (use.verdict is Verdict.TEXT and place.after(1) == "("):
+            use = suspect(place, "a call in text")
+        if site := quoted_call(place, self._syntax, self._target.document.language):
+            return await self._call(use, site, can_ask=False)
+        is_type_name = bool(self._target.head.constructs) and role is Role.VARIABLE
+        is_only_named = is_prose or is_type_name or role in (Role.IMPORT, Role.MODULE) or _is_exported(place)
+        if self._spares_values or (is_only_named and place.after(1) != "("):
             return UseOutcome()
-        if is_text:
-            is_likely = use.suspicion is Suspicion.STRING or place.after(1) == "("
-            return UseOutcome(doubt=suspect(place, use.reason or "a call in text") if is_likely else None)
-        if mention and mention.role is Role.VARIABLE and self._target.head.constructs and place.after(1) != "(":
-            return UseOutcome()
-        return UseOutcome(
-            doubt=unconfirmed(place, use.reason or "it is named in a string, so it may be called or replaced")
-        )
+        if use.verdict is Verdict.TEXT:
+            return UseOutcome(doubt=use if use.suspicion is Suspicion.STRING else None)
+        return UseOutcome(doubt=unconfirmed(place, use.reason or "it is named in a string, to be called or replaced"))
 
-    def _quoted_usage(self, place: Place) -> Usage | None:
-        """The text from the name to a closing bracket is parsed by itself, at the same offsets."""
-        text, (start, end) = place.document.text, place.span
-        if place.after(1) != "(" or place.before().rstrip().endswith(("def", "func", "function", "class")):
-            return None
-        while start and (text[start - 1].isalnum() or text[start - 1] in "._"):
-            start -= 1
-        start += text[start] == "."
-        for _ in range(_QUOTED_TRIES):
-            if not (end := text.find(")", end, start + _QUOTED_REACH) + 1) or "..." in text[start:end]:
-                break
-            if not Parsed(text[start:end], self._target.document.language).errors:
-                source = Parsed("".ljust(start, "\n") + text[start:end], self._target.document.language)
-                return self._syntax.usage_at(source, place.span)
-        return None
+    def _role_in_text(self, place: Place) -> Role:
+        document, home = place.document, self._target.document
+        is_guest = document.language in home.syntax.language.guests
+        if not is_guest and not document.syntax.language.is_code:
+            return document_mention(document.name, document.text, place.span).role
+        mentions = mentions_in(document, place.text, rules_for(home.language) if is_guest else None)
+        return mentions[place.span.start].role if place.span.start in mentions else Role.CODE
 
     async def _call(self, use: Occurrence, site: CallSite, *, can_ask: bool) -> UseOutcome:
         place = use.place
@@ -121,25 +98,38 @@ class UseJudge:
         forwarded = self._forwarded(around) if around and (site.is_super or skipped > site.skipped) else {}
         try:
             result = await self._arguments(place, rewrite, forwarded, can_ask)
+            items = [replace_quotes(item, site.quotes) for item in result.items]
         except Doubt as doubt:
-            is_other = isinstance(doubt, Misfit) and use.verdict is not Verdict.CONFIRMED
             if isinstance(doubt, MissingValue) and use.verdict is Verdict.CONFIRMED:
                 outcome.missing = doubt.name
-            outcome.doubt = None if is_other or self._spares_calls else _doubted(use, str(doubt))
+            outcome.doubt = None if self._spares_calls else self._doubted(use, site, doubt)
             return outcome
         if use.verdict is Verdict.CONFIRMED:
             outcome.defaulted = result.defaulted
-        if not rewrite.is_same(result.items):
-            outcome.rewrite = ListRewrite(place.document, site.listed, result.items)
+        if not rewrite.is_same(items):
+            outcome.rewrite = ListRewrite(place.document, site.listed, items)
             outcome.dropped = [Place(place.document, span) for span in result.dropped]
             outcome.doubt = use if use.is_open else None
         return outcome
+
+    def _doubted(self, use: Occurrence, site: CallSite, doubt: Doubt) -> Occurrence | None:
+        """A call that the old parameters could not take is of another function, unless the ledger says otherwise."""
+        if use.verdict is Verdict.TEXT:
+            return None if isinstance(doubt, Misfit) else use
+        has_other_shapes = any(each.change.absorbed for each in self._declarations)
+        if use.verdict is Verdict.CONFIRMED or has_other_shapes or not isinstance(doubt, Misfit):
+            return unconfirmed(use.place, str(doubt))
+        if self._target.head.is_method and site.receiver and site.arguments:
+            with contextlib.suppress(Doubt):
+                CallRewrite(site.arguments, 1, self._syntax).check_fit(self._target.change.old)
+                return hint(use.place, "it fits if it is called through the class")
+        return None
 
     async def _arguments(
         self, place: Place, rewrite: CallRewrite, forwarded: dict[str, str], can_ask: bool
     ) -> NewArguments:
         """For the declaration that the call names, if they would differ."""
-        results: dict[Declared, NewArguments | Doubt] = {}
+        results: dict[ChangedFunction, NewArguments | Doubt] = {}
         for each in self._shapes:
             try:
                 results[each] = rewrite.to(each.change, forwarded)
@@ -156,14 +146,14 @@ class UseJudge:
         self._check_keywords(result, chosen)
         return result
 
-    def _check_keywords(self, result: NewArguments, chosen: Declared) -> None:
+    def _check_keywords(self, result: NewArguments, chosen: ChangedFunction) -> None:
         """An argument that gets a keyword has to reach every override by it."""
         keywords = {item.prefix.partition("=")[0] for item in result.items if item.origin is not None}
         for each in self._declarations if not chosen.change.renamed else ():
             if name := next((name for name in each.change.renamed if name in keywords), None):
                 raise Doubt(f"it would need the keyword {name}, which {each.place.label} spells otherwise")
 
-    def _forwarded(self, override: Declared) -> dict[str, str]:
+    def _forwarded(self, override: ChangedFunction) -> dict[str, str]:
         """An override hands its base the new parameters that it gets."""
         added = (each.name for each in self._target.change.added if not each.is_rest)
         own = {each.name for each in override.change.added}
@@ -195,5 +185,6 @@ class UseJudge:
         return False
 
 
-def _doubted(use: Occurrence, reason: str) -> Occurrence:
-    return replace(use, reason=reason) if use.verdict is Verdict.TEXT else unconfirmed(use.place, reason)
+def _is_exported(place: Place) -> bool:
+    exports = rules_for(place.document.language).exports(place.document.syntax)
+    return any(span.holds(place.span.start) for _, span in exports.listed)

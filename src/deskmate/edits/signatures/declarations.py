@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.occurrences import Occurrence, unconfirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, suspect, unconfirmed
 from deskmate.analysis.places import Place
 from deskmate.base.errors import Refused
 from deskmate.documents.document import Document
@@ -12,12 +12,14 @@ from deskmate.edits.choices import excerpt
 from deskmate.edits.signatures.parameters import Reshaping, WrittenList, named
 from deskmate.edits.signatures.rewrites import ListRewrite
 from deskmate.languages.item_lists import NewItem
-from deskmate.languages.signatures import FunctionHead, Parameter, SignatureSyntax
+from deskmate.languages.signatures import FunctionHead, Param, SignatureSyntax
+from deskmate.syntax.comments import attached_comment_line
 from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
 
 
 @dataclass(frozen=True, eq=False)
-class Declared:
+class ChangedFunction:
     """One declaration of the function, and what becomes of its parameters."""
 
     document: Document
@@ -95,11 +97,23 @@ class Declared:
                 found.append(unconfirmed(wrapper, "this decorator may call it in its own way"))
         return found
 
+    def stale_comments(self) -> Iterator[Occurrence]:
+        """Where its own documentation describes a parameter that goes."""
+        source, document = self.document.syntax, self.document
+        first = document.start_of(attached_comment_line(source, document, self.place.line))
+        for name in (name for each in self.change.removed for name in each.variables):
+            for span in occurrences(document.text, name, Span(first, self.head.span.end)):
+                place = Place(document, span)
+                lead = place.before().strip(" \t*-#/`")
+                is_entry = (not lead and place.after(2).startswith((":", " :", " (", "`"))) or "param" in lead.lower()
+                if is_entry and source.region_at(span.start).kind in ("comment", "docstring"):
+                    yield suspect(place, "it describes a parameter that goes")
+
     def _indirect_reads(self, relayed: Sequence[Place]) -> Iterator[str]:
         if self.syntax.reads_all_arguments(self.document.syntax, self.head):
             yield "it reads its arguments without their names"
         calls = [each.span for each in relayed if self.holds(each)]
-        rests: list[Parameter] = [each for each in self.change.old if each.is_rest and self.change.absorbed]
+        rests: list[Param] = [each for each in self.change.old if each.is_rest and self.change.absorbed]
         for use in (use for rest in rests for use in self.uses_of(rest.name)):
             if not any(span.holds(use.span.start) for span in calls):
                 yield f"it takes them in {use.text}, and does more than pass that on"

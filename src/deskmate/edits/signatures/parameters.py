@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from deskmate.base.errors import BadInput
-from deskmate.languages.signatures import CallSite, FunctionHead, Parameter, Passing, SignatureSyntax
+from deskmate.languages.signatures import CallSite, FunctionHead, Param, Passing, SignatureSyntax
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.wording import clip, some
 
-Parameters = tuple[Parameter, ...]
+Parameters = tuple[Param, ...]
 
 
 class Doubt(Exception):
@@ -27,11 +27,11 @@ class Reshaping:
     absorbed: frozenset[str] = frozenset()  # the target's parameters that it leaves to its rests
 
     @property
-    def added(self) -> list[Parameter]:
+    def added(self) -> list[Param]:
         return [each for each in self.new if not named(self.old, each.name)]
 
     @property
-    def removed(self) -> list[Parameter]:
+    def removed(self) -> list[Param]:
         return [each for each in self.old if not named(self.new, each.name)]
 
     @property
@@ -65,7 +65,7 @@ class WrittenList:
     is_laid_out: bool  # it has line breaks or comments of its own
 
 
-def named(parameters: Sequence[Parameter], name: str) -> Parameter | None:
+def named(parameters: Sequence[Param], name: str) -> Param | None:
     return next((each for each in parameters if each.name == name), None)
 
 
@@ -102,7 +102,7 @@ def reshape_target(head: FunctionHead, written: WrittenList, values: Mapping[str
 def check_values(values: Mapping[str, str], syntax: SignatureSyntax, language: str) -> None:
     for name, value in values.items():
         source = Parsed(f"f(0, {value}, 0)", language)
-        site = syntax.usage_at(source, Span(0, 1)) if not source.errors else None
+        site = syntax.usage_at(source, Span(0, 1)) if source.root and not source.root.has_error else None
         arguments = site.arguments[1:-1] if isinstance(site, CallSite) else ()
         if [(source.text[slice(*each.span)], each.passing) for each in arguments] != [(value, Passing.POSITION)]:
             raise BadInput(f"the value for {name} is not one expression in {language}: {clip(value, 100)}")
@@ -128,7 +128,7 @@ def follow(target: Reshaping, head: FunctionHead, syntax: SignatureSyntax) -> Re
     counterparts = _counterparts(target, own)
     extras = [each for each in own if each not in counterparts.values()]
     rests = {each.passing for each in extras if each.is_rest}
-    new, absorbed, skipped = list[Parameter](), set[str](), list[Parameter]()
+    new, absorbed, skipped = list[Param](), set[str](), list[Param]()
     for wanted in target.new:
         was, mine = named(target.old, wanted.name), counterparts.get(wanted.name)
         if mine:
@@ -156,7 +156,7 @@ def follow(target: Reshaping, head: FunctionHead, syntax: SignatureSyntax) -> Re
     return Reshaping(own, tuple(new), values, renamed, frozenset(absorbed if rests else ()))
 
 
-def _counterparts(target: Reshaping, own: Parameters) -> dict[str, Parameter]:
+def _counterparts(target: Reshaping, own: Parameters) -> dict[str, Param]:
     """By name where calls can use names, and otherwise by position."""
     found = {}
     for each in (*target.old, *target.added):
@@ -172,7 +172,7 @@ def _counterparts(target: Reshaping, own: Parameters) -> dict[str, Parameter]:
     return found
 
 
-def _is_absorbed(new: Parameter, rests: set[Passing], skipped: list[Parameter], syntax: SignatureSyntax) -> bool:
+def _is_absorbed(new: Param, rests: set[Passing], skipped: list[Param], syntax: SignatureSyntax) -> bool:
     """Whether a declaration can take a new parameter without listing it."""
     if new.is_rest:
         return new.passing in rests
@@ -183,9 +183,7 @@ def _is_absorbed(new: Parameter, rests: set[Passing], skipped: list[Parameter], 
     return Passing.REST in rests and Passing.KEYWORD_REST in rests
 
 
-def _adapted(
-    mine: Parameter, was: Parameter | None, wanted: Parameter, head: FunctionHead, syntax: SignatureSyntax
-) -> Parameter:
+def _adapted(mine: Param, was: Param | None, wanted: Param, head: FunctionHead, syntax: SignatureSyntax) -> Param:
     """A type or a default changes if it was the target's."""
     if not was:
         return replace(mine, passing=wanted.passing)

@@ -17,7 +17,7 @@ from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.rename import Refactoring
 from deskmate.edits.signatures.calls import UseJudge, UseOutcome
 from deskmate.edits.signatures.constructors import ConstructionFinder, Constructions
-from deskmate.edits.signatures.declarations import Declared
+from deskmate.edits.signatures.declarations import ChangedFunction
 from deskmate.edits.signatures.parameters import Doubt, check_values, follow, read_signature, reshape_target
 from deskmate.edits.signatures.rewrites import ListRewrite, edits_for
 from deskmate.languages.registry import rules_for
@@ -39,7 +39,7 @@ class SignatureChanger:
         place, head, syntax = _function_of(target)
         document = place.document
         written = read_signature(signature, syntax, document.language)
-        own = Declared(document, head, reshape_target(head, written, values), syntax)
+        own = ChangedFunction(document, head, reshape_target(head, written, values), syntax)
         check_values(own.change.values, syntax, document.language)
 
         ledgers, uses = await self._uses(target, own)
@@ -77,7 +77,7 @@ class SignatureChanger:
         left = left_lines((each for each in doubts if each.place not in settled), unseen)
         return Refactoring(plan, [*_summary(own, len(heads), done, outcomes), *ledgers[0].notes], left)
 
-    async def _uses(self, target: Target, own: Declared) -> tuple[list[Ledger], list[Occurrence]]:
+    async def _uses(self, target: Target, own: ChangedFunction) -> tuple[list[Ledger], list[Occurrence]]:
         """With the declarations among them."""
         if own.head.constructs:
             finder = ConstructionFinder(self._targets, self._ledgers, own.syntax)
@@ -86,7 +86,7 @@ class SignatureChanger:
         ledger = await self._ledgers.of_declaration(target)
         return [ledger], [use for use in ledger.occurrences if use.verdict is not Verdict.UNRELATED]
 
-    async def _check_reach(self, ledgers: Sequence[Ledger], own: Declared, choice: Choice) -> None:
+    async def _check_reach(self, ledgers: Sequence[Ledger], own: ChangedFunction, choice: Choice) -> None:
         name, change = own.place.text, own.change
         if change.spares_calls and (change.keeps_type or not own.syntax.types_functions):
             return
@@ -134,10 +134,10 @@ def _function_of(target: Target) -> tuple[Place, FunctionHead, SignatureSyntax]:
 
 
 async def _judge(
-    own: Declared, uses: Sequence[Occurrence], ledger: Ledger
-) -> tuple[list[Declared], list[Declared], list[UseOutcome]]:
+    own: ChangedFunction, uses: Sequence[Occurrence], ledger: Ledger
+) -> tuple[list[ChangedFunction], list[ChangedFunction], list[UseOutcome]]:
     """The declarations that follow, those that follow if the caller says so, and the outcomes of all else."""
-    family, offered, others, outcomes = [own], list[Declared](), list[Occurrence](), list[UseOutcome]()
+    family, offered, others, outcomes = [own], list[ChangedFunction](), list[Occurrence](), list[UseOutcome]()
     spares_calls = own.change.spares_calls
     for use in sorted(uses, key=lambda use: use.place):
         document = use.place.document
@@ -147,7 +147,7 @@ async def _judge(
             others.append(use)
         elif use.place != own.place:
             try:
-                follower = Declared(document, head, follow(own.change, head, own.syntax), own.syntax)
+                follower = ChangedFunction(document, head, follow(own.change, head, own.syntax), own.syntax)
             except Doubt as doubt:
                 outcomes.append(UseOutcome(doubt=unconfirmed(use.place, str(doubt))))
                 continue
@@ -161,10 +161,11 @@ async def _judge(
     calls = [each.call for each in outcomes if each.call]
     for each in () if spares_calls else family:
         outcomes += (UseOutcome(doubt=doubt) for doubt in await each.doubts(ledger.lookups, calls))
+    outcomes += (UseOutcome(doubt=doubt) for each in family for doubt in each.stale_comments())
     return family, offered, outcomes
 
 
-def _summary(own: Declared, heads: int, done: Sequence[UseOutcome], outcomes: Sequence[UseOutcome]) -> list[str]:
+def _summary(own: ChangedFunction, heads: int, done: Sequence[UseOutcome], outcomes: Sequence[UseOutcome]) -> list[str]:
     calls = sum(bool(each.call) for each in done)
     declarations = count(heads + len(done) - calls, "declaration")
     lines = [f"changed the signature of {own.place.text} in {declarations} and {count(calls, 'call')}"]

@@ -12,7 +12,7 @@ from deskmate.languages.signatures import (
     EffectKinds,
     FunctionHead,
     Handling,
-    Parameter,
+    Param,
     Passing,
     SignatureSyntax,
     Subclass,
@@ -95,13 +95,13 @@ class JavaScriptSignatures(SignatureSyntax):
             return Handling.VALUE if member in ("call", "apply", "bind", "length") else Handling.NAMED
         return Handling.NAMED if _is_only_named(used, parent) else Handling.VALUE
 
-    def spell(self, parameter: Parameter) -> str:
+    def spell(self, parameter: Param) -> str:
         text = f"...{parameter.name}" if parameter.is_rest else parameter.name
         text += "?" if parameter.is_optional and not parameter.default else ""
         text += f": {parameter.annotation}" if parameter.annotation else ""
         return f"{text} = {parameter.default}" if parameter.default else text
 
-    def adopted(self, parameter: Parameter, head: FunctionHead) -> Parameter:
+    def adopted(self, parameter: Param, head: FunctionHead) -> Param:
         """Only an implementation can have a default, or declare a member."""
         if head.has_body or not (parameter.default or parameter.is_field):
             return parameter
@@ -111,7 +111,7 @@ class JavaScriptSignatures(SignatureSyntax):
         plain = replace(parameter, default="", annotation=parameter.annotation or kind, is_field=False)
         return replace(plain, text=self.spell(plain))
 
-    def fault_in(self, parameters: Sequence[Parameter]) -> str:
+    def fault_in(self, parameters: Sequence[Param]) -> str:
         optional = ""
         for each in parameters:
             if optional and not each.is_optional and not each.is_rest:
@@ -180,12 +180,12 @@ def _decorators(function: Node) -> Iterator[Node]:
         node = node.previous
 
 
-def _parameter(node: Node, number: int) -> Parameter:
+def _parameter(node: Node, number: int) -> Param:
     pattern = node.field("pattern") or node.field("left") or node
     default = node.field("value") or node.field("right")
     is_rest = pattern.kind == "rest_pattern"
     bound = pattern.descendants("identifier", "shorthand_property_identifier_pattern")
-    return Parameter(
+    return Param(
         " ".join(pattern.text.removeprefix("...").split()),
         Passing.REST if is_rest else Passing.POSITION,
         node.text,

@@ -24,7 +24,7 @@ from deskmate.languages.signatures import (
     EffectKinds,
     FunctionHead,
     Handling,
-    Parameter,
+    Param,
     Passing,
     SignatureSyntax,
     Subclass,
@@ -93,20 +93,20 @@ class PythonSignatures(SignatureSyntax):
             return _subclass(owner, parent.children, used)
         return Handling.NAMED if _is_only_named(used) else Handling.VALUE
 
-    def spell(self, parameter: Parameter) -> str:
+    def spell(self, parameter: Param) -> str:
         stars = {Passing.REST: "*", Passing.KEYWORD_REST: "**"}.get(parameter.passing, "")
         text = stars + parameter.name + (f": {parameter.annotation}" if parameter.annotation else "")
         sign = " = " if parameter.annotation else "="
         return text + sign + parameter.default if parameter.default else text
 
-    def items(self, parameters: Sequence[Parameter], old: Sequence[Parameter]) -> list[NewItem]:
+    def items(self, parameters: Sequence[Param], old: Sequence[Param]) -> list[NewItem]:
         origins = {sign: number for number, sign in _separators(old)}
         items = [NewItem(each.origin, each.text) for each in parameters]
         for number, sign in _separators(parameters):
             items.insert(number, NewItem(origins.get(sign), sign))
         return items
 
-    def fault_in(self, parameters: Sequence[Parameter]) -> str:
+    def fault_in(self, parameters: Sequence[Param]) -> str:
         for one, other in pairwise(each for each in parameters if each.is_positional):
             if one.is_optional and not other.is_optional:
                 return f"{other.name} has no default, and follows {one.name}, which has one"
@@ -206,7 +206,7 @@ def _head(source: Parsed, function: Node) -> FunctionHead | None:
     )
 
 
-def _parameters(function: Node, listed: Node) -> list[Parameter]:
+def _parameters(function: Node, listed: Node) -> list[Param]:
     found, names, keywords_only = [], iter(parameters_of(function)), False
     for number, node in enumerate(child for child in listed.children if child.kind != "line_continuation"):
         if node.kind in ("positional_separator", "keyword_separator"):
@@ -218,11 +218,11 @@ def _parameters(function: Node, listed: Node) -> list[Parameter]:
         default = node.field("value")
         is_constant = default is not None and _is_constant(default) and default.kind != "ellipsis"
         texts = node.text, text_of_field(node, "type"), text_of_field(node, "value")
-        found.append(Parameter(name.text, passing, *texts, bool(default), is_constant, (name.text,), origin=number))
+        found.append(Param(name.text, passing, *texts, bool(default), is_constant, (name.text,), origin=number))
     return found
 
 
-def _separators(parameters: Sequence[Parameter]) -> Iterator[tuple[int, str]]:
+def _separators(parameters: Sequence[Param]) -> Iterator[tuple[int, str]]:
     """Each with its number among the items."""
     kinds = [each.passing for each in parameters]
     if slash := kinds.count(Passing.POSITION):
@@ -245,6 +245,7 @@ def _call_site(source: Parsed, call: Node) -> CallSite | Handling:
     else:
         nodes = (node for node in listed.children if node.kind != "line_continuation")
         site = CallSite(read_list(source, listed), tuple(_argument(source, node) for node in nodes))
+    site = replace(site, quotes=tuple(node.children[-1].text for node in call.ancestors() if node.kind == "string"))
     receiver = callee.field("object")
     if not receiver:
         return replace(site, is_unbound=callee.kind == "identifier")
