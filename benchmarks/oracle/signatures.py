@@ -30,6 +30,8 @@ def draw(subjects, random, popular):
             head, items = [], found.parameters and [Item(*row) for row in found.parameters]
         if items is not None:
             break
+    if sum(each.name == found.name and each.kind == "method" for each in subjects.declarations) > 1:
+        items = [item._replace(is_used=True) for item in items]  # an override may use it
     how, texts = random.choice(_options(random, list(items), language))
     arguments = {"target": f"{found.path}:{found.line}:{found.column}", "signature": f"({', '.join(head + texts)})"}
     return found, how, arguments | ({"values": {"zq": "0"}} if how == "add" else {})

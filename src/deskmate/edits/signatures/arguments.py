@@ -72,6 +72,8 @@ class CallRewrite:
     def _bind(self, parameters: Parameters) -> _Binding:
         binding, kinds = _Binding(), {each.passing for each in parameters}
         waiting = [each for each in parameters if each.is_positional]
+        if len(self._arguments) < self._skipped:
+            raise Misfit("it does not give the instance first")
         for at, argument in enumerate(self._arguments):
             if argument.passing is Passing.REST and (waiting or at < self._skipped or Passing.REST not in kinds):
                 raise Doubt("it spreads its arguments")

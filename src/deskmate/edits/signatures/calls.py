@@ -75,6 +75,8 @@ class UseJudge:
         is_only_named = is_prose or is_type_name or role in (Role.IMPORT, Role.MODULE) or _is_exported(place)
         if self._spares_values or (is_only_named and place.after(1) != "("):
             return UseOutcome()
+        if is_name and role in (Role.STRING, Role.STRING_KEY) and use.verdict is Verdict.UNCONFIRMED:
+            use = suspect(place, use.reason)  # nothing shows that it is looked up, let alone called
         if use.verdict is Verdict.TEXT:
             return UseOutcome(doubt=use if use.suspicion is Suspicion.STRING else None)
         return UseOutcome(doubt=unconfirmed(place, use.reason or "it is named in a string, to be called or replaced"))
