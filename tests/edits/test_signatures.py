@@ -238,7 +238,8 @@ ASKED = {
     "an unknown object": (
         "A.m",
         "(b, a)",
-        "class A:\n    def m(self, a, b): ...\ndef g(x):\n    x.m(1, 2)  #?\n    x.m(a=1, b=2)\n    x.m()\n    type(x).m()\n",
+        "class A:\n    def m(self, a, b): ...\ndef g(x):\n    x.m(1, 2)  #?\n"
+        "    x.m(a=1, b=2)\n    x.m()\n    type(x).m()\n",
     ),
     "a decorator that gives an argument": (
         "f",
