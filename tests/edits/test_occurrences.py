@@ -249,6 +249,10 @@ CASES = {
         {"a.py": "class @@: ...\n", "test_a.py": "def test_a(x):\n    want = \"1 ?? 'a'\"\n    assert x == want\n"},
     ),
     "a nested function is no test": ("a.py:2#old", {"a.py": "def f():\n    def test_one(@@): return @@\n"}),
+    "a format is filled from the module's variables": (
+        "a.py#old",
+        {"a.py": '@@ = "x"\nline = "(?P<old>{??})".format(**globals())\n'},
+    ),
     "a template": (
         "A.old",
         {"a.py": 'class A:\n    @@ = 1\n"{0.??}".format(A())\n', "page.html": "<p>old {{ a.?? }}</p>\n"},

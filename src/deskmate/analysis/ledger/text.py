@@ -155,6 +155,9 @@ class TextVerdicts:
         subject = self._subject
         if subject.kind is Kind.MEMBER and _IN_A_FIELD.search(_before(place)):
             return unconfirmed(place, "in a field of a format or a template")
+        is_field = _before(place).endswith(("{", "%(")) and place.after(1) in ("}", ")", "!", ":")
+        if is_field and subject.definition.is_reflected and place.document.path == subject.place.document.path:
+            return unconfirmed(place, "a field of a format, in a module that reads its variables by name")
         is_code = _is_written_as_code(place)
         if not mention.expected:
             self._contexts.update(_contexts(place))
