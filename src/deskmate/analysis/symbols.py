@@ -84,7 +84,8 @@ class Outline:
     @property
     def doubt(self) -> str:
         """What follows a statement about all its symbols, if the text does not parse."""
-        errors = self.document.syntax.errors
+        parsed = self.document.syntax
+        errors = parsed.errors if parsed.root and parsed.root.has_error else []
         if not errors:
             return ""
         return f"; line {self.document.line_of(errors[0].span.start) + 1} does not parse, so some may be missing"

@@ -29,6 +29,7 @@ class Parsed:
         self.refusal = ""
         self._tree: SyntaxTree | None = None
         self._declarations: list[Declaration] | None = None
+        self._errors: list[ParseError] | None = None
 
     @property
     def tree(self) -> SyntaxTree | None:
@@ -66,7 +67,9 @@ class Parsed:
 
     @property
     def errors(self) -> list[ParseError]:
-        return find_errors(self.tree) if self.tree else []
+        if self._errors is None:
+            self._errors = find_errors(self.tree) if self.tree else []
+        return self._errors
 
     @property
     def package(self) -> tuple[str, ...]:
