@@ -247,6 +247,7 @@ def test_a_circle_that_cannot_fail_is_made(yard):
         ({"shop/a.py": "import os\ndef f():\n    return os\n", "shop/b.py": "os = 2\n"}, "another os at shop/b.py:1"),
         ({"shop/a.py": "def f():\n    return max(1, 2)\n", "shop/b.py": "max = 2\n"}, "another max"),
         ({"shop/a.py": F, "shop/b.py": "", "u.py": "f = 2\nfrom shop.b import *\n"}, "star import at u.py:2"),
+        ({"shop/a.py": "k = []\nf = len(k)\nk.append(1)\n"}, "before shop/a.py:3 changes k"),
         ({"shop/a.py": "f, g = 1, 2\n"}, "also defines g"),
         ({"shop/a.py": F, "shop/b.py": "def (:\n"}, "does not parse"),
     ],
@@ -293,6 +294,12 @@ def test_code_that_registers_itself_is_still_loaded(yard):
         "main.py": "import shop.a, shop.table\nprint(shop.table.TABLE)\n",
     }
     assert "still imports it" in move(yard, files)
+
+
+def test_a_type_in_a_string_is_imported_for_the_checker(yard):
+    source = "from typing import TYPE_CHECKING, TypeVar\nif TYPE_CHECKING:\n    from decimal import Decimal\n"
+    assert "no new errors" in move(yard, {"shop/a.py": source + "f = TypeVar('f', bound='Decimal')\n"})
+    assert yard.text("shop/a.py") == ""
 
 
 def test_its_stub_goes_with_it(yard):

@@ -77,6 +77,25 @@ class MovedCode:
         for word in namespace.words_in(self.spans):
             if word not in self.bound:
                 self._check_steady(word)
+        self._check_order()
+
+    def _check_order(self) -> None:
+        """The code will be run after all of its old module, and no longer in the middle of it."""
+        namespace = self.namespace
+        early = [name for name, reads in self.needs.items() if any(read.timing is Timing.LOAD for read in reads)]
+        companions = self.companions() if early else []
+        for name in companions if set(early) & set(companions) else ():
+            for read in self.reads_elsewhere(name):
+                if read.timing is not Timing.LOAD or read.span < self.spans[0] or not self._is_changed(read.span):
+                    continue
+                statement = namespace.statement_at(read.span)
+                is_hook = namespace.text.startswith(".__", read.span.end) and ".__doc__" not in statement.text
+                is_filling = statement.kind == "expression_statement" and not assigner(
+                    namespace.path_to(read.span)[:-1]
+                )
+                is_item = namespace.text.startswith("[", read.span.end)
+                if is_hook or (name in early and (is_filling or is_item)):
+                    raise self._move.refusal(f"it has to be defined before {self.label(read.span)} changes {name}")
 
     def _check_steady(self, name: str) -> None:
         """An import takes the value that a variable has at one moment."""
@@ -129,8 +148,7 @@ class MovedCode:
 
     def _is_needed_here(self, name: str) -> bool:
         bindings = self.namespace.bindings(name)
-        is_public = not name.startswith("_") and any(map(self._is_own, bindings))
-        return is_public or bool(self.reads_elsewhere(name)) or self.namespace.is_listed(name)
+        return any(map(self._is_own, bindings)) or bool(self.reads_elsewhere(name)) or self.namespace.is_listed(name)
 
     def _completes(self, statement: Node) -> bool:
         """For the statement after a definition: a variable's docstring, or one such as `table["a"] = 1`."""

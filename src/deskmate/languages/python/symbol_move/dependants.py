@@ -6,9 +6,10 @@ from functools import cached_property
 
 from deskmate.languages.imports import Import
 from deskmate.languages.moves import Certainty, Reference
+from deskmate.languages.python.imports import STATEMENTS
 from deskmate.languages.python.modules import key_of
 from deskmate.languages.python.symbol_move.definition import MovedCode
-from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
+from deskmate.languages.python.symbol_move.namespace import Namespace, Timing, is_string_statement
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.python.symbol_move.relocation import Obligations
 from deskmate.languages.python.symbol_move.texts import DottedName, dotted_names, imports_in_text
@@ -29,6 +30,7 @@ class Dependants:
         self.users: dict[str, ModuleUser] = {}
         self.settled: dict[str, set[Span]] = {}  # the occurrences whose module is known
         self.has_users = False
+        self._helpers = sorted(code.bound.difference(move.names))
         self._namespaces: dict[str, Namespace] = {move.old: code.namespace}
         self._members: dict[str, list[MemberUse]] = {}
         self._dotted: dict[str, list[DottedName]] = {}
@@ -43,7 +45,7 @@ class Dependants:
     def survey(self, source: Parsed, path: str) -> None:
         moved = [name for name in self._move.names if name in source.text]
         is_python = source.language.family == "python"
-        others = [name for name in (*self._code.needs, "__all__") if self._may_take(source.text, name)]
+        others = [name for name in (*self._code.needs, *self._helpers, "__all__") if self._may_take(source.text, name)]
         dotted = [found for name in moved + others for found in dotted_names(self._names, source, path, name)]
         members: list[MemberUse] = []
         if is_python and (moved or others or "import *" in source.text) and source.tree:
@@ -98,7 +100,9 @@ class Dependants:
         for found in self._dotted[path]:
             name, written = _name(source, found.span), _name(source, found.module_span)
             if self._follows(name, patches=found.patches):
-                is_bare_word = "." not in written and source.region_at(found.span.start).kind == "comment"
+                is_bare_word = "." not in written and not source.text.endswith(
+                    ("'", '"', "`", "~"), 0, found.module_span.start
+                )
                 certainty = Certainty.POSSIBLE if is_bare_word else Certainty.CERTAIN
                 yield Reference(
                     found.module_span, self._names.like(self._new_key, path, written), certainty, "in prose"
@@ -147,6 +151,9 @@ class Dependants:
             raise self._move.refusal(cause, [name] if name in code.companions() else [])
 
     def obligations(self) -> Obligations:
+        for name in self._helpers:
+            if self._is_taken_from(self._old_key, name, set()):
+                raise self._move.refusal(f"its statement also imports {name}, which other files take from there")
         kept = {name for name in self._code.needs if self._is_taken_from(self._old_key, name, set())}
         if self._old_key == os.path.dirname(self._move.old) and not self._code.namespace.exports.closed:
             kept.update(name for name in self._code.needs if self._is_the_projects(name))
@@ -173,7 +180,8 @@ class Dependants:
     def _wants(self, namespace: Namespace, name: str, seen: set[str]) -> bool:
         """For a file that has a name from a star import."""
         key = key_of(namespace.path)
-        is_face = name in self._move.names and key == os.path.dirname(namespace.path)
+        only_imports = all(each.kind in STATEMENTS or is_string_statement(each) for each in namespace.statements)
+        is_face = name in self._move.names and (key == os.path.dirname(namespace.path) or only_imports)
         return bool(
             is_face or namespace.reads(name) or namespace.is_listed(name) or self._is_taken_from(key, name, seen)
         )
@@ -205,8 +213,9 @@ class Dependants:
         for star in user.imports_from(self._old_key, ["*"])[-1:]:
             lost = (name for name in given if name not in carried and self._is_given_by(namespace, star, name))
             if wanted := [name for name in lost if self._wants(namespace, name, set())]:
-                is_stub = user.path.endswith(".pyi")
-                edits.add_beside(star, [f"{name} as {name}" if is_stub else name for name in wanted])
+                used = [name for name in wanted if namespace.reads(name) and not user.path.endswith(".pyi")]
+                used += filter(namespace.is_listed, wanted)
+                edits.add_beside(star, [name if name in used else f"{name} as {name}" for name in wanted])
 
     def _is_given_by(self, namespace: Namespace, star: Import, name: str) -> bool:
         return self._names.star_giving(namespace, name) == star and not any(

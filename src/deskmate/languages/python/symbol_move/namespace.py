@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from deskmate.languages.imports import Exports, Import
-from deskmate.languages.mentions import Mention, Role
+from deskmate.languages.mentions import STRINGS, Mention, Role
 from deskmate.languages.paragraphs import is_inside
+from deskmate.languages.python.calls import callee_name
 from deskmate.languages.python.imports import STATEMENTS, read_exports, read_imports
 from deskmate.languages.python.roles import mentions_in
-from deskmate.languages.python.scopes import DEFINITIONS, scopes_around
+from deskmate.languages.python.scopes import DEFINITIONS, last_name, scopes_around
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -89,7 +90,7 @@ class Namespace:
         """An entry of `__all__` is none."""
         if name not in self._reads:
             listed = [export.span for export in self.exports.listed]
-            free = (m for m in self.mentions(name) if m.role in (Role.VARIABLE, Role.CODE) and not m.scope)
+            free = (m for m in self.mentions(name) if self._is_bare(m) and not m.scope)
             reading = (m for m in free if not m.binds and m.span not in listed)
             self._reads[name] = [GlobalRead(mention.span, self._timing(mention)) for mention in reading]
         return self._reads[name]
@@ -131,6 +132,13 @@ class Namespace:
         words = self.words_in([statement.span])
         return [word for word in words if any(statement.span.holds(span.start) for span in self.bindings(word))]
 
+    def _is_bare(self, mention: Mention) -> bool:
+        if mention.role in (Role.VARIABLE, Role.CODE):
+            return True
+        if mention.role not in STRINGS or self.text.endswith(".", 0, mention.span.start):
+            return False
+        return _is_type_string(self.path_to(mention.span))
+
     def _timing(self, mention: Mention) -> Timing:
         path = self.path_to(mention.span)
         if mention.quoted and self.source.region_at(mention.span.start).kind == "docstring":
@@ -142,6 +150,22 @@ class Namespace:
             is_field = scopes and scopes[0].field("superclasses") and any(n.kind == "assignment" for n in path)
             return Timing.CALL if is_field else Timing.NEVER  # a base class may evaluate its fields' annotations
         return Timing.CALL if self.is_in_function(mention.span) else Timing.LOAD
+
+
+def _is_type_string(path: list[Node]) -> bool:
+    """Outside annotations: in `TypeVar("T", bound="Till")`, `Optional["Till"]` or the value of a `TypeAlias`."""
+    at = next((at for at, node in enumerate(path) if node.kind == "string"), 0)
+    while at > 1 and path[at - 1].kind in ("keyword_argument", "list", "tuple", "parenthesized_expression"):
+        at -= 1
+    holder = path[at - 1]
+    if holder.kind == "argument_list":
+        return callee_name(path[at - 2]) == "TypeVar" and holder.children[0] != path[at]
+    if holder.kind == "subscript":
+        generic = last_name(holder)
+        name = generic.text if generic and generic.text not in ("Literal", "Annotated") else ""
+        return name in ("list", "dict", "set", "tuple", "type") or (name[:1].isupper() and not name.isupper())
+    annotation = holder.field("type") if holder.kind == "assignment" else None
+    return bool(annotation and annotation.text.endswith("TypeAlias"))
 
 
 def is_type_guard(statement: Node) -> bool:
