@@ -1,0 +1,1 @@
+"""Ranked search: the passages of the project that best answer a question or a bug report."""

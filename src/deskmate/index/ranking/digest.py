@@ -1,0 +1,96 @@
+"""What ranked search keeps of a file: its passages, and which terms each has."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import chain, groupby
+
+from msgspec import Struct
+
+from deskmate.index.ranking.passages import Passage, named_passages, owners_of_lines, windows
+from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, file_term, module_parts, terms_in, terms_of
+from deskmate.languages.purposes import Purpose, purpose_of
+from deskmate.syntax.declarations import walk
+from deskmate.syntax.parsed import Parsed
+from deskmate.syntax.parsing import SIZE_LIMIT
+from deskmate.text.positions import Span, Text
+from deskmate.text.words import WORD
+
+EVERY_FILE, TOO_LARGE = "*", "*large"  # terms by which files are counted
+TYPICAL_FILE = 1000  # terms
+# How much a match counts. Whoever asks where something happens means the code, though a test has the same words.
+_SHARES = {Purpose.SOURCE: 1.0, Purpose.PROSE: 0.7, Purpose.SIDE: 0.7, Purpose.TEST: 0.6}
+_DATA_SHARE = 0.6
+_MOST_COUNTED = 1000
+
+
+class Digest(Struct, array_like=True, frozen=True, gc=False):
+    """`postings` has, for each term, pairs of 16-bit numbers: a passage, and how often the term is in it."""
+
+    purpose: Purpose
+    passages: list[Passage]
+    lengths: list[int]  # of each passage, in terms, without the passages inside it
+    postings: dict[str, bytes]
+
+    @property
+    def share(self) -> float:
+        return _SHARES.get(self.purpose, _DATA_SHARE)
+
+    def counts(self, term: str) -> Iterator[tuple[int, int]]:
+        numbers = iter(memoryview(self.postings.get(term, b"")).cast("H"))
+        return zip(numbers, numbers, strict=True)
+
+
+def digest_of(parsed: Parsed, name: str) -> Digest:
+    """`parsed` has the masked text, and `name` is the file's path from the root."""
+    purpose = purpose_of(name, parsed.language)
+    if purpose is Purpose.TRANSLATION:
+        return Digest(purpose, [], [], {})
+    if len(parsed.text) > SIZE_LIMIT:
+        return Digest(purpose, [], [], {TOO_LARGE: b""})
+    text = Text(parsed.text)
+    passages = named_passages(parsed, text)
+    owners = owners_of_lines(passages, text.line_count)
+    postings = _name_postings(parsed, text, passages, owners)
+    lengths = []
+    for number, spans in enumerate(_own_text(text, passages, owners)):
+        words = chain.from_iterable(WORD.findall(text.text, *span) for span in spans)
+        counts = Counter(chain.from_iterable(map(terms_of, words)))
+        lengths.append(counts.total())
+        for term, count in counts.items():
+            postings[term] += number, count if count < _MOST_COUNTED else _MOST_COUNTED
+    module = module_parts(name)
+    marks = [EVERY_FILE, file_term(module[-1]), *(IN_PATH + term for term in terms_in(" ".join(module)))]
+    packed = {term: array("H", numbers).tobytes() for term, numbers in postings.items()}
+    return Digest(purpose, passages, lengths, packed | dict.fromkeys(marks, b""))
+
+
+def _own_text(text: Text, passages: list[Passage], owners: list[int]) -> list[list[Span]]:
+    """For each passage, without those inside it. The lines that are in none are added to `passages`."""
+    pieces: list[list[Span]] = [[] for _ in passages]
+    lines = range(0)
+    for owner, run in groupby(owners):
+        lines = range(lines.stop, lines.stop + len(list(run)))
+        if owner >= 0:
+            pieces[owner].append(text.span_of(lines))
+        elif WORD.search(text.text, *text.span_of(lines)):
+            for window in windows(lines):
+                passages.append(window)
+                pieces.append([text.span_of(range(window.start, window.stop))])
+    return pieces
+
+
+def _name_postings(
+    parsed: Parsed, text: Text, passages: list[Passage], owners: list[int]
+) -> defaultdict[str, list[int]]:
+    """A term of a passage's own name counts twice, and one of the name around it once."""
+    postings: defaultdict[str, list[int]] = defaultdict(list)
+    for number, passage in enumerate(passages):
+        *_, outer, own = "", *passage.name.split(parsed.language.separator)
+        for term, count in (dict.fromkeys(terms_in(outer), 1) | dict.fromkeys(terms_in(own), 2)).items():
+            postings[IN_NAME + term] += number, count
+    for declaration in walk(parsed.declarations) if passages and parsed.language.is_code else ():
+        owner = owners[min(text.line_of(declaration.name_span.start), len(owners) - 1)]
+        if owner >= 0 and not declaration.is_local and (word := WORD.search(declaration.name)):
+            postings[DECLARED + word[0].lower()] += owner, 1
+    return postings

@@ -1,0 +1,69 @@
+"""The last round, which reads the text of the best files: phrases that are there word for word, and lines to show."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from deskmate.index.ranking.passages import Passage, owners_of_lines
+from deskmate.index.ranking.scoring import ScoredFile
+from deskmate.index.ranking.terms import terms_in
+from deskmate.text.positions import Text
+
+_FURTHER_PASSAGE = 0.75  # of the score of the one before it in the same file, at most
+_WEAK = 0.35  # of the best score
+_LINES_READ, _LINE_WIDTH = 300, 400
+
+
+class RankedPassage(NamedTuple):
+    """A passage, by its number in its file."""
+
+    score: float
+    file: ScoredFile
+    number: int
+
+    @property
+    def passage(self) -> Passage:
+        return self.file.digest.passages[self.number]
+
+
+def add_phrases(phrases: Sequence[str], files: Sequence[ScoredFile], texts: Mapping[str, Text]) -> None:
+    """A phrase that several of the files have is shared among them."""
+    terms = {phrase: terms_in(" ".join(phrase.split()[1:-1])) for phrase in phrases}  # it may start or end in a word
+    found: dict[str, dict[str, int]] = {}
+    for file in files:
+        possible = (phrase for phrase in phrases if file.digest.postings.keys() >= terms[phrase])
+        offsets = {phrase: texts[file.name].text.find(phrase) for phrase in possible}
+        found[file.name] = {phrase: offset for phrase, offset in offsets.items() if offset >= 0}
+    holders = Counter(phrase for offsets in found.values() for phrase in offsets)
+    for file in files:
+        if offsets := found[file.name]:
+            amount = sum(1 / holders[phrase] for phrase in offsets)
+            file.evidence["phrase"] = 2 * amount / (amount + 2)
+
+
+def ranked_passages(files: Sequence[ScoredFile]) -> list[RankedPassage]:
+    ranked = [
+        RankedPassage(file.score * part * _FURTHER_PASSAGE**place, file, number)
+        for file in files
+        for place, (number, part) in enumerate(file.passages.items())
+    ]
+    ranked.sort(key=lambda each: (-each.score, each.file.name))
+    return [each for each in ranked if each.score >= _WEAK * ranked[0].score]
+
+
+def best_line(ranked: RankedPassage, text: Text, weights: Mapping[str, float], phrases: Sequence[str]) -> int | None:
+    """Of the passage's own lines, the one with most of the question. None if that is its header, or if none has any."""
+    passage = ranked.passage
+    owners = owners_of_lines(ranked.file.digest.passages, min(passage.stop, text.line_count))
+    own = [line for line in range(passage.start, len(owners)) if owners[line] == ranked.number]
+    own_text = text.slice(text.span_of(range(own[0], own[-1] + 1))) if own else ""
+    phrases = [phrase for phrase in phrases if phrase in own_text]
+
+    def worth(line: int) -> tuple[int, float]:
+        source = text.line(line)[:_LINE_WIDTH]
+        return sum(phrase in source for phrase in phrases), sum(weights.get(term, 0) for term in terms_in(source))
+
+    best = max(own[:_LINES_READ], key=worth, default=None)
+    if best is None or not any(worth(best)) or (passage.name and best == passage.line):
+        return None
+    return best

@@ -1,0 +1,105 @@
+"""What a question or a bug report says that helps to find code."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from deskmate.index.ranking.terms import parts_of, stem, terms_of
+from deskmate.index.ranking.traces import FRAME, cited_files
+from deskmate.text.words import WORD
+
+# Rare in code, so they would count for much, yet they say nothing of the subject.
+_FILLER = frozenset(
+    WORD.findall("""
+    a about above actual actually after again all already also although always am an and another any anyone are aren as
+    at be because been before behavior behaviour being believe below both bug but by can cannot code com could couldn
+    currently description did didn do does doesn doing don done due each eg either else etc even example expected few
+    fine fix fixed fixes following for from further get gets getting github give gives go goes going got had happen
+    happens has have having he hello her here hi him his how however if in instead into is isn issue it its itself just
+    know let like ll look looks made make makes many may maybe me might more most much must my need needs no nor not now
+    of on once one only or org other our out over own please possible pr probably problem quite rather re really
+    reproduce same say see seem seems shall she should shouldn simply since so some someone something steps still such
+    sure than thank thanks that the their them then there these they thing things think this those though through thus
+    ticket to too traceback tried trying under until up us use used uses using ve very want was wasn way we well were
+    what when where whether which while who why will with without won work working works would www yet you your
+    """)
+)
+_TITLE_WIDTH, _TITLE_WEIGHT = 200, 1.6
+_REPETITION = 0.25  # the power to which a term's count in prose is raised
+_MOST_TERMS, _MOST_NAMES, _MOST_PHRASES = 200, 40, 30
+_PHRASE_WORDS = 4
+_DOTTED = re.compile(r"(?<![\w/])\w++(?:(?:\.|::|\\)\w++)+")
+_AS_CODE = re.compile(r"`[^`\n]{1,200}`|\b\w++\(|\.\w+")
+_MESSAGE = re.compile(r"""(?i:error|exception|warning|panic|fatal)\b[^\s:]{0,20}: (.+)|["“`]([^"”`\n]{15,200})["”`]""")
+
+
+class Question:
+    """The first line is the title, which counts for most. Code counts for less than prose, and a trace for least."""
+
+    def __init__(self, text: str) -> None:
+        lines = text.strip().splitlines() or [""]
+        title = "" if "most recent call last" in lines[0] else lines[0][:_TITLE_WIDTH]
+        self.words = _telling_words(title)
+        self.title = set(_terms(title))
+        self.terms = _weighted_terms(lines, self.title)
+        self.names = _names(title)
+        dotted = dict.fromkeys(_DOTTED.findall(text))
+        self.dotted = [tuple(WORD.findall(name)) for name in dotted][:_MOST_NAMES]
+        self.files = cited_files(text)
+        self.phrases = _phrases(text, lines)
+
+
+def _telling_words(line: str) -> list[str]:
+    """Of numbers only such as 404 are kept. A line of nothing but filler is taken as it is."""
+    words = [word for word in WORD.findall(line) if len(word) == 3 or not word.isdigit()]
+    return [word for word in words if word.lower() not in _FILLER] or (words if len(words) < 3 else [])
+
+
+def _terms(line: str, *, joined: bool = True) -> list[str]:
+    """With each two words joined, since `file upload` may be `FileUpload`."""
+    words = _telling_words(line)
+    terms = [term for word in words for term in terms_of(word)]
+    if joined:
+        terms += (stem("".join(parts_of(f"{first}_{second}"))) for first, second in pairwise(words))
+    return list(filter(None, terms))
+
+
+def _weighted_terms(lines: list[str], title: set[str]) -> dict[str, float]:
+    prose, code, trace = Counter[str](), set[str](), Counter[str]()
+    after_frame = False
+    for line in lines:
+        words, is_frame = WORD.findall(line), bool(FRAME.match(line))
+        filler = sum(word.lower() in _FILLER for word in words)
+        if is_frame or (after_frame and line[:1].isspace()):
+            trace.update(_terms(line, joined=False))
+        elif filler >= 2 and filler * 7 > len(words):
+            prose.update(_terms(line, joined=False))
+        else:
+            code.update(_terms(line, joined=False))
+        after_frame = is_frame
+    weights = {}
+    for term in (*sorted(title), *prose, *sorted(code), *trace):
+        weight = ((1 + prose[term]) / (1 + trace[term])) ** _REPETITION
+        weights[term] = weight * _TITLE_WEIGHT if term in title else weight
+    return dict(sorted(weights.items(), key=lambda item: -item[1])[:_MOST_TERMS])
+
+
+def _names(title: str) -> list[str]:
+    """The words that are written as code is."""
+    marked = WORD.findall(" ".join(_AS_CODE.findall(title)))
+    words = _telling_words(title)
+    named = (word for word in words if word in marked or len(parts_of(word)) > 1 or word[0].isupper() or len(words) == 1)
+    return list(dict.fromkeys(named))
+
+
+def _phrases(text: str, lines: list[str]) -> list[str]:
+    """Runs of words that the source may have as they are. A message has values in it, so it is cut into short runs."""
+    messages = [error or quoted for error, quoted in _MESSAGE.findall(text)]
+    phrases = []
+    for message in (*messages, lines[0]):
+        words = message[:_TITLE_WIDTH].split()
+        for start in range(max(len(words) - _PHRASE_WORDS + 1, len(words) > 1)):
+            phrases.append(" ".join(words[start : start + _PHRASE_WORDS]).strip("'\"`.,?"))
+    quoted_code = (line.strip() for line in lines[1:] if line[:1].isspace() and not FRAME.match(line))
+    phrases += (line for line in quoted_code if 25 <= len(line) <= _TITLE_WIDTH)
+    return [phrase for phrase in dict.fromkeys(phrases) if _telling_words(phrase)][:_MOST_PHRASES]

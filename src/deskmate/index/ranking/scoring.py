@@ -1,0 +1,131 @@
+"""The second round: BM25 over each candidate's passages, weighed together with all else that speaks for the file."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from heapq import nlargest
+
+from deskmate.index.ranking.candidates import Pointers, likely_files, pointed_files, term_weights
+from deskmate.index.ranking.corpus import Corpus
+from deskmate.index.ranking.digest import TYPICAL_FILE, Digest
+from deskmate.index.ranking.question import Question
+from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, module_parts, terms_in
+
+# What each piece of evidence is worth. All of them run from 0 to about 1.
+WEIGHTS = {
+    "passage": 2.5,  # BM25 of the best passage
+    "title": 1.5,  # the same, for the title alone
+    "file": 2.5,  # BM25 of the whole file
+    "names": 0.5,  # the terms that are in its passages' names
+    "path": 2.0,  # the terms that are in its path
+    "own_path": 2.0,  # how much of its path the question has
+    "rare": 2.5,  # it has terms that hardly another file has
+    "logic": 1.5,  # its branches: behaviour is decided where there are many
+    "module": 1.5,  # these three are the `Pointers`
+    "frame": 1.0,
+    "name": 2.0,
+    "phrase": 1.5,  # it has a message or a line of code word for word
+}
+_TYPICAL_PASSAGE = 100  # terms
+_NAME_WEIGHT = 1.5
+_PASSAGES_OF_A_FILE = 3
+
+
+@dataclass
+class ScoredFile:
+    """`passages` has the numbers of its best ones, each with its score as a part of the very best one's."""
+
+    name: str
+    digest: Digest
+    evidence: dict[str, float]
+    passages: dict[int, float]
+
+    @property
+    def score(self) -> float:
+        return self.digest.share * sum(WEIGHTS[kind] * value for kind, value in self.evidence.items())
+
+
+def score_files(question: Question, corpus: Corpus) -> tuple[list[ScoredFile], dict[str, float]]:
+    """The best first; and the weights of the terms."""
+    weights, pointed = term_weights(question, corpus), pointed_files(question, corpus)
+    scorer = FileScorer(question, corpus, weights)
+    files = []
+    for key in dict.fromkeys([*likely_files(weights, corpus), *pointed]):
+        name, digest = corpus.name(key), corpus.digest(key)
+        if name and digest and digest.passages:
+            files.append(scorer.score(name, digest, pointed.get(key) or Pointers()))
+    for scale, kinds in (("passage", ["passage"]), ("title", ["title"]), ("file", ["file", "names", "path"])):
+        best = max((file.evidence[scale] * file.digest.share for file in files), default=0) or 1
+        for file in files:
+            file.evidence.update({kind: file.evidence[kind] / best for kind in kinds})
+    return sorted(files, key=lambda file: (-file.score, file.name)), weights
+
+
+class FileScorer:
+    """Gathers the evidence of one file after another."""
+
+    def __init__(self, question: Question, corpus: Corpus, weights: dict[str, float]) -> None:
+        self._question, self._weights = question, weights
+        self._rareness = {term: 1 / max(1, len(corpus.having(term))) for term in weights}
+        self._named = {DECLARED + name.lower() for name in question.names}
+
+    def score(self, name: str, digest: Digest, pointers: Pointers) -> ScoredFile:
+        postings, weights = digest.postings, self._weights
+        present = [term for term in weights if term in postings]
+        passages, of_title, whole = self._bm25(digest, present)
+        path = terms_in(" ".join(module_parts(name)))
+        rare = sum(self._rareness[term] for term in present)
+        evidence = {
+            "passage": max(passages),
+            "title": max(of_title),
+            "file": whole,
+            "names": sum(weights[term] for term in present if IN_NAME + term in postings),
+            "path": sum(weight for term, weight in weights.items() if IN_PATH + term in postings),
+            "own_path": len(path & self._question.terms.keys()) / (len(path) + 0.5),
+            "rare": rare / (1 + rare),
+            "logic": math.log1p(sum(count for _, count in digest.counts("if"))) / 5,
+            "module": pointers.module,
+            "frame": pointers.frame,
+            "name": pointers.name,
+        }
+        scores = [score + title for score, title in zip(passages, of_title, strict=True)]
+        return ScoredFile(name, digest, evidence, self._best_passages(digest, scores, pointers))
+
+    def _bm25(self, digest: Digest, terms: list[str]) -> tuple[list[float], list[float], float]:
+        """Of each passage, of each for the title alone, and of the whole file."""
+        norms = [1 / (0.4 + 0.6 * length / _TYPICAL_PASSAGE) for length in digest.lengths]
+        file_norm = 5 * (0.1 + 0.9 * sum(digest.lengths) / TYPICAL_FILE)
+        of_title, of_rest, whole = [0.0] * len(norms), [0.0] * len(norms), 0.0
+        for term in terms:
+            weight, total = self._weights[term], 0
+            scores = of_title if term in self._question.title else of_rest
+            in_names = dict(digest.counts(IN_NAME + term)) if IN_NAME + term in digest.postings else {}
+            for number, count in digest.counts(term):
+                total += count
+                frequency = count * norms[number] + _NAME_WEIGHT * in_names.get(number, 0)
+                scores[number] += weight * frequency / (frequency + 1.2)
+            whole += weight * total / (total + file_norm)
+        return [title + rest for title, rest in zip(of_title, of_rest, strict=True)], of_title, whole
+
+    def _best_passages(self, digest: Digest, scores: list[float], pointers: Pointers) -> dict[int, float]:
+        """One that the question names, or that a trace runs through, gains on the others."""
+        top = max(scores) or 1
+        gains: defaultdict[int, float] = defaultdict(float)
+        for term in self._named:
+            gains.update({number: 0.3 for number, _ in digest.counts(term)})
+        for depth, cited in enumerate(pointers.cited, 1):
+            if (number := _passage_at(digest, cited.line - 1, cited.function)) is not None:
+                gains[number] = max(gains[number], 1 / depth)
+        for number, gain in gains.items():
+            scores[number] += gain * top
+        best = nlargest(_PASSAGES_OF_A_FILE, range(len(scores)), key=scores.__getitem__)
+        return {number: scores[number] / scores[best[0]] for number in best if scores[number]} or {0: 1.0}
+
+
+def _passage_at(digest: Digest, line: int, function: str) -> int | None:
+    """The function's name is surer than the line, which may be of another version."""
+    named = [number for number, _ in digest.counts(DECLARED + function.lower())]
+    around = [number for number, each in enumerate(digest.passages) if each.start <= line < each.stop]
+    if named:
+        return min(named, key=lambda number: (number not in around, abs(digest.passages[number].line - line)))
+    return around[-1] if around else None
