@@ -32,7 +32,7 @@ def signature_of(parsed: Parsed, masked: Text, declaration: Declaration) -> str:
     if end is None or end <= start:
         is_header = kind in CALLABLES and parsed.language.grammar
         end = span.end if is_header else min(span.end, masked.start_of(line + 1))
-    text = " ".join(_without_comments(parsed, masked, Span(start, min(end, start + _HEADER_LIMIT))).split())
+    text = on_one_line(parsed, masked, Span(start, end))
     if text.startswith("}"):  # `typedef struct { ... } Name`
         text = f"{masked.line(masked.line_of(span.start)).strip()} ... {text}"
     if kind == "Section":
@@ -40,7 +40,13 @@ def signature_of(parsed: Parsed, masked: Text, declaration: Declaration) -> str:
     if kind in CONTENT:
         index = f"{declaration.name} " if kind == "Item" else ""
         return clip(index + text, 120).rstrip(":{[, ")
-    return clip(re.sub(r"(?<=\() |,? (?=\))", "", text).rstrip(":;{ ").removesuffix(" ="), 200)
+    return clip(text.rstrip(":;{ ").removesuffix(" ="), 200)
+
+
+def on_one_line(parsed: Parsed, masked: Text, span: Span) -> str:
+    """Code without its comments and its layout. Only the start of a long span is taken."""
+    text = _without_comments(parsed, masked, Span(span.start, min(span.end, span.start + _HEADER_LIMIT)))
+    return re.sub(r"(?<=\() |,? (?=\))", "", " ".join(text.split()))
 
 
 def _without_comments(parsed: Parsed, masked: Text, span: Span) -> str:

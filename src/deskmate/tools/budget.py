@@ -25,6 +25,8 @@ class Row(NamedTuple):
     line: int  # 1-based
     text: str
     section: str = ""
+    owner: str = ""  # the symbol that it is in
+    around: tuple[tuple[int, str], ...] = ()  # lines to show with it, each with its number
 
 
 def excerpt(line: str, column: int = 0) -> str:
@@ -39,9 +41,9 @@ def grouped(head: str, rows: Sequence[Row], offset: int, total: int | None = Non
         total, rows = len(rows), rows[offset:]
     _check(offset, total)
     room = LIST_BUDGET - len(head) - _FOOTER_ROOM
-    if offset + len(rows) >= total and sum(len(row.text) for row in rows) < room:
-        body = _render(rows, brief=False)
-        if len(body) <= room:
+    versions = (rows, (row._replace(around=()) for row in rows), (Row(*row[:4]) for row in rows))
+    for version in map(list, versions) if may_fit(rows, offset, total) else ():
+        if len(body := _render(version, brief=False)) <= room:
             return _join(head, body, _footer(offset, len(rows), total))
     shown = fitting(_pieces(rows, brief=True), room)
     footer = _footer(offset, shown, total)
@@ -50,11 +52,18 @@ def grouped(head: str, rows: Sequence[Row], offset: int, total: int | None = Non
     )
 
 
-def detailed(head: str, rows: Sequence[Row], offset: int) -> str:
-    """For a list whose text is the point, and cannot be dropped."""
-    _check(offset, len(rows))
-    shown = fitting(_pieces(rows[offset:], brief=False), LIST_BUDGET - len(head) - _FOOTER_ROOM)
-    return _join(head, _render(rows[offset : offset + shown], brief=False), _footer(offset, shown, len(rows)))
+def may_fit(rows: Sequence[Row], offset: int, total: int) -> bool:
+    """False if `grouped` is sure to drop the text of these rows, which start at `offset`."""
+    return offset + len(rows) >= total and sum(len(row.text) for row in rows) < LIST_BUDGET
+
+
+def detailed(head: str, rows: Sequence[Row], offset: int, total: int | None = None) -> str:
+    """For a list whose text is the point, and cannot be dropped. `total` is as for `grouped`."""
+    if total is None:
+        total, rows = len(rows), rows[offset:]
+    _check(offset, total)
+    shown = fitting(_pieces(rows, brief=False), LIST_BUDGET - len(head) - _FOOTER_ROOM)
+    return _join(head, _render(rows[:shown], brief=False), _footer(offset, shown, total))
 
 
 def listed(head: str, lines: Sequence[str], offset: int, budget: int = LIST_BUDGET) -> str:
@@ -131,7 +140,9 @@ def _pieces(rows: Iterable[Row], *, brief: bool) -> Iterator[str]:
     """For each row, text as long as what it adds to the answer."""
     last = Row("", 0, "")
     for row in rows:
-        piece = str(row.line) if brief else f"  {row.line}: {row.text}"
+        piece = str(row.line) if brief else "\n".join(_lines_of([row]))
+        if row.around and last.around and row.file == last.file:
+            piece = "\n".join(_lines_of([last, row]))[len("\n".join(_lines_of([last]))) :]
         if (row.file, row.section) != (last.file, last.section):
             piece += f"{row.file}: "
         if row.section != last.section:
@@ -148,8 +159,30 @@ def _render(rows: Iterable[Row], *, brief: bool) -> str:
             if brief:
                 lines.append(f"{file}: {' '.join(str(row.line) for row in in_file)}")
             else:
-                lines += [file, *dict.fromkeys(f"  {row.line}: {row.text}" for row in in_file)]
+                lines += [file, *_lines_of(list(in_file))]
     return "\n".join(lines)
+
+
+def _lines_of(rows: Sequence[Row]) -> list[str]:
+    """Of one file. As in grep, a hit has a colon after its number, and a line around it a dash."""
+    if not any(row.around for row in rows):
+        return list(dict.fromkeys(map(_hit_line, rows)))
+    lines = {line: f"  {line}- {text}".rstrip() for row in rows for line, text in row.around}
+    headings, last = {}, Row("", 0, "")
+    for row in rows:
+        if row.line not in dict(row.around):
+            lines[row.line] = _hit_line(row)
+            continue
+        lines[row.line] = f"  {row.line}: {row.text}"  # amid its context, so its symbol is named above that
+        start = max(row.around[0][0], last.line + 1)
+        if row.owner != last.owner:
+            headings[start] = f"  in {row.owner or 'no symbol'}:\n"
+        last = row
+    return [headings.get(line, "") + text for line, text in sorted(lines.items())]
+
+
+def _hit_line(row: Row) -> str:
+    return f"  {row.line}: in {row.owner}: {row.text}" if row.owner else f"  {row.line}: {row.text}"
 
 
 def _join(*pieces: str) -> str:

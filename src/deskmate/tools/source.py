@@ -14,6 +14,7 @@ from deskmate.text.wording import clip, count, some
 from deskmate.tools.budget import Row, excerpt
 
 _PART_CHARACTERS, _PART_LINES = 250_000, 20_000  # every page of an answer costs the rendering of all of it
+_CONTEXT_WIDTH = 160
 HEADER = re.compile(r"^\S.*:\d+-\d+ rev=[0-9a-f]{8}(?: \[\w+\])?$", re.MULTILINE)
 
 
@@ -38,6 +39,16 @@ def source(document: Document, lines: range) -> str:
         note.append(f"(too long for one answer: its pages end at line {part.stop}; then read {rest})")
     shown = split_lines(document.masked.slice(document.span_of(part))) or [""]
     return "\n".join([header(document, lines), *note, *numbered(shown, lines.start)])
+
+
+def context_lines(document: Document, lines: range, margin: int = 0) -> tuple[tuple[int, str], ...]:
+    """Those of the lines that exist, with their 1-based numbers, and without `margin` characters of indentation."""
+    found = []
+    for line in range(max(0, lines.start), min(lines.stop, document.line_count)):
+        text = document.masked.line(line).rstrip()
+        indent = len(text) - len(text.lstrip())
+        found.append((line + 1, clip(text[min(margin, indent) :], _CONTEXT_WIDTH)))
+    return tuple(found)
 
 
 def outline_lines(symbols: Iterable[Symbol], depth: int = 0) -> list[str]:

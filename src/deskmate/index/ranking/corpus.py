@@ -9,7 +9,7 @@ from deskmate.index.ranking.table import KEY_BASE, is_data, key_of, stored_diges
 
 
 class Corpus:
-    """A file is known by its key. `name_of` gives the path from the root for an id, or None if it is not to be found."""
+    """A file is known by its key. `name_of` gives the path from the root for an id, or None to leave it out."""
 
     def __init__(
         self, database: Connection | None, name_of: Callable[[int], str | None], at_hand: Mapping[str, Digest]

@@ -58,7 +58,7 @@ def digest_of(parsed: Parsed, name: str) -> Digest:
         counts = Counter(chain.from_iterable(map(terms_of, words)))
         lengths.append(counts.total())
         for term, count in counts.items():
-            postings[term] += number, count if count < _MOST_COUNTED else _MOST_COUNTED
+            postings[term] += number, min(_MOST_COUNTED, count)
     module = module_parts(name)
     marks = [EVERY_FILE, file_term(module[-1]), *(IN_PATH + term for term in terms_in(" ".join(module)))]
     packed = {term: array("H", numbers).tobytes() for term, numbers in postings.items()}

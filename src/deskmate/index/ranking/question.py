@@ -88,7 +88,9 @@ def _names(title: str) -> list[str]:
     """The words that are written as code is."""
     marked = WORD.findall(" ".join(_AS_CODE.findall(title)))
     words = _telling_words(title)
-    named = (word for word in words if word in marked or len(parts_of(word)) > 1 or word[0].isupper() or len(words) == 1)
+    named = (
+        word for word in words if word in marked or len(parts_of(word)) > 1 or word[0].isupper() or len(words) == 1
+    )
     return list(dict.fromkeys(named))
 
 

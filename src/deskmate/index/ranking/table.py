@@ -48,6 +48,9 @@ class DigestTable(Table):
             database.execute(statement, (key_of(file, digest), " ".join(digest.postings)))
 
 
+DIGESTS = DigestTable()
+
+
 def is_data(digest: Digest) -> bool:
     return digest.purpose is Purpose.DATA
 

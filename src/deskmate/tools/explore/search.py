@@ -7,31 +7,45 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from deskmate.analysis.symbol_search import SymbolSearch
+from deskmate.base.errors import BadInput
 from deskmate.index.finder import Finder, Query
+from deskmate.index.ranking.search import RankedSearch
 from deskmate.settings.globs import FileFilter
 from deskmate.settings.source import Root
 from deskmate.text.wording import count
-from deskmate.tools.budget import LIST_BUDGET, Row, excerpt, grouped, listed
+from deskmate.tools.budget import LIST_BUDGET, listed
+from deskmate.tools.explore.ranked import ranked_answer, ranked_instead
+from deskmate.tools.explore.text_hits import TextHits
 from deskmate.tools.tool import Arguments, Offset, tool
 
 Wanted = Callable[[str], bool]
+_PATTERN_LIMIT = 4000
 
 
 class SearchArguments(Arguments, frozen=True):
     """The arguments of `search`."""
 
-    pattern: Annotated[str, Meta(min_length=1, max_length=4000)]
+    pattern: Annotated[str, Meta(min_length=1, max_length=20_000)]
     mode: Annotated[
-        Literal["text", "regex", "symbol", "files"],
-        Meta(description="symbol: declarations whose name contains it; files: paths, by glob or substring"),
+        Literal["text", "regex", "ranked", "symbol", "files"],
+        Meta(
+            description="ranked: the best symbols and doc sections for a question or a pasted bug report; "
+            "symbol: declarations whose name contains it; files: paths, by glob or substring"
+        ),
     ] = "text"
     glob: Annotated[str, Meta(max_length=1000, description="Only these files, e.g. *.py or src/**")] = ""
+    context: Annotated[int, Meta(ge=0, le=20, description="Lines to show around each hit")] = 0
     offset: Offset = 0
 
 
 @tool("read")
-async def search(arguments: SearchArguments, root: Root, finder: Finder, symbols: SymbolSearch) -> str:
-    """Search tracked and unignored files, and unsaved buffers. Text is case-sensitive; a regex may start (?i)."""
+async def search(
+    arguments: SearchArguments, root: Root, finder: Finder, symbols: SymbolSearch, ranked: RankedSearch, hits: TextHits
+) -> str:
+    """Search tracked and unignored files, and unsaved buffers. Text is case-sensitive; a regex may start (?i).
+    If you do not know the name, use mode=ranked."""
+    if len(arguments.pattern) > _PATTERN_LIMIT and arguments.mode != "ranked":
+        raise BadInput(f"a pattern is at most {_PATTERN_LIMIT} characters; mode=ranked takes a longer text")
     glob = root.relative(arguments.glob.rstrip("/") or arguments.glob)
     chosen = FileFilter(glob) if glob else None
 
@@ -45,8 +59,10 @@ async def search(arguments: SearchArguments, root: Root, finder: Finder, symbols
         answer = await _files(arguments, root, finder, wanted)
     elif arguments.mode == "symbol":
         answer = await _symbols(arguments, symbols, wanted)
+    elif arguments.mode == "ranked":
+        answer = await ranked_answer(ranked, arguments.pattern, wanted, arguments.offset, arguments.context)
     else:
-        answer = await _lines(arguments, root, finder, wanted, name_parts)
+        answer = await _lines(arguments, finder, hits, ranked, wanted, name_parts)
     if glob and answer.startswith("0 ") and not await finder.files(wanted, name_parts):
         why = await _anchoring(glob, root, finder) or " (ignored files and linked folders are left out)"
         return f"{answer}: the glob {arguments.glob} matches no file{why}"
@@ -89,14 +105,23 @@ async def _files(arguments: SearchArguments, root: Root, finder: Finder, wanted:
     return listed(head, found, arguments.offset)
 
 
-async def _lines(arguments: SearchArguments, root: Root, finder: Finder, wanted: Wanted, name_parts: list[str]) -> str:
-    regex = arguments.mode == "regex"
-    hits = await finder.lines(Query(arguments.pattern, regex), wanted, arguments.offset, LIST_BUDGET // 3, name_parts)
-    head = f"{count(hits.total, 'matching line')} in {count(hits.files, 'file')}"
-    if hits.total:
-        rows = [Row(root.relative(h.path) + h.mark, h.line + 1, excerpt(h.text, h.column)) for h in hits.page]
-        return grouped(head, rows, arguments.offset, hits.total)
-    if loose := (await finder.lines(Query(arguments.pattern, regex, ignore_case=True), wanted, 0, 1, name_parts)).total:
-        return f"{head}; {loose} if case is ignored (mode=regex, with (?i) first)"
-    literal = not regex and any(sign in arguments.pattern for sign in ("|", "\\", ".*"))
-    return head + (" (taken literally; for a regular expression use mode=regex)" if literal else "")
+async def _lines(
+    arguments: SearchArguments,
+    finder: Finder,
+    hits: TextHits,
+    ranked: RankedSearch,
+    wanted: Wanted,
+    name_parts: list[str],
+) -> str:
+    pattern, regex = arguments.pattern, arguments.mode == "regex"
+    found = await finder.lines(Query(pattern, regex), wanted, arguments.offset, LIST_BUDGET // 3, name_parts)
+    head = f"{count(found.total, 'matching line')} in {count(found.files, 'file')}"
+    if found.total:
+        return await hits.answer(head, found, arguments.offset, arguments.context)
+    if loose := (await finder.lines(Query(pattern, regex, ignore_case=True), wanted, 0, 1, name_parts)).total:
+        head += f"; {loose} if case is ignored (mode=regex, with (?i) first)"
+    elif not regex and any(sign in pattern for sign in ("|", "\\", ".*")):
+        return head + " (taken literally; for a regular expression use mode=regex)"
+    if regex or sum(bool(re.search(r"\w", word)) for word in pattern.split()) < 2:
+        return head
+    return "\n".join([head, *await ranked_instead(ranked, pattern, wanted)])

@@ -6,12 +6,15 @@ from msgspec import Meta
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
 from deskmate.analysis.ledger.occurrences import Verdict
+from deskmate.analysis.places import Place
 from deskmate.analysis.relations import Relations
 from deskmate.analysis.targets import Targets
 from deskmate.base.errors import BadInput, Unsupported
+from deskmate.index.enclosing import Enclosures
 from deskmate.languages.registry import rules_for
 from deskmate.text.wording import count, some
-from deskmate.tools.budget import grouped
+from deskmate.tools.budget import Row, grouped, may_fit
+from deskmate.tools.hits import named_rows, with_whole_calls
 from deskmate.tools.source import place_rows
 from deskmate.tools.tool import Arguments, Offset, tool
 from deskmate.tools.unconfirmed import unconfirmed_rows
@@ -26,20 +29,22 @@ class UsagesArguments(Arguments, frozen=True):
 
 
 @tool("read")
-async def usages(arguments: UsagesArguments, targets: Targets, ledgers: Ledgers, relations: Relations) -> str:
+async def usages(
+    arguments: UsagesArguments, targets: Targets, ledgers: Ledgers, relations: Relations, enclosures: Enclosures
+) -> str:
     """Every use of a symbol, through imports, aliases and overrides. Hits that only share its name are left out;
     those that cannot be resolved are listed as unconfirmed."""
     target = await targets.declaration(await targets.identifier(arguments.target))
     if arguments.kind == "references":
-        return await _references(await ledgers.of_declaration(target), relations, arguments.offset)
+        return await _references(await ledgers.of_declaration(target), relations, enclosures, arguments.offset)
     if not target.place:
         raise BadInput(f"kind={arguments.kind} needs a symbol, such as Till.total or shop.py#total")
 
     related = await relations.find(arguments.kind, target, target.place)
-    rows = place_rows(related.confirmed)
+    rows = await _rows(related.confirmed, enclosures, arguments.offset)
     if arguments.kind == "callers":
         names = [name or "the module" for name in await relations.enclosing(related.confirmed)]
-        rows = [row._replace(text=f"in {name}: {row.text}") for row, name in zip(rows, names, strict=True)]
+        rows = [row._replace(owner=name) for row, name in zip(rows, names, strict=True)]
     noun = "call" if arguments.kind == "callers" else arguments.kind.removesuffix("s")
     head = count(len(rows), noun) + (f", {len(related.unconfirmed)} unconfirmed" if related.unconfirmed else "")
     if arguments.kind == "callers" and rules_for(target.place.document.language).is_special(target.place.text):
@@ -48,7 +53,14 @@ async def usages(arguments: UsagesArguments, targets: Targets, ledgers: Ledgers,
     return grouped(head, rows + await unconfirmed_rows(related.unconfirmed, relations, rows), arguments.offset)
 
 
-async def _references(ledger: Ledger, relations: Relations, offset: int) -> str:
+async def _rows(places: list[Place], enclosures: Enclosures, offset: int) -> list[Row]:
+    rows = place_rows(places)
+    if not may_fit(rows[offset:], offset, len(rows)):
+        return rows
+    return await named_rows(await with_whole_calls(rows, places), places, enclosures)
+
+
+async def _references(ledger: Ledger, relations: Relations, enclosures: Enclosures, offset: int) -> str:
     subject = ledger.subject
     if ledger.no_server and not subject.place.document.syntax.language.grammar:
         raise Unsupported(ledger.no_server)
@@ -72,5 +84,5 @@ async def _references(ledger: Ledger, relations: Relations, offset: int) -> str:
         lines.append("implicit uses are not listed; for a constructor, ask about its class")
     lines += [ledger.no_server] if ledger.no_server else []
     lines += [f"incomplete: {gap}" for gap in ledger.gaps[:5]]
-    rows = place_rows(confirmed)
+    rows = await _rows(confirmed, enclosures, offset)
     return grouped("\n".join(lines), rows + await unconfirmed_rows(unconfirmed, relations, rows), offset)
