@@ -57,6 +57,11 @@ def may_fit(rows: Sequence[Row], offset: int, total: int) -> bool:
     return offset + len(rows) >= total and sum(len(row.text) for row in rows) < LIST_BUDGET
 
 
+def length_of(rows: Iterable[Row]) -> int:
+    """Of the rows with their text."""
+    return len(_render(rows, brief=False))
+
+
 def detailed(head: str, rows: Sequence[Row], offset: int, total: int | None = None) -> str:
     """For a list whose text is the point, and cannot be dropped. `total` is as for `grouped`."""
     if total is None:

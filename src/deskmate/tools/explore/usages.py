@@ -14,7 +14,7 @@ from deskmate.index.enclosing import Enclosures
 from deskmate.languages.registry import rules_for
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import Row, grouped, may_fit
-from deskmate.tools.hits import named_rows, with_whole_calls
+from deskmate.tools.hits import named_rows, rich_rows, with_whole_calls
 from deskmate.tools.source import place_rows
 from deskmate.tools.tool import Arguments, Offset, tool
 from deskmate.tools.unconfirmed import unconfirmed_rows
@@ -41,10 +41,7 @@ async def usages(
         raise BadInput(f"kind={arguments.kind} needs a symbol, such as Till.total or shop.py#total")
 
     related = await relations.find(arguments.kind, target, target.place)
-    rows = await _rows(related.confirmed, enclosures, arguments.offset)
-    if arguments.kind == "callers":
-        names = [name or "the module" for name in await relations.enclosing(related.confirmed)]
-        rows = [row._replace(owner=name) for row, name in zip(rows, names, strict=True)]
+    rows = await _related_rows(arguments.kind, related.confirmed, relations, enclosures)
     noun = "call" if arguments.kind == "callers" else arguments.kind.removesuffix("s")
     head = count(len(rows), noun) + (f", {len(related.unconfirmed)} unconfirmed" if related.unconfirmed else "")
     if arguments.kind == "callers" and rules_for(target.place.document.language).is_special(target.place.text):
@@ -53,11 +50,12 @@ async def usages(
     return grouped(head, rows + await unconfirmed_rows(related.unconfirmed, relations, rows), arguments.offset)
 
 
-async def _rows(places: list[Place], enclosures: Enclosures, offset: int) -> list[Row]:
-    rows = place_rows(places)
-    if not may_fit(rows[offset:], offset, len(rows)):
-        return rows
-    return await named_rows(await with_whole_calls(rows, places), places, enclosures)
+async def _related_rows(kind: str, places: list[Place], relations: Relations, enclosures: Enclosures) -> list[Row]:
+    if kind != "callers":
+        return await with_whole_calls(await named_rows(places, enclosures), places)
+    names = await relations.enclosing(places)
+    rows = [row._replace(owner=name or "the module") for row, name in zip(place_rows(places), names, strict=True)]
+    return await with_whole_calls(rows, places)
 
 
 async def _references(ledger: Ledger, relations: Relations, enclosures: Enclosures, offset: int) -> str:
@@ -84,5 +82,7 @@ async def _references(ledger: Ledger, relations: Relations, enclosures: Enclosur
         lines.append("implicit uses are not listed; for a constructor, ask about its class")
     lines += [ledger.no_server] if ledger.no_server else []
     lines += [f"incomplete: {gap}" for gap in ledger.gaps[:5]]
-    rows = await _rows(confirmed, enclosures, offset)
+    rows = place_rows(confirmed)
+    if may_fit(rows[offset:], offset, len(rows)):
+        rows[offset:] = await rich_rows(confirmed[offset:], enclosures)
     return grouped("\n".join(lines), rows + await unconfirmed_rows(unconfirmed, relations, rows), offset)
