@@ -2,8 +2,8 @@
 
 from deskmate.analysis.symbols import parsed_outlines
 from deskmate.documents.project import Wanted
+from deskmate.index.ranked_search import RankedHit, RankedPage, RankedSearch
 from deskmate.index.ranking.passages import has_passages
-from deskmate.index.ranking.search import RankedHit, RankedPage, RankedSearch
 from deskmate.index.unindexed import WAIT_SECONDS
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import LIST_BUDGET, excerpt, fitting, page_of

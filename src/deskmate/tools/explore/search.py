@@ -9,7 +9,7 @@ from msgspec import Meta
 from deskmate.analysis.symbol_search import SymbolSearch
 from deskmate.base.errors import BadInput
 from deskmate.index.finder import Finder, Query
-from deskmate.index.ranking.search import RankedSearch
+from deskmate.index.ranked_search import RankedSearch
 from deskmate.settings.globs import FileFilter
 from deskmate.settings.source import Root
 from deskmate.text.wording import count
