@@ -76,6 +76,8 @@ SEVEN = [{"target": f"part{n}.txt", "old": "line 000007", "new": "line seven"} f
 CASES = (
     Case("`search offset=3900000` in a 200 MB log", big(a_log=lambda: ("x" * 44 + " hit \n") * 4_000_000), "search",
          given(pattern="hit", offset=3_900_000), "4,?000,?000 matching"),
+    Case("`search` in a 200 MB log that holds a token", big(a_log=lambda: ("x" * 49 + "\n") * 4_000_000 + token()),
+         "search", given(pattern="masked"), "1 matching"),
     Case("`search` in sixty one-line files of 5 MB", many(60, lambda: "hit " * 1_250_000), "search",
          given(pattern="hit"), "60 matching"),
     Case("A pattern of 4,000 characters", big(a_txt=prose), "search",
