@@ -101,10 +101,12 @@ def test_search_cannot_guess(shared_desk, agent):
         assert "is not in" in hidden(agent.refusal("edit", edits=[{"target": "conf.py", "old": guess, "new": ""}]))
 
 
-def test_search_cannot_guess_in_a_file_too_large_to_load(shared_desk, agent):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_search_cannot_guess_in_a_file_too_large_to_load(shared_desk, agent, encoding):
     """The token lies across the end of the first part that is read."""
     filler = "nothing to see here\n" * 450_000
-    shared_desk.write({"big.log": f"{filler[: (1 << 20) - 20]} {TOKEN} needle\n{KEY}{filler}needle\n"})
+    text = f"{filler[: (1 << 20) - 20]} {TOKEN} needle\n{'é' * 3_000_000}\n{KEY}{filler}needle\n"
+    shared_desk.write({"big.log": text.encode(encoding)})
     try:
         for guess in (TOKEN[:12], TOKEN[-12:], KEY.splitlines()[5][10:22]):
             assert agent.call("search", pattern=guess).startswith("0 matching")

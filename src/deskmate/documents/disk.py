@@ -4,6 +4,9 @@ import codecs
 import io
 import os
 import stat
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain, pairwise
 from typing import IO, BinaryIO, NamedTuple
 
 from deskmate.base.errors import Denied, DeskmateError, NotFound, NotText
@@ -79,24 +82,37 @@ def window(path: str, name: str, lines: range, limit: int) -> Window:
     return Window(split_lines(masked_slice(kept, 0, limit))[: len(lines)], seen + (previous[-1] != "\n"))
 
 
-def copy_masked(file: BinaryIO, name: str, copy: IO[bytes]) -> None:
-    """Write a file of any size as it is shown, in UTF-8 with LF line ends, in constant memory."""
-    reader = _text_reader(file, name)
-    before, chunk = "", reader.read(_CHUNK)
-    while chunk:
-        after = reader.read(_CHUNK)
-        shown = mask(before + chunk + after[:_KEY_REACH])[len(before) : len(before) + len(chunk)]
-        copy.write(shown.encode(errors="replace"))
-        before, chunk = chunk[-_KEY_REACH:], after
+def copy_masked(file: BinaryIO, name: str, copy: IO[bytes], offsets: Iterable[int]) -> None:
+    """Copy a file of any size, in constant memory, with the secrets masked that are around some offsets.
+
+    Those count bytes of UTF-8, which is also what UTF-16 is copied as.
+    """
+    near = {(offset + shift) // _CHUNK for offset in offsets for shift in (-_KEY_REACH, 0, _KEY_REACH)}
+    is_wide = file.read(4).startswith(_WIDE_MARKS)
+    file.seek(0)
+    chunks: Iterable[bytes] = iter(partial(file.read, _CHUNK), b"")
+    if is_wide:
+        chunks = map(str.encode, iter(partial(_text_reader(file, name, newline="").read, _CHUNK), ""))
+    before, start = b"", 0
+    for chunk, after in pairwise(chain(chunks, [b""])):
+        is_near = not near.isdisjoint(range(start // _CHUNK, (start + len(chunk) - 1) // _CHUNK + 1))
+        copy.write(_masked(before[-_KEY_REACH:], chunk, after[:_KEY_REACH]) if is_near else chunk)
+        before, start = chunk, start + len(chunk)
 
 
-def _text_reader(file: BinaryIO, name: str) -> io.TextIOWrapper:
+def _masked(*pieces: bytes) -> bytes:
+    """The middle one of three."""
+    before, middle, after = (piece.decode(errors="surrogateescape") for piece in pieces)
+    return mask(before + middle + after)[len(before) : len(before) + len(middle)].encode(errors="surrogateescape")
+
+
+def _text_reader(file: BinaryIO, name: str, newline: str | None = None) -> io.TextIOWrapper:
     head = file.read(_HEAD)
     head = head[: (head.rfind(b"\n") + 1) or None]
     head = head if not head.startswith(_WIDE_MARKS) else head[:4]
     content = text_of(head, name, os.fstat(file.fileno()).st_size)
     file.seek(len(content.bom))
-    return io.TextIOWrapper(file, content.encoding, "replace")  # makes each of the three line ends LF
+    return io.TextIOWrapper(file, content.encoding, "replace", newline)  # by default, every line end is LF
 
 
 def small_text(path: str) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import os
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 
 from deskmate.base.errors import Denied, DeskmateError, NotFound, NotText
 from deskmate.documents import disk
@@ -30,16 +30,16 @@ class Loader:
         return self._store.find(path)
 
     @contextlib.asynccontextmanager
-    async def masked_copy(self, path: str) -> AsyncIterator[str]:
-        """The path of a temporary copy, with secrets masked, of a file that is too large to load."""
+    async def masked_copy(self, path: str, offsets: Iterable[int]) -> AsyncIterator[str]:
+        """The path of a temporary copy, of a file too large to load, with the secrets near these offsets masked."""
         with tempfile.TemporaryDirectory(prefix="deskmate-") as folder:
             copy = os.path.join(folder, "masked")
-            await asyncio.to_thread(self._copy_masked, path, copy)
+            await asyncio.to_thread(self._copy_masked, path, copy, offsets)
             yield copy
 
-    def _copy_masked(self, path: str, copy: str) -> None:
+    def _copy_masked(self, path: str, copy: str, offsets: Iterable[int]) -> None:
         with open(copy, "wb") as target, contextlib.suppress(Denied, NotFound, NotText), self._store.open(path) as file:
-            disk.copy_masked(file, self._root.relative(path), target)
+            disk.copy_masked(file, self._root.relative(path), target, offsets)
 
     def _read(self, path: str) -> Document | None:
         name = self._root.relative(path)

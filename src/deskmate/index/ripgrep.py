@@ -85,6 +85,12 @@ class Ripgrep:
         await asyncio.to_thread(remember_keys, blocks.decode(errors="replace"))
         return found
 
+    async def secret_offsets(self, path: str) -> Iterator[int]:
+        """In bytes: at least where each token, and each end of a key, is in a file."""
+        options = ["--byte-offset", "--only-matching", "--no-filename", "-e", FILE_PATTERN]
+        output = await self._run([*options, *_AS_TEXT, "--", path])
+        return (int(found[0]) for found in re.finditer(rb"^\d+(?=:)", output, re.MULTILINE))
+
     async def read_well(self) -> set[str]:
         """The files that `over_tree` gets right, and hold no secret. At a NUL it gives up, and prints no count."""
         output = await self.over_tree(

@@ -35,7 +35,7 @@ class TextSearch:
         counts: Counter[str] = Counter()
         large = set(filter(self._is_large, paths))
         for path in large:
-            async with self._loader.masked_copy(path) as copy:
+            async with self._loader.masked_copy(path, await self._rg.secret_offsets(path)) as copy:
                 counts[path] = counts_in(await self._rg.over_files([*self._options, "--count"], [copy])).get(copy, 0)
         async for batch in self._batches(path for path in paths if path not in large):
             if len(batch) == 1:
@@ -57,7 +57,7 @@ class TextSearch:
     async def _read_large(self, paths: Iterable[str], reader: MatchReader) -> None:
         for path in paths:
             done = len(reader.matches)
-            async with self._loader.masked_copy(path) as copy:
+            async with self._loader.masked_copy(path, await self._rg.secret_offsets(path)) as copy:
                 await self._rg.read_files(self._options, [copy], reader)
             reader.matches[done:] = [match._replace(path=path) for match in reader.matches[done:]]
             if reader.full:

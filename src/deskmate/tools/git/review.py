@@ -4,11 +4,12 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Sequence
+from functools import partial
 
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.problems import Problems
 from deskmate.base.errors import Rejected, ServerFailed, Unsupported
-from deskmate.base.tasks import gather
+from deskmate.base.tasks import computed, gather
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.lsp.pool import Pool
@@ -70,7 +71,8 @@ class ChangedSymbols:
                         outline = await self._navigator.outline(document) if document else ()
                         before = Parsed(await self._items.before(sources[path]), self._tree.language_of(path))
                         await prepare([before], declarations=True)
-                        names = touched(before, document, outline)
+                        length = len(before.text) + (len(document.text) if document else 0)
+                        names = await computed(length, partial(touched, before, document, outline))
                         rows += [f"  {printable(self._root.relative(path))}: {some(names, 12)}"] if names else []
                         done.add(path)
         lines = ["functions and classes, over all of this work:", *_within(rows, "files")] if rows else []
@@ -114,7 +116,8 @@ class ChangedErrors:
             texts = (await self._items.before(first), self._store.get(path).text)
         except UNREADABLE:
             return set()
-        return {line for hunk in hunks(*map(split_lines, texts)) for line in hunk.new}
+        changes = await computed(sum(map(len, texts)), lambda: hunks(*map(split_lines, texts)))
+        return {line for hunk in changes for line in hunk.new}
 
 
 def _deadline(config: Config) -> asyncio.Timeout:
