@@ -34,6 +34,7 @@ class Scanner:
     def __init__(self) -> None:
         self._rules: list[re.Pattern[str]] | None = None
         self._building: Future[None] | None = None
+        self._has_guessed = False
         self._lock = threading.Lock()
 
     @property
@@ -45,6 +46,7 @@ class Scanner:
         if self._rules is None:
             self._load()
         if self._rules is None:
+            self._has_guessed = True
             return len(candidate)
         return max((found.end() for rule in self._rules if (found := rule.match(candidate))), default=0)
 
@@ -52,7 +54,7 @@ class Scanner:
         """Wait for the rules if they are on their way. False if no candidate has had to be judged without them."""
         if self._building:
             await asyncio.shield(asyncio.wrap_future(self._building))
-        return bool(self._building)
+        return self._has_guessed
 
     def _load(self) -> None:
         with self._lock:

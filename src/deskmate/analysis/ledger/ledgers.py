@@ -17,13 +17,15 @@ from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.analysis.targets import Target, Targets
 from deskmate.base.errors import BadInput, Shifted, Unsupported
-from deskmate.base.tasks import gather
+from deskmate.base.tasks import computed, gather
 from deskmate.languages.mentions import Definition, Kind, Role
 from deskmate.languages.registry import rules_for
 from deskmate.lsp.pool import Pool
 from deskmate.sync.barrier import Barrier
 from deskmate.syntax.table import all_languages, language_by_name
 from deskmate.text.positions import Span
+
+_SEARCH_LIMIT = 40  # declarations of one name whose references are asked for
 
 
 @dataclass
@@ -135,7 +137,8 @@ class Ledgers:
             is_declared = subject.place in await lookups.related("definition", subject.place)
             if not lookups.served or not all(map(subject.encloses, references)) or not is_declared:
                 subject.definition = Definition(Kind.OTHER)
-        subject.is_record = subject.kind is Kind.MEMBER and _is_record(subject)
+        size = sum(len(place.document.text) for place in family.members)
+        subject.is_record = subject.kind is Kind.MEMBER and await computed(size, lambda: _is_record(subject))
         return references
 
     async def _find_family(self, ledger: Ledger, target: Target, searching: Awaitable[list[str]]) -> None:
@@ -149,8 +152,10 @@ class Ledgers:
 
     async def _references(self, ledger: Ledger) -> list[Place]:
         subject, places = ledger.subject, ledger.subject.family.members
-        answers = await gather(ledger.lookups.related("references", place) for place in places)
-        for asked, found in zip(places, answers, strict=True) if ledger.lookups.served else ():
+        # Each search covers the project. For so many, it is quicker to look up the hits that the first one leaves.
+        searched = places[:1] if len(places) > _SEARCH_LIMIT and subject.rules.knows_scopes else places
+        answers = await gather(ledger.lookups.related("references", place) for place in searched)
+        for asked, found in zip(searched, answers, strict=True) if ledger.lookups.served else ():
             odd = [place for place in found if place.text != subject.name] + ([] if asked in found else [asked])
             if any(self._barrier.has_moved_on(place.document.path) for place in odd):
                 raise Shifted("a file changed while its usages were listed")

@@ -92,7 +92,7 @@ class OtherSpellings:
             places = (
                 Place(each, Span(*m.span()))
                 for each in holders
-                if "__" in each.text
+                if f"__{subject.name}" in each.text or f"{subject.name}__" in each.text
                 for m in lookup.finditer(each.text)
             )
             return [hint(_whole_word(place), "a compound that may name the field") for place in places]

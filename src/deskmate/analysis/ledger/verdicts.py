@@ -13,7 +13,7 @@ from deskmate.analysis.ledger.spellings import OtherSpellings, alias_uses, unuse
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.text import TextVerdicts
 from deskmate.analysis.places import Place
-from deskmate.base.tasks import gather
+from deskmate.base.tasks import computed, gather
 from deskmate.documents.document import Document
 from deskmate.languages.documents import document_mention, is_script
 from deskmate.languages.mentions import STRINGS, Kind, Mention, Role
@@ -42,7 +42,8 @@ class Verdicts:
         guests = subject.place.document.syntax.language.guests
         kinds = {*self._lookups.languages, *guests}
         sources = [each for each in documents if each.language in kinds or subject.rules.is_guest(each.name, each.text)]
-        unsettled = [document for document in sources if self._needs_reading(document)]
+        size = sum(len(document.text) for document in documents)
+        unsettled = await computed(size, lambda: list(filter(self._needs_reading, sources)))
         await read_mentions(unsettled, subject.name, subject.rules)
         for document in unsettled:
             self._read_source(document, is_guest=document.language not in self._lookups.languages)
@@ -59,7 +60,7 @@ class Verdicts:
             self._add(self._keywords.hints())
         elif subject.kind is Kind.MEMBER and not self._is_used():
             self._add(unused_member_hints(subject))
-        return [found for found in book.values() if not _is_in_a_secret(found)]
+        return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
 
     def _needs_reading(self, document: Document) -> bool:
         """A file in which the server has confirmed every hit is not even parsed."""
