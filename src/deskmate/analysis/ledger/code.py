@@ -253,6 +253,8 @@ class CodeVerdicts:
 
     async def _is_no_module(self, receiver: Place) -> bool:
         """A server knows the module in a global variable, unless that was imported by a computed name."""
+        if receiver.after(20).lstrip().startswith("("):
+            return False  # the object is what a call returns
         targets = await self._lookups.related("definition", receiver)
         bindings = [(each, mention_at(each)) for each in targets if each.text and each.document.in_project]
         return len(bindings) == len(targets) > 0 and all(
