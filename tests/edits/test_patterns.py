@@ -107,6 +107,13 @@ def test_a_statement_keeps_its_semicolon():
     check("typescript", "neg($A)", "-$A", "h(«neg(-a)¦-(-a)», «neg(a ? b : c)¦-(a ? b : c)»)")
 
 
+def test_parentheses_that_a_grammar_would_do_without():
+    check("typescript", "f($A)", "$A", "h(() => «f({a: 1})¦({a: 1})», «f({})¦{}», «f(-a)¦(-a)» ** 2);\n«f({})¦({})».b;")
+    check("typescript", "f($A)", "{ a: $A }", "h(() => «f(1)¦({ a: 1 })», «f(1)¦{ a: 1 }»);")
+    check("go", "f($A)", "$A", "package p\nvar y = -«f(-a)¦(-a)»\n")
+    check("rust", "f($A)", "$A as u8", "fn m() { «f(b)¦(b as u8)».d(); }")
+
+
 FORMS = [
     *("{} + {}", "{} - {}", "{} * {}", "{} ** {}", "{} < {}", "{} or {}", "{} and {}", "{} | {}", "{} in {}", "-{}"),
     *("not {}", "{}.x", "{}[{}]", "{}({})", "{} if {} else c", "lambda: {}", "[{}, {}]", "f({}, {})", "f({}, {})"),

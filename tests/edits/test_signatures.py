@@ -169,6 +169,12 @@ TYPESCRIPT = {
         "export function f(«a: unknown¦n: number, a: unknown») {}\nconst g = () => f(«1¦0, 1»);\n",
         values={"n": "0"},
     ),
+    "a method that is bound to its instance": case(
+        "a.ts#A.m",
+        "(b: 2, a: 1)",
+        a_ts="export class A {\n  constructor() { this.m = this.m.bind(this) }\n  m(«a: 1, b: 2¦b: 2, a: 1») {}\n}\n"
+        "new A().m(«1, 2¦2, 1»);\n",
+    ),
     "a constructor": case(
         "a.ts#A",
         "(b: number, private a: number)",
@@ -239,7 +245,7 @@ ASKED = {
         "A.m",
         "(b, a)",
         "class A:\n    def m(self, a, b): ...\ndef g(x):\n    x.m(1, 2)  #?\n"
-        "    x.m(a=1, b=2)\n    x.m()\n    type(x).m()\n",
+        "    x.m(a=1, b=2)\n    x.m()\n    type(x).m()\n    hasattr(x, 'm')\n    getattr(x, 'm')  #?\n",
     ),
     "a decorator that gives an argument": (
         "f",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from deskmate.base.errors import BadInput
+from deskmate.base.errors import BadInput, TooLarge
 from deskmate.documents.document import Document
 from deskmate.documents.project import ProjectFiles, Wanted
 from deskmate.documents.store import Store
@@ -21,6 +21,7 @@ from deskmate.text.wording import clip, count, some
 T = TypeVar("T")
 Reader = Callable[[Document, Parsed, list[StructureMatch]], T]
 _BATCH = 40
+_TOKEN_LIMIT = 400
 _NARROWING_TOKENS = 3
 
 
@@ -47,6 +48,8 @@ class StructureSearch:
         if not by_language:
             raise BadInput("none of these files is in a language that has a grammar")
         readings = await asyncio.to_thread(lambda: {each: read_pattern(pattern, each) for each in by_language})
+        if any(sum(1 for _ in each.leaves()) > _TOKEN_LIMIT for found in readings.values() for each in found):
+            raise TooLarge(f"a pattern has at most {_TOKEN_LIMIT} tokens; write $$$ for the parts that do not matter")
         strict = [each for each in by_language if not habits_of(language_for(each)).is_loose]
         parses_strictly = any(readings[each] for each in strict)
         tried = [each for each in by_language if language_for(each).is_code or not parses_strictly]
@@ -93,10 +96,20 @@ class StructureSearch:
                     matches = find_matches(source, readings, [Span(*span) for span in document.secrets])
                 if matches:
                     hits.files.append((document, read(document, source, matches)))
-                elif source.refusal and all(token in document.masked.text for token in shared):
-                    hits.gaps.append(f"{document.name}:1 (not parsed: {source.refusal})")
+                hits.gaps += _unparsed(document, source, shared)
 
         ordered = sorted(paths)
         for start in range(0, len(ordered), _BATCH):
             documents = [each for each in map(self._store.find, ordered[start : start + _BATCH]) if each]
             await asyncio.to_thread(search, documents)
+
+
+def _unparsed(document: Document, source: Parsed, tokens: list[str]) -> list[str]:
+    """Where a match may be that the parser cannot see."""
+    if not all(token in document.text for token in tokens):
+        return []
+    errors = source.root.descendants("ERROR") if source.root and source.root.has_error else ()
+    spans = [error.span for error in errors] if source.root else [Span(0, len(document.text))]
+    holding = (span for span in spans if all(token in document.masked.slice(span) for token in tokens))
+    reason = source.refusal or "it has a syntax error there"
+    return [f"{document.name}:{document.line_of(span.start) + 1} (not parsed: {reason})" for span in holding][:1]

@@ -33,9 +33,10 @@ class PatternHabits(Struct, frozen=True, forbid_unknown_fields=True):
     not_meant: tuple[str, ...] = ()  # kinds of node that are passed over for a later context's
     is_loose: bool = False  # much that was meant for another language parses in this one
     groups: bool = True  # parentheses around an expression keep its meaning
-    # Kinds of node that need parentheses inside the `tighter` kinds, though the grammar takes them without.
-    loosest: tuple[str, ...] = ()
-    tighter: tuple[str, ...] = ()
+    # Where the grammar lets a kind of node go without the parentheses that the language wants: the kinds of its
+    # parent, or of the sign after it.
+    parenthesized_in: dict[str, tuple[str, ...]] = {}
+    not_first: tuple[str, ...] = ()  # kinds of expression that need them at the start of a statement or a body
     bare_arguments: dict[str, str] = {}  # a kind of list, and the kind of lone item that takes its brackets
 
 

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import NamedTuple
 
 from deskmate.syntax.matching import Capture, StructureMatch
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
-from deskmate.syntax.patterns import METAVARIABLE, PatternNode, habits_of, parts_of, read_pattern, variable_of
+from deskmate.syntax.parsing import SIZE_LIMIT, TOO_LARGE
+from deskmate.syntax.patterns import METAVARIABLE, PatternNode, habits_of, read_pattern, variable_of
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 
@@ -50,6 +52,7 @@ class _Mark(NamedTuple):
     key: Key
     span: Span  # in the result
     capture: Capture | None
+    kind: str  # of the node that it is meant to be, if that is known
 
 
 class Template:
@@ -63,6 +66,11 @@ class Template:
     @property
     def is_one_node(self) -> bool:
         return bool(self._readings)
+
+    def kind_for(self, match: StructureMatch) -> str:
+        """What the replacement is, if the match is an expression."""
+        kinds = [reading.kind for reading in self._readings]
+        return kinds[0] if kinds and "expression" in match.node.kind else ""
 
     def pieces(self, match: StructureMatch) -> Iterator[_Fragment]:
         """Where the template has the pattern's own gap between two tokens, the source's layout and comments stay."""
@@ -211,18 +219,27 @@ class _Writer:
     def _replace(self, number: int, depth: int) -> None:
         match, text = self._matches[number], self._source.text
         old_indent, indent = _indent_at(text, match.span.start), _indent_of(self._line)
+        if self._length > SIZE_LIMIT:
+            raise Unsafe(match.span.start, f"the result could not be checked, since {TOO_LARGE}")
         self.written.add(number)
         start = self._open((number, -1))
         for piece in _without_idle_commas(list(self._template.pieces(match)), text):
             if piece.capture:
                 begin, span = self._open((number, piece.at)), piece.capture.span
-                self._copy(span, number + 1, _indent_at(text, span.start), _indent_of(self._line), depth + 1)
-                self._close((number, piece.at), begin, piece.capture)
+                own = _indent_at(text, span.start)
+                joins_line = text.endswith(f"\n{own}", 0, span.start) and bool(self._line.strip())
+                self._copy(span, number + 1, own, own if joins_line else _indent_of(self._line), depth + 1)
+                self._close(
+                    (number, piece.at),
+                    begin,
+                    piece.capture,
+                    "" if piece.capture.is_run else piece.capture.nodes[0].kind,
+                )
             elif piece.kept:
                 self._emit_source(piece.kept, old_indent, indent)
             else:
                 self._emit(piece.text.replace("\n", f"\n{indent}").replace(f"\n{indent}\n", "\n\n"))
-        self._close((number, -1), start, None)
+        self._close((number, -1), start, None, self._template.kind_for(match))
 
     def _open(self, key: Key) -> int:
         start = self._length
@@ -230,11 +247,11 @@ class _Writer:
             self._emit("(")
         return start
 
-    def _close(self, key: Key, start: int, capture: Capture | None) -> None:
+    def _close(self, key: Key, start: int, capture: Capture | None, kind: str) -> None:
         if key in self._wrapped:
             self._emit(")")
         if self._length > start:
-            self.marks.append(_Mark(key, Span(start, self._length), capture))
+            self.marks.append(_Mark(key, Span(start, self._length), capture, "" if key in self._wrapped else kind))
 
 
 def _without_idle_commas(pieces: list[_Fragment], text: str) -> list[_Fragment]:
@@ -267,23 +284,46 @@ def _loses_comment(source: Parsed, match: StructureMatch, template: Template) ->
 
 def _is_intact(after: Parsed, mark: _Mark, template: Template) -> bool:
     """Whether a piece is a node of the result, or for several a run of its siblings."""
-    span, node = mark.span, after.node_at(mark.span)
+    span, capture, node = mark.span, mark.capture, after.node_at(mark.span)
     if not node or node.is_error:
         return False
-    if node.start == span.start and after.text[span.end : node.code_end] in ("", ";"):
-        habits = habits_of(after.language)
-        return not (node.kind in habits.loosest and node.parent and node.parent.kind in habits.tighter)
-    capture = mark.capture
-    if capture and (not parts_of(node) or after.region_at(span.start).span.holds(span.end)) and _in_token(after, node):
-        return True
+    if node.start == span.start and _ends_at(node, span.end, after.text):
+        return not _needs_parentheses(after, node, mark.kind)
+    if capture and (after.node_at(span.start) == after.node_at(span.end - 1) == node or after.prose_at(span.start)):
+        return True  # it became part of a name, a string or a comment
     if capture and not capture.is_run:  # a generator may share the brackets of a call
         is_bare = capture.nodes[0].start < capture.span.start
         return is_bare and node.kind == capture.nodes[0].kind and node.span == (span.start - 1, span.end + 1)
     if not capture and template.is_one_node and not METAVARIABLE.fullmatch(template.text):
         return False
-    parts = node.all_children
-    ends = (end for part in parts for end in (part.end, part.code_end, part.code_end - part.text.endswith(";")))
-    return any(part.start == span.start for part in parts) and span.end in ends and not _is_operation(node)
+    return _is_run(after, node, span)
+
+
+def _needs_parentheses(after: Parsed, node: Node, meant: str) -> bool:
+    """Though the grammar reads it as one node."""
+    habits, text = habits_of(after.language), after.text
+    if text[node.start - 1 : node.start + 1] in ("--", "++", "&&"):
+        return node.previous is not None and not node.previous.is_named and node.previous.end == node.start
+    if wanting := habits.parenthesized_in.get(node.kind):
+        return any(each and each.kind in wanting for each in (node.parent, node.next))
+    if meant not in habits.not_first:
+        return False
+    opened = [node, *takewhile(lambda each: each.start == node.start, node.ancestors())]
+    is_body = opened[-1].field_name == "body"
+    return node.kind != meant or is_body or any(each.kind == "expression_statement" for each in opened)
+
+
+def _is_run(after: Parsed, parent: Node, span: Span) -> bool:
+    if not after.tree or any(map(parent.field, ("operator", "operators", "condition"))):
+        return False
+    paths = (after.tree.path_to(Span(at, at + 1)) for at in (span.start, span.end - 1))
+    first, last = (path[min(path.index(parent) + 1, len(path) - 1)] for path in paths)
+    return first.start == span.start and _ends_at(last, span.end, after.text)
+
+
+def _ends_at(node: Node, end: int, text: str) -> bool:
+    """Its `;` aside."""
+    return node.code_end <= end or (node.code_end == end + 1 and text[end] == ";")
 
 
 def _is_beside_error(after: Parsed, mark: _Mark) -> bool:
@@ -294,15 +334,6 @@ def _is_beside_error(after: Parsed, mark: _Mark) -> bool:
     before = after.text[max(0, mark.span.start - 20) : mark.span.start]
     previous = after.node_at(mark.span.start - len(before) + len(before.rstrip()) - 1) if before.strip() else None
     return node.parent.has_error or bool(previous and previous.parent and previous.parent.is_error)
-
-
-def _in_token(source: Parsed, node: Node) -> bool:
-    """Whether a capture became part of a name, a string or a comment."""
-    return not parts_of(node) or source.prose_at(node.start) is not None
-
-
-def _is_operation(node: Node) -> bool:
-    return bool(node.field("operator") or node.field("operators") or node.field("condition"))
 
 
 def _is_sole_body(node: Node) -> bool:

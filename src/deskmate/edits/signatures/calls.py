@@ -73,6 +73,8 @@ class UseJudge:
             return await self._call(use, site, can_ask=False)
         is_type_name = bool(self._target.head.constructs) and role is Role.VARIABLE
         is_only_named = is_prose or is_type_name or role in (Role.IMPORT, Role.MODULE) or _is_exported(place)
+        if place.after(1) in ("'", '"') and place.document.language == self._target.document.language:
+            is_only_named |= self._syntax.usage_at(place.document.syntax, place.span) is Handling.NAMED  # `hasattr`
         if self._spares_values or (is_only_named and place.after(1) != "("):
             return UseOutcome()
         if is_name and role in (Role.STRING, Role.STRING_KEY) and use.verdict is Verdict.UNCONFIRMED:

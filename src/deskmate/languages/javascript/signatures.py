@@ -80,7 +80,7 @@ class JavaScriptSignatures(SignatureSyntax):
         used = node.parent if node.parent.field("property") == node else node
         while (parent := used.parent) and parent.kind in _WRAPPING:
             used = parent
-        if not parent:
+        if not parent or _only_binds(used):
             return Handling.NAMED
         if used in (parent.field("function"), parent.field("constructor")):
             is_super = text_of_field(used, "object") == "super" or used.kind == "super"
@@ -221,6 +221,13 @@ def _is_reassigned(source: Parsed, name: str) -> bool:
     return any(
         node and node.parent and node.parent.kind in _REBINDING and node.parent.field("right") != node for node in nodes
     )
+
+
+def _only_binds(used: Node) -> bool:
+    """Whether it is either side of `this.total = this.total.bind(this)`."""
+    statement = used.closest("assignment_expression", "statement_block") if used.text.startswith("this.") else None
+    sides = [text_of_field(statement, side) for side in ("left", "right")] if statement else []
+    return sides == [used.text, f"{used.text}.bind(this)"]
 
 
 def _is_only_named(used: Node, parent: Node) -> bool:

@@ -75,7 +75,8 @@ class PythonSignatures(SignatureSyntax):
         node = source.node_at(name)
         if not node or not node.parent or node.closest("type"):
             return Handling.NAMED
-        used = node.parent if node.parent.field("attribute") == node else node
+        is_inner = node.parent.kind == "string" or node.parent.field("attribute") == node
+        used = node.parent if is_inner else node
         while (parent := used.parent) and (parent.kind == "parenthesized_expression" or parent.field("value") == used):
             if parent.kind not in ("parenthesized_expression", "subscript"):
                 break
