@@ -149,3 +149,8 @@ def test_a_cold_read_starts_no_language_server(desk):
 def test_targets_as_real_projects_write_them(yard, name, text, part, lines):
     assert "no new errors" in yard.edit({"target": name, "new": text})
     assert yard.agent.call("read", targets=[f"{name}#{part}"]).startswith(f"{name}:{lines} ")
+
+
+def test_names_of_one_statement_share_a_row(yard):
+    yard.write({"a.c": "int a, b;\n"})
+    assert yard.agent.call("read", targets=["a.c"], outline=True).splitlines()[1:] == ["1 int a, b"]

@@ -52,11 +52,14 @@ def context_lines(document: Document, lines: range, margin: int = 0) -> tuple[tu
 
 
 def outline_lines(symbols: Iterable[Symbol], depth: int = 0) -> list[str]:
-    lines = []
+    """Names that one statement declares, as `int a, b` does, share a row."""
+    lines: list[str] = []
     for symbol in symbols:
         if not symbol.local:
             first, last = symbol.lines.start + 1, symbol.lines.stop
-            lines.append(f"{'  ' * depth}{first}{f'-{last}' if last > first else ''} {symbol.signature}")
+            row = f"{'  ' * depth}{first}{f'-{last}' if last > first else ''} {symbol.signature}"
+            if row not in lines[-1:]:
+                lines.append(row)
             lines += outline_lines((c for c in symbol.children if c.place.line != symbol.place.line), depth + 1)
     return lines
 
