@@ -14,7 +14,10 @@ from deskmate.syntax.parsed import Parsed
 class TypedSurfaces(SurfaceReader):
     """Java and C#, and the base of the others."""
 
-    def body_matters(self, function: Declaration, head: str) -> bool:
+    def body_matters(self, source: Parsed, function: Declaration) -> bool:
+        return False
+
+    def comment_matters(self, comment: str, path: str) -> bool:
         return False
 
 
@@ -37,6 +40,9 @@ class GoSurfaces(TypedSurfaces):
         if os.path.exists(os.path.join(folder, "go.mod")):
             return []
         return [ImportClue(word, folder) for word in self.file_words(path)]
+
+    def comment_matters(self, comment: str, path: str) -> bool:
+        return comment.startswith(("//go:", "// +build"))
 
     def import_parts(self, node: Node) -> Iterator[SurfacePart]:
         for item in node.descendants("import_spec"):
@@ -64,7 +70,8 @@ class RustSurfaces(TypedSurfaces):
                 names = words_in(route if name.kind == "self" else name.text)
                 yield SurfacePart(text, names, words_in(f"{route} {clause.text}"))
 
-    def body_matters(self, function: Declaration, head: str) -> bool:
+    def body_matters(self, source: Parsed, function: Declaration) -> bool:
+        head = source.text[function.span.start : function.body_start]
         return not words_in(head).isdisjoint(("impl", "async", "const", "macro_rules"))
 
 

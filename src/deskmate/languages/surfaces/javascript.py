@@ -9,7 +9,6 @@ from deskmate.languages.surfaces.parts import ANY_NAME, SurfacePart, longest_wor
 from deskmate.syntax.declarations import Declaration
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
-from deskmate.text.positions import Span
 
 _MODULE_STATEMENTS = ("import_statement", "export_statement")
 
@@ -48,14 +47,13 @@ class JavaScriptSurfaces(SurfaceReader):
         return set(map(longest_word, names))
 
     def parts_of(
-        self, source: Parsed, path: str, node: Node, span: Span, declared: list[Declaration]
+        self, source: Parsed, path: str, node: Node, shown: SurfacePart, declared: list[Declaration]
     ) -> Iterator[SurfacePart]:
         if node.kind == "import_statement" or (node.kind == "export_statement" and node.field("source")):
             return
         signs = {child.kind for child in node.all_children}
-        comments = source.text[span.start : node.start]
-        for part in super().parts_of(source, path, node, span, declared):
-            names, words = part.names, part.words | words_in(comments if "{" in comments else "")  # JSDoc's types
+        for part in super().parts_of(source, path, node, shown, declared):
+            names, words = part.names, part.words
             if node.kind == "export_statement" and not signs.isdisjoint(("default", "=")):
                 names = (names if declared else frozenset()) - {"default"} | self.file_words(path)
             elif node.kind == "export_statement" and not declared:
@@ -71,7 +69,18 @@ class JavaScriptSurfaces(SurfaceReader):
             is_shared = node.kind in ("export_statement", "ambient_declaration")
             yield SurfacePart(part.text, names, words, is_shared, steers=node.has_error)
 
-    def body_matters(self, function: Declaration, head: str) -> bool:
-        """A constructor gives types to the fields that have none."""
-        after_parameters = head.rpartition(")")[2].strip()
-        return function.kind == "Constructor" or not after_parameters.startswith(":")
+    def comment_matters(self, comment: str, path: str) -> bool:
+        """Only JavaScript takes its types from JSDoc."""
+        has_types = "@" in comment and not path.endswith((".ts", ".tsx", ".mts", ".cts"))
+        return has_types or comment.startswith("///")
+
+    def body_matters(self, source: Parsed, function: Declaration) -> bool:
+        """A constructor gives types to the fields that have none, and in JavaScript any method can add a field."""
+        head = source.text[function.span.start : function.body_start]
+        words = words_in(source.text[function.body_start : function.span.end])
+        if function.kind == "Constructor" or ("this" in words and source.language.id.startswith("javascript")):
+            return True
+        if head.rpartition(")")[2].strip().startswith(":"):
+            return False
+        is_expression = "=" in head or ":" in head.partition("(")[0]  # whose type also tells whether it ever ends
+        return is_expression or not words.isdisjoint(("return", "yield"))

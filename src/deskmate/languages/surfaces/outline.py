@@ -1,6 +1,7 @@
 """The surface of a file in any language that has a grammar, from its outline."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
@@ -32,6 +33,11 @@ class SurfaceReader:
         if not source.root:
             return [UNKNOWN_PART._replace(text=source.text)]
         parts, start = list[SurfacePart](), 0
+        comments = source.captures("regions").get("comment", [])
+        idle = [comment.span for comment in comments if not self.comment_matters(comment.text, path)]
+        labels = [label.span for label in source.captures("surface").get("label", ())]
+        idle += self._idle_bodies(source)
+        unshown, unmentioned = _merged(idle), _merged(idle + labels)
         pending = sorted(source.declarations, key=lambda declaration: declaration.span, reverse=True)
         for node in source.root.children:
             while pending and pending[-1].span.end <= node.start:
@@ -41,7 +47,9 @@ class SurfaceReader:
                 if declaration.span.start >= node.end:
                     break
                 declared.append(declaration)
-            parts += self.parts_of(source, path, node, Span(start, node.end), declared)
+            span = Span(start, node.end)  # with the comments before it, which may be directives
+            text, words = _without(source.text, span, unshown), words_in(_without(source.text, span, unmentioned))
+            parts += self.parts_of(source, path, node, SurfacePart(text, words, words), declared)
             start = node.end
         return parts
 
@@ -73,17 +81,14 @@ class SurfaceReader:
         return words_in(" ".join(each.module for each in imports)) | {os.path.dirname(path)}
 
     def parts_of(
-        self, source: Parsed, path: str, node: Node, span: Span, declared: list[Declaration]
+        self, source: Parsed, path: str, node: Node, shown: SurfacePart, declared: list[Declaration]
     ) -> Iterator[SurfacePart]:
-        """For one statement at the top. Its span takes in the comments before it, which may be directives."""
+        """For one statement at the top. `shown` has its text and words."""
         if not declared and source.region_at(node.start).kind == "import":
             yield from self.import_parts(node)
             return
-        comments = source.text[span.start : node.start].strip()
-        code = self._without_bodies(source, node, declared)
-        words = words_in(code)
         names = frozenset(name for each in declared for name in self._names(source, each, is_top=True))
-        yield SurfacePart(f"{comments}\n{code}", names or words, words, steers=not declared or node.has_error)
+        yield shown._replace(names=names or shown.words, steers=not declared or node.has_error)
 
     def import_parts(self, node: Node) -> Iterator[SurfacePart]:
         """An import that renames nothing passes on only the words that it has, which are followed anyway."""
@@ -97,19 +102,21 @@ class SurfaceReader:
     def is_re_export(self, node: Node) -> bool:
         return False
 
-    def body_matters(self, function: Declaration, head: str) -> bool:
+    def body_matters(self, source: Parsed, function: Declaration) -> bool:
         """Whether a change to the body can give another file an error."""
         return True
 
-    def _without_bodies(self, source: Parsed, node: Node, declared: list[Declaration]) -> str:
-        pieces, start = [], node.start
-        for each in walk(declared):
-            if each.kind not in CALLABLES or each.body_start is None or not start <= each.body_start < node.end:
+    def comment_matters(self, comment: str, path: str) -> bool:
+        """Whether a checker may read types or directives from it."""
+        return True
+
+    def _idle_bodies(self, source: Parsed) -> Iterator[Span]:
+        """The first character stays, to tell a function from one that has no body."""
+        for each in walk(source.declarations):
+            if each.kind not in CALLABLES or each.body_start is None:
                 continue
-            if not self.body_matters(each, source.text[each.span.start : each.body_start]):
-                pieces.append(source.text[start : each.body_start])
-                start = each.span.end
-        return "{}".join([*pieces, source.text[start : node.end]])
+            if not self.body_matters(source, each):
+                yield Span(each.body_start + 1, each.span.end)
 
     def _names(self, source: Parsed, declaration: Declaration, *, is_top: bool) -> Iterator[str]:
         """A member is reached through its type, so that the type's name stands for it."""
@@ -123,3 +130,25 @@ class SurfaceReader:
         if is_container or lends_members:
             for child in declaration.children:
                 yield from self._names(source, child, is_top=False)
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    """In order, and without those that lie within others."""
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and span.start <= merged[-1].end:
+            merged[-1] = Span(merged[-1].start, max(merged[-1].end, span.end))
+        else:
+            merged.append(span)
+    return merged
+
+
+def _without(text: str, span: Span, gaps: list[Span]) -> str:
+    """The text of a span, less some merged spans and the blanks around them."""
+    pieces, start = [], span.start
+    for number in range(bisect_right(gaps, start, key=lambda gap: gap.end), len(gaps)):
+        if gaps[number].start >= span.end:
+            break
+        pieces.append(text[start : gaps[number].start].strip())
+        start = gaps[number].end
+    return " ".join(filter(None, [*pieces, text[start : span.end].strip()]))

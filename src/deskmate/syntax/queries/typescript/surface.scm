@@ -1,0 +1,5 @@
+(property_signature name: (property_identifier) @label)
+(method_signature name: (property_identifier) @label)
+(public_field_definition name: (property_identifier) @label)
+(required_parameter pattern: (identifier) @label)
+(optional_parameter pattern: (identifier) @label)
