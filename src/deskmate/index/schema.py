@@ -6,12 +6,13 @@ import secrets
 import sqlite3
 from pathlib import Path
 
+from deskmate.index.mapping.summaries import SUMMARIES
 from deskmate.index.ranking.table import DIGESTS
 from deskmate.index.tables import DeclarationTable, ImportTable, Table
 from deskmate.syntax.table import language_for
 
 FILE_NAME = "index.db"
-TABLES: tuple[Table, ...] = (DeclarationTable(), ImportTable(), DIGESTS)
+TABLES: tuple[Table, ...] = (DeclarationTable(), ImportTable(), DIGESTS, SUMMARIES)
 
 # The words of a file that has changed stay behind under its old id, since this kind of FTS5 table cannot delete.
 _SCHEMA = """

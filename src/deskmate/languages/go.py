@@ -12,7 +12,7 @@ from deskmate.languages.imports import Import
 from deskmate.languages.mentions import Mention, Role
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
-from deskmate.languages.rules import C_NAME, LanguageRules
+from deskmate.languages.rules import C_NAME, LanguageRules, Unimported
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
@@ -106,6 +106,7 @@ class GoRules(LanguageRules):
     """With no alias an import's binding is taken to be the last part of its path, as is the custom."""
 
     knows_imports = True
+    unimported = Unimported.FOLDER
     name_pattern = C_NAME
     named_by_strings = ()
     implements_by_shape = True

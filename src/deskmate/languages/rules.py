@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from enum import Enum, auto
 
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
@@ -28,10 +29,19 @@ from deskmate.text.words import occurrences
 C_NAME = re.compile(r"(?:r#|[#'])?(?!\d)[\w$]{1,200}")
 
 
+class Unimported(Enum):
+    """Whose names a file can use without importing each."""
+
+    NOTHING = auto()
+    FOLDER = auto()
+    PROJECT = auto()
+
+
 class LanguageRules:
     """A language with no class of its own has these defaults, which claim to know nothing."""
 
     knows_imports = False  # if not, any file may reach any other
+    unimported = Unimported.PROJECT
     name_pattern = re.compile(r"(?:r#|[#'@])?(?!\d)[\w$-]{1,200}[?!]?")  # a language server knows the exact rule
     named_by_strings: tuple[Kind, ...] = (Kind.GLOBAL, Kind.MEMBER, Kind.OTHER)  # what a program can look up so
     knows_scopes = False  # `mentions` gives each variable's scope and each member's class; a rename needs no server

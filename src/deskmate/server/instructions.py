@@ -4,13 +4,14 @@ from collections.abc import Collection
 
 # Many agents see the first 250 characters and nothing else, until they choose to look at the tools.
 _SELLING_POINTS = {
-    "usages": "finds a symbol's real references (aliases, overrides; no false hits)",
-    "read": "returns a function by name",
-    "diagnostics": "checks the project in ms",
+    "search": "mode=ranked takes a question or bug report",
+    "read": "a symbol or (outline) a repo map",
+    "usages": "real references",
+    "diagnostics": "in ms",
     "lsp/references": "finds a symbol's references",
     "lsp/diagnostics": "checks a file",
 }
-_POINT_LIMIT = 3
+_POINT_LIMIT = 4
 _TAKING_TARGETS = ("read", "usages", "inspect", "context", "edit", "refactor", "show")
 _TARGETS = (
     "A target is one string: Class.method, pkg.mod.func, path, path#Symbol, path:10-40, path:10#name or path:10:5 "
@@ -22,10 +23,12 @@ def instructions_for(tools: Collection[str]) -> str:
     if not tools:
         return "deskmate has no tools in this session."
     points = [f"`{name}` {point}" for name, point in _SELLING_POINTS.items() if name in tools]
-    sentences = [f"Use instead of grep and cat for code: {', '.join(points[:_POINT_LIMIT])}."] if points else []
-    sentences.append("Always fresh; sees the user's unsaved editor text.")
+    sentences = [f"Use instead of grep and cat: {'; '.join(points[:_POINT_LIMIT])}."] if points else []
+    sentences.append("Sees unsaved text.")
     if pointer := next((name for name in ("context", "editor/state") if name in tools), None):
-        sentences.append(f'Call `{pointer}` when the user says "this" or "here".')
+        sentences.append(f'Call `{pointer}` for "this" or "here".')
+    if "context" in tools:
+        sentences.append("It also says what the project is and how its tests are run.")
     if any(name in tools for name in _TAKING_TARGETS):
         sentences.append(_TARGETS)
     if any("/" in name for name in tools):

@@ -12,7 +12,7 @@ from deskmate.languages.javascript.moves import JavaScriptReferences, companions
 from deskmate.languages.javascript.signatures import JavaScriptSignatures
 from deskmate.languages.mentions import Definition, Kind, Mention, TypeShape, word_set
 from deskmate.languages.moves import Move, ReferenceFinder
-from deskmate.languages.rules import C_NAME, LanguageRules
+from deskmate.languages.rules import C_NAME, LanguageRules, Unimported
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
@@ -30,6 +30,7 @@ class JavaScriptRules(LanguageRules):
     """JavaScript and TypeScript, with JSX."""
 
     knows_imports = True
+    unimported = Unimported.NOTHING
     name_pattern = C_NAME
     named_by_strings = (Kind.MEMBER, Kind.OTHER)
     renames_stop_at_exports = True

@@ -14,7 +14,7 @@ from deskmate.languages.python.imports import add_import, read_exports, read_imp
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.moves import PythonReferences, companions, package_markers
 from deskmate.languages.python.signatures import PythonSignatures
-from deskmate.languages.rules import LanguageRules
+from deskmate.languages.rules import LanguageRules, Unimported
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
@@ -27,6 +27,7 @@ class PythonRules(LanguageRules):
     """Python, with its stubs."""
 
     knows_imports = True
+    unimported = Unimported.NOTHING
     knows_scopes = True
     signatures = PythonSignatures()
     dispatching_prefixes = ("visit_", "depart_", "leave_")

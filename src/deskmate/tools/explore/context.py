@@ -21,6 +21,7 @@ from deskmate.text.wording import count
 from deskmate.tools.budget import paged
 from deskmate.tools.caller import ToolCaller
 from deskmate.tools.editor.state import EditorState
+from deskmate.tools.explore.overview import ProjectOverview
 from deskmate.tools.explore.rules import Rules
 from deskmate.tools.git.file_state import GitState
 from deskmate.tools.source import outline_lines, problem_text, unchecked_lines
@@ -90,10 +91,15 @@ async def context(
     git: GitState,
     client: Client,
     caller: ToolCaller,
+    overview: ProjectOverview,
 ) -> str:
-    """Where the user is: root, branch, active file, cursor, selection, unsaved buffers, language servers.
-    Call it when they say "this" or "here"."""
-    lines = [f"root: {root.path}", f"branch: {await git.branch()}", *await editor.describe()]
+    """The project (languages, packages, test command) and where the user is: branch, active file, cursor, selection,
+    unsaved buffers. Call it first, and when they say "this" or "here"."""
+    lines = [f"root: {root.path}"]
+    if not arguments.target:
+        lines += [*await overview.lines(), *packages.environment_line()]
+    lines += [f"branch: {await git.branch()}", *await editor.describe()]
     about = await file.describe(arguments.target, git, client, caller) if arguments.target else []
     lines.append(f"language servers: {'; '.join(server.summary for server in pool.in_use()) or 'none needed'}")
-    return paged("\n".join(lines + packages.environment_line() + about), arguments.offset)
+    lines += packages.environment_line() if arguments.target else []
+    return paged("\n".join(lines + about), arguments.offset)

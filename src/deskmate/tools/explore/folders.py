@@ -7,12 +7,14 @@ from deskmate.documents.overlays import Overlays
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.text.wording import count
+from deskmate.tools.explore.folder_map import FolderMap
 
 
 class FolderLister:
     """Lists what is in a folder, with the files that exist only in an editor."""
 
-    def __init__(self, root: Root, policy: PathPolicy, overlays: Overlays) -> None:
+    def __init__(self, root: Root, policy: PathPolicy, overlays: Overlays, folder_map: FolderMap) -> None:
+        self._map = folder_map
         self._root, self._policy, self._overlays = root, policy, overlays
 
     def entries(self, path: str) -> dict[str, str]:
@@ -27,7 +29,9 @@ class FolderLister:
         }
         return dict(sorted((marks | dict.fromkeys(unsaved, " [unsaved]")).items()))
 
-    def describe(self, path: str) -> str:
+    async def describe(self, path: str, outline: bool) -> str:
+        if outline and (mapped := await self._map.describe(path)):
+            return mapped
         lines = []
         for name, mark in self.entries(path).items():
             slash = "/" if os.path.isdir(os.path.join(path, name)) else ""

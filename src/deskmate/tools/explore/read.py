@@ -7,10 +7,11 @@ from typing import Annotated
 from msgspec import Meta
 
 from deskmate.analysis.navigation import Navigator
-from deskmate.analysis.symbols import Outline
+from deskmate.analysis.symbols import CALLABLES, Outline, Symbol, parsed_outlines
 from deskmate.analysis.targets import Target, Targets
 from deskmate.base.errors import DeskmateError, Shifted, TooLarge
 from deskmate.base.tasks import computed
+from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.settings.source import Root
 from deskmate.sources.formats.images import IMAGE_LIMIT, image_type
@@ -38,7 +39,7 @@ class ReadArguments(Arguments, frozen=True):
             description="Each is Class.method, pkg.mod.func, path, path#Symbol or path:10-40",
         ),
     ]
-    outline: Annotated[bool, Meta(description="Signatures and line ranges only")] = False
+    outline: Annotated[bool, Meta(description="Signatures only. Of a folder, a map; start with .")] = False
     offset: Offset = 0
 
 
@@ -64,7 +65,7 @@ class TargetReader:
         if target.lines is None:
             target = await self._targets.declaration(target)
         if os.path.isdir(target.path):
-            return Answer(self._folders.describe(target.path))
+            return Answer(await self._folders.describe(target.path, outline))
         if extension_of(target.path) in _IMAGES:
             return self._image(target.path)
         try:
@@ -81,7 +82,10 @@ class TargetReader:
         lines = range(target.place.line, target.place.line + 1) if target.place else target.lines
         whole = range(document.line_count)
         shown = whole if lines is None else check_lines(lines, document.name, len(whole))
-        return await computed(len(document.text), lambda: source(document, shown))
+        text = await computed(len(document.text), lambda: source(document, shown))
+        if lines and len(shown) == 1 and (symbol := await _symbol_around(document, shown.start)):
+            text += f"\n(in {symbol.label}, lines {symbol.lines.start + 1}-{symbol.lines.stop})"
+        return text
 
     async def _outline(self, target: Target) -> str:
         document = await self._store.load(target.path)
@@ -118,6 +122,19 @@ def _outline_text(outline: Outline, target: Target) -> str:
         symbols = [s for s in symbols if s.lines.start < wanted.stop and wanted.start < s.lines.stop]
     head = f"{document.name}{document.mark} outline ({count(document.line_count, 'line')}{outline.doubt})"
     return "\n".join([head, *(outline_lines(symbols) or ["no symbols"])])
+
+
+async def _symbol_around(document: Document, line: int) -> Symbol | None:
+    """In code: the function, or else whatever longer symbol the line is part of."""
+    if not document.syntax.language.is_code:
+        return None
+    [outline] = await parsed_outlines([document])
+    text = document.line(line)
+    offset = document.start_of(line) + len(text) - len(text.lstrip())
+    symbol = outline.enclosing(offset, CALLABLES) or outline.enclosing(offset)
+    while symbol and symbol.kind not in CALLABLES and len(document.lines_of(symbol.span)) == 1:
+        symbol = symbol.parent
+    return symbol
 
 
 @tool("read")

@@ -1,0 +1,89 @@
+"""Ranked search and the map, from the index and without it."""
+
+import random
+
+import pytest
+
+from deskmate.index.ranking.question import Question
+from deskmate.index.ranking.traces import cited_files
+from tests.support.desk import Desk, eventually
+from tests.support.servers import NO_SERVERS
+
+WORDS = ["price", "basket", "invoice", "refund", "coupon", "parcel", "ledger", "größe", "支払い"]
+TOKEN = "ghp_" + "wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx"
+
+
+def module(chance, number):
+    names = ["_".join(chance.sample(WORDS[:7], 2)) for _ in range(3)]
+    body = "".join(f"def {name}():\n    return '{' '.join(chance.sample(WORDS, 3))}'\n\n\n" for name in names)
+    return f"from shop.part{number // 2} import {names[0]} as base\n\n\n{body}"
+
+
+def settle(desk, agent):
+    agent.call("search", pattern="anything")
+    eventually(lambda: desk.status()["index"].endswith(" files"))
+
+
+def test_answers_are_the_same_with_and_without_the_index():
+    chance = random.Random(1)
+    with Desk() as indexed, Desk() as plain:
+        indexed.configure(NO_SERVERS | {"server.index": "always"})
+        plain.configure(NO_SERVERS | {"server.index": "off"})
+        agents = indexed.agent(), plain.agent()
+        for _ in range(3):
+            files = {f"shop/part{n}.py": module(chance, n) for n in chance.sample(range(20), 8)}
+            for desk in indexed, plain:
+                desk.write(files | {".env": "PASSWORD=marzipan\n", "keys.py": f"key = '{TOKEN}'\n"})
+            settle(indexed, agents[0])
+            for tool, arguments in [
+                *(("search", {"pattern": " ".join(chance.sample(WORDS, 2)), "mode": "ranked"}) for _ in range(4)),
+                ("search", {"pattern": "größe"}),
+                ("read", {"targets": ["."], "outline": True}),
+            ]:
+                first, second = (agent.call(tool, **arguments) for agent in agents)
+                assert first == second and "shop/part" in first
+        for agent in agents:
+            for secret in "marzipan", TOKEN[4:]:
+                assert agent.call("search", pattern=secret, mode="ranked").startswith("0 ranked hits")
+
+
+def test_an_answer_that_misses_files_says_so(desk):
+    desk.configure(NO_SERVERS | {"server.index": "off"})
+    desk.write({f"part{n}.py": "price = 1\n" for n in range(200)} | {"z.py": "def refund_price(): ...\n"})
+    answer = desk.agent().call("search", pattern="refund price", mode="ranked").splitlines()
+    assert answer[1].startswith("incomplete: 51 files") and answer[2].startswith("z.py#refund_price")
+
+
+def test_the_map_of_a_large_folder_is_in_the_budget_and_the_overview_is_fresh(desk):
+    desk.configure(NO_SERVERS)
+    user = "from shop.zero import base\n" + "".join(f"def function_number_{n}(): ...\n" for n in range(8))
+    desk.write({f"shop/part{n}.py": user for n in range(140)} | {"shop/zero.py": "other = 1\nbase = 2\n"})
+    agent = desk.agent()
+    answer = agent.call("read", targets=["shop"], outline=True)
+    assert len(answer) <= 8000 and "cut short" in answer
+    assert answer.splitlines()[1] == "shop/zero.py (2 lines): base, other"
+    assert "python 141\nsource files: shop/ 141\ntests: none found" in agent.call("context")
+    desk.write({"package.json": '{"scripts": {"test": "jest"}}', "yarn.lock": "", "a.test.js": ""})
+    assert "tests: 1 file; `yarn test` (by package.json)" in agent.call("context")
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        '  File "/app/shop/cart.py", line 7, in total',
+        "    at Cart.total (/app/shop/cart.ts:7:3)",
+        "\tat com.shop.Cart.total(cart.java:7)",
+        "main.(*Cart).total(0xc000, 0x2)\n\t/app/shop/cart.go:7 +0x1d",
+        "   3: shop::cart::total\n             at ./src/cart.rs:7:9",
+        "\tfrom /app/shop/cart.rb:7:in 'Cart#total'",
+        "   at Shop.Cart.total(Int32 n) in /app/cart.cs:line 7",
+    ],
+)
+def test_frames_of_stack_traces(frame):
+    first = cited_files(f"It fails:\n{frame}\n")[0]
+    assert (first.parts[-1].partition(".")[0], first.line, first.function) == ("cart", 7, "total")
+
+
+@pytest.mark.parametrize("piece", ["a", "a.", "a/", "`", '"', "a(", "error", " ", "a.py:1 ", "\n", "\0"])
+def test_any_long_text_is_a_question(piece):
+    assert len(Question(piece * (20_000 // len(piece))).terms) <= 200
