@@ -248,6 +248,7 @@ def test_a_circle_that_cannot_fail_is_made(yard):
         ({"shop/a.py": "def f():\n    return max(1, 2)\n", "shop/b.py": "max = 2\n"}, "another max"),
         ({"shop/a.py": F, "shop/b.py": "", "u.py": "f = 2\nfrom shop.b import *\n"}, "star import at u.py:2"),
         ({"shop/a.py": "k = []\nf = len(k)\nk.append(1)\n"}, "before shop/a.py:3 changes k"),
+        ({"shop/a.py": "import os\nif os.name == 'nt':\n    k = 1\ndef f():\n    return k\n"}, "only sometimes"),
         ({"shop/a.py": "f, g = 1, 2\n"}, "also defines g"),
         ({"shop/a.py": F, "shop/b.py": "def (:\n"}, "does not parse"),
     ],
@@ -300,6 +301,15 @@ def test_a_type_in_a_string_is_imported_for_the_checker(yard):
     source = "from typing import TYPE_CHECKING, TypeVar\nif TYPE_CHECKING:\n    from decimal import Decimal\n"
     assert "no new errors" in move(yard, {"shop/a.py": source + "f = TypeVar('f', bound='Decimal')\n"})
     assert yard.text("shop/a.py") == ""
+
+
+def test_examples_and_sphinx_pages_follow(yard):
+    pages = {
+        "api.rst": ".. currentmodule:: shop.a\n\n.. autofunction:: f\n\n>>> import shop.a\n>>> shop.a.f()\n",
+        "guide.md": "```python\nfrom shop.a import (\n    f,\n)\n```\n",
+    }
+    assert left(move(yard, {"shop/a.py": F} | pages)) == ["guide.md:3"]
+    assert yard.text("api.rst").endswith("autofunction:: shop.b.f\n\n>>> import shop.a, shop.b\n>>> shop.b.f()\n")
 
 
 def test_its_stub_goes_with_it(yard):

@@ -1,6 +1,7 @@
 """Moving TypeScript symbols. The compiler checks the result, and Node.js runs it."""
 
 import json
+import random
 import subprocess
 
 import pytest
@@ -131,3 +132,57 @@ def test_what_would_go_wrong_is_refused_with_its_cause(yard, files, words):
 def test_a_mock_of_the_old_module_is_pointed_out(yard):
     yard.write(PROJECT | {"a.ts": F, "a.test.ts": 'declare const vi: any;\nvi.mock("./a.js");\nexport {};\n'})
     assert "left: a.test.ts:2" in yard.refactor("a.ts#f", move_to="b.ts")
+
+
+def test_a_component_takes_its_directive_and_react(yard):
+    opening, code = '"use client";\n\nimport React from "react";\n\n', "export const F = () => <p />;\n"
+    yard.write(PROJECT | {"a.tsx": f"{opening}{code}\nexport const g = 1;\n"})
+    assert "JSX" in yard.refused("refactor", target="a.tsx#F", move_to="b.ts")
+    yard.refactor("a.tsx#F", move_to="b.tsx")
+    assert yard.text("b.tsx") == opening + code
+    assert yard.text("a.tsx") == '"use client";\n\nexport const g = 1;\n'
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_move_there_and_back_leaves_the_output_unchanged(yard, seed):
+    rng, files, homes = random.Random(seed), {}, {}
+    for module in ("m0", "m1", "m2", "main"):
+        imports, body = [], []
+        for _ in range(3):
+            name, terms = f"{rng.choice('fCK')}{len(homes)}", [str(len(homes))]
+            for used in rng.sample(sorted(homes), len(homes) if module == "main" else min(len(homes), 2)):
+                home = homes[used]
+                clause, text = rng.choice(
+                    [
+                        (f"{{ {used} }}", used),
+                        (f"{{ {used} as {used}_ }}", f"{used}_"),
+                        (f"* as {home}", f"{home}.{used}"),
+                    ]
+                )
+                imports += [f'import {clause} from "./{home}.js";'] if home != module else []
+                terms.append((used if home == module else text) + {"f": "()", "C": ".n", "K": ""}[used[0]])
+            shapes = {
+                "f": "function %s(): number { return %s; }",
+                "C": "class %s { static n = %s; }",
+                "K": "const %s = %s;",
+            }
+            if module == "main":
+                body.append(f"console.log({', '.join(terms)});")
+            else:
+                body.append("export " + shapes[name[0]] % (name, " + ".join(terms)))
+                homes[name] = module
+        files[f"{module}.ts"] = "\n".join([*dict.fromkeys(imports), *body, ""])
+    yard.write(PROJECT | files)
+    expected, made = run(yard), 0
+    for name in rng.sample(sorted(homes), 4):
+        home = f"{homes[name]}.ts"
+        away = rng.choice([path for path in ("m0.ts", "m1.ts", "m2.ts", "new.ts") if path != home])
+        result = yard.agent.result("refactor", target=f"{home}#{name}", move_to=away)
+        if result.get("isError"):
+            assert "import cycle" in str(result)
+            continue
+        assert run(yard) == expected
+        yard.refactor(f"{away}#{name}", move_to=home)
+        assert run(yard) == expected
+        made += 1
+    assert made

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict
+from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import Symbol
 from deskmate.analysis.targets import Target, Targets
@@ -20,6 +20,7 @@ from deskmate.edits.move_references import MoveHit, occurrence_of
 from deskmate.edits.rename import Refactoring
 from deskmate.index.finder import Finder
 from deskmate.languages.files import FileSet
+from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
@@ -147,7 +148,7 @@ class SymbolMoves:
         hits: list[MoveHit] = []
         for document in documents:
             references = mover.references(document.syntax, document.path)
-            hits += (MoveHit(occurrence_of(document, each), each.new) for each in references)
+            hits += (_hit(document, each) for each in references)
             await asyncio.sleep(0)
         covered: dict[str, list[Span]] = {}
         for hit in hits:
@@ -175,6 +176,14 @@ class _Reader:
     def source(self, path: str) -> Parsed | None:
         document = self(path)
         return document.syntax if document else None
+
+
+def _hit(document: Document, reference: Reference) -> MoveHit:
+    """What is likely to be outdated is pointed out, even in prose."""
+    found = occurrence_of(document, reference)
+    if found.verdict is Verdict.TEXT and reference.certainty is Certainty.LIKELY:
+        found = replace(found, suspicion=Suspicion.PROSE)
+    return MoveHit(found, reference.new)
 
 
 def _missed(mover: SymbolMover, found: Occurrence, naming: set[str]) -> Iterator[MoveHit]:

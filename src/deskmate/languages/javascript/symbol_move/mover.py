@@ -18,6 +18,7 @@ from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
+from deskmate.text.wording import some
 from deskmate.text.words import occurrences
 
 _ENTRY_LIMIT = 40
@@ -60,10 +61,7 @@ class JavaScriptSymbolMover(SymbolMover):
         (stem, extension), old_extension = split_extension(move.new), split_extension(move.old)[1]
         if ("ts" in old_extension) != ("ts" in extension) or old_extension.count(".") != extension.count("."):
             raise BadInput(f"a symbol of a {old_extension} file cannot move to a {extension} file")
-        has_markup = any(
-            next(each.descendants("jsx_element", "jsx_self_closing_element"), None) for each in code.statements
-        )
-        if has_markup and extension.endswith("ts"):
+        if code.has_markup and extension.endswith("ts"):
             raise BadInput(f"it has JSX, so it needs a .tsx file, such as {move.shown(stem)}.tsx")
         taken = JavaScriptModules(move.files).resolve(f"./{os.path.basename(stem)}", move.new)
         if taken and move.new not in move.files.paths:
@@ -125,7 +123,10 @@ class JavaScriptSymbolMover(SymbolMover):
         if move.old in rewrites.passes:
             code = self._code_in(rewrites)
         new = EsModule(rewrites.source(move.new), move.new)
-        EsRelocation(move, self._modules, code, new).apply(rewrites, is_passed_on=is_passed_on)
+        relocation = EsRelocation(move, self._modules, code, new)
+        relocation.apply(rewrites, is_passed_on=is_passed_on)
+        if relocation.exposed:
+            self.notes.append(f"{move.shown(move.old)} now exports {some(relocation.exposed, 10)}, which it needs")
         await self._check_circles(rewrites)
         return rewrites
 

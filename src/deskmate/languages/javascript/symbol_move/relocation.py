@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 
 from deskmate.languages.files import joined
 from deskmate.languages.imports import Import
@@ -62,7 +63,14 @@ class MovedDeclarations:
         old = self.module
         words = (word for word in old.words_in(self.spans) if word in old.bindings or word in old.declarations)
         uses = {word: old.uses_in(word, self.spans) for word in words if word not in self._move.names}
-        return {word: found for word, found in uses.items() if found}
+        needs = {word: found for word, found in uses.items() if found}
+        if self.has_markup and "React" in old.bindings:  # JSX may compile to calls of it
+            needs.setdefault("React", []).append(NameUse(self.spans[0], False, False, False, False))
+        return needs
+
+    @cached_property
+    def has_markup(self) -> bool:
+        return any(map(_has_markup, self.statements))
 
     def uses_elsewhere(self, name: str) -> list[NameUse]:
         going = [*self.spans, *(item.span for item in self.items)]
@@ -106,12 +114,12 @@ class EsRelocation:
         self._style = ImportStyle(modules, new.path, [new, self._old])
         self._wanted: list[NewBinding] = []
         self._unwanted: list[Import] = []  # in the destination
-        self._exposed: list[str] = []  # what the old module has to export now
+        self.exposed: list[str] = []  # what the old module has to export now
         self._edits: list[TextEdit] = []  # to the code
         self._renames: list[TextEdit] = []  # in the destination
         self._local: list[str] = []  # the destination's own names that the code needs while it is loaded
         self._find_own_imports()
-        for name in self._old.words_in(code.spans):
+        for name in dict.fromkeys([*code.needs, *self._old.words_in(code.spans)]):
             if name in code.needs:
                 self._provide(name, code.needs[name])
             elif name not in move.names and self._binds(name) and self._old.uses_in(name, code.spans):
@@ -169,7 +177,7 @@ class EsRelocation:
             self._wanted.append(NewBinding(self._respelled(imported.module), imported.name, name, imported.type_only))
             return
         if not old.export_name(name):
-            self._exposed.append(name)
+            self.exposed.append(name)
         self._wanted.append(NewBinding(self._style.specifier(old.path), old.export_name(name) or name, name, is_type))
 
     def _unqualify(self, uses: list[NameUse]) -> bool:
@@ -210,6 +218,9 @@ class EsRelocation:
         for span, specifier in {i.module_span: i.module for i in old.imports if is_inside(i.span, code.spans)}.items():
             edits.append(TextEdit(span, self._respelled(specifier)))
         text = copied(old.text, code.spans, edits, _GAP).rstrip()
+        if not new.text.strip():  # such as "use client"
+            directives = takewhile(lambda each: [child.kind for child in each.children] == ["string"], old.statements)
+            text = _GAP.join([*(directive.text for directive in directives), text])
         rewrites.apply(new.path, [*self._renames, insertion(new.text, self._position(), text, _GAP)])
         if self._unwanted:
             now, keys = EsModule(rewrites.source(new.path), new.path), {_identity(i) for i in self._unwanted}
@@ -263,7 +274,7 @@ class EsRelocation:
 
     def _leave(self, rewrites: Rewrites, is_passed_on: bool) -> None:
         old, code = self._old, self._code
-        edits = [_exporting(statement) for name in self._exposed for statement in old.declarations[name]]
+        edits = [_exporting(statement) for name in self.exposed for statement in old.declarations[name]]
         gone = list(code.spans)
         for clause in dict.fromkeys(item.parent for item in code.items if item.parent):
             if all(item in code.items for item in clause.children):
@@ -274,6 +285,8 @@ class EsRelocation:
         rewrites.apply(old.path, [*dict.fromkeys(edits), *removals(old.text, gone)])
         now = EsModule(rewrites.source(old.path), old.path)
         unused = [now.bindings[name] for name in code.needs if name in now.bindings and not now.uses(name)]
+        if any(map(_has_markup, now.statements)):
+            unused = [imported for imported in unused if imported.binding != "React"]
         rewrites.remove(old.path, remove_imports(now.source, unused) if unused else [])
 
         style = ImportStyle(self._modules, old.path, [old, self._new])
@@ -289,6 +302,11 @@ class EsRelocation:
         now = EsModule(rewrites.source(old.path), old.path)
         if not any(statement.kind.endswith("port_statement") for statement in now.statements):
             rewrites.apply(old.path, [insertion(now.text, len(now.text), "export {};", _GAP)])  # or it is a script
+
+
+def _has_markup(statement: Node) -> bool:
+    text = statement.text
+    return ("/>" in text or "</" in text) and any(statement.descendants("jsx_element", "jsx_self_closing_element"))
 
 
 def _are_types(uses: list[NameUse]) -> bool:

@@ -12,7 +12,13 @@ from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing, is_string_statement
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.python.symbol_move.relocation import Obligations
-from deskmate.languages.python.symbol_move.texts import DottedName, dotted_names, imports_in_text
+from deskmate.languages.python.symbol_move.texts import (
+    DottedName,
+    autodoc_entries,
+    dotted_names,
+    imports_in_text,
+    module_imports_in_text,
+)
 from deskmate.languages.python.symbol_move.users import MemberUse, ModuleUser, UserEdits
 from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import SymbolMove
@@ -120,7 +126,11 @@ class Dependants:
             elif use.patches and (reason := self._doubt(name)):
                 yield Reference(use.span, None, Certainty.LIKELY, reason)
         moved = [name for name in self._move.names if self._follows(name, patches=False)]
-        yield from imports_in_text(self._names, source, path, moved, (self._old_key, self._new_key))
+        keys = self._old_key, self._new_key
+        yield from imports_in_text(self._names, source, path, moved, keys)
+        yield from autodoc_entries(self._names, source, path, moved, keys)
+        for written in {_name(source, f.module_span) for f in self._dotted[path] if _name(source, f.span) in moved}:
+            yield from module_imports_in_text(source, written, self._names.like(self._new_key, path, written))
 
     def _doubt(self, name: str) -> str:
         """For a patch that stays on the old module."""
@@ -207,7 +217,8 @@ class Dependants:
         new = self._names.namespace(self._new_key)
         arriving = user.imports_from(self._new_key, ["*"])
         given = [name for name in moved if old.exports.passes_on(name)]
-        carried = [name for name in moved if arriving and new and (old.is_listed(name) or new.exports.passes_on(name))]
+        listed = [name for name in moved if old.is_listed(name) and new and new.exports.closed]
+        carried = [name for name in moved if arriving and new and (name in listed or new.exports.passes_on(name))]
         for name in carried:
             self._check_star(namespace, arriving[-1], name)
         for star in user.imports_from(self._old_key, ["*"])[-1:]:

@@ -104,6 +104,11 @@ class Namespace:
     def is_listed(self, name: str) -> bool:
         return any(export.name == name for export in self.exports.listed)
 
+    def is_conditional(self, name: str) -> bool:
+        """Whether the module may finish loading without it, as when it is defined for one platform."""
+        bindings = self.bindings(name)
+        return not any(_always_binds(self.statement_at(span), bindings) for span in bindings)
+
     def is_local_at(self, name: str, offset: int) -> bool:
         """Whether a variable of some function or class would hide the global one there."""
         return any(m.binds and m.scope and m.scope.holds(offset) for m in self.mentions(name))
@@ -150,6 +155,18 @@ class Namespace:
             is_field = scopes and scopes[0].field("superclasses") and any(n.kind == "assignment" for n in path)
             return Timing.CALL if is_field else Timing.NEVER  # a base class may evaluate its fields' annotations
         return Timing.CALL if self.is_in_function(mention.span) else Timing.LOAD
+
+
+def _always_binds(statement: Node, bindings: list[Span]) -> bool:
+    if statement.kind not in ("if_statement", "try_statement"):
+        return statement.kind == "raise_statement" or any(statement.span.holds(span.start) for span in bindings)
+    clauses = [statement, *(child for child in statement.children if child.kind.endswith("_clause"))]
+    blocks = [(clause.kind, child) for clause in clauses for child in clause.children if child.kind == "block"]
+    binds = [(kind, any(_always_binds(each, bindings) for each in block.children)) for kind, block in blocks]
+    if statement.kind == "if_statement":
+        return binds[-1][0] == "else_clause" and all(does for _, does in binds)
+    handled = all(does for kind, does in binds if kind == "except_clause")
+    return handled and any(does for kind, does in binds if kind != "except_clause")
 
 
 def _is_type_string(path: list[Node]) -> bool:

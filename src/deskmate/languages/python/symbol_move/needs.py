@@ -11,7 +11,7 @@ from deskmate.languages.python.scopes import DEFINITIONS, assigner, last_name
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.namespace import GlobalRead, Namespace, Timing, is_type_guard
 from deskmate.languages.python.symbol_move.naming import ModuleNames, Origin
-from deskmate.languages.python.symbol_move.statements import NewImport
+from deskmate.languages.python.symbol_move.statements import NewImport, comment_after
 from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.syntax.nodes import Node
 from deskmate.text.edits import TextEdit
@@ -60,7 +60,10 @@ class Needs:
             self._copy(name, statements[0])
         elif not self._has(name, (key_of(old.path), name), timing):
             module = self._names.usual(key_of(old.path), self._new.path, self._new, old)
-            is_guarded = all(is_type_guard(each) and not each.field("alternative") for each in statements)
+            is_guarded = old.is_conditional(name)
+            if is_guarded and timing is not Timing.NEVER:
+                where = self._code.label(bindings[0])
+                raise self._move.refusal(f"it needs {name}, which {where} defines only sometimes", [name])
             self.imports[NewImport(module, name, is_guarded)] = timing
 
     def _used(self, imports: list[Import], reads: list[GlobalRead]) -> list[Import]:
@@ -90,10 +93,12 @@ class Needs:
             return
         module = self._names.respelled(imported.module, old.path, new.path)
         alias = f" as {name}" if imported.aliased and not (imported.exported and imported.name) else ""
+        comment = comment_after(old, imported)
+        comment = f"  {comment}" if "ignore" in comment else ""  # for a type checker
         if imported.name:
-            self.imports[NewImport(module, imported.name + alias, imported.type_only)] = timing
+            self.imports[NewImport(module, imported.name + alias, imported.type_only, comment)] = timing
         else:
-            self.imports[NewImport(module + alias, "", imported.type_only)] = timing
+            self.imports[NewImport(module + alias, "", imported.type_only, comment)] = timing
 
     def _running(self, name: str) -> list[Import]:
         found = (self._new.import_at(span) for span in self._new.bindings(name))

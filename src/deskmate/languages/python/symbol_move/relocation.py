@@ -162,6 +162,11 @@ class Relocation:
         if not reads and name not in obligations.passed_on:
             return None
         module = self._names.usual(key_of(self._new.path), self._old.path, self._old, self._new)
+        if self._old.is_conditional(name):
+            if name in obligations.passed_on or any(read.timing is not Timing.NEVER for read in reads):
+                where = self._code.label(self._old.bindings(name)[0])
+                raise self._move.refusal(f"{where} defines {name} only sometimes, so its module could not import it")
+            return NewImport(module, name, guarded=True)
         if name in obligations.passed_on:
             is_plain = self._old.is_listed(name) or (reads and not self._is_stub)
             return NewImport(module, name if is_plain else f"{name} as {name}")

@@ -179,7 +179,13 @@ def unused_imports(namespace: Namespace, names: Iterable[str]) -> list[Import]:
     """Those that bind these names, unless the module reads them or says that it passes them on."""
     unused = (name for name in names if not namespace.reads(name) and not namespace.is_listed(name))
     found = (namespace.import_at(span) for name in unused for span in namespace.bindings(name))
-    return [imported for imported in found if imported and not imported.exported and not imported.deferred]
+    private = (imported for imported in found if imported and not imported.exported and not imported.deferred)
+    return [imported for imported in private if "F401" not in comment_after(namespace, imported)]
+
+
+def comment_after(namespace: Namespace, imported: Import) -> str:
+    rest = namespace.text[imported.span.end : line_around(namespace.text, imported.span).end]
+    return rest[rest.index("#") :] if "#" in rest else ""
 
 
 def without_listing(namespace: Namespace, names: Collection[str]) -> list[TextEdit]:

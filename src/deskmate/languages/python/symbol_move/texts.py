@@ -14,8 +14,10 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _MODULE = re.compile(r"(?<![\w./-])\w+(?:\.\w+)*(?=[.:]\Z)")
-_FROM = re.compile(r"\bfrom +([\w.]+) +import +(?:\([\w\s,.>]*|[\w ,]*)\Z")
+_FROM = re.compile(r"(?:\b|(?<=\\n))from +([\w.]+) +import +(?:\([\w\s,.>]*|[\w ,]*)\Z")
 _REST = re.compile(r"(?: +as +\w+)?(?: *, *\w+(?: +as +\w+)?)*")
+_CURRENT_MODULE = re.compile(r"\.\. +(?:py:)?(?:current|auto)?module:: +([\w.]+)")
+_AUTODOC = re.compile(r"\.\. +auto\w+:: +(\w+)\b")
 _PATCHING = ("patch", "setattr", "delattr")
 _REACH = 400
 
@@ -71,3 +73,21 @@ def imports_in_text(
         has_own_line = before.strip() in ("", ">>>")
         separator = f"\n{before}" if has_own_line else "; "
         yield Reference(statement, import_text(found[1], staying) + separator + new if staying else new)
+
+
+def module_imports_in_text(source: Parsed, old: str, new: str) -> Iterator[Reference]:
+    """An example whose `shop.till.total` becomes `shop.cash.total` has to import that module too."""
+    statement = import_text(old)
+    for found in re.finditer(rf"{re.escape(statement)}(?![\w.]| as )", source.text):
+        if not is_program_text(source, found.start()):
+            yield Reference(Span(*found.span()), f"{statement}, {new}")
+
+
+def autodoc_entries(
+    names: ModuleNames, source: Parsed, path: str, moved: Collection[str], keys: tuple[str, str]
+) -> Iterator[Reference]:
+    """Sphinx looks for the `total` of `.. autofunction:: total` in the module that was named last."""
+    for found in _AUTODOC.finditer(source.text):
+        modules = _CURRENT_MODULE.findall(source.text, 0, found.start()) if found[1] in moved else []
+        if modules and names.key(modules[-1], path) == keys[0]:
+            yield Reference(Span(*found.span(1)), f"{names.like(keys[1], path, modules[-1])}.{found[1]}")
