@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deskmate.languages.mentions import Definition, Kind, Mention, Role, TypeShape, plain_mention
+from deskmate.languages.mentions import Definition, Kind, Mention, Role, TypeShape, plain_mention, word_set
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 
+# TypeScript checks no name. A member may have one of these.
+RESERVED = word_set(
+    "break case catch class const continue debugger default delete do else enum export extends false finally for "
+    "function if import in instanceof new null return super switch this throw true try typeof var void while with"
+)
 _TYPE_BODIES = ("class_body", "interface_body", "object_type")
 _TYPES = ("class_declaration", "abstract_class_declaration", "interface_declaration", "type_alias_declaration")
 _FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")

@@ -10,7 +10,7 @@ from deskmate.languages.javascript.imports import add_import, read_exports, read
 from deskmate.languages.javascript.modules import JavaScriptModules
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
 from deskmate.languages.javascript.signatures import JavaScriptSignatures
-from deskmate.languages.mentions import Definition, Kind, Mention, TypeShape, word_set
+from deskmate.languages.mentions import Definition, Kind, Mention, TypeShape
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.rules import C_NAME, LanguageRules, Unimported
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
@@ -19,11 +19,6 @@ from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 
 _BUILT = re.compile(r"[/\\](?:dist|build|out)[/\\].*\.d\.[cm]?ts\Z")
-# TypeScript checks no name. A member may have one of these.
-_RESERVED = word_set(
-    "break case catch class const continue debugger default delete do else enum export extends false finally for "
-    "function if import in instanceof new null return super switch this throw true try typeof var void while with"
-)
 
 
 class JavaScriptRules(LanguageRules):
@@ -76,4 +71,4 @@ class JavaScriptRules(LanguageRules):
         return bool(_BUILT.search(path)) and "node_modules" not in path
 
     def is_name(self, name: str, kind: Kind) -> bool:
-        return super().is_name(name, kind) and not (name in _RESERVED and kind in (Kind.GLOBAL, Kind.LOCAL))
+        return super().is_name(name, kind) and not (name in roles.RESERVED and kind in (Kind.GLOBAL, Kind.LOCAL))

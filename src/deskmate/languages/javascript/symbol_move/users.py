@@ -8,13 +8,17 @@ from deskmate.languages.imports import Import
 from deskmate.languages.javascript.imports import remove_imports
 from deskmate.languages.javascript.modules import JavaScriptModules, split_extension
 from deskmate.languages.javascript.moves import specifier_like
+from deskmate.languages.javascript.roles import RESERVED
 from deskmate.languages.javascript.symbol_move.module import EsModule
 from deskmate.languages.javascript.symbol_move.statements import ImportStyle, NewBinding, merged
 from deskmate.languages.layout import line_around
+from deskmate.languages.mentions import word_set
 from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 from deskmate.text.words import DOLLAR_WORD, occurrences
+
+_RESERVED_IN_MODULES = word_set("await eval implements interface let package private protected public static yield")
 
 
 class ImportingFile:
@@ -121,7 +125,8 @@ class ImportingFile:
         folder, stem = os.path.split(split_extension(self._move.new)[0])
         first, *rest = re.findall(r"\w+", os.path.basename(folder) if stem == "index" else stem) or ["moved"]
         name = first + "".join(part.capitalize() for part in rest)
-        name = name if name.isidentifier() else f"_{name}"
+        if not name.isidentifier() or name in RESERVED or name in _RESERVED_IN_MODULES:
+            name = f"_{name}"
         while any(
             not self.module.source.prose_at(s.start) for s in occurrences(self.module.text, name, None, DOLLAR_WORD)
         ):
