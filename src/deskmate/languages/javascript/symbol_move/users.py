@@ -124,7 +124,7 @@ class ImportingFile:
                 return imported.binding
         folder, stem = os.path.split(split_extension(self._move.new)[0])
         first, *rest = re.findall(r"\w+", os.path.basename(folder) if stem == "index" else stem) or ["moved"]
-        name = first + "".join(part.capitalize() for part in rest)
+        name: str = first + "".join(part.capitalize() for part in rest)
         if not name.isidentifier() or name in RESERVED or name in _RESERVED_IN_MODULES:
             name = f"_{name}"
         while any(
