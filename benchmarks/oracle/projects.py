@@ -96,7 +96,7 @@ class PythonProject(Project):
         folders = (desk.root / self.folders[0]).parent, self.cache / "packages", HERE / "plugin"
         (next(desk.root.glob(".venv/lib/*/site-packages")) / "project.pth").write_text("\n".join(map(str, folders)))
         if not (survey := self.cache / "survey.json").exists():
-            output = self._pytest(desk, {"ORACLE_SURVEY": str(survey)}, "--continue-on-collection-errors").stdout
+            output = self.pytest(desk, {"ORACLE_SURVEY": str(survey)}, "--continue-on-collection-errors").stdout
             assert survey.exists(), output
         costs, failing = (json.loads(survey.read_text())[key] for key in ("costs", "failing"))
         tests = sorted(costs.keys() - failing, key=lambda test: (costs[test], test))
@@ -110,7 +110,7 @@ class PythonProject(Project):
         return [found for path, text in texts.items() for found in python_declarations(path, text, inherited)]
 
     def test(self, desk):
-        run = self._pytest(desk, {"ORACLE_TESTS": str(desk.base / "tests.json")}, "-x")
+        run = self.pytest(desk, {"ORACLE_TESTS": str(desk.base / "tests.json")}, "-x")
         return TestRun(not run.returncode, " ".join(re.findall(r"\d+ (?:passed|unimportable)", run.stdout)), run.stdout)
 
     def forget(self, desk, paths):
@@ -120,7 +120,7 @@ class PythonProject(Project):
             for file in cached.parent.glob(f"{cached.stem}.*.pyc"):
                 file.unlink()
 
-    def _pytest(self, desk, env, *flags):
+    def pytest(self, desk, env, *flags):
         shared = self.cache.parent / "bytecode"  # of the libraries and of Python itself
         if not (bytecode := desk.base / "bytecode").exists():
             for folder in (self.cache / "packages", Path(sys.base_prefix)):
