@@ -12,13 +12,13 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
 from deskmate.base.activity import remark
 from deskmate.base.errors import BadInput
 from deskmate.base.signal import Signal
-from deskmate.base.tasks import gather, in_turns
+from deskmate.base.tasks import Background, gather, in_turns
 from deskmate.documents.changes import Changes
 from deskmate.documents.disk import size_of
 from deskmate.documents.document import Document
@@ -99,6 +99,8 @@ class Finder:
         self._survey = Survey(project.tree, ripgrep)
         self.index, self.listing = index, Listing(root.path, project)
         self.noticed: Signal[[Changes]] = Signal()  # for the parts of this layer, which cannot name the barrier
+        self._background = Background()
+        index.opened.connect(lambda: self._background.spawn(self._survey.readings()))  # which a first search needs
         # One question searches for its name several times. These last until anything in the workspace changes.
         self._searches: dict[tuple[Query, frozenset[str]], asyncio.Future[set[str]]] = {}
 
@@ -109,17 +111,18 @@ class Finder:
         self.index.notice(changes)
         self.noticed.emit(changes)
 
+    async def aclose(self) -> None:
+        await self._background.aclose()
+
     async def files(self, wanted: Wanted, name_parts: Iterable[str] = ("",)) -> list[str]:
         """Every wanted file of the project that may be read. Each one's name from the root has one of `name_parts`."""
+        paths, links, policy = self.listing.with_parts(name_parts), self._tree.links, self._policy
 
-        def is_listed(path: str) -> bool:
-            if path in self._tree.links:
-                return self._policy.can_read(path) and os.path.isfile(path)
-            return not self._policy.denial(path)
+        def listed() -> list[str]:
+            allowed = filterfalse(policy.denial, filter(wanted, paths))
+            return [path for path in allowed if path not in links or (policy.can_read(path) and os.path.isfile(path))]
 
-        paths = self.listing.with_parts(name_parts)
-        listed = filter(is_listed, filter(wanted, paths))
-        return await asyncio.to_thread(list, listed) if len(paths) > _FEW_FILES else list(listed)
+        return await asyncio.to_thread(listed) if len(paths) > _FEW_FILES else listed()
 
     def remark_uncovered(self, wanted: Wanted) -> None:
         """Have the call's answer count the wanted files that no search covers."""

@@ -5,12 +5,14 @@ import contextlib
 import logging
 import os
 import sqlite3
+import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import TypeVar
 
 from msgspec import DecodeError
 
+from deskmate.base.signal import Signal
 from deskmate.base.tasks import Background, in_turns
 from deskmate.base.worker import Workers
 from deskmate.documents.changes import Changes
@@ -51,11 +53,13 @@ class ProjectIndex:
         self._database: sqlite3.Connection | None = None
         self._files, self._vocabulary = Coverage(), Vocabulary()
         self._turn = asyncio.Lock()  # between a reader and a job's outcome
+        self._connection_lock = threading.Lock()  # the thread of a cancelled reader runs on
         self._background, self._workers = Background(), Workers()
         self._upkeep: asyncio.Task[None] | None = None
         self._hurry = asyncio.Event()
         self._started = self._reopen = self._damaged = False
         self._failures = 0
+        self.opened: Signal[[]] = Signal()
         self._mode = config.current.server.index
         config.changed.connect(self._follow_settings)
         self._policy.changed.connect(self._start_over)
@@ -96,8 +100,13 @@ class ProjectIndex:
         """Run a query off the event loop. None if the index is not ready. Look its ids up before the next `await`."""
         if not self._database or self._reopen:
             return None
-        reading = self._background.spawn(self._read(query))
-        return await asyncio.shield(reading)  # the connection must not be closed under the thread
+        async with self._turn:
+            try:
+                found = await asyncio.to_thread(self._use, self._database, query) if self._database else None
+            except (sqlite3.Error, DecodeError) as error:
+                self._fail(error)
+                self._wake()
+            return None if self._reopen else found
 
     def path_of(self, file: int) -> str | None:
         """None for an id whose rows are out of date."""
@@ -166,14 +175,9 @@ class ProjectIndex:
         if self._is_kept() and self._has_work() and not self._upkeep:
             self._upkeep = self._background.spawn(self._keep_up())
 
-    async def _read(self, query: Callable[[sqlite3.Connection], T]) -> T | None:
-        async with self._turn:
-            try:
-                found = await asyncio.to_thread(query, self._database) if self._database else None
-            except (sqlite3.Error, DecodeError) as error:
-                self._fail(error)
-                self._wake()
-            return None if self._reopen else found
+    def _use(self, database: sqlite3.Connection, action: Callable[[sqlite3.Connection], T]) -> T:
+        with self._connection_lock:
+            return action(database)
 
     def _fail(self, error: Exception) -> None:
         log.warning("the index is dropped: %s", error)
@@ -204,13 +208,15 @@ class ProjectIndex:
         if self._files.unparsed and not self._reopen:
             unparsed = dict(self._files.unparsed)
             job_of_parsing = partial(builder.parse_files, self._site, sorted(unparsed.values()))
-            self._files.note_parsed(await self._run(job_of_parsing, unparsed))
+            outcomes = await self._run(job_of_parsing, unparsed)
+            async with self._turn:
+                self._files.note_parsed(outcomes)
 
     async def _open(self) -> None:
         async with self._turn:
             database, self._database = self._database, None
             if database:
-                database.close()
+                await asyncio.to_thread(self._use, database, sqlite3.Connection.close)
         if self._damaged:
             schema.remove(self._site.file)
         others = [] if self._damaged else self._of_other_worktrees()
@@ -225,6 +231,7 @@ class ProjectIndex:
         self._site = self._site._replace(identity=done.identity)
         await self._accept(done, names)
         self._database = schema.connect(self._site.file)
+        self.opened.emit()
 
     def _of_other_worktrees(self) -> list[str]:
         """Their databases, the newest last."""

@@ -17,10 +17,13 @@ class Listing:
     def __init__(self, root: str, project: ProjectFiles) -> None:
         self._project, self._start = project, len(os.path.join(root, ""))
         self._paths: list[str] | None = None
-        self._lowered: list[str] = []  # each one's name from the root
+        self._lowered: list[bytes] = []  # each one's name from the root
+        self._joined = b""  # all of those, since one scan is much quicker than a look at each
 
     def notice(self, changes: Changes) -> None:
         moved = changes.created | changes.deleted | changes.regrouped
+        if moved or changes.ignore_rules:
+            self._joined = b""
         if self._paths is None or changes.ignore_rules or len(moved) > _ONE_BY_ONE:
             self._paths = None
             return
@@ -39,15 +42,24 @@ class Listing:
             self._lowered = list(map(self._lower, self._paths))
         if caller_root():  # whose names begin above ours
             parts = [""]
-        lists = [
-            [path for path, name in zip(self._paths, self._lowered, strict=True) if part in name]
-            for part in _shortest({part.lower().replace(os.sep, "/") for part in parts})
-        ]
+        needed = _shortest({part.lower().replace(os.sep, "/") for part in parts})
+        lists = [self._with_part(self._paths, part.encode()) for part in needed]
         lists += ([path] for path in self._project.unsaved() if path not in self._project.tree.project)
         return lists[0] if len(lists) == 1 else sorted({path for paths in lists for path in paths})
 
-    def _lower(self, path: str) -> str:
-        return path[self._start :].lower().replace(os.sep, "/")
+    def _with_part(self, paths: list[str], part: bytes) -> list[str]:
+        if not part:
+            return paths.copy()
+        joined = self._joined = self._joined or b"\0".join([*self._lowered, b""])
+        found, number, done = [], 0, 0
+        while (at := joined.find(part, done)) >= 0:
+            number += joined.count(0, done, at)
+            found.append(paths[number])
+            number, done = number + 1, joined.index(0, at) + 1
+        return found
+
+    def _lower(self, path: str) -> bytes:
+        return path[self._start :].lower().replace(os.sep, "/").encode(errors="replace")
 
 
 def _shortest(parts: set[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Whether a repository's own data would give away a denied file."""
 
+import hashlib
 import os
 import subprocess
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -40,6 +41,7 @@ class History:
         self._is_denied = is_denied
         self._clean: dict[GitLayout, frozenset[bytes]] = {}
         self._unclean: dict[GitLayout, frozenset[bytes]] = {}
+        self._clean_index: dict[GitLayout, bytes] = {}  # a digest of its names
 
     def objection(self, repository: GitLayout, hidden: Collection[str], git: str | None, env: Mapping[str, str]) -> str:
         """Why it must be hidden, if it must. `hidden` are the denied files that are in its tree now."""
@@ -58,7 +60,7 @@ class History:
             ).stdout
 
         try:
-            holds = self._in_commits(repository, ask) or self._any_denied(repository, ask("ls-files", "-z"))
+            holds = self._in_commits(repository, ask) or self._in_index(repository, ask)
             return "its history holds a denied file" if holds or _once_staged(hidden, ask) else ""
         except (OSError, subprocess.SubprocessError):
             return "git could not check its history"
@@ -76,6 +78,14 @@ class History:
             self._unclean[repository] = tips
             return True
         self._clean[repository] = tips
+        return False
+
+    def _in_index(self, repository: GitLayout, ask: Callable[..., bytes]) -> bool:
+        names = ask("ls-files", "-z")
+        digest = hashlib.sha256(names).digest()
+        if self._clean_index.get(repository) != digest and self._any_denied(repository, names):
+            return True
+        self._clean_index[repository] = digest
         return False
 
     def _any_denied(self, repository: GitLayout, names: bytes) -> bool:

@@ -90,13 +90,14 @@ async def _symbols(arguments: SearchArguments, symbols: SymbolSearch, wanted: Wa
 async def _files(arguments: SearchArguments, root: Root, finder: Finder, wanted: Wanted) -> str:
     given = root.relative(arguments.pattern)
     part, pattern = given.lower(), FileFilter(given, ignore_case=True)
+    top = root.absolute("")  # taking it off is `root.relative`, at a third of the cost for each of many files
 
     def matches(path: str) -> bool:
-        name = root.relative(path)
-        return (part in name.lower() or pattern.match(name)) and wanted(path)
+        name = path.removeprefix(top)
+        return (part in name.lower() or pattern.match(name)) and (not arguments.glob or wanted(path))
 
     finder.remark_uncovered(matches)
-    found = [root.relative(path) for path in await finder.files(matches, [part, pattern.name_part])]
+    found = [path.removeprefix(top) for path in await finder.files(matches, [part, pattern.name_part])]
     head = count(len(found), "file")
     if not found and re.search(r"[\\^$|]|\.\*.", given):
         head += " (the pattern is a glob or a part of a path, not a regular expression)"
