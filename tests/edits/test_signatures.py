@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+from tests.support.editors import Editor
 from tests.support.programs import need
 
 CHANGE = re.compile(r"«(.*?)¦(.*?)»", re.DOTALL)
@@ -383,3 +384,14 @@ def test_a_change_and_its_inverse_leave_the_output_as_it_was(yard, seed):
         assert yard.refactor("Base.f", **arguments).endswith("\nnothing left")
         assert output() == expected
     assert yard.text("a.py").count("# note") == program.count("# note")
+
+
+def test_an_unsaved_buffer_is_changed_and_stays_unsaved(own_yard):
+    own_yard.write({"a.py": "def f(a, b): ...\n", "b.py": "from a import f\n"})
+    with Editor(own_yard.desk, "nvim", "b.py") as editor:
+        editor.type("Gof(1, 2)<Esc>")
+        assert "b.py:2 unsaved" in own_yard.refactor("f", signature="(b, a)")
+        assert editor.lines()[1] == "f(2, 1)"
+        own_yard.refactor(".", pattern="f($A, $B)", rewrite="f(b=$A, a=$B)")
+        assert editor.lines()[1] == "f(b=2, a=1)"
+    assert own_yard.text("b.py") == "from a import f\n"

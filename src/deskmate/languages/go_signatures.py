@@ -63,6 +63,8 @@ class GoSignatures(SignatureSyntax):
             return Handling.NAMED
         is_member = node.parent.kind in ("selector_expression", "qualified_type") and node.parent.start != node.start
         used = node.parent if is_member else node
+        if node.kind == "type_identifier" and used.parent and used.parent.kind != "generic_type":
+            return Handling.NAMED
         receiver = used.field("operand")
         while (parent := used.parent) and parent.kind in _WRAPPING and parent.children[0] == used:
             used = parent

@@ -16,7 +16,7 @@ from deskmate.edits.choices import Choice, Undecided, left_lines
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.rename import Refactoring
 from deskmate.edits.signatures.calls import UseJudge, UseOutcome
-from deskmate.edits.signatures.constructors import ConstructionFinder, Constructions
+from deskmate.edits.signatures.constructors import ConstructionFinder
 from deskmate.edits.signatures.declarations import ChangedFunction
 from deskmate.edits.signatures.parameters import Doubt, check_values, follow, read_signature, reshape_target
 from deskmate.edits.signatures.rewrites import ListRewrite, edits_for
@@ -46,34 +46,25 @@ class SignatureChanger:
         await self._check_reach(ledgers, own, choice)
         await prepare(use.place.document.syntax for use in uses if use.verdict is not Verdict.TEXT)
         family, offered, outcomes = await _judge(own, uses, ledgers[0])
-        if needy := next((each for each in outcomes if each.missing and each.call), None):
-            raise BadInput(
-                f"nothing was changed: the call at {needy.call and needy.call.label} needs an argument for "
-                f'{needy.missing}. Give it as values={{"{needy.missing}": "EXPRESSION"}}'
-            )
-        for each in family:
-            each.check_removed([place for outcome in outcomes for place in outcome.dropped])
-            await each.check_added(ledgers[0].lookups)
+        _check_values_suffice(outcomes)
+        await _check_bodies(family, outcomes, ledgers[0])
 
         doubts = list({each.doubt.place: each.doubt for each in outcomes if each.doubt}.values())
-        sure = [each for each in outcomes if each.rewrite and not each.doubt]
         if (asked := [each for each in doubts if each.verdict is Verdict.UNCONFIRMED]) and not choice.is_made:
-            raise Undecided(place.text, len(sure), asked, ledgers[0].no_server)
-        named = [*doubts, *(confirmed(use.place) for use in uses)]
-        picked = {each.place for each in choice.picks(named, self._drafts.policy)}
+            sure = sum(bool(each.rewrite and not each.doubt) for each in outcomes)
+            raise Undecided(place.text, sure, asked, ledgers[0].no_server)
+        hits = [*doubts, *(confirmed(use.place) for use in uses)]  # `include` may name one that needs no choice
+        picked = {each.place for each in choice.picks(hits, self._drafts.policy)}
         done = [each for each in outcomes if each.rewrite and (not each.doubt or each.doubt.place in picked)]
-        for each in offered:
-            if each.place in picked:
-                each.check_removed([place for outcome in done for place in outcome.dropped])
-                await each.check_added(ledgers[0].lookups)
+        await _check_bodies([each for each in offered if each.place in picked], done, ledgers[0])
 
         heads = [own.rewrite_as(written), *filter(None, (each.rewrite() for each in family[1:]))]
-        plan = self._write([*heads, *(each.rewrite for each in done if each.rewrite)], uses)
+        plan = await self._write([*heads, *(each.rewrite for each in done if each.rewrite)], uses)
         if not plan:
             raise Refused(f"{place.text} has this signature already, so nothing would change")
         settled = {each.doubt.place for each in done if each.doubt}
-        uncovered = ledgers[0].uncovered
-        unseen = [f"{some([f'{name}:1' for name in uncovered], 5)} (not looked in)"] if uncovered else []
+        uncovered = [f"{name}:1" for name in ledgers[0].uncovered]
+        unseen = [f"{some(uncovered, 5)} (not looked in)"] if uncovered else []
         left = left_lines((each for each in doubts if each.place not in settled), unseen)
         return Refactoring(plan, [*_summary(own, len(heads), done, outcomes), *ledgers[0].notes], left)
 
@@ -81,7 +72,7 @@ class SignatureChanger:
         """With the declarations among them."""
         if own.head.constructs:
             finder = ConstructionFinder(self._targets, self._ledgers, own.syntax)
-            found: Constructions = await finder.find(Place(own.document, own.head.constructs))
+            found = await finder.find(Place(own.document, own.head.constructs))
             return found.ledgers, [*map(confirmed, found.constructors), *found.uses]
         ledger = await self._ledgers.of_declaration(target)
         return [ledger], [use for use in ledger.occurrences if use.verdict is not Verdict.UNRELATED]
@@ -99,7 +90,7 @@ class SignatureChanger:
         for base in ledgers[0].subject.family.foreign:
             raise Refused(f"nothing was changed: {name} overrides a library's method, at {base.label}")
 
-    def _write(self, rewrites: Sequence[ListRewrite], uses: Sequence[Occurrence]) -> Plan:
+    async def _write(self, rewrites: Sequence[ListRewrite], uses: Sequence[Occurrence]) -> Plan:
         draft, by_file = self._drafts.new(), defaultdict[str, list[ListRewrite]](list)
         for path in {use.place.document.path for use in uses if use.verdict is not Verdict.TEXT}:
             draft.check_still(path)
@@ -109,6 +100,7 @@ class SignatureChanger:
             draft.check_still(path)
             if edits := edits_for(in_file[0].document.text, in_file):
                 draft.edit(path, edits)
+            await asyncio.sleep(0)
         return draft.plan()
 
 
@@ -163,6 +155,22 @@ async def _judge(
         outcomes += (UseOutcome(doubt=doubt) for doubt in await each.doubts(ledger.lookups, calls))
     outcomes += (UseOutcome(doubt=doubt) for each in family for doubt in each.stale_comments())
     return family, offered, outcomes
+
+
+def _check_values_suffice(outcomes: Sequence[UseOutcome]) -> None:
+    for each in outcomes:
+        if each.missing and each.call:
+            raise BadInput(
+                f"nothing was changed: the call at {each.call.label} needs an argument for {each.missing}. "
+                f'Give it as values={{"{each.missing}": "EXPRESSION"}}'
+            )
+
+
+async def _check_bodies(functions: Sequence[ChangedFunction], outcomes: Sequence[UseOutcome], ledger: Ledger) -> None:
+    dropped = [place for outcome in outcomes for place in outcome.dropped]
+    for each in functions:
+        each.check_removed(dropped)
+        await each.check_added(ledger.lookups)
 
 
 def _summary(own: ChangedFunction, heads: int, done: Sequence[UseOutcome], outcomes: Sequence[UseOutcome]) -> list[str]:
