@@ -259,7 +259,11 @@ ASKED = {
         "class A:\n    def m(self, a, b): ...\nclass B(A):\n    def m(self, *args, **kw):  #?\n"
         "        return args[0]\n",
     ),
-    "a class as a value": ("A", "(b, a)", "class A:\n    def __init__(self, a, b): ...\nTABLE = {1: A}  #?\n"),
+    "a class as a value": (
+        "A",
+        "(b, a)",
+        "class A:\n    def __init__(self, a, b): ...\nTABLE = {1: A}  #?\nTABLE[A] in {A}\n",
+    ),
     "a mock": ("f", "(b, a)", "from unittest import mock\ndef f(a, b): ...\nmock.patch('a.f')  #?\n"),
 }
 

@@ -53,7 +53,7 @@ _INSPECTORS = word_set(
     "isinstance issubclass super cast raises warns suppress callable hasattr TypeVar NewType id repr "
     "assertRaises assertRaisesRegex assertIsInstance assertNotIsInstance assertIs assertIsNot assert_type"
 )
-_GROUPS = ("tuple", "parenthesized_expression", "binary_operator", "as_pattern", "keyword_argument")
+_GROUPS = word_set("tuple list set parenthesized_expression binary_operator as_pattern keyword_argument")
 _NAMING = word_set("comparison_operator except_clause dotted_name aliased_import delete_statement global_statement")
 _CALLING_MEMBERS = ("__call__", "__wrapped__", "__func__", "__get__", "__defaults__", "__code__", *CONSTRUCTORS)
 
