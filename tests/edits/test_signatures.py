@@ -264,6 +264,11 @@ ASKED = {
         "(b, a)",
         "class A:\n    def __init__(self, a, b): ...\nTABLE = {1: A}  #?\nTABLE[A] in {A}\n",
     ),
+    "a method that only a string names": (
+        "A.on_key",
+        "(b, a)",
+        "class A:\n    def on_key(self, a, b): ...\nEVENTS = ['on_key']  #?\n",
+    ),
     "a mock": ("f", "(b, a)", "from unittest import mock\ndef f(a, b): ...\nmock.patch('a.f')  #?\n"),
 }
 

@@ -36,8 +36,8 @@ class UseOutcome:
 class UseJudge:
     """The target is the first of the declarations."""
 
-    def __init__(self, declarations: list[ChangedFunction], lookups: Lookups) -> None:
-        self._declarations, self._lookups = declarations, lookups
+    def __init__(self, declarations: list[ChangedFunction], lookups: Lookups, *, is_called: bool) -> None:
+        self._declarations, self._lookups, self._is_called = declarations, lookups, is_called
         self._target, self._syntax = declarations[0], declarations[0].syntax
         self._spares_calls = self._target.change.spares_calls
         keeps_type = self._target.change.keeps_type or not self._syntax.types_functions
@@ -77,8 +77,9 @@ class UseJudge:
             is_only_named |= self._syntax.usage_at(place.document.syntax, place.span) is Handling.NAMED  # `hasattr`
         if self._spares_values or (is_only_named and place.after(1) != "("):
             return UseOutcome()
-        if is_name and role in (Role.STRING, Role.STRING_KEY) and use.verdict is Verdict.UNCONFIRMED:
-            use = suspect(place, use.reason)  # nothing shows that it is looked up, let alone called
+        is_bare_string = is_name and role in (Role.STRING, Role.STRING_KEY) and use.verdict is Verdict.UNCONFIRMED
+        if is_bare_string and self._is_called:  # if no code calls it, the string is the likeliest way to it
+            use = suspect(place, use.reason)
         if use.verdict is Verdict.TEXT:
             return UseOutcome(doubt=use if use.suspicion is Suspicion.STRING else None)
         return UseOutcome(doubt=unconfirmed(place, use.reason or "it is named in a string, to be called or replaced"))

@@ -146,7 +146,8 @@ async def _judge(
             (offered if use.is_open else family).append(follower)
             if use.is_open and (rewrite := follower.rewrite()):
                 outcomes.append(UseOutcome(rewrite, use))
-    judge = UseJudge(family, ledger.lookups)
+    is_called = any(use.verdict is Verdict.CONFIRMED and use.place.after(1) == "(" for use in others)
+    judge = UseJudge(family, ledger.lookups, is_called=is_called)
     for start in range(0, len(others), _USES_A_TURN):
         outcomes += await gather(map(judge.judge, others[start : start + _USES_A_TURN]))
         await asyncio.sleep(0)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from deskmate.analysis.structure import StructureSearch
 from deskmate.analysis.symbol_search import SymbolSearch
 from deskmate.base.errors import BadInput
 from deskmate.index.finder import Finder, Query
@@ -15,6 +16,7 @@ from deskmate.settings.source import Root
 from deskmate.text.wording import count
 from deskmate.tools.budget import LIST_BUDGET, listed
 from deskmate.tools.explore.ranked import ranked_answer, ranked_instead
+from deskmate.tools.explore.structure_hits import structure_answer
 from deskmate.tools.explore.text_hits import TextHits
 from deskmate.tools.tool import Arguments, Offset, tool
 
@@ -27,10 +29,11 @@ class SearchArguments(Arguments, frozen=True):
 
     pattern: Annotated[str, Meta(min_length=1, max_length=20_000)]
     mode: Annotated[
-        Literal["text", "regex", "ranked", "symbol", "files"],
+        Literal["text", "regex", "ranked", "structure", "symbol", "files"],
         Meta(
             description="ranked: the best symbols and doc sections for a question or a pasted bug report; "
-            "symbol: declarations whose name contains it; files: paths, by glob or substring"
+            "structure: an ast-grep pattern; symbol: declarations whose name contains it; "
+            "files: paths, by glob or substring"
         ),
     ] = "text"
     glob: Annotated[str, Meta(max_length=1000, description="Only these files, e.g. *.py or src/**")] = ""
@@ -40,7 +43,13 @@ class SearchArguments(Arguments, frozen=True):
 
 @tool("read")
 async def search(
-    arguments: SearchArguments, root: Root, finder: Finder, symbols: SymbolSearch, ranked: RankedSearch, hits: TextHits
+    arguments: SearchArguments,
+    root: Root,
+    finder: Finder,
+    symbols: SymbolSearch,
+    ranked: RankedSearch,
+    hits: TextHits,
+    structures: StructureSearch,
 ) -> str:
     """Search tracked and unignored files, and unsaved buffers. Text is case-sensitive; a regex may start (?i).
     If you do not know the name, use mode=ranked."""
@@ -53,12 +62,16 @@ async def search(
         return not chosen or chosen.match(root.relative(path))
 
     name_parts = [chosen.name_part if chosen else ""]
-    if arguments.mode == "symbol":
+    if arguments.mode in ("symbol", "structure"):
         finder.remark_uncovered(wanted)
     if arguments.mode == "files":
         answer = await _files(arguments, root, finder, wanted)
     elif arguments.mode == "symbol":
         answer = await _symbols(arguments, symbols, wanted)
+    elif arguments.mode == "structure":
+        answer = await structure_answer(
+            structures, hits, arguments.pattern, wanted, arguments.offset, arguments.context
+        )
     elif arguments.mode == "ranked":
         answer = await ranked_answer(ranked, arguments.pattern, wanted, arguments.offset, arguments.context)
     else:
