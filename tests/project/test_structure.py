@@ -45,6 +45,10 @@ def shown(name, node):
     return f"{name}:{node.lineno} {ast.unparse(node)[:80]}"
 
 
+def test_only_the_runner_crosses_the_barrier():
+    assert {name for name, node in of_kind(ast.Attribute) if node.attr == "cross"} == {"tools/runner.py"}
+
+
 def test_no_class_name_is_used_twice():
     files = defaultdict(list)
     for name, node in of_kind(ast.ClassDef):

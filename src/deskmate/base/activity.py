@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
+CatchUp = Callable[[], Awaitable[None]]  # crosses the barrier, which only the runner hands out
+
 
 class _Stopwatch:
     """The seconds in which at least one of some waits was going on."""
@@ -43,6 +45,7 @@ class Activity:
         self.patience: Callable[[], float] = lambda: math.inf  # the seconds that it may still spend in named waits
         self.committing = False  # it has begun to change things, so it has to run to its end
         self.until_in_time: Callable[[], Awaitable[None]] | None = None  # waits while the deadline has passed
+        self.catch_up: CatchUp | None = None  # the runner's, for a change that has written
         self.can_go_on = False  # whether the same call, made again, would take over its work
         self.interim: Interim | None = None
         self.in_waits, self.in_queue = _Stopwatch(), _Stopwatch()  # the first includes the second
@@ -140,6 +143,13 @@ def offering(interim: Interim) -> Iterator[None]:
         yield
     finally:
         activity.interim = None
+
+
+async def catch_up() -> None:
+    """For a change: have the runner take in what has been written since the call began."""
+    activity = _current.get()
+    assert activity.catch_up, "only a change may catch up again"
+    await activity.catch_up()
 
 
 def patience_left() -> float:

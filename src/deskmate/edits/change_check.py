@@ -5,6 +5,7 @@ import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
+from deskmate.base.activity import catch_up
 from deskmate.documents.plan import FileChange
 from deskmate.documents.store import Store
 from deskmate.edits.checks import Checker
@@ -23,15 +24,15 @@ class ChangeCheck:
     """The caller has its turn at the gate, so only other programs and the user can change files meanwhile."""
 
     def __init__(self, checker: Checker, barrier: Barrier, store: Store, pretender: Pretender) -> None:
-        self._checker, self._barrier, self._store, self._pretender = checker, barrier, store, pretender
+        self._checker, self._changed, self._store, self._pretender = checker, barrier.changed, store, pretender
 
     async def of_making(self, files: Sequence[FileChange], make: Callable[[], Awaitable[None]]) -> CheckResult:
         """Once `make` has returned, the answer has to say so whatever becomes of the check."""
-        with Interference(self._barrier, self._store, files) as others:
+        with Interference(self._changed, self._store, files) as others:
             shares = await self._checker.before(files, dry_run=False)
             await make()
             try:
-                await self._barrier.cross()
+                await catch_up()
                 verdict = await self._checker.after(shares, files, dry_run=False)
                 if (verdict.new or verdict.fixed) and await others.happened():
                     undoing = others.undoing()
@@ -44,7 +45,7 @@ class ChangeCheck:
     async def of_trying(self, files: Sequence[FileChange]) -> CheckResult:
         """It starts again if another call tells the servers of someone else's change between its two checks."""
         for _ in range(_ATTEMPTS):
-            with Interference(self._barrier, self._store, files) as others:
+            with Interference(self._changed, self._store, files) as others:
                 verdict = await self._pretend(files, await self._checker.before(files, dry_run=True))
             if not others.may_explain(verdict):
                 return verdict

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
+from deskmate.base.activity import catch_up
+from deskmate.base.signal import Signal
 from deskmate.documents.changes import Changes
 from deskmate.documents.plan import FileChange
 from deskmate.documents.store import Store
 from deskmate.edits.verdict import CheckResult
-from deskmate.sync.barrier import Barrier
 from deskmate.syntax.table import language_by_name
 from deskmate.text.merging import without_change
 from deskmate.text.wording import some
@@ -17,14 +18,14 @@ from deskmate.text.wording import some
 class Interference:
     """Notes, as a context manager, what others change while an edit is made and checked."""
 
-    def __init__(self, barrier: Barrier, store: Store, files: Sequence[FileChange]) -> None:
-        self._barrier, self._store, self._files = barrier, store, files
+    def __init__(self, changed: Signal[[Changes]], store: Store, files: Sequence[FileChange]) -> None:
+        self._signal, self._store, self._files = changed, store, files
         self._changed: set[str] = set()
         self._libraries = False
         self._theirs: set[str] = set()
 
     def __enter__(self) -> Self:
-        self._disconnect = self._barrier.changed.connect(self._notice)
+        self._disconnect = self._signal.connect(self._notice)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -32,7 +33,7 @@ class Interference:
 
     async def happened(self) -> bool:
         """Whether anything but the edit has changed that a language server may read."""
-        await self._barrier.cross()
+        await catch_up()
         ours = {path for file in self._files for path in (file.old_path, file.new_path)}
         self._theirs = {path for path in self._changed if path not in ours and language_by_name(path)}
         self._theirs |= {file.path for file in self._files if self._text_now(file) != file.after}

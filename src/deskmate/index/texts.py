@@ -13,6 +13,7 @@ from deskmate.documents.loader import Loader
 from deskmate.documents.store import SIZE_LIMIT
 from deskmate.index.matches import LineMatch, MatchReader
 from deskmate.index.ripgrep import Ripgrep, counts_in
+from deskmate.masking.scanner import SCANNER
 
 _BATCH = 1 << 18  # bytes; a larger file is piped by itself
 _LINE_NUMBERS = ("--line-number", "--max-columns=1")
@@ -77,7 +78,8 @@ class TextSearch:
             document = self._at_hand.get(path) or await self._loader.load(path)
             if not document or not document.text:
                 continue
-            data = await asyncio.to_thread(_piped, document) if len(document.text) > _BATCH else _piped(document)
+            is_quick = len(document.text) <= _BATCH and SCANNER.is_loaded  # on a thread, masking waits for its rules
+            data = _piped(document) if is_quick else await asyncio.to_thread(_piped, document)
             if batch and size + len(data) > _BATCH:
                 yield batch
                 batch, size, lines = [], 0, 0

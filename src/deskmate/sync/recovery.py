@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextvars import Context
 
+from deskmate.base.activity import CatchUp
 from deskmate.base.errors import DeskmateError
 from deskmate.documents.commit import Committer
 from deskmate.documents.draft import Drafts
@@ -11,7 +12,6 @@ from deskmate.documents.journal import Journal
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.plan import Retype
 from deskmate.settings.source import Root
-from deskmate.sync.barrier import Barrier
 from deskmate.sync.gate import Gate
 from deskmate.text.merging import without_change
 
@@ -21,13 +21,13 @@ _REJOIN_SECONDS = 1
 class BufferRollback:
     """Takes one change out of a buffer, around what the user has typed since."""
 
-    def __init__(self, overlays: Overlays, drafts: Drafts, committer: Committer, barrier: Barrier) -> None:
-        self._overlays, self._drafts, self._committer, self._barrier = overlays, drafts, committer, barrier
+    def __init__(self, overlays: Overlays, drafts: Drafts, committer: Committer) -> None:
+        self._overlays, self._drafts, self._committer = overlays, drafts, committer
 
-    async def take_back(self, number: int, change: Retype) -> bool:
+    async def take_back(self, number: int, change: Retype, catch_up: CatchUp) -> bool:
         """Whether the file is now known to be free of the change. What the user has saved since is theirs."""
         for _ in range(3):  # the user may be typing
-            await self._barrier.cross()
+            await catch_up()
             if not self._overlays.open(change.path):
                 return False
             try:
@@ -53,16 +53,17 @@ class Recovery:
         self._gate, self._rollback = gate, rollback
         self._work: asyncio.Task[None] | None = None
 
-    async def finish(self) -> None:
+    async def finish(self, catch_up: CatchUp) -> None:
         if self._journal.unsettled:
-            self._work = self._work or asyncio.create_task(self._settle(), context=Context())
+            self._work = self._work or asyncio.create_task(self._settle(catch_up), context=Context())
             await asyncio.wait([self._work])
 
-    async def _settle(self) -> None:
+    async def _settle(self, catch_up: CatchUp) -> None:
         async with self._gate.changing(), self._gate.writing():
             await self._await_editors()
             for number, changes in sorted(self._journal.unsettled.items(), reverse=True):
-                left = [self._root.relative(c.path) for c in changes if not await self._rollback.take_back(number, c)]
+                kept = [each for each in changes if not await self._rollback.take_back(number, each, catch_up)]
+                left = [self._root.relative(change.path) for change in kept]
                 await asyncio.to_thread(self._journal.settle, number, left)
 
     async def _await_editors(self) -> None:

@@ -4,11 +4,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
-from deskmate.base.activity import Activity
+from deskmate.base.activity import Activity, CatchUp
 from deskmate.settings.access import Client
 from deskmate.tools.tool import Answer, Arguments, Tool
-
-CatchUp = Callable[[], Awaitable[None]]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
-from deskmate.base.activity import Activity, acting
+from deskmate.base.activity import Activity, CatchUp, acting
 from deskmate.base.errors import DeskmateError, Shifted, TimedOut
 from deskmate.base.parts import Parts
 from deskmate.base.request_context import current_author, current_request
@@ -20,7 +20,7 @@ from deskmate.settings.source import Config, Root
 from deskmate.sync.barrier import Barrier
 from deskmate.sync.gate import Gate, GatePass
 from deskmate.sync.recovery import Recovery
-from deskmate.tools.caller import CatchUp, ToolCaller
+from deskmate.tools.caller import ToolCaller
 from deskmate.tools.catalogue import Catalogue
 from deskmate.tools.deadline import Deadline
 from deskmate.tools.schema import parse_arguments
@@ -101,13 +101,13 @@ class Runner:
 
     async def _guarded(self, tool: Tool, work: Callable[[], Awaitable[T]], activity: Activity, key: Hashable) -> T:
         require_root(self._parts.get(Root).path)
-        await self._parts.get(Recovery).finish()
+        await self._parts.get(Recovery).finish(self._barrier.cross)
         if tool.kind == CallKind.LONG:
             await self._barrier.cross()
         if tool.kind in (CallKind.LONG, CallKind.OUTSIDE):
             return await work()
         unfinished = self._parts.get(UnfinishedCalls)
-        attempt = await unfinished.resume(key) or self._begin(tool, work, activity)
+        attempt = await unfinished.resume(key, self._barrier.cross) or self._begin(tool, work, activity)
         try:
             return cast(T, await unfinished.finish(attempt, key))
         finally:
@@ -120,6 +120,7 @@ class Runner:
         async def inside() -> T:
             attempt.deadline.start()
             if changes:
+                activity.catch_up = self._barrier.cross
                 async with self._gate.changing():
                     return await self._fresh(work, attempt)
             async with self._gate.asking(can_restart=True) as gate_pass:

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from deskmate.base.activity import Activity
+from deskmate.base.activity import Activity, CatchUp
 from deskmate.base.request_context import RequestContext, current_request
 from deskmate.lsp.pool import Pool
 from deskmate.settings.model import Settings
@@ -69,11 +69,11 @@ class UnfinishedCalls:
             else:
                 attempt.give_up()
 
-    async def resume(self, key: Hashable | None) -> Attempt | None:
+    async def resume(self, key: Hashable | None, catch_up: CatchUp) -> Attempt | None:
         """The attempt that this call can take over, with its deadline started again."""
         if key not in self._kept:
             return None
-        await self._barrier.cross()
+        await catch_up()
         if not (attempt := self._take(key)):
             return None
         if attempt.generation != self._barrier.generation or attempt.settings is not self._config.current:
