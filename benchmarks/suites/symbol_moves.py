@@ -1,40 +1,45 @@
 """Moves of a symbol in Django, with deskmate's check, against rope's with none.
 
-Each side has a copy of its own and makes one untimed move first.
+Each side has a copy of its own and makes one untimed move first. No move is made twice, as none would be in use.
 """
 
-import statistics
 import time
 
 from benchmarks.measuring import Figure, django, ms
 from benchmarks.oracle.rope_process import RopeProcess
 
-ROUNDS = 2
-MOVES = (
-    ("django/utils/http.py", "def escape_leading_slashes", "django/utils/slashes.py"),
-    ("django/utils/functional.py", "class cached_property", "django/utils/caching.py"),
-)
+DESTINATION = "django/utils/moved.py"
+FIRST = ("django/utils/http.py", "def escape_leading_slashes")
+GROUPS = {
+    "Three moves, of 6 to 8 files each": (
+        ("django/utils/text.py", "def get_text_list"),
+        ("django/db/models/utils.py", "def make_model_tuple"),
+        ("django/utils/datastructures.py", "class OrderedSet"),
+    ),
+    "A move of `cached_property`, 86 files": (("django/utils/functional.py", "class cached_property"),),
+}
 
 
 def measure():
     with django() as desk, django() as other:
         agent, rope = desk.agent("--allow", "edit"), RopeProcess(other)
-        for path, header, destination in MOVES:
-            name = header.split()[1]
-            samples = [
-                (_ours(agent, f"{path}#{name}", destination), _ropes(rope, other, path, header, destination))
-                for _ in range(ROUNDS + (path == MOVES[0][0]))
-            ]
-            ours, theirs = (statistics.median(side) for side in zip(*samples[-ROUNDS:], strict=True))
-            result = f"{theirs / ours:.1f}× faster"
-            yield Figure(f"Move `{name}` / rope", ms(ours), ms(theirs), result, "≥ 2× faster", ours * 2 <= theirs)
+
+        def both(path, header):
+            ours = _ours(agent, f"{path}#{header.split()[1]}", DESTINATION)
+            return ours, _ropes(rope, other, path, header, DESTINATION)
+
+        both(*FIRST)
+        for name, moves in GROUPS.items():
+            ours, theirs = map(sum, zip(*(both(*move) for move in moves), strict=True))
+            result = f"{theirs / ours:.1f}× as fast"
+            yield Figure(f"{name} / rope", ms(ours), ms(theirs), result, "≥ 2× as fast", ours * 2 <= theirs)
 
 
 def _ours(agent, target, destination):
     started = time.perf_counter()
     answer = agent.call("refactor", target=target, move_to=destination)
     seconds = time.perf_counter() - started
-    assert "\nno new errors\n" in answer, answer
+    assert "\nno new errors" in answer, answer
     agent.call("undo")
     return seconds
 
