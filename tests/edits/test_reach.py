@@ -119,8 +119,10 @@ def test_a_common_name_in_a_file_that_many_import_reaches_only_those_that_take_i
     )
     own_yard.agent.call("read", targets=["z.py"])
     eventually(lambda: own_yard.desk.status()["index"].endswith(" files"))
-    answer = own_yard.edit({"target": "lib/hub.py", "old": "from os import sep\n", "new": ""})
-    assert errors(answer) == ["lib/near.py:2", "z.py:2"] and "old one" not in answer
+    own_yard.write({"early.py": "from lib import fresh\n"})
+    removal = {"target": "lib/hub.py", "old": "from os import sep\n", "new": ""}
+    answer = own_yard.edit(removal, {"target": "lib/fresh.py", "new": ""})
+    assert errors(answer) == ["lib/near.py:2", "z.py:2"] and "old one" not in answer and "was early.py:1" in answer
 
 
 def test_the_errors_of_changes_that_another_tool_made_are_told_from_old_ones(desk):

@@ -107,9 +107,11 @@ class _ReachSearch:
 
         None where the language or the index does not allow it.
         """
-        stays = all(change.old_path == change.new_path for change in self._changes)
-        if not stays or not all(map(self._reader.gives_names_by_import, self._shifted)):
+        if not all(map(self._reader.gives_names_by_import, self._shifted)):
             return None
+        coming_or_going = (path for each in self._changes if each.old_path != each.new_path for path in _paths(each))
+        words = {word for path in coming_or_going for word in self._reader.file_words(path)}
+        naming = await self._files.holding(words, self._languages)
         surfaces, names, searched = dict(self._edited), set(names), set[str]()
         while ANY_NAME not in names:
             imports = await self._files.importing(names, self._languages)
@@ -119,7 +121,7 @@ class _ReachSearch:
             searched |= names
             modules = {word for path in surfaces for word in self._reader.file_words(path)}
             found.update(path for path, module in imports.known if self._reader.module_word(module, path) in modules)
-            found -= surfaces.keys()
+            found = (found | naming) - surfaces.keys()
             if len(found) + len(surfaces) > self._limit:
                 break
             if not (documents := await self._files.load(found)):
