@@ -110,7 +110,13 @@ PYTHON = {
         "from typing import overload\n@overload\ndef f(«a: int, b: int¦b: int, a: int»): ...\n"
         "@overload\ndef f(«a: str, b: str¦b: str, a: str»): ...\ndef f(«a, b¦b, a»): ...\nf(«1, 2¦2, 1»)\n",
     ),
-    "a default that goes": case("f", "(a, b)", "def f(a, «b=2¦b»): ...\nf(«1¦1, 2»)\nf(1, 3)\n"),
+    "a default that goes": case(
+        "f",
+        "(a, b)",
+        "def f(a, «b=2¦b»): ...\nf(«1¦1, 2»)\nf(1, 3)\n",
+        a_pyi="def f(a, «b: int = ...¦b: int»): ...\n",
+        b_py="from a import f\nf(«1¦1, 2»)\n",
+    ),
     "a gap": case("f", "(a, c=3, b=2)", "def f(a, «b=2, c=3¦c=3, b=2»): ...\nf(1, «5¦b=5»)\nf(1, «5, 6¦6, 5»)\n"),
     "positional only": case(
         "f", "(a, c=3, b=2, /)", "def f(a, «b=2, c=3¦c=3, b=2, /»): ...\nf(«a=1¦1»)\nf(1, «b=5¦3, 5»)\n"
@@ -328,6 +334,17 @@ def test_refusals(yard, target, arguments, message):
         }
     )
     assert message in yard.refused("refactor", target=target, **arguments)
+
+
+def test_an_attribute_with_a_functions_name_is_only_left(yard):
+    yard.write({"a.py": "def value(a, b): ...\n", "b.py": "def g(item):\n    return item.value\n"})
+    assert "\nleft: b.py:2" in yard.refactor("a.py#value", signature="(b, a)")
+
+
+def test_a_default_that_differs_between_overrides_is_not_spelt_out(yard):
+    classes = "class A:\n    def m(self, n=1): ...\nclass B(A):\n    def m(self, n=2): ...\n"
+    yard.write({"a.py": classes + "def g(a: A):\n    a.m()\n"})
+    assert "a.py:6 needs an argument for n" in yard.refused("refactor", target="A.m", signature="(n)")
 
 
 def test_the_description_of_a_removed_parameter_is_left(yard):

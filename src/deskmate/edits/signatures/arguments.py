@@ -31,6 +31,7 @@ class NewArguments:
     items: list[NewItem]
     dropped: list[Span] = field(default_factory=list)
     defaulted: list[str] = field(default_factory=list)  # the parameters that it leaves to a default that changes
+    inlined: list[str] = field(default_factory=list)  # those whose default it now spells out
 
 
 @dataclass
@@ -38,6 +39,7 @@ class _Binding:
     given: dict[str, Given] = field(default_factory=dict)
     rest: list[Given] = field(default_factory=list)
     keyword_rest: list[int] = field(default_factory=list)
+    inlined: list[str] = field(default_factory=list)
     spreads: list[int] = field(default_factory=list)  # mappings, which may hold any parameter that is not given
 
 
@@ -60,7 +62,7 @@ class CallRewrite:
             layout = self._layout(binding, positional[:length])
             if self._keeps_order([given for _, given in layout if isinstance(given, int)]):
                 items = [self._item(keyword, given) for keyword, given in layout]
-                return NewArguments(items, [self._arguments[at].span for at in dropped], defaulted)
+                return NewArguments(items, [self._arguments[at].span for at in dropped], defaulted, binding.inlined)
         raise Doubt("its arguments would be evaluated in another order; put them in variables first")
 
     def check_fit(self, parameters: Parameters) -> None:
@@ -141,6 +143,7 @@ class CallRewrite:
             lost_default = bool(old and old.is_optional and not new.is_optional and not new.is_rest)
             if old and lost_default and not value and old.has_constant_default:
                 value = old.default
+                binding.inlined.append(name)
             if (value or lost_default) and name in hidden:
                 raise Doubt(f"the mapping that it spreads may hold {name}")
             if new.passing is Passing.REST and value and not binding.rest:
@@ -168,6 +171,8 @@ class CallRewrite:
             if not filler:
                 raise MissingValue(each.name)
             binding.given[each.name] = filler
+            if not self._syntax.placeholder:
+                binding.inlined.append(each.name)
         return least
 
     def _usual_length(self, binding: _Binding, positional: list[Param], least: int) -> int:

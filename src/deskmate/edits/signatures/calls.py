@@ -9,7 +9,7 @@ from deskmate.analysis.ledger.sources import mention_at, mentions_in
 from deskmate.analysis.places import Place
 from deskmate.edits.signatures.arguments import CallRewrite, Misfit, MissingValue, NewArguments
 from deskmate.edits.signatures.declarations import ChangedFunction
-from deskmate.edits.signatures.parameters import Doubt
+from deskmate.edits.signatures.parameters import Doubt, named
 from deskmate.edits.signatures.quoted import quoted_call, replace_quotes
 from deskmate.edits.signatures.relays import relays
 from deskmate.edits.signatures.rewrites import ListRewrite
@@ -39,9 +39,15 @@ class UseJudge:
     def __init__(self, declarations: list[ChangedFunction], lookups: Lookups, *, is_called: bool) -> None:
         self._declarations, self._lookups, self._is_called = declarations, lookups, is_called
         self._target, self._syntax = declarations[0], declarations[0].syntax
+        around = self._target.document.syntax.enclosing(self._target.head.name.start)
+        self._is_member = not around or len(around.path) > 1
         self._spares_calls = self._target.change.spares_calls
         keeps_type = self._target.change.keeps_type or not self._syntax.types_functions
         self._spares_values = self._spares_calls and keeps_type
+        is_stub = rules_for(self._target.document.language).is_stub
+        self._implementations = [
+            each for each in declarations if each.head.has_body and not is_stub(each.document.path)
+        ]
         shapes = {(each.change.old, each.change.new): each for each in reversed(declarations)}
         self._shapes = [each for each in declarations if each in shapes.values() and not each.change.absorbed]
 
@@ -59,6 +65,8 @@ class UseJudge:
             return await self._call(use, usage, can_ask=True)
         if self._spares_values or (usage is Handling.NAMED and not mention.unparsed):
             return UseOutcome()
+        if use.is_open and mention.role is Role.MEMBER and not self._is_member:
+            return UseOutcome(doubt=hint(place, use.reason))  # only if the object is a module, and then not called here
         reason = "it is used as a value" if usage is Handling.VALUE else "a subclass may inherit the constructor"
         return UseOutcome(doubt=unconfirmed(place, use.reason or reason))
 
@@ -144,12 +152,23 @@ class UseJudge:
         chosen = fitting[0]
         if any(results[each] != results[chosen] for each in fitting) and can_ask:
             homes = await self._lookups.related("definition", place)
-            named = [(each.change.old, each.change.new) for each in self._declarations if each.place in homes]
-            chosen = next((each for each in fitting if (each.change.old, each.change.new) in named), chosen)
+            shapes = [(each.change.old, each.change.new) for each in self._declarations if each.place in homes]
+            chosen = next((each for each in fitting if (each.change.old, each.change.new) in shapes), chosen)
+        if isinstance(results[chosen], MissingValue) and self._target in fitting:  # a stub does not say its default
+            chosen = self._target
         if isinstance(result := results[chosen], Doubt):
             raise result
+        self._check_defaults(result, chosen)
         self._check_keywords(result, chosen)
         return result
+
+    def _check_defaults(self, result: NewArguments, chosen: ChangedFunction) -> None:
+        """Which override is called decides the default, so it cannot be spelt out if they differ."""
+        originals = {own: name for name, own in chosen.change.renamed.items()}
+        for name in (originals.get(own, own) for own in result.inlined):
+            found = (named(each.change.old, each.change.renamed.get(name, name)) for each in self._implementations)
+            if len({each.default for each in found if each}) > 1:
+                raise MissingValue(name)
 
     def _check_keywords(self, result: NewArguments, chosen: ChangedFunction) -> None:
         """An argument that gets a keyword has to reach every override by it."""
