@@ -64,11 +64,8 @@ class SymbolMoves:
         symbols, choice = await self._with_companions(symbol, choice)
         new = self._destination(draft, symbol.document, destination)
         names = tuple(dict.fromkeys(each.name for each in symbols))
-        move = SymbolMove(
-            FileSet(self._drafts.root.path, self._project.paths(), read.source), symbol.document.path, new, names
-        )
-        if os.path.lexists(new):
-            move = replace(move, files=FileSet(move.files.root, {*move.files.paths, new}, read.source))
+        paths = self._project.paths().union([new] if os.path.lexists(new) else [])  # it may be an ignored file
+        move = SymbolMove(FileSet(self._drafts.root.path, paths, read.source), symbol.document.path, new, names)
         mover = rules_for(symbol.document.language).symbol_mover(move)
         if not mover:
             raise Unsupported("a symbol can be moved in Python, TypeScript and JavaScript; move this one with `edit`")
@@ -76,15 +73,8 @@ class SymbolMoves:
         hits = await self._hits(mover, ledgers, read)
 
         rewrites = Rewrites(move.files)
-        chosen = set(choice.picks([hit.occurrence for hit in hits], self._drafts.policy))
-        changing = [
-            hit for hit in hits if hit.new is not None and (not hit.occurrence.is_open or hit.occurrence in chosen)
-        ]
-        for path in {hit.occurrence.place.document.path for hit in changing}:
-            own = (hit for hit in changing if hit.occurrence.place.document.path == path)
-            rewrites.apply(path, [TextEdit(hit.occurrence.place.span, hit.new or "") for hit in own])
+        staying = self._change(rewrites, hits, choice)
         rewrites = await mover.rewrite(rewrites)
-        staying = [hit for hit in hits if hit not in changing]
         undecided = [found for found, text in staying if text is not None and found.verdict is Verdict.UNCONFIRMED]
         if undecided and not choice.is_made:
             raise Undecided(symbol.name, sum(ledger.count(Verdict.CONFIRMED) for ledger in ledgers), undecided)
@@ -95,6 +85,20 @@ class SymbolMoves:
         gaps = [f"{some([f'{name}:1' for name in unseen], 5)} (not looked in)"] if unseen else []
         summary = f"moved {some(list(names), 10)} to {move.shown(new)}"
         return Refactoring(draft.plan(), [summary, *mover.notes], left_lines(left, gaps))
+
+    def _change(self, rewrites: Rewrites, hits: list[MoveHit], choice: Choice) -> list[MoveHit]:
+        """The confirmed hits and the chosen ones. Returns the others."""
+        chosen = set(choice.picks([hit.occurrence for hit in hits], self._drafts.policy))
+        edits: dict[str, list[TextEdit]] = {}
+        staying = []
+        for found, new in hits:
+            if new is not None and (not found.is_open or found in chosen):
+                edits.setdefault(found.place.document.path, []).append(TextEdit(found.place.span, new))
+            else:
+                staying.append(MoveHit(found, new))
+        for path, own in edits.items():
+            rewrites.apply(path, own)
+        return staying
 
     async def _with_companions(self, symbol: Symbol, choice: Choice) -> tuple[list[Symbol], Choice]:
         """`include` may name more symbols of the same file."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from deskmate.languages.imports import Import
-from deskmate.languages.paragraphs import extents, insertion, is_inside, removal
+from deskmate.languages.paragraphs import extents, insertion, removal
 from deskmate.languages.python.modules import key_of
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
@@ -202,7 +202,7 @@ def _first_to_run(namespace: Namespace, names: Collection[str]) -> Node | None:
 
 
 def _may_call(namespace: Namespace, span: Span) -> bool:
-    """Naming a function or a class, as a base or in an annotation, does not run its code."""
-    path = namespace.path_to(span)
-    calls = [node.span for node in path if node.kind in ("call", "decorator")]
-    return is_inside(span, calls)
+    """Naming a function or a class, as a base or in an annotation, does not run its code, but for hooks."""
+    has_hooks = "__init_subclass__" in namespace.text or "metaclass=" in namespace.text
+    calling = ("call", "decorator", "argument_list") if has_hooks else ("call", "decorator")
+    return any(node.kind in calling for node in namespace.path_to(span))
