@@ -35,6 +35,7 @@ class LoadOrder:
         self._modules, self._conditional = modules, conditional
         self.loaded: set[str] = set()  # the keys of the modules that the last program has started to load
         self._steps: dict[str, list[_Step]] = {}
+        self._bound_at: dict[tuple[str, str], int] = {}
 
     async def failure(self, entry: str, packages_of: Callable[[str], list[str]]) -> CircularImport | None:
         """For a program that first imports `entry`. `packages_of` gives what runs before a module, outermost first."""
@@ -101,20 +102,25 @@ class LoadOrder:
 
     def _comes_after(self, path: str, name: str, offset: int) -> bool:
         """Whether a module binds a name, and only after an offset."""
+        if (path, name) not in self._bound_at:
+            self._bound_at[path, name] = self._first_binding(path, name)
+        return self._bound_at[path, name] > offset
+
+    def _first_binding(self, path: str, name: str) -> int:
+        """Where it ends, or -1."""
         source = self._modules.files.read(path)
         imports = [i for i in self._modules.imports_of(path) if not i.deferred and not i.type_only]
         ends = [imported.span.end for imported in imports if imported.binding == name]
         ends += (declared.span.end for declared in (source.declarations if source else ()) if declared.name == name)
         ends += (i.span.end for i in imports if i.name == "*" and self._may_give(i, path, name))
-        return bool(ends) and min(ends) > offset
+        return min(ends, default=-1)
 
     def _may_give(self, star: Import, path: str, name: str) -> bool:
         located = self._modules.locate(star.module, path)
-        if not located or not self._modules.star_gives(located.key, name):
+        if not located or self._modules.exists(os.path.join(key_of(path), name)):
             return False
         stars = (i.name == "*" for file in self._modules.files_of(located.key) for i in self._modules.imports_of(file))
-        is_submodule = self._modules.exists(os.path.join(key_of(path), name))
-        return not is_submodule and (self._modules.has(located.key, name) or any(stars))
+        return (self._modules.has(located.key, name) or any(stars)) and self._modules.star_gives(located.key, name)
 
 
 def _may_run(statement: Node) -> bool:
