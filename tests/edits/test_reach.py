@@ -124,6 +124,13 @@ def test_a_common_name_in_a_file_that_many_import_reaches_only_those_that_take_i
     answer = own_yard.edit(removal, {"target": "lib/fresh.py", "new": ""})
     assert errors(answer) == ["lib/near.py:2", "z.py:2"] and "old one" not in answer and "was early.py:1" in answer
 
+    own_yard.write({"lib/__init__.py": "", "z.py": "", "lib/near.py": "", "early.py": "from y import kept\nkept + 1\n"})
+    own_yard.write(
+        {"lib/hub.py": "fee = 1\nmissing = 1\n", "y.py": "from lib.hub import missing\nkept = missing  # a\n"}
+    )
+    edits = [{"target": "lib/hub.py", "old": "missing = 1", "new": "missing = ''"}]
+    assert errors(own_yard.edit(*edits, {"target": "y.py", "old": "# a", "new": "# b"})) == ["early.py:2"]
+
 
 def test_the_errors_of_changes_that_another_tool_made_are_told_from_old_ones(desk):
     (desk.base / "site").mkdir()

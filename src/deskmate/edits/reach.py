@@ -112,7 +112,8 @@ class _ReachSearch:
         coming_or_going = (path for each in self._changes if each.old_path != each.new_path for path in _paths(each))
         words = {word for path in coming_or_going for word in self._reader.file_words(path)}
         naming = await self._files.holding(words, self._languages)
-        surfaces, names, searched = dict(self._edited), set(names), set[str]()
+        surfaces, searched = dict(self._edited), set[str]()
+        names = names | await asyncio.to_thread(_passed_on, list(surfaces.values()), names)
         while ANY_NAME not in names:
             imports = await self._files.importing(names, self._languages)
             if not imports or len(imports.unknown) > _FEW_FILES:
