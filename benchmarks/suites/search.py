@@ -20,8 +20,9 @@ def faster(name, ours, bare, times):
 
 
 class Trial:
-    def __init__(self, desk):
-        self.desk, self.agent, self.change = desk, desk.agent(), changer(desk.root / CHANGED)
+    def __init__(self, desk, changed=CHANGED):
+        self.desk, self.agent, self.change = desk, desk.agent(), changer(desk.root / changed)
+        self._changed = changed
 
     def asking(self, expected, tool="search", **arguments):
         def call():
@@ -40,7 +41,7 @@ class Trial:
 
     def await_index(self):
         started = time.perf_counter()
-        self.agent.call("read", targets=[f"{CHANGED}:1"])
+        self.agent.call("read", targets=[f"{self._changed}:1"])
         eventually(lambda: time.sleep(0.25) or self.desk.status()["index"].endswith(" files"), 600)
         return time.perf_counter() - started
 

@@ -20,6 +20,8 @@ def wheel(requirement):
         if not file.exists():
             options = ["-q", "--no-deps", "--only-binary", ":all:", "--python-version", "3.13.9", "-d", CACHE]
             subprocess.run([sys.executable, "-m", "pip", "download", *options, requirement], check=True)
+            [found] = (each for each in CACHE.glob("*.whl") if each.name.lower() == file.name.lower())
+            found.rename(file)  # its name may have capitals
     return file
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 # Many agents see the first 250 characters and nothing else, until they choose to look at the tools.
 _SELLING_POINTS = {
     "search": "mode=ranked takes a question or bug report",
-    "read": "a symbol or (outline) a repo map",
+    "read": "gives a symbol or (outline) a repo map",
     "usages": "real references",
-    "diagnostics": "in ms",
+    "diagnostics": "errors",
     "lsp/references": "finds a symbol's references",
     "lsp/diagnostics": "checks a file",
 }

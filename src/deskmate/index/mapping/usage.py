@@ -34,11 +34,8 @@ class _Declarers:
             family, parts = _family(name), (summary.package,) if summary.package else module_parts(name)
             for symbol in {_last_name(symbol) for symbol in summary.symbols}:
                 self._by_module[family, parts[-1], symbol].append(name)
-                for part in {
-                    ANYWHERE,
-                    os.path.dirname(name) + os.sep,
-                    *parts,
-                }:  # a package may pass on what its modules declare
+                # A package may pass on what its modules declare.
+                for part in {ANYWHERE, os.path.dirname(name) + os.sep, *parts}:
                     self._files[family, part, symbol].append(name)
 
     def meant_by(self, user: str, family: str, use: tuple[str, str]) -> list[str]:

@@ -66,7 +66,7 @@ def _terms(line: str, *, joined: bool = True) -> list[str]:
 
 def _weighted_terms(lines: list[str], title: set[str]) -> dict[str, float]:
     prose, code, trace = Counter[str](), set[str](), Counter[str]()
-    after_frame = False
+    pairs, after_frame = set[str](), False
     for line in lines:
         words, is_frame = WORD.findall(line), bool(FRAME.match(line))
         filler = sum(word.lower() in _FILLER for word in words)
@@ -74,11 +74,12 @@ def _weighted_terms(lines: list[str], title: set[str]) -> dict[str, float]:
             trace.update(_terms(line, joined=False))
         elif filler >= 2 and filler * 7 > len(words):
             prose.update(_terms(line, joined=False))
+            pairs.update(_terms(line))
         else:
             code.update(_terms(line, joined=False))
         after_frame = is_frame
     weights = {}
-    for term in (*sorted(title), *prose, *sorted(code), *trace):
+    for term in (*sorted(title), *prose, *sorted(code), *trace, *sorted(pairs)):
         weight = ((1 + prose[term]) / (1 + trace[term])) ** _REPETITION
         weights[term] = weight * _TITLE_WEIGHT if term in title else weight
     return dict(sorted(weights.items(), key=lambda item: -item[1])[:_MOST_TERMS])

@@ -9,25 +9,27 @@ from deskmate.index.ranking.candidates import Pointers, likely_files, pointed_fi
 from deskmate.index.ranking.corpus import Corpus
 from deskmate.index.ranking.digest import TYPICAL_FILE, Digest
 from deskmate.index.ranking.question import Question
-from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, module_parts, terms_in
+from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, module_parts, terms_in, terms_of
 
 # What each piece of evidence is worth. All of them run from 0 to about 1.
 WEIGHTS = {
     "passage": 2.5,  # BM25 of the best passage
-    "title": 1.5,  # the same, for the title alone
-    "file": 2.5,  # BM25 of the whole file
+    "title": 2.0,  # the same, for the title alone
+    "file": 3.0,  # BM25 of the whole file
     "names": 0.5,  # the terms that are in its passages' names
     "path": 2.0,  # the terms that are in its path
-    "own_path": 2.0,  # how much of its path the question has
-    "rare": 2.5,  # it has terms that hardly another file has
-    "logic": 1.5,  # its branches: behaviour is decided where there are many
-    "module": 1.5,  # these three are the `Pointers`
-    "frame": 1.0,
+    "own_path": 3.0,  # how much of its path the question has
+    "file_name": 1.5,  # the question has its name, and that is a rare word
+    "rare": 3.0,  # it has terms that hardly another file has
+    "logic": 2.0,  # its branches: behaviour is decided where there are many
+    "module": 2.0,  # these three are the `Pointers`
+    "frame": 2.0,
     "name": 2.0,
-    "phrase": 1.5,  # it has a message or a line of code word for word
+    "phrase": 1.0,  # it has a message or a line of code word for word
 }
 _TYPICAL_PASSAGE = 100  # terms
 _NAME_WEIGHT = 1.5
+_UNNAMED = 0.7  # lines outside all symbols are mostly imports
 _PASSAGES_OF_A_FILE = 3
 
 
@@ -73,7 +75,8 @@ class FileScorer:
         postings, weights = digest.postings, self._weights
         present = [term for term in weights if term in postings]
         passages, of_title, whole = self._bm25(digest, present)
-        path = terms_in(" ".join(module_parts(name)))
+        module = module_parts(name)
+        path = terms_in(" ".join(module))
         rare = sum(self._rareness[term] for term in present)
         evidence = {
             "passage": max(passages),
@@ -84,6 +87,7 @@ class FileScorer:
             "own_path": len(path & self._question.terms.keys()) / (len(path) + 0.5),
             "rare": rare / (1 + rare),
             "logic": math.log1p(sum(count for _, count in digest.counts("if"))) / 5,
+            "file_name": sum(self._rareness.get(term, 0) ** 0.5 for term in terms_of(module[-1])[-1:]),
             "module": pointers.module,
             "frame": pointers.frame,
             "name": pointers.name,
@@ -109,13 +113,14 @@ class FileScorer:
 
     def _best_passages(self, digest: Digest, scores: list[float], pointers: Pointers) -> dict[int, float]:
         """One that the question names, or that a trace runs through, gains on the others."""
+        scores = [score if each.name else score * _UNNAMED for score, each in zip(scores, digest.passages, strict=True)]
         top = max(scores) or 1
         gains: defaultdict[int, float] = defaultdict(float)
         for term in self._named:
             gains.update({number: 0.3 for number, _ in digest.counts(term)})
         for depth, cited in enumerate(pointers.cited, 1):
             if (number := _passage_at(digest, cited.line - 1, cited.function)) is not None:
-                gains[number] = max(gains[number], 1 / depth)
+                gains[number] = max(gains[number], 1.5 / depth)
         for number, gain in gains.items():
             scores[number] += gain * top
         best = nlargest(_PASSAGES_OF_A_FILE, range(len(scores)), key=scores.__getitem__)

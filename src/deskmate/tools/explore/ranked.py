@@ -45,7 +45,7 @@ def _limits(page: RankedPage) -> list[str]:
 
 async def _describe(hit: RankedHit, context: int) -> str:
     document, passage, line = hit
-    span = f"{passage.start + 1}-{passage.stop}"
+    span = f"{passage.start + 1}-{passage.stop}" if passage.stop > passage.start + 1 else str(passage.stop)
     if passage.name:
         lines = [f"{document.name}#{passage.name}{document.mark}  {span} {passage.signature}"]
     elif key := await _key_around(hit):
