@@ -104,6 +104,7 @@ class Pair:
                 ("search", {"pattern": words[0].upper()}),
                 ("search", {"pattern": pick(REGEXES).format(*words), "mode": "regex"}),
                 ("search", {"pattern": words[0][:4], "mode": "symbol"}),
+                ("search", {"pattern": " ".join(words), "mode": "ranked", "glob": glob}),
                 ("read", {"targets": [words[0]]}),
             ]
         )

@@ -66,7 +66,7 @@ class RankedSearch:
         question = Question(text)
         self._finder.remark_uncovered(wanted)
         at_hand = await self._unindexed.rows(DIGESTS, wanted, partial(self._likeliest, question), seconds)
-        score = partial(_score, question, at_hand)
+        score = partial(_score, question, at_hand, lambda name: wanted(os.path.join(self._root.path, name)))
         scores = await self._unindexed.index.read(score) or await asyncio.to_thread(score, None)
         if question.phrases:
             documents = await self._documents(scores.files[:_READ_FOR_PHRASES])
@@ -102,8 +102,8 @@ class RankedSearch:
         return sorted(points, key=lambda path: (-points[path], path))
 
 
-def _score(question: Question, at_hand: RowsAtHand, database: Connection | None) -> _Scores:
-    corpus = Corpus(database, at_hand.name_of, at_hand.rows)
+def _score(question: Question, at_hand: RowsAtHand, wanted: Wanted, database: Connection | None) -> _Scores:
+    corpus = Corpus(database, at_hand.name_of, at_hand.rows, at_hand.stale, wanted)
     files, weights = score_files(question, corpus)
 
     def is_known(term: str) -> bool:

@@ -12,6 +12,7 @@ from deskmate.index.index import ProjectIndex
 from deskmate.index.tables import Table
 from deskmate.settings.source import Root
 from deskmate.syntax.parsed import Parsed
+from deskmate.syntax.table import language_for
 
 Choose = Callable[[Collection[str]], Awaitable[list[str]]]
 WAIT_SECONDS = 10.0
@@ -25,6 +26,7 @@ class RowsAtHand(NamedTuple):
 
     rows: dict[str, Any]
     left_out: int
+    stale: list[str]  # paths from the root whose stored rows do not count
     name_of: Callable[[int], str | None]  # for an id in the index; None if its rows are not to be used
 
 
@@ -45,12 +47,16 @@ class Unindexed:
                 )
             pending = self.index.unparsed()
 
-        def is_wanted(path: str) -> bool:
+        def is_readable(path: str) -> bool:
             is_ours = path in project.tree.project or path in unsaved
-            return is_ours and path not in project.tree.links and wanted(path) and not project.policy.denial(path)
+            return is_ours and path not in project.tree.links and not project.policy.denial(path)
+
+        def is_wanted(path: str) -> bool:
+            return wanted(path) and is_readable(path)
 
         def sort_out() -> list[str]:
-            return sorted(filter(is_wanted, pending.union(unsaved)))
+            """Of a few, all: how rare a word is depends on the files that are not wanted too."""
+            return sorted(filter(is_wanted if is_many else is_readable, pending.union(unsaved)))
 
         is_many = len(pending) > _FEW
         paths = await asyncio.to_thread(sort_out) if is_many else sort_out()
@@ -64,7 +70,9 @@ class Unindexed:
             path = self.index.path_of(file)
             return self._root.inside(path) if path and path not in superseded and is_wanted(path) else None
 
-        return RowsAtHand(rows, len(paths) - done, name_of)
+        ignored = (path for path in project.tree.ignored if language_for(project.tree.language_of(path)).is_code)
+        stale = [self._root.inside(path) for path in superseded.union(ignored, () if is_many else pending)]
+        return RowsAtHand(rows, len(paths) - done, stale, name_of)
 
     async def _read(self, table: Table, paths: list[str], *, hurry: bool) -> tuple[dict[str, Any], int]:
         """And for how many of the files there was time."""

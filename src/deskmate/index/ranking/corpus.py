@@ -5,16 +5,25 @@ from collections.abc import Callable, Iterable, Mapping
 from sqlite3 import Connection
 
 from deskmate.index.ranking.digest import EVERY_FILE, Digest
-from deskmate.index.ranking.table import KEY_BASE, is_data, key_of, stored_digest, stored_keys
+from deskmate.index.ranking.table import KEY_BASE, is_data, key_of, stored_digest, stored_ids, stored_keys
 
 
 class Corpus:
-    """A file is known by its key. `name_of` gives the path from the root for an id, or None to leave it out."""
+    """A file is known by its key. `name_of` gives the path from the root for an id in the index.
+
+    The stored rows of the `stale` files do not count. Files that are not `wanted` count, but are never found.
+    """
 
     def __init__(
-        self, database: Connection | None, name_of: Callable[[int], str | None], at_hand: Mapping[str, Digest]
+        self,
+        database: Connection | None,
+        name_of: Callable[[int], str | None],
+        at_hand: Mapping[str, Digest],
+        stale: Iterable[str] = (),
+        wanted: Callable[[str], bool] = bool,
     ) -> None:
-        self._database, self._name_of = database, name_of
+        self._database, self._name_of, self._wanted = database, name_of, wanted
+        self._stale = stored_ids(database, stale) if database else []
         self._at_hand = {key_of(-n, digest): (name, digest) for n, (name, digest) in enumerate(at_hand.items(), 1)}
         self._keys: dict[tuple[str, bool], list[int]] = {}
         self.look_up([EVERY_FILE])
@@ -23,7 +32,7 @@ class Corpus:
     def look_up(self, terms: Iterable[str], *, data: bool = False) -> None:
         """Ahead, since that is faster than one by one."""
         terms = [term for term in terms if (term, data) not in self._keys]
-        stored = stored_keys(self._database, terms, data=data) if self._database and terms else {}
+        stored = stored_keys(self._database, terms, self._stale, data=data) if self._database and terms else {}
         ours = [(key, digest.postings) for key, (_, digest) in self._at_hand.items() if is_data(digest) == data]
         for term in terms:
             self._keys[term, data] = stored.get(term, []) + [key for key, postings in ours if term in postings]
@@ -40,7 +49,8 @@ class Corpus:
         return math.log(1 + (self._size - files + 0.5) / (files + 0.5))
 
     def name(self, key: int) -> str | None:
-        return self._at_hand[key][0] if key < 0 else self._name_of(key // KEY_BASE)
+        name = self._at_hand[key][0] if key < 0 else self._name_of(key // KEY_BASE)
+        return name if name and self._wanted(name) else None
 
     def digest(self, key: int) -> Digest | None:
         if key < 0:

@@ -1,6 +1,7 @@
 """Digests in the index, and the files that have a term."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from sqlite3 import Connection
 
@@ -69,12 +70,20 @@ def stored_passages(database: Connection, file: int) -> list[Passage]:
     return next((_PASSAGES.decode(blob)[1] for blob in _blobs(database, file)), [])
 
 
-def stored_keys(database: Connection, terms: Iterable[str], *, data: bool) -> Mapping[str, list[int]]:
+def stored_keys(
+    database: Connection, terms: Iterable[str], without: list[int], *, data: bool
+) -> Mapping[str, list[int]]:
     """Of the files that have each term."""
     table = _table(data)
-    query = f"""SELECT value, (SELECT json_group_array(rowid) FROM {table} WHERE {table} MATCH '"' || value || '"')
-        FROM json_each(?)"""
+    others = f"AND rowid / {KEY_BASE} NOT IN ({','.join(map(str, without))})" if without else ""
+    keys = f"""SELECT json_group_array(rowid) FROM {table} WHERE {table} MATCH '"' || value || '"' {others}"""
+    query = f"SELECT value, ({keys}) FROM json_each(?)"
     return {term: json.loads(keys) for term, keys in database.execute(query, (json.dumps(list(terms)),))}
+
+
+def stored_ids(database: Connection, names: Iterable[str]) -> list[int]:
+    query = "SELECT id FROM files WHERE name = ?"
+    return [file for name in names for (file,) in database.execute(query, (os.fsencode(name),))]
 
 
 def _blobs(database: Connection, file: int) -> list[bytes]:
