@@ -269,6 +269,8 @@ HELD_BACK = (
     PythonProject("toolz", "1.2.0", ("toolz",)),
     PythonProject("voluptuous", "0.16.0", ("voluptuous",)),
     PythonProject("wtforms", "3.3.2", ("src/wtforms",), ("markupsafe", "babel", "email-validator")),
+    PythonProject("pathspec", "0.12.1", ("pathspec",)),
+    PythonProject("wsproto", "1.2.0", ("src/wsproto",), ("h11",)),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
 )
