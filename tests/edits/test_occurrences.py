@@ -261,6 +261,97 @@ CASES = {
         "app/cli.py#old",
         PACKAGE | {"embed.c": 'void f(void) { call("cli", "??"); }\n', "web.js": "function old() {}\n"},
     ),
+    "a notebook calls a wrapper and an alias": (
+        "a.py:1#old",
+        {
+            "a.py": "def build(@@=False): ...\ndef make(**o): return build(**o)\ndef other(old): ...\n",
+            "n.ipynb": notebook(
+                ("code", "from a import make, other, build as b\ndef mine(**o): return b(**o)\n"),
+                ("code", "make(??=1), b(??=2), mine(??=3), other(old=4), print(old=5)\n"),
+            ),
+        },
+    ),
+    "a star import in a notebook and in doctests": (
+        "a.py#old",
+        {
+            "a.py": "def @@(): ...\n",
+            "n.ipynb": notebook(("code", "from a import *\n"), ("code", "@@()\n")),
+            "tests/usage.md": "    >>> from a import *\n    >>> @@()\n",
+        },
+    ),
+    "a doctest uses its module's imports": (
+        "a.py#old",
+        {"a.py": "def @@(): ...\n", "b.py": 'import a as m\ndef f():\n    """\n    >>> m.@@(), "".old()\n    """\n'},
+    ),
+    "a keyword of a package that is not installed": (
+        "a.py:2#old",
+        {"a.py": "class A:\n    def __init__(self, @@): ...\n", "b.py": "from absent import setup\nsetup(old=1)\n"},
+    ),
+    "keywords and keys that name members": (
+        "A.old",
+        {
+            "a.py": "from unittest import mock\nclass A:\n    def @@(self): ...\n"
+            "    def go(self):\n        self.__dict__.update(@@=1)\n"
+            "mock.patch.multiple(A, @@=1), vars(A)['@@'], vars(A().go())['??']\n"
+        },
+    ),
+    "an object's members are read as keys": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def __init__(self):\n        self.@@ = 1\n"
+            "'%(??)s' % A().__dict__\nassert vars(A()) == {'??': 1}\n",
+            "b.py": "print({'old': 1}, '{old}')\n",
+        },
+    ),
+    "a key is spread into a record": (
+        "A.old",
+        {"a.py": "import dataclasses\n@dataclasses.dataclass\nclass A:\n    @@: int\nA(**{'??': 1})\n"},
+    ),
+    "another class stands in": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\ndef use(a: A):\n    a.@@()\nclass Quiet:\n    def ??(self): ...\n"
+            "class Apart:\n    def old(self): ...\nuse(Quiet()), print(Apart())\n",
+            "test_a.py": "class FakeThing:\n    calls = 0\n    def ??(self): ...\n"
+            "class Helper:\n    more = 0\n    def old(self): ...\n",
+        },
+    ),
+    "what the callers pass": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\nclass B:\n    def old(self): ...\n"
+            "def ours(n, x): x.@@()\ndef onward(y): ours(1, x=y)\ndef theirs(x): x.old()\n"
+            "def either(x): x.??()\ndef stored(x): x.??()\ndef uncalled(x): x.??()\n",
+            "b.py": "from a import *\nonward(A()), ours(2, A()), theirs(B()), either(A()), either(B())\n"
+            "stored(A()), map(stored, [])\n",
+        },
+    ),
+    "a subclass makes something else": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\nclass B:\n    def old(self): ...\n"
+            "class Maker:\n    def make(self): return A()\n    def only(self): return A()\n"
+            "    def many(self): yield A()\n    def go(self):\n"
+            "        self.make().??(), self.only().@@(), self.many().??()\n"
+            "class Other(Maker):\n    def make(self): return B()\n"
+        },
+    ),
+    "a module that is never a value": (
+        "a.py#old",
+        {"a.py": "def @@(): ...\n", "b.py": "import a\nclass B:\n    old = a.@@\ndef f(x): x[0].old()\n"},
+    ),
+    **{
+        f"a module that is a value by {way}": (
+            "a.py#old",
+            {
+                "a.py": "def @@(): ...\n",
+                "heir.py": "from a import *\n",
+                "b.py": "class B:\n    old = 1\ndef f(x): x[0].??()\n",
+                "c.py": f"from b import f\n{way}\n",
+            },
+        )
+        for way in ("import a; f([a])", "import a as m; f([m])", "import heir; f([heir])", "f([__import__(f())])")
+    },
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }
 
@@ -313,6 +404,22 @@ def test_the_fallback_of_an_import_keeps_working(yard):
             "a.py:3#dry_run",
             'import click\n@click.option("-n", "--dry-run")\ndef main(dry_run): ...\n',
             "a.py:2 (the decorator fills the parameter by this name)",
+        ),
+        (
+            "V.add",
+            "class V:\n    def go(self, verb):\n        getattr(self, verb.lower())()\n    def add(self): ...\n",
+            "a.py:3 (a computed name that may be this one)",
+        ),
+        (
+            "a.py:1#dry_run",
+            'def run(dry_run): ...\ndef main(p):\n    p.add_argument("--dry-run")\n    run(**vars(p.parse_args()))\n',
+            "a.py:3 (an option that may fill the parameter)",
+        ),
+        (
+            "a.py:4#dry_run",
+            'import click\nshared = click.option("--dry-run")\n@shared\ndef main(dry_run): ...\n'
+            '@click.option("--dry-run")\ndef apart(dry_run): ...\n',
+            "a.py:2 (an option that may fill the parameter)",
         ),
         ("a.py:1#tmp_path", "def test_a(tmp_path): ...\n", "a.py:1 (pytest gives it a fixture"),
     ],

@@ -136,6 +136,7 @@ class Signature:
     rest: Flow | None = None  # where the keywords go that it has no parameter for
     is_wrapped: bool = False  # a decorator may call it in its own way
     constructs: Span | None = None  # the name of the class, if calling that calls this
+    positions: tuple[str, ...] = ()  # the parameters that a call's arguments fill, in order
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,7 @@ class TypeShape:
     takes_any_keyword: bool = False  # it makes attributes of the keywords that it is given
     is_keyed: bool = False  # its fields are read as keys
     constructor: Span | None = None
+    dispatches: tuple[Span, ...] = ()  # where it looks up a member of its own by a name that is wholly computed
 
 
 class ComputedName(NamedTuple):

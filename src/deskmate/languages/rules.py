@@ -51,6 +51,7 @@ class LanguageRules:
     is_closed_by_imports = False  # a file can name a member only if its imports lead to that member's file
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
+    reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
     signatures: SignatureSyntax | None = None  # without it, a signature cannot be changed
 
     def imports(self, source: Parsed) -> list[Import]:
@@ -125,6 +126,26 @@ class LanguageRules:
 
     def results(self, source: Parsed, declaration: Span) -> list[Span | None]:
         """The last name in each value that a variable is given, or that a function returns. None for any other form."""
+        return []
+
+    def argument(self, source: Parsed, callee: Span, position: int | None, keyword: str) -> Span | None:
+        """The last name in the value that a call gives for a parameter. None if that cannot be told."""
+        return None
+
+    def taker(self, source: Parsed, callee: Span) -> Call | None:
+        """The call to which the result of this one is given."""
+        return None
+
+    def starred_modules(self, source: Parsed) -> list[str]:
+        """Those that it imports `*` from. The source may be a guest's."""
+        return [each.module for each in self.imports(source) if each.name == "*" and not each.binding]
+
+    def option_for(self, parameter: str) -> str:
+        """The option of a command line that a library would make this keyword of."""
+        return ""
+
+    def declared_options(self, source: Parsed, option: str) -> list[Span]:
+        """Where a program declares it. The spans leave out the dashes in front."""
         return []
 
     def fixtures_file(self, source: Parsed, parameter: Span) -> str:

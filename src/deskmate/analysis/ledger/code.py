@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.module_values import may_be_passed_around
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
@@ -19,6 +20,7 @@ from deskmate.text.positions import Span
 Book = dict[Place, Occurrence]
 _LOOKUP_LIMIT = 20_000
 _BATCH = 500
+_TRACED = 40  # so few unknown objects are worth tracing to where they are made
 _UNKNOWN_RECEIVER = "the object's type is unknown"
 _UNRESOLVED = "the language server cannot resolve these"
 
@@ -35,6 +37,7 @@ class CodeVerdicts:
         self._reaches: dict[str, bool] = {}
         self._variables: list[dict[Place, Mention]] = []
         self._rivals: dict[Place, Place] = {}  # another declaration of the name, and its type
+        self._has_members_of_the_name = False
 
     def read(self, document: Document, mentions: list[Mention], *, is_guest: bool) -> None:
         """`is_guest` if no server reads the file."""
@@ -42,6 +45,7 @@ class CodeVerdicts:
         instances: dict[Span, Place] = {}
         for mention in mentions:
             place = Place(document, mention.span)
+            self._has_members_of_the_name |= mention.binds and bool(mention.owner)
             is_variable = mention.role is Role.VARIABLE or (mention.binds and mention.role is not Role.MEMBER)
             if is_variable and self._subject.kind not in (Kind.MEMBER, Kind.OTHER):
                 variables.setdefault(mention.scope, {})[place] = mention
@@ -64,6 +68,7 @@ class CodeVerdicts:
             await gather(self._ask(place, mention) for place, mention in questions[start : start + _BATCH])
         for place, _ in questions[_LOOKUP_LIMIT:]:
             self._book[place] = unconfirmed(place, "the name is too common to look each one up")
+        await self._trace_receivers()
         # The server may have had another text of these, so its "no" counts for nothing there.
         moved = set(filter(has_moved_on, {place.document.path for place in self._questions}))
         for place in self._questions if moved else ():
@@ -239,7 +244,28 @@ class CodeVerdicts:
         receiver = Place(place.document, mention.receiver)
         if subject.kind is Kind.GLOBAL:
             return unrelated(place) if await self._is_no_module(receiver) else None
-        classes = await self._receivers.of(receiver)
+        return await self._by_class(place, receiver, asks=False)
+
+    async def _trace_receivers(self) -> None:
+        book = self._book
+        unknown = [place for place in self._questions if place in book and book[place].reason == _UNKNOWN_RECEIVER]
+        if not unknown or not self._subject.rules.knows_scopes:
+            return
+        if self._subject.kind is Kind.GLOBAL and self._has_members_of_the_name:
+            holders = {place.document for place in book if self._is(place, Verdict.CONFIRMED)}
+            if not await may_be_passed_around(holders, self._subject.rules, self._lookups):
+                book |= {place: unrelated(place) for place in unknown}
+        for place in unknown if self._subject.kind is Kind.MEMBER and len(unknown) <= _TRACED else ():
+            if receiver := self._questions[place].receiver:
+                if found := await self._by_class(place, Place(place.document, receiver), asks=True):
+                    book[place] = found
+                elif place in self._follows:
+                    del book[place]
+
+    async def _by_class(self, place: Place, receiver: Place, *, asks: bool) -> Occurrence | None:
+        """None also if the hit now follows another class's member."""
+        subject = self._subject
+        classes = await self._receivers.of(receiver, asks=asks)
         if not classes and any(subject.rules.is_stub(owner.document.path) for owner in self._owners):
             # A stub may leave the member out.
             named = [each for each in await self._lookups.related("definition", receiver) if type_at(each)]

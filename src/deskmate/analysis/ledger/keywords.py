@@ -1,5 +1,6 @@
 """Which keywords and keys reach a parameter: directly, through `**kwargs`, or from a mapping that is spread."""
 
+import os
 from collections.abc import Iterable
 from enum import IntEnum
 
@@ -95,6 +96,21 @@ class KeywordVerdicts:
         values = [] if self._classes else self._uses.get(Use.VALUE, [])
         return [hint(place, "whoever gets this function may call it with the keyword") for place in values[:3]]
 
+    async def options(self) -> list[Occurrence]:
+        """Those that may fill the parameter from afar: by `f(**vars(args))`, or by a decorator that is shared."""
+        subject, rules = self._subject, self._subject.rules
+        is_wrapped = any(each.is_wrapped for each in map(signature_at, subject.family.owners) if each)
+        option = rules.option_for(subject.name)
+        is_filled = is_wrapped or Use.SPREAD in self._uses or Use.FORWARD in self._uses
+        if not option or not is_filled or subject.definition.clues:
+            return []
+        return [
+            unconfirmed(Place(document, span), "an option that may fill the parameter")
+            for document in await self._lookups.matching(f"""['"]{option}['"/]""")
+            for span in rules.declared_options(document.syntax, option)
+            if not _is_anothers_decorator(Place(document, span), subject.name)
+        ]
+
     async def of_keyword(self, place: Place, mention: Mention) -> Occurrence:
         assert mention.call
         reach = await self._through(place.document, mention.call, (), can_ask=not mention.quoted)
@@ -172,10 +188,12 @@ class KeywordVerdicts:
         is_named = call.name in self._names or not self._names.isdisjoint(call.arguments)
         if call.is_mock_check:
             return Reach.MAYBE if any(name in document.text for name in self._names - _UNTELLING) else Reach.NO
+        if not can_ask and not is_named and not call.is_inert:
+            return await self._by_name(document, call, stack)
         if not is_named and (not self._is_open or call.is_inert):
             return Reach.NO
         if not can_ask or not self._lookups.served:
-            return Reach.MAYBE if is_named else Reach.NO
+            return Reach.MAYBE if is_named or guess else Reach.NO
         callee = Place(document, call.span)
         targets = await self._lookups.related("definition", callee) if call.name else []
         targets = [declared for target in targets for declared in _before_decoration(target)]
@@ -186,6 +204,8 @@ class KeywordVerdicts:
         elif targets and not any(target.document.in_project for target in targets):
             is_declared = any(self._has_keyword(target) for target in targets)
             return Reach.MAYBE if is_named and not is_declared and self._may_pass_on(call) else Reach.NO
+        if not targets and not is_named and self._is_from_a_library(document, call):
+            return Reach.NO
         if not targets:
             return Reach.MAYBE if is_named or (guess and await self._may_be_anything(callee, call, stack)) else Reach.NO
         reach = max([await self._into(target, stack) for target in targets])
@@ -194,6 +214,31 @@ class KeywordVerdicts:
         if not reach and call.name in self._names and call.is_member and not self._classes:
             return Reach.NO if any(map(self._has_keyword, targets)) else self._if_overridden(targets)
         return reach
+
+    async def _by_name(self, document: Document, call: Call, stack: tuple[Place, ...]) -> Reach:
+        """For a call that no server sees, as in a notebook: of an alias, of a wrapper there, or of one in a module."""
+        mentions = mentions_in(document, call.name, self._subject.rules).values() if call.name else ()
+        own = [each for each in mentions if each.binds and each.quoted]
+        names = {call.name, *(each.module.rpartition(".")[2] for each in own if each.role is Role.VARIABLE)} - {""}
+        is_made_here = not call.name or any(not each.module for each in own)
+        if names & self._names or (is_made_here and any(name in document.text for name in self._names - _UNTELLING)):
+            return Reach.MAYBE
+        for name in sorted(names) if self._is_open else ():
+            if await self._any_declaration_leads_here(name, stack, is_object=False):
+                return Reach.MAYBE
+        return Reach.NO
+
+    def _is_from_a_library(self, document: Document, call: Call) -> bool:
+        """Whether what is called is imported from a package that is neither installed nor the project's."""
+        mentions = mentions_in(document, call.name).values() if call.name and not call.is_member else ()
+        tops = [each.module.partition(".")[0] for each in mentions if each.binds]
+        return bool(tops) and all(top and not self._is_module(top, document) for top in tops)
+
+    def _is_module(self, name: str, importer: Document) -> bool:
+        modules = self._origins.modules
+        return bool(modules.resolve(name, importer.path) or modules.files.named(f"{name}.py")) or any(
+            name in path.split(os.sep) for path in self._lookups.paths
+        )
 
     def _may_pass_on(self, call: Call) -> bool:
         """For a library's function: it is given ours, or is the end of a chain of `super()` calls."""
@@ -216,8 +261,11 @@ class KeywordVerdicts:
             return bool(call.name or not call.arguments)  # `wrap(other)(key=1)` calls the other
         receiver = mention_at(callee).receiver
         is_object = bool(receiver and _is_plain_local(Place(callee.document, receiver)))
-        for document in await self._lookups.documents(call.name):
-            for mention in mentions_in(document, call.name).values():
+        return await self._any_declaration_leads_here(call.name, stack, is_object=is_object)
+
+    async def _any_declaration_leads_here(self, name: str, stack: tuple[Place, ...], *, is_object: bool) -> bool:
+        for document in await self._lookups.documents(name):
+            for mention in mentions_in(document, name).values():
                 place = Place(document, mention.span)
                 if (
                     not mention.binds
@@ -283,6 +331,14 @@ def _before_decoration(target: Place) -> list[Place]:
     same = (each for each in mentions_in(target.document, target.text).values() if each.path == ours.path)
     places = (Place(target.document, each.span) for each in same)
     return [place for place in places if signature_at(place) or type_at(place)] or [target]
+
+
+def _is_anothers_decorator(option: Place, parameter: str) -> bool:
+    """Whether the option stands on a function that has the parameter itself."""
+    document = option.document
+    around = document.syntax.enclosing(option.span.start)
+    signature = signature_at(Place(document, around.name_span)) if around else None
+    return bool(signature and option.span.start < signature.span.start and parameter in signature.keywords)
 
 
 def _spreads_import(document: Document, binding: str) -> bool:

@@ -139,6 +139,6 @@ class Origins:
         """The project's modules that it imports `*` from."""
         if "*" not in document.text:
             return []
-        stars = (each for each in self._rules.imports(document.syntax) if each.name == "*" and not each.binding)
-        files = (path for star in stars for path in self.modules.resolve(star.module, document.path)[:1])
+        starred = self._rules.starred_modules(document.syntax)
+        files = (path for module in starred for path in self.modules.resolve(module, document.path)[:1])
         return [module for path in files if (module := self.find(path))]

@@ -1,16 +1,16 @@
 """The class of an object whose type the language server does not know, where the source still shows it: a test's
-fixture, and what is got from one."""
+fixture, what the callers of a function pass, and what is got from those."""
 
 import os
 
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in, type_at
+from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.languages.mentions import Role
 from deskmate.languages.rules import LanguageRules
 
-_DEPTH = 8
+_DEPTH, _CALLERS = 8, 20
 Steps = tuple[Place, ...]
 
 
@@ -58,10 +58,59 @@ class Receivers:
 
     async def _of_declaration(self, place: Place, steps: Steps, asks: bool) -> set[Place]:
         if mention_at(place).is_parameter:
-            return await self._all(self._fixture(place), steps, asks=True)
+            fixtures = self._fixture(place)
+            if fixtures or not asks:
+                return await self._all(fixtures, steps, asks=True)
+            return await self._of_each(await self._arguments(place), steps, asks)
+        if await self._is_overridden(place):
+            return set()
         spans = self._rules.results(place.document.syntax, place.span) if place.document.in_project else []
-        answers = [await self.of(Place(place.document, span), steps, asks=asks) for span in spans if span]
-        return set().union(*answers) if len(answers) == len(spans) and all(answers) else set()
+        values = [Place(place.document, span) for span in spans if span]
+        return await self._of_each(values, steps, asks) if len(values) == len(spans) else set()
+
+    async def _is_overridden(self, member: Place) -> bool:
+        owner = mention_at(member).owner if member.document.in_project else None
+        below = await self._lookups.types("subtypes", [Place(member.document, owner)]) if owner else []
+        return any(mention.binds for subclass in below for mention in members_of(subclass, member.text))
+
+    async def _of_each(self, values: list[Place], steps: Steps, asks: bool) -> set[Place]:
+        classes: set[Place] = set()
+        for value in values:
+            if not (found := await self.of(value, steps, asks=asks)):
+                return set()
+            classes |= found
+        return classes
+
+    async def _arguments(self, parameter: Place) -> list[Place]:
+        """What the project passes for it. Nothing unless each use of the function's name is a plain call of it."""
+        document = parameter.document
+        owner = self._rules.definition(document.syntax, mention_at(parameter)).owner
+        signature = signature_at(Place(document, owner)) if owner and document.in_project else None
+        if not signature or signature.is_wrapped or signature.constructs:
+            return []
+        function = Place(document, signature.name)
+        holders = await self._lookups.documents(function.text)
+        mentions = ((each, found) for each in holders for found in mentions_in(each, function.text).values())
+        uses = [
+            Place(holder, found.span)
+            for holder, found in mentions
+            if found.role is not Role.COMMENT and (found.role is not Role.IMPORT or found.alias)
+        ]
+        position = signature.positions.index(parameter.text) if parameter.text in signature.positions else None
+        values = []
+        for use in (place for place in uses if place != function) if len(uses) <= _CALLERS else ():
+            value = self._rules.argument(use.document.syntax, use.span, position, parameter.text)
+            if not value or await self._lookups.related("definition", use) != [function] or await self._is_unbound(use):
+                return []
+            values.append(Place(use.document, value))
+        return values
+
+    async def _is_unbound(self, callee: Place) -> bool:
+        """`Till.ring(till, bell)` passes the instance too, which shifts the positions."""
+        receiver = mention_at(callee).receiver
+        if not receiver or Place(callee.document, receiver).after(1) != ".":
+            return False
+        return any(map(type_at, await self._lookups.related("definition", Place(callee.document, receiver))))
 
     async def _by_server(self, name: Place) -> set[Place]:
         found = await self._lookups.related("typeDefinition", name)

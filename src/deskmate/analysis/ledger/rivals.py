@@ -1,10 +1,16 @@
 """Other declarations of a member's name, and whether something other than inheritance ties them to ours."""
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.sources import mention_at, type_at
+from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.languages.mentions import Role, TypeShape
+from deskmate.languages.purposes import Purpose, purpose_of
+from deskmate.languages.registry import rules_for
+from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+
+_DOUBLES = ("Fake", "Stub", "Mock", "Dummy", "Spy")
 
 
 class Rivals:
@@ -29,7 +35,26 @@ class Rivals:
                 return f"its type fits {_name(owner)} without deriving from it"
             if ours and theirs.is_structural and await self._fits(owner, ours, theirs):
                 return f"{_name(owner)} fits this type without deriving from it"
+            if ours and await self._stands_in(rival, theirs, owner, ours):
+                return f"its class may stand in for {_name(owner)}"
         return "its class has a base that is computed" if await self._has_computed_base(rival, set()) else ""
+
+    async def _stands_in(self, rival: Place, theirs: TypeShape, owner: Place, ours: TypeShape) -> bool:
+        """A test's double, or a class whose instance is given to a function that asks for ours."""
+        rules = rules_for(rival.document.language)
+        if not rules.knows_scopes:  # a compiler would not let it
+            return False
+        if not theirs.bases and _is_test(rival) != _is_test(owner):
+            double, real = (theirs, ours) if _is_test(rival) else (ours, theirs)
+            name = (rival if _is_test(rival) else owner).text
+            if any(word in name for word in _DOUBLES) or double.required <= real.members:
+                return True
+        for mention in mentions_in(rival.document, rival.text).values():
+            call = rules.taker(rival.document.syntax, mention.span)
+            takers = await self._lookups.related("definition", Place(rival.document, call.span)) if call else []
+            if any(_asks_for(taker, owner.text) for taker in takers if taker.document.in_project):
+                return True
+        return False
 
     async def _fits(self, place: Place, shape: TypeShape, protocol: TypeShape) -> bool:
         members = set(shape.members)
@@ -53,6 +78,21 @@ class Rivals:
                 if (is_variable and not is_alias) or await self._has_computed_base(target, seen):
                     return True
         return False
+
+
+def _is_test(place: Place) -> bool:
+    return purpose_of(place.document.name, place.document.syntax.language) is Purpose.TEST
+
+
+def _asks_for(function: Place, type_name: str) -> bool:
+    """Whether a function, or a class's constructor, names the type among its parameters."""
+    shape = type_at(function)
+    signature = signature_at(Place(function.document, shape.constructor) if shape and shape.constructor else function)
+    if not signature or not signature.parameters:
+        return False
+    text, last = function.document.text, max(signature.parameters.values())
+    header = Span(signature.name.end, text.find(")", last.end))
+    return any(occurrences(text, type_name, header))
 
 
 def _name(owner: Place) -> str:

@@ -111,6 +111,16 @@ class OtherSpellings:
         ]
 
 
+def open_dispatches(subject: Subject, *, is_used: bool) -> list[Occurrence]:
+    """`getattr(self, verb)` may reach any method. If nothing else reaches this one, it probably does."""
+    if not subject.definition.is_callable or (is_used and subject.name.startswith("_")):
+        return []
+    family, doubt = subject.family, hint if is_used else unconfirmed
+    classes = [place for place in (*family.owners, *family.above) if place.document.in_project]
+    spans = ((place, span) for place in classes if (shape := type_at(place)) for span in shape.dispatches)
+    return [doubt(Place(place.document, span), "a computed name that may be this one") for place, span in spans]
+
+
 def unused_member_hints(subject: Subject) -> list[Occurrence]:
     """For a member that nothing in the project uses: why is it there, if not for a library?"""
     owner = next(iter(subject.family.owners), None)

@@ -147,9 +147,19 @@ class TextVerdicts:
             return unconfirmed(place, "a key that may stand for it")
         if subject.kind is Kind.GLOBAL and "__getattr__" in place.document.text and not mention.flow.calls:
             return unconfirmed(place, "a key in a module that looks names up")
-        if not mention.flow.escapes:
+        if subject.is_record and any(call.name == subject.qualifier for call in mention.flow.calls):
+            return unconfirmed(place, "a key that may be passed as this field")
+        if self._is_reflected_in(_before(place) + place.after(_REACH).partition("\n")[0]):
+            return unconfirmed(place, "a key beside code that reads members by name")
+        if not mention.flow.escapes and not self._is_reflected_in(place.document.text):
             return Occurrence(place, Verdict.TEXT)
         return suspect(place, "a key")
+
+    def _is_reflected_in(self, text: str) -> bool:
+        """Whether the text may make a key of this attribute, as `vars(till)` does."""
+        subject = self._subject
+        is_attribute = subject.kind is Kind.MEMBER and not subject.definition.is_callable
+        return is_attribute and any(sign in text for sign in subject.rules.reflecting_signs)
 
     def _of_phrase(self, place: Place, mention: Mention, *, is_likely: bool) -> Occurrence:
         subject = self._subject
@@ -158,6 +168,8 @@ class TextVerdicts:
         is_field = _before(place).endswith(("{", "%(")) and place.after(1) in ("}", ")", "!", ":")
         if is_field and subject.definition.is_reflected and place.document.path == subject.place.document.path:
             return unconfirmed(place, "a field of a format, in a module that reads its variables by name")
+        if is_field and self._is_reflected_in(place.document.text):
+            return unconfirmed(place, "a field of a format, in a file that reads members by name")
         is_code = _is_written_as_code(place)
         if not mention.expected:
             self._contexts.update(_contexts(place))

@@ -9,7 +9,7 @@ from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import mentions_in, read_mentions
-from deskmate.analysis.ledger.spellings import OtherSpellings, alias_uses, unused_member_hints
+from deskmate.analysis.ledger.spellings import OtherSpellings, alias_uses, open_dispatches, unused_member_hints
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.text import TextVerdicts
 from deskmate.analysis.places import Place
@@ -57,9 +57,11 @@ class Verdicts:
         self._add(await alias_uses(subject.name, self._confirmed(), self._lookups))
         self._add(await self._spellings.find(sources))
         if self._keywords:
-            self._add(self._keywords.hints())
-        elif subject.kind is Kind.MEMBER and not self._is_used():
-            self._add(unused_member_hints(subject))
+            self._add([*self._keywords.hints(), *await self._keywords.options()])
+        elif subject.kind is Kind.MEMBER:
+            is_used = self._is_used()
+            self._add(open_dispatches(subject, is_used=is_used))
+            self._add([] if is_used else unused_member_hints(subject))
         return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
 
     def _needs_reading(self, document: Document) -> bool:

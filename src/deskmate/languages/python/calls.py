@@ -1,7 +1,7 @@
 """Calls, and the mappings that carry keywords from one to the next."""
 
 from deskmate.languages.mentions import Call, Flow, Use
-from deskmate.languages.python.scopes import Path, last_name, parameters_of
+from deskmate.languages.python.scopes import Path, last_name, parameters_of, value_name
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -37,6 +37,36 @@ def call_of(arguments: Node) -> Call | None:
     inner = callee.field("arguments")  # `partial(f)(key=1)`
     passed = call_of(inner) if inner and callee.kind == "call" else None
     return Call("", callee.span, names + (passed.arguments if passed else ()))
+
+
+def _call_by(source: Parsed, callee: Span) -> Node | None:
+    """The call of what ends with this name."""
+    node = source.node_at(callee)
+    call = node.closest("call") if node else None
+    function = call.field("function") if call else None
+    return call if function and function.end == callee.end else None
+
+
+def argument(source: Parsed, callee: Span, position: int | None, keyword: str) -> Span | None:
+    call = _call_by(source, callee)
+    listed = call.field("arguments") if call else None
+    if not listed or listed.kind != "argument_list":
+        return None
+    given = [node for node in listed.children if node.kind != "comment"]
+    named = [node for node in given if node.kind == "keyword_argument"]
+    values = [node.field("value") for node in named if node.children[0].text == keyword]
+    if not values and position is not None and not any(node.kind.endswith("splat") for node in given):
+        values = [node for node in given if node not in named][position : position + 1]
+    name = value_name(values[0]) if values and values[0] else None
+    return name.span if name else None
+
+
+def taker(source: Parsed, callee: Span) -> Call | None:
+    call = _call_by(source, callee)
+    holder = call.parent if call else None
+    if holder and holder.kind == "keyword_argument":
+        holder = holder.parent
+    return call_of(holder) if holder and holder.kind == "argument_list" else None
 
 
 def use_of(path: Path) -> Use:

@@ -41,6 +41,7 @@ _DISPATCHING_BASES = MappingProxyType(
         "Repr": ("repr_",),
     }
 )
+_OPTION_DECLARERS = ("add_argument", "add_option", "option", "Option")
 _PLACEHOLDER = re.compile(r"%s|%\(\w+\)s|\{[^{}]*\}")
 
 
@@ -113,6 +114,14 @@ def clues_for_parameter(function: Node, name: str) -> Iterator[Clue]:
         yield Clue(own.span, "pytest gives it a fixture by the parameter's name", certain=not is_patched)
 
 
+def declared_options(source: Parsed, option: str) -> Iterator[Span]:
+    for found in re.finditer(rf"""(?<=['"]){re.escape(option)}(?=['"/])""", source.text):
+        node = source.node_at(Span(*found.span()))
+        call = node.closest("call") if node else None
+        if call and callee_name(call) in _OPTION_DECLARERS:
+            yield Span(found.start() + len("--"), found.end())
+
+
 def _as_name(option: str) -> str:
     return option.replace("-", "_").lower()
 
@@ -158,6 +167,21 @@ def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedN
         owner = owners.pop() if len(owners) == 1 else None
         owner_name = owner.field("name") if owner else None
         yield ComputedName(content_of(path[at]), *pattern, owner_name.span if owner_name else None)
+
+
+def open_lookups(source: Parsed, body: Node) -> Iterator[Span]:
+    """The name in each `getattr(self, name)` of a class, if no string gives any part of it."""
+    for word in occurrences(source.text, "getattr", body.span):
+        node = source.node_at(word) if source.text.startswith("(self,", word.end) else None
+        listed = node.parent.field("arguments") if node and node.parent else None
+        function = listed.closest("function_definition") if listed else None
+        if not listed or not function or len(listed.children) < 2:
+            continue
+        name = listed.children[1]
+        givers = (each for each in function.descendants("assignment", "for_statement") if each.children)
+        values = [each.field("right") for each in givers if each.children[0].text == name.text]
+        if not any(any(value.descendants("string")) for value in (name, *values) if value):
+            yield name.span
 
 
 def computed_name_pattern(names: Collection[str]) -> str:

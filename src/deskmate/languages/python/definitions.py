@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from deskmate.languages.mentions import Definition, Kind, Mention, Role, Signature, TypeShape
 from deskmate.languages.python import conventions
@@ -61,9 +62,14 @@ def results(source: Parsed, declaration: Span) -> list[Span | None]:
     if function := _declared_by(source, declaration, "function_definition"):
         exits = (node for node in function.descendants("return_statement", "yield") if node.children)
         values = [node.children[0] for node in exits if node.closest("function_definition") == function]
+        is_generator = any(value and value.parent and value.parent.kind == "yield" for value in values)
+        if (is_generator or function.text.startswith("async")) and not conventions.is_fixture(function):
+            return [None]  # a call gives something other than its values
         annotation = function.field("return_type")
         if annotation and last_name(annotation.children[0]) and annotation.children[0].kind != "subscript":
             values = [annotation.children[0]]
+        elif not conventions.TRANSPARENT_DECORATORS.union(["fixture"]).issuperset(decorator_names(function)):
+            return [None]
     elif (node := source.node_at(declaration)) and (assignment := node.closest("assignment", "block")):
         target = assignment.field("left")
         values = [assignment.field("right")] if target and target.end == declaration.end else []
@@ -93,6 +99,7 @@ def _signature(function: Node) -> Signature | None:
         rest_flow(function),
         not conventions.TRANSPARENT_DECORATORS.issuperset(decorators),
         owner.span if owner and name.text in (*CONSTRUCTORS, "__call__") else None,
+        tuple(found.text for found, _ in takewhile(lambda each: not each[1].startswith("*"), given)),
     )
 
 
@@ -119,6 +126,7 @@ def type_at(source: Parsed, name: Span) -> TypeShape | None:
         takes_any_keyword=any(sign in body.text for sign in _OPEN_ATTRIBUTES),
         is_keyed=any(base.endswith(("TypedDict", "Enum", "Flag")) for base in names),
         constructor=next((members[each] for each in CONSTRUCTORS if each in members), None),
+        dispatches=tuple(conventions.open_lookups(source, body)),
     )
 
 

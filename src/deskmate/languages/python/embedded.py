@@ -54,6 +54,13 @@ def code_cells(text: str) -> Excerpt | None:
     return excerpt
 
 
+def embedded_code(source: Parsed) -> str:
+    """All the code in a notebook, or in a document of doctests."""
+    text = source.text
+    excerpt = code_cells(text) if source.language.id == "ipynb" else doctest_in(text, Span(0, len(text)))
+    return "".join(excerpt.pieces) if excerpt else ""
+
+
 def _value(mapping: Node, key: str) -> Node | None:
     pairs = (pair for pair in mapping.children if pair.kind == "pair")
     return next((pair.field("value") for pair in pairs if pair.children[0].text == f'"{key}"'), None)

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from deskmate.languages.imports import Import
 from deskmate.languages.mentions import Mention, Role, Use
 from deskmate.languages.python.calls import call_of, mapping_flow, use_of
 from deskmate.languages.python.embedded import Excerpt, code_cells, doctest_in
+from deskmate.languages.python.imports import read_imports
 from deskmate.languages.python.scopes import (
     Path,
     Variables,
@@ -15,13 +17,14 @@ from deskmate.languages.python.scopes import (
     qualified,
     value_name,
 )
-from deskmate.languages.python.strings import content_of, is_docstring, string_mention
+from deskmate.languages.python.strings import content_of, is_docstring, object_behind, place_member, string_mention
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _STAND_INS = ("SimpleNamespace", "Mock", "MagicMock", "NonCallableMock")
+_PATCHERS = ("multiple", "create_autospec")  # their keywords name members of their first argument
 _OTHER_TOKENS = {"format_specifier": Role.PHRASE, "string_start": Role.SIGN, "type_conversion": Role.SIGN}
 _STRING_PARTS = ("string_content", "escape_sequence", "escape_interpolation")
 
@@ -55,7 +58,7 @@ def mentions_in(source: Parsed, name: str) -> list[Mention]:
             variables.append((mention, path))
     _give_scopes(variables, name)
     for docstring in docstrings:
-        examples = _embedded(doctest_in(source.text, docstring), name, docstring)
+        examples = _embedded(doctest_in(source.text, docstring), name, docstring, source)
         found |= {mention.span: mention for mention in examples}
     return list(found.values())
 
@@ -77,8 +80,9 @@ def _in_prose(text: str, excerpt: Excerpt, name: str) -> list[Mention]:
     return sorted(found.values(), key=lambda mention: mention.span)
 
 
-def _embedded(excerpt: Excerpt, name: str, whole: Span) -> list[Mention]:
-    """Once the excerpt has bound a name at its top level, its scope is `whole`. Until then it is the module's."""
+def _embedded(excerpt: Excerpt, name: str, whole: Span, host: Parsed | None = None) -> list[Mention]:
+    """Once the excerpt has bound a name at its top level, its scope is `whole`. Until then it is that of the
+    module, which is `host`."""
     code = "".join(excerpt.pieces)
     if name not in code:
         return []
@@ -94,8 +98,9 @@ def _embedded(excerpt: Excerpt, name: str, whole: Span) -> list[Mention]:
             mention,
             span=excerpt.origin(mention.span),
             scope=excerpt.origin(mention.scope) if mention.scope else whole if mention.span.start >= bound else None,
-            module=mention.module or module_of_receiver(source, mention),
+            module=mention.module or module_of_receiver(source, mention, host),
             alias=excerpt.origin(mention.alias) if mention.alias else None,
+            role=Role.SIGN if _is_asked_of_a_literal(source, mention) else mention.role,
             owner=None,
             receiver=None,
             path=(),
@@ -105,16 +110,36 @@ def _embedded(excerpt: Excerpt, name: str, whole: Span) -> list[Mention]:
     ]
 
 
-def module_of_receiver(source: Parsed, mention: Mention) -> str:
-    """`pkg.shop`, for `s.total` after `import pkg.shop as s`."""
+def _receiver_of(source: Parsed, mention: Mention) -> Node | None:
     node = source.node_at(mention.span) if mention.role is Role.MEMBER else None
-    receiver = node.parent.field("object") if node and node.parent else None
+    return node.parent.field("object") if node and node.parent else None
+
+
+def _is_asked_of_a_literal(source: Parsed, mention: Mention) -> bool:
+    """As `join` is in `"".join`, so that it is the language's own."""
+    receiver = _receiver_of(source, mention)
+    return bool(receiver and receiver.kind in ("string", "list", "dictionary", "set", "tuple"))
+
+
+def module_of_receiver(source: Parsed, mention: Mention, host: Parsed | None = None) -> str:
+    """`pkg.shop`, for `s.total` after `import pkg.shop as s`. An example also sees the imports of its `host`."""
+    receiver = _receiver_of(source, mention)
     first, dot, rest = receiver.text.partition(".") if receiver else ("", "", "")
     bindings = [found for found in mentions_in(source, first) if found.binds] if first.isidentifier() else []
+    if first and host and not bindings:
+        imports = [each for each in read_imports(host) if each.binding == first and not each.deferred]
+        modules = {_module_bound_by(each) for each in imports}
+        return modules.pop() + dot + rest if len(modules) == 1 else ""
     if not bindings or len({found.module for found in bindings}) > 1 or not bindings[0].module:
         return ""
     module = bindings[0].module
     return (f"{module}.{first}" if bindings[0].role is Role.IMPORT else module) + dot + rest
+
+
+def _module_bound_by(imported: Import) -> str:
+    if not imported.name:
+        return imported.module if imported.aliased else imported.binding
+    return imported.module + imported.name if imported.module.endswith(".") else f"{imported.module}.{imported.name}"
 
 
 def _code_mention(span: Span, path: Path) -> Mention:
@@ -162,6 +187,11 @@ def _keyword(span: Span, path: Path) -> Mention:
     if call and call.name in _STAND_INS:
         return Mention(span, Role.KEY)
     mapping = callee.field("object") if call and callee and call.name == "update" else None
+    patched = path[-3].children[0] if call and call.name in _PATCHERS else mapping and object_behind(mapping)
+    if patched:
+        mention = Mention(span, Role.MEMBER, quoted=True)
+        place_member(mention, patched, path)
+        return mention
     if mapping and mapping.kind == "identifier" and (flow := mapping_flow(mapping)).calls:
         return Mention(span, Role.STRING_KEY, flow=flow)
     return Mention(span, Role.KEYWORD, call=call)

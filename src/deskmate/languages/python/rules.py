@@ -10,6 +10,7 @@ from deskmate.languages.mentions import Call, ComputedName, Definition, Kind, Me
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.python import calls, conventions, definitions, roles
+from deskmate.languages.python.embedded import embedded_code
 from deskmate.languages.python.imports import add_import, read_exports, read_imports, remove_imports
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.moves import PythonReferences, companions, package_markers
@@ -32,6 +33,7 @@ class PythonRules(LanguageRules):
     signatures = PythonSignatures()
     dispatching_prefixes = ("visit_", "depart_", "leave_")
     importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
+    reflecting_signs = ("vars(", "__dict__", "asdict(")
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)
@@ -87,6 +89,23 @@ class PythonRules(LanguageRules):
 
     def results(self, source: Parsed, declaration: Span) -> list[Span | None]:
         return definitions.results(source, declaration)
+
+    def argument(self, source: Parsed, callee: Span, position: int | None, keyword: str) -> Span | None:
+        return calls.argument(source, callee, position, keyword)
+
+    def taker(self, source: Parsed, callee: Span) -> Call | None:
+        return calls.taker(source, callee)
+
+    def starred_modules(self, source: Parsed) -> list[str]:
+        if source.language.family != "python":
+            source = Parsed(source.text if source.language.id in _CYTHON else embedded_code(source), "python")
+        return super().starred_modules(source)
+
+    def option_for(self, parameter: str) -> str:
+        return "--" + parameter.replace("_", "-")
+
+    def declared_options(self, source: Parsed, option: str) -> list[Span]:
+        return list(conventions.declared_options(source, option))
 
     def fixtures_file(self, source: Parsed, parameter: Span) -> str:
         return "conftest.py" if conventions.requests_fixture(source, parameter) else ""

@@ -98,7 +98,7 @@ def _place_argument(mention: Mention, path: Path) -> None:
     callee = call.field("function")
     receiver = callee.field("object") if callee else None
     if name in LOOKUPS and position == 1:
-        _place_member(mention, arguments[0], path)
+        place_member(mention, arguments[0], path)
     elif name in KEYED_METHODS and position == 0 and receiver:
         _place_key(mention, receiver, path)
     elif name in _NAMED_BY_FIRST_ARGUMENT and position == 0 and path[-4].kind == "assignment":
@@ -108,15 +108,23 @@ def _place_argument(mention: Mention, path: Path) -> None:
 
 
 def _place_key(mention: Mention, mapping: Node, path: Path) -> None:
-    name = last_name(mapping)
-    if name and name.text == "__dict__" and (instance := mapping.field("object")):
-        _place_member(mention, instance, path)
+    if instance := object_behind(mapping):
+        place_member(mention, instance, path)
     elif mapping.kind != "call" or callee_name(mapping) not in ("globals", "locals", "vars"):
         mention.role = Role.STRING_KEY
         mention.flow = mapping_flow(mapping) if mapping.kind == "identifier" else Flow()
 
 
-def _place_member(mention: Mention, receiver: Node, path: Path) -> None:
+def object_behind(mapping: Node) -> Node | None:
+    """`x`, of `x.__dict__` and of `vars(x)`."""
+    if mapping.kind == "call":
+        arguments = mapping.field("arguments")
+        return arguments.children[0] if arguments and arguments.children and callee_name(mapping) == "vars" else None
+    name = last_name(mapping)
+    return mapping.field("object") if name and name.text == "__dict__" else None
+
+
+def place_member(mention: Mention, receiver: Node, path: Path) -> None:
     name = last_name(receiver) if receiver.kind != "subscript" else None
     mention.role, mention.receiver = Role.MEMBER, name.span if name else None
     if owner := class_of_instance(receiver, path):
