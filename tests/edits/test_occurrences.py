@@ -352,6 +352,21 @@ CASES = {
         )
         for way in ("import a; f([a])", "import a as m; f([m])", "import heir; f([heir])", "f([__import__(f())])")
     },
+    "a keyword goes through a protocol": (
+        "a.py:5#old",
+        {
+            "a.py": "from typing import Protocol\nclass P(Protocol):\n    def go(self, ??): ...\n"
+            "class A:\n    def go(self, @@): ...\ndef f(p: P):\n    p.go(??=1)\n"
+        },
+    ),
+    "a keyword may go to either class": (
+        "a.py:2#old",
+        {
+            "a.py": "class A:\n    def go(self, @@): ...\nclass B:\n    def go(self, ??): return ??\n"
+            "class C:\n    def go(self, old): ...\ndef f(x: A | B):\n    x.go(@@=1)\n"
+        },
+    ),
+    "exports in one string": ("a.py#old", {"a.py": '__all__ = "f @@".split()\n@@ = f = 1\n'}),
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }
 
@@ -421,6 +436,16 @@ def test_the_fallback_of_an_import_keeps_working(yard):
             '@click.option("--dry-run")\ndef apart(dry_run): ...\n',
             "a.py:2 (an option that may fill the parameter)",
         ),
+        (
+            "V.on_add",
+            'START = "on_"\nclass V:\n    def on_add(self): ...\ndef go(v, verb): getattr(v, START + verb)()\n',
+            "a.py:1 (a computed name that may be this one)",
+        ),
+        (
+            "V.onAdd",
+            'class V:\n    def onAdd(self): ...\ndef name(verb): return "on" + verb\ngetattr(V(), name("Add"))\n',
+            "a.py:3 (a computed name that may be this one)",
+        ),
         ("a.py:1#tmp_path", "def test_a(tmp_path): ...\n", "a.py:1 (pytest gives it a fixture"),
     ],
 )
@@ -436,6 +461,12 @@ def test_what_may_depend_on_a_name_is_left_without_a_question(yard):
     yard.write({"c.py": 'def test_Add(): ...\ncode = compile("node.fold()", "", "exec")\n'})
     assert [line[:6] for line in left(yard.refactor("Add.fold", rename="merge"))] == ["c.py:2"]
     assert [line[:6] for line in left(yard.refactor("Add", rename="Plus"))] == ["b.py:4"]
+
+
+def test_a_lookup_of_any_name_is_left_for_a_function_that_nothing_else_reaches(yard):
+    yard.write({"a.py": "def add(): ...\ndef used(): ...\ndef go(m, verb):\n    getattr(m, verb)(), used()\n"})
+    assert left(yard.refactor("a.py#add", rename="plus"))[0].startswith("a.py:4 (a computed name")
+    assert not left(yard.refactor("a.py#used", rename="kept"))
 
 
 def test_a_file_that_cannot_reach_a_parameter_is_not_pointed_to(yard):

@@ -153,7 +153,6 @@ class TypeShape:
     takes_any_keyword: bool = False  # it makes attributes of the keywords that it is given
     is_keyed: bool = False  # its fields are read as keys
     constructor: Span | None = None
-    dispatches: tuple[Span, ...] = ()  # where it looks up a member of its own by a name that is wholly computed
 
 
 class ComputedName(NamedTuple):

@@ -172,6 +172,10 @@ class LanguageRules:
         """At least those that fit one of the names."""
         return ()
 
+    def open_lookups(self, source: Parsed) -> Iterable[ComputedName]:
+        """The names that are looked up and have no fixed part, so that they fit any."""
+        return ()
+
     def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:
         """The words that the language derives from a declaration's name."""
         return set()

@@ -158,6 +158,8 @@ class CodeVerdicts:
         if subject.is_scoped:
             if (first.document.path, mention.scope) in subject.scopes:
                 book[head] = confirmed(head)
+            elif owner := self._class_with_the_same_parameter(group):
+                self._rivals |= dict.fromkeys(group, owner)
         elif any(self._is(place, Verdict.CONFIRMED) for place in group):
             return
         elif subject.definition.is_injected and any(each.is_parameter for each in group.values()):
@@ -168,6 +170,18 @@ class CodeVerdicts:
             is_declared = any(each.binds and not each.module for each in group.values())
             if is_declared and not self._origins.trail(sources, subject.name).is_whole:
                 book[head] = unconfirmed(head, "in a stub, for a name whose source cannot be followed")
+
+    def _class_with_the_same_parameter(self, group: dict[Place, Mention]) -> Place | None:
+        """If the variable is a parameter of a method that is named as ours is."""
+        subject = self._subject
+        place = next((place for place, mention in group.items() if mention.is_parameter), None)
+        if not place or subject.kind is not Kind.PARAMETER or not self._lookups.served:
+            return None
+        span = subject.rules.definition(place.document.syntax, group[place]).owner
+        method = Place(place.document, span) if span else None
+        if not method or subject.rules.is_special(method.text) or all(o.text != method.text for o in self._owners):
+            return None
+        return _class_of(method)
 
     def _read_unbound(self, place: Place, mention: Mention, is_guest: bool) -> None:
         """A builtin, or a name from `import *`."""
@@ -329,7 +343,12 @@ class CodeVerdicts:
     async def _judge_rivals(self) -> None:
         if not self._rivals:
             return
-        rivals = Rivals(self._subject.family.owners, self._lookups)
+        ours = self._subject.family.owners
+        if self._subject.kind is Kind.PARAMETER:
+            if not any(self._is_keyword_use(place) for place in self._book):
+                return
+            ours = [owner for method in ours if (owner := _class_of(method))]
+        rivals = Rivals(ours, self._lookups)
         owners = list(dict.fromkeys(self._rivals.values()))
         reasons = dict(zip(owners, await gather(map(rivals.tie, owners)), strict=True))
         if self._subject.rules.knows_scopes:
@@ -338,9 +357,17 @@ class CodeVerdicts:
             if reasons[owner]:
                 self._book[place] = unconfirmed(place, reasons[owner])
 
+    def _is_keyword_use(self, place: Place) -> bool:
+        is_open = not self._is(place, Verdict.UNRELATED) and place.after(1) == "="
+        return is_open and bool(mention_at(place).call)
+
     async def _sharing_a_use(self) -> dict[Place, str]:
         """The rivals that a confirmed use may mean as well, because its object has one of several types."""
-        uses = [place for place in self._book if self._is(place, Verdict.CONFIRMED) and place.before().endswith(".")]
+        uses = [place for place in self._book if self._is(place, Verdict.CONFIRMED)]
+        if self._subject.kind is Kind.PARAMETER:
+            uses = list(filter(self._is_keyword_use, uses))
+        else:
+            uses = [place for place in uses if place.before().endswith(".")]
         uses = [place for place in uses if not place.before().endswith("self.")][:_LOOKUP_LIMIT]
         reasons = {}
         for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
@@ -366,3 +393,8 @@ class CodeVerdicts:
                         pending.append(place)
         for place in (*self._follows, *self._questions):
             book.setdefault(place, unrelated(place))
+
+
+def _class_of(method: Place) -> Place | None:
+    owner = mention_at(method).owner
+    return Place(method.document, owner) if owner else None

@@ -212,6 +212,8 @@ class KeywordVerdicts:
         if is_indirect and self._classes.intersection(targets) and (self._is_repeated or not reach):
             return Reach.MAYBE
         if not reach and call.name in self._names and call.is_member and not self._classes:
+            if any(self._has_keyword(target) and _is_in_a_protocol(target) for target in targets):
+                return Reach.MAYBE
             return Reach.NO if any(map(self._has_keyword, targets)) else self._if_overridden(targets)
         return reach
 
@@ -331,6 +333,12 @@ def _before_decoration(target: Place) -> list[Place]:
     same = (each for each in mentions_in(target.document, target.text).values() if each.path == ours.path)
     places = (Place(target.document, each.span) for each in same)
     return [place for place in places if signature_at(place) or type_at(place)] or [target]
+
+
+def _is_in_a_protocol(method: Place) -> bool:
+    owner = mention_at(method).owner
+    shape = type_at(Place(method.document, owner)) if owner else None
+    return bool(shape and shape.is_structural)
 
 
 def _is_anothers_decorator(option: Place, parameter: str) -> bool:

@@ -111,14 +111,19 @@ class OtherSpellings:
         ]
 
 
-def open_dispatches(subject: Subject, *, is_used: bool) -> list[Occurrence]:
+def open_dispatches(subject: Subject, *, is_used: bool) -> Iterator[Occurrence]:
     """`getattr(self, verb)` may reach any method. If nothing else reaches this one, it probably does."""
     if not subject.definition.is_callable or (is_used and subject.name.startswith("_")):
-        return []
-    family, doubt = subject.family, hint if is_used else unconfirmed
-    classes = [place for place in (*family.owners, *family.above) if place.document.in_project]
-    spans = ((place, span) for place in classes if (shape := type_at(place)) for span in shape.dispatches)
-    return [doubt(Place(place.document, span), "a computed name that may be this one") for place, span in spans]
+        return
+    classes = {place for place in (*subject.family.owners, *subject.family.above) if place.document.in_project}
+    home, reason = subject.place.document, "a computed name that may be this one"
+    for document in {home, *(place.document for place in classes)} if classes or not is_used else ():
+        for lookup in subject.rules.open_lookups(document.syntax):
+            place = Place(document, lookup.span)
+            if lookup.owner and Place(document, lookup.owner) in classes:
+                yield hint(place, reason) if is_used else unconfirmed(place, reason)
+            elif not lookup.owner and not is_used and document is home:
+                yield hint(place, reason)
 
 
 def unused_member_hints(subject: Subject) -> list[Occurrence]:

@@ -58,9 +58,9 @@ class Verdicts:
         self._add(await self._spellings.find(sources))
         if self._keywords:
             self._add([*self._keywords.hints(), *await self._keywords.options()])
-        elif subject.kind is Kind.MEMBER:
+        elif subject.kind in (Kind.MEMBER, Kind.GLOBAL):
             is_used = self._is_used()
-            self._add(open_dispatches(subject, is_used=is_used))
+            self._add(list(open_dispatches(subject, is_used=is_used)))
             self._add([] if is_used else unused_member_hints(subject))
         return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
 

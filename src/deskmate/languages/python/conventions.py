@@ -159,6 +159,8 @@ def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedN
         if not pattern:
             continue
         function = path[at].closest("function_definition", "lambda") or tree.root
+        if path[at].closest("return_statement") and not any(sign in function.text for sign in _LOOKUP_SIGNS):
+            function = tree.root  # its callers may look it up
         if not any(sign in function.text for sign in _LOOKUP_SIGNS):
             continue
         lookups = [call for call in function.descendants("call") if callee_name(call) in LOOKUPS]
@@ -169,27 +171,34 @@ def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedN
         yield ComputedName(content_of(path[at]), *pattern, owner_name.span if owner_name else None)
 
 
-def open_lookups(source: Parsed, body: Node) -> Iterator[Span]:
-    """The name in each `getattr(self, name)` of a class, if no string gives any part of it."""
-    for word in occurrences(source.text, "getattr", body.span):
-        node = source.node_at(word) if source.text.startswith("(self,", word.end) else None
-        listed = node.parent.field("arguments") if node and node.parent else None
-        function = listed.closest("function_definition") if listed else None
-        if not listed or not function or len(listed.children) < 2:
+def open_lookups(source: Parsed) -> Iterator[ComputedName]:
+    """Each `getattr(thing, name)` with no fixed start or end to the name."""
+    for word in occurrences(source.text, "getattr") if source.tree else ():
+        path = source.tree.path_to(word) if source.tree else []
+        listed = path[-2].field("arguments") if len(path) > 1 and path[-1].kind == "identifier" else None
+        if not listed or len(listed.children) < 2:
             continue
-        name = listed.children[1]
-        givers = (each for each in function.descendants("assignment", "for_statement") if each.children)
+        receiver, name = listed.children[:2]
+        function = listed.closest("function_definition")
+        givers = function.descendants("assignment", "for_statement") if function else ()
         values = [each.field("right") for each in givers if each.children[0].text == name.text]
-        if not any(any(value.descendants("string")) for value in (name, *values) if value):
-            yield name.span
+        owner = class_of_instance(receiver, path)
+        if not any(_has_fixed_text(value) for value in (name, *values) if value):
+            owner_name = owner.field("name") if owner else None
+            yield ComputedName(name.span, "", "", owner_name.span if owner_name else None)
+
+
+def _has_fixed_text(value: Node) -> bool:
+    return callee_name(value) != "join" and any(value.descendants("string"))
 
 
 def computed_name_pattern(names: Collection[str]) -> str:
     """How a string that holds a start or an end of a name would read. It spares most files the parser."""
     cuts = [(name, at) for name in names for at in range(1, len(name) - 1) if name[at] == "_" and name[:at].strip("_")]
-    starts = "|".join(sorted({name[: at + 1] for name, at in cuts}))
-    ends = "|".join(sorted({name[at:] for name, at in cuts}))
-    return rf"""['"](?:{starts})['"%{{]|['"s}}](?:{ends})['"]""" if cuts else ""
+    humps = [(name, at) for name in names for at in range(2, len(name)) if name[at].isupper() and name[:at].islower()]
+    starts = "|".join(sorted({name[: at + 1] for name, at in cuts} | {name[:at] for name, at in humps}))
+    ends = "|".join(sorted({name[at:] for name, at in (*cuts, *humps)}))
+    return rf"""['"](?:{starts})['"%{{]|['"s}}](?:{ends})['"]""" if starts else ""
 
 
 def dispatched_pattern(name: str) -> str:
@@ -210,6 +219,8 @@ def _pattern(string: Node, parent: Node, text: str) -> tuple[str, str] | None:
         prefix, suffix = content, ""
     elif method == "endswith" or is_joined:
         prefix, suffix = "", content
+    elif parent.kind == "assignment" and content.endswith("_"):  # a constant, to be joined elsewhere
+        prefix, suffix = content, ""
     else:
         return None
     return (prefix, suffix) if (prefix + suffix).strip("_").isidentifier() else None

@@ -126,7 +126,6 @@ def type_at(source: Parsed, name: Span) -> TypeShape | None:
         takes_any_keyword=any(sign in body.text for sign in _OPEN_ATTRIBUTES),
         is_keyed=any(base.endswith(("TypedDict", "Enum", "Flag")) for base in names),
         constructor=next((members[each] for each in CONSTRUCTORS if each in members), None),
-        dispatches=tuple(conventions.open_lookups(source, body)),
     )
 
 

@@ -125,6 +125,9 @@ class PythonRules(LanguageRules):
     def computed_names(self, source: Parsed, names: Collection[str]) -> Iterable[ComputedName]:
         return conventions.computed_names(source, names)
 
+    def open_lookups(self, source: Parsed) -> Iterable[ComputedName]:
+        return conventions.open_lookups(source)
+
     def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:
         return conventions.mangled_spellings(source, declaration)
 

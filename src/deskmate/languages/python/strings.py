@@ -48,6 +48,9 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
         mention.role, mention.scope = Role.VARIABLE, function.span
     elif _is_annotation(path):
         mention.role = Role.MEMBER if text[span.start - 1] == "." else Role.VARIABLE
+    elif _is_split(path):
+        is_exported = _assigned_name(path, len(path) - 4) == "__all__"
+        mention.role = Role.VARIABLE if is_exported else Role.STRING
     elif content == span:
         _place_whole(mention, path, at)
     elif is_dotted(text[content.start : content.end]) and path[-2].kind != "concatenated_string":
@@ -59,6 +62,13 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     if path[at].kind == "keyword_argument" and path[at].children[0].text in _LABELS and mention.role is Role.STRING:
         mention.role, mention.expected = Role.PHRASE, False
     return mention
+
+
+def _is_split(path: Path) -> bool:
+    """Whether the string is a list of words: `"a b".split()`, or the fields of a `namedtuple`."""
+    if path[-2].kind == "argument_list":
+        return callee_name(path[-3]) == "namedtuple" and path[-2].children[0] != path[-1]
+    return path[-2].kind == "attribute" and path[-3].kind == "call" and path[-2].children[-1].text == "split"
 
 
 def _is_in_class_body(path: Path, at: int) -> bool:
