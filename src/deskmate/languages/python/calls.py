@@ -54,10 +54,10 @@ def argument(source: Parsed, callee: Span, position: int | None, keyword: str) -
         return None
     given = [node for node in listed.children if node.kind != "comment"]
     named = [node for node in given if node.kind == "keyword_argument"]
-    values = [node.field("value") for node in named if node.children[0].text == keyword]
+    values = [node.children[-1] for node in named if node.children[0].text == keyword]
     if not values and position is not None and not any(node.kind.endswith("splat") for node in given):
         values = [node for node in given if node not in named][position : position + 1]
-    name = value_name(values[0]) if values and values[0] else None
+    name = value_name(values[0]) if values else None
     return name.span if name else None
 
 
