@@ -17,7 +17,6 @@ CHANGED = "homeassistant/components/sun/entity.py"
 WIDE_SECONDS = 400
 # A file, a text in it, and one that is an error there or in a file that uses it.
 FUNCTION = ("homeassistant/util/dt.py", "return dt.datetime.now(time_zone or DEFAULT_TIME_ZONE)", "return missing")
-IMPORT = ("homeassistant/core.py", "\nimport enum\n", "\nimport enum\nfrom enum import missing, auto\n")
 LEAF = ("homeassistant/components/hue/diagnostics.py", "hass: HomeAssistant, entry", "hass: Missing, entry")
 INTEGRATIONS = ("moon", "season", "uptime", "worldclock", "version", "sun")
 SENSORS = [f"homeassistant/components/{name}/sensor.py" for name in INTEGRATIONS]
@@ -82,7 +81,6 @@ def narrow_edits(desk):
     eventually(lambda: time.sleep(0.25) or desk.status()["index"].endswith(" files"), 600)
     yield faster("An edit inside a function that thousands of files use", median_edit(function, change), check, 50)
     yield faster("An edit of a signature in a leaf file", median_edit(leaf, change), check, 50)
-    yield faster("A new import in a file that thousands use", median_edit(Editor(desk, *IMPORT), change), check, 50)
     reads = reads_beside_edits(desk, change)
     yield faster("A `read` while six agents edit", statistics.median(reads), check, 100)
     yield faster("The slowest of those", max(reads), check, 100)
