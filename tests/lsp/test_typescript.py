@@ -111,6 +111,16 @@ def test_a_key_of_an_untyped_object_that_stands_in_for_a_type_is_unconfirmed(des
     compile_in(desk, "tsc", "-p", "core")
 
 
+def test_a_type_that_fits_one_with_no_required_member_and_a_member_in_a_string_are_unconfirmed(desk, agent):
+    (desk.root / "weak.ts").write_text(
+        "interface Weak { pace?: number }\n"
+        "type Wide = { pace: number; more: 1 }\n"
+        "export const has = (w: Weak) => 'pace' in w\n"
+        "export const get = (w: Weak) => Reflect.get(w, 'pace')\n"
+    )
+    assert agent.call("usages", target="weak.ts#Weak.pace").startswith("1 confirmed, 3 unconfirmed")
+
+
 def test_a_regular_expression_or_jsx_text_opens_no_comment(desk, agent):
     call = "export const go = (x: any) => x.total();\n"
     desk.write({"web/a.ts": "export function f(s: string) { return /\\/*$/.test(s); }\n" + call})

@@ -61,7 +61,7 @@ class Rivals:
         if shape.bases and not protocol.required <= members:
             for base in await self._lookups.types("supertypes", [place]):
                 members |= above.members if (above := type_at(base)) else set()
-        return protocol.required <= members and (bool(protocol.required) or members <= protocol.members)
+        return protocol.required <= members
 
     async def _has_computed_base(self, place: Place, seen: set[Place]) -> bool:
         shape = type_at(place)

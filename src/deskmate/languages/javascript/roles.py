@@ -17,6 +17,7 @@ _TYPE_BODIES = ("class_body", "interface_body", "object_type")
 _TYPES = ("class_declaration", "abstract_class_declaration", "interface_declaration", "type_alias_declaration")
 _FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 _PROPERTIES = ("property_identifier", "private_property_identifier")
+_LOOKUPS = ("spyOn", "stub", "spy", "hasOwn", "hasOwnProperty", "defineProperty", "toHaveProperty")
 _EXPECTING = ("toBe", "toEqual", "toThrow", "toContain", "toMatch", "toStrictEqual", "equal", "strictEqual")
 
 
@@ -66,7 +67,8 @@ def _in_string(mention: Mention, path: Sequence[Node]) -> Mention:
     if string.span == (mention.span.start - 1, mention.span.end + 1):
         if parent.kind == "pair" and parent.start == string.start:
             return Mention(mention.span, Role.KEY)
-        if parent.kind == "subscript_expression" or callee_of(path[at - 2]) in ("spyOn", "stub", "spy"):
+        is_tested = parent.kind == "binary_expression" and (sign := string.next) and sign.kind == "in"
+        if is_tested or parent.kind == "subscript_expression" or _takes_a_member(path[at - 2]):
             return Mention(mention.span, Role.MEMBER, quoted=True)
     callees = [callee_of(node) for node in path[max(0, at - 6) : at]]
     if callee_of(path[at - 2]) in ("describe", "it", "test", "suite"):
@@ -74,6 +76,10 @@ def _in_string(mention: Mention, path: Sequence[Node]) -> Mention:
     mention.looked_up = parent.kind == "literal_type"  # as in `Pick<Till, "total">`
     mention.expected = any(callee.startswith(_EXPECTING) for callee in callees)
     return mention
+
+
+def _takes_a_member(call: Node) -> bool:
+    return callee_of(call) in _LOOKUPS or (call.kind == "call_expression" and call.text.startswith("Reflect."))
 
 
 def callee_of(call: Node) -> str:
