@@ -24,7 +24,8 @@ _FILLER = frozenset(
     what when where whether which while who why will with without won work working works would www yet you your
     """)
 )
-_TITLE_WIDTH, _TITLE_WEIGHT = 200, 1.6
+_ARTICLES = ("a", "an", "the")
+_TITLE_WIDTH, _TITLE_WEIGHT = 200, 2.0
 _REPETITION = 0.25  # the power to which a term's count in prose is raised
 _MOST_TERMS, _MOST_NAMES, _MOST_PHRASES = 200, 40, 30
 _PHRASE_WORDS = 4
@@ -60,7 +61,8 @@ def _terms(line: str, *, joined: bool = True) -> list[str]:
     words = _telling_words(line)
     terms = [term for word in words for term in terms_of(word)]
     if joined:
-        terms += (stem("".join(parts_of(f"{first}_{second}"))) for first, second in pairwise(words))
+        pairs = pairwise(word for word in WORD.findall(line) if word not in _ARTICLES)
+        terms += (stem("".join(parts_of("_".join(pair)))) for pair in pairs if _FILLER.isdisjoint(map(str.lower, pair)))
     return list(filter(None, terms))
 
 

@@ -11,21 +11,21 @@ from deskmate.index.ranking.digest import TYPICAL_FILE, Digest
 from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, module_parts, terms_in, terms_of
 
-# What each piece of evidence is worth. All of them run from 0 to about 1.
+# What each piece of evidence is worth. Each runs from 0 to about 1. docs/performance.md says what they were fitted on.
 WEIGHTS = {
-    "passage": 2.5,  # BM25 of the best passage
-    "title": 2.0,  # the same, for the title alone
-    "file": 3.0,  # BM25 of the whole file
-    "names": 0.5,  # the terms that are in its passages' names
-    "path": 2.0,  # the terms that are in its path
-    "own_path": 3.0,  # how much of its path the question has
-    "file_name": 1.5,  # the question has its name, and that is a rare word
+    "passage": 2.7,  # BM25 of the best passage
+    "title": 1.5,  # the same, for the title alone
+    "file": 2.8,  # BM25 of the whole file
+    "names": 0.6,  # the terms that are in its passages' names
+    "path": 1.4,  # the terms that are in its path
+    "own_path": 2.2,  # how much of its path the question has
+    "file_name": 2.5,  # the question has its name, and that is a rare word
     "rare": 3.0,  # it has terms that hardly another file has
-    "logic": 2.0,  # its branches: behaviour is decided where there are many
-    "module": 2.0,  # these three are the `Pointers`
-    "frame": 2.0,
-    "name": 2.0,
-    "phrase": 1.0,  # it has a message or a line of code word for word
+    "logic": 2.2,  # its branches: behaviour is decided where there are many
+    "module": 2.6,  # these three are the `Pointers`
+    "frame": 1.6,
+    "name": 1.6,
+    "phrase": 1.1,  # it has a message or a line of code word for word
 }
 _TYPICAL_PASSAGE = 100  # terms
 _NAME_WEIGHT = 1.5
