@@ -27,7 +27,7 @@ def test_calls_that_the_server_cannot_resolve_are_unconfirmed(agent):
 
 
 def test_a_call_through_an_alias_is_found(agent):
-    assert "273: return _slugify(value)" in agent.call("usages", target="django.utils.text.slugify")
+    assert "273: in slugify: return _slugify(value)" in agent.call("usages", target="django.utils.text.slugify")
 
 
 def test_subtypes_include_indirect_ones(agent):
