@@ -207,6 +207,14 @@ GO = {
         "func use(i I) {\n\ti.M(«1, 2¦2, true, 1»)\n\t(*U).M(nil, «1, 2¦2, true, 1»)\n\tT{}.M(«1, 2¦2, true, 1»)\n}\n",
         values={"ok": "true"},
     ),
+    "an interface that only an embedding type implements": case(
+        "a.go#Base.M",
+        "(n int)",
+        a_go="package m\n\ntype I interface {\n\tM(«¦n int»)\n\tKind()\n}\n"
+        "type Base struct{}\ntype T struct{ Base }\n\n"
+        "func (Base) M(«¦n int») {}\nfunc (T) Kind() {}\nfunc use(i I) { i.M(«¦0»); use(T{}) }\n",
+        values={"n": "0"},
+    ),
     "generics": case(
         "a.go#G",
         "(n int, v T)",

@@ -74,8 +74,12 @@ class SignatureChanger:
             finder = ConstructionFinder(self._targets, self._ledgers, own.syntax)
             found = await finder.find(Place(own.document, own.head.constructs))
             return found.ledgers, [*map(confirmed, found.constructors), *found.uses]
-        ledger = await self._ledgers.of_declaration(target)
-        return [ledger], [use for use in ledger.occurrences if use.verdict is not Verdict.UNRELATED]
+        ledgers = [await self._ledgers.of_declaration(target)]
+        uses = {use.place: use for use in ledgers[0].occurrences if use.verdict is not Verdict.UNRELATED}
+        while own.head.is_method and (interface := await _unlisted_interface(ledgers, own.syntax)):
+            ledgers.append(await self._ledgers.of_declaration(await self._targets.at(interface)))
+            uses |= {use.place: use for use in ledgers[-1].having(Verdict.CONFIRMED)}
+        return ledgers, list(uses.values())
 
     async def _check_reach(self, ledgers: Sequence[Ledger], own: ChangedFunction, choice: Choice) -> None:
         name, change = own.place.text, own.change
@@ -87,7 +91,7 @@ class SignatureChanger:
                 advice = "" if ledger.changed else '. To change the other files, give unconfirmed="skip"'
                 gaps = "; ".join(ledger.gaps[:3])
                 raise Refused(f"nothing was changed, since not every call of {name} can be found: {gaps}{advice}")
-        for base in ledgers[0].subject.family.foreign:
+        for base in (base for ledger in ledgers for base in ledger.subject.family.foreign if not own.head.constructs):
             raise Refused(f"nothing was changed: {name} overrides a library's method, at {base.label}")
 
     async def _write(self, rewrites: Sequence[ListRewrite], uses: Sequence[Occurrence]) -> Plan:
@@ -102,6 +106,18 @@ class SignatureChanger:
                 draft.edit(path, edits)
             await asyncio.sleep(0)
         return draft.plan()
+
+
+async def _unlisted_interface(ledgers: Sequence[Ledger], syntax: SignatureSyntax) -> Place | None:
+    """A type may implement an interface only through those that embed it, which no server tells from its side."""
+    first = ledgers[0]
+    known = {place for ledger in ledgers for place in ledger.subject.family.members}
+    for place in first.places(Verdict.UNRELATED) if first.subject.rules.implements_by_shape else ():
+        is_candidate = place not in known and place.document.language in first.lookups.languages
+        head = syntax.head_at(place.document.syntax, place.span) if is_candidate else None
+        if head and not head.has_body and known.intersection(await first.lookups.related("implementation", place)):
+            return place
+    return None
 
 
 def _function_of(target: Target) -> tuple[Place, FunctionHead, SignatureSyntax]:
