@@ -135,6 +135,8 @@ class Finder:
         options = query.options()
         self.remark_uncovered(wanted)
         sources = await self._sources(wanted, await self._narrowed(query, wanted, name_parts))
+        if not start and (whole := await self._in_one_run(options, sources, limit)):
+            return whole
         counts = await self._counts(options, wanted, sources)
         if query.regex and not counts and not sources.walks:
             await self._rg.over_text(options, b"\n")  # with no file to search, a bad pattern would pass
@@ -152,6 +154,14 @@ class Finder:
         parts = await gather(self._read(options, group, sources, counts, range(n, n + limit)) for group, n in runs)
         page = sorted(match for part in parts for match in part)[:limit]
         return MatchPage(page, sum(counts.values()), sum(map(bool, counts.values())))
+
+    async def _in_one_run(self, options: list[str], sources: _Sources, limit: int) -> MatchPage | None:
+        """The matches of a few files need no counting first, if there are some and they leave the page unfilled."""
+        if sources.walks or sources.decoded or not 0 < len(sources.named) <= _FEW_FILES:
+            return None
+        paths = sorted(sources.named)
+        page = await self._read(options, paths, sources, dict.fromkeys(paths, 0), range(limit))
+        return MatchPage(page, len(page), len({match.path for match in page})) if 0 < len(page) < limit else None
 
     async def files_with(self, text: str) -> list[str]:
         """The files of any kind that hold some text and may be read: the project's, and ignored source files."""

@@ -100,7 +100,7 @@ class Ripgrep:
         return {path for path, number in counts.items() if not number}
 
     async def _stream(self, options: Sequence[str], stdin: bytes, reader: MatchReader) -> None:
-        """For a pattern that has been run before, and so is sound."""
+        """A bad pattern gives no lines, and no error."""
         async with self._slots:
             try:
                 process = await asyncio.create_subprocess_exec(
