@@ -38,7 +38,9 @@ class Enclosures:
 
     async def of_document(self, document: Document) -> list[Passage]:
         if document not in self._parsed and has_passages(document.syntax):
-            source = Parsed(document.masked.text, document.language)  # of its own, so that the tree is not kept
+            source = document.syntax
+            if document.secrets or not source.memory:  # a tree that is made just for this is not kept
+                source = Parsed(document.masked.text, document.language)
             self._parsed[document] = await asyncio.to_thread(named_passages, source, document.masked)
         return self._parsed.get(document, [])
 
