@@ -27,6 +27,7 @@ class Related:
     confirmed: list[Place]
     unconfirmed: list[Occurrence] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
+    other_uses: list[Place] = field(default_factory=list)  # of callers: where it is read or passed on instead
 
 
 class Relations:
@@ -54,12 +55,15 @@ class Relations:
 
     async def enclosing(self, places: list[Place]) -> list[str]:
         """The name of the function or class that each place is in. Empty at the top of a file."""
+        return [owner.qualified if owner else "" for owner in await self.owners(places)]
+
+    async def owners(self, places: list[Place]) -> list[Symbol | None]:
+        """The function or class that each place is in."""
         documents = {place.document.path: place.document for place in places}
         parsed = [document for document in documents.values() if document.syntax.language.is_code]
         found = await gather(map(self._navigator.outline_if_any, parsed))
         outlines = {document.path: outline for document, outline in zip(parsed, found, strict=True)}
-        owners = (_owner(outlines.get(place.document.path), place) for place in places)
-        return [owner.qualified if owner else "" for owner in owners]
+        return [_owner(outlines.get(place.document.path), place) for place in places]
 
     async def _callers(self, target: Target) -> Related:
         ledger = await self._ledgers.of(target)
@@ -71,7 +75,9 @@ class Relations:
         uses = ledger.places(Verdict.CONFIRMED)
         sites.update(use for use in uses if (use.document.path, use.line) not in lines and _is_call(use))
         doubtful = [hit for hit in ledger.having(Verdict.UNCONFIRMED) if _is_call(hit.place)]
-        return Related(sorted(sites), doubtful, [*ledger.gaps, *filter(None, [ledger.no_server])])
+        others = [use for use in uses if (use.document.path, use.line) not in lines and use not in sites]
+        others = [use for use in others if use not in declarations]
+        return Related(sorted(sites), doubtful, [*ledger.gaps, *filter(None, [ledger.no_server])], others)
 
     async def _callees(self, target: Target, place: Place) -> Related:
         called, sites = await self._hierarchy.callees(place)

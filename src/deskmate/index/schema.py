@@ -9,10 +9,11 @@ from pathlib import Path
 from deskmate.index.mapping.summaries import SUMMARIES
 from deskmate.index.ranking.table import DIGESTS
 from deskmate.index.tables import DeclarationTable, ImportTable, Table
+from deskmate.index.uses import UNITS
 from deskmate.syntax.table import language_for
 
 FILE_NAME = "index.db"
-TABLES: tuple[Table, ...] = (DeclarationTable(), ImportTable(), DIGESTS, SUMMARIES)
+TABLES: tuple[Table, ...] = (DeclarationTable(), ImportTable(), DIGESTS, SUMMARIES, UNITS)
 
 # The words of a file that has changed stay behind under its old id, since this kind of FTS5 table cannot delete.
 _SCHEMA = """

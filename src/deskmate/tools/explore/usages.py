@@ -4,6 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from deskmate.analysis.impact.callers import CallerTrees
+from deskmate.analysis.impact.selection import TestSelector
+from deskmate.analysis.impact.unused import UnusedSymbols
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
 from deskmate.analysis.ledger.occurrences import Verdict
 from deskmate.analysis.places import Place
@@ -14,6 +17,7 @@ from deskmate.index.enclosing import Enclosures
 from deskmate.languages.registry import rules_for
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import Row, grouped, may_fit
+from deskmate.tools.explore.impact import callers_answer, tests_answer, unused_answer
 from deskmate.tools.hits import named_rows, rich_rows, with_whole_calls
 from deskmate.tools.source import place_rows
 from deskmate.tools.tool import Arguments, Offset, tool
@@ -24,21 +28,40 @@ class UsagesArguments(Arguments, frozen=True):
     """The arguments of `usages`."""
 
     target: Annotated[str, Meta(description="Class.method, pkg.mod.func, path#Symbol or path:line#name")]
-    kind: Literal["references", "callers", "callees", "implementations", "subtypes", "supertypes"] = "references"
+    kind: Literal[
+        "references", "callers", "callees", "implementations", "subtypes", "supertypes", "tests", "unused"
+    ] = "references"
+    depth: Annotated[int, Meta(ge=1, le=10, description="Of callers")] = 1
     offset: Offset = 0
 
 
 @tool("read")
 async def usages(
-    arguments: UsagesArguments, targets: Targets, ledgers: Ledgers, relations: Relations, enclosures: Enclosures
+    arguments: UsagesArguments,
+    targets: Targets,
+    ledgers: Ledgers,
+    relations: Relations,
+    enclosures: Enclosures,
+    trees: CallerTrees,
+    selector: TestSelector,
+    unused: UnusedSymbols,
 ) -> str:
     """Every use of a symbol, through imports, aliases and overrides. Hits that only share its name are left out;
-    those that cannot be resolved are listed as unconfirmed."""
+    those that cannot be resolved are listed as unconfirmed. tests: those to run after changing it. unused: dead code in
+    a file or folder."""
+    if arguments.depth > 1 and arguments.kind != "callers":
+        raise BadInput("depth goes with kind=callers")
     target = await targets.declaration(await targets.identifier(arguments.target))
+    if arguments.kind == "unused":
+        return unused_answer(await unused.within(target), arguments.offset)
+    if arguments.kind == "tests":
+        return tests_answer(await selector.of_target(target), arguments.offset)
     if arguments.kind == "references":
         return await _references(await ledgers.of_declaration(target), relations, enclosures, arguments.offset)
     if not target.place:
         raise BadInput(f"kind={arguments.kind} needs a symbol, such as Till.total or shop.py#total")
+    if arguments.depth > 1:
+        return callers_answer(await trees.of(target, target.place, arguments.depth), arguments.depth, arguments.offset)
 
     related = await relations.find(arguments.kind, target, target.place)
     rows = await _related_rows(arguments.kind, related.confirmed, relations, enclosures)

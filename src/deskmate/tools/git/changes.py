@@ -8,6 +8,7 @@ from msgspec import Meta
 from deskmate.base.tasks import gather
 from deskmate.text.wording import clip, count
 from deskmate.tools.budget import leading, paged, room_after
+from deskmate.tools.git.changed_tests import ChangedTests
 from deskmate.tools.git.diff_text import FILE_HEADER, Diffs, DiffSection
 from deskmate.tools.git.git import Paths
 from deskmate.tools.git.lines import commit_row
@@ -44,9 +45,10 @@ async def changes(
     changed_sources: ChangedSources,
     changed_symbols: ChangedSymbols,
     changed_errors: ChangedErrors,
+    changed_tests: ChangedTests,
 ) -> str:
     """All of this branch's work since the merge base, for a PR description or review: commits, files, symbols, diff,
-    uncommitted and unsaved work, errors."""
+    uncommitted and unsaved work, errors, tests to run."""
     selection = await repositories.select(arguments.paths)
     states = await tree.states(selection)
     about, committed = await _committed(selection, states[0][1], arguments.base, items)
@@ -68,9 +70,11 @@ async def changes(
         return "\n".join([*head, "no changes"])
 
     sources = changed_sources.among(sections)
-    symbols, errors = await gather([changed_symbols.describe(sources), changed_errors.describe(sources)])
+    symbols, errors, tests = await gather(
+        part.describe(sources) for part in (changed_symbols, changed_errors, changed_tests)
+    )
     head += [line for section in sections for line in section.summary]
-    head += [*([f"nothing {', '.join(empty)}"] if empty else []), *symbols, *errors]
+    head += [*([f"nothing {', '.join(empty)}"] if empty else []), *symbols, *tests, *errors]
     diffs = Diffs(sections)
     await diffs.fit(room_after(head) - 40 * len(sections), items)
     body = [line for s in sections if (shown := diffs.of(s)) for line in (f"\ndiff, {s.title}:", *shown)]

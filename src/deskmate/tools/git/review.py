@@ -29,7 +29,7 @@ from deskmate.vcs.names import printable
 _OUTLINED = 60
 _CHECKED = 300
 _ROOM = 2500
-_SHARE = 3  # of the call's time limit, for each of the two
+_SHARE = 3  # of the call's time limit, for each part
 
 
 class ChangedSources:
@@ -64,7 +64,7 @@ class ChangedSymbols:
     async def describe(self, sources: dict[str, ChangedFile]) -> list[str]:
         rows, done = list[str](), set[str]()
         with contextlib.suppress(TimeoutError):
-            async with _deadline(self._config):
+            async with share_of_time(self._config):
                 for path in sorted(sources, key=lambda path: sources[path].code in "AD?")[:_OUTLINED]:
                     with contextlib.suppress(Unsupported, ServerFailed, Rejected, *UNREADABLE):
                         document = self._store.find(path)
@@ -94,7 +94,7 @@ class ChangedErrors:
         if not present:
             return ["errors: nothing to check, since no source file was added or modified"]
         try:
-            async with _deadline(self._config):
+            async with share_of_time(self._config):
                 checkup = await self._problems.in_paths(present)
         except TimeoutError:
             return ["errors: not checked, since the language servers did not finish in time; ask `diagnostics`"]
@@ -120,7 +120,7 @@ class ChangedErrors:
         return {line for hunk in changes for line in hunk.new}
 
 
-def _deadline(config: Config) -> asyncio.Timeout:
+def share_of_time(config: Config) -> asyncio.Timeout:
     return asyncio.timeout(config.current.mcp.read_timeout / 1000 / _SHARE or None)
 
 

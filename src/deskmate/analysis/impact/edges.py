@@ -1,0 +1,200 @@
+"""What may run a unit, going by names alone. It errs towards too many."""
+
+from collections.abc import Collection, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from deskmate.analysis.impact.vertices import LoadedUnits, Vertex
+from deskmate.languages.calling.units import Form, Sort, Trigger
+
+_BARE, _MEMBER, _QUOTED, _CALLED, _BASE, _DECORATOR = (form.value for form in Form)
+_ANY = _BARE | _MEMBER | _QUOTED
+
+
+class When(Enum):
+    """In which runs an edge is followed."""
+
+    ALWAYS = auto()
+    TESTING = auto()  # no call is in sight, so while files are loaded the unit is only stored
+    LOADING = auto()
+
+
+class Edge(NamedTuple):
+    """From a user to the unit that it may run."""
+
+    user: Vertex
+    when: When
+    needs_instance: bool = False  # only in a run that also reaches the unit's type
+
+
+class NameEdges:
+    """`prepare` loads what the other methods need to know about some vertices."""
+
+    def __init__(self, units: LoadedUnits) -> None:
+        self._units = units
+        self._ancestors: dict[Vertex, list[Vertex]] = {}
+
+    async def prepare(self, vertices: Collection[Vertex]) -> None:
+        units = self._units
+        names = {name for each in vertices for name in (*each.unit.path[-2:], each.unit.known_as) if name}
+        await units.load(names.union(*(_affixes(each.unit.name) for each in vertices)))
+        await units.load(alias for name in names for alias in self._aliases(name))
+        types = {kind for each in vertices for kind in (each, *self.types_of(each)) if kind.unit.sort is Sort.TYPE}
+        level = types = types - self._ancestors.keys()
+        while level:
+            await units.load(name for kind in level for name in kind.unit.names(Form.BASE))
+            level = {base for kind in level for base in self._bases(kind)} - types
+            types |= level
+        level = types = {each.parent for each in vertices if each.unit.sort is Sort.TEST and each.unit.is_member}
+        while level:
+            await units.load(kind.unit.name for kind in level)
+            level = {heir for kind in level for heir in self._heirs(kind)} - types
+            types |= level
+
+    def into(self, vertex: Vertex) -> list[Edge]:
+        unit, file = vertex.unit, vertex.file
+        if unit.sort is Sort.MODULE:
+            return [Edge(each, When.ALWAYS) for each in file.vertices if each.unit.sort is Sort.TEST and file.has_tests]
+        if unit.sort is Sort.TEST:
+            edges = [Edge(heir, When.TESTING) for heir in self._descendants(vertex.parent)] if unit.is_member else []
+            return edges + [edge for edge in self.by_name(vertex) if edge.when is When.ALWAYS and not unit.is_member]
+        edges = [] if unit.trigger is Trigger.CREATION else list(self.by_name(vertex))
+        if unit.is_member and self._is_implied(vertex, is_named=bool(edges)):
+            when = When.ALWAYS if unit.trigger is Trigger.CREATION else When.TESTING
+            edges += (Edge(kind, when) for kind in self.types_of(vertex))
+        elif not unit.is_member and vertex.parent.unit.sort is Sort.DATA:  # a function in an object
+            edges.append(Edge(vertex.parent, When.TESTING))
+        if unit.sort is Sort.TYPE:
+            edges += (Edge(each, When.ALWAYS) for each in vertex.children if each.unit.sort is Sort.TEST)
+        if unit.sort is Sort.DATA or unit.trigger is Trigger.LOAD:
+            edges.append(Edge(file.module, When.LOADING))
+        if unit.trigger is Trigger.EVERY_TEST and file.has_tests:
+            edges.append(Edge(file.module, When.TESTING))
+        return edges
+
+    def by_name(self, vertex: Vertex) -> Iterator[Edge]:
+        unit = vertex.unit
+        own = {unit.name, unit.known_as} - {""}
+        names = own if unit.is_member else own.union(*map(self._aliases, own))
+        for name in names:
+            for user in self._units.users.get(name, ()):
+                forms = user.unit.uses[name]
+                if user is vertex or not forms & self._forms_that_mean(vertex, user, name):
+                    continue
+                is_run = forms & (_CALLED | _BASE) or (
+                    forms & _MEMBER and unit.is_member and unit.sort is Sort.FUNCTION
+                )
+                yield Edge(user, When.ALWAYS if is_run else When.TESTING, unit.is_member)
+                if forms & _DECORATOR or (
+                    forms & _BASE and not user.file.customs.subclass_hooks.isdisjoint(user.unit.uses)
+                ):
+                    yield Edge(user.file.module, When.LOADING, unit.is_member)
+        for affix in _affixes(unit.name) if unit.sort is not Sort.TEST else ():
+            for user in self._units.users.get(affix, ()):
+                if user.unit.uses[affix] & _QUOTED and user.file.family == vertex.file.family:
+                    yield Edge(user, When.ALWAYS, unit.is_member)
+
+    def types_of(self, member: Vertex) -> list[Vertex]:
+        """A method may be declared apart from its type."""
+        if not member.unit.is_member:
+            return []
+        if member.unit.owner:
+            return [member.parent]
+        return self._units.types_named(member.unit.path[-2], member.file.family)
+
+    def ancestors(self, kind: Vertex) -> list[Vertex]:
+        """The type itself first."""
+        if kind not in self._ancestors:
+            found = [kind]
+            for each in found:
+                found += (base for base in self._bases(each) if base not in found)
+            self._ancestors[kind] = found
+        return self._ancestors[kind]
+
+    def has_foreign_base(self, kind: Vertex) -> bool:
+        return any(self._foreign_bases(each) for each in self.ancestors(kind))
+
+    def is_known_to_its_base(self, kind: Vertex) -> bool:
+        hooks = kind.file.customs.subclass_hooks
+        parts = (part for each in self.ancestors(kind)[1:] for part in (each, *each.children))
+        return any(part.unit.name in hooks or not hooks.isdisjoint(part.unit.uses) for part in parts)
+
+    def is_registered(self, vertex: Vertex, edges: list[Edge]) -> bool:
+        """Whether it is handed to something as its file is loaded, and no function names it."""
+        unit = vertex.unit
+        if unit.trigger is Trigger.EVERY_TEST:
+            return not vertex.file.has_tests
+        users = [edge.user for edge in edges if edge.when is not When.LOADING]
+        if unit.is_member or any(user.unit.uses.get(unit.name, 0) & _BARE and user.unit.sort for user in users):
+            return False
+        if any(user.unit.sort is Sort.MODULE and not user.file.has_tests for user in users):
+            return all(edge.when is not When.ALWAYS for edge in edges)
+        return unit.trigger is Trigger.REGISTRY or (unit.sort is Sort.TYPE and self.is_known_to_its_base(vertex))
+
+    def _is_implied(self, member: Vertex, *, is_named: bool) -> bool:
+        """Whether any use of its type may run it."""
+        unit = member.unit
+        if unit.trigger is Trigger.REQUEST:
+            return False
+        if not is_named or unit.sort is not Sort.FUNCTION or unit.trigger is not Trigger.NOTHING:
+            return True
+        return not member.file.has_tests and any(map(self.has_foreign_base, self.types_of(member)))
+
+    def _forms_that_mean(self, vertex: Vertex, user: Vertex, name: str) -> int:
+        unit, file = vertex.unit, vertex.file
+        if user.file.family != file.family:
+            return 0 if file.customs.imports_names or user.file.customs.imports_names else _ANY
+        if unit.trigger is Trigger.REQUEST:
+            folder = file.customs.served_folder(file.name)
+            if folder is not None:
+                return _BARE | _QUOTED if user.file.name.startswith(folder) else 0
+            is_seen = user.file is file or unit.is_member or not file.has_tests or name in user.file.imported
+            return _BARE | _QUOTED if is_seen else 0
+        if unit.is_member:
+            is_beside = user.unit.sort is not Sort.FUNCTION and vertex.parent in (user, user.parent)
+            return _ANY if file.customs.bare_members or is_beside else _MEMBER | _QUOTED
+        imported = user.file.imported
+        if user.file is file or not file.customs.imports_names or "*" in imported:
+            return _ANY
+        if name in imported.get(name, ()) or any(name in imported.get(own, ()) for own in (unit.name, unit.known_as)):
+            return _ANY
+        return 0 if file.has_tests else _MEMBER | _QUOTED
+
+    def _aliases(self, name: str) -> set[str]:
+        return {alias for file in self._units.importers.get(name, ()) for alias in file.imported[name] if alias}
+
+    def _base_names(self, kind: Vertex) -> dict[str, list[str]]:
+        """Each name in its header, with what that is called where it is declared."""
+        imported = kind.file.imported.items()
+        return {
+            name: [name, *(own for own, aliases in imported if name in aliases)] for name in kind.unit.names(Form.BASE)
+        }
+
+    def _bases(self, kind: Vertex) -> list[Vertex]:
+        names = {own for spellings in self._base_names(kind).values() for own in spellings}
+        found = [base for name in names for base in self._units.types_named(name, kind.file.family) if base is not kind]
+        here = {base.unit.name for base in found if base.file is kind.file}
+        return [base for base in found if base.file is kind.file or base.unit.name not in here]
+
+    def _foreign_bases(self, kind: Vertex) -> list[str]:
+        """Going by the custom that the names of types are capitalised, and those of modules are not."""
+        known = {base.unit.name for base in self._bases(kind)} | kind.file.customs.plain_bases
+        unknown = [name for name, spellings in self._base_names(kind).items() if known.isdisjoint(spellings)]
+        has_type = any(name.lstrip("_")[:1].isupper() for name in kind.unit.names(Form.BASE))
+        return [name for name in unknown if name.lstrip("_")[:1].isupper() or not has_type]
+
+    def _heirs(self, kind: Vertex) -> list[Vertex]:
+        users = self._units.users.get(kind.unit.name, ())
+        return [user for user in users if user.unit.uses[kind.unit.name] & _BASE and kind in self._bases(user)]
+
+    def _descendants(self, kind: Vertex) -> list[Vertex]:
+        found = [kind]
+        for each in found:
+            found += (heir for heir in self._heirs(each) if heir not in found)
+        return found[1:]
+
+
+def _affixes(name: str) -> list[str]:
+    """The starts and ends from which a name may be put together: `visit_` and `_Add`."""
+    cuts = [at for at in range(1, len(name) - 1) if name[at] == "_" and name[:at].strip("_") and name[at:].strip("_")]
+    return [affix for at in cuts for affix in (name[: at + 1], name[at:])]
