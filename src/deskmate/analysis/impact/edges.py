@@ -7,7 +7,7 @@ from typing import NamedTuple
 from deskmate.analysis.impact.vertices import LoadedUnits, Vertex
 from deskmate.languages.calling.units import Form, Sort, Trigger
 
-_BARE, _MEMBER, _QUOTED, _CALLED, _BASE, _DECORATOR = (form.value for form in Form)
+_BARE, _MEMBER, _QUOTED, _CALLED, _BASE, _DECORATOR, _ANNOTATION = (form.value for form in Form)
 _ANY = _BARE | _MEMBER | _QUOTED
 
 
@@ -65,6 +65,8 @@ class NameEdges:
         elif not unit.is_member and vertex.parent.unit.sort is Sort.DATA:  # a function in an object
             edges.append(Edge(vertex.parent, When.TESTING))
         if unit.sort is Sort.TYPE:
+            if not edges and not file.is_for_tests and self.is_known_to_its_base(vertex):
+                edges += (Edge(base, When.TESTING) for base in self._bases(vertex))
             edges += (Edge(each, When.ALWAYS) for each in vertex.children if each.unit.sort is Sort.TEST)
         if unit.sort is Sort.DATA or unit.trigger is Trigger.LOAD:
             edges.append(Edge(file.module, When.LOADING))
@@ -72,13 +74,15 @@ class NameEdges:
             edges.append(Edge(file.module, When.TESTING))
         return edges
 
-    def by_name(self, vertex: Vertex) -> Iterator[Edge]:
+    def by_name(self, vertex: Vertex, *, annotations: bool = False) -> Iterator[Edge]:
         unit = vertex.unit
         own = {unit.name, unit.known_as} - {""}
         names = own if unit.is_member else own.union(*map(self._aliases, own))
         for name in names:
             for user in self._units.users.get(name, ()):
                 forms = user.unit.uses[name]
+                if forms & _ANNOTATION and not unit.is_member and (annotations or _reads_annotations(user)):
+                    forms |= _BARE | _MEMBER
                 if user is vertex or not forms & self._forms_that_mean(vertex, user, name):
                     continue
                 is_run = forms & (_CALLED | _BASE) or (
@@ -116,8 +120,9 @@ class NameEdges:
 
     def is_known_to_its_base(self, kind: Vertex) -> bool:
         hooks = kind.file.customs.subclass_hooks
-        parts = (part for each in self.ancestors(kind)[1:] for part in (each, *each.children))
-        return any(part.unit.name in hooks or not hooks.isdisjoint(part.unit.uses) for part in parts)
+        above = self.ancestors(kind)[1:]
+        names = (name for base in above for name in (*base.unit.uses, *(each.unit.name for each in base.children)))
+        return not hooks.isdisjoint(names)
 
     def is_registered(self, vertex: Vertex, edges: list[Edge]) -> bool:
         """Whether it is handed to something as its file is loaded, and no function names it."""
@@ -129,7 +134,7 @@ class NameEdges:
             return False
         if any(user.unit.sort is Sort.MODULE and not user.file.has_tests for user in users):
             return all(edge.when is not When.ALWAYS for edge in edges)
-        return unit.trigger is Trigger.REGISTRY or (unit.sort is Sort.TYPE and self.is_known_to_its_base(vertex))
+        return unit.trigger is Trigger.REGISTRY and unit.sort is not Sort.DATA
 
     def _is_implied(self, member: Vertex, *, is_named: bool) -> bool:
         """Whether any use of its type may run it."""
@@ -158,7 +163,10 @@ class NameEdges:
             return _ANY
         if name in imported.get(name, ()) or any(name in imported.get(own, ()) for own in (unit.name, unit.known_as)):
             return _ANY
-        return 0 if file.has_tests else _MEMBER | _QUOTED
+        if file.has_tests:
+            return 0
+        may_be_asked = _is_compound(name) or len(unit.path) > 1 or not file.module_names.isdisjoint(imported)
+        return _MEMBER | _QUOTED if may_be_asked else _QUOTED
 
     def _aliases(self, name: str) -> set[str]:
         return {alias for file in self._units.importers.get(name, ()) for alias in file.imported[name] if alias}
@@ -192,6 +200,17 @@ class NameEdges:
         for each in found:
             found += (heir for heir in self._heirs(each) if heir not in found)
         return found[1:]
+
+
+def _reads_annotations(user: Vertex) -> bool:
+    """Whether a framework may build the types that a field or a function is annotated with."""
+    if user.unit.sort is Sort.DATA:
+        return bool(user.parent.unit.names(Form.BASE | Form.DECORATOR)) and user.unit.is_member
+    return user.unit.trigger is Trigger.REGISTRY
+
+
+def _is_compound(name: str) -> bool:
+    return "_" in name or name[1:] != name[1:].lower()
 
 
 def _affixes(name: str) -> list[str]:

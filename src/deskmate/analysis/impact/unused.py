@@ -138,7 +138,7 @@ def _doubt(vertex: Vertex, units: LoadedUnits, edges: NameEdges) -> int | None:
     unit, file = vertex.unit, vertex.file
     if unit.sort is Sort.TEST or unit.trigger is Trigger.CREATION:
         return None
-    users = {edge.user for edge in edges.by_name(vertex) if edge.when is not When.LOADING}
+    users = {edge.user for edge in edges.by_name(vertex, annotations=True) if edge.when is not When.LOADING}
     users = {user for user in users if user.file is not file or user.unit.path[: len(unit.path)] != unit.path}
     importers = [] if unit.is_member else units.importers.get(unit.name, [])
     if not users and not importers:

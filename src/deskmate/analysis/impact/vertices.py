@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import partial
+from functools import cached_property, partial
 from sqlite3 import Connection
 
 from deskmate.analysis.places import Place
@@ -12,6 +12,7 @@ from deskmate.base.tasks import gather
 from deskmate.index.finder import Finder
 from deskmate.index.unindexed import RowsAtHand, Unindexed
 from deskmate.index.uses import UNITS, files_naming, stored_units
+from deskmate.languages.calling.reading import default_of
 from deskmate.languages.calling.registry import customs_for
 from deskmate.languages.calling.units import FileUnits, Sort, Unit
 from deskmate.languages.purposes import Purpose, purpose_of
@@ -29,12 +30,19 @@ class UnitFile:
         language = language_for(stored.language)
         self.name, self.family, self.customs = name, language.family, customs_for(stored.language)
         self.imported, self.is_whole = stored.imported, stored.is_whole
-        self.has_tests = purpose_of(name, language) is Purpose.TEST and self.customs.is_collected(name, None)
+        self.is_for_tests = purpose_of(name, language) is Purpose.TEST
+        self.has_tests = self.is_for_tests and self.customs.is_collected(name, None)
         self.vertices = [Vertex(self, unit) for unit in stored.units]
 
     @property
     def module(self) -> "Vertex":
         return self.vertices[0]
+
+    @cached_property
+    def module_names(self) -> set[str]:
+        """What an import of its module, or of a package around that, is listed under."""
+        parts = [part.partition(".")[0] for part in self.name.split("/")]
+        return {*parts, *map(default_of, parts)}
 
     def around(self, offset: int) -> "Vertex":
         """The innermost."""

@@ -26,7 +26,8 @@ class CallingCustoms:
     bare_members = True  # a method may name a member of its type with no receiver
     imports_names = False  # another file's declaration has to be imported, or asked of its module
     usual_runner = ""  # the one that `selector` is for, if the language has another of its own
-    plain_bases: frozenset[str] = frozenset()  # they call nothing of what derives from them but special methods
+    names_bases = True  # a type's header names those that it derives from
+    plain_bases = word_set("impl extension")  # words there that stand for nothing which calls ordinary methods
     subclass_hooks: frozenset[str] = frozenset({"inherited"})  # names that show that a type knows what derives from it
     listings: tuple[str, ...] = ()  # names by which a program lists the types that derive from another
 

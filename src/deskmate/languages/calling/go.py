@@ -14,6 +14,7 @@ class GoCustoms(CallingCustoms):
     """Any exported method may be what an interface of another module asks for."""
 
     bare_members = False
+    names_bases = False
 
     def marks(self, source: Parsed, declaration: Declaration) -> list[str]:
         return []

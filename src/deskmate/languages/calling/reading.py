@@ -18,7 +18,8 @@ _WORD = re.compile(r"(\.\.\.|\.|->|::|@|)(?<![\w$])([^\W\d][\w$]*|\$[\w$]*)(\(?)
 _NAME_LIKE = re.compile(r"""\w{0,2}["'`]*[\w$.:/%{}, -]*["'`]*""")
 _BARE, _MEMBER, _QUOTED, _CALLED = (form.value for form in (Form.BARE, Form.MEMBER, Form.QUOTED, Form.CALLED))
 _FORM_AFTER = {"": _BARE, "...": _BARE, "@": _BARE | Form.DECORATOR.value | _CALLED}
-_SKIPPED, _CODE, _STRING, _HEADER = range(4)
+_SKIPPED, _CODE, _STRING, _HEADER, _ANNOTATION = range(5)
+_TYPE_ARGUMENTS = re.compile(r"\[(?:[^][]|\[[^][]*\])*\]|(?<=\w)<(?:[^<>]|<[^<>]*>)*>")
 
 Stretch = tuple[int, int, int]  # a start, an end, and what it is
 
@@ -38,18 +39,28 @@ def read_units(source: Parsed, name: str) -> FileUnits:
         unit.owner = owner
         if not (declaration.is_secondary and unit.sort is Sort.DATA):  # an embedded field is named by its type
             regions.append((*declaration.name_span, _SKIPPED))
-        if unit.sort is Sort.TYPE:
-            end = declaration.body_start or source.text.find("\n", declaration.name_span.end)
-            regions.append((declaration.name_span.end, max(end, declaration.name_span.end), _HEADER))
+        if unit.sort is Sort.TYPE and customs.names_bases:
+            regions += _header(source.text, declaration)
         pending += ((child, len(units)) for child in reversed(declaration.children))
         units.append(unit)
     units += customs.unnamed_units(source, in_test_file)
     _collect_uses(source.text, units, regions)
     for unit in units:
         if unit.known_as == DEFAULT_EXPORT:
-            unit.known_as = _default_of(name)
+            unit.known_as = default_of(name)
     imported = _imported(rules.imports(source)) if customs.imports_names else {}
     return FileUnits(source.language.id, units, imported, not source.refusal)
+
+
+def _header(text: str, declaration: Declaration) -> Iterator[Stretch]:
+    """An extension may name what it implements before the type, as in `impl Drop for File`."""
+    start = declaration.span.start if declaration.extends else declaration.name_span.end
+    end = max(start, declaration.body_start or text.find("\n", declaration.name_span.end))
+    yield start, end, _HEADER
+    yield from (
+        (*found.span(), _CODE if "(" in found[0] else _ANNOTATION)
+        for found in _TYPE_ARGUMENTS.finditer(text, start, end)
+    )
 
 
 def _imported(imports: list[Import]) -> dict[str, list[str]]:
@@ -57,12 +68,12 @@ def _imported(imports: list[Import]) -> dict[str, list[str]]:
     imported: dict[str, list[str]] = {}
     for each in imports:
         is_whole = each.name in ("", DEFAULT_EXPORT)
-        for name in (each.binding, _default_of(each.module)) if is_whole else (each.name,):
+        for name in (each.binding, default_of(each.module)) if is_whole else (each.name,):
             imported.setdefault(name, []).append(each.binding)
     return imported
 
 
-def _default_of(module: str) -> str:
+def default_of(module: str) -> str:
     """A name for a default export, which its file's path and an import of it agree on."""
     stems = (part.partition(".")[0] for part in reversed(module.split("/")))
     return "default$" + re.sub(r"\W", "_", next((stem for stem in stems if stem != "index"), ""))
@@ -90,7 +101,8 @@ def _regions(source: Parsed, *, skip_imports: bool) -> list[Stretch]:
     kinds = {"string": _STRING, "code": _CODE, "comment": _SKIPPED, "docstring": _SKIPPED}
     if skip_imports:
         kinds["import"] = _SKIPPED
-    return [(*node.span, kind) for capture, kind in kinds.items() for node in captures.get(capture, ())]
+    regions = [(*node.span, kind) for capture, kind in kinds.items() for node in captures.get(capture, ())]
+    return regions + [(*node.span, _ANNOTATION) for node in source.captures("annotations").get("annotation", ())]
 
 
 def _collect_uses(text: str, units: list[Unit], regions: list[Stretch]) -> None:
@@ -106,6 +118,9 @@ def _collect_uses(text: str, units: list[Unit], regions: list[Stretch]) -> None:
         uses, what = units[owners[owner][2]].uses, kinds[kind][2]
         if what == _STRING:
             _add_quoted(uses, text[start:end])
+        elif what == _ANNOTATION:
+            for _, word, _ in _WORD.findall(text, start, end):
+                uses[word] = uses.get(word, 0) | Form.ANNOTATION.value
         elif what != _SKIPPED:
             more = Form.BASE.value if what == _HEADER else 0
             for before, word, called in _WORD.findall(text, start, end):

@@ -16,6 +16,7 @@ class Form(IntFlag):
     CALLED = 8
     BASE = 16  # in a type's header
     DECORATOR = 32
+    ANNOTATION = 64  # as a type, which only a framework would act on
 
 
 class Sort(IntEnum):
