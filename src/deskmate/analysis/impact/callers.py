@@ -72,6 +72,9 @@ class CallerTrees:
                     chosen.append((caller, symbol))
             await gather(self._follow(caller, symbol, tree) for caller, symbol in chosen)
             level = [(each, symbol.place) for caller, symbol in chosen for each in caller.callers]
+        for caller, callee in level:
+            if caller.symbol and caller.symbol.place in (place, callee):
+                caller.ending = Ending.RECURSIVE
         tree.gaps = list(dict.fromkeys(tree.gaps))
         return tree
 

@@ -118,7 +118,8 @@ class UnusedSymbols:
             is_stub = subject.rules.is_stub(place.document.path) and place in family.members
             if is_use and not is_own and not is_stub and found.is_counted:
                 return
-        if family.foreign or family.bases or subject.definition.clues or subject.definition.is_injected:
+        is_hinted = subject.definition.clues or not all(found.is_counted for found in ledger.occurrences)
+        if family.foreign or family.bases or is_hinted or subject.definition.is_injected:
             unused.spared += 1
         else:
             unused.symbols[symbols[0]] = is_private

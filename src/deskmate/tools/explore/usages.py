@@ -17,8 +17,8 @@ from deskmate.index.enclosing import Enclosures
 from deskmate.languages.registry import rules_for
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import Row, grouped, may_fit
-from deskmate.tools.explore.impact import callers_answer, tests_answer, unused_answer
 from deskmate.tools.hits import named_rows, rich_rows, with_whole_calls
+from deskmate.tools.impact import callers_answer, tests_answer, unused_answer
 from deskmate.tools.source import place_rows
 from deskmate.tools.tool import Arguments, Offset, tool
 from deskmate.tools.unconfirmed import unconfirmed_rows
@@ -51,9 +51,9 @@ async def usages(
     a file or folder."""
     if arguments.depth > 1 and arguments.kind != "callers":
         raise BadInput("depth goes with kind=callers")
-    target = await targets.declaration(await targets.identifier(arguments.target))
     if arguments.kind == "unused":
-        return unused_answer(await unused.within(target), arguments.offset)
+        return unused_answer(await unused.within(await targets.resolve(arguments.target)), arguments.offset)
+    target = await targets.declaration(await targets.identifier(arguments.target))
     if arguments.kind == "tests":
         return tests_answer(await selector.of_target(target), arguments.offset)
     if arguments.kind == "references":

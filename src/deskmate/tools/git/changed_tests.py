@@ -15,8 +15,8 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.diffs import hunks
 from deskmate.text.positions import split_lines
 from deskmate.tools.budget import leading
-from deskmate.tools.explore.impact import test_lines, tests_summary
 from deskmate.tools.git.review import share_of_time
+from deskmate.tools.impact import test_lines, tests_summary
 from deskmate.vcs.changed_files import UNREADABLE, ChangedFile, ChangedFiles
 
 _MOST_FILES = 60
