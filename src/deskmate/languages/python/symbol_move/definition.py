@@ -107,7 +107,8 @@ class MovedCode:
                 raise self._split(name, span, [name])
             is_later = any(bindings[0] < read.span < span and read.timing is Timing.LOAD for read in reads)
             if is_later and not namespace.import_at(span):
-                raise self._move.refusal(f"it reads {name} before {self.label(span)} changes that", [name])
+                companions = [name] if self._is_own(bindings[0]) else []
+                raise self._move.refusal(f"it reads {name} before {self.label(span)} changes that", companions)
 
     def _split(self, name: str, assignment: Span, companions: list[str]) -> Exception:
         namespace = self.namespace
