@@ -367,6 +367,15 @@ CASES = {
         },
     ),
     "exports in one string": ("a.py#old", {"a.py": '__all__ = "f @@".split()\n@@ = f = 1\n'}),
+    "a fixture's member has a declared class": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\n"
+            "class App:\n    def __init__(self, make):\n        self.part: A = make()\n",
+            "test_a.py": "import pytest, a\n@pytest.fixture\ndef app(): return a.App(a.A)\n"
+            "def test_a(app): app.part.@@()\n",
+        },
+    ),
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }
 

@@ -4,6 +4,7 @@ A list should grow by a sixth at most. Names come first: for them, lines and the
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from deskmate.analysis.places import Place
 from deskmate.index.enclosing import Enclosures, passage_around
@@ -25,13 +26,17 @@ async def rich_rows(places: Sequence[Place], enclosures: Enclosures) -> list[Row
     """For uses of a symbol."""
     plain = place_rows(places)
     limit = _limit(plain)
-    rows = await named_rows(places, enclosures)
+    rows = named = await named_rows(places, enclosures)
     if length_of(rows) > limit:
         rows = [row if row.owner else _from_the_name(row, place) for row, place in zip(rows, places, strict=True)]
     if length_of(rows) > limit:
         rows = [row._replace(owner=row.owner.rpartition(".")[2]) for row in rows]
     if length_of(rows) > limit:
         rows = [_from_the_name(row, place) if row.owner else row for row, place in zip(rows, places, strict=True)]
+    if length_of(rows) > limit:
+        for number, (above, row) in enumerate(pairwise(named), 1):
+            if row.owner and row.file == above.file and above.text.startswith(f"{row.owner}: "):
+                rows[number] = plain[number]  # the row above declares the symbol that this one is in
     return await with_whole_calls(rows, places, limit)
 
 

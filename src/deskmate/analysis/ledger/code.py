@@ -9,7 +9,7 @@ from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed,
 from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
 from deskmate.analysis.ledger.rivals import Rivals
-from deskmate.analysis.ledger.sources import mention_at, signature_at, type_at
+from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, signature_at, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
@@ -20,7 +20,7 @@ from deskmate.text.positions import Span
 Book = dict[Place, Occurrence]
 _LOOKUP_LIMIT = 20_000
 _BATCH = 500
-_TRACED = 40  # so few unknown objects are worth tracing to where they are made
+_TRACED, _UNTRACEABLE = 200, 5  # unknown objects are traced to where they are made, until so many have failed
 _UNKNOWN_RECEIVER = "the object's type is unknown"
 _UNRESOLVED = "the language server cannot resolve these"
 
@@ -269,17 +269,20 @@ class CodeVerdicts:
             holders = {place.document for place in book if self._is(place, Verdict.CONFIRMED)}
             if not await may_be_passed_around(holders, self._subject.rules, self._lookups):
                 book |= {place: unrelated(place) for place in unknown}
-        for place in unknown if self._subject.kind is Kind.MEMBER and len(unknown) <= _TRACED else ():
-            if receiver := self._questions[place].receiver:
-                if found := await self._by_class(place, Place(place.document, receiver), asks=True):
-                    book[place] = found
-                elif place in self._follows:
-                    del book[place]
+        failures = 0
+        for place in sorted(unknown, key=lambda each: each.key)[:_TRACED] if self._subject.kind is Kind.MEMBER else ():
+            receiver = self._questions[place].receiver
+            if receiver and (found := await self._by_class(place, Place(place.document, receiver), asks=True)):
+                book[place] = found
+            elif place in self._follows:
+                del book[place]
+            elif (failures := failures + 1) == _UNTRACEABLE:
+                break
 
     async def _by_class(self, place: Place, receiver: Place, *, asks: bool) -> Occurrence | None:
         """None also if the hit now follows another class's member."""
         subject = self._subject
-        classes = await self._receivers.of(receiver, asks=asks)
+        classes = await self._receivers.of(receiver, asks=asks) if asks or is_in_a_test(place) else set()
         if not classes and any(subject.rules.is_stub(owner.document.path) for owner in self._owners):
             # A stub may leave the member out.
             named = [each for each in await self._lookups.related("definition", receiver) if type_at(each)]

@@ -1,11 +1,10 @@
 """Other declarations of a member's name, and whether something other than inheritance ties them to ours."""
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, mentions_in, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.languages.mentions import Role, TypeShape
-from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.languages.registry import rules_for
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
@@ -44,9 +43,9 @@ class Rivals:
         rules = rules_for(rival.document.language)
         if not rules.knows_scopes:  # a compiler would not let it
             return False
-        if not theirs.bases and _is_test(rival) != _is_test(owner):
-            double, real = (theirs, ours) if _is_test(rival) else (ours, theirs)
-            name = (rival if _is_test(rival) else owner).text
+        if not theirs.bases and is_in_a_test(rival) != is_in_a_test(owner):
+            double, real = (theirs, ours) if is_in_a_test(rival) else (ours, theirs)
+            name = (rival if is_in_a_test(rival) else owner).text
             if any(word in name for word in _DOUBLES) or double.required <= real.members:
                 return True
         for mention in mentions_in(rival.document, rival.text).values():
@@ -78,10 +77,6 @@ class Rivals:
                 if (is_variable and not is_alias) or await self._has_computed_base(target, seen):
                     return True
         return False
-
-
-def _is_test(place: Place) -> bool:
-    return purpose_of(place.document.name, place.document.syntax.language) is Purpose.TEST
 
 
 def _asks_for(function: Place, type_name: str) -> bool:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Mention, Role, Signature, TypeShape
+from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rules import LanguageRules
 from deskmate.syntax.parsed import Parsed, prepare
@@ -65,6 +66,10 @@ def type_at(place: Place) -> TypeShape | None:
 def signature_at(place: Place) -> Signature | None:
     """If this is the name in a function's declaration."""
     return rules_for(place.document.language).signature_at(place.document.syntax, place.span)
+
+
+def is_in_a_test(place: Place) -> bool:
+    return purpose_of(place.document.name, place.document.syntax.language) is Purpose.TEST
 
 
 def members_of(owner: Place, name: str) -> list[Mention]:

@@ -163,7 +163,9 @@ def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedN
             function = tree.root  # its callers may look it up
         if not any(sign in function.text for sign in _LOOKUP_SIGNS):
             continue
-        lookups = [call for call in function.descendants("call") if callee_name(call) in LOOKUPS]
+        words = (source.node_at(word) for name in LOOKUPS for word in occurrences(text, name, function.span))
+        calls = (word.closest("call") for word in words if word)
+        lookups = [call for call in calls if call and callee_name(call) in LOOKUPS]
         receivers = [listed.children[0] for call in lookups if (listed := call.field("arguments")) and listed.children]
         owners = {class_of_instance(receiver, path) for receiver in receivers}
         owner = owners.pop() if len(owners) == 1 else None

@@ -73,6 +73,8 @@ def results(source: Parsed, declaration: Span) -> list[Span | None]:
     elif (node := source.node_at(declaration)) and (assignment := node.closest("assignment", "block")):
         target = assignment.field("left")
         values = [assignment.field("right")] if target and target.end == declaration.end else []
+        if (declared := assignment.field("type")) and declared.children[0].kind in ("identifier", "attribute"):
+            values = [declared.children[0]] if values else []
         values = values if target and target.kind in ("identifier", "attribute") else []
     names = (value_name(value) if value else None for value in values)
     return [name.span if name else None for name in names]
