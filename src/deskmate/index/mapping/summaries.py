@@ -90,7 +90,7 @@ def _uses(source: Parsed, own: set[str]) -> set[tuple[str, str]]:
             uses.add((module, imported.name))
         modules[imported.binding] = imported.name if imported.name.isidentifier() else module
     for first, second in set(_NAME.findall(source.text)):
-        if second and (first in modules or not rules.knows_imports):
+        if second and (first in modules or rules.unimported is not Unimported.NOTHING):
             uses.add((modules.get(first, first), second))
         if rules.unimported is not Unimported.NOTHING and first not in own:
             is_common_word = first.isalpha() and first.islower()
