@@ -4,7 +4,6 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from deskmate.analysis.relations import Relations
 from deskmate.analysis.targets import Targets
 from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.documents.document import Document
@@ -17,6 +16,7 @@ from deskmate.edits.rename import Renamer
 from deskmate.edits.signatures.planner import SignatureChanger
 from deskmate.edits.structure_rewrites import StructureRewriter
 from deskmate.edits.symbol_moves import SymbolMoves
+from deskmate.index.enclosing import Enclosures
 from deskmate.lsp.actions import Action
 from deskmate.settings.source import Root
 from deskmate.text.positions import Span, check_lines
@@ -110,7 +110,7 @@ async def refactor(
     structures: StructureRewriter,
     actions: ActionRunner,
     editing: Editing,
-    relations: Relations,
+    enclosures: Enclosures,
 ) -> str | Answer:
     """Rename a symbol everywhere (overrides too), move a symbol, file or folder and update imports, change a
     signature and its calls, rewrite by pattern, format, or apply a code action. All or nothing; answers like `edit`."""
@@ -131,6 +131,6 @@ async def refactor(
             target = await targets.identifier(arguments.target)
             result = await renamer.plan(target, (arguments.rename or "").strip(), choice)
     except Undecided as error:
-        return Answer(grouped(str(error), await unconfirmed_rows(error.unconfirmed, relations), 0), failed=True)
+        return Answer(grouped(str(error), await unconfirmed_rows(error.unconfirmed, enclosures), 0), failed=True)
     outcome = await editing.apply(result.plan, dry_run=arguments.dry_run)
     return "\n".join([report(outcome, root, result.notes), *result.left])

@@ -70,7 +70,7 @@ async def usages(
     if arguments.kind == "callers" and rules_for(target.place.document.language).is_special(target.place.text):
         related.gaps.append("implicit calls are not listed; for a constructor, ask about its class")
     head = "\n".join([head, *(f"incomplete: {gap}" for gap in related.gaps)])
-    return grouped(head, rows + await unconfirmed_rows(related.unconfirmed, relations, rows), arguments.offset)
+    return grouped(head, rows + await unconfirmed_rows(related.unconfirmed, enclosures, rows), arguments.offset)
 
 
 async def _related_rows(kind: str, places: list[Place], relations: Relations, enclosures: Enclosures) -> list[Row]:
@@ -108,4 +108,4 @@ async def _references(ledger: Ledger, relations: Relations, enclosures: Enclosur
     rows = place_rows(confirmed)
     if may_fit(rows[offset:], offset, len(rows)):
         rows[offset:] = await rich_rows(confirmed[offset:], enclosures)
-    return grouped("\n".join(lines), rows + await unconfirmed_rows(unconfirmed, relations, rows), offset)
+    return grouped("\n".join(lines), rows + await unconfirmed_rows(unconfirmed, enclosures, rows), offset)
