@@ -1,12 +1,14 @@
 """MCP roots: following a client to another worktree of the repository that it started in."""
 
 import itertools
+import os
 import threading
 from collections.abc import Callable
 from typing import Any
 
 from deskmate.bridge.relay import Relay
 from deskmate.wire import rpc
+from deskmate.wire.bridges import reported_worktree
 from deskmate.wire.worktrees import Worktrees
 
 _QUESTION = "deskmate-roots"
@@ -31,7 +33,7 @@ class ClientRoots:
         self._worktrees = Worktrees(folder)
         self._to_client, self._to_server = relay.emit, relay.take
         self._move, self._path_of = move, path_of
-        self._current = self._wanted = self._worktrees.holding(folder)
+        self._current = self._wanted = self._start = self._worktrees.holding(folder)
         self._first: str | None = None  # of the client's last list
         self._capability: dict[str, Any] | None = None  # from the handshake
         self._numbers = itertools.count(1)
@@ -46,7 +48,7 @@ class ClientRoots:
             if not line:
                 self._release()
             if not line or (self._capability is None and b'"roots"' not in line):
-                self._to_server(line)
+                self._pass(line, b'"tools/call"' in line)
                 return
             messages = rpc.messages_in(line)
             if len(messages) == 1 and self._take_own(messages[0]):
@@ -127,10 +129,15 @@ class ClientRoots:
             self._pass(line, rooted)
 
     def _pass(self, line: bytes, rooted: bool) -> None:
-        if rooted and self._wanted and self._wanted != self._current:
-            self._current = self._wanted
-            self._move(self._wanted)
+        if rooted and (wanted := self._entered() or self._wanted) and wanted != self._current:
+            self._current = wanted
+            self._move(wanted)
         self._to_server(line)
+
+    def _entered(self) -> str | None:
+        """The other worktree that the agent's hooks place it in. A client may enter one and keep its roots."""
+        top = reported_worktree(os.getpid())
+        return self._worktrees.holding(top) if top and top != self._start else None
 
 
 def _offers_roots(meta: object) -> bool:

@@ -8,7 +8,7 @@ import sys
 from deskmate.base.errors import DeskmateError
 
 # Programs launch these and wait for them, so they parse their own arguments and load no CLI library.
-STDIO_COMMANDS = ("mcp", "lsp")
+STDIO_COMMANDS = ("mcp", "lsp", "hook")
 
 
 def main() -> None:

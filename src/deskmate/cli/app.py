@@ -8,10 +8,24 @@ import typer
 from deskmate import __version__
 
 # Each module has `command`: a typed function, or a `typer.Typer` of subcommands.
-COMMANDS = ("setup", "doctor", "call", "status", "start", "stop", "restart", "trust", "mcp", "lsp", "serve", "token")
+COMMANDS = (
+    "setup",
+    "doctor",
+    "call",
+    "status",
+    "start",
+    "stop",
+    "restart",
+    "trust",
+    "mcp",
+    "lsp",
+    "hook",
+    "serve",
+    "token",
+)
 _FIRST_STEPS = """\b
 To begin:
-  deskmate setup codex --allow edit     or claude, gemini, cursor, vscode
+  deskmate setup codex --allow edit     or claude, gemini, opencode, cursor, vscode
   deskmate setup nvim                   to share unsaved text; or vim, helix, emacs
   deskmate doctor                       in a repository
   deskmate call usages target=NAME      what an agent would be told

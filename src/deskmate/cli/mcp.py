@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from deskmate.bridge.attach import Selector, attach, find
@@ -12,6 +13,7 @@ from deskmate.bridge.playback import playback_for
 from deskmate.bridge.relay import Relay
 from deskmate.bridge.vacant import refusal, serve_nothing
 from deskmate.wire import rpc
+from deskmate.wire.bridges import registered
 from deskmate.wire.groups import GROUPS, parse_groups
 from deskmate.wire.link import KEY_FILE_VARIABLE
 
@@ -43,6 +45,7 @@ def main(argv: list[str]) -> None:
     groups, playback, take = parse_groups(",".join(options.allow)), None, None
     hello: rpc.Message = {"allow": groups, "env": dict(os.environ)}
     streams = sys.stdin.buffer, sys.stdout.buffer
+    registration: AbstractContextManager[None] = nullcontext()
     if options.connect is None:
         selector = Selector(options.root, first=options.match_first)
         if options.project_optional and (reason := refusal(selector)):
@@ -50,7 +53,7 @@ def main(argv: list[str]) -> None:
             serve_nothing(reason, *streams)
             return
         relay = Relay(partial(attach, selector, hello), partial(find, selector, hello), *streams)
-        playback = playback_for(selector, groups)
+        playback, registration = playback_for(selector, groups), registered(groups, selector.folder)
         if not options.root and not options.match_first:
             take = ClientRoots(selector.folder, relay, partial(_move, relay, selector, hello), _path_of).take
     else:
@@ -59,7 +62,8 @@ def main(argv: list[str]) -> None:
         remote = RemoteServer(options.connect)
         relay = Relay(remote.attach, remote.find, *streams)
     try:
-        status = relay.run(playback, take)
+        with registration:
+            status = relay.run(playback, take)
     except KeyboardInterrupt:
         status = 130
     sys.stderr.flush()

@@ -17,12 +17,13 @@ def command(
         str,
         typer.Argument(
             metavar="NAME",
-            help="codex, claude, gemini, cursor, vscode, nvim, vim, helix or emacs.",
+            help="codex, claude, gemini, opencode, cursor, vscode, nvim, vim, helix or emacs.",
             autocompletion=completion.setups,
         ),
     ],
     allow: Allow = None,
     remove: Annotated[bool, typer.Option("--remove", help="Undo the set-up.")] = False,
+    no_hooks: Annotated[bool, typer.Option("--no-hooks", help="Leave the agent's hooks out.")] = False,
     only_print: Annotated[bool, typer.Option("--print", help="Print what to add by hand, and change nothing.")] = False,
 ) -> None:
     """Connect an agent or an editor to deskmate.
@@ -46,7 +47,7 @@ def command(
         print(lines, end="")
         return
 
-    with SetupPlan(name) as plan:
+    with SetupPlan(name, with_hooks=not no_hooks) as plan:
         try:
             with Progress(f"setting up {integration.title}"):
                 integration.remove(plan) if remove else integration.install(plan, groups)

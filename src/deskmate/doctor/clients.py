@@ -13,10 +13,10 @@ from deskmate.setup.integrations import integrations
 from deskmate.setup.lines import ManualSetup
 
 
-def agents(settings: Settings | None) -> Generator[Finding, None, set[str]]:
+def agents(settings: Settings | None, root: str | None) -> Generator[Finding, None, set[str]]:
     """Returns the groups that any of them is given."""
     known = {name: each for name, each in integrations().items() if each.is_agent}
-    found = yield from _survey(known)
+    found = yield from _survey(known, root)
     if not found:
         yield Finding("warn", "no agent is set up", f"deskmate setup NAME ({', '.join(known)})")
     for name, each in found.items():
@@ -38,12 +38,15 @@ def editors(settings: Settings | None, attached: list[str]) -> Iterator[Finding]
         yield Finding("note", "none is attached here, so agents see saved files only")
 
 
-def _survey(known: dict[str, Integration]) -> Generator[Finding, None, dict[str, ExistingSetup]]:
+def _survey(
+    known: dict[str, Integration], root: str | None = None
+) -> Generator[Finding, None, dict[str, ExistingSetup]]:
     in_place = {}
     for name, integration in known.items():
         title, command = integration.title, f"deskmate setup {name}"
         try:
             found = integration.found()
+            limits = list(integration.limits(root)) if found and not found.fault else []
         except DeskmateError as error:
             yield Finding("warn", f"{title}: {error}", f"mend that file, then run {command}")
             continue
@@ -54,6 +57,8 @@ def _survey(known: dict[str, Integration]) -> Generator[Finding, None, dict[str,
                 yield Finding("fail", f"{title}: {found.fault}", found.remedy or command + allow)
             else:
                 yield Finding("ok", f"{title}: {found.where}{allow and ', with' + allow}")
+            for level, text, remedy in limits:
+                yield Finding(level, f"{title}: {text}", remedy or command + allow)
         elif any(map(shutil.which, integration.programs)):
             state = "is configured by hand" if isinstance(integration, ManualSetup) else "is not set up"
             yield Finding("note", f"{title} is installed, and {state}", command)

@@ -46,7 +46,7 @@ def examine(given_root: str | None) -> Iterator[tuple[str, Iterator[Finding]]]:
             yield "languages", languages.check(server, flags)
             yield "changes", server.watching()
             yield "trust", languages.trust(root, flags)
-    registered = _Kept(clients.agents(configured.value.user))
+    registered = _Kept(clients.agents(configured.value.user, root))
     yield "agents", registered.findings()
     attached = [editor["name"] for editor in server.status.get("editors", [])]
     yield "editors", clients.editors(configured.value.user, attached)

@@ -8,6 +8,7 @@ from deskmate.base.activity import begin_commit
 from deskmate.base.author import Author
 from deskmate.base.errors import DeskmateError, OutcomeUnknown, Refused, Shifted
 from deskmate.base.request_context import current_author
+from deskmate.base.signal import Signal
 from deskmate.base.tasks import Background, gather
 from deskmate.documents.journal import Journal
 from deskmate.documents.nodes import Changed
@@ -31,6 +32,7 @@ class Committer:
         self._root, self._policy, self._store, self._overlays, self._journal = root, policy, store, overlays, journal
         self._turn = asyncio.Lock()
         self._commits = Background()
+        self.committed: Signal[[Plan]] = Signal()
 
     async def verify(self, plan: Plan) -> None:
         """Whether the editors are still as the plan found them. The disk is checked step by step, as it is written."""
@@ -50,6 +52,16 @@ class Committer:
         if isinstance(outcome, DeskmateError):
             raise outcome
         return outcome
+
+    async def record(self, plan: Plan) -> int:
+        """Journal a change to the disk that the caller has made with another tool. Returns the edit's number."""
+        async with self._turn:
+            number = await asyncio.to_thread(self._journal.begin, plan, current_author())
+            await asyncio.to_thread(self._journal.finish, number)
+            self.committed.emit(plan)
+        paths = _disk_paths(plan)
+        await gather(editor.reload(paths) for editor in self._editors(paths))
+        return number
 
     async def save(self, given: str) -> bool:
         """Have an editor write a modified buffer, or a blank new file. False if there is neither."""
@@ -86,6 +98,7 @@ class Committer:
                     for buffer in self._buffers(change):
                         retyped.append((await _retype(buffer, change.after, join_undo), change.before))
                 await asyncio.to_thread(self._journal.finish, number)
+                self.committed.emit(plan)
             except Exception as error:
                 return await self._take_back(number, plan, begun, retyped, error)
             finally:

@@ -24,7 +24,7 @@ _CHALLENGE_LIMIT = 8
 
 
 class Authenticator:
-    """The token admits every role. A public key in the settings takes its place for `mcp`, and admits no other."""
+    """The token admits every role. A public key in the settings takes its place for `mcp` and `hook` alone."""
 
     def __init__(self, config: Config, listener: Listener, peers: Peers, auditor: Auditor) -> None:
         self._config, self._listener, self._peers, self._auditor = config, listener, peers, auditor
@@ -51,7 +51,10 @@ class Authenticator:
         if hello.role in ("mcp", "editor"):
             self._auditor.note(peer, f"connect/{hello.role}")
         if introduced:
-            peer.send(rpc.result(rpc.id_of(message), welcome(self._listener.record, self._config.current.mcp)))
+            greeting = welcome(self._listener.record, self._config.current.mcp)
+            if hello.role == "hook":
+                greeting["hookTimeout"] = self._config.current.server.hook_timeout
+            peer.send(rpc.result(rpc.id_of(message), greeting))
         else:
             peer.put_back(message)
         return True
@@ -82,7 +85,7 @@ class Authenticator:
         raise Denied("too many challenges")
 
     def _identify(self, hello: AuthParams, nonce: str | None) -> Client:
-        if self._key and hello.role == "mcp":
+        if self._key and hello.role in ("mcp", "hook"):
             if not hello.signature:
                 raise Denied("mcp.authClientPublicKey is set; name the private key's file in COC_MCP_AUTH_KEY_FILE")
             if not nonce or hello.nonce != nonce:

@@ -22,6 +22,8 @@ from deskmate.tools.schema import schema_of
 from deskmate.tools.tool import Tool
 
 _FIRST_REVISION = "2024-11-05"
+# Claude Code gives its model only the names of other tools, and those lose to its own Read, Edit and Grep.
+_ALWAYS_LOADED = ("read", "usages", "edit", "refactor")
 Context = ServerRequestContext[Peer]
 
 
@@ -94,6 +96,8 @@ def _describe(tool: Tool, revision: str) -> types.Tool:
             destructive_hint=None if tool.read_only else tool.destructive,
             open_world_hint=tool.open_world,
         )
+    if tool.name in _ALWAYS_LOADED and revision > _FIRST_REVISION:
+        described.meta = {"anthropic/alwaysLoad": True}
     if tool.output and revision >= STRUCTURED_SINCE:
         described.output_schema = schema_of(tool.output)
     return described

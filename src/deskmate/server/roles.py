@@ -65,6 +65,10 @@ async def serve_peer(peer: Peer, parts: Parts) -> None:
             await McpStream(peer, parts, early).run()
     elif peer.role == "editor":
         await EditorSession(peer, parts).run()
+    elif peer.role == "hook":
+        from deskmate.server.hooks.connection import HookServer
+
+        await parts.get(HookServer).serve(peer)
     elif peer.role == "gateway":
         await parts.get(SdkLoader).need()
         from deskmate.server.gateway_stream import Gateways

@@ -13,6 +13,7 @@ from deskmate.base.request_context import current_request
 from deskmate.masking import mask, mask_json
 from deskmate.masking.scanner import SCANNER
 from deskmate.server.delegation import NestedWorktrees
+from deskmate.server.hooks.late_notes import LateNotes
 from deskmate.server.peer import Peer
 from deskmate.settings.source import Root
 from deskmate.tools.catalogue import Catalogue
@@ -37,7 +38,10 @@ def error_code(error: UnknownTool | TimedOut) -> int:
 class ToolCalls:
     """Runs a call here, or has the server of a nested worktree run it."""
 
-    def __init__(self, root: Root, catalogue: Catalogue, runner: Runner, nested: NestedWorktrees) -> None:
+    def __init__(
+        self, root: Root, catalogue: Catalogue, runner: Runner, nested: NestedWorktrees, late: LateNotes
+    ) -> None:
+        self._late = late
         self._root, self._catalogue, self._runner, self._nested = root, catalogue, runner, nested
 
     async def answer(
@@ -58,6 +62,8 @@ class ToolCalls:
         finally:
             if progress:
                 progress.cancel()
+        if "structuredContent" not in result:  # else the text has to stay its JSON
+            result["content"][0]["text"] += "".join(f"\nnote: {note}" for note in self._late.take(peer.author))
         if revision < STRUCTURED_SINCE:
             result.pop("structuredContent", None)
         return result

@@ -75,12 +75,13 @@ class Mcp(Section, frozen=True, forbid_unknown_fields=True):
 
 
 class ServerSettings(Section, frozen=True):
-    """The workspace server's lifetime, watcher and index."""
+    """The workspace server's lifetime, watcher, index and hooks."""
 
     idle_minutes: Annotated[float, Meta(gt=0)] = 30
     language_idle_minutes: Annotated[float, Meta(gt=0)] = 15
     watcher: Literal["auto", "inotify", "watchfiles", "scan"] = "auto"
     index: Literal["auto", "always", "off"] = "auto"
+    hook_timeout: Annotated[int, Meta(gt=0)] = 5000
 
 
 class LanguageServerSettings(Section, frozen=True):

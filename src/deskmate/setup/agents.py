@@ -13,7 +13,6 @@ from deskmate.setup.allowance import tools_note
 from deskmate.setup.files import folder_from, shown
 from deskmate.setup.formats.jsonc import Jsonc
 from deskmate.setup.formats.syntax import Syntax, look_up
-from deskmate.setup.formats.toml import Toml
 from deskmate.setup.integration import ExistingSetup, Integration, program
 from deskmate.setup.plan import SetupPlan, values_in
 from deskmate.wire.groups import GROUPS
@@ -38,10 +37,10 @@ class AgentSetup(Integration):
     is_agent = True
 
     def install(self, plan: SetupPlan, groups: list[str]) -> None:
-        old = self._entry()
+        old = self.entry()
         if route := self.other_route():
             raise Refused(f"the deskmate entry in {shown(self.path)} {route}; edit it by hand, or --remove it first")
-        plan.put(self.path, self.syntax, (self.section, "deskmate"), self._wanted(groups, _arguments(old)))
+        plan.put(self.path, self.syntax, (self.section, "deskmate"), self.wanted(groups, _arguments(old)))
         if _is_off(old):
             plan.notes.append(f"The entry is switched off in {shown(self.path)}, and stays so.")
         if root := self._missing_root():
@@ -52,10 +51,10 @@ class AgentSetup(Integration):
         plan.drop(self.path, self.syntax, (self.section, "deskmate"))
 
     def by_hand(self, groups: list[str]) -> tuple[str, str]:
-        return shown(self.path), self.syntax.put("", (self.section, "deskmate"), self._wanted(groups, []))
+        return shown(self.path), self.syntax.put("", (self.section, "deskmate"), self.wanted(groups, []))
 
     def found(self) -> ExistingSetup | None:
-        if not (entry := self._entry()):
+        if not (entry := self.entry()):
             return None
         command, fault = entry.get("command"), ""
         if command and not shutil.which(str(command)):
@@ -76,7 +75,7 @@ class AgentSetup(Integration):
 
     def other_route(self) -> str:
         """How the entry reaches deskmate, if that is a way which set-up does not write, and must not replace."""
-        entry = self._entry()
+        entry = self.entry()
         if entry.keys() & {"url", "httpUrl"}:
             return "names a gateway"
         words = _arguments(entry)
@@ -85,18 +84,18 @@ class AgentSetup(Integration):
 
     def _missing_root(self) -> str | None:
         """The entry's `--root`, if it names a folder of this machine that is not there."""
-        given = _values(_arguments(self._entry()), "--root", 1)
+        given = _values(_arguments(self.entry()), "--root", 1)
         if not given or self.other_route():
             return None
         root = given[-1].removeprefix("--root=")
         folder = os.path.expanduser(root)
         return root if os.path.isabs(folder) and "${" not in root and not os.path.isdir(folder) else None
 
-    def _entry(self) -> dict[str, Any]:
+    def entry(self) -> dict[str, Any]:
         entry = look_up(values_in(self.path, self.syntax), (self.section, "deskmate"))
         return entry if isinstance(entry, dict) else {}
 
-    def _wanted(self, groups: list[str], old: list[str]) -> dict[str, Any]:
+    def wanted(self, groups: list[str], old: list[str]) -> dict[str, Any]:
         choice = [word for flag, values in _CHOOSING_A_SERVER.items() for word in _values(old, flag, values)]
         if not choice and not self.starts_in_project:
             choice = ["--root", "${workspaceFolder}"]
@@ -104,7 +103,7 @@ class AgentSetup(Integration):
         if self.fixed.get("required") or "--project-optional" in old:
             choice.append("--project-optional")
         allow = ["--allow", ",".join(groups)] if groups else []
-        env = {name: str(folder_from(name, "")) for name in _PLACES if os.environ.get(name)}
+        env = places()
         return {"command": program(), "args": ["mcp", *choice, *allow], **self.fixed, **({"env": env} if env else {})}
 
 
@@ -124,19 +123,9 @@ def _is_off(entry: dict[str, Any]) -> bool:
     return entry.get("enabled") is False or entry.get("disabled") is True
 
 
-def codex() -> AgentSetup:
-    path = folder_from("CODEX_HOME", "~/.codex") / "config.toml"
-    return AgentSetup("Codex", ("codex",), path, Toml(), "mcp_servers", {"required": True})
-
-
-def claude() -> AgentSetup:
-    path = folder_from("CLAUDE_CONFIG_DIR", "~") / ".claude.json"
-    return AgentSetup("Claude Code", ("claude",), path, Jsonc(), "mcpServers", {"type": "stdio"})
-
-
-def gemini() -> AgentSetup:
-    path = folder_from("GEMINI_CLI_HOME", "~") / ".gemini" / "settings.json"
-    return AgentSetup("Gemini CLI", ("gemini",), path, Jsonc(), "mcpServers")
+def places() -> dict[str, str]:
+    """The variables that lead a client's bridge and hooks to the same server as this terminal's."""
+    return {name: str(folder_from(name, "")) for name in _PLACES if os.environ.get(name)}
 
 
 def cursor() -> AgentSetup:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from deskmate.base.errors import SettingsError
+from deskmate.settings.access import Client
 from deskmate.settings.model import Settings
 from deskmate.settings.source import SettingsFile
 from deskmate.text.wording import some
@@ -26,6 +27,23 @@ def tools_note(agent: str, groups: Sequence[str]) -> str:
         tools = "read-only tools" if why_ignored(["edit"], settings) else "read-only tools (--allow edit adds more)"
     note = f"{agent} gets {tools} from its next start."
     return f"{note} {ignored}." if ignored else note
+
+
+def read_only_tools() -> dict[str, str]:
+    """Each with its group."""
+    from deskmate.tools.catalogue import TOOLS
+
+    return {tool.name: tool.group for tool in TOOLS if tool.read_only}
+
+
+def approved_tools(groups: Sequence[str]) -> list[str]:
+    """The read-only tools among those that an agent gets."""
+    try:
+        settings = SettingsFile(settings_file(), Settings).value
+    except SettingsError:
+        settings = Settings()
+    client = Client(frozenset(groups))
+    return [name for name, group in read_only_tools().items() if client.may_use(name, group, settings)]
 
 
 def why_ignored(groups: Sequence[str], settings: Settings) -> str | None:

@@ -2,8 +2,8 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from deskmate.base.errors import NotFound
 from deskmate.base.processes import shipped_program
@@ -17,6 +17,14 @@ class ExistingSetup(NamedTuple):
     groups: Sequence[str] = ()
     fault: str = ""  # what running it again would mend
     remedy: str = ""  # if running it again would not
+
+
+class Limit(NamedTuple):
+    """Something that keeps a set-up from doing all that it could."""
+
+    level: Literal["note", "warn", "fail"]
+    text: str
+    remedy: str = ""  # if running it again would not help
 
 
 class Integration(ABC):
@@ -38,6 +46,10 @@ class Integration(ABC):
 
     @abstractmethod
     def found(self) -> ExistingSetup | None: ...
+
+    def limits(self, root: str | None) -> Iterator[Limit]:
+        """For a set-up that is in place, as it applies in this workspace."""
+        return iter(())
 
 
 def program() -> str:

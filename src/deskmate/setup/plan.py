@@ -2,9 +2,9 @@
 
 import contextlib
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from deskmate.base.errors import Refused, SettingsError
 from deskmate.setup import receipts
@@ -41,12 +41,21 @@ def run(argv: list[str]) -> str:
     return done.stdout.decode(errors="replace")
 
 
+class Amendment(NamedTuple):
+    """Something of ours that is spread among the user's own values in a file."""
+
+    path: Path
+    syntax: Syntax
+    label: str
+    without: Callable[[str], str]  # the file's text with it taken out
+
+
 class SetupPlan(contextlib.ExitStack):
     """For the set-up called `name`. It ends the life of any temporary file that its commands need."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, with_hooks: bool = True) -> None:
         super().__init__()
-        self._name = name
+        self._name, self.with_hooks = name, with_hooks
         self._receipts = receipts.load()
         self._files: dict[Path, UserFile] = {}
         self.commands: dict[str, list[str]] = {}  # by what to say once it has run
@@ -77,6 +86,25 @@ class SetupPlan(contextlib.ExitStack):
             without_key = remove(syntax, file.new or "", key)
         if without_key != (file.new or ""):
             file.new = receipt.restore(without_key) if receipt else without_key
+            file.spare_folders = list(map(Path, receipt.folders if receipt else []))
+
+    def amend(self, amendment: Amendment, change: Callable[[str], str]) -> None:
+        """Each has a receipt of its own, so take several back in the opposite order."""
+        file = self._file(amendment.path)
+        with _understanding(file, amendment.syntax):
+            before, after = file.new, change(file.new or "")
+            if after != (before or ""):
+                file.new = after
+                receipt = Receipt.of(file, before, amendment.without(after))
+                self._receipts.setdefault(f"{file.path}#{amendment.label}", receipt)
+
+    def take_back(self, amendment: Amendment) -> None:
+        file = self._file(amendment.path)
+        receipt = self._receipts.pop(f"{file.path}#{amendment.label}", None)
+        with _understanding(file, amendment.syntax):
+            without = amendment.without(file.new or "")
+        if without != (file.new or ""):
+            file.new = receipt.restore(without) if receipt else without
             file.spare_folders = list(map(Path, receipt.folders if receipt else []))
 
     def release(self, path: Path, syntax: Syntax, key: Key) -> None:

@@ -66,7 +66,7 @@ def running() -> list[Record]:
         number = name.removeprefix("coc-").removesuffix(".json")
         if not number.isdecimal() or name != f"coc-{number}.json":
             continue
-        if not _alive(int(number)):
+        if not is_alive(int(number)):
             withdraw(int(number))
         elif record := _read(int(number)):
             records.append(record)
@@ -94,7 +94,7 @@ def _read(pid: int) -> Record | None:
     return cast(Record, record) if isinstance(record, dict) and record.get("pid") == pid else None
 
 
-def _alive(pid: int) -> bool:
+def is_alive(pid: int) -> bool:
     if sys.platform == "win32":  # there, signal 0 would interrupt the process; a refused connection tells instead
         return True
     try:

@@ -13,7 +13,7 @@ from deskmate.wire import rpc
 from deskmate.wire.discovery import Record
 
 KEY_FILE_VARIABLE = "COC_MCP_AUTH_KEY_FILE"
-_THIS_PROCESS = os.urandom(8).hex()  # unlike a pid, it is never used again
+THIS_PROCESS = os.urandom(8).hex()  # unlike a pid, it is never used again
 Overhear = Callable[[rpc.Message], None]
 
 
@@ -55,10 +55,10 @@ class Link:
 
         All the links of a process are one caller, whose edits `undo` takes back, unless `hello` names a `caller`.
         """
-        caller = hello.get("caller", _THIS_PROCESS)
-        client = {"name": "deskmate", "version": __version__, "pid": os.getpid(), "caller": caller}
+        caller = hello.get("caller", THIS_PROCESS)
+        client = {"name": hello.get("name", "deskmate"), "version": __version__, "pid": os.getpid(), "caller": caller}
         params = {"token": self.record.get("token"), "clientInfo": client, **(hello if self.ours else {})}
-        if (key_file := os.environ.get(KEY_FILE_VARIABLE)) and hello.get("role", "mcp") == "mcp":
+        if (key_file := os.environ.get(KEY_FILE_VARIABLE)) and hello.get("role", "mcp") in ("mcp", "hook"):
             from deskmate.wire.keys import Signer
 
             signer = Signer(key_file)

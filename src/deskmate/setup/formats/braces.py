@@ -116,7 +116,7 @@ class Braces(ABC):
                 return self.replace(text, range(member.value, member.end), value)
             if member.key == key[: len(member.key)]:
                 return self.put_inside(text, member.value, key[len(member.key) :], value)
-        ending, outer = line_ending(text), _indent_at(text, opening)
+        ending, outer = line_ending(text), indent_at(text, opening)
         if block.members and block.first_break is None:
             at, new = block.members[0].start, self.member(key, value, None) + ", "
         elif not self.spreads:
@@ -124,7 +124,7 @@ class Braces(ABC):
             if block.members:
                 new += ","
         else:
-            indent = _indent_at(text, block.members[0].start) if block.members else outer + _step(text)
+            indent = indent_at(text, block.members[0].start) if block.members else outer + _step(text)
             new = ("\n" + self.member(key, value, _step(text))).replace("\n", ending + indent)
             at = block.close if block.first_break is None else block.first_break
             new += "," if block.members else ending + outer if block.first_break is None else ""
@@ -134,16 +134,16 @@ class Braces(ABC):
         members = self.scan(text, opening).members
         for index, member in reversed(list(enumerate(members))):
             if member.key[: len(key)] == key:
-                return self.drop_inside(_cut(text, members, index), opening, key)
+                return self.drop_inside(cut_member(text, members, index), opening, key)
             if member.key == key[: len(member.key)] and text[member.value] == "{":
                 shorter = self.drop_inside(text, member.value, key[len(member.key) :])
                 if shorter != text and re.compile(r"\{\s*\}").match(shorter, member.value):
-                    return _cut(text, members, index)
+                    return cut_member(text, members, index)
                 return shorter
         return text
 
 
-def _cut(text: str, members: list[Member], index: int) -> str:
+def cut_member(text: str, members: list[Member], index: int) -> str:
     member = members[index]
     head, tail = text[: member.start], text[member.end if member.comma is None else member.comma + 1 :]
     if member.comma is not None or not index:
@@ -157,7 +157,7 @@ def _cut(text: str, members: list[Member], index: int) -> str:
     return head + tail
 
 
-def _indent_at(text: str, offset: int) -> str:
+def indent_at(text: str, offset: int) -> str:
     line = text[max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1 : offset]
     return line[: len(line) - len(line.lstrip(" \t"))]
 

@@ -116,7 +116,7 @@ def _verdict(verdict: CheckResult, root: Root, changed: bool) -> list[str]:
         head = count(len(verdict.new), "new error") if verdict.new else "no new errors"
         old = count(verdict.old, "old one") + (" nearby" if verdict.is_nearby else "")
         lines.append(head + (f" ({old} not shown)" if verdict.old else ""))
-        lines += _errors(verdict.new, root, "", _ERRORS_BUDGET)
+        lines += new_error_lines(verdict, root)
         if verdict.fixed:
             lines += [
                 f"{count(len(verdict.fixed), 'error')} fixed",
@@ -124,10 +124,14 @@ def _verdict(verdict: CheckResult, root: Root, changed: bool) -> list[str]:
             ]
     elif verdict.parsed:
         lines.append(count(len(verdict.new), "new error") if verdict.new else "no new errors (syntax only)")
-        lines += _errors(verdict.new, root, "", _ERRORS_BUDGET)
+        lines += new_error_lines(verdict, root)
     elif changed and not verdict.unchecked:
         lines.append("not checked: no language server for this kind of file")
     return lines + [f"not checked: {gap}" for gap in verdict.unchecked[:5]]
+
+
+def new_error_lines(verdict: CheckResult, root: Root) -> list[str]:
+    return _errors(verdict.new, root, "", _ERRORS_BUDGET)
 
 
 def _errors(problems: list[Problem], root: Root, prefix: str, budget: int) -> list[str]:

@@ -15,6 +15,7 @@ from deskmate.text.wording import clip, count, some
 
 _SYMBOL_SECONDS = 5  # a language server that is still loading must not hold up the rest
 _SELECTED_LINES = 60
+_SELECTED_LINES_IN_BRIEF = 8
 
 
 class EditorState:
@@ -38,6 +39,15 @@ class EditorState:
             names = [self._root.relative(path) for path in self._overlays.open_paths()]
             lines += [f"active: unknown, as {editors[0].name} reports none", f"open: {some(names, 30) or 'none'}"]
         return [*lines, *(self._selection(selection) if selection else ()), f"unsaved: {some(unsaved, 100) or 'none'}"]
+
+    def in_brief(self) -> list[str]:
+        """What the user may mean by "this", without what changes at each keystroke."""
+        focus, selection = self._editors.focus(), self._editors.selection()
+        unsaved = [self._unsaved(path) for path in self._overlays.unsaved_paths()]
+        lines = [f"active: {self._root.relative(focus.buffer.path)}"] if focus else []
+        if selection:
+            lines += self._selection(selection, _SELECTED_LINES_IN_BRIEF)
+        return [*lines, f"unsaved: {some(unsaved, 10) or 'none'}"] if lines or unsaved else []
 
     def _unsaved(self, path: str) -> str:
         document = self._store.get(path)
@@ -67,7 +77,7 @@ class EditorState:
                     lines.append(f"symbol: {name}#{symbol.qualified} ({symbol.kind.lower()}, {where})")
         return lines
 
-    def _selection(self, selection: Selection) -> list[str]:
+    def _selection(self, selection: Selection, limit: int = _SELECTED_LINES) -> list[str]:
         text = Text(selection.source)
         where = f"{self._root.relative(selection.path)}:{_numbers(text, selection.span)}"
         facts: list[str] = [selection.kind]
@@ -76,7 +86,7 @@ class EditorState:
         if not selection.intact:
             facts.append("that text has changed since")
         lines = split_lines(selection.text)
-        shown = [f"  | {clip(line, 400)}" for line in lines[:_SELECTED_LINES]]
+        shown = [f"  | {clip(line, 400)}" for line in lines[:limit]]
         if len(lines) > len(shown):
             shown.append(f"  and {count(len(lines) - len(shown), 'more line')}; read {where}")
         return [f"{'selection' if selection.active else 'last selection'}: {where} ({', '.join(facts)})", *shown]

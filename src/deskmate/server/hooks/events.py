@@ -1,0 +1,74 @@
+"""The answer to each event of a hook."""
+
+from deskmate.base.author import Author
+from deskmate.documents.overlays import Overlays
+from deskmate.server.hooks.native_edits import NativeEdits
+from deskmate.server.hooks.new_errors import NewErrors
+from deskmate.server.hooks.shell_commands import ShellCommands
+from deskmate.server.hooks.unsaved_text import UnsavedText
+from deskmate.settings.access import Client
+from deskmate.sync.barrier import Barrier
+from deskmate.text.wording import count
+from deskmate.wire.hooks import HookReply, HookRequest
+
+_CHECKED_FILES = 200
+
+
+class ToolEvents:
+    """Before and after an agent's own edits, reads and commands."""
+
+    def __init__(
+        self,
+        unsaved: UnsavedText,
+        edits: NativeEdits,
+        commands: ShellCommands,
+        errors: NewErrors,
+        barrier: Barrier,
+        overlays: Overlays,
+    ) -> None:
+        self._unsaved, self._edits, self._commands, self._errors = unsaved, edits, commands, errors
+        self._barrier, self._overlays = barrier, overlays
+
+    async def prepare(self, author: Author) -> None:
+        await self._barrier.cross()
+        await self._commands.prepare(author)
+
+    async def before_edit(self, request: HookRequest, can_edit: bool) -> HookReply:
+        await self._unsaved.flush()
+        if refusal := self._unsaved.refusal(request.get("paths", []), can_edit):
+            return {"refusal": refusal}
+        await self._edits.begin(request.get("paths", []))
+        return {}
+
+    async def after_edit(self, request: HookRequest, client: Client, can_edit: bool) -> list[str]:
+        await self._unsaved.flush()
+        files = (await self._edits.finish(request)).files
+        if request.get("failed"):  # perhaps for want of text that only the buffer has
+            return [self._unsaved.refusal(request.get("paths", []), can_edit)]
+        earlier = {file.path: file.before for file in files if file.before is not None or not file.old_path}
+        return [self._unsaved.clash(earlier), await self._errors.note("your edit of", earlier, client)]
+
+    async def after_read(self, request: HookRequest, can_edit: bool) -> HookReply:
+        await self._unsaved.flush()
+        return self._unsaved.read(request, can_edit)
+
+    async def before_shell(self, request: HookRequest) -> None:
+        await self._barrier.cross()
+        await self._commands.begin(request.get("call", ""))
+
+    async def after_shell(self, request: HookRequest, client: Client, can_edit: bool) -> list[str]:
+        await self._barrier.cross()
+        run = self._commands.finish(request.get("call", ""))
+        written = run.was_there.keys() - run.by_others if run else set()
+        clash = self._unsaved.clash(path for path in written if self._overlays.open(path))
+        notes = [clash or self._unsaved.named_in(request.get("command", ""), can_edit)]
+        if not run:
+            return notes
+        paths = self._commands.changed_by(run)
+        if len(paths) > _CHECKED_FILES:
+            return [*notes, f"your command changed {count(len(paths), 'source file')}, too many to check for errors"]
+        earlier = await self._commands.earlier_texts(run, paths)
+        cause = (
+            "your command, or another agent's beside it, by changing" if run.overlaps else "your command's change to"
+        )
+        return [*notes, await self._errors.note(cause, earlier, client)]

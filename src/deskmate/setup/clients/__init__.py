@@ -1,0 +1,1 @@
+"""The agents whose set-up also installs hooks and approves the read-only tools."""
