@@ -69,14 +69,14 @@ def test_a_linked_dotfile_keeps_its_bytes_and_its_mode(desk, name, text):
     link.unlink()
     link.symlink_to(real)
 
-    shown = setup(desk, name)
+    shown = setup(desk, name, "--no-hooks")
     assert DESKMATE in shown
     assert "hush-hush" not in shown
     once = real.read_bytes()
     added = len(once) - len(original)
     assert any(once[:at] + once[at + added :] == original for at in range(len(once)))
     assert once.count(b"\n") == once.count(b"\r\n")
-    assert "already" in setup(desk, name)
+    assert "already" in setup(desk, name, "--no-hooks")
     assert real.read_bytes() == once
     setup(desk, name, "--allow", "shell,edit")
     assert entry_in(real)["args"] == ["mcp", *["--project-optional"] * (name == "codex"), "--allow", "edit,shell"]
@@ -96,6 +96,8 @@ def test_remove_restores_a_file_with_little_in_it(desk, text):
 def test_what_the_user_adds_afterwards_stays(desk):
     setup(desk, "codex")
     path = desk.home / FILES["codex"]
+    passed_on = entry_in(path)["env_vars"]
+    assert {"SSH_AUTH_SOCK", "GNUPGHOME", "HTTPS_PROXY", "no_proxy"} <= set(passed_on)
     text = path.read_text().replace('["mcp"', '["mcp", "--root", "/yard"')
     path.write_text(f'model = "o"\n\n{text}tool_timeout_sec = 300 # slow\nenv = {{ MINE = "1" }}\n')
     setup(desk, "codex", "--allow", "edit", env={"DESKMATE_HOME": str(desk.state)})
@@ -103,6 +105,7 @@ def test_what_the_user_adds_afterwards_stays(desk):
         "command": DESKMATE,
         "args": ["mcp", "--root", "/yard", "--project-optional", "--allow", "edit"],
         "required": True,
+        "env_vars": passed_on,
         "tool_timeout_sec": 300,
         "env": {"MINE": "1", "DESKMATE_HOME": str(desk.state)},
     }
