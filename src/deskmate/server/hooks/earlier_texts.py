@@ -86,4 +86,5 @@ class EarlierTexts:
         return copies
 
     def _notice(self, changes: Changes) -> None:
-        self._changed |= changes.created | changes.changed | changes.deleted
+        paths = (changes.created | changes.changed | changes.deleted) - self._tree.ignored
+        self._changed.update(filter(self._tree.language_of, paths))

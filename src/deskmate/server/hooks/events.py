@@ -7,8 +7,8 @@ from deskmate.server.hooks.new_errors import NewErrors
 from deskmate.server.hooks.shell_commands import ShellCommands
 from deskmate.server.hooks.unsaved_text import UnsavedText
 from deskmate.settings.access import Client
-from deskmate.sync.barrier import Barrier
 from deskmate.text.wording import count
+from deskmate.tools.runner import Runner
 from deskmate.wire.hooks import HookReply, HookRequest
 
 _CHECKED_FILES = 200
@@ -23,14 +23,14 @@ class ToolEvents:
         edits: NativeEdits,
         commands: ShellCommands,
         errors: NewErrors,
-        barrier: Barrier,
+        runner: Runner,
         overlays: Overlays,
     ) -> None:
         self._unsaved, self._edits, self._commands, self._errors = unsaved, edits, commands, errors
-        self._barrier, self._overlays = barrier, overlays
+        self._runner, self._overlays = runner, overlays
 
     async def prepare(self, author: Author) -> None:
-        await self._barrier.cross()
+        await self._catch_up()
         await self._commands.prepare(author)
 
     async def before_edit(self, request: HookRequest, can_edit: bool) -> HookReply:
@@ -53,11 +53,11 @@ class ToolEvents:
         return self._unsaved.read(request, can_edit)
 
     async def before_shell(self, request: HookRequest) -> None:
-        await self._barrier.cross()
+        await self._catch_up()
         await self._commands.begin(request.get("call", ""))
 
     async def after_shell(self, request: HookRequest, client: Client, can_edit: bool) -> list[str]:
-        await self._barrier.cross()
+        await self._catch_up()
         run = self._commands.finish(request.get("call", ""))
         written = run.was_there.keys() - run.by_others if run else set()
         clash = self._unsaved.clash(path for path in written if self._overlays.open(path))
@@ -72,3 +72,7 @@ class ToolEvents:
             "your command, or another agent's beside it, by changing" if run.overlaps else "your command's change to"
         )
         return [*notes, await self._errors.note(cause, earlier, client)]
+
+    async def _catch_up(self) -> None:
+        async with self._runner.settled():
+            pass
