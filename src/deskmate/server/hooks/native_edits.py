@@ -50,7 +50,8 @@ class NativeEdits:
                 with contextlib.suppress(OSError):
                     made = await asyncio.to_thread(_steps, path, before, request)
                     steps += [step for step in made if step not in steps]
-        plan = Plan(steps, files=await asyncio.to_thread(_changes, steps))
+        files = await asyncio.to_thread(lambda: [_change(step) for step in steps if not step.is_folder])
+        plan = Plan(steps, files=files)
         if plan:
             await self._committer.record(plan)
         return plan
@@ -101,12 +102,9 @@ def _as_the_client_found_it(original: str | None, before: _Before | None, after:
     return _Before(FileNode("file", data, model.mode, model.owner), [])
 
 
-def _changes(steps: list[Put]) -> list[FileChange]:
-    return [
-        FileChange(step.before and step.path, step.after and step.path, _text(step.before), _text(step.after))
-        for step in steps
-        if not step.is_folder
-    ]
+def _change(step: Put) -> FileChange:
+    old_path, new_path = step.path if step.before else None, step.path if step.after else None
+    return FileChange(old_path, new_path, _text(step.before), _text(step.after))
 
 
 def _text(node: FileNode | None) -> str | None:
