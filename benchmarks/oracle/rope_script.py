@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import sys
 import time
 
@@ -40,7 +41,8 @@ KINDS = {"move-symbol": move_symbol, "signature": change_signature}
 
 
 def main():
-    project = Project(".", ropefolder=None, ignored_resources=[".venv", ".git"])
+    sources = ["src"] if os.path.isdir("src") else []  # rope misses it if `tests` is a package
+    project = Project(".", ropefolder=None, source_folders=sources, ignored_resources=[".venv", ".git"])
     for line in sys.stdin:
         request = json.loads(line)
         project.validate()
