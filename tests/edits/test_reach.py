@@ -87,6 +87,12 @@ PYTHON = {
         ("setup()", "setup(x)"),
         "z.py:2",
     ),
+    "a name that an expression binds": (
+        "print(size := 1)\n",
+        {"z.py": f"from lib.a import size\n{NEEDS_INT}need(size)\n"},
+        ("1", "''"),
+        "z.py:3",
+    ),
     "a condition around a declaration": (
         "import sys\nif sys.version_info > (3,):\n    fee = 1\n",
         {"z.py": "from lib.a import fee\n"},
@@ -191,6 +197,39 @@ def test_an_edit_in_another_language_reaches_a_file_that_has_none_of_its_words(o
     own_yard.write(files)
     answer = own_yard.edit(edit)
     assert errors(answer) == [broken] and "old one" not in answer
+
+
+NUMBERS = "export const all: Record<string, number> = "
+# By folder. The first file has a 1 that becomes a string, which breaks the last line of the last.
+MODULES = {
+    "namespace": {"a.ts": "export const one = 1;", "z.ts": f'import * as api from "./a";\n{NUMBERS}api;'},
+    "barrel": {
+        "a.ts": "export const two = 1;",
+        "b.ts": 'export * from "./a";',
+        "c.ts": 'export * as group from "./b";',
+        "z.ts": f'import {{ group }} from "./c";\n{NUMBERS}group;',
+    },
+    "dynamic": {
+        "a.ts": "export const three = 1;",
+        "b.ts": 'export const loaded = await import(\n  "./a"\n);',
+        "z.ts": f'import {{ loaded }} from "./b";\n{NUMBERS}loaded;',
+    },
+    "folder": {"index.ts": "export default 1;", "z.ts": f'import got from ".";\n{NUMBERS}{{ got }};'},
+    "alias": {
+        "a.ts": "namespace Inner { export const four = 1; }\nexport import Outer = Inner;",
+        "z.ts": f'import {{ Outer }} from "./a";\n{NUMBERS}Outer;',
+    },
+}
+
+
+def test_a_typescript_edit_reaches_those_that_use_its_module_as_a_value(own_yard):
+    need("tsc")
+    options = '{"compilerOptions": {"lib": ["es2020"], "target": "es2022", "module": "preserve"}}'
+    own_yard.write(crowd("export const size: number = '$';\n", "ts") | {"tsconfig.json": options})
+    own_yard.write({f"{folder}/{name}": text for folder, files in MODULES.items() for name, text in files.items()})
+    for folder, files in MODULES.items():
+        answer = own_yard.edit({"target": f"{folder}/{next(iter(files))}", "old": "1", "new": "''"})
+        assert errors(answer) == [f"{folder}/z.ts:2"] and "45 old" not in answer
 
 
 def test_seeded_edits_of_django_report_what_a_check_of_the_whole_project_does(desk):

@@ -7,6 +7,7 @@ lets through all such files, so the later ones are tried only where the first le
 
 import asyncio
 import os
+import re
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 
@@ -92,15 +93,20 @@ class _ReachSearch:
             known = latest - {ANY_NAME}
             if ANY_NAME in latest:  # so that the likeliest files come first
                 known.update(word for path in self._shifted for word in self._reader.file_words(path))
-            found = (await self._files.holding(known, self._languages) if among is None else among) - surfaces.keys()
+            patterns = self._reader.mention_patterns(known)
+            found = (await self._holding(known, patterns) if among is None else among) - surfaces.keys()
             if ANY_NAME in latest or len(found) + len(reached) > limit:
                 return ReachedFiles([*reached, *sorted(found)], is_complete=False)
-            mentioning = await asyncio.to_thread(_mentioning, await self._files.load(found), known)
+            mentioning = await asyncio.to_thread(_mentioning, await self._files.load(found), known, patterns)
             surfaces |= await self._files.surfaces(mentioning, infers_returns=self._infers_returns)
             reached = [path for path in surfaces if path not in self._edited]
             latest = await asyncio.to_thread(_passed_on, list(surfaces.values()), names)
             names |= latest
         return ReachedFiles(reached)
+
+    async def _holding(self, names: Set[str], patterns: list[str]) -> set[str]:
+        words = [name for name in names if not self._reader.mention_patterns({name})]
+        return await self._files.holding(words, self._languages) | await self._files.matching(patterns, self._languages)
 
     async def _by_imported_names(self, names: set[str]) -> ReachedFiles | None:
         """For a common name in a file that many import, such as one that the file only imports itself.
@@ -181,8 +187,13 @@ def _paths(change: FileChange) -> list[str]:
     return [path for path in (change.old_path, change.new_path) if path]
 
 
-def _mentioning(documents: list[Document], names: Set[str]) -> list[Document]:
-    return [document for document in documents if any(any(occurrences(document.text, name)) for name in names)]
+def _mentioning(documents: list[Document], names: Set[str], patterns: list[str]) -> list[Document]:
+    return [
+        document
+        for document in documents
+        if any(any(occurrences(document.text, name)) for name in names)
+        or any(re.search(pattern, document.text, re.MULTILINE) for pattern in patterns)
+    ]
 
 
 def _passed_on(surfaces: list[Surface], names: set[str]) -> set[str]:

@@ -43,9 +43,12 @@ class ReachFiles:
             if len(patterns[-1]) > _PATTERN_LENGTH:
                 patterns.append("")
             patterns[-1] += f"|{re.escape(word)}"
+        return await self.matching([rf"{after}(?:{each[1:]})\b" for each in patterns if each], languages)
+
+    async def matching(self, patterns: Iterable[str], languages: Collection[str]) -> set[str]:
         found: set[str] = set()
-        for pattern in filter(None, patterns):
-            found |= await self._finder.containing(rf"{after}(?:{pattern[1:]})\b", languages, regex=True)
+        for pattern in patterns:
+            found |= await self._finder.containing(pattern, languages, regex=True)
         return found
 
     async def importing(self, names: Collection[str], languages: Collection[str]) -> NameImports | None:

@@ -57,6 +57,10 @@ class SurfaceReader:
         """What another file mentions if it depends on this one being there."""
         return {longest_word(os.path.splitext(os.path.basename(path))[0])}
 
+    def mention_patterns(self, names: Set[str]) -> list[str]:
+        """For those of the names that a file uses by something other than that word. Each matches within a line."""
+        return []
+
     def import_clues(self, path: str) -> list[ImportClue]:
         """All hold for each file that imports this one. There are none if a file can use it without an import."""
         return []

@@ -130,6 +130,7 @@ class _Module:
             self._variables |= names
             return SurfacePart(text, names | {ANY_NAME} if "__getattr__" in names else names, words)
         # It may narrow a variable, say what a list holds, or end the module.
+        self._variables |= self._bound(self._marked("target", node))
         return SurfacePart(text, words & self._variables, words, steers=True)
 
     def _shown(self, node: Node) -> str:
