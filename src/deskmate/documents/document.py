@@ -39,7 +39,7 @@ class Document(Text):
 
     @cached_property
     def syntax(self) -> Parsed:
-        return Parsed(self.text, self.language)
+        return Parsed(self.text, self.language, is_cached=True)
 
     @property
     def memory(self) -> int:

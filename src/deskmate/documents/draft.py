@@ -233,6 +233,8 @@ class Draft:
             with contextlib.suppress(OSError):
                 if os.lstat(path).st_size != len(node.data):
                     return False
+        if origin and path not in self._entries.files:
+            return same_content(self._entries.read(origin, expected=node), node)
         return same_content(self.node(path), node)
 
     def is_empty(self, given: str) -> bool:
@@ -286,14 +288,21 @@ class Draft:
                 disk.status_of(file.origin, self._name(path))
                 file.old = file.new = self._entries.read(file.origin)
                 file.before = self._decoded(path, file.old)
-                if text and (not file.before or file.before.text != self.document(path).text):
-                    raise Shifted(f"{self._name(path)} changed while the edit was planned")
+                if text:
+                    file.before = self._same_as_read(path, file.before)
             self._entries.check_mode(file.origin)
             file.after = file.before
         if file.in_buffer and not text:
             self._entries.check_saved(path)
         self._entries.files[path] = file
         return file
+
+    def _same_as_read(self, path: str, decoded: Document | None) -> Document:
+        """With the very string that was read first, so that a wide edit does not hold each text twice."""
+        known = self.document(path).text
+        if not decoded or decoded.text != known:
+            raise Shifted(f"{self._name(path)} changed while the edit was planned")
+        return Document(path, self._name(path), Decoded(known, decoded.encoding, decoded.bom))
 
     def _buffer(self, path: str) -> Document:
         document = self._store.get(path)

@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 
+from msgspec.structs import replace
+
 from deskmate.base.errors import Denied, NotFound, Refused, Shifted, TooLarge
 from deskmate.documents.document import Document
 from deskmate.documents.nodes import node_at
@@ -159,7 +161,8 @@ class Entries:
         if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
             raise Refused(f"{self.name(path)} is read-only")
 
-    def read(self, path: str) -> FileNode:
+    def read(self, path: str, expected: FileNode | None = None) -> FileNode:
+        """If it has the bytes that are `expected`, those are kept, and not a copy."""
         if path in self._nodes:
             return self._nodes[path]
         try:
@@ -172,6 +175,8 @@ class Entries:
             raise Refused(f"{self.name(path)}: {error.strerror}") from None
         if not node:
             raise Shifted(f"{self.name(path)} went away while the edit was planned")
+        if expected and expected.data == node.data:
+            node = replace(node, data=expected.data)
         self._nodes[path] = node
         if status.st_nlink > 1:
             self.inodes[path] = (status.st_dev, status.st_ino)

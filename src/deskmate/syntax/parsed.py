@@ -1,6 +1,9 @@
 """A text with all that the parser says about it."""
 
 import asyncio
+import threading
+import weakref
+from collections import deque
 from collections.abc import Iterable
 
 from deskmate.syntax.declarations import Declaration
@@ -15,6 +18,7 @@ from deskmate.text.positions import Span
 
 _INLINE_CHARACTERS = 50_000
 _FEW = 8
+_KEPT_CHARACTERS = 1_500_000  # a tree takes about 30 times the memory of its text
 
 
 class Parsed:
@@ -23,19 +27,28 @@ class Parsed:
     # Not with `cached_property`: in Python 3.11 it has one lock for all instances, so that a thread at work on a
     # large file would stop the event loop.
 
-    def __init__(self, text: str, language_id: str) -> None:
-        self.text, self.language = text, language_for(language_id)
+    def __init__(self, text: str, language_id: str, *, is_cached: bool = False) -> None:
+        """One that `is_cached` may live long among thousands, so it gives up its tree once many others have one."""
+        self.text, self.language, self._is_cached = text, language_for(language_id), is_cached
         # The limit that it is past, once parsing has been tried. It then counts as having no grammar.
         self.refusal = ""
         self._tree: SyntaxTree | None = None
+        self._released: weakref.ref[SyntaxTree] | None = None  # nodes of two parses would not be equal
         self._declarations: list[Declaration] | None = None
         self._errors: list[ParseError] | None = None
 
     @property
     def tree(self) -> SyntaxTree | None:
-        if not self._tree:
-            self._tree = self._parse()
-        return self._tree
+        tree = self._tree
+        if not tree:
+            tree = self._tree = self._parse()
+            if tree and self._is_cached:
+                _LATEST_TREES.add(self)
+        return tree
+
+    def release_tree(self) -> None:
+        if tree := self._tree:
+            self._released, self._tree = weakref.ref(tree), None
 
     @property
     def root(self) -> Node | None:
@@ -119,13 +132,17 @@ class Parsed:
         return not self.language.grammar or (self._declarations if declarations else self._tree) is not None
 
     def _prepare(self, declarations: bool, keep_tree: bool) -> None:
-        tree = self.tree if keep_tree else self._tree or self._parse()
+        tree = self._tree or self._parse()
+        if keep_tree:
+            self._tree = tree
         if declarations:
             self._declarations = recovered_declarations(tree) if tree else []
 
     def _parse(self) -> SyntaxTree | None:
         if not self.language.grammar or self.refusal:
             return None
+        if self._released and (tree := self._released()):
+            return tree
         if len(self.text) > SIZE_LIMIT:
             self.refusal = TOO_LARGE
         elif is_too_deep(self.text, self.language):
@@ -133,10 +150,32 @@ class Parsed:
         return None if self.refusal else SyntaxTree(self.text, self.language)
 
 
+class _LatestTrees:
+    """Bounds the trees that a loop over many documents leaves behind. Those that are prepared are still to be used."""
+
+    def __init__(self) -> None:
+        self._holders: deque[tuple[weakref.ref[Parsed], int]] = deque()
+        self._characters = 0
+        self._lock = threading.Lock()
+
+    def add(self, parsed: Parsed) -> None:
+        with self._lock:
+            self._holders.append((weakref.ref(parsed), len(parsed.text)))
+            self._characters += len(parsed.text)
+            while self._characters > _KEPT_CHARACTERS and len(self._holders) > _FEW:
+                reference, length = self._holders.popleft()
+                self._characters -= length
+                if oldest := reference():
+                    oldest.release_tree()
+
+
+_LATEST_TREES = _LatestTrees()
+
+
 async def prepare(texts: Iterable[Parsed], *, declarations: bool = False) -> None:
     """Parse ahead, and off the event loop unless there is little to do."""
     pending = [parsed for parsed in texts if not parsed._is_prepared(declarations)]
-    keep_trees = not declarations or len(pending) <= _FEW  # a tree takes about 30 times the memory of its text
+    keep_trees = not declarations or len(pending) <= _FEW
 
     def work() -> None:
         for parsed in pending:

@@ -28,43 +28,46 @@ class Match(NamedTuple):
     pattern: int  # its place in the query
 
 
-class SyntaxTree:
-    """The syntax tree of a text whose language has a grammar."""
+class SyntaxTree(EncodedText):
+    """The syntax tree of a text whose language has a grammar. It lives as long as any of its nodes."""
 
     def __init__(self, text: str, language: LanguageEntry) -> None:
-        self.text, self.language = text, language
-        self._source = EncodedText(text)
-        root = None if language.misparses_silently else _parse(self._source.data, language)
+        super().__init__(text)
+        self.language = language
+        root = None if language.misparses_silently else _parse(self.data, language)
         if not root or root.has_error:
             dialects = (name for name, pattern in language.dialects.items() if re.search(pattern, text))
             self.language = language_for(next(dialects, language.id))
-            data = _rewritten(self._source.data, self.language)
-            if not root or self.language is not language or data != self._source.data:
+            data = _rewritten(self.data, self.language)
+            if not root or self.language is not language or data != self.data:
                 root = _parse(data, self.language)
         self._root = root
-        self.root = Node(self._root, self._source)
+
+    @property
+    def root(self) -> Node:
+        return Node(self._root, self)
 
     def node_at(self, span: Span) -> Node:
         """The smallest node that covers a span, be that a keyword or a sign."""
-        raw = self._root.descendant_for_byte_range(self._source.byte(span.start), self._source.byte(span.end))
-        return Node(raw or self._root, self._source)
+        raw = self._root.descendant_for_byte_range(self.byte(span.start), self.byte(span.end))
+        return Node(raw or self._root, self)
 
     def path_to(self, span: Span) -> list[Node]:
         """The nodes that cover a span, from the root down."""
-        last = self._root.descendant_for_byte_range(self._source.byte(span.start), self._source.byte(span.end))
+        last = self._root.descendant_for_byte_range(self.byte(span.start), self.byte(span.end))
         path = [self._root]
         while last and path[-1] != last and (child := path[-1].child_with_descendant(last)):
             path.append(child)
-        return [Node(raw, self._source) for raw in path]
+        return [Node(raw, self) for raw in path]
 
     def comment_at(self, offset: int) -> Span | None:
         """The whole comment that a character is in."""
-        start, end = self._source.byte(offset), self._source.byte(offset + 1)
+        start, end = self.byte(offset), self.byte(offset + 1)
         raw: tree_sitter.Node | None = self._root
         last = self._root.descendant_for_byte_range(start, end)
         while raw and last and not raw.type.endswith("comment"):
             raw = raw.child_with_descendant(last) if raw != last else None
-        return self._source.span(*raw.byte_range) if raw and last else None
+        return self.span(*raw.byte_range) if raw and last else None
 
     def captures(self, name: str, within: Span | None = None) -> dict[str, list[Node]]:
         """What the query `NAME.scm` captures, each list in order. `within` keeps the matches that touch a span."""
@@ -72,7 +75,7 @@ class SyntaxTree:
         if not query:
             return {}
         return {
-            capture: [Node(raw, self._source) for raw in sorted(nodes, key=lambda raw: raw.start_byte)]
+            capture: [Node(raw, self) for raw in sorted(nodes, key=lambda raw: raw.start_byte)]
             for capture, nodes in self._cursor(query, within).captures(self._root).items()
         }
 
@@ -85,7 +88,7 @@ class SyntaxTree:
         if depth is not None:
             cursor.set_max_start_depth(depth)
         for pattern, captures in cursor.matches(self._root):
-            nodes = {capture: Node(raws[0], self._source) for capture, raws in captures.items()}
+            nodes = {capture: Node(raws[0], self) for capture, raws in captures.items()}
             found.append(Match(nodes, query.pattern_settings(pattern), pattern))
         return found
 
@@ -108,7 +111,7 @@ class SyntaxTree:
     def _cursor(self, query: tree_sitter.Query, within: Span | None) -> tree_sitter.QueryCursor:
         cursor = tree_sitter.QueryCursor(query)
         if within:
-            cursor.set_byte_range(self._source.byte(within.start), self._source.byte(within.end))
+            cursor.set_byte_range(self.byte(within.start), self.byte(within.end))
         return cursor
 
 
