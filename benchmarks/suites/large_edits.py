@@ -5,7 +5,7 @@ import re
 import statistics
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from benchmarks.measuring import Figure, changer, megabytes, ms, rss, seconds
 from deskmate.base.processes import shipped_program
@@ -28,15 +28,26 @@ class Editor:
     def __init__(self, desk, name, right, wrong):
         self._agent, self._name = desk.agent("--allow", "edit"), name
         self._turns = itertools.cycle([(right, wrong, "1 new error"), (wrong, right, "1 error fixed")])
+        self.wrong_answers = []
 
     def edit(self):
         old, new, expected = next(self._turns)
         answer = self._agent.call("edit", edits=[{"target": self._name, "old": old, "new": new}])
-        assert expected in answer and "not checked" not in answer, answer
+        if expected not in answer or "not checked" in answer:
+            self.wrong_answers.append(answer)
 
 
-def faster(name, ours, check, times):
-    return Figure(name, ms(ours), ms(check), f"{check / ours:.0f}×", f"≥ {times}×", check >= ours * times)
+def faults(*editors):
+    """Their wrong answers since the last look, for a figure."""
+    answers = [answer for editor in editors for answer in editor.wrong_answers]
+    for editor in editors:
+        editor.wrong_answers.clear()
+    return f"{len(answers)} wrong, such as {answers[0][-120:]!r}" if answers else ""
+
+
+def faster(name, ours, check, times, wrong=""):
+    met = check >= ours * times and not wrong
+    return Figure(name, ms(ours), ms(check), wrong or f"{check / ours:.0f}×", f"≥ {times}×", met)
 
 
 def median_edit(editor, change):
@@ -48,7 +59,7 @@ def median_edit(editor, change):
 
 
 def reads_beside_edits(desk, change):
-    """The time of each read while six agents make six edits each."""
+    """The time of each read while six agents make six edits each, and those agents' faults."""
     reader, samples = desk.agent(), []
     editors = [Editor(desk, name, "import annotations\n", "import annotations\nSPARE = missing\n") for name in SENSORS]
     with ThreadPoolExecutor(len(editors)) as pool:
@@ -59,42 +70,41 @@ def reads_beside_edits(desk, change):
             time.sleep(0.05)
     for each in work:
         each.result()
-    return samples
+    return samples, faults(*editors)
 
 
-def first_call(agent, title, expected, tool, **arguments):
-    """One that takes long. It has to succeed at once, and send progress meanwhile."""
+def first_call(desk, agent, title, expected, tool, **arguments):
+    """One that takes long. It has to succeed at once, and send progress meanwhile. Then the memory that it took."""
     began, heard = time.perf_counter(), agent.others.qsize()
     call = agent.begin("tools/call", name=tool, arguments=arguments, _meta={"progressToken": title})
-    answer, taken = text_of(call.result(WIDE_SECONDS)), time.perf_counter() - began
+    pid, peak = desk.records()[0]["pid"], 0
+    while not wait([call], timeout=0.1).done and time.perf_counter() - began < WIDE_SECONDS:
+        peak = max(peak, rss(pid))
+    answer, taken = text_of(call.result(0)), time.perf_counter() - began
     told = sum(message.get("method") == "notifications/progress" for message in list(agent.others.queue)[heard:])
     right = re.search(expected, answer)
     result = f"{right[0]}; {told} progress notifications" if right else f"wrong answer: {answer[:200]!r}"
-    return Figure(title, f"{taken:.1f} s", "", result, "succeeds", bool(right) and (told > 0 or taken < 2))
+    result += "; not checked" if "not checked" in answer else ""
+    yield Figure(title, f"{taken:.1f} s", "", result, "succeeds", bool(right) and (told > 0 or taken < 2))
+    yield megabytes("The server meanwhile (peak RSS)", max(peak, rss(pid)), 300)
 
 
-def narrow_edits(desk):
-    argv = [shipped_program("ty"), "check", "--output-format", "concise"]
-    check = seconds(lambda: subprocess.run(argv, cwd=desk.root, env=desk.env, capture_output=True, check=False))
-    change, function, leaf = changer(desk.root / CHANGED), Editor(desk, *FUNCTION), Editor(desk, *LEAF)
-    yield Figure("The first edit, with its check", ms(seconds(function.edit)), ms(check), "", "is checked", True)
-    eventually(lambda: time.sleep(0.25) or desk.status()["index"].endswith(" files"), 600)
-    yield faster("An edit inside a function that thousands of files use", median_edit(function, change), check, 50)
-    yield faster("An edit of a signature in a leaf file", median_edit(leaf, change), check, 50)
-    reads = reads_beside_edits(desk, change)
-    yield faster("A `read` while six agents edit", statistics.median(reads), check, 100)
+def narrow_edits(desk, function, check):
+    change, leaf = changer(desk.root / CHANGED), Editor(desk, *LEAF)
+    taken = median_edit(function, change)
+    yield faster("An edit inside a function that thousands of files use", taken, check, 50, faults(function))
+    taken = median_edit(leaf, change)
+    yield faster("An edit of a signature in a leaf file", taken, check, 50, faults(leaf))
+    reads, wrong = reads_beside_edits(desk, change)
+    yield faster("A `read` while six agents edit", statistics.median(reads), check, 100, wrong)
     yield faster("The slowest of those", max(reads), check, 100)
-    yield megabytes("Server, without language servers (RSS)", rss(desk.records()[0]["pid"]), 300)
-
-
-def wide_calls(desk):
     desk.git("checkout", "-q", ".")
-    agent = desk.agent("--allow", "edit")
-    usages = {"target": "homeassistant/helpers/entity.py#Entity.hass"}
-    yield first_call(agent, "`usages Entity.hass`", r"\d{4,} confirmed", "usages", **usages)
+
+
+def wide_edits(desk, agent):
     rename = {"target": "homeassistant/core.py#HomeAssistant", "rename": "HomeHub", "unconfirmed": "skip"}
-    yield first_call(agent, "Rename `HomeAssistant`", r"5\d{3} files", "refactor", **rename)
-    yield first_call(agent, "`undo` of that", r"5\d{3} files", "undo")
+    yield from first_call(desk, agent, "Rename `HomeAssistant`", r"5\d{3} files", "refactor", **rename)
+    yield from first_call(desk, agent, "`undo` of that", r"5\d{3} files", "undo")
     assert desk.git("status", "--porcelain") == ""
 
 
@@ -103,5 +113,13 @@ def measure():
         (desk.state / "settings.json").write_text("{}")
         unpack_home_assistant(desk.root)
         desk.commit("Home Assistant 2026.2.3")
-        yield from narrow_edits(desk)
-        yield from wide_calls(desk)
+        argv = [shipped_program("ty"), "check", "--output-format", "concise"]
+        check = seconds(lambda: subprocess.run(argv, cwd=desk.root, env=desk.env, capture_output=True, check=False))
+        function, agent = Editor(desk, *FUNCTION), desk.agent("--allow", "edit")
+        taken, wrong = seconds(function.edit), faults(function)
+        yield Figure("The first edit, with its check", ms(taken), ms(check), wrong, "is checked", not wrong)
+        usages = {"target": "homeassistant/helpers/entity.py#Entity.hass"}  # while the index is being built
+        yield from first_call(desk, agent, "`usages Entity.hass`", r"\d{4,} confirmed", "usages", **usages)
+        eventually(lambda: time.sleep(0.25) or not desk.status()["index"].endswith(("built", "to do")), 600)
+        yield from narrow_edits(desk, function, check)
+        yield from wide_edits(desk, agent)

@@ -56,7 +56,8 @@ class Desk:
             "GOCACHE": str(CACHE / "go-build"),
             "GOPLSCACHE": str(CACHE / "gopls-cache"),
         }
-        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+        # After a commit of many files, git would pack them in the background, beside whatever is timed.
+        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n")
         self.agents = []
         self.configure()
         if not root:
