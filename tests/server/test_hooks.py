@@ -111,6 +111,10 @@ def test_a_command_is_compared_with_the_files_just_before_it(desk):
     assert "till.py:1" in command(desk, (desk.root / "shop.py").unlink)
 
 
+def test_a_moved_file_keeps_its_old_errors(desk):
+    assert command(desk, lambda: (desk.root / "till.py").rename(desk.root / "moved.py")) == ""
+
+
 def test_a_command_is_not_blamed_for_the_user_or_another_agent(desk, editor):
     def meanwhile():
         editor.type("oby_the_user<Esc>")
@@ -143,6 +147,15 @@ def test_unsaved_text_is_guarded_read_and_masked(desk, editor):
     desk.configure(PATIENT | {"mcp.allowedTools": ["usages"]})
     assert "ask the user to save" in hook(desk, "BeforeTool", "write_file", {"file_path": "notes.py"})["reason"]
     assert "2: if a > 0" in hook(desk, "AfterTool", "read_file", {"file_path": "notes.py"})["reason"]
+
+
+def test_a_repeated_read_does_not_keep_discarded_text_alive(desk, editor):
+    given, repeated = {"file_path": "notes.py"}, {"tool_response": {"type": "file_unchanged"}, "session_id": "two"}
+    assert not hook(desk, "PostToolUse", "Read", given, **repeated)
+    editor.type("A + 1<Esc>")
+    assert hook(desk, "PostToolUse", "Read", given, **repeated)["updatedToolOutput"]["file"]["content"] == "a = 1 + 1"
+    editor.command("edit!")
+    assert hook(desk, "PostToolUse", "Read", given, **repeated)["updatedToolOutput"]["file"]["content"] == "a = 1"
 
 
 def test_a_prompt_gets_the_editors_state_when_that_has_changed(desk, editor):

@@ -49,7 +49,7 @@ class HookClient:
             request["paths"] = [os.path.join(event["cwd"], path) for path in _paths_in(given)]
         if moment == "after_read":
             request["first_line"], request["line_count"] = self.lines_read(given)
-        if moment == "after_edit":
+        if moment in ("after_edit", "after_read"):
             request |= self.outcome(event)
         return request
 
@@ -58,7 +58,7 @@ class HookClient:
         return int(given.get("offset") or 1), int(given.get("limit") or 0)
 
     def outcome(self, event: Event) -> HookRequest:
-        """What the client says of an edit that it has tried."""
+        """What the client says of an edit or a read that it has tried."""
         return {}
 
     def answer(self, event: Event, reply: HookReply) -> Event:
@@ -89,6 +89,8 @@ class ClaudeCodeHooks(HookClient):
         match event:
             case {"hook_event_name": "PostToolUseFailure"}:
                 return {"failed": True}
+            case {"tool_response": {"type": "file_unchanged"}}:
+                return {"repeats": True}
             case {"tool_response": {"type": "create"}}:
                 return {"original": None}
             case {"tool_response": {"originalFile": str(original)}} if original:

@@ -19,6 +19,7 @@ class HookRequest(TypedDict, total=False):
     command: str
     first_line: int  # of a read, from 1
     line_count: int
+    repeats: bool  # the client gave no text, but pointed to its last read of the file
 
 
 class BufferText(TypedDict):

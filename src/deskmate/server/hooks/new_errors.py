@@ -1,5 +1,6 @@
 """The errors that an agent's own tool has added, as a note for the agent."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -9,6 +10,7 @@ from deskmate.base.errors import DeskmateError
 from deskmate.documents.overlays import Overlays
 from deskmate.edits.change_check import ChangeCheck
 from deskmate.edits.verdict import CheckResult
+from deskmate.lsp.values import Problem
 from deskmate.settings.access import Client
 from deskmate.settings.source import Root
 from deskmate.text.wording import count, some
@@ -34,6 +36,7 @@ class NewErrors:
             result = await self._runner.through(_GUARDS, partial(self._of_saved_files, earlier), Activity(client.env))
         except DeskmateError:
             return f"{subject} could not be checked in time"
+        result.new = _without_moved(result, earlier)
         if not result.new:
             return ""
         lines = [f"{subject} added {count(len(result.new), 'new error')}:", *new_error_lines(result, self._root)]
@@ -44,3 +47,10 @@ class NewErrors:
         return await self._check.of_made(
             {path: text for path, text in earlier.items() if not self._overlays.modified(path)}
         )
+
+
+def _without_moved(result: CheckResult, earlier: Mapping[str, str | None]) -> list[Problem]:
+    """A move shows as one file deleted and another made. The errors that went along are old ones."""
+    gone = {problem.message for problem in result.fixed if not os.path.lexists(problem.path)}
+    made = {path for path, text in earlier.items() if text is None}
+    return [problem for problem in result.new if problem.path not in made or problem.message not in gone]

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 
 from deskmate.base.tasks import gather
+from deskmate.documents.document import Document
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
-from deskmate.text.positions import with_line_ends
 from deskmate.text.wording import clip, some
 from deskmate.wire.hooks import BufferText, HookReply, HookRequest
 
@@ -23,6 +23,7 @@ class UnsavedText:
 
     def __init__(self, root: Root, policy: PathPolicy, overlays: Overlays, store: Store) -> None:
         self._root, self._policy, self._overlays, self._store = root, policy, overlays, store
+        self._given: set[tuple[str, str]] = set()  # the sessions that were given a buffer, and its path
 
     async def flush(self) -> None:
         await gather(editor.flush() for editor in self._overlays.editors)
@@ -47,26 +48,27 @@ class UnsavedText:
         return f"the user has unsaved changes in {names}, so the command saw older text. {_remedy(can_edit)}"
 
     def read(self, request: HookRequest, can_edit: bool) -> HookReply:
-        paths = self._modified(request.get("paths", []))
-        if not paths or not (document := self._store.find(paths[0])):
+        """A client may say "as you last read it" because the disk is unchanged, though that read gave a buffer."""
+        document = next(map(self._store.find, request.get("paths", [])), None) if self._may_differ(request) else None
+        if not document:
             return {}
-        masked, total = document.masked, document.line_count
-        start = max(request.get("first_line", 1), 1) - 1
-        wanted = range(start, min(start + (request.get("line_count") or total), total))
-        lines, room = [], _READ_CHARACTERS
-        for number in wanted[:_READ_LINES]:
-            lines.append(clip(with_line_ends(masked.line(number), "\n"), _LINE_WIDTH))
-            if (room := room - len(lines[-1])) < 0:
-                break
-        note = f"{document.name} has unsaved changes in the user's editor. This is the editor's text, not the disk's"
-        if document.note:
-            note += f" ({document.note})"
-        if len(lines) < len(wanted):
-            note += f"; it is cut after line {start + len(lines)} of {total}"
-        buffer = BufferText(
-            path=document.path, text="\n".join(lines), first_line=start + 1, line_count=len(lines), total_lines=total
-        )
-        return {"buffer": buffer, "note": f"{note}. {_remedy(can_edit)}"}
+        key = (request["session"], document.path)
+        if document.state != "saved":
+            self._given.add(key)
+            facts = f" ({document.note})" if document.note else ""
+            note = f"{document.name} has unsaved changes{facts}. This is the editor's text, not the disk's. "
+            note += _remedy(can_edit)
+        elif key in self._given:
+            note = f"{document.name} no longer has the unsaved changes that you once read. This is its text now."
+        else:
+            return {}
+        buffer, is_cut = _excerpt(document, request)
+        if is_cut:
+            note += f" The text is cut after {buffer['line_count']} lines; the file has {document.line_count}."
+        return {"buffer": buffer, "note": note}
+
+    def _may_differ(self, request: HookRequest) -> bool:
+        return bool(self._modified(request.get("paths", [])) or (request.get("repeats") and self._given))
 
     def _modified(self, paths: Iterable[str]) -> list[str]:
         readable = (self._policy.readable(path) for path in paths if self._policy.can_read(path))
@@ -74,6 +76,22 @@ class UnsavedText:
 
     def _names(self, paths: Iterable[str]) -> str:
         return some([self._root.relative(path) for path in self._modified(paths)], 5)
+
+
+def _excerpt(document: Document, request: HookRequest) -> tuple[BufferText, bool]:
+    """The lines that a read asks for, and whether some had to be left out."""
+    masked, total = document.masked, document.line_count
+    start = max(request.get("first_line", 1), 1) - 1
+    wanted = range(start, min(start + (request.get("line_count") or total), total))
+    lines, room = [], _READ_CHARACTERS
+    for number in wanted[:_READ_LINES]:
+        lines.append(clip(masked.line(number), _LINE_WIDTH))
+        if (room := room - len(lines[-1])) < 0:
+            break
+    buffer = BufferText(
+        path=document.path, text="\n".join(lines), first_line=start + 1, line_count=len(lines), total_lines=total
+    )
+    return buffer, len(lines) < len(wanted)
 
 
 def _remedy(can_edit: bool) -> str:
