@@ -51,7 +51,7 @@ def test_a_terminal_gets_the_same_text_in_colour_and_obeys_no_file(shared_desk):
         ("call us", ["usages"]),
         ("call usages t", ["target="]),
         ("call read targets = t", []),
-        ("call search mode = r", ["regex"]),
+        ("call search mode = r", ["ranked", "regex"]),
         ("call edit --allow = ed", ["edit"]),
         ("call edit --allow edit,s", ["edit,shell", "edit,sql"]),
     ],
