@@ -16,7 +16,7 @@ _ENDINGS = {
     Ending.ELSEWHERE: "its callers are shown elsewhere",
     Ending.RECURSIVE: "recursive",
     Ending.NOT_FOLLOWED: "not followed",
-    Ending.IMPLICIT: "may also be called implicitly",
+    Ending.IMPLICIT: "a framework or the language may call it",
 }
 
 

@@ -79,16 +79,15 @@ class CallerTrees:
         return tree
 
     async def _follow(self, caller: Caller, symbol: Symbol, tree: CallerTree) -> None:
-        source = symbol.document.syntax
-        if customs_for(source.language.id).trigger(source, symbol.declaration) not in (
-            Trigger.NOTHING,
-            Trigger.CREATION,
-        ):
-            caller.ending = Ending.IMPLICIT
         try:
             caller.callers = await self._callers_of(symbol, tree)
         except (Unsupported, Rejected):
             caller.ending = Ending.NOT_FOLLOWED
+            return
+        source = symbol.document.syntax
+        trigger = customs_for(source.language.id).trigger(source, symbol.declaration)
+        if not caller.callers and trigger not in (Trigger.NOTHING, Trigger.CREATION):
+            caller.ending = Ending.IMPLICIT
 
     async def _callers_of(self, symbol: Symbol, tree: CallerTree) -> list[Caller]:
         called = _called_as(symbol)

@@ -36,7 +36,9 @@ class NameEdges:
 
     async def prepare(self, vertices: Collection[Vertex]) -> None:
         units = self._units
-        names = {name for each in vertices for name in (*each.unit.path[-2:], each.unit.known_as) if name}
+        names = {
+            name for each in vertices for name in (*each.unit.path[-2:-1], each.unit.name, each.unit.known_as) if name
+        }
         await units.load(names.union(*(_affixes(each.unit.name) for each in vertices)))
         await units.load(alias for name in names for alias in self._aliases(name))
         types = {kind for each in vertices for kind in (each, *self.types_of(each)) if kind.unit.sort is Sort.TYPE}

@@ -95,8 +95,9 @@ class RunSearch:
         for seed in seeds:
             reached |= bits[seed]
         arrived = [(number, starts[number]) for number, bit in enumerate(reversed(f"{reached:b}")) if bit == "1"]
-        distances = self._distances(seeds)
-        found = {start: distances.get(start, 0) for number, start in arrived if number < len(tests)}
+        to_seed, to_type = self._distances(seeds), self._distances(self._needed_types(seeds))
+        arrived_tests = (start for number, start in arrived if number < len(tests))
+        found = {test: max(to_seed.get(test, 0), to_type.get(test, 0)) for test in arrived_tests}
         return Runs(found, [start for number, start in arrived if number >= len(tests)], cut_at)
 
     def _flow(self, bits: defaultdict[Vertex, int], loading: int, registered: int, *, is_whole: bool) -> None:
@@ -139,7 +140,17 @@ class RunSearch:
             return file.has_tests and all(each.unit.sort is not Sort.TEST for each in file.vertices)
         if unit.sort is not Sort.TYPE or not file.has_tests or not file.customs.is_collected(file.name, unit):
             return False
+        if file.customs.has_unnamed_tests(unit):
+            return True
         return any(each.unit.sort is Sort.TEST for base in self._names.ancestors(vertex)[1:] for each in base.children)
+
+    def _needed_types(self, seeds: Collection[Vertex]) -> list[Vertex]:
+        """The types of the seeds, or of the methods that alone use them. A test is no nearer than it is to these."""
+        users = [edge.user for seed in seeds for edge in self._edges.get(seed, ())]
+        for members in (seeds, users):
+            if all(each.unit.is_member and each.unit.sort is not Sort.TEST for each in members):
+                return [kind for each in members for kind in self._names.types_of(each)]
+        return []
 
     def _distances(self, seeds: Collection[Vertex]) -> dict[Vertex, int]:
         distances, order = dict.fromkeys(seeds, 0), list(seeds)

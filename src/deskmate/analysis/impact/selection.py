@@ -94,7 +94,8 @@ class TestSelector:
                     judged[vertex] = await _judgement(ledger, units, prunes=True)
                     spent += 1
             if vertex in judged:
-                users += sorted(judged[vertex].confirmed, key=lambda each: (each.file.name, each.unit.start))
+                sure = (user for user in judged[vertex].confirmed if _runs_this_one(user, vertex, judged[vertex]))
+                users += sorted(sure, key=lambda each: (each.file.name, each.unit.start))
             for user in (user for user in users if user not in distances):
                 distances[user] = distances[vertex] + 1
                 order.append(user)
@@ -129,6 +130,13 @@ class TestSelector:
         runners = {runner for runner in runners if units.users[runner] or units.importers[runner]}
         suite = {*await self.suite.names(), *(test.file for test in tests)}
         return Selection(tests, len(suite), runners, gaps)
+
+
+def _runs_this_one(user: Vertex, method: Vertex, judgement: Judgement) -> bool:
+    """A call that may go to any override counts as confirmed only where the method's own type is in sight."""
+    if not judgement.is_overridden or len(method.unit.path) < 2:
+        return True
+    return method.unit.path[-2] in (*user.unit.path[-2:-1], *user.unit.uses)
 
 
 async def _judgement(ledger: Ledger, units: LoadedUnits, *, prunes: bool) -> Judgement:

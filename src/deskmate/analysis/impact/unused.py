@@ -144,6 +144,8 @@ def _doubt(vertex: Vertex, units: LoadedUnits, edges: NameEdges) -> int | None:
     importers = [] if unit.is_member else units.importers.get(unit.name, [])
     if not users and not importers:
         return 0
+    if unit.name != unit.path[-1]:  # a use need not spell the sign
+        return None
     has_namesake = any(each.file is not file or each.unit.path != unit.path for each in units.declared[unit.name])
     is_used_at_home = any(user.file is file and (not unit.is_member or user.parent is vertex.parent) for user in users)
     is_computed = any(user.unit.uses.get(unit.name, Form.QUOTED) & Form.QUOTED for user in users)
@@ -159,6 +161,10 @@ def _is_called_unseen(vertex: Vertex, units: LoadedUnits, edges: NameEdges) -> b
     types = edges.types_of(vertex)
     if any(map(edges.has_foreign_base, types)):
         return True
+    above = {base for kind in types for base in edges.ancestors(kind)[1:]}
+    for other in units.declared[unit.name] if unit.is_member else ():  # it overrides, or is implemented
+        if other is not vertex and (other.unit.is_required or unit.is_required or other.parent in above):
+            return True
     if unit.sort is Sort.TYPE:
         holds_tests = any(each.unit.sort is Sort.TEST for base in edges.ancestors(vertex) for each in base.children)
         is_listed = len(edges.ancestors(vertex)) > 1 and any(units.users[hook] for hook in vertex.file.customs.listings)

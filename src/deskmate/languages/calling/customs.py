@@ -64,6 +64,10 @@ class CallingCustoms:
         """Whether the runner looks for tests in a file, by its path from the root, and in a type there."""
         return True
 
+    def has_unnamed_tests(self, holder: Unit) -> bool:
+        """Whether the body of a type in a test file may hold tests that are not among the units."""
+        return holder.name.endswith(("Test", "Tests", "Spec")) or holder.name.startswith("Test")
+
     def served_folder(self, name: str) -> str | None:
         """The folder, ending in a slash unless it is the root, whose files load this one with no import."""
         return None

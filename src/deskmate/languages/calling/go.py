@@ -31,6 +31,9 @@ class GoCustoms(CallingCustoms):
     def is_collected(self, name: str, holder: Unit | None) -> bool:
         return name.endswith("_test.go")
 
+    def has_unnamed_tests(self, holder: Unit) -> bool:
+        return False
+
     def is_private(self, source: Parsed, declaration: Declaration) -> bool:
         return not declaration.name[0].isupper()
 

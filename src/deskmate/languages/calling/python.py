@@ -85,6 +85,9 @@ class PythonCustoms(CallingCustoms):
         file = name.rpartition("/")[2]
         return name.removesuffix(file) if file in ("conftest.py", "__init__.py") else None
 
+    def has_unnamed_tests(self, holder: Unit) -> bool:
+        return False
+
     def is_private(self, source: Parsed, declaration: Declaration) -> bool:
         return any(part.startswith("_") for part in declaration.path)
 

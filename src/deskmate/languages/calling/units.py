@@ -52,12 +52,14 @@ class Unit(Struct, array_like=True):
     owner: int = 0  # the number of the unit around it
     trigger: Trigger = Trigger.NOTHING
     is_member: bool = False
+    is_required: bool = False  # it is a member of an interface
     known_as: str = ""  # a name that a framework gives it in place of its own
     uses: dict[str, int] = field(default_factory=dict)  # each name's `Form`
 
     @property
     def name(self) -> str:
-        return self.path[-1] if self.path else ""
+        """Without a sign such as those of `#count` and `empty?`."""
+        return self.path[-1].strip("#?!=") if self.path else ""
 
     def names(self, form: Form) -> list[str]:
         return [name for name, forms in self.uses.items() if forms & form.value]
