@@ -1,7 +1,7 @@
 """`usages kind=tests` and `kind=unused`, judged by real projects' own tests.
 
 A seeded function is made to raise, and the suite is run: the test files that fail are those that should be named. That
-takes some minutes the first time, and is cached. Then every private symbol that is listed as unused is deleted.
+takes some minutes the first time, and is cached. Then every symbol that is listed as unused is deleted.
 IMPACT_PROJECTS and IMPACT_COUNT choose other projects of the oracle, and the number of functions in each.
 """
 
@@ -77,13 +77,15 @@ def _tests(project, suite, agent):
 def _unused(project, suite, agent, desk):
     answers = [_whole(agent, kind="unused", target=folder) for folder in project.folders]
     assert not any("not checked" in answer for answer in answers), answers
-    private = "\n".join(answer.partition("\npublic,")[0] for answer in answers)
-    listed = [(path, int(line)) for path, line in re.findall(r"^  (.+?)#.* \(line (\d+)\)", private, re.MULTILINE)]
+    private = sum(answer.partition("\npublic,")[0].count("\n  ") for answer in answers)
+    listed = [(path, int(line)) for path, line in re.findall(r"\n  (.+?)#.* \(line (\d+)\)", "\n".join(answers))]
     for path, line in sorted(listed, reverse=True):
         _delete(desk.root / path, line)
     project.forget(desk, [path for path, _ in listed])
     failing = suite.failing_files()
-    name = f"{project.name}: test files that fail with {len(listed)} unused private symbols deleted"
+    name = f"{project.name}: test files that fail with {len(listed)} unused symbols deleted ({private} private)"
+    if failing:
+        print(*answers, sep="\n")
     return Figure(name, str(len(failing)), "", "", "0", not failing)
 
 

@@ -94,6 +94,15 @@ class Bell:
 
     def _jam(self):
         return "ding"
+
+
+@register
+def _void():
+    return 0
+
+
+def void_twice():
+    return _void() + _void()
 '''
 FILES = {
     "pyproject.toml": '[project.scripts]\nshop = "shop.till:_script"\n',
@@ -195,10 +204,11 @@ def test_tests_come_surest_and_nearest_first(agent):
         ("Till._pay_cash", "tests/test_till.py::test_pay", "tests/test_till.py::test_ring"),
         ("Bell.ring", "tests/test_till.py::test_bell", "tests/test_till.py::test_loose"),
         ("shop/till.py#_refund", "tests/test_till.py", "tests/test_till.py::test_tax"),
+        ("shop/till.py#_void", "tests/test_till.py::test_refund", "tests/test_till.py::test_tax"),
         ("shop/till.py#rate", "tests/test_rates.py", "tests/test_till.py"),
         ("slow_sort", "tests/test_sorting.py::TidyTests", "tests/test_sorting.py::BuiltInTests"),
     ],
-    ids=["constructor", "special", "computed", "namesake", "registry", "import", "inherited"],
+    ids=["constructor", "special", "computed", "namesake", "registry", "named and registered", "import", "inherited"],
 )
 def test_tests_that_reach_a_symbol_without_naming_it(agent, target, wanted, unwanted):
     found = selected(agent, target)
@@ -243,7 +253,7 @@ def test_unused_leaves_out_what_is_called_unseen(agent):
     answer = agent.call("usages", kind="unused", target="shop")
     private, public = ([line.split()[0] for line in listed(part)] for part in answer.split("\npublic"))
     assert private == [f"shop/till.py#{name}" for name in ("_forgotten", "_cached_and_forgotten", "Till._jam")]
-    assert public == ["shop/till.py#countdown"]
+    assert public == ["shop/till.py#countdown", "shop/till.py#void_twice"]
 
 
 def test_changes_lists_the_tests(agent, shared_desk):

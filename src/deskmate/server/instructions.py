@@ -29,6 +29,8 @@ def instructions_for(tools: Collection[str]) -> str:
         sentences.append(f'Call `{pointer}` for "this" or "here".')
     if "context" in tools:
         sentences.append("It also says what the project is and how its tests are run.")
+    if "usages" in tools:
+        sentences.append("`usages` also gives the tests to run after a change, and dead code.")
     if any(name in tools for name in _TAKING_TARGETS):
         sentences.append(_TARGETS)
     if any("/" in name for name in tools):

@@ -59,7 +59,7 @@ def tests_answer(selection: Selection, offset: int) -> str:
     if not tests:
         what = "none found so far" if selection.gaps else "no test can reach it"
         return _with_gaps([f"{what} ({count(selection.suite_files, 'test file')} in the project)"], selection.gaps)
-    head = _with_gaps([tests_summary(selection)], selection.gaps)
+    head = _with_gaps([tests_summary(selection), *filter(None, [selection.no_server])], selection.gaps)
     return listed(head, test_lines(selection, LIST_BUDGET - _HEAD_ROOM, with_certainty=True), offset)
 
 

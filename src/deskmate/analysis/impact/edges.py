@@ -41,6 +41,7 @@ class NameEdges:
         }
         await units.load(names.union(*(_affixes(each.unit.name) for each in vertices)))
         await units.load(alias for name in names for alias in self._aliases(name))
+        await units.load(name for each in vertices for name in self._keepers(each))
         types = {kind for each in vertices for kind in (each, *self.types_of(each)) if kind.unit.sort is Sort.TYPE}
         level = types = types - self._ancestors.keys()
         while level:
@@ -59,7 +60,7 @@ class NameEdges:
             return [Edge(each, When.ALWAYS) for each in file.vertices if each.unit.sort is Sort.TEST and file.has_tests]
         if unit.sort is Sort.TEST:
             edges = [Edge(heir, When.TESTING) for heir in self._descendants(vertex.parent)] if unit.is_member else []
-            return edges + [edge for edge in self.by_name(vertex) if edge.when is When.ALWAYS and not unit.is_member]
+            return edges if unit.is_member else list(self.by_name(vertex))
         edges = [] if unit.trigger is Trigger.CREATION else list(self.by_name(vertex))
         if unit.is_member and self._is_implied(vertex, is_named=bool(edges)):
             when = When.ALWAYS if unit.trigger is Trigger.CREATION else When.TESTING
@@ -70,6 +71,7 @@ class NameEdges:
             if not edges and not file.is_for_tests and self.is_known_to_its_base(vertex):
                 edges += (Edge(base, When.TESTING) for base in self._bases(vertex))
             edges += (Edge(each, When.ALWAYS) for each in vertex.children if each.unit.sort is Sort.TEST)
+        edges += (Edge(registry, When.TESTING) for registry in self._registries(vertex) if registry is not vertex)
         if unit.sort is Sort.DATA or unit.trigger is Trigger.LOAD:
             edges.append(Edge(file.module, When.LOADING))
         if unit.trigger is Trigger.EVERY_TEST and file.has_tests:
@@ -138,6 +140,31 @@ class NameEdges:
             return all(edge.when is not When.ALWAYS for edge in edges)
         return unit.trigger is Trigger.REGISTRY and unit.sort is not Sort.DATA
 
+    def _keepers(self, vertex: Vertex) -> list[str]:
+        """The names of its decorators, and those in top-level code that passes it on."""
+        unit = vertex.unit
+        if unit.sort not in (Sort.FUNCTION, Sort.TYPE) or vertex.file.has_tests:
+            return []
+        names = unit.names(Form.DECORATOR) if unit.trigger is Trigger.REGISTRY else []
+        module = vertex.file.module.unit
+        if not unit.is_member and module.uses.get(unit.name) == _BARE:
+            names += module.names(Form.BARE)
+        return names
+
+    def _registries(self, vertex: Vertex) -> Iterator[Vertex]:
+        """What may hold it: a variable or a group that a keeper is, or a variable that a keeper uses."""
+        for name in self._keepers(vertex):
+            for keeper in self._units.declared.get(name, ()):
+                if keeper.unit.is_member or not self._forms_that_mean(keeper, vertex, name) & _BARE:
+                    continue
+                if keeper.unit.sort is Sort.DATA or (
+                    keeper.unit.trigger is Trigger.REGISTRY and name in vertex.unit.uses
+                ):
+                    yield keeper
+                elif keeper.unit.sort is Sort.FUNCTION:
+                    variables = (each for each in keeper.file.module.children if each.unit.sort is Sort.DATA)
+                    yield from (each for each in variables if keeper.unit.uses.get(each.unit.name, 0) & _BARE)
+
     def _is_implied(self, member: Vertex, *, is_named: bool) -> bool:
         """Whether any use of its type may run it."""
         unit = member.unit
@@ -166,7 +193,7 @@ class NameEdges:
         if name in imported.get(name, ()) or any(name in imported.get(own, ()) for own in (unit.name, unit.known_as)):
             return _ANY
         if file.has_tests:
-            return 0
+            return _MEMBER if file.name.rpartition("/")[2].partition(".")[0] in imported else 0
         may_be_asked = _is_compound(name) or len(unit.path) > 1 or not file.module_names.isdisjoint(imported)
         return _MEMBER | _QUOTED if may_be_asked else _QUOTED
 

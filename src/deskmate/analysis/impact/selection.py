@@ -43,6 +43,7 @@ class Selection:
     suite_files: int
     runners: set[str]  # of the languages' usual ones, those that the project's code names
     gaps: list[str]
+    no_server: str = ""  # why no test is confirmed, and what to install
 
 
 class TestSelector:
@@ -65,7 +66,8 @@ class TestSelector:
         judged = dict.fromkeys(seeds, await _judgement(ledger, units, prunes=seeds[0].unit.path in paths))
         confirmed = await self._confirm(units, seeds, judged)
         selection = await self._selection(units, await RunSearch(units, judged, _EDGES).find(seeds), confirmed)
-        selection.gaps += filter(None, [*ledger.gaps, ledger.no_server])
+        selection.gaps += ledger.gaps
+        selection.no_server = ledger.no_server
         return selection
 
     async def of_changes(self, changed: Mapping[str, Collection[int]], removed: Collection[str]) -> Selection:

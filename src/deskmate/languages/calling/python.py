@@ -23,7 +23,7 @@ _MODULE_HOOKS = word_set(
     "setUpModule tearDownModule setup_module teardown_module setup_function teardown_function load_tests pytestmark "
     "collect_ignore collect_ignore_glob"
 )
-_TEST_FILE = re.compile(r"(?:\A|/)(?:test[^/]*|[^/]*_test)\.py\Z")
+_TEST_FILE = re.compile(r"(?:\A|/)(?:test[^/]*|[^/]*_tests?)\.py\Z")
 
 
 class PythonCustoms(CallingCustoms):
