@@ -1,17 +1,18 @@
 """What may run a unit, going by names alone. It errs towards too many."""
 
 from collections.abc import Collection, Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from deskmate.analysis.impact.vertices import LoadedUnits, Vertex
 from deskmate.languages.calling.units import Form, Sort, Trigger
 
+VERTICES_AT_ONCE = 200  # for `prepare`, which works on the event loop
 _BARE, _MEMBER, _QUOTED, _CALLED, _BASE, _DECORATOR, _ANNOTATION = (form.value for form in Form)
 _ANY = _BARE | _MEMBER | _QUOTED
 
 
-class When(Enum):
+class When(IntEnum):
     """In which runs an edge is followed."""
 
     ALWAYS = auto()
@@ -33,6 +34,7 @@ class NameEdges:
     def __init__(self, units: LoadedUnits) -> None:
         self._units = units
         self._ancestors: dict[Vertex, list[Vertex]] = {}
+        self._has_foreign_base: dict[Vertex, bool] = {}
 
     async def prepare(self, vertices: Collection[Vertex]) -> None:
         units = self._units
@@ -99,7 +101,7 @@ class NameEdges:
                     yield Edge(user.file.module, When.LOADING, unit.is_member)
         for affix in _affixes(unit.name) if unit.sort is not Sort.TEST else ():
             for user in self._units.users.get(affix, ()):
-                if user.unit.uses[affix] & _QUOTED and user.file.family == vertex.file.family:
+                if user.unit.uses[affix] & _QUOTED and _may_compute(user, vertex):
                     yield Edge(user, When.ALWAYS, unit.is_member)
 
     def types_of(self, member: Vertex) -> list[Vertex]:
@@ -119,8 +121,14 @@ class NameEdges:
             self._ancestors[kind] = found
         return self._ancestors[kind]
 
+    def has_namesake(self, vertex: Vertex) -> bool:
+        others = self._units.declared[vertex.unit.name]
+        return any(each.file is not vertex.file or each.unit.path != vertex.unit.path for each in others)
+
     def has_foreign_base(self, kind: Vertex) -> bool:
-        return any(self._foreign_bases(each) for each in self.ancestors(kind))
+        if kind not in self._has_foreign_base:
+            self._has_foreign_base[kind] = any(self._foreign_bases(each) for each in self.ancestors(kind))
+        return self._has_foreign_base[kind]
 
     def is_known_to_its_base(self, kind: Vertex) -> bool:
         hooks = kind.file.customs.subclass_hooks
@@ -190,10 +198,10 @@ class NameEdges:
         imported = user.file.imported
         if user.file is file or not file.customs.imports_names or "*" in imported:
             return _ANY
-        if name in imported.get(name, ()) or any(name in imported.get(own, ()) for own in (unit.name, unit.known_as)):
+        if name in (*imported.get(name, ()), *imported.get(unit.name, ()), *imported.get(unit.known_as, ())):
             return _ANY
         if file.has_tests:
-            return _MEMBER if file.name.rpartition("/")[2].partition(".")[0] in imported else 0
+            return _MEMBER if file.stem in imported else 0
         may_be_asked = _is_compound(name) or len(unit.path) > 1 or not file.module_names.isdisjoint(imported)
         return _MEMBER | _QUOTED if may_be_asked else _QUOTED
 
@@ -236,6 +244,14 @@ def _reads_annotations(user: Vertex) -> bool:
     if user.unit.sort is Sort.DATA:
         return bool(user.parent.unit.names(Form.BASE | Form.DECORATOR)) and user.unit.is_member
     return user.unit.trigger is Trigger.REGISTRY
+
+
+def _may_compute(user: Vertex, vertex: Vertex) -> bool:
+    """Whether code that holds a part of a name looks names up where this one is."""
+    file, lookups = vertex.file, vertex.file.customs.lookups
+    if user.file.family != file.family or (lookups and lookups.isdisjoint(user.unit.uses)):
+        return False
+    return vertex.unit.is_member or user.file is file or file.stem in user.file.imported
 
 
 def _is_compound(name: str) -> bool:

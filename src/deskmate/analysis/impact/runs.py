@@ -9,11 +9,9 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from deskmate.analysis.impact.edges import Edge, NameEdges, When
+from deskmate.analysis.impact.edges import VERTICES_AT_ONCE, Edge, NameEdges, When
 from deskmate.analysis.impact.vertices import LoadedUnits, Vertex
 from deskmate.languages.calling.units import Sort
-
-_VERTICES_AT_ONCE = 500
 
 
 @dataclass
@@ -49,10 +47,10 @@ class RunSearch:
         level, seen, distance = list(seeds), set(seeds), 0
         while level:
             following: list[Vertex] = []
-            for start in range(0, len(level), _VERTICES_AT_ONCE):
+            for start in range(0, len(level), VERTICES_AT_ONCE):
                 if self._size > self._limit:
                     return await asyncio.to_thread(self._runs, seeds, seen, max(distance, 1))
-                batch = level[start : start + _VERTICES_AT_ONCE]
+                batch = level[start : start + VERTICES_AT_ONCE]
                 await self._names.prepare(batch)
                 following += await asyncio.to_thread(self._expand, batch, seen)
             level, distance = following, distance + 1
@@ -145,11 +143,14 @@ class RunSearch:
         return any(each.unit.sort is Sort.TEST for base in self._names.ancestors(vertex)[1:] for each in base.children)
 
     def _needed_types(self, seeds: Collection[Vertex]) -> list[Vertex]:
-        """The types of the seeds, or of the methods that alone use them. A test is no nearer than it is to these."""
+        """The types of the seeds, or of the methods that alone use them, where other types have such methods too.
+        A test is no nearer than it is to these."""
         users = [edge.user for seed in seeds for edge in self._edges.get(seed, ())]
         for members in (seeds, users):
             if all(each.unit.is_member and each.unit.sort is not Sort.TEST for each in members):
-                return [kind for each in members for kind in self._names.types_of(each)]
+                return [
+                    kind for each in members if self._names.has_namesake(each) for kind in self._names.types_of(each)
+                ]
         return []
 
     def _distances(self, seeds: Collection[Vertex]) -> dict[Vertex, int]:

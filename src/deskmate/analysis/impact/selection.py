@@ -13,6 +13,7 @@ from deskmate.analysis.ledger.occurrences import Suspicion, Verdict
 from deskmate.analysis.symbols import parsed_outlines
 from deskmate.analysis.targets import Target
 from deskmate.base.errors import Rejected, Unsupported
+from deskmate.base.tasks import in_turns
 from deskmate.documents.store import Store
 from deskmate.index.unindexed import WAIT_SECONDS
 from deskmate.languages.calling.customs import CallingCustoms
@@ -21,7 +22,7 @@ from deskmate.languages.calling.units import Sort, Trigger
 
 _LEDGERS = 8  # for the symbols nearest to the target
 _MOST_USERS = 2000  # of a name, for its ledger to be worth the time
-_EDGES, _EDGES_IN_PASSING = 400_000, 40_000
+_EDGES, _EDGES_IN_PASSING = 100_000, 10_000
 _SECONDS_IN_PASSING = 2
 
 
@@ -135,7 +136,9 @@ class TestSelector:
 
 
 def _runs_this_one(user: Vertex, method: Vertex, judgement: Judgement) -> bool:
-    """A call that may go to any override counts as confirmed only where the method's own type is in sight."""
+    """A type's body only names its method. A call that may go to any override counts where that type is in sight."""
+    if user is method.parent and method.unit.is_member:
+        return False
     if not judgement.is_overridden or len(method.unit.path) < 2:
         return True
     return method.unit.path[-2] in (*user.unit.path[-2:-1], *user.unit.uses)
@@ -145,7 +148,7 @@ async def _judgement(ledger: Ledger, units: LoadedUnits, *, prunes: bool) -> Jud
     family = ledger.subject.family
     judgement = Judgement(is_overridden=len(family.owners) > 1 or bool(family.bases))
     declarations, possible = set(family.members), set[Vertex]()
-    for found in ledger.occurrences:
+    async for found in in_turns(ledger.occurrences):
         place = found.place
         vertex = None if place in declarations else await units.vertex_at(place)
         if not vertex or (found.verdict is Verdict.TEXT and found.suspicion is not Suspicion.STRING):

@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass, field
 
-from deskmate.analysis.impact.edges import NameEdges, When
+from deskmate.analysis.impact.edges import VERTICES_AT_ONCE, NameEdges, When
 from deskmate.analysis.impact.loading import SuiteFiles
 from deskmate.analysis.impact.vertices import LoadedUnits, UnitFile, UnitLoader, Vertex
 from deskmate.analysis.ledger.ledgers import Ledgers
@@ -51,17 +51,20 @@ class UnusedSymbols:
         """In a folder, a file or a symbol."""
         paths = await asyncio.to_thread(self._sources, target.path, self._project.paths())
         units = await self._loader.open(set(paths), [], WAIT_SECONDS)
-        files = [file for path in paths if (file := await units.file_at(path))]
+        files = [file async for path in in_turns(paths) if (file := await units.file_at(path))]
         vertices = [each for file in files for each in file.vertices if each.unit.path and _is_in(each, target)]
         edges, unused = NameEdges(units), Unused(examined=len(vertices))
-        await edges.prepare(vertices)
+        for start in range(0, len(vertices), VERTICES_AT_ONCE):
+            await edges.prepare(vertices[start : start + VERTICES_AT_ONCE])
+            await asyncio.sleep(0)
         await units.load(hook for file in files for hook in file.customs.listings)
         doubts = {each: count async for each in in_turns(vertices) if (count := _doubt(each, units, edges)) is not None}
         unused.gaps = units.gaps
         if len(files) < len(paths) and not unused.gaps:
             unused.gaps.append(f"{len(paths) - len(files)} of its files could not be read")
         ends = time.monotonic() + min(_SECONDS, patience_left() / 2)
-        for vertex in sorted(doubts, key=lambda each: (doubts[each], not each.unit.name.startswith("_"))):
+        likeliest_first = sorted(doubts, key=lambda each: (doubts[each], not each.unit.name.startswith("_")))
+        async for vertex in in_turns(likeliest_first):
             if _is_called_unseen(vertex, units, edges):
                 unused.spared += not doubts[vertex]
             elif time.monotonic() > ends:
@@ -146,7 +149,7 @@ def _doubt(vertex: Vertex, units: LoadedUnits, edges: NameEdges) -> int | None:
         return 0
     if unit.name != unit.path[-1]:  # a use need not spell the sign
         return None
-    has_namesake = any(each.file is not file or each.unit.path != unit.path for each in units.declared[unit.name])
+    has_namesake = edges.has_namesake(vertex)
     is_used_at_home = any(user.file is file and (not unit.is_member or user.parent is vertex.parent) for user in users)
     is_computed = any(user.unit.uses.get(unit.name, Form.QUOTED) & Form.QUOTED for user in users)
     count = len(users) + len(importers)

@@ -29,6 +29,7 @@ class UnitFile:
     def __init__(self, name: str, stored: FileUnits) -> None:
         language = language_for(stored.language)
         self.name, self.family, self.customs = name, language.family, customs_for(stored.language)
+        self.stem = name.rpartition("/")[2].partition(".")[0]
         self.imported, self.is_whole = stored.imported, stored.is_whole
         self.is_for_tests = purpose_of(name, language) is Purpose.TEST
         self.has_tests = self.is_for_tests and self.customs.is_collected(name, None)
@@ -43,6 +44,13 @@ class UnitFile:
         """What an import of its module, or of a package around that, is listed under."""
         parts = [part.partition(".")[0] for part in self.name.split("/")]
         return {*parts, *map(default_of, parts)}
+
+    @cached_property
+    def children(self) -> dict["Vertex", list["Vertex"]]:
+        children: dict[Vertex, list[Vertex]] = {}
+        for vertex in self.vertices[1:]:
+            children.setdefault(vertex.parent, []).append(vertex)
+        return children
 
     def around(self, offset: int) -> "Vertex":
         """The innermost."""
@@ -64,7 +72,7 @@ class Vertex:
 
     @property
     def children(self) -> list["Vertex"]:
-        return [each for each in self.file.vertices[1:] if each.parent is self]
+        return self.file.children.get(self, [])
 
 
 class LoadedUnits:

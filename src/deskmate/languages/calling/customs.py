@@ -29,6 +29,7 @@ class CallingCustoms:
     names_bases = True  # a type's header names those that it derives from
     plain_bases = word_set("impl extension")  # words there that stand for nothing which calls ordinary methods
     subclass_hooks: frozenset[str] = frozenset({"inherited"})  # names that show that a type knows what derives from it
+    lookups: frozenset[str] = frozenset()  # code that computes a name uses one of these; if none, any code may
     listings: tuple[str, ...] = ()  # names by which a program lists the types that derive from another
 
     def marks(self, source: Parsed, declaration: Declaration) -> list[str]:

@@ -36,6 +36,7 @@ class PythonCustoms(CallingCustoms):
         "ABCMeta metaclass Exception BaseException ValueError TypeError KeyError RuntimeError Warning NamedTuple"
     )
     subclass_hooks = word_set("__init_subclass__ __subclasses__ metaclass")
+    lookups = word_set("getattr hasattr globals locals vars dir __dict__ methodcaller attrgetter getmembers eval")
     listings = ("__subclasses__",)
 
     def marks(self, source: Parsed, declaration: Declaration) -> list[str]:
