@@ -290,6 +290,7 @@ def test_other_languages(desk):
             "till/till_test.go": 'package till\n\nimport "testing"\n\n'
             "func TestLog(t *testing.T) { t.Log(Till{}) }\n\nfunc TestNothing(t *testing.T) {}\n",
             "web/cart.ts": "function round(n: number) { return n }\nfunction spare() {}\n"
+            "window.addEventListener('load', { handle() {} });\n"
             "export default function sum(n: number) { return round(n) }\n",
             "web/cart.test.ts": 'import add from "./cart";\ndescribe("cart", () => {\n'
             '  it("adds (one)", () => { add(1) });\n  it("idles", () => {});\n});\n',

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from deskmate.analysis.impact.callers import MOST_FOLLOWED, Caller, CallerTree, Ending
-from deskmate.analysis.impact.selection import SelectedTest, Selection
+from deskmate.analysis.impact.callers import MOST_FOLLOWED, CallerTree, CallingSymbol, Ending
+from deskmate.analysis.impact.selection import SelectedTest, TestSelection
 from deskmate.analysis.impact.unused import Unused
 from deskmate.text.wording import count, some
 from deskmate.tools.budget import LIST_BUDGET, fitting, listed, room_after
@@ -36,13 +36,13 @@ def callers_answer(tree: CallerTree, depth: int, offset: int) -> str:
     return listed(_with_gaps(head, tree.gaps), [text for level, text in lines if level < shown], offset)
 
 
-def _walk(callers: list[Caller], level: int) -> Iterator[tuple[Caller, int]]:
+def _walk(callers: list[CallingSymbol], level: int) -> Iterator[tuple[CallingSymbol, int]]:
     for caller in callers:
         yield caller, level
         yield from _walk(caller.callers, level + 1)
 
 
-def _caller_line(caller: Caller) -> str:
+def _caller_line(caller: CallingSymbol) -> str:
     lines = list(dict.fromkeys(str(place.line + 1) for place in caller.places))
     name = caller.symbol.label if caller.symbol else caller.places[0].document.name
     notes = [f"line{'s' if len(lines) > 1 else ''} {some(lines, 5)}"]
@@ -53,7 +53,7 @@ def _caller_line(caller: Caller) -> str:
     return f"{name} ({'; '.join(notes)})"
 
 
-def tests_answer(selection: Selection, offset: int) -> str:
+def tests_answer(selection: TestSelection, offset: int) -> str:
     """As many tests as fit are named, the nearest first. Whole files stand for the rest."""
     tests = selection.tests
     if not tests:
@@ -63,7 +63,7 @@ def tests_answer(selection: Selection, offset: int) -> str:
     return listed(head, test_lines(selection, LIST_BUDGET - _HEAD_ROOM, with_certainty=True), offset)
 
 
-def tests_summary(selection: Selection) -> str:
+def tests_summary(selection: TestSelection) -> str:
     named = [test for test in selection.tests if test.distance is not None]
     files = {test.file for test in named}
     text = f"{count(len(named), 'test')} in {len(files)} of {count(selection.suite_files, 'test file')}"
@@ -72,7 +72,7 @@ def tests_summary(selection: Selection) -> str:
     return text
 
 
-def test_lines(selection: Selection, room: int, *, with_certainty: bool) -> list[str]:
+def test_lines(selection: TestSelection, room: int, *, with_certainty: bool) -> list[str]:
     """They take more than `room` only if the names of the files do."""
     tests = selection.tests
     lines = list(_sections(tests, selection, with_certainty))
@@ -89,7 +89,7 @@ def test_lines(selection: Selection, room: int, *, with_certainty: bool) -> list
     return lines + [_test_line(each, selection) for each in files if each.file in rest]
 
 
-def _sections(tests: Sequence[SelectedTest], selection: Selection, with_certainty: bool) -> Iterator[str]:
+def _sections(tests: Sequence[SelectedTest], selection: TestSelection, with_certainty: bool) -> Iterator[str]:
     for heading, group in groupby(tests, lambda test: _heading(test, with_certainty)):
         yield f"{heading}:"
         yield from (_test_line(test, selection) for test in group)
@@ -107,7 +107,7 @@ def _heading(test: SelectedTest, with_certainty: bool) -> str:
     return f"{'confirmed' if test.is_confirmed else 'unconfirmed'}, {route}"
 
 
-def _test_line(test: SelectedTest, selection: Selection) -> str:
+def _test_line(test: SelectedTest, selection: TestSelection) -> str:
     line, customs = f"  {test.customs.selector(test.file, test.path)}", test.customs
     if len(test.path) > 1 and customs.usual_runner and customs.usual_runner not in selection.runners:
         line += f"  # {customs.other_selector(test.file, test.path)}"

@@ -26,14 +26,14 @@ class Ending(Enum):
 
 
 @dataclass
-class Caller:
+class CallingSymbol:
     """A function or class, or the top level of a file, with its uses of the one above it in the tree."""
 
     symbol: Symbol | None
     places: list[Place]
     doubt: str = ""  # why none of them is confirmed
     is_call: bool = True  # false if it only reads the other, or passes it on
-    callers: list["Caller"] = field(default_factory=list)
+    callers: list["CallingSymbol"] = field(default_factory=list)
     ending: Ending | None = None
 
 
@@ -41,7 +41,7 @@ class Caller:
 class CallerTree:
     """`callers` are the direct ones."""
 
-    callers: list[Caller] = field(default_factory=list)
+    callers: list[CallingSymbol] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
 
 
@@ -78,7 +78,7 @@ class CallerTrees:
         tree.gaps = list(dict.fromkeys(tree.gaps))
         return tree
 
-    async def _follow(self, caller: Caller, symbol: Symbol, tree: CallerTree) -> None:
+    async def _follow(self, caller: CallingSymbol, symbol: Symbol, tree: CallerTree) -> None:
         try:
             caller.callers = await self._callers_of(symbol, tree)
         except (Unsupported, Rejected):
@@ -89,19 +89,19 @@ class CallerTrees:
         if not caller.callers and trigger not in (Trigger.NOTHING, Trigger.CREATION):
             caller.ending = Ending.IMPLICIT
 
-    async def _callers_of(self, symbol: Symbol, tree: CallerTree) -> list[Caller]:
+    async def _callers_of(self, symbol: Symbol, tree: CallerTree) -> list[CallingSymbol]:
         called = _called_as(symbol)
         related = await self._relations.find("callers", Target.of(called), called.place)
         if called.kind in TYPES:
             related.other_uses = []
         return await self._grouped(related, tree)
 
-    async def _grouped(self, related: Related, tree: CallerTree) -> list[Caller]:
+    async def _grouped(self, related: Related, tree: CallerTree) -> list[CallingSymbol]:
         tree.gaps += related.gaps
-        uses = [Caller(None, [place]) for place in related.confirmed]
-        uses += (Caller(None, [place], is_call=False) for place in related.other_uses if _is_read(place))
-        uses += (Caller(None, [hit.place], hit.reason) for hit in related.unconfirmed)
-        callers: dict[object, Caller] = {}
+        uses = [CallingSymbol(None, [place]) for place in related.confirmed]
+        uses += (CallingSymbol(None, [place], is_call=False) for place in related.other_uses if _is_read(place))
+        uses += (CallingSymbol(None, [hit.place], hit.reason) for hit in related.unconfirmed)
+        callers: dict[object, CallingSymbol] = {}
         for use, owner in zip(uses, await self._relations.owners([use.places[0] for use in uses]), strict=True):
             use.symbol = owner
             first = callers.setdefault(owner or use.places[0].document.path, use)

@@ -37,7 +37,7 @@ class SelectedTest(NamedTuple):
 
 
 @dataclass
-class Selection:
+class TestSelection:
     """The surest come first, and then the nearest."""
 
     tests: list[SelectedTest]
@@ -53,7 +53,7 @@ class TestSelector:
     def __init__(self, loader: UnitLoader, ledgers: Ledgers, store: Store, suite: SuiteFiles) -> None:
         self._loader, self._ledgers, self._store, self.suite = loader, ledgers, store, suite
 
-    async def of_target(self, target: Target) -> Selection:
+    async def of_target(self, target: Target) -> TestSelection:
         """Of a symbol, or of all of a file."""
         units = await self._loader.open([target.path], [target.place.text] if target.place else [], WAIT_SECONDS)
         file = await units.file_at(target.path)
@@ -71,7 +71,7 @@ class TestSelector:
         selection.no_server = ledger.no_server
         return selection
 
-    async def of_changes(self, changed: Mapping[str, Collection[int]], removed: Collection[str]) -> Selection:
+    async def of_changes(self, changed: Mapping[str, Collection[int]], removed: Collection[str]) -> TestSelection:
         """Of the code at some offsets of some files, and of what still uses the names that were removed.
         It is quick: no server is asked, and the search stops early."""
         documents = [document for path in changed if (document := self._store.find(path))]
@@ -112,7 +112,7 @@ class TestSelector:
                 return await self._ledgers.of_declaration(Target.of(*symbols))
         return None
 
-    async def _selection(self, units: LoadedUnits, runs: Runs, confirmed: Mapping[Vertex, int]) -> Selection:
+    async def _selection(self, units: LoadedUnits, runs: Runs, confirmed: Mapping[Vertex, int]) -> TestSelection:
         tests = [
             SelectedTest(each.file.name, each.unit.path, each.file.customs, confirmed.get(each, far), each in confirmed)
             for each, far in sorted(runs.tests.items(), key=lambda item: (item[0].file.name, item[0].unit.start))
@@ -132,7 +132,7 @@ class TestSelector:
         await units.load(runners)
         runners = {runner for runner in runners if units.users[runner] or units.importers[runner]}
         suite = {*await self.suite.names(), *(test.file for test in tests)}
-        return Selection(tests, len(suite), runners, gaps)
+        return TestSelection(tests, len(suite), runners, gaps)
 
 
 def _runs_this_one(user: Vertex, method: Vertex, judgement: Judgement) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from deskmate.languages.calling.customs import CallingCustoms
 from deskmate.languages.calling.units import DEFAULT_EXPORT, Sort, Trigger, Unit
 from deskmate.languages.mentions import word_set
-from deskmate.syntax.declarations import Declaration
+from deskmate.syntax.declarations import DATA, Declaration
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.words import occurrences
@@ -32,6 +32,8 @@ class JavaScriptCustoms(CallingCustoms):
             return Trigger.CREATION
         if declaration.parent and (declaration.name in _HOOKS or declaration.name.startswith("[")):
             return Trigger.INSTANCE
+        if declaration.kind == "Method" and len(declaration.path) == 1:  # of an object that is passed to something
+            return Trigger.REGISTRY
         return Trigger.REGISTRY if self.marks(source, declaration) else Trigger.NOTHING
 
     def known_as(self, source: Parsed, declaration: Declaration) -> str:
@@ -59,7 +61,10 @@ class JavaScriptCustoms(CallingCustoms):
         return "export" not in _head(source, declaration)
 
     def is_entry(self, source: Parsed, declaration: Declaration) -> bool:
-        head = _head(source, declaration)
+        """A function that is put in an object goes wherever that object does."""
+        head, parent = _head(source, declaration), declaration.parent
+        if len(declaration.path) > 1 and (not parent or parent.kind in DATA):
+            return True
         return declaration.name == "default" or not {"default", "declare", "override"}.isdisjoint(head)
 
     def selector(self, name: str, path: Sequence[str]) -> str:

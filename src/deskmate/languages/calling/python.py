@@ -93,7 +93,8 @@ class PythonCustoms(CallingCustoms):
         return any(part.startswith("_") for part in declaration.path)
 
     def is_entry(self, source: Parsed, declaration: Declaration) -> bool:
-        return declaration.name == "_" or "override" in self.marks(source, declaration)
+        is_flag = declaration.name.startswith("__") and not declaration.parent  # as `__unittest` is
+        return is_flag or declaration.name == "_" or "override" in self.marks(source, declaration)
 
     def selector(self, name: str, path: Sequence[str]) -> str:
         return "::".join([name, *path])
