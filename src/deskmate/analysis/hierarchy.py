@@ -9,7 +9,7 @@ from deskmate.analysis.symbols import TYPES, Symbol
 from deskmate.base.errors import NotOffered, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.lsp.pool import Pool
-from deskmate.lsp.requests import Direction, HierarchyRoot
+from deskmate.lsp.requests import Direction, HierarchyRoot, TypeSteps
 
 
 class Hierarchy:
@@ -28,8 +28,8 @@ class Hierarchy:
         called, sites = await start.callees(place.document.path)
         return self._navigator.places(called, defining=True), self._navigator.places(sites)
 
-    async def types(self, direction: Direction, place: Place) -> list[Place]:
-        """Direct and indirect, nearest first."""
+    async def types(self, direction: Direction, place: Place, steps: TypeSteps | None = None) -> list[Place]:
+        """Direct and indirect, nearest first. Walks from many classes meet, so those of one answer share `steps`."""
         try:
             await self._pool.offering("typeHierarchyProvider", place.document)
         except Unsupported as error:
@@ -41,7 +41,8 @@ class Hierarchy:
         start = await self._prepare("Type", place)
         if direction == "subtypes" and start.server.spec.navigation.implementations_are_subtypes:
             return [found for found in await self._navigator.related("implementation", place) if found != place]
-        return self._navigator.places(await start.types(direction), defining=direction == "supertypes")
+        locations = await start.types(direction, {} if steps is None else steps)
+        return self._navigator.places(locations, defining=direction == "supertypes")
 
     async def _types_by_headers(self, direction: Direction, place: Place) -> list[Place]:
         start = await self._navigator.declared_at(place)

@@ -11,13 +11,13 @@ from deskmate.base.request_context import shared_context
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
-_STARTED_AT_ONCE = 200  # the first steps of thousands of tasks would hold the event loop
+_STARTED_AT_ONCE = 200  # the first steps of thousands of tasks would hold the event loop, and their frames much memory
 _TURN_SECONDS = 0.003
 _LONG_TEXT = 1 << 17
 
 
 async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
-    """Run all at once. The first failure cancels the rest and is raised as itself."""
+    """Run all at once, or some hundreds at a time. The first failure cancels the rest and is raised as itself."""
     waiting = deque(work)
     tasks: list[asyncio.Future[T]] = []
     try:
@@ -25,6 +25,7 @@ async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
             tasks.append(asyncio.ensure_future(waiting.popleft()))
             if len(tasks) % _STARTED_AT_ONCE == 0:
                 await asyncio.sleep(0)
+                await asyncio.gather(*tasks[-2 * _STARTED_AT_ONCE : -_STARTED_AT_ONCE])
         return await asyncio.gather(*tasks)
     finally:
         tasks += map(asyncio.ensure_future, waiting)

@@ -94,6 +94,10 @@ async def move_file(server: LanguageServer, old: str, new: str, shown: Collectio
     return ProposedEdit(answer or protocol.WorkspaceEdit(), server.units)
 
 
+# The direct subtypes or supertypes of the classes that walks have passed, by method and class.
+TypeSteps = dict[tuple[str, str], list[HierarchyItem]]
+
+
 class HierarchyRoot:
     """The function or class at a position, as the start of a walk along calls or along inheritance."""
 
@@ -118,13 +122,17 @@ class HierarchyRoot:
         sites = [Location(path, where, self.server.units) for call in calls for where in call.from_ranges]
         return [self._name_of(call.to) for call in calls], sites
 
-    async def types(self, direction: Direction) -> list[Location]:
-        """Direct and indirect, nearest first."""
+    async def types(self, direction: Direction, steps: TypeSteps) -> list[Location]:
+        """Direct and indirect, nearest first. It adds to `steps`, and asks for none of those again."""
+        method = f"typeHierarchy/{direction}"
         seen: dict[str, Location] = {}
         level = self._items
         while level:
-            found = await self._expand(f"typeHierarchy/{direction}", level, list[HierarchyItem] | None)
-            level = []
+            items = {(method, repr(self._name_of(item))): item for item in level}
+            unknown = [key for key in items if key not in steps]
+            answers = await gather(self._expand(method, [items[key]], list[HierarchyItem] | None) for key in unknown)
+            steps.update(zip(unknown, answers, strict=True))
+            found, level = [item for key in items for item in steps[key]], []
             for item in found:
                 name = self._name_of(item)
                 if repr(name) not in seen:

@@ -10,6 +10,7 @@ import sys
 from filelock import FileLock, Timeout
 
 from deskmate.base.errors import DeskmateError
+from deskmate.server.allocator import share_one_arena
 from deskmate.wire.home import state_folder
 
 
@@ -32,6 +33,7 @@ def main() -> None:
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("bs4").setLevel(logging.ERROR)
     _raise_file_limit()
+    share_one_arena()
 
     gc.disable()  # until the imports are done, which it slows by a fifth
     import asyncio

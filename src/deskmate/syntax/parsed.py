@@ -18,7 +18,7 @@ from deskmate.text.positions import Span
 
 _INLINE_CHARACTERS = 50_000
 _FEW = 8
-_KEPT_CHARACTERS = 1_500_000  # a tree takes about 30 times the memory of its text
+_KEPT_CHARACTERS = 1_000_000  # a tree takes about 30 times the memory of its text
 
 
 class Parsed:

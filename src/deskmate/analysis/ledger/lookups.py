@@ -12,7 +12,7 @@ from deskmate.base.errors import NotOffered, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.registry import rules_for
-from deskmate.lsp.requests import Direction, Relation
+from deskmate.lsp.requests import Direction, Relation, TypeSteps
 from deskmate.lsp.values import Location
 from deskmate.text.words import occurrences
 
@@ -28,6 +28,7 @@ class Lookups:
         self.paths: set[str] = set()
         self._related: dict[tuple[Relation, Place], list[Place]] = {}
         self._types: dict[tuple[Direction, Place], list[Place]] = {}
+        self._steps: TypeSteps = {}
         self._documents: dict[str, list[Document]] = {}
 
     async def related(self, relation: Relation, place: Place) -> list[Place]:
@@ -70,6 +71,6 @@ class Lookups:
         if (direction, owner) not in self._types:
             found: list[Place] = []
             with contextlib.suppress(Unsupported):  # a class that the server cannot make out, say for its decorator
-                found = await self._hierarchy.types(direction, owner) if self.served else []
+                found = await self._hierarchy.types(direction, owner, self._steps) if self.served else []
             self._types[direction, owner] = found
         return self._types[direction, owner]
