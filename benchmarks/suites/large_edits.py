@@ -33,7 +33,8 @@ class Editor:
     def edit(self):
         old, new, expected = next(self._turns)
         answer = self._agent.call("edit", edits=[{"target": self._name, "old": old, "new": new}])
-        if expected not in answer or "not checked" in answer:
+        gaps = [line for line in answer.splitlines() if "not checked" in line]
+        if expected not in answer or any(CHANGED not in gap for gap in gaps):  # it may say that the file changed
             self.wrong_answers.append(answer)
 
 
