@@ -20,6 +20,9 @@ class Purpose(Enum):
 _PROSE = ("md", "markdown", "mdx", "rst", "txt", "adoc", "asciidoc", "org", "tex", "typ")
 _TEST = re.compile(
     r"(?:\A|\bsrc/)(?:test|spec)/|(?:\A|[/.])(?:[Tt]ests|__tests__|__mocks__|testdata|e2e)/"
+    # Deeper down `test` may be a package that helps users to test, and `spec` a specification.
+    r"|(?:\A|/)(?:packages|apps|crates|plugins)/(?:@[^/]+/)?[^/]+/test/"
+    r"|/(?:test|spec)/(?:support|fixtures|unit|integration)/"
     r"|(?:\A|/)(?:test_[^/]*|tests|conftest|[^/]*(?:[._-](?:test|spec|unittest)|[a-z\d]Tests?))\.\w+\Z"
 )
 _SIDE = re.compile(

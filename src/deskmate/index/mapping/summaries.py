@@ -19,6 +19,7 @@ from deskmate.text.positions import Text
 ANYWHERE, BESIDE = "", "."
 _NAME = re.compile(r"(?<![\w.>])([^\W\d]\w*+)(?:\.([^\W\d]\w*+))?")
 _SCOPES = ("Module", "Namespace")
+_MEMBERS = ("Method", "Constructor", "Property", "Field")
 _MOST_SYMBOLS = 2000
 
 
@@ -44,7 +45,8 @@ class SummaryTable(Table):
         declared = _top_level(source.declarations) if has_passages(source) else []
         declared.sort(key=lambda each: (each.kind not in TYPES, each.kind not in CALLABLES, each.name.startswith("_")))
         symbols = dict.fromkeys(qualified_name(each.path, source.language.separator) for each in declared)
-        symbols.pop("_", None)
+        for meaningless in "_", "__all__":
+            symbols.pop(meaningless, None)
         package = source.package if rules_for(source.language.id).unimported is Unimported.FOLDER else ()
         uses = _uses(source, {each.name for each in declared}) if source.language.is_code else set()
         lines = Text(source.text).line_count
@@ -68,12 +70,16 @@ SUMMARIES = SummaryTable()
 
 
 def _top_level(declarations: list[Declaration]) -> list[Declaration]:
-    """What a namespace holds counts as at the top. A method does not, wherever it is written."""
+    """What a namespace holds counts as at the top. A member does not, wherever it is written."""
     found = []
     for each in declarations:
         inner = _top_level(each.children) if each.kind in _SCOPES else []
-        is_member = each.kind in ("Method", "Constructor") or each.extends or each.is_local
-        found += inner or ([] if is_member or each.kind == "Namespace" else [each])
+        if each.kind in _MEMBERS or each.extends or each.is_local:
+            continue
+        has_members = any(child.kind in _MEMBERS for child in each.children)  # as a mixin has
+        if each.kind != "Namespace" and (has_members or not inner):
+            found.append(each)
+        found += inner
     return found
 
 
