@@ -6,6 +6,10 @@ import pytest
 
 from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.traces import cited_files
+from deskmate.languages.purposes import Purpose, purpose_of
+from deskmate.syntax.table import language_for
+from deskmate.syntax.titles import underlined_titles
+from deskmate.text.positions import Text
 from tests.support.desk import Desk, eventually
 from tests.support.servers import NO_SERVERS
 
@@ -67,6 +71,69 @@ def test_the_map_of_a_large_folder_is_in_the_budget_and_the_overview_is_fresh(de
     assert "tests: 1 file; `yarn test` (by package.json)" in agent.call("context")
 
 
+def test_underlined_sections_are_hits_and_the_map_has_mixins(desk):
+    desk.configure(NO_SERVERS)
+    guide = "=====\nGuide\n=====\n\nHello.\n\nRefunds\n-------\n\nA parcel goes back.\n\nCoupons\n-------\n\nNone.\n"
+    mixin = "module Shop\n  module Taxed\n    attr_reader :rate\n    def tax; end\n  end\nend\n"
+    desk.write({"guide.rst": guide, "lib/taxed.rb": mixin, "lib/all.py": "__all__ = ['a']\na = 1\n"})
+    agent = desk.agent()
+    assert agent.call("search", pattern="parcel", mode="ranked").splitlines()[1:] == [
+        "guide.rst:7-11  Refunds",
+        "  10: A parcel goes back.",
+    ]
+    rows = agent.call("read", targets=["lib"], outline=True).splitlines()
+    assert rows[1:] == ["lib/taxed.rb (6 lines): Shop.Taxed", "lib/all.py (2 lines): a"]
+
+
+def test_only_titles_are_taken_for_titles():
+    text = (
+        "====\n Top\n====\n\nA long title\n~~~~\ntext\nmore text\n---------\n\n----\n\n  code\n------\n\nExample\n::\n"
+    )
+    assert list(underlined_titles(Text(text))) == [("Top", 0, 1), ("A long title", 4, 4)]
+
+
+@pytest.mark.parametrize(
+    ("name", "purpose"),
+    [
+        ("packages/core/test/helper.js", Purpose.TEST),
+        ("packages/@shop/core/test/helper.js", Purpose.TEST),
+        ("protection/spec/support/app.js", Purpose.TEST),
+        ("shop/test/client.js", Purpose.SOURCE),
+        ("shop/spec/schema.js", Purpose.SOURCE),
+    ],
+)
+def test_the_tests_of_a_part_of_a_repository_are_tests(name, purpose):
+    assert purpose_of(name, language_for("javascript")) is purpose
+
+
+FORM = """<!--
+Thanks! Please read the contributing guide.
+-->
+### Checklist
+- [x] I searched the tracker
+**Describe the bug**
+**Observed:** {}
+### Versions
+```
+lxml   : 4.9.3 (wheel)
+parsel==1.8.1
+Twisted     22.10.0
+```
+"""
+
+
+@pytest.mark.parametrize("title", ["Refunds are rounded down\n", "## Refunds are rounded down\n", ""])
+def test_an_issue_form_adds_nothing_to_a_report(title):
+    body = "a cent is lost in `round_price`"
+    plain, in_form = Question(title + body), Question(title + FORM.format(body))
+    assert (in_form.title, in_form.terms, in_form.phrases) == (plain.title, plain.terms, plain.phrases)
+
+
+def test_code_in_a_report_is_not_taken_for_a_form():
+    assert {"coupon", "timeout"} <= Question("Slow\n```\n## coupon\ntimeout = 1.5\n```").terms.keys()
+    assert "coupon" in Question("<!-- coupon -->").terms
+
+
 @pytest.mark.parametrize(
     "frame",
     [
@@ -84,6 +151,8 @@ def test_frames_of_stack_traces(frame):
     assert (first.parts[-1].partition(".")[0], first.line, first.function) == ("cart", 7, "total")
 
 
-@pytest.mark.parametrize("piece", ["a", "a.", "a/", "`", '"', "a(", "error", " ", "a.py:1 ", "\n", "\0"])
+@pytest.mark.parametrize(
+    "piece", ["a", "a.", "a/", "`", '"', "a(", "error", " ", "a.py:1 ", "<!--\n", "**", "\n", "\0"]
+)
 def test_any_long_text_is_a_question(piece):
     assert len(Question(piece * (20_000 // len(piece))).terms) <= 200

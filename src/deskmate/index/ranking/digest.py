@@ -7,7 +7,7 @@ from itertools import chain, groupby
 
 from msgspec import Struct
 
-from deskmate.index.ranking.passages import Passage, named_passages, owners_of_lines, windows
+from deskmate.index.ranking.passages import Passage, named_passages, owners_of_lines, titled_passages, windows
 from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, file_term, module_parts, terms_in, terms_of
 from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.syntax.declarations import walk
@@ -49,7 +49,8 @@ def digest_of(parsed: Parsed, name: str) -> Digest:
     if len(parsed.text) > SIZE_LIMIT:
         return Digest(purpose, [], [], {TOO_LARGE: b""})
     text = Text(parsed.text)
-    passages = named_passages(parsed, text)
+    is_plain_prose = purpose is Purpose.PROSE and not parsed.language.grammar
+    passages = titled_passages(text) if is_plain_prose else named_passages(parsed, text)
     owners = owners_of_lines(passages, text.line_count)
     postings = _name_postings(parsed, text, passages, owners)
     lengths = []
@@ -86,7 +87,7 @@ def _name_postings(
     """A term of a passage's own name counts twice, and one of the name around it once."""
     postings: defaultdict[str, list[int]] = defaultdict(list)
     for number, passage in enumerate(passages):
-        *_, outer, own = "", *passage.name.split(parsed.language.separator)
+        *_, outer, own = "", *(passage.name.split(parsed.language.separator) if passage.name else [passage.signature])
         for term, count in (dict.fromkeys(terms_in(outer), 1) | dict.fromkeys(terms_in(own), 2)).items():
             postings[IN_NAME + term] += number, count
     for declaration in walk(parsed.declarations) if passages and parsed.language.is_code else ():

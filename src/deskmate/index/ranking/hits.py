@@ -64,6 +64,6 @@ def best_line(ranked: RankedPassage, text: Text, weights: Mapping[str, float], p
         return sum(phrase in source for phrase in phrases), sum(weights.get(term, 0) for term in terms_in(source))
 
     best = max(own[:_LINES_READ], key=worth, default=None)
-    if best is None or not any(worth(best)) or (passage.name and best == passage.line):
+    if best is None or not any(worth(best)) or (passage.kind and best == passage.line):
         return None
     return best

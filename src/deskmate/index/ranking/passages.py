@@ -1,22 +1,25 @@
 """The pieces of a file that a search can answer with."""
 
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from msgspec import Struct
 
 from deskmate.syntax.declarations import CALLABLES, TYPES, Declaration, qualified_name, walk
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.signatures import lines_of_declaration, signature_of
+from deskmate.syntax.titles import underlined_titles
 from deskmate.text.positions import Text
+from deskmate.text.wording import clip
 
 _OWN_PASSAGE = {*CALLABLES, *TYPES, "Module", "Namespace", "Section"}
 _LONG_MEMBER, _LONG_LOCAL = 4, 12  # lines
-_WINDOW = 60
+_WINDOW, _LONGEST_TITLED = 60, 300
 _MOST = 20_000
 
 
 class Passage(Struct, array_like=True, frozen=True, gc=False):
-    """A symbol or a section; or, with no name, lines that are in none. Lines are 0-based."""
+    """A symbol or a section; or, with no kind, lines that are in none. Lines are 0-based."""
 
     name: str  # qualified
     kind: str
@@ -45,6 +48,16 @@ def named_passages(parsed: Parsed, text: Text) -> list[Passage]:
                 Passage(name, declaration.kind, lines.start, lines.stop, line, signature, _depth(declaration))
             )
     return passages
+
+
+def titled_passages(text: Text) -> list[Passage]:
+    """Of prose without a grammar, each from one title to the next. They have no name, since they are no targets."""
+    titles = list(islice(underlined_titles(text), _MOST))
+    bounds = pairwise([*(title.start for title in titles), text.line_count])
+    return [
+        Passage("", "Section", start, min(stop, start + _LONGEST_TITLED), title.line, clip(title.text, 200))
+        for title, (start, stop) in zip(titles, bounds, strict=True)
+    ]
 
 
 def owners_of_lines(passages: list[Passage], line_count: int) -> list[int]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from deskmate.index.ranking.boilerplate import without_boilerplate
 from deskmate.index.ranking.terms import parts_of, stem, terms_of
 from deskmate.index.ranking.traces import FRAME, cited_files
 from deskmate.text.words import WORD
@@ -38,6 +39,7 @@ class Question:
     """The first line is the title, which counts for most. Code counts for less than prose, and a trace for least."""
 
     def __init__(self, text: str) -> None:
+        text = without_boilerplate(text)
         lines = text.strip().splitlines() or [""]
         title = "" if "most recent call last" in lines[0] else lines[0][:_TITLE_WIDTH]
         self.words = _telling_words(title)

@@ -113,7 +113,7 @@ class FileScorer:
 
     def _best_passages(self, digest: Digest, scores: list[float], pointers: Pointers) -> dict[int, float]:
         """One that the question names, or that a trace runs through, gains on the others."""
-        scores = [score if each.name else score * _UNNAMED for score, each in zip(scores, digest.passages, strict=True)]
+        scores = [score if each.kind else score * _UNNAMED for score, each in zip(scores, digest.passages, strict=True)]
         top = max(scores) or 1
         gains: defaultdict[int, float] = defaultdict(float)
         for term in self._named:

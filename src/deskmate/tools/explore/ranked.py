@@ -48,6 +48,8 @@ async def _describe(hit: RankedHit, context: int) -> str:
     span = f"{passage.start + 1}-{passage.stop}" if passage.stop > passage.start + 1 else str(passage.stop)
     if passage.name:
         lines = [f"{document.name}#{passage.name}{document.mark}  {span} {passage.signature}"]
+    elif passage.kind:
+        lines = [f"{document.name}:{span}{document.mark}  {passage.signature}"]
     elif key := await _key_around(hit):
         lines = [f"{document.name}#{key}{document.mark}"]
     else:
