@@ -114,6 +114,29 @@ def test_parentheses_that_a_grammar_would_do_without():
     check("rust", "f($A)", "$A as u8", "fn m() { «f(b)¦(b as u8)».d(); }")
 
 
+def test_operators_that_may_not_meet():
+    check("javascript", "f($A, $B)", "$A ?? $B", "h(«f(a || b, c)¦(a || b) ?? c», «f(a, b)¦(a ?? b)» && c);")
+    check("javascript", "f($A, $B)", "$A || $B", "h(c ?? «f(a, b)¦(a || b)», c || «f(a, b)¦(a || b)»);")
+    check("python", "f($A)", "$A", "h(f'{«f(y := 3)¦(y := 3)»}')\nx = «f(y := 3)¦(y := 3)»\n")
+
+
+def test_a_capture_that_is_a_match_gets_one_pair_of_parentheses():
+    check("python", "f($A)", "$A ** 2", "«f(f(a))¦(a ** 2) ** 2»\n")
+
+
+def test_a_line_does_not_join_a_statement_that_has_no_semicolon():
+    check(
+        "javascript",
+        "f($A)",
+        "$A.g()",
+        "let q = r // why\n«f(a || b)¦;(a || b).g()»\n«f([1])¦;[1].g()»\n«f(a)¦a.g()»\n",
+    )
+    check(
+        "javascript", "f($A)", "$A.g()", "q;\n«f([1])¦[1].g()»\nif (q)\n  «f([1])¦[1].g()»\nq =\n  «f([1])¦[1].g()»\n"
+    )
+    check("javascript", "f($A)", "$A.g()", "switch (q) {\ncase 1:\n  q\n  «f([1])¦;[1].g()»\n}\n")
+
+
 FORMS = [
     *("{} + {}", "{} - {}", "{} * {}", "{} ** {}", "{} < {}", "{} or {}", "{} and {}", "{} | {}", "{} in {}", "-{}"),
     *("not {}", "{}.x", "{}[{}]", "{}({})", "{} if {} else c", "lambda: {}", "[{}, {}]", "f({}, {})", "f({}, {})"),

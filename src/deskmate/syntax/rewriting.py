@@ -20,6 +20,7 @@ _NESTING_LIMIT = 100
 _ROUNDS = 8
 _LINE_START = re.compile(r"\n([ \t]*)(?=[^\r\n])")
 Key = tuple[int, int]  # the number of a match, and the offset of a metavariable in the template; -1 for all of it
+_SEMICOLON = -2  # in the place of such an offset, for a `;` before the replacement
 
 
 class Unsafe(Exception):
@@ -129,20 +130,24 @@ def rewrite(source: Parsed, matches: Sequence[StructureMatch], template: Templat
         writer = _Writer(source, usable, template, wrapped)
         after = Parsed(writer.write(), source.language.id)
         faults = [mark for mark in writer.marks if not _is_intact(after, mark, template)]
+        if joined := _joined_to_previous(after, writer.marks, usable):
+            wrapped.update((mark.key[0], _SEMICOLON) for mark in joined)
+            faults = joined
+            continue
         if not faults and len(after.errors) > len(source.errors):
             faults = [mark for mark in writer.marks if _is_beside_error(after, mark)]
         if not faults:
             break
         inner = {mark.key[0] for mark in faults if mark.capture and not mark.capture.is_run and mark.key not in wrapped}
-        fixable = [
-            mark.key
+        fixable = {
+            mark.span: mark.key  # one pair will do for a capture that is itself a match
             for mark in faults
             if mark.key not in wrapped and habits_of(source.language).groups
             if (not mark.capture.is_run if mark.capture else template.is_one_node and mark.key[0] not in inner)
-        ]
+        }
         if not fixable:
             break
-        wrapped.update(fixable)
+        wrapped.update(fixable.values())
     if faults:
         raise Unsafe(usable[faults[0].key[0]].span.start, "the new code would be parsed otherwise than it is written")
     _check_errors(source, after, writer, usable)
@@ -222,6 +227,8 @@ class _Writer:
         if self._length > SIZE_LIMIT:
             raise Unsafe(match.span.start, f"the result could not be checked, since {TOO_LARGE}")
         self.written.add(number)
+        if (number, _SEMICOLON) in self._wrapped:
+            self._emit(";")
         start = self._open((number, -1))
         for piece in _without_idle_commas(list(self._template.pieces(match)), text):
             if piece.capture:
@@ -282,6 +289,33 @@ def _loses_comment(source: Parsed, match: StructureMatch, template: Template) ->
     return False
 
 
+def _joined_to_previous(after: Parsed, marks: list[_Mark], matches: list[StructureMatch]) -> list[_Mark]:
+    """The replacements that should open a statement, and would be read as part of the one before."""
+    text, signs = after.text, habits_of(after.language).continuing
+    outermost = {
+        mark.span.start: mark for mark in marks if not mark.capture and text.startswith(signs, mark.span.start)
+    }
+    return [
+        mark
+        for start, mark in outermost.items()
+        if _follows_open_statement(matches[mark.key[0]].node)
+        and not text[text.rfind("\n", 0, start) + 1 : start].strip()
+    ]
+
+
+def _follows_open_statement(node: Node) -> bool:
+    """Whether it opens a statement, and the one before has no `;`."""
+    statement = node.closest("expression_statement") or node
+    if statement.start != node.start or not statement.kind.endswith(("statement", "declaration")):
+        return False
+    previous = statement.previous
+    while previous and previous.is_comment:
+        previous = previous.previous
+    if not previous or not previous.is_named or previous.text.endswith(";"):
+        return False
+    return not _is_sole_body(statement) or statement.field_name == previous.field_name  # as in a `case`
+
+
 def _is_intact(after: Parsed, mark: _Mark, template: Template) -> bool:
     """Whether a piece is a node of the result, or for several a run of its siblings."""
     span, capture, node = mark.span, mark.capture, after.node_at(mark.span)
@@ -304,6 +338,10 @@ def _needs_parentheses(after: Parsed, node: Node, meant: str) -> bool:
     habits, text = habits_of(after.language), after.text
     if text[node.start - 1 : node.start + 1] in ("--", "++", "&&"):
         return node.previous is not None and not node.previous.is_named and node.previous.end == node.start
+    if habits.unmixed and node.parent and (own := node.field("operator")):
+        outer = node.parent.field("operator")
+        if outer and any({own.kind, outer.kind} == set(pair) for pair in habits.unmixed):
+            return True
     if wanting := habits.parenthesized_in.get(node.kind):
         return any(each and each.kind in wanting for each in (node.parent, node.next))
     if meant not in habits.not_first:
