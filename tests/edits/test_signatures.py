@@ -144,6 +144,9 @@ PYTHON = {
     ),
     "prose that names it": case("f", "(b, a)", "def f(«a, b¦b, a»): ...\n", api_rst=".. autofunction:: a.f\n"),
     "what still fits is not asked about": case("f", "(a, b=1)", "def f(«a¦a, b=1»): ...\nf(*[1])\nlist(map(f, []))\n"),
+    "a call in an annotation": case(
+        "f", "(b, a)", "import typing\ndef f(«a, b¦b, a»): ...\ndef g(x: typing.Annotated[int, f(«1, 2¦2, 1»)]): ...\n"
+    ),
     "Windows line ends": case(
         "f", "(b, a)", "def f(«a, b¦b, a»): ...\r\nf(\r\n«    1,  # é\r\n    2,¦    2,\r\n    1,  # é»\r\n)\r\n"
     ),
@@ -283,6 +286,20 @@ ASKED = {
         "(b, a)",
         "class A:\n    def on_key(self, a, b): ...\nEVENTS = ['on_key']  #?\n",
     ),
+    "a value in an annotation or a cast": (
+        "f",
+        "(b, a)",
+        "from typing import Annotated, Any, cast\ndef f(a, b): ...\nx: Annotated[int, f]  #?\n"
+        "y: Annotated[int, print(f)]  #?\nZ = Annotated[int, f]  #?\ncast(Any, f)(1, 2)  #?\n",
+    ),
+    "a keyword that the rest took": ("f", "(a, b=0, **kw)", "def f(a, **kw): ...\nf(1, b=3)  #?\nf(1, c=3)\n"),
+    "a class that hands itself on": (
+        "A",
+        "(b, a)",
+        "class A:\n    def __init__(self, a, b): ...\n    def __reduce__(self):\n        return type(self), (1, 2)  #?\n"
+        "    @classmethod\n    def many(cls, x: 'A'):\n        print(f'{cls}', object.__new__(cls), cls.__name__)\n"
+        "        return map(cls, [], [])  #?\n",
+    ),
     "a mock": ("f", "(b, a)", "from unittest import mock\ndef f(a, b): ...\nmock.patch('a.f')  #?\n"),
 }
 
@@ -296,6 +313,13 @@ def test_what_may_break_is_asked_about_and_then_named(yard, name):
     assert sorted(map(int, re.findall(r"^  (\d+):", answer, re.MULTILINE))) == marked, answer
     answer = yard.refactor(target, signature=signature, unconfirmed="skip")
     assert sorted(map(int, re.findall(r"^left: a.py:(\d+)", answer, re.MULTILINE))) == marked, answer
+
+
+def test_an_imported_variable_may_change_while_the_arguments_are_evaluated(yard):
+    need("tsc")
+    module = "export let n = 0;\nexport const bump = () => ++n;\nexport function f(a: number, b: number) {}\n"
+    yard.write(TSCONFIG | {"a.ts": module, "b.ts": "import { f, n, bump } from './a';\nf(n, bump());\n"})
+    assert "in another order" in yard.refused("refactor", target="a.ts#f", signature="(b: number, a: number)")
 
 
 def test_include_picks_calls_in_code_and_in_documents(yard):

@@ -16,6 +16,10 @@ class Misfit(Doubt):
     """The call cannot be one of a function with these parameters."""
 
 
+class KeywordTaken(Doubt):
+    """A new parameter would get an argument that went among the other keywords."""
+
+
 class MissingValue(Doubt):
     """A call needs an argument that `values` does not have."""
 
@@ -130,7 +134,7 @@ class CallRewrite:
             raise Doubt("an argument that would go may have a side effect")
         for at in binding.keyword_rest:
             if (taken := named(change.new, self._arguments[at].keyword)) and taken.takes_keyword:
-                raise Doubt(f"it passes {taken.name} already, among the other keywords")
+                raise KeywordTaken(f"it passes {taken.name} already, among the other keywords")
         return dropped
 
     def _fill(self, binding: _Binding, change: Reshaping, forwarded: Mapping[str, str], hidden: set[str]) -> list[str]:

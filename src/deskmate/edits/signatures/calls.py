@@ -7,7 +7,7 @@ from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, hint, suspect, unconfirmed
 from deskmate.analysis.ledger.sources import mention_at, mentions_in
 from deskmate.analysis.places import Place
-from deskmate.edits.signatures.arguments import CallRewrite, Misfit, MissingValue, NewArguments
+from deskmate.edits.signatures.arguments import CallRewrite, KeywordTaken, Misfit, MissingValue, NewArguments
 from deskmate.edits.signatures.declarations import ChangedFunction
 from deskmate.edits.signatures.parameters import Doubt, named
 from deskmate.edits.signatures.quoted import quoted_call, replace_quotes
@@ -115,7 +115,8 @@ class UseJudge:
         except Doubt as doubt:
             if isinstance(doubt, MissingValue) and use.verdict is Verdict.CONFIRMED:
                 outcome.missing = doubt.name
-            outcome.doubt = None if self._spares_calls else self._doubted(use, site, doubt)
+            is_spared = self._spares_calls and not isinstance(doubt, KeywordTaken)
+            outcome.doubt = None if is_spared else self._doubted(use, site, doubt)
             return outcome
         if use.verdict is Verdict.CONFIRMED:
             outcome.defaulted = result.defaulted

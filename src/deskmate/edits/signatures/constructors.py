@@ -10,7 +10,7 @@ from deskmate.analysis.targets import Targets
 from deskmate.base.tasks import gather
 from deskmate.edits.signatures.relays import relays
 from deskmate.languages.mentions import STRINGS, Role
-from deskmate.languages.signatures import CallSite, SignatureSyntax, Subclass
+from deskmate.languages.signatures import CallSite, Handling, SignatureSyntax, Subclass
 
 
 @dataclass
@@ -48,7 +48,10 @@ class ConstructionFinder:
                 self._syntax.inner_constructions(each.document.syntax, each.span) if each.document.in_project else []
             )
             for place in (Place(each.document, span) for span in spans):
-                if isinstance(self._syntax.usage_at(place.document.syntax, place.span), CallSite):
+                usage = self._syntax.usage_at(place.document.syntax, place.span)
+                if usage is Handling.VALUE and each in self._classes:
+                    found.uses.append(confirmed(place))
+                elif isinstance(usage, CallSite):
                     is_sure = each in self._classes and not self._overriding
                     found.uses.append(confirmed(place) if is_sure else unconfirmed(place, _SEVERAL_CLASSES))
         return found

@@ -217,10 +217,16 @@ def _argument(source: Parsed, node: Node) -> Argument:
 
 
 def _is_reassigned(source: Parsed, name: str) -> bool:
-    nodes = (source.node_at(span) for span in occurrences(source.text, name, None, source.language.word))
-    return any(
-        node and node.parent and node.parent.kind in _REBINDING and node.parent.field("right") != node for node in nodes
-    )
+    """An import follows its module's variable. One with a capital is taken for a class or a constant."""
+    for span in occurrences(source.text, name, None, source.language.word):
+        node = source.node_at(span)
+        if not node or not node.parent:
+            continue
+        if node.parent.kind in _REBINDING and node.parent.field("right") != node:
+            return True
+        if node.parent.kind == "import_specifier" and not name[0].isupper():
+            return True
+    return False
 
 
 def _only_binds(used: Node) -> bool:

@@ -48,13 +48,16 @@ _PASSING = {"position": Passing.POSITION, "keyword": Passing.EITHER, "*": Passin
 _SPREADS = {"list_splat": Passing.REST, "dictionary_splat": Passing.KEYWORD_REST}
 _PROPERTIES = word_set("property cached_property setter getter deleter")
 _PLAIN_DECORATORS = TRANSPARENT_DECORATORS | word_set("deprecated no_type_check")
-# These take a function or a class, and never call it.
+# These take a function or a class, and never call it. Some do so only with their first argument.
+_FIRST_ONLY = word_set("cast raises warns assertRaises assertRaisesRegex")
 _INSPECTORS = word_set(
-    "isinstance issubclass super cast raises warns suppress callable hasattr TypeVar NewType id repr "
+    "isinstance issubclass super cast raises warns suppress callable hasattr TypeVar NewType id repr __new__ "
     "assertRaises assertRaisesRegex assertIsInstance assertNotIsInstance assertIs assertIsNot assert_type"
 )
 _GROUPS = word_set("tuple list set parenthesized_expression binary_operator as_pattern keyword_argument")
-_NAMING = word_set("comparison_operator except_clause dotted_name aliased_import delete_statement global_statement")
+_NAMING = word_set(
+    "comparison_operator except_clause dotted_name aliased_import delete_statement global_statement interpolation"
+)
 _CALLING_MEMBERS = ("__call__", "__wrapped__", "__func__", "__get__", "__defaults__", "__code__", *CONSTRUCTORS)
 
 
@@ -73,7 +76,7 @@ class PythonSignatures(SignatureSyntax):
 
     def usage_at(self, source: Parsed, name: Span) -> Usage:
         node = source.node_at(name)
-        if not node or not node.parent or node.closest("type"):
+        if not node or not node.parent or _is_in_type(node):
             return Handling.NAMED
         is_inner = node.parent.kind == "string" or node.parent.field("attribute") == node
         used = node.parent if is_inner else node
@@ -298,11 +301,28 @@ def _is_only_named(used: Node) -> bool:
     if not parent or parent.kind in _NAMING or parent.kind in ("expression_statement", "if_statement"):
         return True
     if parent.kind == "subscript":  # as in `Optional[Till]`
-        return parent.field("value") != used
+        is_metadata = text_of_field(parent, "value").endswith("Annotated") and parent.field("subscript") != used
+        return parent.field("value") != used and not is_metadata
     call = parent.parent if parent.kind == "argument_list" else None
     if not call or callee_name(call) not in _INSPECTORS:
         return False
-    return "raises" not in callee_name(call).lower() or parent.children[0] == used
+    return callee_name(call) not in _FIRST_ONLY or parent.children[0] == used
+
+
+def _is_in_type(node: Node) -> bool:
+    """An annotation may also hold code that runs: a call, or what follows the type in `Annotated`."""
+    if not node.closest("type"):
+        return False
+    for outer in node.ancestors():
+        if outer.kind == "call":
+            return False
+        if outer.kind in ("generic_type", "subscript") and outer.children[0].text.rpartition(".")[2] == "Annotated":
+            arguments = outer.children[1].children if outer.kind == "generic_type" else outer.children[1:]
+            if node.start >= arguments[0].end:
+                return False
+        if outer.kind in ("block", "parameters"):
+            break
+    return True
 
 
 def _methods(source: Parsed, owner: Span) -> list[Node]:
