@@ -209,6 +209,45 @@ def test_the_destination_stops_importing_it_and_has_it_in_time(yard):
     has(yard, "shop/b.py", "def h():\n    return f()\n\n\ndef f():\n    return 1\n\n\nprint(h())\n")
 
 
+REGISTRY = "TABLE = []\n\ndef note(f):\n    TABLE.append(f.__name__)\n    return f\n"
+
+
+@pytest.mark.parametrize(
+    "filling",
+    [
+        REGISTRY + "\n@note\ndef f(): ...\n",
+        REGISTRY + "\ndef start():\n    note(print)\n\nstart()\n",
+        "TABLE = []\nclass Base:\n    def __init_subclass__(cls):\n        TABLE.append(1)\nclass One(Base): ...\n",
+    ],
+)
+def test_a_table_that_calls_fill_is_not_parted_from_them(yard, filling):
+    files = {"shop/a.py": filling, "main.py": "from shop.a import TABLE\nprint(TABLE)\n"}
+    assert "shared state" in refusal(yard, files, "shop/a.py#TABLE")
+
+
+def test_a_table_that_is_filled_only_later_moves(yard):
+    source = REGISTRY + "\nif __name__ == '__main__':\n    note(print)\n"
+    move(yard, {"shop/a.py": source, "main.py": "from shop.a import TABLE\nprint(TABLE)\n"}, "shop/a.py#TABLE")
+
+
+def test_what_the_projects_own_decorator_registers_is_still_loaded(yard):
+    files = {
+        "shop/registry.py": REGISTRY,
+        "shop/a.py": "from shop.registry import note\n\n@note\ndef f(): ...\n",
+        "shop/c.py": "def g():\n    from shop.a import f\n",
+        "main.py": "import shop.a\nfrom shop.registry import TABLE\nprint(TABLE)\n",
+    }
+    assert "still imports it" in move(yard, files)
+
+
+def test_an_import_that_needs_a_changed_path_is_named(yard):
+    source = "import sys\nsys.path.insert(0, 'vendor')\nimport os\nimport lib\n\ndef f():\n    return lib, os\n"
+    write(yard, {"a.py": source, "vendor/lib.py": ""})
+    answer = yard.refactor("a.py#f", move_to="b.py")
+    assert len(left(answer)) == 1
+    assert answer.endswith("changes sys.path) import lib")
+
+
 CIRCLE = "RATE = 2\n\ndef helper():\n    return RATE\n\ndef f():\n    return helper()\n\ndef g():\n    return f()\n"
 
 

@@ -107,6 +107,30 @@ def test_a_module_that_is_taken_whole_goes_on_exporting_it(yard):
     assert "a.ts still exports it, since main.ts:2" in move(yard, {"a.ts": F, "main.ts": main})
 
 
+REGISTRY = "export const f: number[] = [];\nexport function note(n: number) {\n  f.push(n);\n  return n;\n}\n"
+
+
+@pytest.mark.parametrize("filling", ["note(1);\n", "f.push(1);\n", "f[0] = 1;\n"])
+def test_a_table_is_not_parted_from_what_fills_it(yard, filling):
+    yard.write(PROJECT | {"a.ts": REGISTRY + filling, "main.ts": 'import { f } from "./a.js";\nconsole.log(f);\n'})
+    assert "a.ts:6 changes it when" in yard.refused("refactor", target="a.ts#f", move_to="b.ts")
+
+
+def test_what_registers_itself_is_still_loaded(yard):
+    files = {
+        "c.ts": REGISTRY,
+        "a.ts": 'import { note } from "./c.js";\nexport const one = note(1);\nexport const two = 2;\n',
+        "main.ts": 'import { two } from "./a.js";\nimport { f } from "./c.js";\nconsole.log(f, two);\n',
+    }
+    move(yard, files, "a.ts#one")
+
+
+def test_a_project_that_imports_sources_by_their_own_names(yard):
+    settings = json.dumps({"compilerOptions": OPTIONS | {"rewriteRelativeImportExtensions": True}})
+    move(yard, {"tsconfig.json": settings, "a.ts": F + "export const g = () => f();\n"})
+    assert '"./b.ts"' in yard.text("a.ts")
+
+
 def test_a_circle_of_calls_is_made(yard):
     source = "const n = 2;\nexport function f() { return n; }\nexport const g = () => f();\n"
     move(yard, {"a.ts": source, "main.ts": 'import { f, g } from "./a.js";\nconsole.log(f(), g());\n'})
@@ -121,6 +145,7 @@ def test_a_circle_of_calls_is_made(yard):
         ({"a.ts": "export let f = 0;\nexport function g() { f = 1; }\n"}, "g would have to move"),
         ({"a.ts": F, "b.ts": "export const f = 2;\n"}, "another f at b.ts:1"),
         ({"a.ts": "export const f = () => name;\n", "b.ts": "export const name = 2;\n"}, "another name"),
+        ({"a.ts": "const t = [1];\nexport const f = t.length;\nt.push(2);\n"}, "before a.ts:3 changes t"),
         ({"a.ts": "export const f = 1, g = 2;\n"}, "also declares g"),
     ],
 )

@@ -112,6 +112,22 @@ class EsModule:
     def uses_in(self, name: str, spans: Collection[Span]) -> list[NameUse]:
         return [use for use in self.uses(name) if is_inside(use.span, spans)]
 
+    def changes_at_load(self, name: str) -> list[Span]:
+        """Where the module alters an object while it is evaluated, itself or by calling one of its functions."""
+        changes = [use for use in self.uses(name) if scopes.is_changed(self.path_to(use.span))]
+        for use in changes:
+            holder = self.path_to(use.span)[1]
+            if not use.at_load and is_inside(use.span, scopes.run_by_call(holder)):
+                calls = (call for each in scopes.declared_names(holder) for call in self.uses(each.text) if call.calls)
+                changes += [call for call in calls if call not in changes]
+        return [use.span for use in changes if use.at_load]
+
+    def fills_own_object(self, name: str) -> bool:
+        """Whether calling this changes an object of the module, as a function that registers things does."""
+        spans = [span for statement in self.declarations[name] for span in scopes.run_by_call(statement)]
+        words = (word for word in self.words_in(spans) if word in self.declarations and word != name)
+        return any(scopes.is_changed(self.path_to(use.span)) for word in words for use in self.uses_in(word, spans))
+
     def words_in(self, spans: Collection[Span]) -> list[str]:
         return list(dict.fromkeys(word for start, end in spans for word in DOLLAR_WORD.findall(self.text, start, end)))
 

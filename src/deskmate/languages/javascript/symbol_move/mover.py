@@ -128,7 +128,21 @@ class JavaScriptSymbolMover(SymbolMover):
         if relocation.exposed:
             self.notes.append(f"{move.shown(move.old)} now exports {some(relocation.exposed, 10)}, which it needs")
         await self._check_circles(rewrites)
+        await self._check_filling(rewrites)
         return rewrites
+
+    async def _check_filling(self, rewrites: Rewrites) -> None:
+        """A user that now loads only the destination would miss what the old module does to the object."""
+        move, old = self.move, self._code.module
+        changes, after = self._code.changes_elsewhere(), EvaluationOrder(rewrites.files())
+        for path in (path for path, user in self._users.items() if changes and user.imports):
+            loaded = await after.order(path)
+            if move.new in loaded and move.old not in loaded:
+                raise move.refusal(
+                    f"{move.label(old.path, old.source, changes[0].start)} changes it when that module is loaded, "
+                    f"which {move.shown(path)} would no longer do, so the move would split shared state",
+                    [name.text for span in changes for name in scopes.declared_names(old.path_to(span)[1])],
+                )
 
     async def _check_circles(self, rewrites: Rewrites) -> None:
         """A failure counts only for a start that did not have it before."""

@@ -103,6 +103,23 @@ class MovedDeclarations:
                     "can do, so the move would split that shared state",
                     [name, *(each.text for writer in writers for each in scopes.declared_names(writer))],
                 )
+        self._check_order()
+
+    def _check_order(self) -> None:
+        """The code will be run after all of its old module, and no longer in the middle of it."""
+        old, move = self.module, self._move
+        for name, uses in self.needs.items():
+            reads = (use for use in uses if use.at_load and old.member_after(use.span))
+            if name in old.declarations and (read := next(reads, None)):
+                for span in old.changes_at_load(name):
+                    if span > read.span and not is_inside(span, self.spans):
+                        where = move.label(old.path, old.source, span.start)
+                        raise move.refusal(f"it has to be defined before {where} changes {name}")
+
+    def changes_elsewhere(self) -> list[Span]:
+        """Where the rest of the module fills a moved object while it is evaluated."""
+        changes = (span for name in self._move.names for span in self.module.changes_at_load(name))
+        return [span for span in changes if not is_inside(span, self.spans)]
 
 
 class EsRelocation:
@@ -272,6 +289,12 @@ class EsRelocation:
                 raise self._move.refusal(f"{where} uses it before {name} is defined there, which it needs itself")
         return extents(new.source, [first])[0].start
 
+    def _calls_registry(self) -> bool:
+        """Whether defining it runs a function that fills a table. Then the old module has to go on loading it."""
+        called = (name for name, uses in self._code.needs.items() if any(use.at_load and use.calls for use in uses))
+        homes = filter(None, (self._origins.local(self._old, name) for name in called))
+        return any((home := self._origins.module(path)) and home.fills_own_object(name) for path, name in homes)
+
     def _leave(self, rewrites: Rewrites, is_passed_on: bool) -> None:
         old, code = self._old, self._code
         edits = [_exporting(statement) for name in self.exposed for statement in old.declarations[name]]
@@ -295,6 +318,8 @@ class EsRelocation:
             if uses := code.uses_elsewhere(name):
                 is_type = old.is_type(name) or (_are_types(uses) and old.path.endswith(("ts", "tsx")))
                 wanted.append(NewBinding(specifier, self._new_export_name(name), name, is_type))
+        if all(each.type_only for each in wanted) and self._calls_registry():
+            wanted.append(NewBinding(specifier, "", ""))
         for was, name in code.exports.items() if is_passed_on else ():
             wanted.append(NewBinding(specifier, name, was, name in old.declarations and old.is_type(name), True))
         now = EsModule(rewrites.source(old.path), old.path)

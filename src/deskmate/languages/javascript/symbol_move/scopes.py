@@ -136,3 +136,14 @@ def run_by_call(statement: Node) -> list[Span]:
         return [statement.span]
     members = (each for each in body.children if each.kind != "method_definition" or each.text.startswith(_RUN_FIRST))
     return [member.span for member in members]
+
+
+def is_changed(path: Sequence[Node]) -> bool:
+    """Whether a member of the last node is assigned, or called for nothing but its effect."""
+    at = len(path) - 1
+    while path[at - 1].kind in ("member_expression", "subscript_expression") and path[at - 1].start == path[at].start:
+        at -= 1
+    if at == len(path) - 1:
+        return False
+    is_called = path[at - 1].kind == "call_expression" and path[at - 1].start == path[at].start
+    return is_assigned(path[: at + 1]) or (is_called and path[at - 2].kind == "expression_statement")

@@ -1,6 +1,7 @@
 """Writing `import` and `export ... from` statements in a file's own style."""
 
 import os
+import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -14,6 +15,11 @@ from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 
 _WIDTH = 100
+_WITH_EXTENSIONS = ("nodenext", "node16", "node18", "node20", '"extends"')  # Node.js needs them
+# Such a project may be run with no compiler, and then there is no `.js` file.
+_SOURCE_EXTENSIONS = re.compile(
+    r'^(?!\s*/).*"(allowimportingts|rewriterelativeimport)extensions"\s*:\s*true', re.MULTILINE
+)
 
 
 class NewBinding(NamedTuple):
@@ -50,16 +56,20 @@ class ImportStyle:
         if example := next(same, None) or next(near, None) or next(iter(scripts), None):
             return specifier_like(self._modules, example[1].module, example[2], target, self._path)
         written = self._modules.name_of(target, self._path)
-        return written if self._needs_extensions() else os.path.splitext(written)[0]
+        settings, stem = self._settings(), os.path.splitext(written)[0]
+        if settings is None:
+            return written
+        if not any(word in settings for word in _WITH_EXTENSIONS):
+            return stem
+        return stem + os.path.splitext(target)[1] if _SOURCE_EXTENSIONS.search(settings) else written
 
-    def _needs_extensions(self) -> bool:
-        """Node.js does, and a compiler that is set up for it."""
+    def _settings(self) -> str | None:
+        """The text of the nearest `tsconfig.json`, in lower case."""
         files = self._modules.files
         for folder in files.folders_around(self._path):
             if (path := os.path.join(folder, "tsconfig.json")) in files.paths and (settings := files.read(path)):
-                text = settings.text.lower()
-                return any(word in text for word in ("nodenext", "node16", "node18", "node20", '"extends"'))
-        return True
+                return settings.text.lower()
+        return None
 
     def lines(self, wanted: Iterable[NewBinding]) -> list[str]:
         quote, end = '"', ";"

@@ -1,9 +1,11 @@
 """The statements that make up the moved symbols, and the module's other names that they read."""
 
 import sys
+from collections.abc import Iterator
 from functools import cached_property
 
 from deskmate.languages.paragraphs import extents, is_inside, shares_line
+from deskmate.languages.python.definitions import CONSTRUCTORS
 from deskmate.languages.python.imports import STATEMENTS
 from deskmate.languages.python.scopes import DEFINITIONS, assigner, decorators_of, last_name
 from deskmate.languages.python.symbol_move.namespace import GlobalRead, Namespace, Timing, is_string_statement
@@ -11,7 +13,6 @@ from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.syntax.nodes import Node
 from deskmate.text.positions import Span
 
-_MUTATORS = ("append", "extend", "update", "add", "insert", "setdefault", "pop", "remove", "clear", "sort", "register")
 _BUILTIN_DECORATORS = ("staticmethod", "classmethod", "property")
 
 
@@ -86,7 +87,11 @@ class MovedCode:
         companions = self.companions() if early else []
         for name in companions if set(early) & set(companions) else ():
             for read in self.reads_elsewhere(name):
-                if read.timing is not Timing.LOAD or read.span < self.spans[0] or not self._is_changed(read.span):
+                if (
+                    read.timing is not Timing.LOAD
+                    or read.span < self.spans[0]
+                    or not self.namespace.is_changed(read.span)
+                ):
                     continue
                 statement = namespace.statement_at(read.span)
                 is_hook = namespace.text.startswith(".__", read.span.end) and ".__doc__" not in statement.text
@@ -119,9 +124,39 @@ class MovedCode:
         )
 
     def changes_elsewhere(self) -> list[Span]:
-        """Where the rest of the module fills a moved object while it is loaded."""
-        reads = (read for name in self.names for read in self.reads_elsewhere(name) if read.timing is Timing.LOAD)
-        return [read.span for read in reads if self._is_changed(read.span)]
+        """Where the rest of the module fills a moved object while it is loaded, itself or by a call."""
+        namespace = self.namespace
+        changes = [read for name in self.names for read in namespace.reads(name) if namespace.is_changed(read.span)]
+        for read in changes:
+            if read.timing is Timing.CALL:
+                changes += [call for call in self._calls_of_holder(read.span) if call not in changes]
+        loading = (read.span for read in changes if read.timing is Timing.LOAD and not is_inside(read.span, self.spans))
+        return [span for span in loading if not _is_main_guard(namespace.statement_at(span))]
+
+    def _calls_of_holder(self, span: Span) -> Iterator[GlobalRead]:
+        """Where the module may run the function or the method that holds a span."""
+        namespace = self.namespace
+        holders = (node.field("name") for node in namespace.path_to(span) if node.kind in DEFINITIONS)
+        names = [name.text for name in holders if name]
+        for read in namespace.reads(names[0]) if names else ():
+            is_applied = namespace.text.startswith("(", read.span.end) or namespace.text.endswith(
+                "@", 0, read.span.start
+            )
+            is_member = len(names) > 1 and namespace.text.startswith(f".{names[1]}", read.span.end)
+            is_base = "__init_subclass__" in names and namespace.path_to(read.span)[-2].kind == "argument_list"
+            is_class = namespace.path_to(namespace.bindings(names[0])[0])[-2].kind == "class_definition"
+            is_run = not is_class or any(name in CONSTRUCTORS for name in names)
+            if is_member or is_base or (is_applied and is_run):
+                yield read
+
+    def imports_by_changed_path(self) -> list[Span]:
+        """The imports that it needs, and that come after the module has changed `sys.path`."""
+        namespace = self.namespace
+        paths = (read for read in namespace.reads("sys") if namespace.text.startswith(".path", read.span.end))
+        changes = [read.span for read in paths if read.timing is Timing.LOAD and namespace.is_changed(read.span)]
+        later = (span for name in self.needs for span in namespace.bindings(name) if changes and span > changes[0])
+        imports = filter(None, map(namespace.import_at, later))
+        return [i.binding_span for i in imports if i.module.partition(".")[0] not in ("", *sys.stdlib_module_names)]
 
     def registering_decorator(self, *, has_users: bool) -> Node | None:
         """One that may put the symbol in a table, so that it matters that its module is loaded."""
@@ -156,17 +191,9 @@ class MovedCode:
         if is_string_statement(statement):
             return self.statements[-1].kind not in (*DEFINITIONS, "decorated_definition", *STATEMENTS)
         first = next(statement.descendants("identifier"), None) if statement.kind == "expression_statement" else None
-        return bool(first and first.text in self.names and self._is_changed(first.span))
+        return bool(first and first.text in self.names and self.namespace.is_changed(first.span))
 
-    def _is_changed(self, span: Span) -> bool:
-        path = self.namespace.path_to(span)
-        at = len(path) - 1
-        while path[at - 1].kind in ("attribute", "subscript") and path[at - 1].start == span.start:
-            at -= 1
-        if at == len(path) - 1:
-            return False
-        name = last_name(path[at])
-        is_called = path[at - 1].kind == "call" and path[at - 1].start == span.start
-        is_decorator = "decorator" in (path[at - 1].kind, path[at - 2].kind if is_called else "")
-        is_mutator = is_called and name and name.text in _MUTATORS and path[at - 2].kind == "expression_statement"
-        return bool(assigner(path[: at + 1]) or is_decorator or is_mutator)
+
+def _is_main_guard(statement: Node) -> bool:
+    condition = statement.field("condition")
+    return bool(condition and "__main__" in condition.text)

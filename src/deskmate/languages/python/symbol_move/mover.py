@@ -14,7 +14,7 @@ from deskmate.languages.python.moves import package_markers
 from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.dependants import Dependants
-from deskmate.languages.python.symbol_move.namespace import Namespace
+from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.python.symbol_move.relocation import Obligations, Placement, Relocation
 from deskmate.languages.rewrites import Rewrites
@@ -105,6 +105,8 @@ class PythonSymbolMover(SymbolMover):
             for word in _OF_THE_MODULE:
                 for read in self._code.reads_of(word) if word != "__package__" or not is_beside else ():
                     yield Reference(read.span, None, Certainty.LIKELY, f"{word} is now that of another module")
+            for span in self._code.imports_by_changed_path():
+                yield Reference(span, None, Certainty.LIKELY, "it may be found only after this module changes sys.path")
         if path == self._old_stub and not self._moves_stub:
             reason = f"its stub stays, since {move.shown(move.new)} has none"
             for name in move.names:
@@ -168,9 +170,15 @@ class PythonSymbolMover(SymbolMover):
         has_users = is_imported_back or self._dependants.has_users
         if is_imported_back or obligations.passed_on:
             return
-        if code.registering_decorator(has_users=has_users) or self._has_registering_base():
+        if code.registering_decorator(has_users=has_users) or self._has_registering_base() or self._calls_registry():
             obligations.passed_on.update(move.names)
             self.notes.append(f"{move.shown(move.old)} still imports it, since defining it may register it somewhere")
+
+    def _calls_registry(self) -> bool:
+        """Whether defining it runs a function of the project that fills a table."""
+        early = (name for name, reads in self._code.needs.items() if any(r.timing is Timing.LOAD for r in reads))
+        origins = (self._names.origin(key_of(self.move.old), name) for name in early)
+        return any((home := self._names.namespace(module)) and home.fills_a_global(name) for module, name in origins)
 
     def _has_registering_base(self) -> bool:
         code, key = self._code, key_of(self.move.old)

@@ -11,13 +11,14 @@ from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.python.calls import callee_name
 from deskmate.languages.python.imports import STATEMENTS, read_exports, read_imports
 from deskmate.languages.python.roles import mentions_in
-from deskmate.languages.python.scopes import DEFINITIONS, last_name, scopes_around
+from deskmate.languages.python.scopes import DEFINITIONS, assigner, last_name, scopes_around
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import WORD
 
 _BINDING = (Role.VARIABLE, Role.IMPORT, Role.MODULE)
+_MUTATORS = ("append", "extend", "update", "add", "insert", "setdefault", "pop", "remove", "clear", "sort", "register")
 
 
 class Timing(IntEnum):
@@ -136,6 +137,27 @@ class Namespace:
             return [name.text]
         words = self.words_in([statement.span])
         return [word for word in words if any(statement.span.holds(span.start) for span in self.bindings(word))]
+
+    def is_changed(self, span: Span) -> bool:
+        """Whether the object that is read here is filled or altered."""
+        path = self.path_to(span)
+        at = len(path) - 1
+        while path[at - 1].kind in ("attribute", "subscript") and path[at - 1].start == span.start:
+            at -= 1
+        if at == len(path) - 1:
+            return False
+        name = last_name(path[at])
+        is_called = path[at - 1].kind == "call" and path[at - 1].start == span.start
+        is_decorator = "decorator" in (path[at - 1].kind, path[at - 2].kind if is_called else "")
+        is_mutator = is_called and name and name.text in _MUTATORS and path[at - 2].kind == "expression_statement"
+        return bool(assigner(path[: at + 1]) or is_decorator or is_mutator)
+
+    def fills_a_global(self, name: str) -> bool:
+        """Whether this is a function that changes one of the module's objects, as one that registers things does."""
+        statements = map(self.statement_at, self.bindings(name))
+        spans = [each.span for each in statements if (each.field("definition") or each).kind == "function_definition"]
+        words = (word for word in self.words_in(spans) if word != name and self.bindings(word))
+        return any(self.is_changed(read.span) for word in words for read in self.reads_in(word, spans))
 
     def _is_bare(self, mention: Mention) -> bool:
         if mention.role in (Role.VARIABLE, Role.CODE):
