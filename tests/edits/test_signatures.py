@@ -296,7 +296,8 @@ ASKED = {
     "a class that hands itself on": (
         "A",
         "(b, a)",
-        "class A:\n    def __init__(self, a, b): ...\n    def __reduce__(self):\n        return type(self), (1, 2)  #?\n"
+        "class A:\n    def __init__(self, a, b): ...\n    def __reduce__(self):\n"
+        "        return type(self), (1, 2)  #?\n"
         "    @classmethod\n    def many(cls, x: 'A'):\n        print(f'{cls}', object.__new__(cls), cls.__name__)\n"
         "        return map(cls, [], [])  #?\n",
     ),
