@@ -156,7 +156,7 @@ class MovedCode:
         changes = [read.span for read in paths if read.timing is Timing.LOAD and namespace.is_changed(read.span)]
         later = (span for name in self.needs for span in namespace.bindings(name) if changes and span > changes[0])
         imports = filter(None, map(namespace.import_at, later))
-        return [i.binding_span for i in imports if i.module.partition(".")[0] not in ("", *sys.stdlib_module_names)]
+        return [i.span for i in imports if i.module.partition(".")[0] not in ("", *sys.stdlib_module_names)]
 
     def registering_decorator(self, *, has_users: bool) -> Node | None:
         """One that may put the symbol in a table, so that it matters that its module is loaded."""
