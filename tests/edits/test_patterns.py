@@ -120,6 +120,13 @@ def test_operators_that_may_not_meet():
     check("python", "f($A)", "$A", "h(f'{«f(y := 3)¦(y := 3)»}')\nx = «f(y := 3)¦(y := 3)»\n")
 
 
+@pytest.mark.parametrize("language", ["javascript", "typescript"])
+def test_an_optional_chain_ends_where_it_did(language):
+    check(language, "f($A)", "$A.g", "h(«f(o?.a.b)¦(o?.a.b).g», «f(o?.())¦(o?.()).g», «f(o.a)¦o.a.g»);")
+    check(language, "f($A)", "$A?.g", "h(«f(o?.a)¦o?.a?.g»);")
+    check(language, "$A.f()", "$A.g()", "h(o?.a.«f¦g»());")
+
+
 def test_a_capture_that_is_a_match_gets_one_pair_of_parentheses():
     check("python", "f($A)", "$A ** 2", "«f(f(a))¦(a ** 2) ** 2»\n")
 

@@ -322,6 +322,9 @@ def _is_intact(after: Parsed, mark: _Mark, template: Template) -> bool:
     if not node or node.is_error:
         return False
     if node.start == span.start and _ends_at(node, span.end, after.text):
+        links = habits_of(after.language).chain_links
+        if capture and _opens_longer_chain(node, links) and not _opens_longer_chain(capture.nodes[0], links):
+            return False
         return not _needs_parentheses(after, node, mark.kind)
     if capture and (after.node_at(span.start) == after.node_at(span.end - 1) == node or after.prose_at(span.start)):
         return True  # it became part of a name, a string or a comment
@@ -349,6 +352,22 @@ def _needs_parentheses(after: Parsed, node: Node, meant: str) -> bool:
     opened = [node, *takewhile(lambda each: each.start == node.start, node.ancestors())]
     is_body = opened[-1].field_name == "body"
     return node.kind != meant or is_body or any(each.kind == "expression_statement" for each in opened)
+
+
+def _opens_longer_chain(node: Node, links: tuple[str, ...]) -> bool:
+    """Whether a `?.` in it would also skip what follows it."""
+    parent = node.parent if links else None
+    if not parent or parent.kind not in links or parent.start != node.start or _is_optional(parent):
+        return False
+    while node.kind in links:
+        if _is_optional(node):
+            return True
+        node = node.children[0]
+    return False
+
+
+def _is_optional(link: Node) -> bool:
+    return any(child.kind in ("?.", "optional_chain") for child in link.all_children)
 
 
 def _is_run(after: Parsed, parent: Node, span: Span) -> bool:
