@@ -1,6 +1,7 @@
 """Fitting an answer to its budget: drop detail first, then page. A cut is stated, with the total and the way on.
 
 A tool's whole answer is `grouped`, `detailed`, `listed`, `page_of` or `paged`. A list inside an answer is `leading`.
+What is read piece by piece, such as rows, pages and frames, is counted by the same `Budget`.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from deskmate.base.errors import BadInput
 from deskmate.masking import masked_slice
+from deskmate.text.budget import Budget
 from deskmate.text.wording import clip
 
 LIST_BUDGET = 8000
@@ -86,14 +88,21 @@ def leading(lines: Iterable[str], total: int, room: int, rest: Callable[[int], s
 
 
 def fitting(lines: Iterable[str], room: int) -> int:
-    """How many lines, from the first, fit with their line ends. The first always does, so that paging moves on."""
-    shown = 0
+    """How many lines, from the first, fit with their line ends."""
+    budget, shown = Budget(room), 0
     for line in lines:
-        room -= len(line) + 1
-        if room < 0 and shown:
+        if not budget.admits(len(line) + 1):
             break
         shown += 1
     return shown
+
+
+def both_ends(text: str, room: int) -> str:
+    """For a quoted text that cannot be paged."""
+    if len(text) <= room:
+        return text
+    head, tail = masked_slice(text, 0, room // 2), masked_slice(text, len(text) - room // 2, len(text))
+    return f"{head}\n({len(text) - len(head) - len(tail)} characters left out)\n{tail}"
 
 
 def room_after(lines: Iterable[str], budget: int = TEXT_BUDGET) -> int:

@@ -5,6 +5,7 @@ import sys
 from typing import NamedTuple
 
 from deskmate.base.errors import BadInput, Denied, NotText
+from deskmate.text.budget import Budget
 from deskmate.text.positions import with_line_ends
 from deskmate.text.wording import count
 
@@ -24,8 +25,8 @@ def is_pdf(head: bytes) -> bool:
     return bool(re.match(rb"[\s\xef\xbb\xbf]*%PDF-", head))
 
 
-def read_pages(name: str, wanted: range | None, budget: int) -> Pages:
-    """Of the PDF on stdin, as many whole pages as fit in `budget` characters, and at least one."""
+def read_pages(name: str, wanted: range | None, room: int) -> Pages:
+    """Of the PDF on stdin, as many whole pages as fit in `room` characters, and at least one."""
     import pypdfium2
 
     try:
@@ -39,6 +40,7 @@ def read_pages(name: str, wanted: range | None, budget: int) -> Pages:
     if wanted.start >= total:
         raise BadInput(f"{name} has {count(total, 'page')}, so there is no page {wanted.start + 1}")
     texts: list[str] = []
+    budget = Budget(room)
     for number in range(wanted.start, min(wanted.stop, total)):
         page = pdf[number]
         text = page.get_textpage().get_text_bounded()
@@ -47,7 +49,7 @@ def read_pages(name: str, wanted: range | None, budget: int) -> Pages:
         text = with_line_ends(text, "\n").replace("\x02", "-\n").replace("\ufffe", "-\n").strip() or _NO_TEXT
         if len(text) > _PAGE_LIMIT:
             text = f"{text[:_PAGE_LIMIT]}\n(cut short: the page has {len(text)} characters)"
-        if (budget := budget - len(text) - len(name) - 20) < 0 and texts:
+        if not budget.admits(len(text) + len(name) + 20):
             break
         texts.append(text)
     return Pages(texts, total)

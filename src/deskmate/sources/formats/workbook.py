@@ -12,6 +12,7 @@ from deskmate.base.errors import NotFound, NotText, TooLarge
 from deskmate.masking import masked_slice
 from deskmate.sources.formats.cells import shown
 from deskmate.sources.formats.sheet_xml import from_row, last_row
+from deskmate.text.budget import Budget
 from deskmate.text.wording import size, some
 
 UNPACKED_LIMIT = 500_000_000
@@ -76,23 +77,23 @@ class _Book:
     def _formulas(self) -> Any:
         return _load(data_only=False)
 
-    def read(self, source: Any, wanted: range, budget: int) -> tuple[Sheet, int]:
-        sheet, used = Sheet(source.title, source.sheet_state != "visible"), 0
+    def read(self, source: Any, wanted: range, room: int) -> tuple[Sheet, int]:
+        sheet, budget = Sheet(source.title, source.sheet_state != "visible"), Budget(room)
         for number, row in self._rows(source, wanted.start):
             sheet.total = number + 1
             if number >= wanted.stop:
                 break
             cells = _cells(row)
             length = sum(map(len, cells)) + len(cells) + len(str(number)) + 1
-            if used + length > budget and (sheet.rows or budget <= 0):
+            if room <= 0 or not budget.admits(length):
                 sheet.next_row = number
                 break
-            sheet.rows[number], used = cells, used + length
+            sheet.rows[number] = cells
         else:
             if sheet.total or not wanted.start:
-                return sheet, used
+                return sheet, budget.used
         self._count(source, sheet)
-        return sheet, used
+        return sheet, budget.used
 
     def _count(self, source: Any, sheet: Sheet) -> None:
         """Looks back from the end, in growing steps, since a sheet often ends in rows that are only formatted."""

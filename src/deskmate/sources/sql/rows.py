@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from deskmate.masking import masked_slice
+from deskmate.text.budget import Budget
 from deskmate.text.wording import count
 
 ROW_LIMIT = 200
@@ -42,7 +43,7 @@ class Rows:
 def take(columns: Sequence[str], rows: Iterable[Sequence[object]], offset: int) -> Rows:
     """Reads one row past the limit, to tell a full page from a cut one."""
     result = Rows([name if re.fullmatch(r"[^|\n\r]{1,200}", name) else literal(name, 200) for name in columns])
-    room = SIZE_LIMIT - sum(len(name) + 3 for name in result.columns)
+    budget = Budget(SIZE_LIMIT - sum(len(name) + 3 for name in result.columns))
     for row in islice(rows, offset, None):
         if len(result.rows) == ROW_LIMIT:
             result.more = f"the limit of {ROW_LIMIT} rows"
@@ -51,7 +52,7 @@ def take(columns: Sequence[str], rows: Iterable[Sequence[object]], offset: int) 
             cells = [literal(value, width) for value in row]
             if (length := sum(len(cell) + 3 for cell in cells)) <= SIZE_LIMIT:
                 break
-        if (room := room - length) < 0 and result.rows:
+        if not budget.admits(length):
             result.more = f"the limit of {SIZE_LIMIT} characters"
             break
         result.rows.append(cells)

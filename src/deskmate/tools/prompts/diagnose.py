@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from deskmate.base.errors import BadInput, TimedOut, UnknownTool
 from deskmate.base.tasks import gather
 from deskmate.settings.source import Root
+from deskmate.tools.budget import both_ends
 from deskmate.tools.git.file_state import GitState
 from deskmate.tools.prompts.frames import FrameSources
 from deskmate.tools.prompts.prompt import Parameter, Prompt, PromptTools, section
 from deskmate.tools.prompts.traces import frames_in
 
-_QUOTED = 8000
+_QUOTED = 8000  # from both ends, since languages differ on which has the error
 _FILES_WITH_HISTORY = 8
 _TASK = (
     "Find the cause of this failure and propose the smallest fix. The place that raised is often not the place that "
@@ -26,11 +27,11 @@ async def _write(given: Mapping[str, str], tools: PromptTools) -> str:
         trace, url = "", trace.strip()
     if not trace and not url:
         raise BadInput("diagnose needs a `trace`, or the URL of a `ticket`")
-    pieces = [_TASK, *([section("Trace", _shortened(trace))] if trace else [])]
+    pieces = [_TASK, *([section("Trace", both_ends(trace, _QUOTED))] if trace else [])]
     frames = frames_in(trace)
     if url:
         ticket = await _ticket(url, tools)
-        pieces.append(section("Ticket", _shortened(ticket)))
+        pieces.append(section("Ticket", both_ends(ticket, _QUOTED)))
         frames = frames or frames_in(ticket)
     if not frames:
         return "\n\n".join([*pieces, "No frame of a Python, Node, Go or Rust trace was found, so no source follows."])
@@ -66,13 +67,6 @@ async def _history(files: list[str], tools: PromptTools) -> str:
     blocks = ["\n".join([root.relative(path), *lines]) for path, lines in zip(shown, states, strict=True)]
     more = [f"(cut short: {len(shown)} of {len(files)} files)"] if len(shown) < len(files) else []
     return section("Git state of these files", "\n\n".join(blocks + more))
-
-
-def _shortened(text: str) -> str:
-    """Both ends, since languages differ on which has the error."""
-    if len(text) <= _QUOTED:
-        return text
-    return f"{text[: _QUOTED // 2]}\n({len(text) - _QUOTED} characters left out)\n{text[-_QUOTED // 2 :]}"
 
 
 DIAGNOSE = Prompt(

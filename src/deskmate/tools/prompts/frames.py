@@ -14,6 +14,7 @@ from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.settings.source import Root
+from deskmate.text.budget import Budget
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.prompts.traces import FileIndex, Frame
 from deskmate.tools.source import source
@@ -44,7 +45,7 @@ class FrameSources:
     async def gather(self, frames: list[Frame]) -> Gathered:
         paths = {*self._tree.files(), *self._overlays.unsaved_paths()}
         index = FileIndex(self._root.relative(path).replace(os.sep, "/") for path in paths)
-        result, elsewhere, unshown, room = Gathered(), list[str](), list[str](), _ROOM
+        result, elsewhere, unshown, budget = Gathered(), list[str](), list[str](), Budget(_ROOM)
         seen: set[tuple[str, int]] = set()
         outlines_until = asyncio.get_running_loop().time() + _OUTLINE_SECONDS
         for frame in frames[:_FRAME_LIMIT]:
@@ -56,15 +57,19 @@ class FrameSources:
                 seen.add((documents[0].path, frame.line))
             if not documents:
                 elsewhere.append(place)
-            elif room <= 0:
-                unshown.append(f"{documents[0].name}:{frame.line}" if len(documents) == 1 else place)
+                continue
+            if budget.is_full:
+                block = ""
             elif len(documents) > 1:
-                result.blocks.append(f"{place} could be any of {some([d.name for d in documents], 6)}")
-                room -= len(result.blocks[-1])
+                block = f"{place} could be any of {some([d.name for d in documents], 6)}"
             else:
-                result.blocks.append(clip(await self._block(frame, documents[0], outlines_until), _ROOM // 3))
+                block = clip(await self._block(frame, documents[0], outlines_until), _ROOM // 3)
+            if not budget.admits(len(block)):
+                unshown.append(f"{documents[0].name}:{frame.line}" if len(documents) == 1 else place)
+                continue
+            result.blocks.append(block)
+            if len(documents) == 1:
                 result.files[documents[0].path] = None
-                room -= len(result.blocks[-1])
         if unshown:
             result.blocks.append(f"(cut short: {count(len(unshown), 'more frame')} to `read`: {some(unshown, 20)})")
         if elsewhere:
