@@ -20,7 +20,7 @@ from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import Plan
 from deskmate.documents.store import Store
 from deskmate.edits.commas import Placed, with_commas
-from deskmate.edits.symbol_edits import blank_top, check_neighbours, fitted, removal
+from deskmate.edits.symbol_edits import blank_top, blanks_joining_values, check_neighbours, fitted, removal
 from deskmate.masking import mask
 from deskmate.syntax.declarations import CONTENT
 from deskmate.syntax.table import language_by_name, language_for
@@ -104,6 +104,8 @@ class _Batch:
                 raise Shifted(f"{self._documents[path].name} changed while the edit was planned")
             placed, removed = self._placed.get(path, []), self._removed.get(path, [])
             blanks = blank_top(self._documents[path], edits) if removed else []
+            if any(symbol.kind in CONTENT for symbol in removed):
+                blanks += blanks_joining_values(self._documents[path], edits)
             self._draft.edit(path, with_commas(self._documents[path], edits, placed, removed) + blanks)
         replacing = [item for item in self._creations if self._is_deleted(self._draft.entry(item[0]))]
         for given, text in self._creations:  # while a full disk can still stop the deletions

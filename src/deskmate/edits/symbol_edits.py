@@ -8,6 +8,7 @@ from deskmate.documents.document import Document
 from deskmate.syntax.declarations import CONTENT
 from deskmate.syntax.parsed import Parsed, prepare
 from deskmate.syntax.regions import literal_spans
+from deskmate.syntax.signatures import blank_lines_from, follows_kept_blanks
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 from deskmate.text.reindent import indent_of, indented, needs_indent
@@ -61,7 +62,8 @@ def removal(symbol: Symbol) -> TextEdit:
     rest_start = document.start_of(lines.stop) - len(rest)
     if not head.strip() and (not rest or _is_comment_to_end(document, rest_start, rest)):
         start = lines.start
-        while start and not document.line(start - 1).strip():
+        are_kept = symbol.kind in CONTENT and follows_kept_blanks(document.syntax, document, start)
+        while start and not are_kept and not document.line(start - 1).strip():
             start -= 1
         return TextEdit(document.span_of(range(start, lines.stop)), "")
     if symbol.kind in CONTENT and tail.lstrip().startswith((",", "}", "]")):  # one of `{"a": 1, "b": 2}`
@@ -83,6 +85,25 @@ def blank_top(document: Document, edits: Sequence[TextEdit]) -> list[TextEdit]:
     rest = document.text[end:]
     stop = document.start_of(document.line_of(len(document.text) - len(rest.lstrip())))
     return [TextEdit(Span(end, stop), "")] if 0 < end < stop else []
+
+
+def blanks_joining_values(document: Document, edits: Sequence[TextEdit]) -> list[TextEdit]:
+    """The removal of the blank lines that would become part of a value, once the keys between them are gone."""
+    gone = {span.start: span.end for span, new in edits if span.start < span.end and not new}
+    removals = []
+    for start in gone.keys() - gone.values():
+        end = start
+        while end in gone:
+            end = gone[end]
+        first, after = document.line_of(start), document.line_of(end)
+        if (document.start_of(first), document.start_of(after)) != (start, end):
+            continue
+        blanks = blank_lines_from(document, after)
+        if blanks and follows_kept_blanks(document.syntax, document, first):
+            removed = document.span_of(blanks)
+            if not any(removed.holds(edit.span.start) for edit in edits):
+                removals.append(TextEdit(removed, ""))
+    return removals
 
 
 def _is_comment_to_end(document: Document, start: int, rest: str) -> bool:

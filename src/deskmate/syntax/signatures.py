@@ -13,14 +13,34 @@ _COMMENT_SIGNS = ("#", "/", "--")  # a header without these need not be searched
 
 
 def lines_of_declaration(parsed: Parsed, text: Text, declaration: Declaration) -> range:
-    """With its decorators and the comment attached above it."""
+    """With its decorators, the comment attached above it, and the blank lines that are part of its value."""
     lines = text.lines_of(declaration.span)
     start = (declaration.statement or declaration.span).start
     if start < text.start_of(lines.start):
         start = declaration.span.start
     starts_line = not text.text[text.start_of(lines.start) : start].strip()
     first = attached_comment_line(parsed, text, lines.start) if starts_line else lines.start
+    if declaration.kind in CONTENT and (blanks := blank_lines_from(text, lines.stop)):
+        return range(first, blanks.stop if follows_kept_blanks(parsed, text, lines.stop) else lines.stop)
     return range(first, lines.stop)
+
+
+def blank_lines_from(text: Text, line: int) -> range:
+    stop = line
+    while stop < text.line_count and not text.line(stop).strip():
+        stop += 1
+    return range(line, stop)
+
+
+def follows_kept_blanks(parsed: Parsed, text: Text, line: int) -> bool:
+    """Whether a blank line here would be part of the value above it, as it is after YAML's `|+`."""
+    while line and not text.line(line - 1).strip():
+        line -= 1
+    if not line:
+        return False
+    last = text.start_of(line - 1) + len(text.line(line - 1).rstrip()) - 1
+    values = parsed.captures("regions", Span(last, last + 1)).get("keeps_blank_lines", ())
+    return any(value.start <= last < value.end for value in values)
 
 
 def signature_of(parsed: Parsed, masked: Text, declaration: Declaration) -> str:
