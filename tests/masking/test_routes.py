@@ -4,7 +4,7 @@ import json
 import random
 import re
 import string
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -48,6 +48,16 @@ def started(shared_desk):
 def agent(shared_desk, started):
     shared_desk.write({"conf.py": SOURCE})
     return started
+
+
+@pytest.mark.parametrize("encode", [quote, quote_plus, lambda key: quote(quote(json.dumps(key), safe=""))])
+def test_a_key_that_is_encoded_for_a_url(shared_desk, agent, encode):
+    key = private_key()
+    shared_desk.write({"link.txt": f"https://example.com/?key={encode(key)}&port=1\n"})
+    words = re.findall(r"[A-Za-z0-9]{10,}", key)
+    for answer in (agent.call("read", targets=["link.txt"]), agent.call("search", pattern="key=", glob="link.txt")):
+        assert "[masked:" in answer and not [word for word in words if word in answer]
+    assert "link.txt" not in agent.call("search", pattern=words[3])
 
 
 def test_secret_files_and_their_backups_are_denied(shared_desk, agent):

@@ -3,8 +3,13 @@
 import re
 from collections.abc import Iterator
 
-FILE_PATTERN = "PRIVATE KEY|Private-Lines: "
-_WORDS = FILE_PATTERN.split("|")
+_SPACE = "(?:[ +]|%20|%2520)"  # also as in a URL, and in a URL within one
+_PUTTY = "Private-Lines: "
+_PRIVATE_KEY = re.compile(f"PRIVATE{_SPACE}KEY")
+FILE_PATTERN = f"{_PRIVATE_KEY.pattern}|{_PUTTY}"
+# Encoded for a URL, a key has no lines, so all from its first escape to its closing dashes is one secret.
+_URL_BODY = r"(?=[%+])(?:[A-Za-z0-9%+/=.]|-(?!-)){64,32000}"
+_URL_ENCODED = re.compile(rf"BEGIN[ +%A-Z0-9]{{1,60}}PRIVATE{_SPACE}KEY(?:{_SPACE}BLOCK)?-----({_URL_BODY})")
 _MARKER = re.compile(r"---- ?(BEGIN|END)[ A-Z0-9]{0,40} PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+")
 _ANY_MARKER = re.compile(r"---- ?(?:BEGIN|END) |Private-MAC: ")
 # An escape is matched only to be passed over. A leading plus may be a diff's.
@@ -18,7 +23,7 @@ _KEY_LIMIT = 32_000
 
 
 def mentions_key(text: str) -> bool:
-    return any(word in text for word in _WORDS)
+    return _PUTTY in text or ("PRIVATE" in text and bool(_PRIVATE_KEY.search(text)))
 
 
 def base64_runs(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -42,6 +47,7 @@ def key_lines(text: str) -> Iterator[tuple[int, int]]:
     """The spans of the base64 that follows a key's first line, or that leads up to its last."""
     if not mentions_key(text):
         return
+    yield from (found.span(1) for found in _URL_ENCODED.finditer(text))
     done = 0
     for marker in _MARKER.finditer(text):
         if marker[1] != "END":
