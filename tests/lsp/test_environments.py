@@ -59,7 +59,9 @@ def test_a_folder_that_is_checked_with_another_s_environment_is_named(desk):
     make_environment(desk, "worker/.venv", "celery")
     desk.write({"api/a.py": "import flask\n", "api/b.py": "nonesuch\n", "worker/c.py": "import celery\n"})
     agent = desk.agent()
-    assert agent.call("diagnostics").startswith("worker/ was checked with api/.venv and not its own worker/.venv")
+    cause, _, *rest = agent.call("diagnostics").splitlines()
+    assert cause.startswith("worker/ was checked with api/.venv and not its own worker/.venv") and "(celery)" in cause
+    assert rest[0] == "api/b.py" and len(rest) == 2
     assert agent.call("diagnostics", paths=["api"]).startswith("1 error")
 
 

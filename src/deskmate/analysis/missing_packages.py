@@ -42,8 +42,9 @@ class MissingPackages:
 
     def fold(self, problems: Sequence[Problem]) -> Folded:
         python = self._without_environment(problems)
-        npm = self._without_node_modules(python.rest)
-        return Folded([*python.cause, *self._other_environments(problems), *npm.cause], npm.rest)
+        others = self._other_environments(python.rest)
+        npm = self._without_node_modules(others.rest)
+        return Folded([*python.cause, *others.cause, *npm.cause], npm.rest)
 
     def _without_node_modules(self, problems: list[Problem]) -> Folded:
         tests = (server.spec.checking.uninstalled_package for server in self._pool.in_use())
@@ -57,40 +58,55 @@ class MissingPackages:
                 rest.append(problem)
         return Folded([f"{_NOT_INSTALLED}: {_counted(packages)}; {_INSTALL}"] if packages else [], rest)
 
-    def _other_environments(self, problems: Sequence[Problem]) -> list[str]:
+    def _other_environments(self, problems: list[Problem]) -> Folded:
         """A line for each folder whose problems may come from being checked with another folder's packages."""
         specs = [server.spec for server in self._pool.in_use() if server.spec.checking.missing_module]
-        paths = {problem.path for problem in problems} & self._tree.files_in(specs[0].languages) if specs else ()
+        paths = {problem.path for problem in problems} & self._tree.files_in(specs[0].languages) if specs else set()
         if not paths or not (used := self._environment.current()):
-            return []
+            return Folded([], problems)
         lines, shown = [], self._root.relative
-        for prefix in self._environment.passed_over():
+        for prefix in sorted(self._environment.passed_over(), key=os.path.dirname, reverse=True):  # inner ones first
             folder = os.path.dirname(prefix)
-            if any(within(path, folder) for path in paths):
-                lines.append(
-                    f"{shown(folder)}/ was checked with {shown(used.prefix)} and not its own {shown(prefix)}, so its "
-                    f"errors about packages may be false; a client started with `--root {shown(folder)}` uses its own"
-                )
-        return lines
+            if not (inside := {path for path in paths if within(path, folder)}):
+                continue
+            paths -= inside
+            if within(used.prefix, folder):
+                inside = {path for path in inside if not within(path, os.path.dirname(used.prefix))}
+            packages, problems = self._missing_modules(problems, inside)
+            effect = "its errors about packages may be false"
+            if packages:
+                effect = f"imports of its packages do not resolve: {_counted(packages)}"
+            lines.append(
+                f"{shown(folder)}/ was checked with {shown(used.prefix)} and not its own {shown(prefix)}, so "
+                f"{effect}; a client started with `--root {shown(folder)}` uses its own"
+            )
+        return Folded(sorted(lines), problems)
 
     def _without_environment(self, problems: Sequence[Problem]) -> Folded:
-        specs = [server.spec for server in self._pool.in_use() if server.spec.checking.missing_module]
-        if not specs or not problems or self._environment.current():
+        is_read = any(server.spec.checking.missing_module for server in self._pool.in_use())
+        if not is_read or not problems or self._environment.current():
             return Folded([], list(problems))
-        messages = [re.compile(spec.checking.missing_module) for spec in specs]
-        is_own = cache(partial(self._is_top_level, specs[0].languages))
-        packages, rest = Counter[str](), []
-        for problem in problems:
-            found = next(filter(None, (message.match(problem.full_message) for message in messages)), None)
-            if found and found[1] not in sys.stdlib_module_names and not is_own(found[1]):
-                packages[found[1]] += 1
-            else:
-                rest.append(problem)
+        packages, rest = self._missing_modules(problems, {problem.path for problem in problems})
         if not packages:
             return Folded([], rest)
         if packages.total() <= _FEW:
             return Folded([f"{NO_ENVIRONMENT}; {MAKE_ENVIRONMENT}"], list(problems))
         return Folded([f"{NO_ENVIRONMENT}: {_counted(packages)}; {MAKE_ENVIRONMENT}"], rest)
+
+    def _missing_modules(self, problems: Sequence[Problem], paths: set[str]) -> tuple[Counter[str], list[Problem]]:
+        """How often each installable package fails to resolve in these files, and all the other problems."""
+        specs = [server.spec for server in self._pool.in_use() if server.spec.checking.missing_module]
+        messages = [re.compile(spec.checking.missing_module) for spec in specs]
+        is_own = cache(partial(self._is_top_level, specs[0].languages))
+        packages, rest = Counter[str](), []
+        for problem in problems:
+            matches = (message.match(problem.full_message) for message in messages if problem.path in paths)
+            found = next(filter(None, matches), None)
+            if found and found[1] not in sys.stdlib_module_names and not is_own(found[1]):
+                packages[found[1]] += 1
+            else:
+                rest.append(problem)
+        return packages, rest
 
     def _is_top_level(self, languages: Sequence[str], name: str) -> bool:
         """Whether the project has a module or package of this name that lies in no package."""
