@@ -18,3 +18,10 @@ def test_importing_a_denied_file_is_no_error(desk):
     answer = desk.agent().call("diagnostics")
     assert answer.startswith("1 error, 0 warnings") and "`slip`" in answer
     assert "1 file not checked (starred.py): it takes names from a denied file" in answer
+
+
+def test_another_module_in_the_same_import_is_still_checked(desk):
+    desk.write({"../outside.py": "KEY = 1\n", "app.py": "import linked, os.nonesuch\n"})
+    (desk.root / "linked.py").symlink_to(desk.base / "outside.py")
+    answer = desk.agent().call("diagnostics")
+    assert answer.startswith("1 error") and "`os.nonesuch`" in answer

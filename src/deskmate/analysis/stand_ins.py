@@ -41,13 +41,15 @@ class StandInEffects:
                 continue
             rules = rules_for(document.language)
             known = modules[document.language] = modules.get(document.language) or rules.modules(files)
-            imports = [item for item in rules.imports(document.syntax) if hidden & set(known.targets(item, path))]
+            imports, others = list[Import](), list[Import]()
+            for item in rules.imports(document.syntax):
+                (imports if hidden & set(known.targets(item, path)) else others).append(item)
             if hidden & set(known.neighbours(path)) or any(map(_takes_unnamed, imports)):
                 del findings.by_path[path]
                 findings.unchecked[path] = _TAKES_UNKNOWN_NAMES
                 findings.checked = max(0, findings.checked - 1)
                 continue
-            findings.by_path[path] = [p for p in findings.by_path[path] if not _is_in(imports, document, p)]
+            findings.by_path[path] = [p for p in findings.by_path[path] if not _is_in(imports, others, document, p)]
             if findings.by_path[path] and (imports or not rules.knows_imports):
                 importers.append(self._root.relative(path))
         if importers and not server.spec.sync.stand_in:  # one with a text of its own answers to any name
@@ -70,6 +72,9 @@ def _takes_unnamed(item: Import) -> bool:
     return item.name == "*" and not item.binding and not item.exported
 
 
-def _is_in(imports: Collection[Import], document: Document, problem: Problem) -> bool:
+def _is_in(imports: Collection[Import], others: Collection[Import], document: Document, problem: Problem) -> bool:
+    """One statement may import other modules too, and their errors are true."""
     offset = document.offset(problem.range["start"], problem.units)
+    if any(item.span.holds(offset) for item in others):
+        return False
     return any(item.statement.holds(offset) for item in imports)
