@@ -108,6 +108,8 @@ FILES = {
     "pyproject.toml": '[project.scripts]\nshop = "shop.till:_script"\n',
     "shop/__init__.py": "from shop.till import slow_sort as tidy\n",
     "shop/till.py": TILL,
+    "mypy.ini": "[mypy]\nplugins = shop/typing_help.py\n",
+    "shop/typing_help.py": "def plugin(version):\n    return None\n",
     "shop/rates.py": "from shop.till import rate\n\nRATE = rate()\nOTHER = 1\n",
     "shop/loose.py": "def hit(thing):\n    return thing.ring(1)\n",
     "shop/stream.py": "import io\n\n\nclass _Stream(io.RawIOBase):\n    def _checkClosed(self):\n        pass\n",

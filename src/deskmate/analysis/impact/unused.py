@@ -16,9 +16,11 @@ from deskmate.base.errors import BadInput, Rejected, Unsupported
 from deskmate.base.tasks import in_turns
 from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
+from deskmate.index.finder import Finder
 from deskmate.index.unindexed import WAIT_SECONDS
 from deskmate.index.uses import UNITS
 from deskmate.languages.calling.units import Form, Sort, Trigger
+from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.languages.registry import rules_for
 from deskmate.syntax.table import language_for
 from deskmate.wire.roots import within
@@ -43,8 +45,15 @@ class UnusedSymbols:
     """Names sort out what is plainly used. Only the ledger says that a symbol is not."""
 
     def __init__(
-        self, loader: UnitLoader, ledgers: Ledgers, store: Store, project: ProjectFiles, suite: SuiteFiles
+        self,
+        loader: UnitLoader,
+        ledgers: Ledgers,
+        store: Store,
+        project: ProjectFiles,
+        suite: SuiteFiles,
+        finder: Finder,
     ) -> None:
+        self._finder = finder
         self._loader, self._ledgers, self._store, self._project, self._suite = loader, ledgers, store, project, suite
 
     async def within(self, target: Target) -> Unused:
@@ -99,10 +108,9 @@ class UnusedSymbols:
             return
         source, customs = symbols[0].document.syntax, vertex.file.customs
         is_private = customs.is_private(source, symbols[0].declaration)
-        is_setting = vertex.unit.sort is Sort.DATA and not is_private and customs.imports_names
-        is_setting = is_setting and not await self._suite.is_imported(symbols[0].document.path)
+        is_loaded = not is_private and await self._is_loaded_by_name(vertex, symbols[0].document.path)
         is_shared = any(each.declaration.statement or each.extends for each in symbols)
-        if is_setting or is_shared or any(customs.is_entry(source, each.declaration) for each in symbols):
+        if is_loaded or is_shared or any(customs.is_entry(source, each.declaration) for each in symbols):
             unused.spared += 1
             return
         try:
@@ -126,6 +134,16 @@ class UnusedSymbols:
             unused.spared += 1
         else:
             unused.symbols[symbols[0]] = is_private
+
+    async def _is_loaded_by_name(self, vertex: Vertex, path: str) -> bool:
+        """In a file that nothing imports: a setting, or anything in a plugin that a settings file names."""
+        if not vertex.file.customs.imports_names or await self._suite.is_imported(path):
+            return False
+        if vertex.unit.sort is Sort.DATA:
+            return True
+        holders = await self._finder.files_with(vertex.file.stem) if vertex.file.stem else []
+        language_of = self._project.tree.language_of
+        return any(purpose_of(each, language_for(language_of(each))) is Purpose.DATA for each in holders)
 
     async def _symbols(self, file: UnitFile, path: tuple[str, ...], units: LoadedUnits) -> list[Symbol]:
         document = self._store.find(units.path_of(file))
