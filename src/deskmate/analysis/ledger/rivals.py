@@ -18,6 +18,7 @@ class Rivals:
     def __init__(self, owners: list[Place], lookups: Lookups) -> None:
         self._owners, self._lookups = owners, lookups
         self._reasons: dict[Place, str] = {}
+        self._takers: dict[Place, list[Place]] = {}
 
     async def tie(self, rival: Place) -> str:
         """Why a type's member may have to keep the same name as ours. Empty if nothing says so."""
@@ -40,20 +41,24 @@ class Rivals:
 
     async def _stands_in(self, rival: Place, theirs: TypeShape, owner: Place, ours: TypeShape) -> bool:
         """A test's double, or a class whose instance is given to a function that asks for ours."""
-        rules = rules_for(rival.document.language)
-        if not rules.knows_scopes:  # a compiler would not let it
+        if not rules_for(rival.document.language).knows_scopes:  # a compiler would not let it
             return False
         if not theirs.bases and is_in_a_test(rival) != is_in_a_test(owner):
             double, real = (theirs, ours) if is_in_a_test(rival) else (ours, theirs)
             name = (rival if is_in_a_test(rival) else owner).text
             if any(word in name for word in _DOUBLES) or double.required <= real.members:
                 return True
-        for mention in mentions_in(rival.document, rival.text).values():
-            call = rules.taker(rival.document.syntax, mention.span)
-            takers = await self._lookups.related("definition", Place(rival.document, call.span)) if call else []
-            if any(_asks_for(taker, owner.text) for taker in takers if taker.document.in_project):
-                return True
-        return False
+        return any(_asks_for(taker, owner.text) for taker in await self._takers_of(rival))
+
+    async def _takers_of(self, rival: Place) -> list[Place]:
+        """The project's functions that are given one of its instances. There may be hundreds of owners to try."""
+        if rival not in self._takers:
+            rules, takers = rules_for(rival.document.language), list[Place]()
+            for mention in mentions_in(rival.document, rival.text).values():
+                if call := rules.taker(rival.document.syntax, mention.span):
+                    takers += await self._lookups.related("definition", Place(rival.document, call.span))
+            self._takers[rival] = [taker for taker in dict.fromkeys(takers) if taker.document.in_project]
+        return self._takers[rival]
 
     async def _fits(self, place: Place, shape: TypeShape, protocol: TypeShape) -> bool:
         members = set(shape.members)
