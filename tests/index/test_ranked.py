@@ -56,6 +56,7 @@ def test_an_answer_that_misses_files_says_so(desk):
     desk.write({f"part{n}.py": "price = 1\n" for n in range(200)} | {"z.py": "def refund_price(): ...\n"})
     answer = desk.agent().call("search", pattern="refund price", mode="ranked").splitlines()
     assert answer[1].startswith("incomplete: 51 files") and answer[2].startswith("z.py#refund_price")
+    assert answer[1].endswith("server.index is off")  # so waiting would not help
 
 
 def test_the_map_of_a_large_folder_is_in_the_budget_and_the_overview_is_fresh(desk):

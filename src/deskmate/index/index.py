@@ -132,6 +132,13 @@ class ProjectIndex:
         waiting = len(self.unparsed())
         return f"{len(self._files.ids)} files, {waiting} to do" if waiting else f"{len(self._files.ids)} files"
 
+    @property
+    def advice(self) -> str:
+        """For an answer that lacks the files which are not in it."""
+        if self._mode == "off":
+            return "server.index is off"
+        return "ask again later" if self._failures < _ATTEMPTS else "the index has failed; see the log"
+
     async def complete(self, seconds: float) -> bool:
         """Build or update it now, even for a small project, and wait so long for that. Whether it is done."""
         self._started = True

@@ -46,6 +46,7 @@ class RankedPage(NamedTuple):
     unknown_words: list[str]  # of the title
     too_large: list[str]  # paths from the root
     not_indexed: int
+    advice: str  # on those
 
 
 class _Scores(NamedTuple):
@@ -80,7 +81,8 @@ class RankedSearch:
             for each in shown
             if (document := documents.get(each.file.name))
         ]
-        return RankedPage(hits, len(ranked), scores.unknown_words, scores.too_large, at_hand.left_out)
+        advice = self._unindexed.index.advice
+        return RankedPage(hits, len(ranked), scores.unknown_words, scores.too_large, at_hand.left_out, advice)
 
     async def _documents(self, files: list[ScoredFile]) -> dict[str, Document]:
         names = dict.fromkeys(file.name for file in files)

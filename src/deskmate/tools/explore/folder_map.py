@@ -44,7 +44,8 @@ class FolderMap:
         files, others = await asyncio.to_thread(self._sorted, summaries, paths)
         lines = [f"{self._root.relative(folder)}/ map: {count(len(paths), 'file')}, the most used first"]
         if waiting:
-            lines.append(f"incomplete: {count(waiting, 'file')} not indexed yet, so this is rough; ask again later")
+            advice = self._unindexed.index.advice
+            lines.append(f"incomplete: {count(waiting, 'file')} not indexed yet, so this is rough; {advice}")
         if subfolders := await asyncio.to_thread(self._subfolders, folder, paths):
             lines.append(clip(f"folders: {some(subfolders, _SUBFOLDERS)}", LIST_BUDGET // 8))
         last = [clip(f"other files: {await self._other_files(others)}", LIST_BUDGET // 8)] if others else []

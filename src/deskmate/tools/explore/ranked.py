@@ -35,7 +35,7 @@ def _limits(page: RankedPage) -> list[str]:
     lines = []
     if page.not_indexed:
         waiting = count(page.not_indexed, "file")
-        lines.append(f"incomplete: {waiting} not indexed yet, so better hits may be missing; ask again later")
+        lines.append(f"incomplete: {waiting} not indexed yet, so better hits may be missing; {page.advice}")
     elif page.unknown_words:
         lines.append(f"no file has: {some(page.unknown_words, 5)}")
     if page.too_large:
