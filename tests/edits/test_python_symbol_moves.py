@@ -240,12 +240,56 @@ def test_what_the_projects_own_decorator_registers_is_still_loaded(yard):
     assert "still imports it" in move(yard, files)
 
 
-def test_an_import_that_needs_a_changed_path_is_named(yard):
-    source = "import sys\nsys.path.insert(0, 'vendor')\nimport os\nimport lib\n\ndef f():\n    return lib, os\n"
-    write(yard, {"a.py": source, "vendor/lib.py": ""})
-    answer = yard.refactor("a.py#f", move_to="b.py")
-    assert len(left(answer)) == 1
-    assert answer.endswith("changes sys.path) import lib")
+VENDOR = "import sys\nsys.path.insert(0, 'vendor')\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        VENDOR + "import lib\n\ndef f():\n    return lib.N\n",
+        VENDOR + "\ndef f():\n    import lib\n    return lib.N\n",
+        "import shop.paths\nimport lib\n\ndef f():\n    return lib.N\n",
+    ],
+    ids=["at the top", "in the function", "changed by another module"],
+)
+def test_an_import_that_needs_a_changed_path_is_refused_until_the_destination_has_it(yard, source):
+    files = {"shop/a.py": source, "shop/paths.py": VENDOR, "vendor/lib.py": "N = 1\n"}
+    files["main.py"] = "from shop.a import f\nprint(f())\n"
+    assert "change to sys.path at shop/a.py:" in refusal(yard, files)
+    move(yard, files | {"shop/b.py": VENDOR + "import lib\n"})
+
+
+def test_a_changed_path_does_not_stop_a_move_that_needs_none(yard):
+    source = VENDOR + "import os\nfrom shop.c import N\n\ndef f():\n    return os.sep, N\n"
+    move(yard, {"shop/a.py": source, "shop/c.py": "N = 1\n", "main.py": "from shop.a import f\nprint(f())\n"})
+
+
+FUTURE = "from __future__ import annotations\n"
+SHOW = "def show(function):\n    print(function.__annotations__)\n    return function\n"
+SHOWN = "from shop.c import show\n\n@show\ndef {}(x: int): ...\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "user", "named"),
+    [
+        (SHOWN.format("f"), FUTURE, "", "shop/b.py"),
+        (FUTURE + "def f(x: Later): ...\nclass Later: ...\n", SHOWN.format("g"), "", "shop/b.py"),
+        ("def f(x: int): ...\n", FUTURE, "print(f.__annotations__)\n", "main.py"),
+    ],
+    ids=["the moved code", "the destination's code", "a reader"],
+)
+def test_annotations_that_become_strings_are_named_where_that_shows(yard, old, new, user, named):
+    files = {"shop/__init__.py": "", "shop/a.py": old, "shop/b.py": new, "shop/c.py": SHOW}
+    write(yard, files | {"main.py": "from shop.a import f\n" + user})
+    assert run(yard) == ["{'x': <class 'int'>}"]
+    answer = yard.refactor("shop/a.py#f", move_to="shop/b.py")
+    assert run(yard) == ["{'x': 'int'}"]
+    assert [place.partition(":")[0] for place in left(answer)] == [named], answer
+
+
+def test_annotations_that_nothing_reads_leave_nothing(yard):
+    answer = move(yard, {"shop/a.py": "def f(x: int): ...\n", "shop/b.py": FUTURE})
+    assert answer.endswith("nothing left")
 
 
 CIRCLE = "RATE = 2\n\ndef helper():\n    return RATE\n\ndef f():\n    return helper()\n\ndef g():\n    return f()\n"

@@ -131,7 +131,7 @@ class MovedCode:
             if read.timing is Timing.CALL:
                 changes += [call for call in self._calls_of_holder(read.span) if call not in changes]
         loading = (read.span for read in changes if read.timing is Timing.LOAD and not is_inside(read.span, self.spans))
-        return [span for span in loading if not _is_main_guard(namespace.statement_at(span))]
+        return [span for span in loading if not is_main_guard(namespace.statement_at(span))]
 
     def _calls_of_holder(self, span: Span) -> Iterator[GlobalRead]:
         """Where the module may run the function or the method that holds a span."""
@@ -148,15 +148,6 @@ class MovedCode:
             is_run = not is_class or any(name in CONSTRUCTORS for name in names)
             if is_member or is_base or (is_applied and is_run):
                 yield read
-
-    def imports_by_changed_path(self) -> list[Span]:
-        """The imports that it needs, and that come after the module has changed `sys.path`."""
-        namespace = self.namespace
-        paths = (read for read in namespace.reads("sys") if namespace.text.startswith(".path", read.span.end))
-        changes = [read.span for read in paths if read.timing is Timing.LOAD and namespace.is_changed(read.span)]
-        later = (span for name in self.needs for span in namespace.bindings(name) if changes and span > changes[0])
-        imports = filter(None, map(namespace.import_at, later))
-        return [i.span for i in imports if i.module.partition(".")[0] not in ("", *sys.stdlib_module_names)]
 
     def registering_decorator(self, *, has_users: bool) -> Node | None:
         """One that may put the symbol in a table, so that it matters that its module is loaded."""
@@ -194,6 +185,6 @@ class MovedCode:
         return bool(first and first.text in self.names and self.namespace.is_changed(first.span))
 
 
-def _is_main_guard(statement: Node) -> bool:
+def is_main_guard(statement: Node) -> bool:
     condition = statement.field("condition")
     return bool(condition and "__main__" in condition.text)

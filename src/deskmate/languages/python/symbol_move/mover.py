@@ -11,14 +11,17 @@ from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.python.loading import CircularImport
 from deskmate.languages.python.modules import PythonModules, key_of
 from deskmate.languages.python.moves import package_markers
+from deskmate.languages.python.symbol_move.annotations import annotated, annotation_readers, exposed_definitions
 from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.dependants import Dependants
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.python.symbol_move.relocation import Obligations, Placement, Relocation
+from deskmate.languages.python.symbol_move.search_path import SearchPathCheck
 from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
+from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
@@ -92,7 +95,31 @@ class PythonSymbolMover(SymbolMover):
 
     def neighbours(self) -> Iterable[str]:
         """`from . import a` names a package with no word."""
-        return (path for path in self.move.files.under(key_of(self.move.old)) if path.endswith((".py", ".pyi")))
+        yield from (path for path in self.move.files.under(key_of(self.move.old)) if path.endswith((".py", ".pyi")))
+        if self._postponed:
+            yield self.move.new
+
+    @cached_property
+    def _postponed(self) -> tuple[Namespace, list[Node]] | None:
+        """The statements whose annotations become strings: the moved ones, or those that the destination has."""
+        old, new = self._code.namespace, Namespace(self._start.source(self.move.new), self.move.new)
+        moved = annotated(self._code.statements)
+        if not moved or old.postpones_annotations == new.postpones_annotations or old.path.endswith(".pyi"):
+            return None
+        if new.postpones_annotations:
+            return old, moved
+        present = annotated(new.statements)
+        return (new, present) if present else None
+
+    def _annotation_references(self, source: Parsed, path: str) -> Iterator[Reference]:
+        if not self._postponed or source.language.family != "python":
+            return
+        home, statements = self._postponed
+        cause = f"{self.move.shown(self.move.new)} postpones annotations"
+        for span in exposed_definitions(statements) if path == home.path else ():
+            yield Reference(span, None, Certainty.LIKELY, f"{cause}, so what reads these now gets strings")
+        for span in annotation_readers(source, [name for each in statements for name in home.bound_in(each)]):
+            yield Reference(span, None, Certainty.LIKELY, f"{cause}, so this may now get strings")
 
     def survey(self, source: Parsed, path: str) -> None:
         self._dependants.survey(source, path)
@@ -100,13 +127,12 @@ class PythonSymbolMover(SymbolMover):
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         move = self.move
         yield from self._dependants.references(source, path)
+        yield from self._annotation_references(source, path)
         if path == move.old:
             is_beside = os.path.dirname(move.old) == os.path.dirname(move.new)
             for word in _OF_THE_MODULE:
                 for read in self._code.reads_of(word) if word != "__package__" or not is_beside else ():
                     yield Reference(read.span, None, Certainty.LIKELY, f"{word} is now that of another module")
-            for span in self._code.imports_by_changed_path():
-                yield Reference(span, None, Certainty.LIKELY, "it may be found only after this module changes sys.path")
         if path == self._old_stub and not self._moves_stub:
             reason = f"its stub stays, since {move.shown(move.new)} has none"
             for name in move.names:
@@ -149,6 +175,10 @@ class PythonSymbolMover(SymbolMover):
                 failures.append(failure)
                 continue
             await self._check_filling(check, attempt)
+            SearchPathCheck(move, self._names, self._code.namespace).check(attempt)
+            if self._postponed:
+                whose = "its annotations" if self._postponed[0].path == move.old else "the annotations that were there"
+                self.notes.append(f"{move.shown(move.new)} postpones annotations, so {whose} are now strings")
             if placement.late_in_old or placement.late_in_new:
                 self.notes.append("the modules import each other, so a new import stands below the top, where it works")
             return attempt
