@@ -323,6 +323,53 @@ def test_an_imported_variable_may_change_while_the_arguments_are_evaluated(yard)
     assert "in another order" in yard.refused("refactor", target="a.ts#f", signature="(b: number, a: number)")
 
 
+HIDDEN_EFFECTS = """\
+from collections import defaultdict
+d = defaultdict(int)
+class Lazy:
+    def __getattr__(self, name): print(name)
+class A:
+    def __init__(self): self.x = 1
+    @property
+    def p(self): print("p")
+    q = property(lambda self: print("q"))
+    def __neg__(self): print("neg")
+    def run(self, lazy):
+        f(d[1], d[2])  #?
+        f(self.q, self.p)  #?
+        f(self.p, self.q)  #?
+        f(lazy.one, Lazy().two)  #?
+        f(lazy.one, lazy.two)  #?
+        f(self.p, -self)  #?
+        f(self.x, self.x + 1)
+def f(a, b=0): ...
+A().run(Lazy())
+print(d)
+"""
+
+
+def test_a_subscript_a_getter_and_an_operator_keep_their_side_effects(yard):
+    def output():
+        return subprocess.run([sys.executable, "-S", "a.py"], cwd=yard.root, capture_output=True, check=True).stdout
+
+    yard.write({"a.py": HIDDEN_EFFECTS})
+    expected = output()
+    answer = yard.refused("refactor", target="f", signature="(a)")
+    marked = [number for number, line in enumerate(HIDDEN_EFFECTS.split("\n"), 1) if "#?" in line]
+    assert sorted(map(int, re.findall(r"^  (\d+):", answer, re.MULTILINE))) == marked, answer
+    yard.refactor("f", signature="(b, a)")
+    assert output() == expected
+    assert "f(self.x + 1, self.x)" in yard.text("a.py")
+
+
+def test_a_typescript_getter_is_not_dropped(yard):
+    need("tsc")
+    text = "const o = { x: 1, get p() { return this.x++; } };\nexport function f(a: number, b?: number) {}\n"
+    yard.write(TSCONFIG | {"a.ts": text + "f(1, o.p);\nf(1, o['p']);\nf(1, o.x);\n"})
+    answer = yard.refused("refactor", target="a.ts#f", signature="(a: number)")
+    assert re.findall(r"^  (\d+):", answer, re.MULTILINE) == ["3", "4"], answer
+
+
 def test_include_picks_calls_in_code_and_in_documents(yard):
     text = "class A:\n    def m(self, a, b): ...\ndef g(x):\n    x.m(1, 2)\n    x.m(3, 4)\n"
     yard.write({"a.py": text, "README.md": "Call `a.m(5, 6)`, as m says.\n"})

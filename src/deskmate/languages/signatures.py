@@ -1,7 +1,7 @@
 """Parameters and arguments, and what a language has to say for its functions' signatures to be changed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
@@ -83,6 +83,8 @@ class Argument(NamedTuple):
     effect: Effect
     keyword: str = ""
     needs_brackets: bool = False  # to follow a keyword
+    members: tuple[Span, ...] = ()  # the names that it reads from objects; it acts if one is a getter
+    implied: tuple[str, ...] = ()  # patterns for the names of methods that it may run unnamed, as an operator does
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,7 @@ class SignatureSyntax(ABC):
     is_lenient = False  # a function may declare fewer or more parameters than it is given
     types_functions = False  # a function's parameters are part of its type as a value
     variable_kinds: tuple[str, ...] = ("identifier",)
+    fallback_getters = ""  # a pattern for the names of what answers for a member that nothing declares
 
     @abstractmethod
     def declaration(self, parameters: str) -> tuple[str, Span]:
@@ -171,6 +174,14 @@ class SignatureSyntax(ABC):
         """Whether a function gets at its arguments without their names."""
         return False
 
+    def getter_pattern(self, names: str) -> str:
+        """Finds the lines that may declare a getter, given a pattern for its name. Its last group is the name."""
+        return f"({names})"
+
+    def is_getter(self, source: Parsed, name: Span) -> bool:
+        """Whether what is declared here runs code with no call in sight."""
+        return False
+
     def may_be_type(self, source: Parsed, declaration: Span) -> bool:
         """Whether what is declared here is a type, or a variable that holds one."""
         return False
@@ -200,16 +211,19 @@ class EffectKinds(NamedTuple):
     reading: frozenset[str] = frozenset()
 
     def effect_of(self, node: Node) -> Effect:
-        effect, pending = Effect.NONE, [node]
+        kinds = {each.kind for each in self.evaluated(node)}
+        if kinds & self.acting:
+            return Effect.ACTS
+        return Effect.READS if kinds & self.reading else Effect.NONE
+
+    def evaluated(self, node: Node) -> Iterator[Node]:
+        """An expression and its parts, with their signs."""
+        pending = [node]
         while pending:
             node = pending.pop()
-            if node.kind in self.acting:
-                return Effect.ACTS
-            if node.kind in self.reading:
-                effect = Effect.READS
+            yield node
             if node.kind not in self.deferred:
                 pending += node.all_children
-        return effect
 
 
 def text_of_field(node: Node, name: str) -> str:

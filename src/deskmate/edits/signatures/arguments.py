@@ -37,6 +37,11 @@ class NewArguments:
     defaulted: list[str] = field(default_factory=list)  # the parameters that it leaves to a default that changes
     inlined: list[str] = field(default_factory=list)  # those whose default it now spells out
 
+    @property
+    def drops_or_reorders(self) -> bool:
+        origins = [item.origin for item in self.items if item.origin is not None]
+        return bool(self.dropped) or origins != sorted(origins)
+
 
 @dataclass
 class _Binding:

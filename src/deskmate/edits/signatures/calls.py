@@ -9,6 +9,7 @@ from deskmate.analysis.ledger.sources import mention_at, mentions_in
 from deskmate.analysis.places import Place
 from deskmate.edits.signatures.arguments import CallRewrite, KeywordTaken, Misfit, MissingValue, NewArguments
 from deskmate.edits.signatures.declarations import ChangedFunction
+from deskmate.edits.signatures.getters import GetterFinder
 from deskmate.edits.signatures.parameters import Doubt, named
 from deskmate.edits.signatures.quoted import quoted_call, replace_quotes
 from deskmate.edits.signatures.relays import relays
@@ -39,6 +40,7 @@ class UseJudge:
     def __init__(self, declarations: list[ChangedFunction], lookups: Lookups, *, is_called: bool) -> None:
         self._declarations, self._lookups, self._is_called = declarations, lookups, is_called
         self._target, self._syntax = declarations[0], declarations[0].syntax
+        self._getters = GetterFinder(lookups, self._syntax)
         around = self._target.document.syntax.enclosing(self._target.head.name.start)
         self._is_member = not around or len(around.path) > 1
         self._spares_calls = self._target.change.spares_calls
@@ -111,6 +113,9 @@ class UseJudge:
         forwarded = self._forwarded(around) if around and (site.is_super or skipped > site.skipped) else {}
         try:
             result = await self._arguments(place, rewrite, forwarded, can_ask)
+            if result.drops_or_reorders and any(each.members or each.implied for each in site.arguments):
+                known = [await self._getters.with_effect(place.document, a, can_ask=can_ask) for a in site.arguments]
+                result = await self._arguments(place, CallRewrite(known, skipped, self._syntax), forwarded, can_ask)
             items = [replace_quotes(item, site.quotes) for item in result.items]
         except Doubt as doubt:
             if isinstance(doubt, MissingValue) and use.verdict is Verdict.CONFIRMED:

@@ -37,6 +37,7 @@ _CONSTANTS = word_set("number string string_fragment escape_sequence true false 
     "array",
     "object",
 }
+_ANY_NAME = r"\w+"
 _CLASSES = ("class_declaration", "abstract_class_declaration", "class")
 _WRAPPING = ("parenthesized_expression", "non_null_expression", "instantiation_expression")
 _HOLDERS = word_set("variable_declarator public_field_definition field_definition property_signature pair")
@@ -56,6 +57,17 @@ class JavaScriptSignatures(SignatureSyntax):
     is_lenient = True
     types_functions = True
     variable_kinds = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
+    fallback_getters = "Proxy"
+
+    def getter_pattern(self, names: str) -> str:
+        return rf"""\bget +({names}) *\(|\bdefineProperty\(.*["']({names})["']|\bnew +({names})[(<]"""
+
+    def is_getter(self, source: Parsed, name: Span) -> bool:
+        node = source.node_at(name)
+        if not node or not node.parent:
+            return False
+        is_accessor = any(child.kind == "get" for child in node.parent.all_children)
+        return is_accessor or node.kind == "string_fragment" or node.text == self.fallback_getters
 
     def declaration(self, parameters: str) -> tuple[str, Span]:
         return f"function f{parameters} {{}}", Span(9, 10)
@@ -213,7 +225,12 @@ def _argument(source: Parsed, node: Node) -> Argument:
     effect = _EFFECTS.effect_of(node)
     if node.kind == "identifier" and not _is_reassigned(source, node.text):
         effect = Effect.NONE
-    return Argument(node.span, node.span, Passing.REST if node.kind == "spread_element" else Passing.POSITION, effect)
+    passing = Passing.REST if node.kind == "spread_element" else Passing.POSITION
+    parts = list(_EFFECTS.evaluated(node)) if effect is Effect.READS else []
+    members = tuple(part.children[-1].span for part in parts if part.kind == "member_expression")
+    keys = (part.children[-1] for part in parts if part.kind == "subscript_expression")
+    implied = (_ANY_NAME,) if any(key.kind != "number" for key in keys) else ()
+    return Argument(node.span, node.span, passing, effect, members=members, implied=implied)
 
 
 def _is_reassigned(source: Parsed, name: str) -> bool:

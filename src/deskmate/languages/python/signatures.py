@@ -9,6 +9,7 @@ from deskmate.languages.mentions import Role, word_set
 from deskmate.languages.python.calls import callee_name
 from deskmate.languages.python.conventions import TRANSPARENT_DECORATORS
 from deskmate.languages.python.definitions import CONSTRUCTORS
+from deskmate.languages.python.getters import PROPERTIES, declares_getter, special_methods
 from deskmate.languages.python.roles import mentions_in
 from deskmate.languages.python.scopes import (
     DEFINITIONS,
@@ -37,7 +38,8 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _EFFECTS = EffectKinds(
-    acting=word_set("call await yield named_expression for_in_clause list_splat"),
+    # A subscript may fill a `defaultdict`, and `in` may use up an iterator.
+    acting=word_set("call await yield named_expression for_in_clause list_splat subscript in") | {"not in"},
     deferred=word_set("lambda"),
     reading=word_set("identifier"),
 )
@@ -46,7 +48,6 @@ _CONSTANTS = word_set(
 ) | word_set("escape_sequence unary_operator binary_operator tuple parenthesized_expression concatenated_string")
 _PASSING = {"position": Passing.POSITION, "keyword": Passing.EITHER, "*": Passing.REST, "**": Passing.KEYWORD_REST}
 _SPREADS = {"list_splat": Passing.REST, "dictionary_splat": Passing.KEYWORD_REST}
-_PROPERTIES = word_set("property cached_property setter getter deleter")
 _PLAIN_DECORATORS = TRANSPARENT_DECORATORS | word_set("deprecated no_type_check")
 # These take a function or a class, and never call it. Some do so only with their first argument.
 _FIRST_ONLY = word_set("cast raises warns assertRaises assertRaisesRegex")
@@ -63,6 +64,8 @@ _CALLING_MEMBERS = ("__call__", "__wrapped__", "__func__", "__get__", "__default
 
 class PythonSignatures(SignatureSyntax):
     """Stubs too."""
+
+    fallback_getters = "__getattr__|__getattribute__"
 
     def declaration(self, parameters: str) -> tuple[str, Span]:
         return f"def f{parameters}: pass", Span(4, 5)
@@ -134,6 +137,13 @@ class PythonSignatures(SignatureSyntax):
         calls = function.descendants("call") if function else ()
         return any(call.text in ("locals()", "vars()") for call in calls)
 
+    def getter_pattern(self, names: str) -> str:
+        return rf"\bdef +({names})\b|[ \t]({names}) *(?::.+?)?= *[\w.]+[(\[]"
+
+    def is_getter(self, source: Parsed, name: Span) -> bool:
+        node = source.node_at(name)
+        return bool(node and declares_getter(node))
+
     def may_be_type(self, source: Parsed, declaration: Span) -> bool:
         node = source.node_at(declaration)
         holder = node.parent if node else None
@@ -187,7 +197,7 @@ def _head(source: Parsed, function: Node) -> FunctionHead | None:
     is_bound = bool(owner and "staticmethod" not in decorators)
     receiver = parameters.pop(0) if is_bound and parameters and parameters[0].is_positional else None
     fixed_by = ""
-    if _PROPERTIES.intersection(decorators):
+    if PROPERTIES.intersection(decorators):
         fixed_by = "it is a property"
     elif name.text.startswith("__") and name.text.endswith("__") and name.text not in CONSTRUCTORS:
         fixed_by = "the language itself calls it"
@@ -275,7 +285,12 @@ def _argument(source: Parsed, node: Node) -> Argument:
     if value.kind == "identifier" and not _may_be_rebound(source, value):
         effect = Effect.NONE
     is_walrus = node.kind == "named_expression"
-    return Argument(node.span, value.span, passing, effect, keyword.text if keyword else "", is_walrus)
+    argument = Argument(node.span, value.span, passing, effect, keyword.text if keyword else "", is_walrus)
+    if effect is not Effect.READS:
+        return argument
+    parts = list(_EFFECTS.evaluated(value))
+    members = tuple(part.children[-1].span for part in parts if part.kind == "attribute")
+    return argument._replace(members=members, implied=tuple(filter(None, map(special_methods, parts))))
 
 
 def _may_be_rebound(source: Parsed, variable: Node) -> bool:
