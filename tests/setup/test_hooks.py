@@ -71,6 +71,15 @@ def test_exactly_the_read_only_tools_are_approved(desk):
     assert opencode["permission"] == {f"deskmate_{name}": "allow" for name in wanted}
 
 
+@pytest.mark.parametrize(
+    ("rules", "is_approved"), [({"deskmate_*": "ask"}, False), ({"*": "deny"}, False), ({"*": "ask"}, True)]
+)
+def test_an_approval_does_not_overrule_the_users_pattern_in_opencode(desk, rules, is_approved):
+    path = put(desk, FILES["opencode"], json.dumps({"permission": rules}))
+    setup(desk, "opencode")
+    assert ("deskmate_read" in json.loads(path.read_text())["permission"]) == is_approved
+
+
 def test_a_hooks_command_survives_the_shell_and_later_edits_survive_its_removal(desk):
     moved = {"DESKMATE_HOME": str(desk.base / "it's $here")}
     setup(desk, "claude", env=moved)

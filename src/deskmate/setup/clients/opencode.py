@@ -1,6 +1,7 @@
 """opencode."""
 
 import json
+from fnmatch import fnmatchcase
 from importlib import resources
 from typing import Any
 
@@ -76,8 +77,16 @@ def _allowing(text: str, tools: list[str]) -> str:
         return text
     for tool in read_only_tools():
         key = ("permission", f"deskmate_{tool}")
-        if tool in tools and look_up(values, key) is None:
+        if tool in tools and not _has_rule(values.get("permission", {}), key[1]):
             text = merge(syntax, text, key, "allow")
         elif tool not in tools and look_up(values, key) == "allow":
             text = remove(syntax, text, key)
     return text
+
+
+def _has_rule(rules: dict[str, Any], tool: str) -> bool:
+    """The last rule that matches wins, so ours would overrule any. It may overrule only "ask about everything"."""
+    return any(
+        fnmatchcase(tool, pattern) and (pattern != "*" or action not in ("ask", "allow"))
+        for pattern, action in rules.items()
+    )
