@@ -1,6 +1,8 @@
 """Events fed to `deskmate hook`, with a real server, language server and editor. The test plays the client."""
 
+import copy
 import json
+import shutil
 import signal
 
 import psutil
@@ -147,6 +149,47 @@ def test_unsaved_text_is_guarded_read_and_masked(desk, editor):
     desk.configure(PATIENT | {"mcp.allowedTools": ["usages"]})
     assert "ask the user to save" in hook(desk, "BeforeTool", "write_file", {"file_path": "notes.py"})["reason"]
     assert "2: if a > 0" in hook(desk, "AfterTool", "read_file", {"file_path": "notes.py"})["reason"]
+
+
+def test_unsaved_text_is_guarded_wherever_the_agents_shell_has_gone(desk, editor):
+    editor.type("A + 1<Esc>")
+    given, inner = {"file_path": str(desk.root / "notes.py")}, desk.root / "vendor"
+    desk.git("init", "-q", str(inner))
+    try:
+        for folder in (inner, desk.home):
+            assert "`edit`" in hook(desk, "PreToolUse", "Edit", given, cwd=str(folder))["permissionDecisionReason"]
+        note = hook(desk, "PostToolUse", "Bash", {"command": "cat ../notes.py"}, cwd=str(inner))
+        assert "older text" in note["additionalContext"]
+        assert not hook(desk, "UserPromptSubmit", cwd=str(desk.home))
+    finally:
+        shutil.rmtree(inner)
+
+
+def test_a_file_of_another_project_is_guarded_by_that_ones_server(desk):
+    other = desk.base / "library"
+    desk.git("init", "-q", str(other))
+    (other / "a.py").write_text("a = 1\n")
+    neighbour = copy.copy(desk)
+    neighbour.root = other
+    assert neighbour.run("call", "context").returncode == 0
+    with Editor(neighbour, "nvim", "a.py") as editor:
+        editor.type("A + 1<Esc>")
+        refused = hook(desk, "PreToolUse", "Edit", {"file_path": "../library/a.py"})
+        assert "ask the user to save" in refused["permissionDecisionReason"]  # its own `edit` cannot reach there
+
+
+def test_a_command_is_told_only_of_the_unsaved_file_that_it_names(desk, editor):
+    desk.write({"docs/my notes.txt": "a\n"})
+    editor.command("edit docs/my\\ notes.txt")
+    editor.type("Ab<Esc>")
+
+    def told(text):
+        return bool(hook(desk, "PostToolUse", "Bash", {"command": text}))
+
+    assert told("cd docs && cat my\\ notes.txt|head") and told(f"cat '{desk.root}/docs/my notes.txt'")
+    assert not told("cat 'other/my notes.txt'")
+    read = hook(desk, "PostToolUse", "Read", {"file_path": "docs/my notes.txt", "offset": 9})
+    assert "only 1 line" in read["additionalContext"]
 
 
 def test_a_repeated_read_does_not_keep_discarded_text_alive(desk, editor):

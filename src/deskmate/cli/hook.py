@@ -9,6 +9,7 @@ from deskmate.bridge.hook_clients import Event, client_of
 from deskmate.wire import discovery, hooks
 from deskmate.wire.bridges import BridgeRecord, bridge_of_this_hook
 from deskmate.wire.link import Link
+from deskmate.wire.roots import within
 from deskmate.wire.worktrees import Worktrees
 
 _GREETING_SECONDS = 3.0
@@ -42,35 +43,43 @@ def _answer(event: Event) -> Event | None:
         bridge.report_worktree(top)
     if not (request := client.request(event)):
         return None
-    for path in request.get("paths", [])[:1]:
-        folder = _checkout_of(path, folder, worktrees)
-    if not (link := _connect(folder, bridge)):
+    place = _nearest_folder(request["paths"][0]) if request.get("paths") else folder
+    top = worktrees.holding(place)
+    if top and top != worktrees.holding(folder):  # a file in another worktree is a matter for that one's server
+        folder = top
+    own = _agents_server(folder, place, bridge)
+    server = own if own and within(place, discovery.root_of(own)) else _server_of(place) or own
+    if not server:
         return None
-    with contextlib.closing(link):
+    with contextlib.closing(Link(server, _GREETING_SECONDS)) as link:
         caller = bridge.caller if bridge else f"session:{request['session']}"
         hello = {"role": "hook", "caller": caller, "name": client.name, "env": dict(os.environ)}
         link.authenticate(hello | {"allow": bridge.allow if bridge else []})
         link.socket.settimeout(link.welcome["hookTimeout"] / 1000 + _GREETING_SECONDS)
-        reply = link.request(hooks.METHOD, {**request, "has_bridge": bool(bridge)})
+        reply = link.request(hooks.METHOD, {**request, "has_bridge": bool(bridge) and server == own})
     return client.answer(event, reply) if reply else None
 
 
-def _checkout_of(path: str, folder: str, worktrees: Worktrees) -> str:
-    """A file in another worktree of the agent's repository is a matter for that one's server."""
-    while not os.path.exists(path):
+def _nearest_folder(path: str) -> str:
+    path = os.path.realpath(path)
+    while not os.path.isdir(path):
         path = os.path.dirname(path)
-    top = worktrees.holding(path)
-    return top if top and top != worktrees.holding(folder) else folder
+    return path
 
 
-def _connect(folder: str, bridge: BridgeRecord | None) -> Link | None:
-    """A server is started only for an agent that has left its bridge's checkout for another worktree."""
-    if not (records := discovery.covering(folder)) and bridge:
-        worktrees = Worktrees(bridge.folder)
-        if (top := worktrees.holding(folder)) and top != worktrees.holding(bridge.folder):
-            from deskmate.bridge.launch import launch
+def _agents_server(folder: str, place: str, bridge: BridgeRecord | None) -> discovery.Record | None:
+    """The one that its deskmate tools reach. One is started only for an agent that has left for another worktree."""
+    if (server := _server_of(folder)) or not bridge:
+        return server
+    worktrees = Worktrees(bridge.folder)
+    if (top := worktrees.holding(folder)) and top != worktrees.holding(bridge.folder):
+        from deskmate.bridge.launch import launch
 
-            launch(top, _GREETING_SECONDS)
-            records = discovery.covering(folder)
-    ours = [record for record in records if record["serverInfo"]["name"] == "deskmate"]
-    return Link(ours[0], _GREETING_SECONDS) if ours else None
+        launch(top, _GREETING_SECONDS)
+        return _server_of(folder)
+    server = _server_of(bridge.folder)  # the agent's shell may have moved into a submodule, or out of the project
+    return server if server and within(place, discovery.root_of(server)) else None
+
+
+def _server_of(folder: str) -> discovery.Record | None:
+    return next((record for record in discovery.covering(folder) if record["serverInfo"]["name"] == "deskmate"), None)

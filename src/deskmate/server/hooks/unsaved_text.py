@@ -1,7 +1,9 @@
 """What an agent is told when its own tools meet a file with unsaved changes."""
 
+import contextlib
 import os
 import re
+import shlex
 from collections.abc import Iterable
 
 from deskmate.base.tasks import gather
@@ -10,12 +12,13 @@ from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
-from deskmate.text.wording import clip, some
+from deskmate.text.wording import clip, count, some
 from deskmate.wire.hooks import BufferText, HookReply, HookRequest
 
 _READ_LINES = 2000
 _READ_CHARACTERS = 50_000
 _LINE_WIDTH = 2000
+_LEXED_CHARACTERS = 10_000
 
 
 class UnsavedText:
@@ -42,8 +45,10 @@ class UnsavedText:
 
     def named_in(self, command: str, can_edit: bool) -> str:
         """For a shell command that may have printed the disk's text."""
-        words = {os.path.basename(word) for word in re.split(r"""[\s'"`;|&<>()=]+""", command)}
-        if not (names := self._names(p for p in self._overlays.unsaved_paths() if os.path.basename(p) in words)):
+        unsaved = self._overlays.unsaved_paths()
+        file_names = set(map(os.path.basename, unsaved))
+        endings = tuple(_ending(word) for word in _words(command) if os.path.basename(word) in file_names)
+        if not (names := self._names(path for path in unsaved if path.endswith(endings))):
             return ""
         return f"the user has unsaved changes in {names}, so the command saw older text. {_remedy(can_edit)}"
 
@@ -65,6 +70,8 @@ class UnsavedText:
         buffer, is_cut = _excerpt(document, request)
         if is_cut:
             note += f" The text is cut after {buffer['line_count']} lines; the file has {document.line_count}."
+        elif document.line_count < buffer["first_line"]:
+            note += f" It has only {count(document.line_count, 'line')}."
         return {"buffer": buffer, "note": note}
 
     def _may_differ(self, request: HookRequest) -> bool:
@@ -76,6 +83,25 @@ class UnsavedText:
 
     def _names(self, paths: Iterable[str]) -> str:
         return some([self._root.relative(path) for path in self._modified(paths)], 5)
+
+
+def _words(command: str) -> set[str]:
+    """Those that the shell sees, and those inside quotes, which may hold a script."""
+    words = set(re.split(r"""[\s'"`;|&<>()=]+""", command))
+    with contextlib.suppress(ValueError):
+        lexer = shlex.shlex(command[:_LEXED_CHARACTERS], posix=True, punctuation_chars=True)
+        lexer.whitespace_split = True
+        words.update(lexer)
+    return words
+
+
+def _ending(word: str) -> str:
+    """How the path of the file that a word names must end, whichever folder the command was in."""
+    if os.path.isabs(word):
+        return os.path.realpath(word)
+    parts = os.path.normpath(word).split(os.sep)
+    known = [part for part in parts if part not in ("..", "~") and not part.startswith("$")]
+    return os.sep + os.sep.join(known)
 
 
 def _excerpt(document: Document, request: HookRequest) -> tuple[BufferText, bool]:
