@@ -129,6 +129,14 @@ def test_a_command_is_not_blamed_for_the_user_or_another_agent(desk, editor):
     assert "1 new error" in note and "till.py:3" in note
 
 
+def test_a_subagents_overlapping_command_is_named_as_a_possible_cause(desk):
+    theirs = {"agent_id": "a subagent", "tool_use_id": "1"}
+    hook(desk, "PreToolUse", "Bash", {"command": "sed"}, **theirs)
+    hook(desk, "UserPromptSubmit")
+    assert "or another agent's" in command(desk, lambda: desk.write({"shop.py": BROKEN}), "ls")
+    assert "till.py:3" in hook(desk, "PostToolUse", "Bash", {"command": "sed"}, **theirs)["additionalContext"]
+
+
 def test_unsaved_text_is_guarded_read_and_masked(desk, editor):
     editor.type(f"oif a > 0: key = '{TOKEN}'<Esc>")
     given = {"file_path": str(desk.root / "notes.py")}

@@ -41,7 +41,8 @@ class HookClient:
         if not moment:
             return None
         given = event.get("tool_input") or {}
-        request = HookRequest(moment=moment, session=str(event.get("session_id", "")))
+        session = "/".join(str(event[key]) for key in ("session_id", "agent_id") if key in event)
+        request = HookRequest(moment=moment, session=session)
         if moment in ("before_shell", "after_shell"):
             request["command"] = str(given.get("command", ""))
             request["call"] = event.get("tool_use_id") or request["command"]

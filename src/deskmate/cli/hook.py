@@ -52,7 +52,7 @@ def _answer(event: Event) -> Event | None:
     if not server:
         return None
     with contextlib.closing(Link(server, _GREETING_SECONDS)) as link:
-        caller = bridge.caller if bridge else f"session:{request['session']}"
+        caller = bridge.caller if bridge else f"session:{event.get('session_id', '')}"
         hello = {"role": "hook", "caller": caller, "name": client.name, "env": dict(os.environ)}
         link.authenticate(hello | {"allow": bridge.allow if bridge else []})
         link.socket.settimeout(link.welcome["hookTimeout"] / 1000 + _GREETING_SECONDS)

@@ -10,7 +10,7 @@ class HookRequest(TypedDict, total=False):
     """One event. Paths are absolute."""
 
     moment: Moment
-    session: str
+    session: str  # a subagent has one of its own
     has_bridge: bool  # whether the agent has our tools
     call: str  # the same before and after one use of a tool
     paths: list[str]

@@ -79,7 +79,7 @@ class HookServer:
             case "session":
                 self._prompts.forget(request["session"])
             case "prompt":
-                self._tasks.spawn(self._tools.prepare(peer.author))
+                self._tasks.spawn(self._tools.prepare(request["session"]))
                 notes = [await self._prompts.news(request["session"])]
             case "before_edit":
                 return await self._tools.before_edit(request, can_edit)

@@ -1,6 +1,5 @@
 """The answer to each event of a hook."""
 
-from deskmate.base.author import Author
 from deskmate.documents.overlays import Overlays
 from deskmate.server.hooks.native_edits import NativeEdits
 from deskmate.server.hooks.new_errors import NewErrors
@@ -29,9 +28,9 @@ class ToolEvents:
         self._unsaved, self._edits, self._commands, self._errors = unsaved, edits, commands, errors
         self._runner, self._overlays = runner, overlays
 
-    async def prepare(self, author: Author) -> None:
+    async def prepare(self, session: str) -> None:
         await self._catch_up()
-        await self._commands.prepare(author)
+        await self._commands.prepare(session)
 
     async def before_edit(self, request: HookRequest, can_edit: bool) -> HookReply:
         await self._unsaved.flush()
@@ -54,11 +53,11 @@ class ToolEvents:
 
     async def before_shell(self, request: HookRequest) -> None:
         await self._catch_up()
-        await self._commands.begin(request.get("call", ""))
+        await self._commands.begin(request["session"], request.get("call", ""))
 
     async def after_shell(self, request: HookRequest, client: Client, can_edit: bool) -> list[str]:
         await self._catch_up()
-        run = self._commands.finish(request.get("call", ""))
+        run = self._commands.finish(request["session"], request.get("call", ""))
         written = run.was_there.keys() - run.by_others if run else set()
         clash = self._unsaved.clash(path for path in written if self._overlays.open(path))
         notes = [clash or self._unsaved.named_in(request.get("command", ""), can_edit)]

@@ -3,8 +3,6 @@
 import time
 from dataclasses import dataclass, field
 
-from deskmate.base.author import Author
-from deskmate.base.request_context import current_author
 from deskmate.documents.changes import Changes
 from deskmate.documents.commit import Committer
 from deskmate.documents.overlays import Buffer, Overlays
@@ -42,28 +40,28 @@ class ShellCommands:
         committer: Committer,
     ) -> None:
         self._tree, self._policy, self._texts = tree, policy, texts
-        self._running: dict[tuple[str, str], ShellRun] = {}  # by author and call
+        self._running: dict[tuple[str, str], ShellRun] = {}  # by session, since subagents share an author, and call
         barrier.changed.connect(self._notice)
         overlays.changed.connect(self._notice_save)
         committer.committed.connect(self._notice_edit)
 
-    async def prepare(self, author: Author) -> None:
+    async def prepare(self, session: str) -> None:
         """At a prompt: the agent's earlier commands are over, and its next should not have to wait for git."""
-        self._running = {key: run for key, run in self._running.items() if key[0] != author.id}
+        self._running = {key: run for key, run in self._running.items() if key[0] != session}
         await self._texts.baseline()
 
-    async def begin(self, call: str) -> None:
-        run, author = ShellRun(await self._texts.baseline()), current_author().id
-        for (other_author, _), other in self._running.items():
-            if other_author != author and run.began - other.began < _OVERLAP_SECONDS:
+    async def begin(self, session: str, call: str) -> None:
+        run = ShellRun(await self._texts.baseline())
+        for (other_session, _), other in self._running.items():
+            if other_session != session and run.began - other.began < _OVERLAP_SECONDS:
                 run.overlaps = other.overlaps = True
-        self._running.pop((author, call), None)
-        self._running[author, call] = run
+        self._running.pop((session, call), None)
+        self._running[session, call] = run
         for key in list(self._running)[:-_RUNNING_LIMIT]:
             del self._running[key]
 
-    def finish(self, call: str) -> ShellRun | None:
-        return self._running.pop((current_author().id, call), None)
+    def finish(self, session: str, call: str) -> ShellRun | None:
+        return self._running.pop((session, call), None)
 
     def changed_by(self, run: ShellRun) -> list[str]:
         """The project's source files among those that it changed."""
