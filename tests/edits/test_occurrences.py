@@ -455,6 +455,11 @@ def test_the_fallback_of_an_import_keeps_working(yard):
             'class V:\n    def onAdd(self): ...\ndef name(verb): return "on" + verb\ngetattr(V(), name("Add"))\n',
             "a.py:3 (a computed name that may be this one)",
         ),
+        (
+            "V.add",
+            "class V:\n    def go(self, verb): object.__getattribute__(self, verb)()\n    def add(self): ...\n",
+            "a.py:2 (a computed name that may be this one)",
+        ),
         ("a.py:1#tmp_path", "def test_a(tmp_path): ...\n", "a.py:1 (pytest gives it a fixture"),
     ],
 )
@@ -476,6 +481,11 @@ def test_a_lookup_of_any_name_is_left_for_a_function_that_nothing_else_reaches(y
     yard.write({"a.py": "def add(): ...\ndef used(): ...\ndef go(m, verb):\n    getattr(m, verb)(), used()\n"})
     assert left(yard.refactor("a.py#add", rename="plus"))[0].startswith("a.py:4 (a computed name")
     assert not left(yard.refactor("a.py#used", rename="kept"))
+
+
+def test_a_listing_of_its_module_is_left_for_a_name_that_nothing_else_reaches(yard):
+    yard.write({"a.py": "old = 1\n", "b.py": "import a\nprint(vars(a))\n"})
+    assert left(yard.refactor("a.py#old", rename="new"))[0].startswith("b.py:2 (this reads every name")
 
 
 def test_a_file_that_cannot_reach_a_parameter_is_not_pointed_to(yard):

@@ -55,6 +55,19 @@ class OtherSpellings:
                 for span, reason, certain in subject.rules.definition(place.document.syntax, mention_at(place)).clues:
                     yield (unconfirmed if certain else hint)(Place(place.document, span), reason)
 
+    async def listings(self) -> list[Occurrence]:
+        """`vars(shop)` and `dir(shop)` read every name of the module `shop`."""
+        subject = self._subject
+        if subject.kind is not Kind.GLOBAL or not subject.rules.reflecting_signs:
+            return []
+        module = re.escape(subject.qualifier)
+        pattern = rf"\b(?:vars|dir)\([\w.]*\b{module}\)|\b{module}\.__dict__"
+        return [
+            hint(Place(document, Span(*match.span())), "this reads every name of the module")
+            for document in await self._lookups.matching(pattern)
+            for match in re.finditer(pattern, document.text)
+        ]
+
     async def _mangled(self) -> list[Occurrence]:
         place, found = self._subject.place, []
         for spelling in self._subject.rules.other_spellings(place.document.syntax, place.span):

@@ -61,7 +61,7 @@ class Verdicts:
         elif subject.kind in (Kind.MEMBER, Kind.GLOBAL):
             is_used = self._is_used()
             self._add(list(open_dispatches(subject, is_used=is_used)))
-            self._add([] if is_used else unused_member_hints(subject))
+            self._add([] if is_used else unused_member_hints(subject) + await self._spellings.listings())
         return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
 
     def _needs_reading(self, document: Document) -> bool:

@@ -175,9 +175,10 @@ def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedN
 
 def open_lookups(source: Parsed) -> Iterator[ComputedName]:
     """Each `getattr(thing, name)` with no fixed start or end to the name."""
-    for word in occurrences(source.text, "getattr") if source.tree else ():
+    for word in (*occurrences(source.text, "getattr"), *occurrences(source.text, "__getattribute__")):
         path = source.tree.path_to(word) if source.tree else []
-        listed = path[-2].field("arguments") if len(path) > 1 and path[-1].kind == "identifier" else None
+        call = path[-1].closest("call") if path and path[-1].kind == "identifier" else None
+        listed = call.field("arguments") if call and callee_name(call) == path[-1].text else None
         if not listed or len(listed.children) < 2:
             continue
         receiver, name = listed.children[:2]
