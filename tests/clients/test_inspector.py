@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from deskmate.compat import coc
+from deskmate.compat.coc import catalogue as coc
 from deskmate.tools import catalogue
 from deskmate.wire.groups import GROUPS
 from tests.support.agent import PATIENCE
