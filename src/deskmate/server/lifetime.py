@@ -7,6 +7,7 @@ import importlib
 import itertools
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable
 from typing import NoReturn
@@ -24,9 +25,10 @@ from deskmate.wire.recordings import Installation
 _TICK_SECONDS = 1.0
 _IDLE_SECONDS = 0.01  # of processor time in one tick
 _WORK_BEFORE_TIDYING = 0.5  # seconds of processor time
-# A full garbage collection stops every thread, for 150 ms beside a large outline, so it waits for an idle tick.
-# It is due after this many partial ones.
-_COLLECTIONS_WHILE_IDLE, _COLLECTIONS_WHILE_BUSY = 30, 1000
+# A full garbage collection stops every thread, for 150 ms beside a large outline. So once it is due, after this many
+# partial ones, it waits for a tick at which the server is idle or the heap is small. Python forces one far later.
+_COLLECTIONS_UNTIL_DUE, _COLLECTIONS_UNTIL_FORCED = 10, 1000
+_SMALL_HEAP_BLOCKS = 1_000_000  # about half of these come with the imports, which are frozen and never scanned
 
 
 async def serve(root: str, port: int | None, listening: Callable[[], None]) -> NoReturn:
@@ -60,7 +62,7 @@ class Lifetime:
             listening()
             await asyncio.to_thread(importlib.import_module, "deskmate.server.roles")
             gc.freeze()
-            gc.set_threshold(*gc.get_threshold()[:2], _COLLECTIONS_WHILE_BUSY)
+            gc.set_threshold(*gc.get_threshold()[:2], _COLLECTIONS_UNTIL_FORCED)
             gc.enable()
             self._loaded.set()
             from deskmate.server.roles import SdkLoader
@@ -70,7 +72,11 @@ class Lifetime:
                 computing = time.process_time()
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._over.wait(), _TICK_SECONDS)
-                if time.process_time() - computing < _IDLE_SECONDS:
+                idle = time.process_time() - computing < _IDLE_SECONDS
+                is_due = gc.get_count()[2] > _COLLECTIONS_UNTIL_DUE
+                if is_due and (idle or sys.getallocatedblocks() < _SMALL_HEAP_BLOCKS):
+                    gc.collect()
+                if idle:
                     self._tidy()
                 self._config.refresh()
                 await self._listener.follow_settings(self._accept)
@@ -78,8 +84,6 @@ class Lifetime:
             self._listener.close()
 
     def _tidy(self) -> None:
-        if gc.get_count()[2] > _COLLECTIONS_WHILE_IDLE:
-            gc.collect()
         if time.process_time() - self._tidied > _WORK_BEFORE_TIDYING:
             from deskmate.server.memory import MemoryKeeper
 
