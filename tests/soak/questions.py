@@ -76,6 +76,10 @@ class Questions:
 
     def _status_mismatches(self, call):
         project, window = self._project, (call.start, call.end)
+        if "(cut short:" in call.text:  # what is missing may be on the next page
+            if not project.branch.written(*window):
+                yield "only a switch that is under way makes so long a list"
+            return
         listed = {file: state for state, file in re.findall(r"(?m)^  (\w+): (\S+)$", call.text)}
         for cell in (*project.own, *project.outside, project.untracked):
             committed, changed = (None, "new") if cell is project.untracked else ("0", "modified")
