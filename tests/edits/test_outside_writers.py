@@ -9,7 +9,7 @@ import pytest
 
 from tests.edits.test_faults import Faulty
 from tests.support.agent import text_of
-from tests.support.desk import Desk
+from tests.support.desk import Desk, eventually
 
 TEXT = "one\ntwo\nthree\n"
 
@@ -62,6 +62,20 @@ def appending(path, *, keep_open, pause):
     finally:
         stop.set()
         thread.join()
+
+
+def test_an_edit_that_is_cancelled_and_then_overtaken_is_not_tried_again(faulty):
+    names = ["a.txt", "b.txt"]
+    faulty.write(dict.fromkeys(names, TEXT))
+    faulty.control.write_text(f"stall 1 {faulty.root / 'b.txt'}")
+    call = faulty.agent.begin("tools/call", name="edit", arguments={"edits": insertions(names)})
+    eventually(lambda: not faulty.control.exists())
+    faulty.agent.notify("notifications/cancelled", requestId=call.id)
+    for _ in range(3):
+        faulty.agent.request("ping")
+    faulty.control.write_text("fail 0")
+    faulty.edit(*insertions(names), dry_run=True)  # changes take turns, so the first has ended
+    assert [faulty.text(name) for name in names] == [TEXT, f"{TEXT}theirs\n"]
 
 
 def test_a_wide_edit_that_is_overtaken_half_way_is_made_once(faulty):

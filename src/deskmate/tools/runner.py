@@ -144,14 +144,17 @@ class Runner:
         return await self._fresh(work, attempt, gate_pass)
 
     async def _fresh(self, work: Callable[[], Awaitable[T]], attempt: Attempt, gate_pass: GatePass | None = None) -> T:
+        activity = attempt.deadline.activity
+        was_committing = activity.committing
         for _ in range(_ATTEMPTS):
             await self._barrier.cross()
             attempt.generation = self._barrier.generation
             try:
                 return await work()
             except Shifted as error:
-                if gate_pass and gate_pass.is_overtaken:
+                if attempt.is_given_up or (gate_pass and gate_pass.is_overtaken):
                     raise
+                activity.committing = was_committing  # its commit was taken back, so it can be cancelled again
                 reason = error
         raise Shifted(f"{reason}; ask again when the files are still")
 

@@ -28,6 +28,7 @@ class Attempt:
     generation: int | None = None  # of the workspace, when the work began
     request: RequestContext | None = field(default_factory=current_request)
     expiry: asyncio.TimerHandle | None = None
+    is_given_up: bool = False
 
     def hand_over(self, activity: Activity) -> None:
         """Give the call that took over what the work has noted, for its answer and for the audit log."""
@@ -38,6 +39,7 @@ class Attempt:
             request.denied |= self.request.denied
 
     def give_up(self) -> None:
+        self.is_given_up = True
         if not self.deadline.activity.committing:
             self.task.cancel()
 

@@ -3,6 +3,7 @@
 The file named by FAULT holds `kill N`, `fail N` or `full N`. It is removed when the fault has struck.
 With `full`, nothing can be created for the rest of that commit, except in room that the commit itself has freed.
 With `append N NAME...` or `overwrite N NAME...`, those files are written to just before, as by another program.
+`stall` appends too, and then holds the commit until the file is there again.
 
 With FOREIGN_DISK, the workspace looks as it would outside Linux: names ignore case, and there are no extended
 attributes and no special renames.
@@ -13,6 +14,7 @@ import errno
 import os
 import signal
 import sys
+import time
 
 CHANGES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.symlink"}
 
@@ -39,10 +41,12 @@ class Fault:
         if self.kind and self.left == 0:
             kind, self.kind = self.kind, None
             os.unlink(self.control)
-            if kind in ("append", "overwrite"):
+            if kind in ("append", "overwrite", "stall"):
                 for path in self.paths:
-                    with open(path, "a" if kind == "append" else "w") as file:
+                    with open(path, "w" if kind == "overwrite" else "a") as file:
                         file.write("theirs\n")
+                while kind == "stall" and not os.path.exists(self.control):
+                    time.sleep(0.01)
                 return
             if kind == "kill":
                 os.kill(os.getpid(), signal.SIGKILL)
