@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("--portable", action="store_true", help="for other machines: look for deskmate on PATH")
     options = parser.parse_args()
     try:
-        build(options.file, None if options.exporter else installed_program())
+        build(options.file, None if options.portable else installed_program())
     except OSError as error:
         parser.error(str(error))
     print(options.file)
