@@ -28,9 +28,9 @@ def test_a_server_from_the_repository_runs_only_while_it_is_trusted(desk):
     folders = [desk.root / "node_modules/.bin", "node_modules/.bin", desk.base / "bin"]
     agent = desk.agent(env={"PATH": os.pathsep.join(map(str, folders))})
 
-    refusal = agent.refusal("usages", target="limits.ts#quota")
-    assert "node_modules/.bin/tsc comes from this repository" in refusal
-    assert "deskmate trust" in refusal
+    answer = agent.call("usages", target="limits.ts#quota")
+    assert "node_modules/.bin/tsc comes from this repository" in answer
+    assert "deskmate trust" in answer
     assert not ran(desk)
 
     assert str(desk.root) in desk.run("trust", cwd=desk.root / "till").stdout
@@ -40,7 +40,7 @@ def test_a_server_from_the_repository_runs_only_while_it_is_trusted(desk):
     pid = running(desk)["typescript"]["pid"]
     assert "no longer trusted" in desk.run("trust", "--remove").stdout
     eventually(lambda: gone(pid))
-    assert "deskmate trust" in agent.refusal("usages", target="limits.ts#quota")
+    assert "deskmate trust" in agent.call("usages", target="limits.ts#quota")
 
 
 def test_the_workspace_typescript_and_its_plugins_are_not_loaded(desk):
@@ -101,9 +101,9 @@ def test_rust_build_scripts_and_wrappers_wait_for_trust(desk):
     assert "deskmate trust" in answer
 
     desk.write({".cargo/config.toml": '[env]\nLD_LIBRARY_PATH = { value = "own/lib", relative = true }\n'})
-    assert ".cargo/config.toml can make cargo run" in agent.refusal("usages", target="src/lib.rs#quota")
+    assert ".cargo/config.toml can make cargo run" in agent.call("usages", target="src/lib.rs#quota")
     desk.write({"rust-analyzer.toml": "[cargo.buildScripts]\nenable = true\n"})
-    assert "rust-analyzer.toml" in agent.refusal("usages", target="src/lib.rs#quota")
+    assert "rust-analyzer.toml" in agent.call("usages", target="src/lib.rs#quota")
     assert not ran(desk)
 
     for name in (".cargo/config.toml", "rust-toolchain.toml", "rust-analyzer.toml"):
@@ -135,5 +135,5 @@ def test_clangd_does_not_query_the_repositorys_compiler(desk):
 def test_a_server_that_builds_the_project_is_not_started(desk):
     trap(desk, "../home/.local/share/nvim/mason/bin/jdtls", "false")
     desk.write({"Till.java": "class Till {}\n"})
-    assert "deskmate trust" in desk.agent().refusal("usages", target="Till.java#Till")
+    assert "deskmate trust" in desk.agent().call("usages", target="Till.java#Till")
     assert not ran(desk)

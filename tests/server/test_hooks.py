@@ -222,6 +222,7 @@ def test_a_prompt_gets_the_editors_state_when_that_has_changed(desk, editor):
 
 def test_a_slow_checks_errors_come_with_the_next_answer(desk, agent):
     given = {"file_path": "shop.py"}
+    agent.call("diagnostics")  # ty is running from here on
     hook(desk, "PreToolUse", "Edit", given)
     desk.configure({"server.hookTimeout": 50})
     servers = [child for child in psutil.Process(desk.records()[0]["pid"]).children(True) if child.name() == "ty"]

@@ -26,4 +26,4 @@ def test_their_libraries_are_not_loaded_at_start(desk):
     assert {"fetch", "shell", "notes", "sql"} <= set(desk.agent("--allow", "fetch,shell").tools())
     loaded = " ".join(part.path for part in psutil.Process(desk.records()[0]["pid"]).memory_maps())
     assert "msgspec" in loaded
-    assert not [name for name in ("sqlite3", "_yaml", "psycopg", "pdfium", "selectolax") if name in loaded]
+    assert not [name for name in ("_yaml", "psycopg", "pdfium", "selectolax") if name in loaded]

@@ -57,7 +57,8 @@ def test_a_linked_worktree_sees_its_repository_and_not_the_main_tree(desk):
     desk.git("worktree", "add", "-q", desk.base / "fix")
     desk.write({"only-here.txt": SECRET})
     agent = desk.agent("--allow", "shell", cwd=desk.base / "fix")
-    assert agent.call("shell", command="git status --short; git log --format=%s") == "exit 0\nfirst"
+    note = f"note: this is the checkout {desk.base / 'fix'}; the repository has other worktrees"
+    assert agent.call("shell", command="git status --short; git log --format=%s") == f"exit 0\nfirst\n{note}"
     for command in (f"cat {desk.root}/only-here.txt", "echo x > .git", f"touch {desk.root}/.git/hooks/x"):
         agent.refusal("shell", command=command)
     desk.write({".env": SECRET})

@@ -38,6 +38,12 @@ def gone(pid):
         return True
 
 
+def outside_environments(path):
+    """The folders of a PATH, less those of another virtual environment, which would pass for the project's."""
+    folders = path.split(os.pathsep)
+    return [folder for folder in folders if folder == SCRIPTS or not (Path(folder).parent / "pyvenv.cfg").exists()]
+
+
 class Desk:
     def __init__(self, root=None, scripts=SCRIPTS):
         self.command = os.path.join(scripts, "deskmate")
@@ -48,7 +54,7 @@ class Desk:
         self.root = Path(root) if root else self.base / "yard"
         self.env = {
             "HOME": str(self.home),
-            "PATH": scripts + os.pathsep + os.environ["PATH"],
+            "PATH": os.pathsep.join([scripts, *outside_environments(os.environ["PATH"])]),
             "LANG": "C.UTF-8",
             "COC_MCP_STARTUP_TIMEOUT_MS": "60000",
             "GIT_CONFIG_NOSYSTEM": "1",
