@@ -26,8 +26,9 @@ _TICK_SECONDS = 1.0
 _IDLE_SECONDS = 0.01  # of processor time in one tick
 _WORK_BEFORE_TIDYING = 0.5  # seconds of processor time
 # A full garbage collection stops every thread, for 150 ms beside a large outline. So once it is due, after this many
-# partial ones, it waits for a tick at which the server is idle or the heap is small. Python forces one far later.
+# partial ones, it waits for an idle tick or, in a server that stays busy, a small heap. Python forces one far later.
 _COLLECTIONS_UNTIL_DUE, _COLLECTIONS_UNTIL_FORCED = 10, 1000
+_BUSY_SECONDS_BETWEEN_COLLECTIONS = 15
 _SMALL_HEAP_BLOCKS = 1_000_000  # about half of these come with the imports, which are frozen and never scanned
 
 
@@ -52,6 +53,7 @@ class Lifetime:
         self._over = asyncio.Event()
         self._stays = False
         self._tidied = time.process_time()
+        self._last_chance = time.monotonic()  # to collect garbage
 
     async def run(self, port: int | None, listening: Callable[[], None]) -> None:
         await self._listener.open(self._accept, port)
@@ -73,15 +75,20 @@ class Lifetime:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._over.wait(), _TICK_SECONDS)
                 idle = time.process_time() - computing < _IDLE_SECONDS
-                is_due = gc.get_count()[2] > _COLLECTIONS_UNTIL_DUE
-                if is_due and (idle or sys.getallocatedblocks() < _SMALL_HEAP_BLOCKS):
-                    gc.collect()
+                self._collect_garbage(idle=idle)
                 if idle:
                     self._tidy()
                 self._config.refresh()
                 await self._listener.follow_settings(self._accept)
         finally:
             self._listener.close()
+
+    def _collect_garbage(self, *, idle: bool) -> None:
+        has_waited = time.monotonic() - self._last_chance > _BUSY_SECONDS_BETWEEN_COLLECTIONS
+        if idle or (has_waited and sys.getallocatedblocks() < _SMALL_HEAP_BLOCKS):
+            self._last_chance = time.monotonic()
+            if gc.get_count()[2] > _COLLECTIONS_UNTIL_DUE:
+                gc.collect()
 
     def _tidy(self) -> None:
         if time.process_time() - self._tidied > _WORK_BEFORE_TIDYING:
