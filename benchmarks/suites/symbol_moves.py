@@ -3,7 +3,6 @@
 Each side has a copy of its own and makes one untimed move first. No move is made twice, as none would be in use.
 """
 
-import re
 import time
 
 from benchmarks.measuring import Figure, django, ms
@@ -40,7 +39,7 @@ def _ours(agent, target, destination):
     started = time.perf_counter()
     answer = agent.call("refactor", target=target, move_to=destination)
     seconds = time.perf_counter() - started
-    assert re.search(r"\n(no|\d+) new error", answer), answer  # it was checked; some errors of ty come and go
+    assert "\nno new errors" in answer, answer
     agent.call("undo")
     return seconds
 
