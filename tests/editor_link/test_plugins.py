@@ -3,10 +3,12 @@
 import shutil
 import subprocess
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
+from tests.support.agent import PATIENCE
 from tests.support.answers import read
 from tests.support.desk import eventually
 from tests.support.editors import CHECKOUT, Editor
@@ -122,6 +124,22 @@ def test_a_new_server_gets_all_that_the_old_one_knew(desk, program):
         editor.attach()  # but the user can
 
 
+def test_a_new_server_waits_for_an_editor_that_is_slow_to_join(desk, program):
+    desk.write({"a.txt": "one\n"})
+    with Editor(desk, program, "a.txt") as editor:
+        editor.type("A!<Esc>")
+        desk.run("stop")
+        (link,) = (child for child in psutil.Process(editor.pid).children() if "lsp" in child.cmdline())
+        link.suspend()
+        try:
+            agent = desk.bridge()
+            answer = ThreadPoolExecutor().submit(lambda: read(agent.initialize(), "a.txt"))
+            eventually(lambda: desk.records() and desk.status()["clients"])
+        finally:
+            link.resume()
+        assert answer.result(PATIENCE)[1] == ["one!"]
+
+
 def test_one_editor_in_two_roots(launch, agent, shared_desk, tmp_path):
     other = tmp_path.resolve() / "mill"
     other.mkdir()
@@ -129,9 +147,9 @@ def test_one_editor_in_two_roots(launch, agent, shared_desk, tmp_path):
     (other / "b.txt").write_text("two\n")
     editor = launch({"a.txt": "one\n"}, vimrc="set hidden")
     editor.type(f"A!<Esc>:edit {other}/b.txt<CR>A?<Esc>")
+    assert read(agent, "a.txt")[1] == ["one!"]  # so the link has heard of both files
     neighbour = shared_desk.agent(cwd=other)
     assert read(neighbour, "b.txt")[1] == ["two?"]
-    assert read(agent, "a.txt")[1] == ["one!"]
     assert "unsaved: b.txt\n" in neighbour.call("context")
     assert "unsaved: a.txt\n" in agent.call("context")
     neighbour.close()

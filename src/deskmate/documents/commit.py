@@ -59,8 +59,8 @@ class Committer:
             number = await asyncio.to_thread(self._journal.begin, plan, current_author())
             await asyncio.to_thread(self._journal.finish, number)
             self.committed.emit(plan)
-        paths = _disk_paths(plan)
-        await gather(editor.reload(paths) for editor in self._editors(paths))
+        await self._follow(plan)
+        await self._reload(plan)
         return number
 
     async def save(self, given: str) -> bool:
@@ -101,10 +101,19 @@ class Committer:
                 self.committed.emit(plan)
             except Exception as error:
                 return await self._take_back(number, plan, begun, retyped, error)
+            else:
+                await self._follow(plan)
             finally:
-                paths = _disk_paths(plan)
-                await gather(editor.reload(paths) for editor in self._editors(paths))
+                await self._reload(plan)
             return number
+
+    async def _follow(self, plan: Plan) -> None:
+        moves = {f.old_path: f.new_path for f in plan.files if f.old_path and f.new_path and f.old_path != f.new_path}
+        await gather(editor.follow(moves) for editor in self._editors(moves))
+
+    async def _reload(self, plan: Plan) -> None:
+        paths = _disk_paths(plan)
+        await gather(editor.reload(paths) for editor in self._editors(paths))
 
     async def _take_back(
         self, number: int, plan: Plan, begun: list[Step], retyped: list[tuple[Buffer, str]], cause: Exception

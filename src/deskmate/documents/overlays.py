@@ -1,7 +1,7 @@
 """The buffers of attached editors, and what the rest of the server may ask of an editor."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -39,6 +39,9 @@ class Editor(Protocol):
 
     async def reload(self, paths: Collection[str]) -> None:
         """These files changed on disk: reload their clean buffers, undoably. Never raises."""
+
+    async def follow(self, moves: Mapping[str, str]) -> None:
+        """These files have moved, each from its key: give their buffers the new names. Never raises."""
 
 
 @dataclass(frozen=True)

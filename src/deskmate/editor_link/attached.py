@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -15,20 +15,21 @@ from deskmate.editor_link.focus import Focus, Selection
 from deskmate.editor_link.messages import DiagnosticsReport, Flushed, Hello, Shown, State, Sync
 from deskmate.editor_link.shared import Admission, Shared, SharedBuffers
 from deskmate.text.edits import TextEdit
-from deskmate.text.positions import Span
+from deskmate.text.positions import Range, Span
 from deskmate.text.uris import uri_of
 from deskmate.wire import rpc
 
 T = TypeVar("T")
 _FLUSH_SECONDS = 0.6
 _SHOW_SECONDS = 10
+_LISTED_WIDTH = 200
 
 
 class AttachedEditor(ABC):
     """An `overlays.Editor`."""
 
     def __init__(self, name: str, hello: Hello, channel: Channel, admission: Admission, overlays: Overlays) -> None:
-        self.name, self.folders = name, hello.folders
+        self.name, self.folders, self.link = name, hello.folders, hello.link
         self.buffers = SharedBuffers(self, hello, admission, overlays)
         self.responsive = True
         self.active_at = time.monotonic()  # when the user last typed or moved
@@ -45,6 +46,9 @@ class AttachedEditor(ABC):
 
     @abstractmethod
     async def reload(self, paths: Collection[str]) -> None: ...
+
+    @abstractmethod
+    async def follow(self, moves: Mapping[str, str]) -> None: ...
 
     @abstractmethod
     async def diagnostics(self) -> Sequence[DiagnosticsReport]: ...
@@ -90,12 +94,8 @@ class AttachedEditor(ABC):
         """Raises `Refused`."""
         if not self.responsive:
             raise Refused(f"{self.name} is not answering (at a prompt, or suspended), so nothing was opened")
-        shared = self.buffers.of(document.path)
-        params: rpc.Message = {"uri": shared.uri if shared else uri_of(document.path), "takeFocus": focus}
-        if span:
-            same = shared and shared.content.text == document.text
-            content = shared.content if shared and same else LspContent(document.text, self._hello.units)
-            params["selection"] = {"start": content.position(span.start), "end": content.position(span.end)}
+        uri, where = self._locate(document, span)
+        params: rpc.Message = {"uri": uri, "takeFocus": focus} | ({"selection": where} if where else {})
         try:
             shown = await self._channel.ask("window/showDocument", params, Shown, _SHOW_SECONDS)
         except NoAnswer:
@@ -104,6 +104,26 @@ class AttachedEditor(ABC):
             shown = Shown(success=False, reason=str(error))
         if not shown.success:
             raise Refused(f"{self.name} did not open {document.name}: {shown.reason or 'it gave no reason'}")
+
+    def list_places(self, places: Sequence[tuple[Document, Span | None]]) -> None:
+        """For a plugin's quickfix list."""
+        listed = []
+        for document, span in places:
+            uri, where = self._locate(document, span)
+            line = document.line(document.line_of(span.start) if span else 0)
+            listed.append({"uri": uri, "range": where, "text": line.strip()[:_LISTED_WIDTH]})
+        if self._hello.plugin:
+            self._channel.notify("deskmate/showList", {"places": listed})
+
+    def _locate(self, document: Document, span: Span | None) -> tuple[str, Range | None]:
+        """In the editor's own terms."""
+        shared = self.buffers.of(document.path)
+        uri = shared.uri if shared else uri_of(document.path)
+        if not span:
+            return uri, None
+        same = shared and shared.content.text == document.text
+        content = shared.content if shared and same else LspContent(document.text, self._hello.units)
+        return uri, {"start": content.position(span.start), "end": content.position(span.end)}
 
     async def _unchanged(self, buffer: Buffer) -> Shared:
         """The buffer's record, if the editor is awake and still holds just that text."""

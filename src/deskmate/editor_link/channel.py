@@ -31,8 +31,8 @@ class Channel:
         self._waiting: dict[rpc.Id | None, asyncio.Future[rpc.Message | None]] = {}
         self._closed = False
 
-    def notify(self, method: str) -> None:
-        self._send(rpc.notification(method))
+    def notify(self, method: str, params: rpc.Message | None = None) -> None:
+        self._send(rpc.notification(method, params))
 
     def begin(self, method: str, params: rpc.Message | None = None) -> "asyncio.Future[rpc.Message | None]":
         """The future has the whole response, or None if the editor went away."""

@@ -33,6 +33,7 @@ class Hello(WorkspaceFolders, frozen=True, kw_only=True):
     name: str
     units: Units
     plugin: bool
+    link: int = 0  # the pid of `deskmate lsp`
     document_changes: bool = False  # whether it says that it takes versioned edits
 
 

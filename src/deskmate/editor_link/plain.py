@@ -1,7 +1,7 @@
 """An editor that speaks standard LSP alone: no modified flag, no deadline, no way to save or reload."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from deskmate.base.errors import OutcomeUnknown, Refused
@@ -62,6 +62,9 @@ class PlainEditor(AttachedEditor):
 
     async def reload(self, paths: Collection[str]) -> None:
         """LSP has no message for it."""
+
+    async def follow(self, moves: Mapping[str, str]) -> None:
+        """LSP can only ask an editor to move the file itself."""
 
     async def diagnostics(self) -> Sequence[DiagnosticsReport]:
         return ()

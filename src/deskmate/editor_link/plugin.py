@@ -1,7 +1,8 @@
 """An editor with one of our plugins."""
 
 import contextlib
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from deskmate.base.errors import OutcomeUnknown, Refused
@@ -11,6 +12,7 @@ from deskmate.editor_link.channel import Declined, NoAnswer
 from deskmate.editor_link.messages import Acknowledgement, DiagnosticsReport
 from deskmate.editor_link.shared import Shared
 from deskmate.text.edits import TextEdit, apply_edits
+from deskmate.text.uris import path_of, uri_of
 from deskmate.wire import rpc
 
 _DEADLINE_SECONDS = 1.5  # to begin a change
@@ -38,6 +40,18 @@ class PluginEditor(AttachedEditor):
             params = {"uris": [shared.uri for shared in outdated], "shifts": shifts}
             with contextlib.suppress(NoAnswer, Declined):  # it is as good when it is done later
                 await self._channel.ask("deskmate/reload", params, object, _ERRAND_SECONDS if self.responsive else 0)
+
+    async def follow(self, moves: Mapping[str, str]) -> None:
+        renames = [
+            {"oldUri": uri, "newUri": uri_of(moves[path]), "shift": self.buffers.shift_to_disk(shared, moves[path])}
+            for uri, shared in self.buffers.by_uri.items()
+            # A buffer that was opened through a link to the file keeps its name.
+            if (path := shared.buffer.path) in moves and not os.path.islink(path_of(uri) or path)
+        ]
+        if renames:
+            with contextlib.suppress(NoAnswer, Declined):  # it is as good when it is done later
+                seconds = _ERRAND_SECONDS if self.responsive else 0
+                await self._channel.ask("deskmate/moved", {"moves": renames}, object, seconds)
 
     async def diagnostics(self) -> Sequence[DiagnosticsReport]:
         with contextlib.suppress(NoAnswer, Declined):

@@ -60,6 +60,10 @@ class Editors:
         self.folders_changed.emit()
         self.moved.emit()
 
+    def links(self) -> set[int]:
+        """The pids of their `deskmate lsp`."""
+        return {editor.link for editor in self._attached}
+
     def visible(self) -> list[AttachedEditor]:
         """The editors that this caller may know about, the one that the user was last in first."""
         return sorted(self._attached, key=lambda editor: -editor.active_at) if sees_editor() else []
@@ -87,6 +91,8 @@ class Editors:
             raise Refused("no editor is attached; the user can run :Deskmate start, or see `deskmate setup`")
         for index, (document, span) in reversed(list(enumerate(places))):
             await editors[0].show(document, span, focus=index == 0)
+        if len(places) > 1:
+            editors[0].list_places(places)
         await editors[0].flush()
         return editors[0].name
 

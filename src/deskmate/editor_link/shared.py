@@ -138,9 +138,10 @@ class SharedBuffers:
         modified = self._overlays.modified(shared.buffer.path)
         return modified[-1].text == shared.content.text if modified else self._admission.on_disk(shared)
 
-    def shift_to_disk(self, shared: Shared) -> dict[str, object] | None:
+    def shift_to_disk(self, shared: Shared, moved_to: str | None = None) -> dict[str, object] | None:
         """How the lines of a buffer will move when it is reloaded, for the editors that do not work that out."""
-        saved = self._admission.saved_text(shared.buffer.path) if isinstance(shared.content, LineContent) else None
+        path = moved_to or shared.buffer.path
+        saved = self._admission.saved_text(path) if isinstance(shared.content, LineContent) else None
         if saved is None:
             return None
         old, new = (essence(text).split("\n") for text in (shared.content.text, saved))

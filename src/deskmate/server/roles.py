@@ -6,6 +6,7 @@ import gc
 import importlib
 
 from deskmate.base.parts import Parts
+from deskmate.editor_link.arrivals import Arrivals
 from deskmate.server.auditor import Auditor
 from deskmate.server.early_calls import EarlyCalls
 from deskmate.server.editor_session import EditorSession
@@ -54,6 +55,8 @@ class SdkLoader:
 
 
 async def serve_peer(peer: Peer, parts: Parts) -> None:
+    if peer.role != "editor":
+        await parts.get(Arrivals).complete()
     if peer.role in ("mcp", "delegate"):
         with contextlib.closing(EarlyCalls(peer, parts.get(ToolCalls), parts.get(Auditor))) as early:
             await _serve_early(early, peer, parts.get(SdkLoader))

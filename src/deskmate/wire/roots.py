@@ -11,6 +11,11 @@ def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def covers(root: str, path: str, repository: str | None) -> bool:
+    """Never across a `.git` boundary."""
+    return within(path, root) and (not repository or within(root, repository))
+
+
 def repository_of(folder: str) -> str | None:
     """The nearest folder at or above this one that has a `.git`."""
     while not os.path.exists(os.path.join(folder, ".git")):

@@ -8,7 +8,7 @@ from deskmate.base.errors import BadInput
 from deskmate.bridge.attach import Selector
 from deskmate.bridge.lsp.documents import OpenDocument
 from deskmate.wire import discovery, rpc
-from deskmate.wire.roots import repository_of, within
+from deskmate.wire.roots import covers, repository_of, within
 
 PathOf = Callable[[str], str | None]
 
@@ -19,7 +19,7 @@ class EditorFolders:
     def __init__(self, path_of: PathOf) -> None:
         self._path_of = path_of
         self.listed: list[rpc.Message] = []  # as LSP has them
-        self._places: list[tuple[str, str | None]] = []  # each folder's path, and its repository
+        self.places: list[tuple[str, str | None]] = []  # each folder's path, and its repository
 
     def change(self, added: Iterable[rpc.Message], removed: Iterable[rpc.Message] = ()) -> list[str]:
         """Returns the roots of the added folders, but for `/` and the home folder."""
@@ -27,7 +27,7 @@ class EditorFolders:
         known = {path: folder for folder in self.listed if (path := self._path(folder)) not in gone}
         new = {path: folder for folder in added if (path := self._path(folder))}
         self.listed = list((known | new).values())
-        self._places = [(path, repository_of(path)) for path in known | new]
+        self.places = [(path, repository_of(path)) for path in known | new]
         roots = []
         for path in new:
             with contextlib.suppress(BadInput):
@@ -35,11 +35,11 @@ class EditorFolders:
         return roots
 
     def lead_to(self, root: str) -> bool:
-        return any(covers(root, *place) for place in self._places)
+        return any(covers(root, *place) for place in self.places)
 
     def first_of(self, roots: Collection[str]) -> str | None:
         """The closest root around the first folder that has one."""
-        found = (max((root for root in roots if covers(root, *place)), key=len, default=None) for place in self._places)
+        found = (max((root for root in roots if covers(root, *place)), key=len, default=None) for place in self.places)
         return next(filter(None, found), None)
 
     def shares(self, document: OpenDocument, root: str, roots: Collection[str]) -> bool:
@@ -48,7 +48,7 @@ class EditorFolders:
             return True
         others = [
             *roots,
-            *(repository or path for path, repository in self._places if not covers(root, path, repository)),
+            *(repository or path for path, repository in self.places if not covers(root, path, repository)),
         ]
         ruled = document.repository and os.path.lexists(os.path.join(document.repository, ".deskmate.json"))
         return self.lead_to(root) and not ruled and not any(within(document.path, other) for other in others)
@@ -63,8 +63,3 @@ def root_for(folder: str) -> str:
     selector = Selector(folder=folder)
     running = selector.candidates()
     return discovery.root_of(running[0]) if running else selector.root()
-
-
-def covers(root: str, path: str, repository: str | None) -> bool:
-    """Never across a `.git` boundary."""
-    return within(path, root) and (not repository or within(root, repository))

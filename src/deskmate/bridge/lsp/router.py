@@ -11,10 +11,11 @@ from deskmate import __version__
 from deskmate.base.errors import BadInput, DeskmateError
 from deskmate.bridge.attach import startup_timeout
 from deskmate.bridge.lsp.documents import OpenDocument
-from deskmate.bridge.lsp.folders import EditorFolders, PathOf, covers, root_for
+from deskmate.bridge.lsp.folders import EditorFolders, PathOf, root_for
 from deskmate.bridge.lsp.servers import ServerConnection, ServerFinder
 from deskmate.bridge.lsp.streams import Stdio
-from deskmate.wire import discovery, rpc
+from deskmate.wire import discovery, editor_links, rpc
+from deskmate.wire.roots import covers
 
 _OPEN, _CLOSE = "textDocument/didOpen", "textDocument/didClose"
 _SYNC = (_OPEN, "textDocument/didChange", "textDocument/didSave", _CLOSE)
@@ -38,6 +39,7 @@ class LspRouter:
         self._questions: dict[rpc.Id | None, tuple[ServerConnection, rpc.Id]] = {}  # the servers', to the editor
         self._hello: rpc.Message = {}
         self._plugin = False
+        self._announced: set[editor_links.Whereabouts] = set()
         self._finder: ServerFinder | None = None
 
     def from_editor(self, message: object) -> bool:
@@ -131,7 +133,7 @@ class LspRouter:
         if isinstance(options, dict) and self._plugin and options["deskmate"]["protocol"] != _PROTOCOL:
             raise BadInput(f"this plugin does not fit deskmate {__version__}; update both to the same version")
         info = {"name": str(client.get("name") or "editor"), "version": client.get("version")}
-        self._hello = {"name": info["name"], "units": units, "plugin": self._plugin}
+        self._hello = {"name": info["name"], "units": units, "plugin": self._plugin, "link": os.getpid()}
         self._hello["documentChanges"] = bool(_capability(params, "workspace", "workspaceEdit", "documentChanges"))
         info["pid"] = params.get("processId") or os.getppid()
         self._finder = ServerFinder(self, {"role": "editor", "clientInfo": info, "env": dict(os.environ)})
@@ -157,17 +159,26 @@ class LspRouter:
         for server in self._servers.values():
             server.send(rpc.notification("deskmate/folders", {"folders": self._folders.listed}))
         self._redistribute()
+        self._announce()
         self._finder.look()
+
+    def _announce(self) -> None:
+        places = {*self._folders.places, *((os.path.dirname(d.path), d.repository) for d in self._documents.values())}
+        if places != self._announced:
+            self._announced = places
+            editor_links.announce(places)
 
     def _synchronise(self, method: str, params: rpc.Message) -> None:
         uri = params["textDocument"]["uri"]
         if method == _OPEN and uri not in self._documents and self._finder and (path := self._path_of(uri)):
             self._documents[uri] = OpenDocument(path)
+            self._announce()
             self._finder.look()
         if not (document := self._documents.get(uri)):
             return
         if method == _CLOSE:
             del self._documents[uri]
+            self._announce()
         else:
             (document.follow_plugin if self._plugin else document.follow_plain)(method, params)
         for server in self._servers.values():

@@ -29,9 +29,8 @@ async def show(arguments: ShowArguments, targets: Targets, store: Store, editors
 
 
 def _place(document: Document, target: Target) -> tuple[Document, Span | None]:
-    if target.place:
-        return target.place.document, target.place.span
+    if place := target.place:  # a declaration is shown from its name to its end
+        return place.document, Span(place.span.start, (target.symbols[0] if target.symbols else place).span.end)
     if target.lines is None:
         return document, None
-    start = document.start_of(check_lines(target.lines, document.name, document.line_count).start)
-    return document, Span(start, start)
+    return document, document.span_of(check_lines(target.lines, document.name, document.line_count))
