@@ -15,9 +15,10 @@ from deskmate import __version__
 from deskmate.base.activity import remark, waiting
 from deskmate.base.errors import BadInput, Denied, DeskmateError
 from deskmate.sources.formats.pdf import is_pdf
-from deskmate.sources.web.messages import Download, Request
+from deskmate.sources.web.messages import Download, Recording, Request
 from deskmate.sources.web.route import Route, find_route, proxy_for
 from deskmate.sources.web.rules import HostRules, given_headers, plain_host
+from deskmate.sources.web.streams import WebSocket, record_events
 from deskmate.text.wording import clip, size
 
 TEXT_LIMIT = 4_000_000
@@ -26,6 +27,7 @@ HOP_LIMIT = 10
 _CONNECT_SECONDS = 8
 _SAFE_METHODS = ("GET", "HEAD")
 _CHUNK = 1 << 16
+_CARRIERS = {"http": "http", "https": "https", "ws": "http", "wss": "https"}  # the scheme of the request itself
 _DEFAULT_HEADERS = (
     ("user-agent", f"deskmate/{__version__}"),
     ("accept", "*/*"),
@@ -42,8 +44,8 @@ class Downloader:
 
     async def run(self, request: Request) -> Download:
         try:
-            async with asyncio.timeout(self._seconds):
-                return await self._follow(request)
+            async with asyncio.timeout(self._seconds) as deadline:
+                return await self._follow(request, deadline)
         except TimeoutError:
             limit = f"the limit of {self._seconds:g} s (fetch.timeout)"
             if self._reply:
@@ -59,20 +61,34 @@ class Downloader:
         """Redacted first, since half a credential would not be recognised."""
         return clip(self._rules.redact(str(value)), 300)
 
-    async def _follow(self, request: Request) -> Download:
+    async def _follow(self, request: Request, deadline: asyncio.Timeout) -> Download:
         url, method, headers = _parse(request.url), request.method, given_headers(request.headers)
         body = request.body.encode(errors="replace")
-        if body:
+        socket = WebSocket(TEXT_LIMIT) if request.is_websocket else None
+        if socket:
+            method, body = "GET", b""
+        elif body:
             headers.setdefault("content-type", _body_type(request.body))
         for hop in range(HOP_LIMIT + 1):
+            counts_as = "POST" if socket and request.body else method
+            sent = headers | socket.opening_headers() if socket else headers
             try:
-                async with self._open(url, method, headers, body) as response:
+                async with self._open(url, method, sent, body, counts_as) as response:
+                    is_stream = response.status_code == 101 if socket else _is_event_stream(method, response)
+                    if is_stream:
+                        deadline.reschedule(None)  # listening has a limit of its own
+                        recording = await self._listen(request, response, socket)
+                        return replace(_reply(url, response), recording=recording)
                     if not response.has_redirect_location or not _is_followed(method, response.status_code):
+                        if socket:
+                            remark("the host opened no WebSocket, so no message was sent; this is its HTTP reply")
                         return await self._receive(url, response)
             except Denied as error:
                 raise Denied(f"redirected to {self._shown(url)}, but {error}" if hop else str(error)) from None
             location = response.headers["location"]
             before, url = url, _parse(location, url)
+            if not socket and url.scheme.startswith("ws"):
+                raise BadInput(f"redirected to the WebSocket {self._shown(url)}; fetch that URL to open it")
             if response.status_code in (302, 303) and method not in _SAFE_METHODS:
                 remark(f"the {method} was answered by {response.status_code}; this is a GET of the URL that it named")
                 method, body = "GET", b""
@@ -85,10 +101,11 @@ class Downloader:
 
     @contextlib.asynccontextmanager
     async def _open(
-        self, url: httpx.URL, method: str, given: dict[str, str], body: bytes
+        self, url: httpx.URL, method: str, given: dict[str, str], body: bytes, counts_as: str
     ) -> AsyncIterator[httpx.Response]:
         scheme, host, port = _origin(url)
-        configured = self._rules.headers(host, port, method=method, secure=scheme == "https")
+        configured = self._rules.headers(host, port, method=counts_as, secure=scheme == "https")
+        url = url.copy_with(scheme=scheme)
         headers = {"host": url.netloc.decode(), **dict(_DEFAULT_HEADERS), **given, **configured}
         with waiting(host):
             proxy = proxy_for(scheme, host, port, self._env)
@@ -120,8 +137,19 @@ class Downloader:
         except (ValueError, ImportError, httpx.InvalidURL):  # its text would show the proxy's password
             raise DeskmateError("the proxy in the client's environment is not an http or https URL") from None
 
+    async def _listen(self, request: Request, response: httpx.Response, socket: WebSocket | None) -> Recording:
+        seconds = min(request.seconds, self._seconds)
+        if seconds < request.seconds:
+            remark(f"a stream is read for at most {seconds:g} s (fetch.timeout)")
+        with waiting("the stream"):
+            if socket:
+                return await socket.record(response, request.body.encode(errors="replace"), seconds)
+            inflater = _Inflater(response.headers.get("content-encoding", ""))
+            pieces = (piece async for chunk in response.aiter_raw() for piece in inflater.feed(chunk))
+            return await record_events(pieces, seconds, TEXT_LIMIT)
+
     async def _receive(self, url: httpx.URL, response: httpx.Response) -> Download:
-        reply = Download(str(url), response.status_code, response.reason_phrase, dict(response.headers))
+        reply = _reply(url, response)
         inflater = _Inflater(response.headers.get("content-encoding", ""))
         self._reply, head, received = reply, b"", 0
         async for chunk in response.aiter_raw():
@@ -165,6 +193,15 @@ class _Inflater:
             data = self._stream.unused_data
 
 
+def _reply(url: httpx.URL, response: httpx.Response) -> Download:
+    return Download(str(url), response.status_code, response.reason_phrase, dict(response.headers))
+
+
+def _is_event_stream(method: str, response: httpx.Response) -> bool:
+    kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    return kind == "text/event-stream" and response.is_success and method != "HEAD"
+
+
 def _is_followed(method: str, status: int) -> bool:
     """After a write, 301 and 302 do not say whether it was made, but for the custom of answering a POST with 302."""
     if method in _SAFE_METHODS or status in (303, 307, 308) or (method, status) == ("POST", 302):
@@ -176,19 +213,21 @@ def _is_followed(method: str, status: int) -> bool:
 def _parse(text: str, base: httpx.URL | None = None) -> httpx.URL:
     try:
         url = base.join(text) if base else httpx.URL(text.strip())
-        valid = url.scheme in ("http", "https") and url.host and 0 < _origin(url)[2] < 65536
+        valid = url.scheme in _CARRIERS and url.host and 0 < _origin(url)[2] < 65536
     except (httpx.InvalidURL, ValueError):
         valid = False
     if not valid:
-        raise BadInput(f"{'redirected to ' if base else ''}{text!r}: only http:// and https:// URLs can be fetched")
+        problem = f"{text!r}: only http://, https://, ws:// and wss:// URLs can be fetched"
+        raise BadInput(f"redirected to {problem}" if base else problem)
     if url.userinfo:
         raise BadInput("a URL cannot hold a user name or password; the user can put credentials in fetch.hosts")
     return url.copy_with(fragment=None)
 
 
 def _origin(url: httpx.URL) -> tuple[str, str, int]:
-    default = 443 if url.scheme == "https" else 80
-    return url.scheme, plain_host(url.raw_host.decode()), default if url.port is None else url.port
+    scheme = _CARRIERS[url.scheme]
+    default = 443 if scheme == "https" else 80
+    return scheme, plain_host(url.raw_host.decode()), default if url.port is None else url.port
 
 
 def _body_type(body: str) -> str:

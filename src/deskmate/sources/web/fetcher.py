@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections import OrderedDict
+from dataclasses import replace
 
 from deskmate.base.activity import caller_env
 from deskmate.base.errors import BadInput, DeskmateError
@@ -35,7 +36,10 @@ class Fetcher:
         """Always asks the host. An HTTP error is a page like any other; see its `status`."""
         if not re.fullmatch("[A-Z]{1,20}", request.method) or request.method == "CONNECT":
             raise BadInput("method must be an HTTP method, such as GET or POST")
-        if request.body and request.method in ("GET", "HEAD"):
+        if request.is_websocket:
+            if request.method not in ("GET", "POST"):
+                raise BadInput("a WebSocket takes no method; `body` is the message to send")
+        elif request.body and request.method in ("GET", "HEAD"):
             raise BadInput(f"{request.method} takes no body; give a method such as POST")
         self._kept.pop(self._key(request), None)
         for module in ("download", "content"):
@@ -48,9 +52,13 @@ class Fetcher:
             async with self._slots:
                 with tempfile.TemporaryFile(dir=private_folder()) as body:
                     reply = await Downloader(rules, caller_env(), seconds, body).run(request)
-                    return await page_of(reply, body, self._workers, rules.redact, raw=request.raw)
+                    page = await page_of(reply, body, self._workers, rules.redact, raw=request.raw)
         except DeskmateError as error:
             raise type(error)(rules.redact(str(error))[:1000]) from None
+        if heard := reply.recording:
+            text = await asyncio.to_thread(rules.redact, heard.text)
+            return replace(page, text=text, note=rules.redact(heard.summary), cut=rules.redact(heard.cut))
+        return page
 
     def keep(self, request: Request, page: Page) -> None:
         key = self._key(request)

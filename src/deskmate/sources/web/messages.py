@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+LISTENING_SECONDS = 5.0
+
 
 @dataclass(frozen=True)
 class Request:
@@ -13,6 +15,20 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     body: str = ""
     raw: bool = False  # HTML as it is
+    seconds: float = LISTENING_SECONDS  # how long to listen to a stream
+
+    @property
+    def is_websocket(self) -> bool:
+        return self.url.strip().lower().startswith(("ws:", "wss:"))
+
+
+@dataclass(frozen=True)
+class Recording:
+    """What a stream sent while we listened."""
+
+    text: str
+    summary: str  # how much, and how it ended
+    cut: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +40,7 @@ class Download:
     reason: str
     headers: dict[str, str]
     cut: str = ""  # why the body is not whole
+    recording: Recording | None = None  # in place of a body
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from msgspec import Meta
 
 from deskmate.base.errors import BadInput
 from deskmate.base.parts import Parts
-from deskmate.sources.web.messages import Page, Request
+from deskmate.sources.web.messages import LISTENING_SECONDS, Page, Request
 from deskmate.text.wording import clip
 from deskmate.tools.budget import TEXT_BUDGET, paged
 from deskmate.tools.tool import Answer, Arguments, CallKind, Image, Offset, tool
 
-_USEFUL_HEADERS = ("link", "retry-after", "www-authenticate", "location")
+_USEFUL_HEADERS = ("link", "retry-after", "www-authenticate", "location", "sec-websocket-protocol")
 
 
 class FetchArguments(Arguments, frozen=True):
@@ -22,6 +22,9 @@ class FetchArguments(Arguments, frozen=True):
     headers: dict[str, str] | None = None
     body: str = ""
     raw: Annotated[bool, Meta(description="HTML unconverted")] = False
+    seconds: Annotated[float, Meta(ge=0.1, description="To listen to ws:// or an event stream. Default 5")] = (
+        LISTENING_SECONDS
+    )
     offset: Offset = 0
 
 
@@ -32,7 +35,8 @@ async def fetch(arguments: FetchArguments, parts: Parts) -> Answer:
     from deskmate.sources.web.fetcher import Fetcher  # so that it costs nothing while it is off
 
     fetcher = parts.get(Fetcher)
-    request = Request(arguments.url, arguments.method.upper(), arguments.headers or {}, arguments.body, arguments.raw)
+    method, headers = arguments.method.upper(), arguments.headers or {}
+    request = Request(arguments.url, method, headers, arguments.body, arguments.raw, arguments.seconds)
     page = fetcher.kept(request) if arguments.offset else await fetcher.fetch(request)
     if page is None:
         raise BadInput("no earlier reply to this request is kept; ask with the same arguments and no offset")
