@@ -10,3 +10,6 @@ fi
 from_apt bwrap bubblewrap
 has_postgres || from_apt initdb postgresql
 from_apt openssl openssl  # makes the certificate for the TLS test
+# The server alone, with no system service. Debian keeps it in /usr/sbin.
+from_apt mariadb-install-db mariadb-server-core mariadb-client-core
+[ ! -x /usr/sbin/mariadbd ] || link_programs /usr/sbin mariadbd

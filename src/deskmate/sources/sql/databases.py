@@ -1,14 +1,17 @@
 """The databases that a caller can name, and asking one of them."""
 
+import asyncio
 import math
 import os
 import tempfile
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
-from deskmate.base.activity import caller_env, waiting
-from deskmate.base.errors import Ambiguous, BadInput, Denied, DeskmateError, NotFound
+from deskmate.base.activity import caller_env, remark, waiting
+from deskmate.base.errors import Ambiguous, BadInput, Denied, DeskmateError, NotFound, TooLarge
+from deskmate.base.tasks import Background
 from deskmate.base.worker import Workers
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.redaction import Redactor
@@ -19,6 +22,7 @@ from deskmate.text.wording import size
 from deskmate.wire.home import private_folder
 
 T = TypeVar("T")
+_CLIENT_VARIABLES = ("PG", "MYSQL_")
 _QUERY_LIMIT = 1_000_000
 _GRACE_SECONDS = 15  # to start and connect; the engine's own deadline comes first
 
@@ -28,6 +32,10 @@ class Databases:
 
     def __init__(self, root: Root, config: Config, policy: PathPolicy, workers: Workers) -> None:
         self._root, self._config, self._policy, self._workers = root, config, policy, workers
+        self._background = Background()
+
+    async def aclose(self) -> None:
+        await self._background.aclose()
 
     @property
     def names(self) -> list[str]:
@@ -38,31 +46,51 @@ class Databases:
 
         if "\0" in text or len(text) > _QUERY_LIMIT:
             raise BadInput(f"a statement has at most {size(_QUERY_LIMIT)}, and no NUL")
-        statement = SqlStatement(text, offset, self._config.current.sql.timeout)
-        return await self._ask(database, sqlite.query, postgres.query, statement)
+        statement, place = SqlStatement(text, offset, self._config.current.sql.timeout), self._find(database)
+        if not isinstance(place, DatabaseServer):
+            result = await self._ask_sqlite(place, sqlite.query, statement)
+        elif place.engine == "mysql":
+            result = await self._query_mysql(place, statement)
+        else:
+            result = await self._ask_server(place, partial(postgres.query, place.url, statement))
+        for note in result.notes:
+            remark(note)
+        return result
 
     async def schema(self, database: str) -> list[str]:
-        from deskmate.sources.sql import postgres, sqlite
+        from deskmate.sources.sql import mysql, postgres, sqlite
 
-        return await self._ask(database, sqlite.schema, postgres.schema, self._config.current.sql.timeout)
+        seconds, place = self._config.current.sql.timeout, self._find(database)
+        if not isinstance(place, DatabaseServer):
+            return await self._ask_sqlite(place, sqlite.schema, seconds)
+        listing = mysql.schema if place.engine == "mysql" else postgres.schema
+        return await self._ask_server(place, partial(listing, place.url, seconds))
 
-    async def _ask(self, database: str, of_file: Callable[..., T], of_server: Callable[..., T], argument: object) -> T:
-        place = self._find(database)
-        # libpq takes its defaults from the environment, which must be the caller's.
-        env = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
-        env |= {name: value for name, value in caller_env().items() if name.startswith("PG")}
+    async def _query_mysql(self, server: DatabaseServer, statement: SqlStatement) -> Rows:
+        from deskmate.sources.sql import mysql
+
+        mark = f"deskmate {uuid.uuid4().hex}"
+        try:
+            return await self._ask_server(server, partial(mysql.query, server.url, mark, statement))
+        except (asyncio.CancelledError, TooLarge):  # the worker may have been killed, and the statement would go on
+            self._background.spawn(self._run(partial(mysql.stop, server.url, mark), _client_env()))
+            raise
+
+    async def _ask_sqlite(self, path: str, ask: Callable[..., T], argument: object) -> T:
+        with tempfile.TemporaryDirectory(dir=private_folder("tmp")) as scratch:
+            work = partial(ask, path, self._root.relative(path), scratch, argument)
+            return await self._run(work, {**os.environ, "SQLITE_TMPDIR": scratch})
+
+    async def _ask_server(self, server: DatabaseServer, work: Callable[[], T]) -> T:
+        try:
+            return await self._run(work, _client_env())
+        except DeskmateError as error:
+            raise type(error)(Redactor(server.secrets)(str(error))) from None
+
+    async def _run(self, work: Callable[[], T], env: Mapping[str, str]) -> T:
         seconds = math.ceil(self._config.current.sql.timeout) + _GRACE_SECONDS
-        with tempfile.TemporaryDirectory(dir=private_folder("tmp")) as scratch, waiting("the database"):
-            if isinstance(place, DatabaseServer):
-                work, redact = partial(of_server, place.url, argument), Redactor(place.secrets)
-            else:
-                work, redact = partial(of_file, place, self._root.relative(place), scratch, argument), Redactor(())
-            try:
-                return await self._workers.run(
-                    work, what="the statement", seconds=seconds, env=env | {"SQLITE_TMPDIR": scratch}
-                )
-            except DeskmateError as error:
-                raise type(error)(redact(str(error))) from None
+        with waiting("the database"):
+            return await self._workers.run(work, what="the statement", seconds=seconds, env=env)
 
     def _find(self, database: str) -> DatabaseServer | str:
         configured = self._config.current.sql.databases
@@ -84,3 +112,9 @@ class Databases:
         if not os.path.exists(path):
             raise NotFound(f"no database or file is named {database}; `database` is {choices}")
         return path
+
+
+def _client_env() -> dict[str, str]:
+    """The database clients take their defaults from the environment, which must be the caller's."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith(_CLIENT_VARIABLES)}
+    return env | {name: value for name, value in caller_env().items() if name.startswith(_CLIENT_VARIABLES)}

@@ -17,9 +17,15 @@ SIZE_LIMIT = 28_000
 _LEAST_CELL = 2_000
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 
+_BACKSLASH_ESCAPES = str.maketrans({"\\": r"\\", "\0": r"\0", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+
 
 class Bare(str):
     """A number or a truth value, in the engine's own spelling."""
+
+
+class Backslashed(str):
+    """Text from an engine that reads a backslash in any literal as an escape."""
 
 
 class SqlStatement(NamedTuple):
@@ -38,6 +44,7 @@ class Rows:
     rows: list[list[str]] = field(default_factory=list)
     values: list[list[object]] = field(default_factory=list)  # the same rows, for JSON
     more: str = ""  # which limit was reached, if there are further rows
+    notes: list[str] = field(default_factory=list)  # what a reader of these rows has to know
 
 
 def take(columns: Sequence[str], rows: Iterable[Sequence[object]], offset: int) -> Rows:
@@ -62,7 +69,7 @@ def take(columns: Sequence[str], rows: Iterable[Sequence[object]], offset: int) 
 
 def _for_json(value: object, width: int) -> object:
     """What JSON cannot hold exactly, and what is cut short, stays a literal."""
-    if isinstance(value, Bare) and re.fullmatch(r"-?\d{1,19}|true|false", value):
+    if isinstance(value, Bare) and re.fullmatch(r"-?(?:0|[1-9]\d{0,18})|true|false", value):
         return json.loads(value)
     if isinstance(value, str):
         return str(value) if len(value) <= width else literal(value, width)
@@ -82,6 +89,8 @@ def literal(value: object, width: int) -> str:
     if isinstance(value, Bare):
         return masked_slice(value, 0, width) + cut
     text = masked_slice(value, 0, width).replace("'", "''")
+    if isinstance(value, Backslashed) and not _CONTROL.search(escaped := text.translate(_BACKSLASH_ESCAPES)):
+        return f"'{escaped}'{cut}"
     if not _CONTROL.search(text):
         return f"'{text}'{cut}"
     escaped = _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\\", "\\\\"))

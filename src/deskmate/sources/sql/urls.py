@@ -3,37 +3,41 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
 
 from deskmate.base.errors import Ambiguous, SettingsError
 from deskmate.settings.credentials import REFERENCE, expand
 
 _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://")
+_MYSQL = re.compile(r"(?:mysql2?|mariadb)(?:\+\w+)?://")
 _SQLITE = re.compile(r"sqlite3?(?:\+\w+)?://")
 
 
 class DatabaseServer(NamedTuple):
     """A server's URL, and the credentials to keep out of answers."""
 
+    engine: Literal["postgresql", "mysql"]
     url: str
     secrets: list[str]
 
 
 def locate(template: str, env: Mapping[str, str], root: str) -> DatabaseServer | str:
-    """A PostgreSQL server, or the path of an SQLite file."""
+    """A server, or the path of an SQLite file."""
     url = REFERENCE.sub(lambda found: _filled(found, env), template).strip()
     if scheme := _SQLITE.match(url):
         return _file(url[scheme.end() :], root)
-    if not (scheme := _POSTGRES.match(url)):
-        raise SettingsError("sql.databases: a URL must start with sqlite:/// or postgresql://")
+    if not (scheme := _POSTGRES.match(url) or _MYSQL.match(url)):
+        raise SettingsError("sql.databases: a URL must start with sqlite:///, postgresql://, mysql:// or mariadb://")
     rest = url[scheme.end() :]
     login = rest.partition("?")[0].rpartition("@")[0] if "@" in rest.partition("?")[0] else ""
     if "@" in login or "/" in login or (not login and re.match(r"[^/?]*:[^/]*\?[^=]*@", rest)):
         # Part of the password would be taken for the host, and be shown in an error.
         raise SettingsError("sql.databases: percent-encode each @, / and ? in the URL's password")
     passwords = [login.partition(":")[2], *re.findall(r"[?&](?:ssl)?password=([^&]*)", rest)]
-    return DatabaseServer(f"postgresql://{rest}", [*map(unquote, passwords), env.get("PGPASSWORD", "")])
+    secrets = [*map(unquote, passwords), env.get("PGPASSWORD", ""), env.get("MYSQL_PWD", "")]
+    engine: Literal["postgresql", "mysql"] = "mysql" if scheme.re is _MYSQL else "postgresql"
+    return DatabaseServer(engine, f"{engine}://{rest}", secrets)
 
 
 def _filled(reference: re.Match[str], env: Mapping[str, str]) -> str:

@@ -20,7 +20,7 @@ class SqlArguments(Arguments, frozen=True):
 
 @tool("sql", kind=CallKind.OUTSIDE)
 async def sql(arguments: SqlArguments, parts: Parts) -> str:
-    """Query SQLite or PostgreSQL, read-only. Values are exact SQL literals."""
+    """Query SQLite, PostgreSQL or MySQL, read-only. Values are exact SQL literals."""
     from deskmate.sources.sql.databases import Databases  # so that it costs nothing while it is off
 
     databases = parts.get(Databases)
