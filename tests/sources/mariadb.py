@@ -40,13 +40,14 @@ class MariaDB:
 def mariadb():
     program = MYSQLD or need("mariadbd")
     with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
-        common = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=8M"]
+        common = ["--no-defaults", f"--datadir={folder}/data"]
         common += ["--user=root"] if os.geteuid() == 0 else []
         quiet = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         if MYSQLD:
             subprocess.run([program, *common, "--initialize-insecure"], check=True, **quiet)
             common.append("--mysqlx=OFF")
         else:
+            common.append("--innodb-log-file-size=8M")
             subprocess.run([need("mariadb-install-db"), *common, "--skip-test-db", "--force"], check=True, **quiet)
         Path(folder, "start.sql").write_text(
             f"CREATE DATABASE shop CHARACTER SET utf8mb4;\nCREATE USER admin IDENTIFIED BY '{ADMIN_PASSWORD}';\n"

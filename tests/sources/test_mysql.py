@@ -20,7 +20,8 @@ def server():
             "CREATE TABLE item (name varchar(20) NOT NULL, `unit price` decimal(30, 10), n char(1), INDEX (name), "
             "FOREIGN KEY (n) REFERENCES digit (n)) COMMENT 'for sale'",
             "INSERT INTO item (name) VALUES ('rake'), ('hoe')",
-            "CREATE TABLE old (name text) ENGINE MyISAM AS SELECT 'kept' AS name",  # which no rollback restores
+            "CREATE TABLE old (name text) ENGINE MyISAM",  # which no rollback restores
+            "INSERT INTO old VALUES ('kept')",
             "CREATE FUNCTION wipe() RETURNS int DETERMINISTIC BEGIN DELETE FROM old; RETURN 1; END",
             "CREATE PROCEDURE escape_() BEGIN SET SESSION TRANSACTION READ WRITE; COMMIT; DELETE FROM old; END",
         )
@@ -149,7 +150,7 @@ def test_a_demand_for_encryption_is_never_passed_over(shared_desk, server, agent
 def test_only_a_row_past_the_cap_is_cut_short(server, agent):
     assert agent.call("sql", query=f"SELECT a.n {PAIRS} LIMIT 200").endswith("\n(200 rows)")
     assert "\n(cut short" in agent.call("sql", query=f"SELECT a.n {PAIRS} LIMIT 201")
-    assert "\n(cut short" in agent.call("sql", query=f"SELECT a.n {ENDLESS}")
+    assert "\n(cut short" in agent.call("sql", query=f"SELECT /*+ NO_BNL() */ a.n {ENDLESS}")
     eventually(lambda: not busy(server), 30)
 
 
