@@ -1,6 +1,7 @@
 """A cell's value as its number format shows it."""
 
 import datetime as dt
+import math
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -11,8 +12,59 @@ _NUMBER_PART = re.compile(rf"{_LITERAL}|general|e[+-]0+|.", re.IGNORECASE | re.D
 _DATE_PART = re.compile(rf"{_LITERAL}|am/pm|y+|m+|d+|h+|s+|\.0+|.", re.IGNORECASE | re.DOTALL)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?\d+(?:\.\d+)?)\]")
 _FRACTION = re.compile(r"(#+ +)?[?#]+/([?#]{1,4}|[1-9]\d{0,3})")
-_BY_LOCALE = ("mm-dd-yy", "m/d/yy h:mm")  # how the library spells the formats that follow the reader's country
+_BY_LOCALE = ("mm-dd-yy", "m/d/yy h:mm")  # the formats that follow the reader's country
 _EXACT = Context(prec=700, rounding=ROUND_HALF_UP)
+_AMOUNT = re.compile(r"\d[\d,]*(?:\.\d+)?(?:E[+-]\d+)?|\.\d+")
+_DATE, _DATE_AND_TIME = _BY_LOCALE
+# The formats that a file names only by number. Those from 27 on are East Asian and Thai, and differ by country.
+BUILT_IN_FORMATS = {
+    **dict(enumerate(("0", "0.00", "#,##0", "#,##0.00", "#,##0", "#,##0", "#,##0.00", "#,##0.00"), 1)),
+    **dict(enumerate(("0%", "0.00%", "0.00E+00", "# ?/?", "# ??/??", _DATE, "d-mmm-yy", "d-mmm", "mmm-yy"), 9)),
+    **dict(enumerate(("h:mm AM/PM", "h:mm:ss AM/PM", "h:mm", "h:mm:ss", _DATE_AND_TIME), 18)),
+    **dict.fromkeys((*range(27, 32), 36, *range(50, 59), *range(71, 75), 81), _DATE),
+    **dict.fromkeys((32, 33, 34, 35, 75, 76), "h:mm:ss"),
+    **dict.fromkeys((37, 38, 41, 42), "#,##0;(#,##0)"),
+    **dict.fromkeys((39, 40, 43, 44), "#,##0.00;(#,##0.00)"),
+    **dict(enumerate(("mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0", "@"), 45)),
+}
+
+
+def in_full(value: object, pattern: str) -> str:
+    """As `shown`, with the exact value after it where the format hides part of that."""
+    exact = plain(value)
+    if not pattern or pattern == "General":
+        return exact
+    text = shown(value, pattern)
+    return f"{text.removesuffix(f' ({exact[:10]})')} ({exact})" if _hides(value, pattern, text) else text
+
+
+def plain(value: object) -> str:
+    """A value with no format."""
+    if isinstance(value, dt.datetime | dt.time):
+        text = value.isoformat(timespec="milliseconds" if value.microsecond else "seconds").replace("T", " ")
+        return text.removesuffix(" 00:00:00")
+    if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53:
+        return str(int(value))
+    return shown(value, "[h]:mm:ss" if isinstance(value, dt.timedelta) else "")
+
+
+def _hides(value: object, pattern: str, text: str) -> bool:
+    codes = re.sub(_LITERAL, "", pattern.lower())
+    if isinstance(value, dt.timedelta):
+        return "s" not in pattern.lower() and bool(round(value.total_seconds()) % 60)
+    if isinstance(value, dt.date | dt.time):
+        has_date = isinstance(value, dt.date)
+        needed = {"y": has_date, "d": has_date and (getattr(value, "day", 1) > 1 or "m" not in codes)}
+        needed["h"] = getattr(value, "hour", 0) or ("s" not in codes and getattr(value, "minute", 0))
+        needed["s"] = getattr(value, "second", 0)
+        return any(is_needed and code not in codes for code, is_needed in needed.items())
+    if isinstance(value, bool) or not isinstance(value, int | float) or not value or not math.isfinite(value):
+        return False
+    exact = abs(Decimal(plain(value)))
+    if "/" in codes and (parts := re.search(r"(?:(\d+) )?(\d+)/(\d+)", text)):
+        return int(parts[1] or 0) + Fraction(int(parts[2]), int(parts[3])) != exact
+    amounts = [*(found.replace(",", "") for found in _AMOUNT.findall(text)), re.sub(r"\D", "", text) or "0"]
+    return (exact * 100 if "%" in codes else exact) not in map(Decimal, amounts)
 
 
 def shown(value: object, pattern: str) -> str:
@@ -24,15 +76,17 @@ def shown(value: object, pattern: str) -> str:
         return _duration(value, pattern.lower())
     if isinstance(value, dt.date | dt.time):
         return _moment(value, pattern[:255])
-    return "" if value is None else str(value)
+    return "" if value is None else str(getattr(value, "value", value))  # an error has its text there
 
 
 def _number(value: Decimal, pattern: str) -> str:
     """A format that would show nothing, or that we do not know, gives the plain number."""
+    if not value.is_finite():
+        return str(value)
     section, signed = _section(value, pattern)
     sign = "-" if value < 0 and signed else ""
-    plain = _general(abs(value))
-    if not value.is_finite() or not section.strip() or section == "@":
+    general = _general(abs(value))
+    if not section.strip() or section == "@":
         return _general(value)
     if found := _FRACTION.fullmatch(section):
         return sign + _fraction(abs(value), mixed=bool(found[1]), below=found[2])
@@ -41,7 +95,7 @@ def _number(value: Decimal, pattern: str) -> str:
         return _general(value)
     places = [number for number, part in enumerate(parts) if part in ("0", "#", "?")]
     if not places:
-        return sign + "".join(plain if part.lower() == "general" else _text(part) for part in parts).strip()
+        return sign + "".join(general if part.lower() == "general" else _text(part) for part in parts).strip()
     first, end = places[0] - (parts[places[0] - 1 : places[0]] == ["."]), places[-1] + 1
     value = abs(value).scaleb(2 * parts.count("%"))
     while parts[end : end + 1] == [","]:

@@ -1,0 +1,102 @@
+"""Opening a workbook of any format, by its content. Runs in a worker process."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import product
+from typing import IO, Any
+from xml.etree.ElementTree import ParseError
+
+from deskmate.base.errors import Denied, NotText, TooLarge
+from deskmate.sources.formats.grid import Block, Grid, block_of, open_workbook
+from deskmate.sources.formats.ods import OdsExtras, read_extras
+from deskmate.sources.formats.sheet_xml import Area
+from deskmate.sources.formats.xlsx import XlsxPackage
+from deskmate.text.wording import size
+
+UNPACKED_LIMIT = 500_000_000
+_ZIP, _COMPOUND = b"PK", b"\xd0\xcf\x11\xe0"
+
+
+class WholeSheet:
+    """A `Grid` of an xls, xlsb or ods file, which is read at once and without number formats."""
+
+    def __init__(self, workbook: Any, name: str, hidden: bool, extras: OdsExtras | None) -> None:
+        self._workbook, self._extras, self.name, self.hidden = workbook, extras, name, hidden
+        self._total: int | None = None
+
+    def blocks(self) -> Iterator[Block]:
+        block = block_of(self._sheet)
+        for area, value in self._extras.values if self._extras else ():
+            for row, column in product(*area):
+                block.put(row, column, value)
+        self._total = max((number + 1 for number, _ in block.filled_rows()), default=0)
+        yield block
+
+    def shown_blocks(self, wanted: range) -> Iterator[Block]:
+        return self.blocks()
+
+    def extent(self) -> tuple[int, Sequence[Area]]:
+        if self._total is None:
+            next(self.blocks())
+        if self._extras:
+            return self._total or 0, self._extras.merges
+        corners = self._sheet.merged_cell_ranges
+        return self._total or 0, [Area(range(a, c + 1), range(b, d + 1)) for (a, b), (c, d) in corners]
+
+    @cached_property
+    def _sheet(self) -> Any:
+        return self._workbook.get_sheet_by_name(self.name, load_merged_cells=not self._extras)
+
+
+@contextmanager
+def sheets_of(file: IO[bytes], name: str) -> Iterator[Sequence[Grid]]:
+    """The sheets of cells. Damage that is found while they are read is put in words too."""
+    from python_calamine import CalamineError, PasswordError
+
+    try:
+        yield _sheets(file, name)
+    except PasswordError:
+        raise Denied(f"{name} is protected by a password") from None
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, EOFError, KeyError, ValueError) as error:
+        raise NotText(f"{name} is damaged, or is no workbook: {str(error)[:200]}") from None
+
+
+def _sheets(file: IO[bytes], name: str) -> Sequence[Grid]:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    file.seek(0)
+    head, is_ods = file.read(512), False
+    if head.startswith(_ZIP):
+        archive = zipfile.ZipFile(file)
+        unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > UNPACKED_LIMIT:
+            raise TooLarge(f"{name} unpacks to {size(unpacked)}, over the limit of {size(UNPACKED_LIMIT)}")
+        parts = {part.lower() for part in archive.namelist()}
+        is_ods = "content.xml" in parts
+        if "encrypted-package" in parts:
+            raise Denied(f"{name} is protected by a password")
+        if not is_ods and "xl/workbook.bin" not in parts:
+            return XlsxPackage(archive).sheets()
+    elif not head.startswith(_COMPOUND):
+        raise NotText(f"{name} is not an xlsx, xls, xlsb or ods workbook: {_what_it_is(head)}")
+    elif "EncryptedPackage".encode("utf-16-le") in file.read():
+        raise Denied(f"{name} is protected by a password")
+    file.seek(0)
+    workbook = open_workbook(file)
+    extras = read_extras(archive.open("content.xml")) if is_ods else None
+    return [
+        WholeSheet(workbook, s.name, s.visible != SheetVisibleEnum.Visible, extras[s.name] if extras else None)
+        for s in workbook.sheets_metadata
+        if s.typ == SheetTypeEnum.WorkSheet
+    ]
+
+
+def _what_it_is(head: bytes) -> str:
+    if not head:
+        return "it is empty"
+    if head.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
+        return "it is HTML or XML; save it as xlsx"
+    return "it is damaged, or another format" if b"\0" in head else "it is text; name it .csv to read it"
