@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from wcmatch import glob
 
-from deskmate.base.links import resolved
 from deskmate.settings.glob_syntax import FLAGS
 from deskmate.settings.globs import FileFilter
+from deskmate.system.paths import resolved
 
 
 def test_links_are_resolved_as_by_the_library_and_never_from_memory(tmp_path):

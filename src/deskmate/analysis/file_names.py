@@ -59,9 +59,7 @@ class FileNames:
         languages = (entry.id for entry in all_languages().values() if entry.module_files)
         found = (path for path in self._tree.files_in(languages) if path.endswith(endings))
         return sorted(
-            path
-            for path in found
-            if self._root.relative(path).count(os.sep) >= len(parts) and self._policy.can_read(path)
+            path for path in found if self._root.relative(path).count("/") >= len(parts) and self._policy.can_read(path)
         )
 
 

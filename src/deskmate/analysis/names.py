@@ -147,7 +147,7 @@ def _named_in(outlines: list[Outline], parts: tuple[str, ...]) -> list[Symbol]:
 
 
 def _path_parts(document: Document) -> tuple[str, ...]:
-    *folders, stem = os.path.splitext(document.name)[0].split(os.sep)
+    *folders, stem = os.path.splitext(document.name)[0].split("/")
     renamed = document.syntax.language.folder_names
     return *(renamed.get(folder, folder) for folder in folders), stem
 

@@ -1,19 +1,14 @@
 """Child processes. None inherits our standard streams, and none outlives us."""
 
 import asyncio
-import contextlib
 import os
 import shutil
-import signal
-import site
 import subprocess
-import sys
 import sysconfig
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-# Blocks until our end of the pipe closes, which the kernel does even if we are killed, then ends the group.
-_GUARD = 'read _; kill -s KILL -- "-$0"'
+from deskmate.system.processes import end_group, guard_group
 
 
 class Finished(NamedTuple):
@@ -26,16 +21,12 @@ class Finished(NamedTuple):
 
 def shipped_program(name: str) -> str:
     """The path of a program that one of our dependencies installs. It need not be on PATH."""
-    folders = [sysconfig.get_path("scripts"), os.path.join(site.getuserbase(), "bin")]
+    folders = [sysconfig.get_path("scripts"), sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))]
     return shutil.which(name, path=os.pathsep.join(folders)) or name
 
 
 def kill_group(process: asyncio.subprocess.Process) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
+    end_group(process.pid)
 
 
 async def run(argv: Sequence[str], *, cwd: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Finished:
@@ -62,15 +53,7 @@ class Child:
 
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self.process = process
-        self._guard: subprocess.Popen[bytes] | None = None
-        if sys.platform != "win32":
-            self._guard = subprocess.Popen(
-                ["/bin/sh", "-c", _GUARD, str(process.pid)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+        self._end: Callable[[], None] | None = guard_group(process.pid)
 
     @classmethod
     async def start(
@@ -88,9 +71,6 @@ class Child:
         return cls(process)
 
     def close(self) -> None:
-        guard, self._guard = self._guard, None
-        if guard or self.process.returncode is None:
-            kill_group(self.process)
-        if guard:
-            guard.kill()
-            guard.communicate()
+        end, self._end = self._end, None
+        if end:
+            end()

@@ -1,10 +1,12 @@
 """Starting and stopping a workspace server."""
 
 import contextlib
+import itertools
 import os
 import sys
 
 from deskmate.base.errors import Unreachable
+from deskmate.system.processes import start_detached
 from deskmate.wire import home
 from deskmate.wire.discovery import Record
 from deskmate.wire.link import Link
@@ -17,20 +19,27 @@ def launch(root: str, timeout: float, *options: str) -> None:
 
     with open(os.path.join(home.state_folder(root), "server.log"), "ab") as log:
         # -P and the working directory keep the repository's files off the server's import path.
-        process = subprocess.Popen(
+        process = start_detached(
             [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-m", "deskmate.server", root, *options],
             cwd=home.home(),
             env={**os.environ, "DESKMATE_HOME": home.home(), "COC_MCP_DIR": home.run_folder()},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=log,
-            start_new_session=True,
         )
     said: list[bytes] = []
-    reader = threading.Thread(target=lambda: said.append(process.communicate()[0]), daemon=True)
-    reader.start()
-    reader.join(timeout)
-    if not said:
+    heard = threading.Event()
+
+    def listen() -> None:
+        """Up to a NUL. On Windows the process is the server itself, or a launcher that keeps the pipe open."""
+        assert process.stdout
+        with process.stdout as pipe:
+            said.append(b"".join(itertools.takewhile(b"\0".__ne__, iter(lambda: pipe.read(1), b""))))
+        heard.set()
+        process.wait()
+
+    threading.Thread(target=listen, daemon=True).start()
+    if not heard.wait(timeout):
         raise Unreachable(f"the workspace server did not start in time; see {log.name}")
     verdict = said[0].decode(errors="replace").strip()
     if verdict not in ("listening", "locked"):

@@ -6,6 +6,7 @@ import os
 import sys
 
 from deskmate.base.errors import DeskmateError
+from deskmate.system.processes import prepare_command_line
 
 # Programs launch these and wait for them, so they parse their own arguments and load no CLI library.
 STDIO_COMMANDS = ("mcp", "lsp", "hook")
@@ -14,7 +15,7 @@ STDIO_COMMANDS = ("mcp", "lsp", "hook")
 def main() -> None:
     name = sys.argv[1] if len(sys.argv) > 1 else ""
     try:
-        _leave_ascii()
+        prepare_command_line()
         if name in STDIO_COMMANDS:
             importlib.import_module(f"deskmate.cli.{name}").main(sys.argv[2:])
         else:
@@ -45,12 +46,6 @@ def _run_typed(name: str) -> None:
             raise
         remedy = "add what `deskmate --show-completion` prints to it by hand"
         _fail(f"your shell's start-up file, or its path, is not valid text ({error}); {remedy}")
-
-
-def _leave_ascii() -> None:
-    """Start again in UTF-8 mode if the locale has left Python with ASCII, in which most names cannot be written."""
-    if sys.getfilesystemencoding() == "ascii":
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _cause(error: OSError) -> str:

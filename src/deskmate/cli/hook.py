@@ -6,6 +6,7 @@ import os
 import sys
 
 from deskmate.bridge.hook_clients import Event, client_of
+from deskmate.system.paths import resolved
 from deskmate.wire import discovery, hooks
 from deskmate.wire.bridges import BridgeRecord, bridge_of_this_hook
 from deskmate.wire.link import Link
@@ -36,7 +37,7 @@ def main(argv: list[str]) -> None:
 def _answer(event: Event) -> Event | None:
     if not (client := client_of(event)):
         return None
-    event["cwd"] = folder = os.path.realpath(event.get("cwd") or ".")
+    event["cwd"] = folder = resolved(event.get("cwd") or ".")
     bridge, worktrees = bridge_of_this_hook(folder), Worktrees(folder)
     is_subagent = "agent_id" in event  # it shares the bridge, but may have a worktree of its own
     if bridge and not is_subagent and (top := worktrees.holding(folder)):
@@ -61,8 +62,8 @@ def _answer(event: Event) -> Event | None:
 
 
 def _nearest_folder(path: str) -> str:
-    path = os.path.realpath(path)
-    while not os.path.isdir(path):
+    path = resolved(path)
+    while not os.path.isdir(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
     return path
 

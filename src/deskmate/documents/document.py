@@ -1,6 +1,5 @@
 """One file's text at one moment."""
 
-import os
 import re
 from functools import cached_property
 from typing import Literal
@@ -55,7 +54,7 @@ class Document(Text):
     @property
     def in_project(self) -> bool:
         """False for a dependency, also one that is installed under the root."""
-        return self._name != self.path and not {"site-packages", "node_modules"} & set(self._name.split(os.sep))
+        return self._name != self.path and not {"site-packages", "node_modules"} & set(self._name.split("/"))
 
     @property
     def mark(self) -> str:

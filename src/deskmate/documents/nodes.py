@@ -5,8 +5,8 @@ import hashlib
 import os
 import stat
 
-from deskmate.documents.filesystem import OPEN_FLAGS
 from deskmate.documents.plan import FileNode
+from deskmate.system.files import OPEN_FLAGS, link_status, patiently
 
 
 class Changed(Exception):
@@ -18,7 +18,7 @@ class Changed(Exception):
 
 def node_at(path: str) -> FileNode | None:
     try:
-        status = os.lstat(path)
+        status = link_status(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     mode, owner = stat.S_IMODE(status.st_mode), (status.st_uid, status.st_gid)
@@ -39,7 +39,7 @@ def same_content(one: FileNode | None, other: FileNode | None) -> bool:
 def is_redirected(path: str) -> bool:
     """Whether a link has taken the place of a folder above a resolved path."""
     folder = os.path.dirname(path)
-    return os.path.realpath(folder) != folder
+    return os.path.normcase(os.path.realpath(folder)) != os.path.normcase(folder)
 
 
 def beside(path: str) -> str:
@@ -63,6 +63,6 @@ def discard(path: str) -> None:
     except (FileNotFoundError, NotADirectoryError):
         return
     if is_folder:
-        os.rmdir(path)
+        patiently(os.rmdir, path)
     else:
-        os.unlink(path)
+        patiently(os.unlink, path)

@@ -1,6 +1,5 @@
 """The one definition of the project's files."""
 
-import os
 from collections.abc import Callable, Mapping
 
 from deskmate.base.activity import remark
@@ -66,4 +65,4 @@ class ProjectFiles:
             remark(line)
 
     def _shown(self, path: str) -> str:
-        return "a denied file" if self.policy.denial(path) else self._root.relative(path).replace(os.sep, "/")
+        return "a denied file" if self.policy.denial(path) else self._root.relative(path)

@@ -13,6 +13,7 @@ from deskmate.documents.changes import Changes
 from deskmate.documents.scope import DEFINING_NAMES, Omission, Scope
 from deskmate.documents.stamps import Stamp
 from deskmate.documents.watchers import Watcher
+from deskmate.system.files import is_folder, link_status
 
 _TURN_SECONDS = 0.01
 _SWEEP = 2000  # entries, at each catch-up
@@ -154,7 +155,7 @@ class Snapshot:
     async def _take_in(self, path: str, entries: dict[str, os.DirEntry[str]]) -> set[str]:
         await self._yield_turn()
         folder = self._admit(path)
-        subfolders = {name for name, entry in entries.items() if entry.is_dir(follow_symlinks=False)}
+        subfolders = {name for name, entry in entries.items() if is_folder(entry)}
         files = set(filter(self._scope.keeps, entries.keys() - subfolders))
         for name in folder.folders - subfolders:
             self._drop_folder(os.path.join(path, name))
@@ -207,11 +208,11 @@ class Snapshot:
         if not stat.S_ISREG(status.st_mode) and not stat.S_ISLNK(status.st_mode):
             self._drop_file(parent, name)
             return
-        files, stamp, changes = self.folders[parent].files, Stamp.of(status), self._changes
+        path = parent.rstrip(os.sep) + os.sep + name  # several times quicker than a join, for each file of the tree
+        files, stamp, changes = self.folders[parent].files, Stamp.of(path, status), self._changes
         old, files[name] = files.get(name), stamp
         if old and not written and old.vouches_for(stamp):
             return
-        path = parent.rstrip(os.sep) + os.sep + name  # several times quicker than a join, for each file of the tree
         if not old:
             (changes.changed if path in changes.deleted else changes.created).add(path)
             changes.deleted.discard(path)
@@ -268,6 +269,6 @@ def _respelled(touched: Collection[str]) -> set[str]:
 
 def _status(path: str) -> os.stat_result | None:
     try:
-        return os.lstat(path)
+        return link_status(path)
     except OSError:
         return None

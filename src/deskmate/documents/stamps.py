@@ -5,6 +5,8 @@ import os
 import time
 from typing import NamedTuple
 
+from deskmate.system.files import change_time
+
 _TICK_NS = 25_000_000
 _COARSE_TICK_NS = 2_000_000_000
 
@@ -18,8 +20,8 @@ class Stamp(NamedTuple):
     changed: int  # -1 while the file is so new that another write could get the same time
 
     @classmethod
-    def of(cls, status: os.stat_result) -> "Stamp":
-        changed = status.st_ctime_ns
+    def of(cls, path: str, status: os.stat_result) -> "Stamp":
+        changed = change_time(path, status)
         tick = _TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS
         settled = abs(time.time_ns() - changed) > tick
         return cls(status.st_ino, status.st_size, status.st_mtime_ns, changed if settled else -1)
@@ -31,7 +33,7 @@ class Stamp(NamedTuple):
 def stamp_of(path: str) -> Stamp | None:
     """Following links."""
     try:
-        return Stamp.of(os.stat(path))
+        return Stamp.of(path, os.stat(path))
     except OSError:
         return None
 

@@ -138,7 +138,7 @@ class Store:
 
     def _cached(self, path: str) -> Document | None:
         name = self._root.relative(path)
-        stamp = Stamp.of(disk.status_of(path, name))
+        stamp = Stamp.of(path, disk.status_of(path, name))
         with self._cache_lock:
             if (cached := self._cache.get(path)) and cached[0].vouches_for(stamp):
                 self._cache.move_to_end(path)
@@ -150,7 +150,7 @@ class Store:
     def _read(self, path: str) -> tuple[Stamp, Document]:
         name = self._root.relative(path)
         with disk.open_file(path, name) as file:
-            stamp = Stamp.of(os.fstat(file.fileno()))
+            stamp = Stamp.of(path, os.fstat(file.fileno()))
             return stamp, Document(path, self._root.inside(path), disk.text_of(file.read(), name, stamp.size))
 
     def _remember(self, stamp: Stamp, document: Document) -> Document:

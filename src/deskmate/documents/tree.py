@@ -15,6 +15,7 @@ from deskmate.documents.stamps import Stamp
 from deskmate.documents.watchers import open_watcher
 from deskmate.settings.source import Config, Root
 from deskmate.syntax.table import language_by_name, language_by_shebang
+from deskmate.system.files import link_status
 from deskmate.wire.roots import within
 
 _FILES_A_TURN = 1000
@@ -102,7 +103,7 @@ class Tree:
         """Whether one of its files has changed since the last catch-up."""
         known = self._snapshot.stamp(path)
         try:
-            return known is not None and known[:3] != Stamp.of(os.lstat(path))[:3]
+            return known is not None and known[:3] != Stamp.of(path, link_status(path))[:3]
         except OSError:
             return True
 

@@ -12,6 +12,7 @@ from deskmate.documents.tree import Tree
 from deskmate.editor_link.contents import Content, LineContent, LspContent
 from deskmate.editor_link.messages import Hello, Sync
 from deskmate.settings.paths import PathPolicy
+from deskmate.system.paths import resolved
 from deskmate.text.diffs import hunks
 from deskmate.text.positions import with_line_ends
 from deskmate.text.uris import path_of
@@ -40,7 +41,7 @@ class Admission:
         """The resolved path, unless it is denied or in another worktree."""
         with contextlib.suppress(BadInput):
             if path_of(uri):
-                real = os.path.realpath(given := self._policy.absolute(uri))
+                real = resolved(given := self._policy.absolute(uri))
                 hidden = self._policy.denial(given) or self._policy.denial(real) or self._tree.is_foreign(real)
                 return None if hidden or os.path.isdir(real) else real
         return None

@@ -116,7 +116,7 @@ class Mover:
 
 def _is_recording(document: Document) -> bool:
     """Output that a test compares with. Its order, widths or checksums may depend on a name."""
-    parts = {*document.name.split(os.sep)[:-1], extension_of(document.path)}
+    parts = {*document.name.split("/")[:-1], extension_of(document.path)}
     return bool(parts & _RECORDINGS) and not document.syntax.language.is_code
 
 

@@ -19,6 +19,8 @@ from deskmate.index.tables import Table
 from deskmate.index.words import words_in
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import language_by_name, language_for
+from deskmate.system.paths import native
+from deskmate.system.processes import has_outlived, lower_priority
 from deskmate.wire.home import digest
 
 T = TypeVar("T")
@@ -27,7 +29,6 @@ _BATCH_FILES, _BATCH_BYTES = 2000, 4 << 20
 _VOCABULARY, _MANY_WORDS = 32 << 20, 1 << 18
 _PARSE_SECONDS = 15  # and then files that have changed meanwhile get their turn
 _PARSED_AT_ONCE = 100
-_NICENESS = 10
 
 
 class IndexSite(NamedTuple):
@@ -60,8 +61,7 @@ class Indexed:
 
 def in_background(job: Callable[[], T]) -> T:
     """For a process of its own."""
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+    lower_priority()
     return job()
 
 
@@ -139,7 +139,7 @@ def _reopened(site: IndexSite) -> Iterator[sqlite3.Connection]:
 
 def _transaction(site: IndexSite, database: sqlite3.Connection) -> sqlite3.Connection:
     """A process whose server was killed stops here, and leaves the database to the next server."""
-    if os.name == "posix" and site.server not in (os.getpid(), os.getppid()):
+    if has_outlived(site.server):
         raise DeskmateError("the server has ended")
     return database
 
@@ -155,10 +155,10 @@ class _Content(NamedTuple):
 
     @classmethod
     def read(cls, root: str, name: str) -> "_Content":
-        path = os.path.join(root, name)
+        path = os.path.join(root, native(name))
         try:
             with disk.open_file(path, name) as file:
-                stamp = Stamp.of(os.fstat(file.fileno()))
+                stamp = Stamp.of(path, os.fstat(file.fileno()))
                 data = file.read() if stamp.size <= SIZE_LIMIT else None
         except (OSError, DeskmateError):
             return cls(path, name, "")

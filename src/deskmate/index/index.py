@@ -259,7 +259,7 @@ class ProjectIndex:
         return names, gone
 
     async def _run(self, job: Callable[[], T], names: Collection[str], more_bytes: int = 0) -> T:
-        paths = (os.path.join(self._root.path, name) for name in names)
+        paths = (self._root.whole(name) for name in names)
         if len(names) <= _FEW_FILES and sum(map(size_of, paths)) + more_bytes / 10 <= _FEW_BYTES:
             return await asyncio.to_thread(job)
         return await self._workers.run(partial(builder.in_background, job), what="indexing", seconds=_JOB_SECONDS)

@@ -67,7 +67,7 @@ class RankedSearch:
         question = Question(text)
         self._finder.remark_uncovered(wanted)
         at_hand = await self._unindexed.rows(DIGESTS, wanted, partial(self._likeliest, question), seconds)
-        score = partial(_score, question, at_hand, lambda name: wanted(os.path.join(self._root.path, name)))
+        score = partial(_score, question, at_hand, lambda name: wanted(self._root.whole(name)))
         scores = await self._unindexed.index.read(score) or await asyncio.to_thread(score, None)
         if question.phrases:
             documents = await self._documents(scores.files[:_READ_FOR_PHRASES])
@@ -86,7 +86,7 @@ class RankedSearch:
 
     async def _documents(self, files: list[ScoredFile]) -> dict[str, Document]:
         names = dict.fromkeys(file.name for file in files)
-        found = {name: await self._loader.load(os.path.join(self._root.path, name)) for name in names}
+        found = {name: await self._loader.load(self._root.whole(name)) for name in names}
         return {name: document for name, document in found.items() if document}
 
     async def _likeliest(self, question: Question, paths: Collection[str]) -> list[str]:

@@ -12,9 +12,9 @@ from deskmate.index.matches import MatchReader
 from deskmate.masking import private_keys, remember_keys
 from deskmate.masking.masks import FILE_PATTERN
 from deskmate.settings.source import Root
+from deskmate.system.processes import ARGUMENT_BYTES
 from deskmate.wire.roots import repository_of
 
-_ARGUMENT_BYTES = 200_000 if os.name == "posix" else 30_000
 _KEY_BLOCKS = ("--after-context=120", "--max-count=200", "--max-columns=8000")
 _WORTH_THREADS = 200
 _CHUNK = 1 << 18
@@ -157,7 +157,7 @@ def _batches(paths: Iterable[str]) -> Iterator[list[str]]:
     for path in paths:
         batch.append(path)
         length += len(path) + 1
-        if length > _ARGUMENT_BYTES:
+        if length > ARGUMENT_BYTES:
             yield batch
             batch, length = [], 0
     if batch:

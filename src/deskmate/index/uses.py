@@ -1,6 +1,5 @@
 """Each source file's units in the index, and the files that have a name."""
 
-import os
 from collections.abc import Collection
 from sqlite3 import Connection
 
@@ -24,7 +23,7 @@ class UnitTable(Table):
     """
 
     def rows(self, source: Parsed, name: str) -> FileUnits:
-        return read_units(source, name.replace(os.sep, "/"))
+        return read_units(source, name)
 
     def insert(self, database: Connection, file: int, rows: FileUnits) -> None:
         database.execute("INSERT INTO units VALUES (?, ?)", (file, msgpack.encode(rows)))

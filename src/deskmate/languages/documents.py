@@ -32,10 +32,10 @@ def document_mention(name: str, text: str, span: Span) -> Mention:
     before = text[max(0, span.start - _REACH) : span.start].rpartition("\n")[2]
     after = text[span.end : span.end + _REACH].partition("\n")[0]
     extension = extension_of(name)
-    if extension in _RECORDED or not _RECORDED.isdisjoint(name.split(os.sep)[:-1]):
+    if extension in _RECORDED or not _RECORDED.isdisjoint(name.split("/")[:-1]):
         return Mention(span, Role.PHRASE, expected=True)
     is_prose = extension in _PROSE or (not extension and os.path.basename(name).lower().startswith(_PROSE_STEMS))
-    if is_prose and not (f"{os.sep}templates{os.sep}" in os.sep + name and _OPEN_TAG.search(before)):
+    if is_prose and not ("/templates/" in f"/{name}" and _OPEN_TAG.search(before)):
         return Mention(span, Role.PHRASE if _DIRECTIVE.match(before) else Role.COMMENT)
     if _OPEN_TAG.search(before):
         is_evaluated = extension in _MARKUP or extension in _PROSE
@@ -50,5 +50,5 @@ def document_mention(name: str, text: str, span: Span) -> Mention:
 
 def _is_a_tools(name: str) -> bool:
     """Whether a file configures development tools, which know the project's symbols only by their full paths."""
-    parts = name.split(os.sep)
+    parts = name.split("/")
     return parts[-1] in _FOR_TOOLS or is_script(name) or any(part.startswith(".") and part != ".." for part in parts)

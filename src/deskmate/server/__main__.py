@@ -5,13 +5,22 @@ import contextlib
 import gc
 import logging.handlers
 import os
-import sys
+import shutil
 
 from filelock import FileLock, Timeout
 
 from deskmate.base.errors import DeskmateError
-from deskmate.server.allocator import share_one_arena
+from deskmate.system.allocator import share_one_arena
+from deskmate.system.processes import detach
 from deskmate.wire.home import state_folder
+
+
+class _Log(logging.handlers.RotatingFileHandler):
+    """The log is also our standard error, and so cannot be renamed on every system."""
+
+    def rotate(self, source: str, dest: str) -> None:
+        shutil.copyfile(source, dest)
+        os.truncate(source, 0)
 
 
 def main() -> None:
@@ -19,8 +28,7 @@ def main() -> None:
     parser.add_argument("root")
     parser.add_argument("--port", type=int)
     options = parser.parse_args()
-    if sys.platform != "win32" and os.fork():  # so that the launcher has no child to reap or to take down with it
-        os._exit(0)
+    detach()
 
     folder = state_folder(options.root)
     lock = FileLock(os.path.join(folder, "lock"))
@@ -29,10 +37,9 @@ def main() -> None:
     except Timeout:
         _report("locked")
         return
-    handler = logging.handlers.RotatingFileHandler(os.path.join(folder, "server.log"), maxBytes=1 << 20, backupCount=1)
+    handler = _Log(os.path.join(folder, "server.log"), maxBytes=1 << 20, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("bs4").setLevel(logging.ERROR)
-    _raise_file_limit()
     share_one_arena()
 
     gc.disable()  # until the imports are done, which it slows by a fifth
@@ -49,17 +56,8 @@ def main() -> None:
 def _report(verdict: str) -> None:
     """Say it and let go of the launcher's pipe. Whatever is printed later goes to the log."""
     with contextlib.suppress(OSError):
-        os.write(1, verdict.encode(errors="replace"))
+        os.write(1, verdict.encode(errors="replace") + b"\0")
     os.dup2(2, 1)
-
-
-def _raise_file_limit() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 4096)), hard))
 
 
 main()

@@ -1,7 +1,6 @@
 """What a workspace server tells the audit log. Local connections and team tokens pass here alike."""
 
 import asyncio
-import os
 import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
@@ -38,7 +37,7 @@ class Auditor:
         """Answer a request, with its peer's rights."""
         context, started = RequestContext(peer.client.sees_editor, peer.author), time.monotonic()
         if outer := peer.client.caller_root:
-            context.caller_root, context.prefix = outer, Root(outer).inside(self._root.path) + os.sep
+            context.caller_root, context.prefix = outer, Root(outer).inside(self._root.path) + "/"
         entry = self._entry(peer, method)
         try:
             with in_request(context):

@@ -5,13 +5,13 @@ import contextlib
 import ipaddress
 import os
 import secrets
-import sys
 import time
 from collections.abc import Awaitable, Callable
 
 from deskmate import __version__
 from deskmate.base.errors import SettingsError
 from deskmate.settings.source import Config, Root
+from deskmate.system.processes import HAS_UNIX_SOCKETS
 from deskmate.wire import discovery, home, rpc
 from deskmate.wire.discovery import Record
 
@@ -66,7 +66,7 @@ class Listener:
         self._address = (mcp.transport, mcp.host, mcp.port)
         os.makedirs(home.run_folder(), mode=0o700, exist_ok=True)
         path = discovery.socket_path(os.getpid())
-        unix = sys.platform != "win32" and len(os.fsencode(path)) <= _SOCKET_PATH_LIMIT
+        unix = HAS_UNIX_SOCKETS and len(os.fsencode(path)) <= _SOCKET_PATH_LIMIT
         if port is None and mcp.transport == "unix" and not unix:
             raise SettingsError(f"mcp.transport is unix, but {path} cannot be a socket here; use auto")
         if port is None and mcp.transport != "tcp" and unix:

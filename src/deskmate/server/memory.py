@@ -3,7 +3,7 @@
 import gc
 
 from deskmate.documents.store import Store
-from deskmate.server.allocator import trim
+from deskmate.system.allocator import trim
 
 _KEPT_BYTES = 48 << 20
 

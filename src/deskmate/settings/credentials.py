@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from deskmate.base.errors import SettingsError
 from deskmate.settings.model import Settings
+from deskmate.system.paths import resolved
 from deskmate.text.encoding import decode
 
 REFERENCE = re.compile(r"\$\{(file:)?([^}]+)\}")
@@ -26,7 +27,7 @@ def references(settings: Settings) -> References:
     found = [match for text in (*headers, *settings.sql.databases.values()) for match in REFERENCE.finditer(text)]
     return References(
         {match[2] for match in found if not match[1]},
-        {os.path.realpath(os.path.expanduser(match[2])) for match in found if match[1]},
+        {resolved(os.path.expanduser(match[2])) for match in found if match[1]},
     )
 
 

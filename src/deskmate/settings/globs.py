@@ -9,6 +9,7 @@ from wcmatch import glob
 
 from deskmate.settings.glob_syntax import FLAGS, compile_globs
 from deskmate.settings.source import Root
+from deskmate.system.paths import joined, resolved, slashed
 from deskmate.wire.roots import within
 
 _ABSOLUTE, _RELATIVE, _LAST_NAME = -1, 0, 1
@@ -64,22 +65,22 @@ class Globs:
         relative = self._root.inside(path)
         if relative in (path, "."):
             relative = path.lstrip(os.sep) if self._wide and not inside else ""
-        forms = path.replace(os.sep, "/"), relative.replace(os.sep, "/")
+        forms = slashed(path), slashed(relative)
         folder, name = os.path.split(path)
         hit = self._hits.match(*forms) or (bool(name) and self._folder_matches(folder, inside))
         return hit and not self._exceptions.match(*forms)
 
     def _spellings(self, pattern: str) -> set[str]:
         """The pattern, and the same with the links in its fixed start resolved."""
-        pattern = os.path.expanduser(pattern).removeprefix("./").rstrip("/").removesuffix("/**") or "/"
+        pattern = slashed(os.path.expanduser(pattern)).removeprefix("./").rstrip("/").removesuffix("/**") or "/"
         if pattern.startswith("**") and self._wide:
             return {pattern}
         parts = pattern.split("/")
         fixed = next((i for i, part in enumerate(parts) if glob.is_magic(part, flags=FLAGS)), len(parts))
-        start = os.path.join(self._root.path, "/".join(parts[:fixed]))
+        start = joined(self._root.path, "/".join([*parts[:fixed], ""]))
         # A link inside the repository must not widen what is allowed.
         follow = self._wide or os.path.isabs(pattern) or pattern.startswith("..")
-        starts = {os.path.normpath(start), os.path.realpath(start) if follow else os.path.normpath(start)}
+        starts = {slashed(start), slashed(resolved(start) if follow else start)}
         return {"/".join([glob.escape(form, unix=True).rstrip("/"), *parts[fixed:]]) or "/" for form in starts}
 
 
@@ -91,7 +92,7 @@ class FileFilter:
 
     def __init__(self, pattern: str, *, ignore_case: bool = False) -> None:
         self._negated = pattern.startswith("!")
-        pattern = pattern.removeprefix("!").rstrip("/")
+        pattern = slashed(pattern).removeprefix("!").rstrip("/")
         start, rest = ("", pattern.removeprefix("./")) if "/" in pattern else ("**/", pattern)
         spellings = ["*"] if pattern == "." else dict.fromkeys([rest, glob.escape(rest, unix=True)])
         forms = [start + spelling + end for spelling in spellings for end in ("", "/**")]
@@ -105,8 +106,8 @@ class FileFilter:
 
     def match(self, *names: str) -> bool:
         """Several names are those of one file, from different folders."""
-        for name in names:
-            if self._last_name.match(name.rpartition(os.sep)[2]) or self._regex.match(name.replace(os.sep, "/")):
+        for name in map(slashed, names):
+            if self._last_name.match(name.rpartition("/")[2]) or self._regex.match(name):
                 return not self._negated
         return self._negated
 

@@ -5,13 +5,13 @@ from collections import Counter
 from functools import lru_cache
 
 from deskmate.base.errors import BadInput, Denied
-from deskmate.base.links import resolved
 from deskmate.base.request_context import caller_root, current_request, sees_editor
 from deskmate.base.signal import Signal
 from deskmate.settings.backups import originals
 from deskmate.settings.credentials import references
 from deskmate.settings.globs import Globs
 from deskmate.settings.source import PROJECT_FILE, Config, Root
+from deskmate.system.paths import joined, misspelling, resolved, share_of, slashed
 from deskmate.text.uris import path_of
 from deskmate.wire import home
 from deskmate.wire.roots import within
@@ -26,7 +26,7 @@ class PathPolicy:
     def __init__(self, root: Root, config: Config) -> None:
         self._root = root
         self._config = config
-        self._own = (os.path.join(home.home(), ""), os.path.join(os.path.realpath(home.run_folder()), ""))
+        self._own = (os.path.join(home.home(), ""), os.path.join(resolved(home.run_folder()), ""))
         self._settings_file = home.settings_file()
         self._dependencies: set[str] = set()
         self.open_in_editors: Counter[str] = Counter()
@@ -56,13 +56,15 @@ class PathPolicy:
         """A path or file URI as an absolute path. Links are not resolved, except those that lead to the root."""
         if len(given) > _PATH_LIMIT:
             raise BadInput(f"a path has at most {_PATH_LIMIT} characters")
-        path = path_of(given) or (os.path.expanduser(given) if given.startswith("~/") else given)
+        path = path_of(given) or (os.path.expanduser(given) if slashed(given).startswith("~/") else given)
         if "\0" in path:
             raise BadInput("a path cannot hold a NUL")
-        path = os.path.normpath(os.path.join(caller_root() or self._root.path, path))
+        path = joined(caller_root() or self._root.path, path)
+        if (share := share_of(path)) and share != share_of(self._root.path) and not self._allowed.match(path):
+            raise Denied(f"{path} is a device or on another machine; the user can add a share to mcp.allowedPaths")
         folder = path
         while not within(path, self._root.path) and folder != os.path.dirname(folder):
-            if os.path.realpath(folder) == self._root.path:
+            if resolved(folder) == self._root.path:
                 return self._root.path + path[len(folder) :]
             folder = os.path.dirname(folder)
         return path
@@ -74,6 +76,8 @@ class PathPolicy:
     def _denial(self, path: str) -> str | None:
         if (path + os.sep).startswith(self._own):
             return "it is deskmate's own data"
+        if reason := misspelling(path):
+            return reason
         if next((root for root in self._team_roots if within(path, root)), self._root.path) != self._root.path:
             return "it is in the root of another team token"
         if path.count(os.sep) > _DEPTH_LIMIT:
@@ -109,7 +113,7 @@ class PathPolicy:
 
     def admit_dependency(self, path: str) -> None:
         """Let a file that a language server named as a definition be read, though it is outside the workspace."""
-        self._dependencies.add(os.path.realpath(path))
+        self._dependencies.add(resolved(path))
 
     def _record(self, given: str, *, writing: bool) -> str:
         """Check a path, and note it for the audit log."""
@@ -126,8 +130,9 @@ class PathPolicy:
 
     def _check(self, given: str, also: set[str]) -> str:
         path = self.absolute(given)
-        real = resolved(path)
-        if reason := self.denial(path) or (real != path and self.denial(real)):
+        reason = self.denial(path)
+        real = path if reason else resolved(path)
+        if reason := reason or (self.denial(real) if real != path else None):
             raise Denied(f"{self._root.relative(path)} is denied: {reason}")
         if within(real, self._root.path) or real in also or self._allowed.match(real):
             return real
@@ -142,4 +147,4 @@ def _leads_to(path: str, real: str) -> bool:
     """Unless it is itself a link, a path leads to a file of its own name."""
     if os.path.basename(path).lower() != os.path.basename(real).lower() and not os.path.islink(path):
         return False
-    return os.path.realpath(path) == real
+    return resolved(path) == real

@@ -16,6 +16,7 @@ from deskmate.base.signal import Signal
 from deskmate.settings.model import Context, Project, Section, Settings
 from deskmate.settings.parse import parse
 from deskmate.settings.tokens import Tokens
+from deskmate.system.paths import native, slashed
 from deskmate.wire.home import settings_file
 from deskmate.wire.roots import PROJECT_FILE as PROJECT_FILE
 
@@ -36,11 +37,17 @@ class Root:
 
     def absolute(self, name: str) -> str:
         """The path that `relative` gave this name."""
-        return os.path.join(caller_root() or self.path, name)
+        return os.path.join(caller_root() or self.path, native(name))
 
     def inside(self, path: str) -> str:
         """A path from this root if it is inside, else whole. Unlike `relative`, it is the same for every caller."""
-        return "." if path == self.path else path.removeprefix(self._prefix)
+        if path.startswith(self._prefix) and path != self.path:
+            return slashed(path[len(self._prefix) :])
+        return "." if path == self.path else path
+
+    def whole(self, name: str) -> str:
+        """The path that `inside` gave this name."""
+        return os.path.join(self.path, native(name))
 
     @cached_property
     def _prefix(self) -> str:

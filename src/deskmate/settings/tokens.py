@@ -11,6 +11,7 @@ import msgspec
 from filelock import FileLock
 
 from deskmate.base.errors import BadInput, Denied, NotFound, SettingsError
+from deskmate.system.files import patiently
 from deskmate.wire import home
 
 _VERSION = 1
@@ -106,7 +107,7 @@ class Tokens:
             file.write(msgspec.json.format(msgspec.json.encode(_File(_VERSION, tokens))) + b"\n")
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, self._path)
+        patiently(os.replace, draft, self._path)
 
 
 def _digest(secret: str) -> str:

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from deskmate.base.errors import Refused
+from deskmate.system.files import patiently, set_owner
 from deskmate.text.encoding import decode
 from deskmate.text.positions import split_lines
 from deskmate.text.wording import size
@@ -103,10 +104,10 @@ class UserFile:
                 os.fsync(descriptor)
                 made = os.fstat(descriptor)
             if status and (status.st_uid, status.st_gid) != (made.st_uid, made.st_gid):
-                os.chown(draft, status.st_uid, status.st_gid)
+                set_owner(draft, (status.st_uid, status.st_gid))
             if status:
                 os.chmod(draft, stat.S_IMODE(status.st_mode))
-            os.replace(draft, self.path)
+            patiently(os.replace, draft, str(self.path))
         except BaseException:
             os.unlink(draft)
             raise

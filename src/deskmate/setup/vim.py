@@ -11,6 +11,7 @@ from deskmate.setup import auto_start
 from deskmate.setup.files import UserFile, folder_from, shown
 from deskmate.setup.integration import ExistingSetup, Integration, program
 from deskmate.setup.plan import SetupPlan
+from deskmate.system.places import NVIM_DATA, NVIM_DATA_SUFFIX, VIM_FOLDER
 
 _MARK = "Written by `deskmate setup"
 _LOADER = """\
@@ -61,15 +62,13 @@ class VimSetup(Integration):
 
 def nvim() -> VimSetup:
     """Not as a package: lazy.nvim takes those off the search path."""
-    data = folder_from("LOCALAPPDATA", "~") if os.name == "nt" else folder_from("XDG_DATA_HOME", "~/.local/share")
-    name = os.environ.get("NVIM_APPNAME") or "nvim"
-    if os.name == "nt":
-        name += "-data"
+    data = folder_from(*NVIM_DATA)
+    name = (os.environ.get("NVIM_APPNAME") or "nvim") + NVIM_DATA_SUFFIX
     return VimSetup("Neovim", ("nvim",), "deskmate.lua", data / name / "site" / "plugin" / "deskmate.vim")
 
 
 def vim() -> VimSetup:
     """Vim leaves `~/.vim` for the XDG folder when only that has a vimrc."""
-    usual, xdg = Path.home() / ("vimfiles" if os.name == "nt" else ".vim"), folder_from("XDG_CONFIG_HOME", "~/.config")
+    usual, xdg = Path.home() / VIM_FOLDER, folder_from("XDG_CONFIG_HOME", "~/.config")
     stays = (Path.home() / ".vimrc").exists() or (usual / "vimrc").exists() or not (xdg / "vim" / "vimrc").exists()
     return VimSetup("Vim", ("vim",), "deskmate.vim", (usual if stays else xdg / "vim") / "plugin" / "deskmate.vim")

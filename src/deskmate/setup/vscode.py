@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from deskmate.setup.files import UserFile, folder_from, shown
 from deskmate.setup.formats.jsonc import Jsonc
 from deskmate.setup.integration import ExistingSetup, Integration, program
 from deskmate.setup.plan import SetupPlan, run, values_in
+from deskmate.system.places import APPLICATION_SETTINGS
 
 _ID = "deskmate.deskmate"
 _ALLOW = "deskmate.allow"
@@ -121,6 +121,5 @@ def _command(edition: VsCodeEdition) -> str | None:
 def _data(edition: VsCodeEdition) -> Path:
     if os.environ.get("VSCODE_PORTABLE"):
         return folder_from("VSCODE_PORTABLE", "") / "user-data"
-    usual = {"darwin": Path.home() / "Library" / "Application Support", "win32": folder_from("APPDATA", "~")}
-    base = usual.get(sys.platform) or folder_from("XDG_CONFIG_HOME", "~/.config")
+    base = folder_from(*APPLICATION_SETTINGS)
     return folder_from("VSCODE_APPDATA", str(base)) / edition.product

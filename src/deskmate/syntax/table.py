@@ -77,7 +77,7 @@ def language_for(language_id: str) -> LanguageEntry:
 
 
 def extension_of(path: str) -> str:
-    stem, _, extension = path[path.rfind(os.sep) + 1 :].rpartition(".")
+    stem, _, extension = path[max(path.rfind(os.sep), path.rfind("/")) + 1 :].rpartition(".")
     return extension.lower() if stem else ""
 
 

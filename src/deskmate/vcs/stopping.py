@@ -6,12 +6,11 @@ Git itself exits at once, so it is the hooks that have to be waited for.
 
 import asyncio
 import contextlib
-import os
-import signal
-import sys
 import time
 
 import psutil
+
+from deskmate.system.processes import interrupt_group
 
 _PATIENCE_SECONDS = 2  # for the programs that a hook started
 _CLEANUP_SECONDS = 10  # for a process that has lost its children, and may be putting things back
@@ -20,12 +19,10 @@ _POLL_SECONDS = 0.02
 
 async def interrupt(pid: int) -> None:
     """`pid` leads a process group. What ignores the signal is killed, children first, so that parents can clean up."""
-    if sys.platform == "win32":
-        return
     generations = _generations(pid)
     everyone = [process for generation in generations for process in generation]
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, signal.SIGINT)
+    if not interrupt_group(pid):
+        return
     seconds = _PATIENCE_SECONDS if len(generations) > 2 else _CLEANUP_SECONDS
     for generation in reversed(generations):
         if await _have_ended(everyone, seconds):

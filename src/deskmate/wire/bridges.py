@@ -10,7 +10,8 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from deskmate.wire.discovery import is_alive
+from deskmate.system.files import patiently
+from deskmate.system.processes import is_alive, starter_pid
 from deskmate.wire.home import home, private_folder
 from deskmate.wire.link import THIS_PROCESS
 from deskmate.wire.roots import repository_of
@@ -41,7 +42,7 @@ def registered(allow: list[str], folder: str) -> Iterator[None]:
     _withdraw(pid)
     with contextlib.suppress(OSError):
         private_folder(_FOLDER)
-        _write(f"{pid}.json", BridgeRecord(pid, os.getppid(), THIS_PROCESS, allow, os.path.realpath(folder)))
+        _write(f"{pid}.json", BridgeRecord(pid, starter_pid(), THIS_PROCESS, allow, os.path.realpath(folder)))
     try:
         yield
     finally:
@@ -110,4 +111,4 @@ def _write(name: str, value: object) -> None:
     draft = _path(f"new-{os.getpid()}")
     with open(draft, "w") as file:
         json.dump(value, file)
-    os.replace(draft, _path(name))
+    patiently(os.replace, draft, _path(name))

@@ -3,9 +3,11 @@
 import contextlib
 import json
 import os
-import sys
 from typing import NotRequired, TypedDict, cast
 
+from deskmate.system.files import patiently
+from deskmate.system.paths import resolved
+from deskmate.system.processes import is_alive
 from deskmate.wire.home import run_folder
 from deskmate.wire.roots import repository_of, within
 
@@ -46,7 +48,7 @@ def publish(record: Record) -> None:
     path = record_path(record["pid"])
     with open(os.open(path + ".new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
         json.dump(record, file)
-    os.replace(path + ".new", path)
+    patiently(os.replace, path + ".new", path)
 
 
 def withdraw(pid: int) -> None:
@@ -74,12 +76,12 @@ def running() -> list[Record]:
 
 
 def root_of(record: Record) -> str:
-    return os.path.realpath(record.get("workspaceRoot") or record.get("cwd", ""))
+    return resolved(record.get("workspaceRoot") or record.get("cwd", ""))
 
 
 def covering(folder: str) -> list[Record]:
     """The servers whose workspace holds `folder`, closest first, never across a `.git` boundary."""
-    folder = os.path.realpath(folder)
+    folder = resolved(folder)
     repository = repository_of(folder)
     found = [r for r in running() if within(folder, root_of(r)) and (not repository or within(root_of(r), repository))]
     return sorted(found, key=lambda record: -len(root_of(record)))
@@ -92,15 +94,3 @@ def _read(pid: int) -> Record | None:
     except (OSError, ValueError):
         return None
     return cast(Record, record) if isinstance(record, dict) and record.get("pid") == pid else None
-
-
-def is_alive(pid: int) -> bool:
-    if sys.platform == "win32":  # there, signal 0 would interrupt the process; a refused connection tells instead
-        return True
-    try:
-        os.kill(pid, 0)
-    except (ProcessLookupError, OverflowError):
-        return False
-    except PermissionError:
-        pass
-    return True

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Collection
 
-from deskmate.wire.discovery import is_alive
+from deskmate.system.processes import is_alive
 from deskmate.wire.home import home, private_folder
 from deskmate.wire.roots import covers
 

@@ -3,9 +3,11 @@
 import os
 from _blake2 import blake2b  # `hashlib` has the same, and loads OpenSSL, which would add a third to the bridge
 
+from deskmate.system.paths import resolved
+
 
 def home() -> str:
-    return os.path.realpath(os.path.expanduser(os.environ.get("DESKMATE_HOME") or "~/.deskmate"))
+    return resolved(os.path.expanduser(os.environ.get("DESKMATE_HOME") or "~/.deskmate"))
 
 
 def settings_file() -> str:

@@ -3,6 +3,7 @@
 import os
 
 from deskmate.base.errors import BadInput, Unreachable
+from deskmate.system.paths import resolved
 
 PROJECT_FILE = ".deskmate.json"
 
@@ -26,7 +27,7 @@ def repository_of(folder: str) -> str | None:
 
 
 def named_root(given: str) -> str:
-    root = os.path.realpath(os.path.expanduser(given))
+    root = resolved(os.path.expanduser(given))
     if not os.path.isdir(root):
         raise BadInput(f"--root {given}: no such folder")
     return root
@@ -34,9 +35,9 @@ def named_root(given: str) -> str:
 
 def implied_root(folder: str) -> str:
     """The root for someone working in `folder`. Never `/` or the home folder, which hold far more than a project."""
-    folder = os.path.realpath(folder)
+    folder = resolved(folder)
     root = repository_of(folder) or folder
-    if root in (os.path.dirname(root), os.path.realpath(os.path.expanduser("~"))):
+    if root in (os.path.dirname(root), resolved(os.path.expanduser("~"))):
         raise BadInput(f"refusing to serve {root}; start in a project, or name the folder with --root")
     return root
 

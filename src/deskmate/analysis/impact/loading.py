@@ -57,4 +57,4 @@ class SuiteFiles:
         return found
 
     def _name(self, path: str) -> str:
-        return self._root.inside(path).replace(os.sep, "/")
+        return self._root.inside(path)

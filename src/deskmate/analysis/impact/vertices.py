@@ -1,7 +1,6 @@
 """The units of the project's files, loaded by the names that they hold."""
 
 import asyncio
-import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property, partial
@@ -108,14 +107,14 @@ class LoadedUnits:
     async def file_at(self, path: str) -> UnitFile | None:
         if file := self._index.id_of(path):
             await self._load_ids([file])
-        return self.files.get(self._root.inside(path).replace(os.sep, "/"))
+        return self.files.get(self._root.inside(path))
 
     async def vertex_at(self, place: Place) -> Vertex | None:
         file = await self.file_at(place.document.path) if place.document.in_project else None
         return file.around(place.span.start) if file else None
 
     def path_of(self, file: UnitFile) -> str:
-        return os.path.join(self._root.path, *file.name.split("/"))
+        return self._root.whole(file.name)
 
     def types_named(self, name: str, family: str) -> list[Vertex]:
         return [each for each in self.declared[name] if each.unit.sort is Sort.TYPE and each.file.family == family]
@@ -131,7 +130,7 @@ class LoadedUnits:
 
     def _add(self, files: dict[str, FileUnits]) -> None:
         for name, stored in files.items():
-            file = UnitFile(name.replace(os.sep, "/"), stored)
+            file = UnitFile(name, stored)
             self.files[file.name] = file
             for imported in stored.imported:
                 self.importers[imported].append(file)

@@ -4,6 +4,7 @@ import os
 import stat
 import zlib
 
+from deskmate.system.paths import resolved
 from deskmate.wire import rpc
 from deskmate.wire.roots import repository_of
 
@@ -14,7 +15,7 @@ class OpenDocument:
     """A plugin sends its text again when asked. For other editors, we keep the last whole text and later changes."""
 
     def __init__(self, path: str) -> None:
-        self.path = os.path.realpath(path)
+        self.path = resolved(path)
         self.repository = repository_of(os.path.dirname(self.path))
         self._item: rpc.Message = {}
         self._changes: list[rpc.Message] = []

@@ -14,6 +14,7 @@ from deskmate.bridge.lsp.documents import OpenDocument
 from deskmate.bridge.lsp.folders import EditorFolders, PathOf, root_for
 from deskmate.bridge.lsp.servers import ServerConnection, ServerFinder
 from deskmate.bridge.lsp.streams import Stdio
+from deskmate.system.processes import starter_pid
 from deskmate.wire import discovery, editor_links, rpc
 from deskmate.wire.roots import covers
 
@@ -135,7 +136,7 @@ class LspRouter:
         info = {"name": str(client.get("name") or "editor"), "version": client.get("version")}
         self._hello = {"name": info["name"], "units": units, "plugin": self._plugin, "link": os.getpid()}
         self._hello["documentChanges"] = bool(_capability(params, "workspace", "workspaceEdit", "documentChanges"))
-        info["pid"] = params.get("processId") or os.getppid()
+        info["pid"] = params.get("processId") or starter_pid()
         self._finder = ServerFinder(self, {"role": "editor", "clientInfo": info, "env": dict(os.environ)})
         uri = params.get("rootUri") or Path(params.get("rootPath") or ".").absolute().as_uri()
         self._change_folders(params.get("workspaceFolders") or [{"uri": uri, "name": uri.rpartition("/")[2]}], ())

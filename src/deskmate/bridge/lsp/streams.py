@@ -5,12 +5,12 @@ import json
 import os
 import queue
 import re
-import select
 import sys
 import threading
 from collections.abc import Callable
 
 from deskmate.base.errors import BadInput
+from deskmate.system.processes import has_input
 from deskmate.wire import rpc
 
 _LENGTH = re.compile(rb"content-length: *(\d{1,12})", re.IGNORECASE)
@@ -68,7 +68,7 @@ class Stdio:
         """Hand over each message, until the input ends or `handle` returns false."""
         try:
             while not self._ended:
-                _readable(None)
+                has_input(None)
                 with self._turn:
                     chunk = os.read(0, 1 << 20)
                     self._pending += chunk
@@ -81,9 +81,8 @@ class Stdio:
 
     def drain(self) -> None:
         """Return when all that the editor has written so far has been handed over."""
-        if sys.platform != "win32":
-            with self._turn:
-                self._turn.wait_for(lambda: self._ended or not _readable(0))
+        with self._turn:
+            self._turn.wait_for(lambda: self._ended or not has_input(0))
 
     def _next_body(self) -> bytes | None:
         start = self._pending.find(b"\r\n\r\n", 0, _HEADER_LIMIT) + 4
@@ -110,7 +109,3 @@ def _parse(body: bytes) -> object:
         return json.loads(body.decode(errors="replace"))
     except (ValueError, RecursionError):
         return None
-
-
-def _readable(timeout: float | None) -> bool:
-    return sys.platform == "win32" or bool(select.select([0], [], [], timeout)[0])

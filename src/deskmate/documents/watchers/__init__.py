@@ -1,11 +1,12 @@
 """Ways to learn which paths were touched. Each can say exactly when it has caught up, without sleeping."""
 
 import logging
-import sys
 from typing import Protocol
 
 import psutil
 
+from deskmate.system.files import WATCHER
+from deskmate.system.paths import share_of
 from deskmate.wire.roots import within
 
 log = logging.getLogger(__name__)
@@ -52,12 +53,16 @@ class NoWatcher:
 
 def open_watcher(kind: str, root: str) -> Watcher:
     if kind == "auto":
-        kind = "scan" if _is_remote(root) else "inotify" if sys.platform == "linux" else "watchfiles"
+        kind = "scan" if _is_remote(root) else WATCHER
     try:
         if kind == "inotify":
             from deskmate.documents.watchers.inotify import InotifyWatcher
 
             return InotifyWatcher(root)
+        if kind == "windows":
+            from deskmate.documents.watchers.windows import WindowsWatcher
+
+            return WindowsWatcher(root)
         if kind == "watchfiles":
             from deskmate.documents.watchers.portable import PortableWatcher
 
@@ -68,5 +73,7 @@ def open_watcher(kind: str, root: str) -> Watcher:
 
 
 def _is_remote(root: str) -> bool:
+    if share_of(root):
+        return True
     mounts = [mount for mount in psutil.disk_partitions(all=True) if within(root, mount.mountpoint)]
     return bool(mounts) and max(reversed(mounts), key=lambda m: len(m.mountpoint)).fstype.startswith(_REMOTE)

@@ -1,4 +1,4 @@
-"""macOS and Windows. Events come late but in order, so the event of a marker file shows that we have caught up."""
+"""macOS. Events come late but in order, so the event of a marker file shows that we have caught up."""
 
 import asyncio
 import os

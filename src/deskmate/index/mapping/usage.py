@@ -35,12 +35,12 @@ class _Declarers:
             for symbol in {_last_name(symbol) for symbol in summary.symbols}:
                 self._by_module[family, parts[-1], symbol].append(name)
                 # A package may pass on what its modules declare.
-                for part in {ANYWHERE, os.path.dirname(name) + os.sep, *parts}:
+                for part in {ANYWHERE, os.path.dirname(name) + "/", *parts}:
                     self._files[family, part, symbol].append(name)
 
     def meant_by(self, user: str, family: str, use: tuple[str, str]) -> list[str]:
         """The module of that very name if there is one; and of several, the one beside the user, or else the source."""
-        beside = os.path.dirname(user) + os.sep
+        beside = os.path.dirname(user) + "/"
         key = family, beside if use[0] == BESIDE else use[0], use[1]
         files = self._by_module.get(key) or self._files.get(key) or []
         if len(files) > 1:

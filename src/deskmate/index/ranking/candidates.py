@@ -1,6 +1,5 @@
 """The first round: the few files that are worth a closer look, from nothing but the lists of files with each term."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -86,7 +85,7 @@ def _files_at(parts: tuple[str, ...], corpus: Corpus) -> list[int]:
     """Those whose paths end most like this. If both have a folder, that must agree: it may be a library's file."""
     shared = {}
     for key, name in _named_like(module_parts("/".join(parts))[-1], corpus):
-        ours = name.split(os.sep)
+        ours = name.split("/")
         number = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(ours[::-1], parts[::-1], strict=False))))
         if number >= min(2, len(ours), len(parts)):
             shared[key] = number
@@ -101,7 +100,7 @@ def _modules_named(dotted: tuple[str, ...], corpus: Corpus) -> list[int]:
         named = _named_like(dotted[length - 1], corpus)
         found = {key: name for key, name in named if module_parts(name)[-length:] == dotted[:length]}
         if found:
-            keys = [key for key, name in found.items() if len(module_parts(name)) > name.count(os.sep)]
+            keys = [key for key, name in found.items() if len(module_parts(name)) > name.count("/")]
             return keys if len(keys) <= _AMBIGUOUS else []
     return []
 

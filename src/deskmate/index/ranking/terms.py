@@ -1,6 +1,5 @@
 """From words to the terms that are indexed and looked up."""
 
-import os
 import re
 from functools import lru_cache
 
@@ -53,6 +52,6 @@ def file_term(module: str) -> str:
 
 def module_parts(name: str) -> tuple[str, ...]:
     """A path without its extension, and without a last part that only stands for the folder."""
-    *folders, file = name.replace(os.sep, "/").split("/")
+    *folders, file = name.split("/")
     module = file.partition(".")[0] or file
     return (*folders,) if folders and module in _FOLDER_FILES else (*folders, module)

@@ -75,7 +75,7 @@ class PythonRules(LanguageRules):
 
     def is_guest(self, name: str, text: str) -> bool:
         """A document of doctests among the tests."""
-        is_test = any(part.startswith("test") for part in name.split(os.sep))
+        is_test = any(part.startswith("test") for part in name.split("/"))
         return is_test and name.endswith((".md", ".rst", ".txt")) and ">>> " in text
 
     def definition(self, source: Parsed, mention: Mention) -> Definition:

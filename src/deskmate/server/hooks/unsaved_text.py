@@ -12,6 +12,7 @@ from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
+from deskmate.system.paths import native, resolved, share_of
 from deskmate.text.wording import clip, count, some
 from deskmate.wire.hooks import BufferText, HookReply, HookRequest
 
@@ -98,7 +99,7 @@ def _words(command: str) -> set[str]:
 def _ending(word: str) -> str:
     """How the path of the file that a word names must end, whichever folder the command was in."""
     if os.path.isabs(word):
-        return os.path.realpath(word)
+        return word if share_of(native(word)) else resolved(word)
     parts = os.path.normpath(word).split(os.sep)
     known = [part for part in parts if part not in ("..", "~") and not part.startswith("$")]
     return os.sep + os.sep.join(known)

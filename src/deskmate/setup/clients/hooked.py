@@ -16,6 +16,7 @@ from deskmate.setup.formats.jsonc import Jsonc
 from deskmate.setup.formats.syntax import look_up
 from deskmate.setup.integration import Limit, program
 from deskmate.setup.plan import Amendment, SetupPlan, values_in
+from deskmate.system.shells import program_word
 
 _OUR_COMMAND = re.compile(r"""deskmate(\.exe)?['"]? hook$""")
 
@@ -101,7 +102,7 @@ class JsonHooksSetup(HookedSetup):
 
     def _group(self, event: str) -> dict[str, Any]:
         variables = [f"{name}={shlex.quote(value)}" for name, value in places().items()]
-        command = " ".join([*variables, shlex.quote(program()), "hook"])
+        command = " ".join([*variables, program_word(program()), "hook"])
         tools = self.client.tools_at(event)
         return ({"matcher": "|".join(tools)} if tools else {}) | {"hooks": [{"type": "command", "command": command}]}
 

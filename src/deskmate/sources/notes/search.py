@@ -12,6 +12,7 @@ from deskmate.sources.notes.index import FILE, HEADING, Index, Name, Note, key_o
 from deskmate.sources.notes.syntax import EXTENSION, Heading, NoteLink, fold, split_link
 from deskmate.sources.notes.vault import UNSAVED
 from deskmate.sources.notes.words import NoteQuery
+from deskmate.system.paths import native
 from deskmate.text.wording import some
 from deskmate.wire.roots import within
 
@@ -119,7 +120,7 @@ class NoteSearch:
             if os.path.isabs(name) and within(name, folder):
                 return name[len(folder) + 1 :], [vault]
         if not any(self.index.at(vault, name.partition("#")[0]) for vault in self.vaults):
-            path = os.path.join(self._root, name)  # as the other tools print it
+            path = os.path.join(self._root, native(name))  # as the other tools print it
             for vault, folder in self._folders.items():
                 if within(path, folder) and self.index.at(vault, path[len(folder) + 1 :].partition("#")[0]):
                     return path[len(folder) + 1 :], [vault]

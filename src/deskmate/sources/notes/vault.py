@@ -92,7 +92,7 @@ class Vault:
         if file in self._unsaved:
             return UNSAVED + hashlib.blake2s(self._unsaved[file].encode(errors="replace")).hexdigest()
         try:
-            return " ".join(map(str, (self._logseq, *Stamp.of(disk.status_of(file, "")))))
+            return " ".join(map(str, (self._logseq, *Stamp.of(file, disk.status_of(file, "")))))
         except DeskmateError:
             return ""
 

@@ -3,15 +3,14 @@
 import asyncio
 import contextlib
 import os
-import shutil
 import subprocess
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
 from deskmate.base.activity import caller_env, waiting
-from deskmate.base.errors import BadInput, DeskmateError
+from deskmate.base.errors import BadInput, DeskmateError, Unsupported
 from deskmate.base.processes import Child
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import PROJECT_FILE, Config, Root
@@ -19,6 +18,7 @@ from deskmate.sources.shell.allowlist import restricted
 from deskmate.sources.shell.environment import with_project_programs, without_credentials
 from deskmate.sources.shell.output import Output
 from deskmate.sources.shell.sandbox import Launch, Sandbox
+from deskmate.system.shells import output_pipe, posix_shell
 from deskmate.text.wording import size
 
 _COMMAND_LIMIT = 100_000
@@ -53,14 +53,19 @@ class Commands:
         if not os.path.isdir(folder):
             raise BadInput(f"cwd: {self._root.relative(folder)} is not a folder")
         settings = self._config.current
+        shell = posix_shell()
         if settings.shell.allowed_commands is not None:
+            if not shell:
+                raise Unsupported(
+                    "shell.allowedCommands needs bash; the user can install Git for Windows, which has it"
+                )
             command = restricted(command, settings.shell.allowed_commands)
         env = without_credentials(caller_env(), settings) | {"PWD": folder}
         # A repository must not be able to put a program of its own in the place of an allowed one.
         env = with_project_programs(env, folder, self._root.path, first=settings.shell.allowed_commands is None)
-        argv = [shutil.which("bash", path=os.defpath) or "/bin/sh", "-c", "--", command]
+        argv = [shell, "-c", "--", command] if shell else [command]
         if not settings.shell.sandbox:
-            return await _run(Launch(argv, env), folder, seconds)
+            return await _run(Launch(argv, env), folder, seconds, by_system=not shell)
         async with self._sandbox.around(argv, folder, env) as launch:
             outcome = await _run(launch, folder, seconds)
             if PROJECT_FILE in outcome.output and os.path.isdir(os.path.join(self._root.path, PROJECT_FILE)):
@@ -72,14 +77,15 @@ class Commands:
         return outcome
 
 
-async def _run(launch: Launch, cwd: str, seconds: float) -> CommandResult:
+async def _run(launch: Launch, cwd: str, seconds: float, *, by_system: bool = False) -> CommandResult:
+    """With `by_system`, the one argument is a command for the system's own shell."""
+    start: Any = asyncio.create_subprocess_shell if by_system else asyncio.create_subprocess_exec
     # A pipe of our own, since asyncio would wait for background processes to close one of its pipes.
-    reader, writer = os.pipe()
-    with open(reader, "rb", buffering=0) as source, open(writer, "wb", buffering=0) as sink:
+    with output_pipe() as (source, sink):
         transport, output = await asyncio.get_running_loop().connect_read_pipe(Output, source)
         with contextlib.closing(transport):
             try:
-                process = await asyncio.create_subprocess_exec(
+                process = await start(
                     *launch.argv,
                     cwd=cwd,
                     env=launch.env,

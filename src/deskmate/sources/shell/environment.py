@@ -9,6 +9,7 @@ from deskmate.documents.scope import holds_environment
 from deskmate.masking import find_secrets
 from deskmate.settings.credentials import references
 from deskmate.settings.model import Settings
+from deskmate.system.places import PROGRAMS_FOLDER
 from deskmate.wire.roots import within
 
 _SECRET_NAME = re.compile(
@@ -22,7 +23,7 @@ _SECRET_VALUE = re.compile(
 )
 # The ways to an editor, an agent of keys or a desktop, each of which acts with the user's full rights.
 _HANDLES = ("NVIM", "NVIM_LISTEN_ADDRESS", "SSH_AGENT_PID", "GPG_AGENT_INFO", "VSCODE_IPC_HOOK_CLI", "TMUX")
-_PROJECT_PROGRAMS = (".venv/bin", "venv/bin", "node_modules/.bin")
+_PROJECT_PROGRAMS = ((".venv", PROGRAMS_FOLDER), ("venv", PROGRAMS_FOLDER), ("node_modules", ".bin"))
 
 
 def without_credentials(env: Mapping[str, str], settings: Settings) -> dict[str, str]:
@@ -46,7 +47,7 @@ def with_project_programs(env: Mapping[str, str], cwd: str, root: str, *, first:
     folders = [cwd] if within(cwd, root) else [root]
     while folders[-1] != root:
         folders.append(os.path.dirname(folders[-1]))
-    places = (os.path.join(folder, name) for folder in folders for name in _PROJECT_PROGRAMS)
+    places = (os.path.join(folder, *names) for folder in folders for names in _PROJECT_PROGRAMS)
     found = [place for place in places if os.path.isdir(place) and os.pathsep not in place]
     result = {**env, "PATH": os.pathsep.join([*found, env["PATH"]] if first else [env["PATH"], *found])}
     if prefix := next((up for up in map(os.path.dirname, found) if holds_environment(up)), None):

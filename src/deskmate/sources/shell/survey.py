@@ -49,7 +49,7 @@ class FolderSurvey:
             pending += listing.folders
 
     def _listing(self, folder: str) -> _Listing:
-        stamp = Stamp.of(os.stat(folder))
+        stamp = Stamp.of(folder, os.stat(folder))
         if (known := self._listings.get(folder)) and known.stamp.vouches_for(stamp):
             return known
         os.stat(os.path.join(folder, "."))  # fails if the folder can be listed but not entered

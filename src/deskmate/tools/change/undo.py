@@ -1,7 +1,6 @@
 """`undo`."""
 
 import asyncio
-import os
 import re
 import time
 from itertools import islice
@@ -35,7 +34,7 @@ async def undo(
     arguments: UndoArguments, root: Root, policy: PathPolicy, journal: Journal, undoer: Undoer, editing: Editing
 ) -> str:
     """Revert an edit or refactor, deletions too. Refuses rather than overwrite later work."""
-    found = re.fullmatch(r"e?([0-9]{1,12})", arguments.id.strip().removeprefix(root.relative(root.path) + os.sep))
+    found = re.fullmatch(r"e?([0-9]{1,12})", arguments.id.strip().removeprefix(root.relative(root.path) + "/"))
     if arguments.id and not found:
         raise BadInput("an id is what an edit's answer starts with, such as e7")
     number = int(found[1]) if found else await asyncio.to_thread(journal.last_by, current_author())

@@ -98,7 +98,7 @@ class FolderMap:
         return some(names + paths[_OTHER_FILES:], _OTHER_FILES)
 
     def _row(self, file: MappedFile, most_symbols: int) -> str:
-        path = os.path.join(self._root.path, file.name)
+        path = self._root.whole(file.name)
         mark = " [unsaved]" if path in self._project.unsaved() else ""
         head = f"{self._root.relative(path)}{mark} ({count(file.summary.lines, 'line')})"
         return clip(f"{head}: {some(file.symbols, most_symbols)}", 600) if file.symbols else head

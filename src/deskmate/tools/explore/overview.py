@@ -64,7 +64,7 @@ class ProjectOverview:
 
     def _update(self, changed: set[str]) -> None:
         for path in changed:
-            name = self._root.inside(path).replace(os.sep, "/")
+            name = self._root.inside(path)
             self._code.pop(name, None)
             self._near_top.discard(name)
             language = language_for(self._tree.language_of(path))

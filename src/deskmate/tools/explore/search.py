@@ -13,6 +13,7 @@ from deskmate.index.finder import Finder, Query
 from deskmate.index.ranked_search import RankedSearch
 from deskmate.settings.globs import FileFilter
 from deskmate.settings.source import Root
+from deskmate.system.paths import slashed
 from deskmate.text.wording import count
 from deskmate.tools.budget import LIST_BUDGET, listed
 from deskmate.tools.explore.ranked import ranked_answer, ranked_instead
@@ -101,16 +102,16 @@ async def _symbols(arguments: SearchArguments, symbols: SymbolSearch, wanted: Wa
 
 
 async def _files(arguments: SearchArguments, root: Root, finder: Finder, wanted: Wanted) -> str:
-    given = root.relative(arguments.pattern)
+    given = slashed(root.relative(arguments.pattern))
     part, pattern = given.lower(), FileFilter(given, ignore_case=True)
     top = root.absolute("")  # taking it off is `root.relative`, at a third of the cost for each of many files
 
     def matches(path: str) -> bool:
-        name = path.removeprefix(top)
+        name = slashed(path.removeprefix(top))
         return (part in name.lower() or pattern.match(name)) and (not arguments.glob or wanted(path))
 
     finder.remark_uncovered(matches)
-    found = [path.removeprefix(top) for path in await finder.files(matches, [part, pattern.name_part])]
+    found = [slashed(path.removeprefix(top)) for path in await finder.files(matches, [part, pattern.name_part])]
     head = count(len(found), "file")
     if not found and re.search(r"[\\^$|]|\.\*.", given):
         head += " (the pattern is a glob or a part of a path, not a regular expression)"

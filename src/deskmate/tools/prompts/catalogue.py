@@ -1,6 +1,5 @@
 """Every prompt, and which of them a client gets."""
 
-import os
 from collections.abc import Mapping
 
 from deskmate.base.activity import Activity
@@ -71,5 +70,5 @@ class Prompts:
         names = set()
         for path in self._tree.files():
             if (name := self._root.relative(path)).startswith(typed):
-                names.add(name[: name.find(os.sep, len(typed)) + 1 or None])
-        return sorted(name for name in names if not self._policy.denial(os.path.join(self._root.path, name)))
+                names.add(name[: name.find("/", len(typed)) + 1 or None])
+        return sorted(name for name in names if not self._policy.denial(self._root.absolute(name)))

@@ -44,7 +44,7 @@ class FrameSources:
 
     async def gather(self, frames: list[Frame]) -> Gathered:
         paths = {*self._tree.files(), *self._overlays.unsaved_paths()}
-        index = FileIndex(self._root.relative(path).replace(os.sep, "/") for path in paths)
+        index = FileIndex(self._root.relative(path) for path in paths)
         result, elsewhere, unshown, budget = Gathered(), list[str](), list[str](), Budget(_ROOM)
         seen: set[tuple[str, int]] = set()
         outlines_until = asyncio.get_running_loop().time() + _OUTLINE_SECONDS

@@ -19,6 +19,7 @@ from deskmate.documents.versions import Versions
 from deskmate.editor_link.roster import Editors
 from deskmate.lsp.preview import text_edits
 from deskmate.sync.barrier import Barrier
+from deskmate.system.files import change_time
 from deskmate.text.uris import uri_of
 
 _TEXT_LIMIT = 1 << 20  # for all the events of one round
@@ -62,7 +63,7 @@ class PendingChanges:
         written = set()
         for path in self._tree.files():
             with contextlib.suppress(OSError):
-                if os.stat(path).st_ctime >= moment:
+                if change_time(path, os.stat(path)) / 1e9 >= moment:
                     written.add(path)
         return written
 

@@ -1,7 +1,8 @@
 """Having glibc use freed memory again, and give it back. Other allocators have no such functions, and no need."""
 
 import ctypes
-import sys
+
+from deskmate.system import LINUX
 
 _M_ARENA_MAX = -8
 
@@ -16,5 +17,5 @@ def trim() -> None:
 
 
 def _call(name: str, *arguments: int) -> None:
-    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+    if LINUX and (function := getattr(ctypes.CDLL(None), name, None)):
         function(*arguments)
