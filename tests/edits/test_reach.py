@@ -150,6 +150,61 @@ def test_the_errors_of_changes_that_another_tool_made_are_told_from_old_ones(des
     assert answer == "c.json:1 new.py:1 z.py:2 z.py:3"
 
 
+TILL = "from decimal import Decimal\nfrom os import sep\n\n\ndef fee(n: int) -> Decimal:\n    return Decimal(sep)\n"
+MOVED = {"target": "lib/a.py", "old": TILL, "new": ""}, {"target": "lib/b.py", "new": TILL}
+
+
+def shop(yard, others=None):
+    """The whole crowd rests on a class of `fee`'s one user."""
+    user = "from lib.a import fee\n\nclass Till:\n    def __init__(self):\n        self.sum = fee(1)\n"
+    files = {"lib/__init__.py": "", "lib/a.py": TILL, "lib/user.py": user}
+    yard.write(crowd("from lib.user import Till\nTill().sum.real\nmissing\n", "py") | files | (others or {}))
+    return {"target": "lib/user.py", "old": "lib.a", "new": "lib.b"}
+
+
+def test_a_move_or_new_parameters_reach_only_the_users(yard):
+    shop(yard, {"alias.py": "from lib.a import fee as charge\n", "z.py": "from alias import charge\nx = charge(1)\n"})
+    answer = yard.refactor("lib/a.py#fee", move_to="lib/b.py")
+    assert "\nno new errors\n" in answer
+    edits = [
+        {"target": "lib/b.py", "old": "n: int", "new": "n: int, m"},
+        {"target": "lib/user.py", "old": "1", "new": "1, 2"},
+    ]
+    answer = yard.edit(*edits)
+    assert errors(answer) == ["z.py:2"] and "old one" not in answer
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "from lib.a import fee",
+        "from lib.a import sep",
+        "from y import *; fee",
+        "from lib import a as module; module.sep",
+        "import lib.user; lib.a.fee",
+    ],
+)
+def test_a_move_reaches_a_user_that_it_leaves_behind(yard, user):
+    others = {"z.py": user} | ({"y.py": "from lib.a import *\n"} if "*" in user else {})
+    repointed = shop(yard, others | ({"lib/__init__.py": "from . import a\n"} if "lib.a." in user else {}))
+    assert errors(yard.edit(*MOVED, repointed)) == ["z.py:1"]
+
+
+def test_a_move_that_gives_a_name_another_meaning_reaches_all_that_rests_on_it(yard):
+    repointed = shop(yard)
+    other = {"target": "lib/b.py", "new": TILL.replace("decimal import Decimal", "pathlib import Path as Decimal")}
+    assert "45 new errors" in yard.edit(MOVED[0], other, repointed)
+
+
+def test_new_parameters_reach_through_a_use_as_a_value(yard):
+    shop(yard, {"y.py": "from lib.a import fee\ncharge = fee\n", "z.py": "from y import charge\ncharge(1)\n"})
+    edits = [
+        {"target": "lib/a.py", "old": "n: int", "new": "n: int, m"},
+        {"target": "lib/user.py", "old": "1", "new": "1, 2"},
+    ]
+    assert errors(yard.edit(*edits)) == ["z.py:2"]
+
+
 def test_a_file_that_comes_or_goes_reaches_its_importers(yard):
     yard.write(crowd("missing\n", "py") | {"lib/__init__.py": "", "z.py": "from lib import fresh\n"})
     for dry_run in (True, False):

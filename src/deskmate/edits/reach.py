@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from deskmate.documents.document import Document
 from deskmate.documents.plan import FileChange
 from deskmate.edits.reach_files import ReachFiles
+from deskmate.edits.reach_refactors import RefactorReach
 from deskmate.languages.surfaces.outline import ImportClue
 from deskmate.languages.surfaces.parts import ANY_NAME, Surface, changed_names, dependent_names
 from deskmate.languages.surfaces.registry import surface_reader
@@ -23,6 +24,7 @@ from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
 
 _FEW_FILES, _QUICK_TO_READ, _QUICK_TO_PARSE = 20, 100, 200
+_FEW_CHANGES = 5
 
 
 @dataclass
@@ -44,10 +46,17 @@ class ReachFinder:
         settings = (*spec.root_patterns, *surface_reader(spec.languages[0]).settings_files)
         kinds = (*spec.languages, *spec.sync.imports, "")
         sources = [file for file in files if any(self._files.language_of(path) in kinds for path in _paths(file))]
-        if len(sources) > limit or any(os.path.basename(file.path) in settings for file in files):
+        if any(os.path.basename(file.path) in settings for file in files):
             return ReachedFiles(is_complete=False)
-        search = _ReachSearch(self._files, spec, sources, limit)
-        return await search.run(await asyncio.to_thread(search.read_edit))
+        if (paths := await RefactorReach(self._files, spec, limit).find(sources)) is not None:
+            return ReachedFiles(paths)
+        if len(sources) > limit:
+            return ReachedFiles(is_complete=False)
+        if len(sources) > _FEW_CHANGES and spec.checking.pulls_project:  # if a part reaches too far, so does all
+            busiest = max(sources, key=lambda file: len(file.hunks))
+            if not (part := await _ReachSearch(self._files, spec, [busiest], limit).run()).is_complete:
+                return part
+        return await _ReachSearch(self._files, spec, sources, limit).run()
 
 
 class _ReachSearch:
@@ -58,7 +67,7 @@ class _ReachSearch:
         self._edited: dict[str, Surface] = {}  # each with its parts from both before and after
         self._shifted: set[str] = set()  # those of them that look different from outside
 
-    def read_edit(self) -> set[str]:
+    def _read_edit(self) -> set[str]:
         """The names that the edit itself changes. It blocks."""
         names: set[str] = set()
         for change in self._changes:
@@ -74,8 +83,9 @@ class _ReachSearch:
             names |= changed
         return names
 
-    async def run(self, names: set[str]) -> ReachedFiles:
+    async def run(self) -> ReachedFiles:
         """Many files with a name suggest a common one, which the imports can rule out for less than their check."""
+        names = await asyncio.to_thread(self._read_edit)
         reach = await self._by_names(names, None, min(self._limit, _FEW_FILES))
         if reach.is_complete:
             return reach

@@ -2,11 +2,12 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
+from deskmate.languages.files import FileSet
 from deskmate.languages.registry import rules_for
-from deskmate.languages.surfaces.parts import UNKNOWN_PART, SurfacePart, longest_word, words_in
+from deskmate.languages.surfaces.parts import UNKNOWN_PART, EditedSource, PureMove, SurfacePart, longest_word, words_in
 from deskmate.syntax.declarations import CALLABLES, Declaration, walk
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -48,10 +49,25 @@ class SurfaceReader:
                     break
                 declared.append(declaration)
             span = Span(start, node.end)  # with the comments before it, which may be directives
-            text, words = _without(source.text, span, unshown), words_in(_without(source.text, span, unmentioned))
+            text, words = (
+                text_without(source.text, span, unshown),
+                words_in(text_without(source.text, span, unmentioned)),
+            )
             parts += self.parts_of(source, path, node, SurfacePart(text, words, words), declared)
             start = node.end
         return parts
+
+    def pure_move(self, edited: Sequence[EditedSource], files: FileSet) -> PureMove | None:
+        """If all that an edit does is to move definitions and their imports. `files` are those after it."""
+        return None
+
+    def new_parameters(self, edited: Sequence[EditedSource], *, infers_returns: bool) -> str:
+        """A function's name, if an edit changes only its parameters and arguments, and no call changes its type."""
+        return ""
+
+    def function_aliases(self, source: Parsed, path: str, name: str, *, infers_returns: bool) -> set[str] | None:
+        """The other names that a file imports it under. None if more of its surface rests on the parameters."""
+        return None
 
     def file_words(self, path: str) -> set[str]:
         """What another file mentions if it depends on this one being there."""
@@ -147,7 +163,7 @@ def _merged(spans: list[Span]) -> list[Span]:
     return merged
 
 
-def _without(text: str, span: Span, gaps: list[Span]) -> str:
+def text_without(text: str, span: Span, gaps: list[Span]) -> str:
     """The text of a span, less some merged spans and the blanks around them."""
     pieces, start = [], span.start
     for number in range(bisect_right(gaps, start, key=lambda gap: gap.end), len(gaps)):

@@ -1,8 +1,10 @@
 """A file's surface: its top-level statements, without what no other file can tell."""
 
-from collections.abc import Sequence, Set
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
+from deskmate.syntax.parsed import Parsed
 from deskmate.text.diffs import hunks
 from deskmate.text.words import WORD
 
@@ -21,6 +23,30 @@ class SurfacePart(NamedTuple):
 
 Surface = Sequence[SurfacePart]
 UNKNOWN_PART = SurfacePart("", frozenset([ANY_NAME]), frozenset())
+
+
+class EditedSource(NamedTuple):
+    """A file that stays where it is, or is new."""
+
+    path: str
+    before: Parsed | None
+    after: Parsed
+
+
+class PureMove(ABC):
+    """An edit that moves definitions. It reaches only the files that still use a name where it has come or gone."""
+
+    @property
+    @abstractmethod
+    def words(self) -> set[str]:
+        """An import that matters has one of them as its name or at the end of its module, or is of a star."""
+
+    @abstractmethod
+    def use_patterns(self, imports: Iterable[tuple[str, str, str]]) -> list[tuple[str, ...]] | None:
+        """No file uses such a name unless all the patterns of one group match, each somewhere in the project.
+
+        The imports are a file, a module and a name each. None if one of them takes such a name.
+        """
 
 
 def words_in(text: str) -> frozenset[str]:

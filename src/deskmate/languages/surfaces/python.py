@@ -2,14 +2,18 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 
+from deskmate.languages.files import FileSet
 from deskmate.languages.python.imports import STATEMENTS, imports_at, read_exports, read_imports
 from deskmate.languages.python.modules import key_of
 from deskmate.languages.surfaces.outline import ImportClue, SurfaceReader
-from deskmate.languages.surfaces.parts import ANY_NAME, UNKNOWN_PART, SurfacePart, words_in
+from deskmate.languages.surfaces.parts import ANY_NAME, UNKNOWN_PART, EditedSource, PureMove, SurfacePart, words_in
+from deskmate.languages.surfaces.python_moves import PythonMove
+from deskmate.languages.surfaces.python_parameters import aliases_of, is_only_called, new_parameters
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
+from deskmate.text.words import occurrences
 
 _COMPOUND = ("if_statement", "try_statement", "with_statement", "for_statement", "while_statement", "match_statement")
 _DEFINITIONS = ("function_definition", "class_definition")
@@ -27,6 +31,21 @@ class PythonSurfaces(SurfaceReader):
             return [UNKNOWN_PART._replace(text=source.text, words=words_in(source.text))]
         parts = list(_Module(source, path, infers_returns).parts(source.root, ""))
         return list(dict.fromkeys(part for part in parts if not part.words)) + [part for part in parts if part.words]
+
+    def pure_move(self, edited: Sequence[EditedSource], files: FileSet) -> PureMove | None:
+        return PythonMove.recognise(edited, files) if all(self.import_clues(each.path) for each in edited) else None
+
+    def new_parameters(self, edited: Sequence[EditedSource], *, infers_returns: bool) -> str:
+        return new_parameters(edited, infers_returns=infers_returns)
+
+    def function_aliases(self, source: Parsed, path: str, name: str, *, infers_returns: bool) -> set[str] | None:
+        aliases = aliases_of(source, name)
+        parts = [] if is_only_called(source, name) else self.read(source, path, infers_returns=infers_returns)
+        for part in parts:
+            is_import = part.names <= {name, *aliases} and "(" not in part.text and "=" not in part.text
+            if not is_import and not all(part.text.startswith("(", at.end) for at in occurrences(part.text, name)):
+                return None
+        return aliases
 
     def file_words(self, path: str) -> set[str]:
         return {os.path.basename(key_of(path)).removesuffix("-stubs")}
