@@ -296,17 +296,61 @@ CIRCLE = "RATE = 2\n\ndef helper():\n    return RATE\n\ndef f():\n    return hel
 
 
 def test_a_circle_that_fails_is_refused_with_what_else_has_to_move(yard):
-    files = {"shop/a.py": CIRCLE, "main.py": "from shop.a import g, helper\nprint(g(), helper())\n"}
+    source = CIRCLE.replace("def f():", "def f(rate=helper()):").replace("def g():", "def g(rate=f()):")
+    files = {"shop/a.py": source, "main.py": "from shop.a import g, helper\nprint(g(), helper())\n"}
     answer = refusal(yard, files)
     assert "import cycle" in answer
     assert 'include=["shop/a.py#helper", "shop/a.py#RATE"]' in answer
     move(yard, files, include=["shop/a.py#helper", "shop/a.py#RATE"])
-    has(yard, "shop/a.py", "from shop.b import f\n\n\ndef g():\n    return f()\n")
+    has(yard, "shop/a.py", "from shop.b import f\n\n\ndef g(rate=f()):\n    return f()\n")
 
 
 def test_a_circle_through_a_third_module_is_refused(yard):
-    files = {"shop/a.py": "from .c import C\ndef f():\n    return C\n", "shop/b.py": "B = 1\n"}
+    files = {"shop/a.py": "from .c import C\ndef f(c=C):\n    return c\n", "shop/b.py": "B = 1\n"}
     assert "shop/c.py" in refusal(yard, files | {"shop/c.py": "from .b import B\nC = B\n"})
+
+
+def test_private_helpers_that_only_it_uses_go_along_if_they_would_make_a_circle(yard):
+    source = CIRCLE.replace("RATE", "_RATE").replace("helper", "_helper")
+    answer = move(yard, {"shop/a.py": source, "main.py": "from shop.a import g\nprint(g())\n"})
+    assert "moved f, _helper, _RATE to" in answer and "only it uses _helper, _RATE" in answer
+    has(yard, "shop/a.py", "from shop.b import f\n\n\ndef g():\n    return f()\n")
+
+
+def test_a_name_that_only_functions_need_is_imported_there_if_nothing_else_works(yard):
+    source = """
+        from __future__ import annotations
+
+        class Base: ...
+
+        class f(Base): ...
+
+        def g() -> f:
+            'Makes one.'
+            # Of the plain kind.
+            return [f() for _ in "a"]
+        """
+    answer = move(yard, {"shop/a.py": source, "main.py": "from shop.a import g\nprint(len(g()))\n"})
+    assert "in shop/a.py the functions that need a name import it" in answer and "new error" not in answer.replace(
+        "no new error", ""
+    )
+    assert "    'Makes one.'\n    from shop.b import f\n\n    # Of the plain kind.\n" in yard.text("shop/a.py")
+    assert "if TYPE_CHECKING:\n    from shop.b import f\n" in yard.text("shop/a.py")
+
+
+@pytest.mark.parametrize(
+    ("rest", "user"),
+    [
+        ("def g():\n    return f()\ndef h():\n    return g()\nh()\n", ""),
+        ("g = lambda: f()\n", ""),
+        ("def g():\n    print(locals())\n    return f()\n", ""),
+        ("def g():\n    return f()\n", "from unittest import mock\nmock.patch('shop.a.f').start()\n"),
+    ],
+    ids=["a call during loading", "a lambda", "a function that lists its variables", "a patch"],
+)
+def test_an_import_stays_out_of_functions_where_that_would_show(yard, rest, user):
+    files = {"shop/a.py": "class Base: ...\nclass f(Base): ...\n" + rest, "main.py": user}
+    assert "import cycle" in refusal(yard, files)
 
 
 def test_a_circle_that_cannot_fail_is_made(yard):

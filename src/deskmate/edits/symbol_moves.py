@@ -1,6 +1,7 @@
 """Moving top-level symbols to another file, with the imports that they need and the code that uses them."""
 
 import asyncio
+import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,6 +12,7 @@ from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import Symbol
 from deskmate.analysis.targets import Target, Targets
 from deskmate.base.errors import BadInput, Refused, Shifted, Unsupported
+from deskmate.base.tasks import in_turns
 from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.project import ProjectFiles
@@ -23,7 +25,7 @@ from deskmate.languages.files import FileSet
 from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rewrites import Rewrites
-from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
+from deskmate.languages.symbol_moves import NeedsHelpers, SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed, prepare
 from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.edits import TextEdit
@@ -60,12 +62,29 @@ class SymbolMoves:
         return target.symbols[0]
 
     async def plan(self, symbol: Symbol, destination: str, choice: Choice) -> Refactoring:
-        draft, read = self._drafts.new(), _Reader(self._drafts)
         symbols, choice = await self._with_companions(symbol, choice)
+        try:
+            return await self._plan(symbols, destination, choice, may_ask_for_helpers=True)
+        except NeedsHelpers as needed:
+            names = needed.names
+        with contextlib.suppress(Refused, BadInput):
+            helpers = [await self.symbol_at(f"{symbol.document.path}#{name}") for name in names]
+            planned = await self._plan([*symbols, *filter(None, helpers)], destination, choice)
+            planned.notes.insert(
+                1, f"only it uses {some(list(names), 10)}; left behind, that would make an import cycle"
+            )
+            return planned
+        return await self._plan(symbols, destination, choice)
+
+    async def _plan(
+        self, symbols: list[Symbol], destination: str, choice: Choice, *, may_ask_for_helpers: bool = False
+    ) -> Refactoring:
+        draft, read, symbol = self._drafts.new(), _Reader(self._drafts), symbols[0]
         new = self._destination(draft, symbol.document, destination)
         names = tuple(dict.fromkeys(each.name for each in symbols))
         paths = self._project.paths().union([new] if os.path.lexists(new) else [])  # it may be an ignored file
-        move = SymbolMove(FileSet(self._drafts.root.path, paths, read.source), symbol.document.path, new, names)
+        files = FileSet(self._drafts.root.path, paths, read.source)
+        move = SymbolMove(files, symbol.document.path, new, names, may_ask_for_helpers)
         mover = rules_for(symbol.document.language).symbol_mover(move)
         if not mover:
             raise Unsupported("a symbol can be moved in Python, TypeScript and JavaScript; move this one with `edit`")
@@ -141,7 +160,10 @@ class SymbolMoves:
     async def _hits(self, mover: SymbolMover, ledgers: list[Ledger], read: "_Reader") -> list[MoveHit]:
         """What the mover's own rewrite does not see to."""
         found = [each for ledger in ledgers for each in ledger.occurrences if each.verdict is not Verdict.UNRELATED]
-        naming = {path for word in mover.words() for path in await self._finder.files_with(word)}
+        naming = set[str]()
+        for word in mover.words():
+            holders = {path: read(path) async for path in in_turns(await self._finder.files_with(word))}
+            naming.update(path for path, each in holders.items() if each and any(occurrences(each.text, word)))
         naming.update(mover.neighbours(), [mover.move.old])
         paths = naming.union(each.place.document.path for ledger in ledgers for each in ledger.occurrences)
         documents = [document for path in sorted(paths - self._project.tree.links.keys()) if (document := read(path))]

@@ -16,6 +16,14 @@ from deskmate.text.wording import some
 _NAMES_SHOWN = 20
 
 
+class NeedsHelpers(Refused):
+    """The move would go better with these private symbols, which only the moved code uses."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(", ".join(names))
+        self.names = tuple(names)
+
+
 @dataclass(frozen=True)
 class SymbolMove:
     """`old` and `new` are files, and `new` need not exist."""
@@ -24,6 +32,7 @@ class SymbolMove:
     old: str
     new: str
     names: tuple[str, ...]
+    may_ask_for_helpers: bool = False
 
     def shown(self, path: str) -> str:
         return os.path.relpath(path, self.files.root)

@@ -2,15 +2,20 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from deskmate.languages.imports import Import
-from deskmate.languages.python.imports import read_exports
+from deskmate.languages.python.imports import read_exports, read_imports
 from deskmate.languages.python.modules import PythonModules, key_of
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.words import occurrences
+
+# Only to choose how much to parse.
+_MAY_HOLD_IMPORT = re.compile(r"\n(?:from|import|if|try|with)\b|; *(?:from|import)\b")
+_DEFINITION = re.compile(r"\n(?:def |class |@)")
 
 
 class CircularImport(NamedTuple):
@@ -22,9 +27,9 @@ class CircularImport(NamedTuple):
 
 
 class _Step(NamedTuple):
-    offset: int
+    imported: Import
     key: str
-    needs: tuple[str, ...]  # the names that the importer takes from the module while it is loaded itself
+    takes_name: bool  # if not, what it imports is the module itself
 
 
 class LoadOrder:
@@ -34,7 +39,10 @@ class LoadOrder:
     def __init__(self, modules: PythonModules, *, conditional: bool = False) -> None:
         self._modules, self._conditional = modules, conditional
         self.loaded: set[str] = set()  # the keys of the modules that the last program has started to load
+        self.chain: dict[str, int] = {}  # the files that it was loading when it failed, and how far each had got
         self._steps: dict[str, list[_Step]] = {}
+        self._sources: dict[str, str] = {}
+        self._needed: dict[tuple[str, _Step], tuple[str, ...]] = {}
         self._bound_at: dict[tuple[str, str], int] = {}
 
     async def failure(self, entry: str, packages_of: Callable[[str], list[str]]) -> CircularImport | None:
@@ -49,12 +57,15 @@ class LoadOrder:
                 return
             started.add(key)
             for step in self._steps_of(path):
-                reached[key] = step.offset
+                reached[key] = step.imported.span.start
                 yield step.key
                 if step.key in reached and step.key != key:
                     module = self._source_of(step.key)
-                    missing = (name for name in step.needs if self._comes_after(module, name, reached[step.key]))
+                    needs = self._needs(path, step)
+                    missing = (name for name in needs if self._comes_after(module, name, reached[step.key]))
                     failures.extend(CircularImport(path, module, name) for name in missing)
+                if failures:
+                    return
             reached.pop(key, None)
 
         stack = [load(entry)]
@@ -65,32 +76,37 @@ class LoadOrder:
             elif wanted not in started:
                 stack.append(load(wanted))
                 await asyncio.sleep(0)  # each module may have to be parsed
+        self.chain = {self._source_of(key): offset for key, offset in reached.items()}
         return failures[0] if failures else None
 
     def _source_of(self, key: str) -> str:
-        return next((path for path in self._modules.files_of(key) if path.endswith(".py")), "")
+        if key not in self._sources:
+            self._sources[key] = next((path for path in self._modules.files_of(key) if path.endswith(".py")), "")
+        return self._sources[key]
 
     def _steps_of(self, path: str) -> list[_Step]:
         if path not in self._steps:
             source = self._modules.files.read(path)
-            top = source.root.children if source and source.root else []
-            always = {node.span for node in top}
-            blocks = [node.span for node in top if self._conditional and _may_run(node)]
-            running = (i for i in self._modules.imports_of(path) if not i.deferred and not i.type_only)
-            imports = (i for i in running if i.statement in always or any(b.holds(i.span.start) for b in blocks))
-            self._steps[path] = [step for i in imports if source and (step := self._step(source, path, i))]
+            imports = _loaded_imports(source, conditional=self._conditional) if source else []
+            self._steps[path] = [step for imported in imports if (step := self._step(path, imported))]
         return self._steps[path]
 
-    def _step(self, source: Parsed, path: str, imported: Import) -> _Step | None:
+    def _step(self, path: str, imported: Import) -> _Step | None:
         if not (located := self._modules.locate(imported.module, path)):
             return None
-        key = located.key
-        if imported.name:
-            key = os.path.join(key, imported.name)
-            if not self._modules.exists(key):
-                return _Step(imported.span.start, located.key, self._taken(source, located.key, imported.name))
-        written = imported.binding if imported.name or imported.aliased else imported.module
-        return _Step(imported.span.start, key, tuple(_members_used(source, written)))
+        key = os.path.join(located.key, imported.name) if imported.name else located.key
+        if imported.name and not self._modules.exists(key):
+            return _Step(imported, located.key, takes_name=True)
+        return _Step(imported, key, takes_name=False)
+
+    def _needs(self, path: str, step: _Step) -> tuple[str, ...]:
+        """The names that the importer takes from the module while it is loaded itself."""
+        if (path, step) not in self._needed and (source := self._modules.files.read(path)):
+            imported = step.imported
+            written = imported.binding if imported.name or imported.aliased else imported.module
+            names = self._taken(source, step.key, imported.name) if step.takes_name else _members_used(source, written)
+            self._needed[path, step] = tuple(names)
+        return self._needed.get((path, step), ())
 
     def _taken(self, source: Parsed, key: str, name: str) -> tuple[str, ...]:
         """A star import takes only what is there so far, which matters for the names that the importer has."""
@@ -121,6 +137,19 @@ class LoadOrder:
             return False
         stars = (i.name == "*" for file in self._modules.files_of(located.key) for i in self._modules.imports_of(file))
         return (self._modules.has(located.key, name) or any(stars)) and self._modules.star_gives(located.key, name)
+
+
+def _loaded_imports(source: Parsed, *, conditional: bool) -> list[Import]:
+    """Only the head of the file is parsed: up to the first definition after all that may hold such an import."""
+    last = max((found.end() for found in _MAY_HOLD_IMPORT.finditer(source.text)), default=0)
+    if cut := _DEFINITION.search(source.text, last):
+        head = Parsed(source.text[: cut.start() + 1], source.language.id)
+        source = head if head.root and not head.root.has_error else source
+    top = source.root.children if source.root else []
+    always = {node.span for node in top}
+    blocks = [node.span for node in top if conditional and _may_run(node)]
+    running = (each for each in read_imports(source) if not each.deferred and not each.type_only)
+    return [each for each in running if each.statement in always or any(b.holds(each.span.start) for b in blocks)]
 
 
 def _may_run(statement: Node) -> bool:

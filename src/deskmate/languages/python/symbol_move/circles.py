@@ -16,6 +16,7 @@ class CircleCheck:
 
     def __init__(self, move: SymbolMove, before: PythonModules) -> None:
         self._move, self._modules, self._before = move, before, LoadOrder(before, conditional=True)
+        self.chain: dict[str, int] = {}  # of the last failure
 
     def _packages_of(self, key: str) -> list[str]:
         around = self._modules.files.folders_around(key)
@@ -23,17 +24,28 @@ class CircleCheck:
 
     async def failure(self, rewrites: Rewrites) -> CircularImport | None:
         after = LoadOrder(PythonModules(rewrites.files()), conditional=True)
-        entries = [key_of(self._move.new), key_of(self._move.old)]
         users = [key_of(path) for path in rewrites.passes if path.endswith(".py")]
+        entries, depends_on_order = [key_of(self._move.new), key_of(self._move.old)], False
         for number, entry in enumerate(entries):
-            failure = await after.failure(entry, self._packages_of)
-            if failure and not await self._before.failure(entry, self._packages_of):
-                return failure
+            if failure := await after.failure(entry, self._packages_of):
+                if not await self._before.failure(entry, self._packages_of):
+                    self.chain = after.chain
+                    return failure
+                depends_on_order = True
             if number < 2:  # a new circle has to pass through one of these, so all its members are loaded now
-                loaded = sorted(after.loaded, key=lambda key: (key not in users, key))
-                others = [*(users if len(users) <= _USER_LIMIT else ()), *loaded[:_ENTRY_LIMIT]]
-                entries += [key for key in dict.fromkeys(others) if key not in entries and os.path.isabs(key)]
+                loaded = sorted(filter(os.path.isabs, after.loaded), key=lambda key: (key not in users, key))
+                entries += [key for key in loaded[:_ENTRY_LIMIT] if key not in entries]
+            # Any other user only decides which of those is loaded first.
+            if number == len(entries) - 1 and depends_on_order and len(users) <= _USER_LIMIT:
+                entries += [key for key in users if key not in entries]
         return None
+
+    async def loaded_by(self, key: str, rewrites: Rewrites) -> list[str]:
+        """The files that importing a module may run."""
+        modules = PythonModules(rewrites.files())
+        after = LoadOrder(modules, conditional=True)
+        await after.failure(key, self._packages_of)
+        return [path for each in after.loaded for path in modules.files_of(each) if path.endswith(".py")]
 
     async def always_loads_old(self, rewrites: Rewrites) -> bool:
         after = LoadOrder(PythonModules(rewrites.files()))

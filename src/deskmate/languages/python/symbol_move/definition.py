@@ -59,6 +59,22 @@ class MovedCode:
             found += [word for word in words if namespace.reads_in(word, spans)]
         return [name for name in found if all(map(self._is_own, namespace.bindings(name)))]
 
+    def helpers(self) -> list[str]:
+        """Those companions that are private, and that nothing else in the module reads."""
+        namespace = self.namespace
+        found = [name for name in self.companions() if name.startswith("_") and not name.endswith("__")]
+        while True:
+            spans = [
+                *self.spans,
+                *(namespace.statement_at(at).span for name in found for at in namespace.bindings(name)),
+            ]
+            kept = [
+                name for name in found if not namespace.reads_outside(name, spans) and not namespace.is_listed(name)
+            ]
+            if kept == found:
+                return found
+            found = kept
+
     def check(self) -> None:
         """Refuse what cannot be taken out of the module, or would leave one variable in two."""
         namespace, move = self.namespace, self._move

@@ -1,6 +1,7 @@
 """Who depends on the old module, for the moved names and for the names that the moved code reads there."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -24,7 +25,6 @@ from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
-from deskmate.text.words import occurrences
 
 
 class Dependants:
@@ -41,6 +41,7 @@ class Dependants:
         self._members: dict[str, list[MemberUse]] = {}
         self._dotted: dict[str, list[DottedName]] = {}
         self._taken: set[tuple[str, str]] = set()  # each module and name that another file takes from it
+        self._patched: set[str] = set()  # the names that are patched in the old module
         self._stars: dict[str, list[Import]] = {}
 
     def namespace(self, source: Parsed, path: str) -> Namespace:
@@ -64,6 +65,8 @@ class Dependants:
         uses: list[MemberUse | DottedName] = [*members, *dotted]
         for use in uses:
             name = _name(source, use.span)
+            if use.patches and use.module == self._old_key:
+                self._patched.add(name)
             if name in moved or use.module != self._old_key or not self._follows(name, patches=use.patches):
                 self._taken.add((use.module, name))
         in_code = {use.span for use in members}
@@ -74,7 +77,8 @@ class Dependants:
 
     def _may_take(self, text: str, name: str) -> bool:
         """Spares the parsing of the many files that import the old module for other things."""
-        for span in occurrences(text, name):
+        word = re.escape(name)  # `occurrences` is slow for `_`, which is part of most words
+        for span in (Span(*found.span()) for found in re.finditer(rf"{word}(?!\w)(?<!\w{word})", text)):
             if text.endswith((".", ":", "'", '"'), 0, span.start):
                 return True
             keyword = text.rfind("import", 0, span.start)
@@ -168,6 +172,14 @@ class Dependants:
         if self._old_key == os.path.dirname(self._move.old) and not self._code.namespace.exports.closed:
             kept.update(name for name in self._code.needs if self._is_the_projects(name))
         return Obligations(set(self._passed_on), kept)
+
+    def is_used_through(self, path: str, name: str) -> bool:
+        """Whether others will still use a name as one of this file's, after the move has had the file import it."""
+        if path == self._move.old:
+            return name in self._passed_on or name in self._patched
+        if name not in self._move.names:
+            return name in self._patched
+        return key_of(path) == os.path.dirname(path) or self._is_taken_from(key_of(path), name, set())
 
     def _is_the_projects(self, name: str) -> bool:
         return os.path.isabs(self._names.origin(self._old_key, name)[0]) and not name.startswith("_")

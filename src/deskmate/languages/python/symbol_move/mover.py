@@ -15,15 +15,17 @@ from deskmate.languages.python.symbol_move.annotations import annotated, annotat
 from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.dependants import Dependants
+from deskmate.languages.python.symbol_move.local_imports import LocalImports
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.python.symbol_move.relocation import Obligations, Placement, Relocation
 from deskmate.languages.python.symbol_move.search_path import SearchPathCheck
 from deskmate.languages.rewrites import Rewrites
-from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
+from deskmate.languages.symbol_moves import NeedsHelpers, SymbolMove, SymbolMover
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
+from deskmate.text.wording import some
 from deskmate.text.words import occurrences
 
 _PLACEMENTS = (
@@ -167,27 +169,51 @@ class PythonSymbolMover(SymbolMover):
         if self._moves_stub:
             self._relocation(rewrites, self._old_stub, f"{move.new}i").apply(rewrites, Placement(), obligations)
         relocation = self._relocation(rewrites, move.old, move.new)
-        check, failures = CircleCheck(move, self._names.modules), list[CircularImport]()
+        check = CircleCheck(move, self._names.modules)
+        attempt = await self._place(relocation, rewrites, obligations, check)
+        await self._check_filling(check, attempt)
+        SearchPathCheck(move, self._names, self._code.namespace).check(attempt)
+        if self._postponed:
+            whose = "its annotations" if self._postponed[0].path == move.old else "the annotations that were there"
+            self.notes.append(f"{move.shown(move.new)} postpones annotations, so {whose} are now strings")
+        return attempt
+
+    async def _place(
+        self, relocation: Relocation, rewrites: Rewrites, obligations: Obligations, check: CircleCheck
+    ) -> Rewrites:
+        """The plainest way to write the imports with which every module still loads."""
+        move, failures = self.move, list[CircularImport]()
         for placement in _PLACEMENTS:
             attempt = rewrites.copy()
             relocation.apply(attempt, placement, obligations)
-            if failure := await check.failure(attempt):
-                failures.append(failure)
-                continue
-            await self._check_filling(check, attempt)
-            SearchPathCheck(move, self._names, self._code.namespace).check(attempt)
-            if self._postponed:
-                whose = "its annotations" if self._postponed[0].path == move.old else "the annotations that were there"
-                self.notes.append(f"{move.shown(move.new)} postpones annotations, so {whose} are now strings")
-            if placement.late_in_old or placement.late_in_new:
-                self.notes.append("the modules import each other, so a new import stands below the top, where it works")
-            return attempt
-        importer, module, name = failures[0]
-        raise move.refusal(
-            f"it would make an import cycle that fails: {move.shown(importer)} would need {name} from "
-            f"{move.shown(module)} before that has defined it",
-            self._code.companions(),
-        )
+            if not (failure := await check.failure(attempt)):
+                if placement.late_in_old or placement.late_in_new:
+                    self.notes.append(
+                        "the modules import each other, so a new import stands below the top, where it works"
+                    )
+                return attempt
+            failures.append(failure)
+        if move.may_ask_for_helpers and (helpers := self._code.helpers()):
+            raise NeedsHelpers(helpers)
+
+        def is_taken(path: str, name: str) -> bool:
+            return (path == move.old and name in obligations.passed_on) or self._dependants.is_used_through(path, name)
+
+        attempt = rewrites.copy()
+        relocation.apply(attempt, Placement(guarded=True), obligations)
+        local = LocalImports(attempt, self._names, is_taken)
+        while (failure := await check.failure(attempt)) and local.cut(check.chain):
+            pass
+        if failure or await local.may_run_early(check):
+            importer, module, name = failures[0]
+            raise move.refusal(
+                f"it would make an import cycle that fails: {move.shown(importer)} would need {name} from "
+                f"{move.shown(module)} before that has defined it",
+                self._code.companions(),
+            )
+        where = some([move.shown(path) for path in dict.fromkeys(local.paths)], 3)
+        self.notes.append(f"the modules import each other, so in {where} the functions that need a name import it")
+        return attempt
 
     def _relocation(self, rewrites: Rewrites, old: str, new: str) -> Relocation:
         code = self._code if rewrites.source(old) is self._code.namespace.source else self._code_in(rewrites, old)
