@@ -7,7 +7,9 @@ from deskmate.documents.document import Document
 from deskmate.lsp.files import WorkspaceFiles
 from deskmate.lsp.protocol import HierarchyItem
 from deskmate.lsp.session import Session
-from deskmate.text.words import word_at
+from deskmate.syntax.declarations import walk
+from deskmate.syntax.parsed import prepare
+from deskmate.text.words import occurrences, word_at
 
 _SPANNING = (
     "textDocument/references",
@@ -28,22 +30,18 @@ async def mentions(
         return []
     if not (name := _name(session, params, about)):
         return []
-    paths = []
+    paths: list[str] = []
     for clue in (name, *(spec.sync.other_clues(about) if spec.sync.other_clues and about else ())):
-        wanted = _pattern(clue, defining)
-        for path in sorted(await files.finder.containing(clue, spec.languages)):
-            known = session.parsed_files.has(path) if session.parsed_files else path in session.mirror.opened
-            if known or ((document := files.store.find(path)) and re.search(wanted, document.text)):
-                paths.append(path)
+        holders = sorted(await files.finder.containing(clue, spec.languages))
+        is_known = session.parsed_files.has if session.parsed_files else session.mirror.opened.__contains__
+        unknown = (files.store.find(path) for path in holders if not is_known(path))
+        documents = [document for document in unknown if document and any(occurrences(document.text, clue))]
+        if defining:  # where a header declares a name, its definition is in a file that declares it too
+            await prepare((document.syntax for document in documents), declarations=True)
+            documents = [each for each in documents if any(d.name == clue for d in walk(each.syntax.declarations))]
+        wanted = {document.path for document in documents}
+        paths += (path for path in holders if path in wanted or is_known(path))
     return paths
-
-
-def _pattern(name: str, defining: bool) -> str:
-    """Where a header declares a name, its definition elsewhere starts at the margin or is qualified."""
-    word = re.escape(name)
-    if defining:
-        return rf"(?m)^(?:\w[^\n;=(]*)?\b{word}\b|::{word}\([^;{{]*\{{"
-    return rf"{word}(?!\w)(?<!\w{word})"
 
 
 def _name(session: Session, params: Any, about: Document | None) -> str:

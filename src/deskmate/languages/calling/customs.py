@@ -1,11 +1,11 @@
 """What a language, and the usual test runners for it, run without a call in the source."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from deskmate.languages.calling.units import Trigger, Unit
 from deskmate.languages.mentions import word_set
 from deskmate.syntax.declarations import CALLABLES, Declaration, qualified_name
+from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.words import WORD
 
@@ -16,7 +16,16 @@ _HOOKS = word_set(
     "each hash call coerce method_missing respond_to_missing? included extended inherited initialize_copy "
     "readObject writeObject readResolve writeReplace finalize toString equals hashCode"
 )
-_MARK = re.compile(r"(?:@|#\[|^\s*\[)(?:\w+(?:\.|::))*(\w+)", re.MULTILINE)
+_MARK_KINDS = (
+    "decorator",
+    "annotation",
+    "marker_annotation",
+    "attribute",
+    "attribute_item",
+    "attribute_list",
+    "attribute_group",
+    "attribute_declaration",
+)
 _INERT_MARKS = word_set("Deprecated Obsolete SuppressWarnings inline must_use allow derive doc cfg discardableResult")
 
 
@@ -34,7 +43,11 @@ class CallingCustoms:
 
     def marks(self, source: Parsed, declaration: Declaration) -> list[str]:
         """The last names of its decorators or attributes."""
-        return _MARK.findall(source.text[declaration.span.start : declaration.name_span.start])
+        start, end = declaration.span.start, declaration.name_span.start
+        signs = (source.node_at(at) for at in range(start, end) if source.text[at] in "@[")
+        holders = (sign.parent for sign in signs if sign and sign.parent and sign.parent.kind in _MARK_KINDS)
+        marks = (each for holder in holders for each in holder.children[: None if holder.kind.endswith("_list") else 1])
+        return [name for mark in marks if (name := _last_name(mark))]
 
     def is_test(self, source: Parsed, declaration: Declaration, in_test_file: bool) -> bool:
         if declaration.kind not in CALLABLES:
@@ -89,3 +102,9 @@ class CallingCustoms:
     def other_selector(self, name: str, path: Sequence[str]) -> str:
         """For the language's own runner, in a project that shows no sign of `usual_runner`."""
         return ""
+
+
+def _last_name(mark: Node) -> str:
+    """`c` of `a.b.c(d.e)` and of `a::c`."""
+    words = WORD.findall(mark.text.partition("(")[0].partition("=")[0].partition("<")[0])
+    return words[-1] if words else ""

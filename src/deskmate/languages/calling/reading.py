@@ -19,7 +19,7 @@ _NAME_LIKE = re.compile(r"""\w{0,2}["'`]*[\w$.:/%{}, -]*["'`]*""")
 _BARE, _MEMBER, _QUOTED, _CALLED = (form.value for form in (Form.BARE, Form.MEMBER, Form.QUOTED, Form.CALLED))
 _FORM_AFTER = {"": _BARE, "...": _BARE, "@": _BARE | Form.DECORATOR.value | _CALLED}
 _SKIPPED, _CODE, _STRING, _HEADER, _ANNOTATION = range(5)
-_TYPE_ARGUMENTS = re.compile(r"\[(?:[^][]|\[[^][]*\])*\]|(?<=\w)<(?:[^<>]|<[^<>]*>)*>")
+_CLOSERS = {"[": "]", "<": ">"}
 
 Stretch = tuple[int, int, int]  # a start, an end, and what it is
 
@@ -40,7 +40,7 @@ def read_units(source: Parsed, name: str) -> FileUnits:
         if not (declaration.is_secondary and unit.sort is Sort.DATA):  # an embedded field is named by its type
             regions.append((*declaration.name_span, _SKIPPED))
         if unit.sort is Sort.TYPE and customs.names_bases:
-            regions += _header(source.text, declaration)
+            regions += _header(source, declaration)
         pending += ((child, len(units)) for child in reversed(declaration.children))
         units.append(unit)
     units += customs.unnamed_units(source, in_test_file)
@@ -52,15 +52,18 @@ def read_units(source: Parsed, name: str) -> FileUnits:
     return FileUnits(source.language.id, units, imported, not source.refusal)
 
 
-def _header(text: str, declaration: Declaration) -> Iterator[Stretch]:
+def _header(source: Parsed, declaration: Declaration) -> Iterator[Stretch]:
     """An extension may name what it implements before the type, as in `impl Drop for File`."""
     start = declaration.span.start if declaration.extends else declaration.name_span.end
-    end = max(start, declaration.body_start or text.find("\n", declaration.name_span.end))
+    end = max(start, declaration.body_start or source.text.find("\n", declaration.name_span.end))
     yield start, end, _HEADER
-    yield from (
-        (*found.span(), _CODE if "(" in found[0] else _ANNOTATION)
-        for found in _TYPE_ARGUMENTS.finditer(text, start, end)
-    )
+    done = start
+    for at in range(start, end):
+        opener = source.node_at(at) if at >= done and source.text[at] in _CLOSERS else None
+        siblings = opener.parent.all_children if opener and opener.parent and opener.kind in _CLOSERS else []
+        if closers := [each.end for each in siblings if each.start > at and each.kind == _CLOSERS[source.text[at]]]:
+            done = min(closers[0], end)  # of a list of type arguments
+            yield at, done, _CODE if "(" in source.text[at:done] else _ANNOTATION
 
 
 def _imported(imports: list[Import]) -> dict[str, list[str]]:
