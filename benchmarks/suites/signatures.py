@@ -1,6 +1,6 @@
 """Changes of a signature in Django, with deskmate's check, against rope's with none.
 
-Each side has a copy of its own and makes one untimed change first.
+deskmate's index is built. Each side has a copy of its own and makes one untimed change first.
 """
 
 import statistics
@@ -8,6 +8,7 @@ import time
 
 from benchmarks.measuring import Figure, django, ms
 from benchmarks.oracle.rope_process import RopeProcess
+from tests.support.desk import eventually
 
 ROUNDS = 2
 CHANGES = (
@@ -20,6 +21,8 @@ CHANGES = (
 def measure():
     with django() as desk, django() as other:
         agent, rope = desk.agent("--allow", "edit"), RopeProcess(other)
+        agent.call("search", pattern="anything")
+        eventually(lambda: desk.status()["index"].endswith(" files"), 300)
         for path, header, signature in CHANGES:
             lines = (desk.root / path).read_text().split("\n")
             line = next(number for number, text in enumerate(lines, 1) if header in text)

@@ -1,12 +1,14 @@
 """Moves of a symbol in Django, with deskmate's check, against rope's with none.
 
-Each side has a copy of its own and makes one untimed move first. No move is made twice, as none would be in use.
+deskmate's index is built. Each side has a copy of its own and makes one untimed move first.
+No move is made twice, as none would be in use.
 """
 
 import time
 
 from benchmarks.measuring import Figure, django, ms
 from benchmarks.oracle.rope_process import RopeProcess
+from tests.support.desk import eventually
 
 DESTINATION = "django/utils/moved.py"
 FIRST = ("django/utils/http.py", "def escape_leading_slashes")
@@ -23,6 +25,8 @@ GROUPS = {
 def measure():
     with django() as desk, django() as other:
         agent, rope = desk.agent("--allow", "edit"), RopeProcess(other)
+        agent.call("search", pattern="anything")
+        eventually(lambda: desk.status()["index"].endswith(" files"), 300)
 
         def both(path, header):
             ours = _ours(agent, f"{path}#{header.split()[1]}", DESTINATION)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from deskmate.languages.imports import Import
 from deskmate.languages.python.imports import read_exports, read_imports
@@ -16,6 +17,7 @@ from deskmate.text.words import occurrences
 # Only to choose how much to parse.
 _MAY_HOLD_IMPORT = re.compile(r"\n(?:from|import|if|try|with)\b|; *(?:from|import)\b")
 _DEFINITION = re.compile(r"\n(?:def |class |@)")
+_IMPORTS: WeakKeyDictionary[Parsed, dict[bool, list[Import]]] = WeakKeyDictionary()  # each move needs the same ones
 
 
 class CircularImport(NamedTuple):
@@ -43,7 +45,7 @@ class LoadOrder:
         self._steps: dict[str, list[_Step]] = {}
         self._sources: dict[str, str] = {}
         self._needed: dict[tuple[str, _Step], tuple[str, ...]] = {}
-        self._bound_at: dict[tuple[str, str], int] = {}
+        self._late: dict[tuple[str, str, int], bool] = {}
 
     async def failure(self, entry: str, packages_of: Callable[[str], list[str]]) -> CircularImport | None:
         """For a program that first imports `entry`. `packages_of` gives what runs before a module, outermost first."""
@@ -87,7 +89,10 @@ class LoadOrder:
     def _steps_of(self, path: str) -> list[_Step]:
         if path not in self._steps:
             source = self._modules.files.read(path)
-            imports = _loaded_imports(source, conditional=self._conditional) if source else []
+            known = _IMPORTS.setdefault(source, {}) if source else {}
+            if source and self._conditional not in known:
+                known[self._conditional] = _loaded_imports(source, conditional=self._conditional)
+            imports = known.get(self._conditional, [])
             self._steps[path] = [step for imported in imports if (step := self._step(path, imported))]
         return self._steps[path]
 
@@ -118,18 +123,19 @@ class LoadOrder:
 
     def _comes_after(self, path: str, name: str, offset: int) -> bool:
         """Whether a module binds a name, and only after an offset."""
-        if (path, name) not in self._bound_at:
-            self._bound_at[path, name] = self._first_binding(path, name)
-        return self._bound_at[path, name] > offset
+        if (path, name, offset) not in self._late:
+            ends = self._binding_ends(path, name)
+            first = next(ends, offset)
+            self._late[path, name, offset] = first > offset and all(end > offset for end in ends)
+        return self._late[path, name, offset]
 
-    def _first_binding(self, path: str, name: str) -> int:
-        """Where it ends, or -1."""
+    def _binding_ends(self, path: str, name: str) -> Iterator[int]:
+        """The cheapest to find come first."""
         source = self._modules.files.read(path)
         imports = [i for i in self._modules.imports_of(path) if not i.deferred and not i.type_only]
-        ends = [imported.span.end for imported in imports if imported.binding == name]
-        ends += (declared.span.end for declared in (source.declarations if source else ()) if declared.name == name)
-        ends += (i.span.end for i in imports if i.name == "*" and self._may_give(i, path, name))
-        return min(ends, default=-1)
+        yield from (imported.span.end for imported in imports if imported.binding == name)
+        yield from (each.span.end for each in (source.declarations if source else ()) if each.name == name)
+        yield from (i.span.end for i in imports if i.name == "*" and self._may_give(i, path, name))
 
     def _may_give(self, star: Import, path: str, name: str) -> bool:
         located = self._modules.locate(star.module, path)
