@@ -63,6 +63,30 @@ CASES = {
             "c.py": 'OPTIONS = {"??": 1}\n',
         },
     ),
+    "a test is given the mapping that it spreads": (
+        "a.py:1#old",
+        {
+            "a.py": "def f(@@=0): ...\ndef g(old=0): ...\n",
+            "test_a.py": 'import pytest\nfrom a import f, g\n@pytest.mark.parametrize("ours, theirs", '
+            '[({"@@": 1}, {"old": 1}), pytest.param({"@@": 2}, {}, id="b")])\n'
+            "def test_it(ours, theirs):\n    f(**ours)\n    g(**theirs)\n",
+        },
+    ),
+    "the other side of a comparison": (
+        "a.py:2#old",
+        {
+            "a.py": "class A:\n    @@ = 1\n    def __eq__(self, other):\n        return self.@@ == other.@@\n"
+            "    def __lt__(self, other):\n        return hasattr(other, 'x') and self.@@ < other.??\n"
+        },
+    ),
+    "a package that is not installed has the name too": (
+        "app/cli.py:1#old",
+        PACKAGE | {"a.py": "from app.cli import @@\ndef f():\n    from rival import old\n    return old()\n"},
+    ),
+    "a package that is not installed may be the project's, under another name": (
+        "app/cli.py:1#old",
+        PACKAGE | {"a.py": "from installed import ??\n"},
+    ),
     "a mapping has keys that the function would refuse": (
         "a.py:1#old",
         {

@@ -38,6 +38,23 @@ PYTHON = {
         b_py="import a\nfrom a import wrap as w\n__all__ = ['w']\nw(«'b'¦'b', tabs=8»)\na.wrap(«'c'¦'c', tabs=8»)\n",
         a_pyi="def wrap(«text: str, width: int = ...¦text: str, *, width: int = ..., tabs») -> None: ...\n",
     ),
+    "aliases": case(
+        "a.py#f",
+        "(b, a)",
+        "def f(«a, b¦b, a»): ...\ng = f\ndef h():\n    local = g\n    local(«1, 2¦2, 1»)\n",
+        b_py="from a import g\ng(«3, 4¦4, 3»)\n",
+    ),
+    "builtins whose calls still fit": case(
+        "f",
+        "(a, *, b=0)",
+        "def f(«a, b=0¦a, *, b=0»): ...\nmap(f, [1])\nfilter(f, [1])\nsorted([1], key=f)\n",
+    ),
+    "an object whose variable is annotated": case(
+        "a.py#A.m",
+        "(self, new, n=0)",
+        "class A:\n    def m(«self, n=0¦self, new, n=0»): ...\na: A = A()\na.m(«5¦1, 5»)\n",
+        {"new": "1"},
+    ),
     "nested calls": case(
         "f",
         "(b, a)",

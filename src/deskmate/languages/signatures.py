@@ -170,6 +170,14 @@ class SignatureSyntax(ABC):
         found = (node.span for node in nodes if node.text == name and node.span != head.name)
         return [span for span in found if not any(item.holds(span.start) for item in own)]
 
+    def alias_at(self, source: Parsed, name: Span) -> Span | None:
+        """The variable that is given the function which is named here, if nothing else ever assigns it."""
+        return None
+
+    def implied_arguments(self, source: Parsed, name: Span) -> int:
+        """If it is handed to a builtin, how many arguments that calls it with, all by position."""
+        return 0
+
     def reads_all_arguments(self, source: Parsed, head: FunctionHead) -> bool:
         """Whether a function gets at its arguments without their names."""
         return False

@@ -247,6 +247,8 @@ class CodeVerdicts:
             return None if self._reaches[path] else unrelated(place)
         if not subject.rules.knows_scopes:
             return None
+        if mention.role is Role.IMPORT and await self._is_from_another_package(place, mention):
+            return unrelated(place)
         if mention.call and subject.kind is Kind.MEMBER and not subject.is_compound:
             callee, names = Place(place.document, mention.call.span), {owner.text for owner in self._owners}
             targets = await self._lookups.related("definition", callee) if mention.call.name else []
@@ -259,6 +261,15 @@ class CodeVerdicts:
         if subject.kind is Kind.GLOBAL:
             return unrelated(place) if await self._is_no_module(receiver) else None
         return await self._by_class(place, receiver, asks=False)
+
+    async def _is_from_another_package(self, place: Place, mention: Mention) -> bool:
+        """One that is not installed. Ours may be installed under any name, unless the project uses its folder's."""
+        if not self._origins.is_outside(mention.module, place.document.path):
+            return False
+        ours = self._origins.modules.name_of(self._subject.place.document.path).partition(".")[0]
+        importers = await self._lookups.matching(rf"(?:from|import) {ours}\b") if ours else []
+        imports = (each for document in importers for each in self._subject.rules.imports(document.syntax))
+        return any(each.module.partition(".")[0] == ours for each in imports)
 
     async def _trace_receivers(self) -> None:
         book = self._book

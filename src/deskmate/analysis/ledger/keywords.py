@@ -1,6 +1,5 @@
 """Which keywords and keys reach a parameter: directly, through `**kwargs`, or from a mapping that is spread."""
 
-import os
 from collections.abc import Iterable
 from enum import IntEnum
 
@@ -233,14 +232,8 @@ class KeywordVerdicts:
     def _is_from_a_library(self, document: Document, call: Call) -> bool:
         """Whether what is called is imported from a package that is neither installed nor the project's."""
         mentions = mentions_in(document, call.name).values() if call.name and not call.is_member else ()
-        tops = [each.module.partition(".")[0] for each in mentions if each.binds]
-        return bool(tops) and all(top and not self._is_module(top, document) for top in tops)
-
-    def _is_module(self, name: str, importer: Document) -> bool:
-        modules = self._origins.modules
-        return bool(modules.resolve(name, importer.path) or modules.files.named(f"{name}.py")) or any(
-            name in path.split(os.sep) for path in self._lookups.paths
-        )
+        modules = [each.module for each in mentions if each.binds]
+        return bool(modules) and all(self._origins.is_outside(module, document.path) for module in modules)
 
     def _may_pass_on(self, call: Call) -> bool:
         """For a library's function: it is given ours, or is the end of a chain of `super()` calls."""

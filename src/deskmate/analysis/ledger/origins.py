@@ -1,6 +1,7 @@
 """Where a module's top-level name comes from, by imports alone. It needs no server, and sees through stubs."""
 
-from collections.abc import Callable, Collection, Iterable
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -48,6 +49,13 @@ class Origins:
 
     def of_import(self, module: str, name: str, importer: str) -> Trail:
         return self.trail(self.modules.resolve(module, importer), name)
+
+    def is_outside(self, module: str, importer: str) -> bool:
+        """Whether no file or folder of the project could start this absolute name, whatever is on the search path."""
+        top, files = module.partition(".")[0], self.modules.files
+        if not top or self.modules.resolve(top, importer):
+            return False
+        return not any(f"{os.sep}{top}{os.sep}" in path or f"{os.sep}{top}." in path for path in _below_root(files))
 
     def trail(self, files: tuple[str, ...], name: str, *, renamed: bool = False) -> Trail:
         """From a module's files, of which the first is the one that runs. With `renamed`, through aliases too."""
@@ -142,3 +150,7 @@ class Origins:
         starred = self._rules.starred_modules(document.syntax)
         files = (path for module in starred for path in self.modules.resolve(module, document.path)[:1])
         return [module for path in files if (module := self.find(path))]
+
+
+def _below_root(files: FileSet) -> Iterator[str]:
+    return (path[len(files.root) :] for path in files.paths)

@@ -61,7 +61,10 @@ class Receivers:
             fixtures = self._fixture(place)
             if fixtures or not asks:
                 return await self._all(fixtures, steps, asks=True)
-            return await self._of_each(await self._arguments(place), steps, asks)
+            peers = [
+                Place(place.document, span) for span in self._rules.results(place.document.syntax, place.span) if span
+            ]
+            return set(peers) or await self._of_each(await self._arguments(place), steps, asks)
         if await self._is_overridden(place):
             return set()
         spans = self._rules.results(place.document.syntax, place.span) if place.document.in_project else []

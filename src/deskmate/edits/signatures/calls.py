@@ -10,7 +10,7 @@ from deskmate.analysis.places import Place
 from deskmate.edits.signatures.arguments import CallRewrite, KeywordTaken, Misfit, MissingValue, NewArguments
 from deskmate.edits.signatures.declarations import ChangedFunction
 from deskmate.edits.signatures.getters import GetterFinder
-from deskmate.edits.signatures.parameters import Doubt, named
+from deskmate.edits.signatures.parameters import Doubt, Reshaping, named
 from deskmate.edits.signatures.quoted import quoted_call, replace_quotes
 from deskmate.edits.signatures.relays import relays
 from deskmate.edits.signatures.rewrites import ListRewrite
@@ -66,6 +66,10 @@ class UseJudge:
         if isinstance(usage, CallSite):
             return await self._call(use, usage, can_ask=True)
         if self._spares_values or (usage is Handling.NAMED and not mention.unparsed):
+            return UseOutcome()
+        if (number := self._syntax.implied_arguments(place.document.syntax, place.span)) and all(
+            _spares_call_with(each.change, number) for each in self._declarations
+        ):
             return UseOutcome()
         if use.is_open and mention.role is Role.MEMBER and not self._is_member:
             return UseOutcome(doubt=hint(place, use.reason))  # only if the object is a module, and then not called here
@@ -205,14 +209,26 @@ class UseJudge:
             homes = await self._lookups.related("definition", receiver)
             if any(self._syntax.may_be_type(home.document.syntax, home.span) for home in homes):
                 return True
-            values = (rules_for(h.document.language).results(h.document.syntax, h.span) for h in homes[:1])
-            if not (span := next((span for spans in values for span in spans), None)):
+            variables = (home for home in homes[:1] if not mention_at(home).is_parameter)
+            values = (rules_for(h.document.language).results(h.document.syntax, h.span) for h in variables)
+            span = next((span for spans in values for span in spans), None)
+            if not span or self._syntax.usage_at(homes[0].document.syntax, span) is Handling.NAMED:  # an annotation
                 break
             if (receiver := Place(homes[0].document, span)).after(1) == "(" or self._syntax.head_at(
                 homes[0].document.syntax, homes[0].span
             ):
                 break
         return False
+
+
+def _spares_call_with(change: Reshaping, number: int) -> bool:
+    """Whether a call with up to so many arguments, all by position, means what it did."""
+    old, new = (
+        [(each.name, each.is_optional) for each in side if each.is_positional] for side in (change.old, change.new)
+    )
+    others = [each for each in change.new if (each.name, each.is_optional) not in new[:number]]
+    is_complete = all((each.is_optional or each.is_rest) and each.name not in change.values for each in others)
+    return len(old) >= number and old[:number] == new[:number] and is_complete
 
 
 def _is_exported(place: Place) -> bool:

@@ -120,5 +120,11 @@ def _may_construct(use: Occurrence) -> bool:
         return use.place.after(1) == "("
     role = mention_at(use.place).role
     if role in STRINGS:
+        if use.place.document.text.startswith(("b'", 'b"'), _start_of_string(use.place)):
+            return False
         return use.place.after(1) == "(" or (role is Role.STRING and use.place.before().endswith((".", ":")))
     return True
+
+
+def _start_of_string(place: Place) -> int:
+    return place.document.syntax.region_at(place.span.start).span.start

@@ -79,6 +79,19 @@ class SignatureChanger:
         while own.head.is_method and (interface := await _unlisted_interface(ledgers, own.syntax)):
             ledgers.append(await self._ledgers.of_declaration(await self._targets.at(interface)))
             uses |= {use.place: use for use in ledgers[-1].having(Verdict.CONFIRMED)}
+        pending, seen = [] if own.head.is_method else list(uses.values()), set(uses)
+        for use in pending:
+            place = use.place
+            is_code = use.verdict is Verdict.CONFIRMED and place.document.language in ledgers[0].lookups.languages
+            if is_code and place.after(1) != "(" and (span := own.syntax.alias_at(place.document.syntax, place.span)):
+                alias = Place(place.document, span)
+                ledgers.append(await self._ledgers.of_declaration(await self._targets.at(alias)))
+                related = (each for each in ledgers[-1].occurrences if each.verdict is not Verdict.UNRELATED)
+                more = {each.place: each for each in related if each.place != alias and each.place not in seen}
+                seen.update(more)
+                pending += more.values()
+                uses |= more
+                del uses[place]
         return ledgers, list(uses.values())
 
     async def _check_reach(self, ledgers: Sequence[Ledger], own: ChangedFunction, choice: Choice) -> None:

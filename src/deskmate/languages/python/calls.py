@@ -5,6 +5,7 @@ from deskmate.languages.python.scopes import Path, last_name, parameters_of, val
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
+from deskmate.text.words import WORD
 
 KEYED_METHODS = ("get", "pop", "setdefault")
 _HARMLESS_METHODS = (*KEYED_METHODS, "update")
@@ -110,19 +111,50 @@ def mapping_flow(mapping: Node) -> Flow:
     target = parent.field("left") if parent and parent.kind == "assignment" else None
     if target and target.kind == "identifier":
         return mapping_flow(target)
+    if (parameter := _parameter_given(mapping)) and (test := parameter.closest("function_definition")):
+        return _variable_flow(parameter, test, is_traced=True)
     return _step(mapping)
+
+
+def _parameter_given(value: Node) -> Node | None:
+    """The test's parameter, for a value that stands in the list of a `parametrize` above it."""
+    row, position = value, 0
+    holder = value.parent
+    if holder and (holder.kind == "tuple" or (holder.kind == "argument_list" and _is_call_of(holder, "param"))):
+        row, position = holder if holder.kind == "tuple" else holder.parent or holder, holder.children.index(value)
+    rows = row.parent
+    listed = rows.parent if rows and rows.kind in ("list", "tuple") else None
+    if (
+        not listed
+        or listed.kind != "argument_list"
+        or not _is_call_of(listed, "parametrize")
+        or len(listed.children) != 2
+    ):
+        return None
+    names = [name for text in listed.children[0].descendants("string_content") for name in WORD.findall(text.text)]
+    decorator = listed.parent.parent if listed.parent else None
+    test = decorator.parent.field("definition") if decorator and decorator.parent else None
+    is_bare = row == value  # which is how the values of a single name stand
+    if not test or (row.kind != "call" and is_bare != (len(names) == 1)):
+        return None
+    return next((found for found, _ in parameters_of(test) if [found.text] == names[position : position + 1]), None)
+
+
+def _is_call_of(arguments: Node, name: str) -> bool:
+    return bool(arguments.parent and callee_name(arguments.parent) == name)
 
 
 def _rest_of(function: Node) -> list[Node]:
     return [name for name, given in parameters_of(function) if given == "**"]
 
 
-def _variable_flow(variable: Node, scope: Node) -> Flow:
+def _variable_flow(variable: Node, scope: Node, *, is_traced: bool = False) -> Flow:
+    """A parameter may hold anything, unless the mapping in question `is_traced` to it."""
     name = variable.text
     if scope.kind != "function_definition" or not (body := scope.field("body")):
         return Flow()
     steps = [_step(node) for node in body.descendants("identifier") if node.text == name]
-    is_given = any(found.text == name and given != "**" for found, given in parameters_of(scope))
+    is_given = not is_traced and any(found.text == name and given != "**" for found, given in parameters_of(scope))
     return Flow(tuple(call for step in steps for call in step.calls), is_given or any(s.escapes for s in steps))
 
 

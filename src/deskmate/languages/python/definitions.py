@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from deskmate.languages.mentions import Definition, Kind, Mention, Role, Signature, TypeShape
 from deskmate.languages.python import conventions
-from deskmate.languages.python.calls import rest_flow
+from deskmate.languages.python.calls import callee_name, rest_flow
 from deskmate.languages.python.scopes import (
     DEFINITIONS,
     decorator_names,
@@ -19,6 +19,7 @@ from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 
+_COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 CONSTRUCTORS = ("__init__", "__new__")
 _REFLECTION = ("locals()", "vars()", "eval(", "exec(")
 _MODULE_REFLECTION = ("globals()", "vars()", "__dict__", "def __getattr__(name")
@@ -70,6 +71,8 @@ def results(source: Parsed, declaration: Span) -> list[Span | None]:
             values = [annotation.children[0]]
         elif not conventions.TRANSPARENT_DECORATORS.union(["fixture"]).issuperset(decorator_names(function)):
             return [None]
+    elif owner := _compared_class(source, declaration):
+        return [owner.span]
     elif (node := source.node_at(declaration)) and (assignment := node.closest("assignment", "block")):
         target = assignment.field("left")
         values = [assignment.field("right")] if target and target.end == declaration.end else []
@@ -78,6 +81,23 @@ def results(source: Parsed, declaration: Span) -> list[Span | None]:
         values = values if target and target.kind in ("identifier", "attribute") else []
     names = (value_name(value) if value else None for value in values)
     return [name.span if name else None for name in names]
+
+
+def _compared_class(source: Parsed, parameter: Span) -> Node | None:
+    """Its name, for the `other` of `__eq__(self, other)` and the like, if the method tests for no other class."""
+    node = source.node_at(parameter)
+    listed = node.closest("parameters", "block") if node else None
+    function = listed.parent if listed and listed.kind == "parameters" else None
+    name = function.field("name") if function else None
+    if not function or not name or name.text not in _COMPARISONS:
+        return None
+    holder = function.parent.closest(*DEFINITIONS) if function.parent else None
+    owner = holder.field("name") if holder and holder.kind == "class_definition" else None
+    if not owner or [found.span for found, _ in parameters_of(function)[1:]] != [parameter]:
+        return None
+    calls = (call for call in function.descendants("call") if callee_name(call) in ("isinstance", "hasattr"))
+    tested = (listed.children[-1].text for call in calls if (listed := call.field("arguments")) and listed.children)
+    return owner if all(text in (owner.text, "type(self)", "self.__class__") for text in tested) else None
 
 
 def signature_at(source: Parsed, name: Span) -> Signature | None:

@@ -132,6 +132,37 @@ class PythonSignatures(SignatureSyntax):
             if not (each.scope and each.scope.start >= body.start)
         ]
 
+    def alias_at(self, source: Parsed, name: Span) -> Span | None:
+        used = _whole(source, name)
+        holder = used.parent if used else None
+        target = holder.field("left") if holder and holder.kind == "assignment" and not holder.field("type") else None
+        if not holder or not target or target.kind != "identifier" or holder.field("right") != used:
+            return None
+        around = holder.closest(*DEFINITIONS)
+        if not holder.parent or holder.parent.kind == "assignment" or (around and around.kind == "class_definition"):
+            return None
+        mentions = mentions_in(source, target.text)
+        scope = next(each.scope for each in mentions if each.span == target.span)
+        bindings = [each for each in mentions if each.binds and each.scope == scope and not each.owner]
+        return target.span if len(bindings) == 1 else None
+
+    def implied_arguments(self, source: Parsed, name: Span) -> int:
+        used = _whole(source, name)
+        keyword = used.parent if used and used.parent and used.parent.kind == "keyword_argument" else None
+        listed = keyword.parent if keyword else used.parent if used else None
+        callee = (
+            listed.parent.field("function") if listed and listed.parent and listed.kind == "argument_list" else None
+        )
+        if not listed or not callee or any(node.kind in _SPREADS for node in listed.children):
+            return 0
+        if keyword:
+            number = int(callee.text in ("sorted", "min", "max") and text_of_field(keyword, "name") == "key")
+        else:
+            is_first = callee.text in ("map", "filter") and listed.children[0] == used
+            number = sum(node.kind != "keyword_argument" for node in listed.children[1:]) if is_first else 0
+        is_builtin = number and "import *" not in source.text
+        return number if is_builtin and not any(each.binds for each in mentions_in(source, callee.text)) else 0
+
     def reads_all_arguments(self, source: Parsed, head: FunctionHead) -> bool:
         function = source.node_at(head.span)
         calls = function.descendants("call") if function else ()
@@ -245,6 +276,12 @@ def _separators(parameters: Sequence[Param]) -> Iterator[tuple[int, str]]:
         yield kinds.index(Passing.KEYWORD) + bool(slash), "*"
 
 
+def _whole(source: Parsed, name: Span) -> Node | None:
+    """The expression that ends with a name."""
+    node = source.node_at(name)
+    return node.parent if node and node.parent and node.parent.field("attribute") == node else node
+
+
 def _is_constant(node: Node) -> bool:
     return all(each.kind in _CONSTANTS for each in node.descendants())
 
@@ -319,6 +356,8 @@ def _is_only_named(used: Node) -> bool:
         is_metadata = text_of_field(parent, "value").endswith("Annotated") and parent.field("subscript") != used
         return parent.field("value") != used and not is_metadata
     call = parent.parent if parent.kind == "argument_list" else None
+    if call and callee_name(call) == "getattr" and parent.children[0] == used and _is_class_of_instance(used):
+        return True  # for a member of the class
     if not call or callee_name(call) not in _INSPECTORS:
         return False
     return callee_name(call) not in _FIRST_ONLY or parent.children[0] == used
