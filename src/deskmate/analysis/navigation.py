@@ -1,12 +1,12 @@
 """Questions for language servers, in our own terms. Every location that comes back passes the policy here."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import Outline, Symbol, parsed_outlines
 from deskmate.base.errors import NotOffered, Rejected, Shifted
-from deskmate.base.tasks import gather
+from deskmate.base.tasks import gather, in_turns
 from deskmate.documents.document import Document
 from deskmate.lsp import requests
 from deskmate.lsp.outline import declarations
@@ -60,18 +60,20 @@ class Navigator:
     async def related(self, relation: Relation, place: Place) -> list[Place]:
         """A definition may be in a dependency, which then becomes readable."""
         defining = relation not in ("references", "implementation")
-        return self.places(await self.locate(relation, place), defining=defining)
+        locations = await self.locate(relation, place)
+        return list(dict.fromkeys([found async for found in in_turns(self._each_place(locations, defining))]))
 
     def places(self, locations: Iterable[Location], *, defining: bool = False) -> list[Place]:
         """Those that may be shown, once each."""
+        return list(dict.fromkeys(self._each_place(locations, defining)))
+
+    def _each_place(self, locations: Iterable[Location], defining: bool) -> Iterator[Place]:
         documents: dict[str, Document | None] = {}
-        places = []
         for path, where, units in locations:
             if path not in documents:
                 documents[path] = self._shown.document(path, defining=defining)
             if document := documents[path]:
-                places.append(Place(document, _last_name(document, document.span(where, units))))
-        return list(dict.fromkeys(places))
+                yield Place(document, _last_name(document, document.span(where, units)))
 
     async def hover(self, place: Place) -> list[str]:
         servers = await self._pool.offering("hoverProvider", place.document)

@@ -6,7 +6,7 @@ from deskmate.documents.document import Document
 from deskmate.text.positions import Span
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Place:
     """Usually one identifier."""
 
@@ -38,10 +38,10 @@ class Place:
         return self.document.text[self.span.end : self.span.end + length]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Place) and self.key == other.key
+        return isinstance(other, Place) and self.span[0] == other.span[0] and self.document.path == other.document.path
 
     def __hash__(self) -> int:
-        return hash(self.key)
+        return hash((self.document.path, self.span[0]))  # without `key`, which takes twice as long
 
     def __lt__(self, other: "Place") -> bool:
         return self.key < other.key

@@ -67,7 +67,7 @@ async def _exchange(request: bytes, seconds: int, stdin: BinaryIO | None, env: M
             stdout=subprocess.PIPE,
             stderr=carrier,
             env=env,
-            start_new_session=True,
+            process_group=0,  # in our session, since Linux shares time among sessions whatever their niceness
         )
     try:
         return (await process.communicate())[0]

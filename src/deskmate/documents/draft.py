@@ -4,7 +4,6 @@ import contextlib
 import os
 import secrets
 from collections.abc import Iterable
-from functools import cache
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -19,6 +18,7 @@ from deskmate.documents.masked_edits import check_no_masks, check_still_masked, 
 from deskmate.documents.nodes import same_content
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.plan import FileChange, FileNode, MoveEntry, Plan, Put, Retype
+from deskmate.documents.spool import Spooled, SpooledText
 from deskmate.documents.store import SIZE_LIMIT, Store
 from deskmate.documents.tree import Tree
 from deskmate.settings.paths import PathPolicy
@@ -53,7 +53,7 @@ class Draft:
         self._store, self._overlays, self._tree = sources.store, sources.overlays, sources.tree
         self._entries = Entries(sources.root, sources.policy, sources.overlays, limited=limited)
         self._name = sources.root.relative
-        self._first_read = cache(sources.store.get)  # what the spans of an edit refer to, whatever happens later
+        self._first_reads: dict[str, Document] = {}  # what the spans of an edit refer to, whatever happens later
         self._buffer_only = buffer_only
         self._deleted: list[FileChange] = []
 
@@ -74,6 +74,14 @@ class Draft:
         if is_overtaken(path) or self._overlays.has_moved_on(path) or self._tree.has_moved_on(path):
             raise Shifted(f"{self._name(path)} changed while the edit was planned")
 
+    def check_same(self, document: Document) -> None:
+        """For spans in a text that was read earlier. The draft goes on with that very text, and keeps no copy."""
+        current = self.document(document.path)
+        if current.text != document.text:
+            raise Shifted(f"{document.name} changed while the edit was planned")
+        if self._first_reads.get(document.path) is current and current.state == document.state:
+            self._first_reads[document.path] = document
+
     def document(self, given: str) -> Document:
         """A file's text as the draft has it so far."""
         path = self._entries.readable(given)
@@ -86,6 +94,8 @@ class Draft:
             file.before = file.after = self._store.get(file.origin)
         if not file.after:
             raise NotText(f"{self._name(path)} is not a text file")
+        if isinstance(file.after, SpooledText):
+            return Document(path, self._name(path), file.after.decoded())
         return file.after
 
     def edit(self, given: str, edits: Iterable[TextEdit], *, exact: bool = False) -> None:
@@ -97,14 +107,12 @@ class Draft:
                 raise Refused(f'{name} is new and empty, so its first edit creates the file; use target "both"')
             self.create(given)
         before = self.document(given)
-        self._edit(given, [with_secrets(before, edit) for edit in edits], exact)
-        check_still_masked(before, self.document(given))
+        check_still_masked(before, self._edit(given, [with_secrets(before, edit) for edit in edits], exact))
 
-    def _edit(self, given: str, edits: Iterable[TextEdit], exact: bool) -> None:
+    def _edit(self, given: str, edits: Iterable[TextEdit], exact: bool) -> Document:
         path = self._entries.writable(given)
         file = self._rewritable(path, text=True)
-        document, name = file.after, self._name(path)
-        assert document
+        document, name = self.document(path), self._name(path)
         ordered = sorted(edits, key=lambda edit: edit.span)
         for one, other in pairwise(ordered):
             if other.span.start < one.span.end:
@@ -120,7 +128,9 @@ class Draft:
             self._set_data(file, data)
         elif saved := self._saved(path):
             encoded("".join(new for _, new in small), saved.encoding, name)
-        file.after = Document(path, name, content._replace(text=apply_edits(document.text, small)), document.state)
+        after = Document(path, name, content._replace(text=apply_edits(document.text, small)), document.state)
+        file.after = _kept(after, file.new)
+        return after
 
     def write(self, given: str, text: str, *, exact: bool = False) -> None:
         """Put back a text that the file once had. The lines that stay the same keep their bytes."""
@@ -149,7 +159,8 @@ class Draft:
         """Replace the bytes of a file on disk."""
         path = self._entries.writable(given)
         file = self._rewritable(path, text=False)
-        file.after = self._decoded(path, self._set_data(file, data))
+        node = self._set_data(file, data)
+        file.after = _kept(self._decoded(path, data), node)
 
     def chmod(self, given: str, mode: int) -> None:
         file = self._rewritable(self._entries.writable(given), text=False)
@@ -163,9 +174,9 @@ class Draft:
         if self._entries.holds(path):
             raise Refused(f"{self._name(path)} already exists")
         self._entries.make_room(path)
-        self._entries.count(len(node.data))
+        self._entries.count(len(node.content))
         self._entries.files[path] = Touched(
-            None, None, node, None, self._decoded(path, node), step=len(self._entries.steps)
+            None, None, node, None, self._text_in(path, node), step=len(self._entries.steps)
         )
         self._entries.steps.append(Put(path, None, node))
 
@@ -209,7 +220,7 @@ class Draft:
             node = file.old or (self._entries.read(file.origin) if file.origin else self._entries.created(file))
             self._entries.steps.append(Put(entry, node, None))
             if file.origin and node.kind != "folder":
-                before = file.before or self._decoded(entry, node)
+                before = file.before or self._text_in(entry, node)
                 self._deleted.append(FileChange(file.origin, None, _text(before)))
 
     def node(self, given: str) -> FileNode | None:
@@ -231,7 +242,7 @@ class Draft:
             return False
         if node.kind == "file" and origin and path not in self._entries.files:
             with contextlib.suppress(OSError):
-                if os.lstat(path).st_size != len(node.data):
+                if os.lstat(path).st_size != len(node.content):
                     return False
         if origin and path not in self._entries.files:
             return same_content(self._entries.read(origin, expected=node), node)
@@ -245,24 +256,30 @@ class Draft:
         rewrites, steps, buffers, files = list[Put](), list(self._entries.steps), [], list(self._deleted)
         for path, file in self._entries.files.items():
             before, after = _text(file.before), _text(file.after)
+            change = FileChange(file.origin, path, before, after, file.in_buffer)
             if not file.origin:
                 steps[file.step] = Put(steps[file.step].path, None, file.new)
             elif file.in_buffer and before != after:
-                buffers.append(Retype(path, before or "", after or ""))
+                buffers.append(Retype(path, change.before or "", change.after or ""))
             elif file.old != file.new:
                 rewrites.append(Put(file.origin, file.old, file.new))
             elif file.origin == path:
                 continue
             if file.old or not self._entries.is_folder(path):
-                files.append(FileChange(file.origin, path, before, after, file.in_buffer))
+                files.append(change)
         return Plan(
             [*self._once_each(rewrites), *steps], buffers, sorted(files, key=lambda change: change.path), undoes
         )
 
+    def _first_read(self, path: str) -> Document:
+        if path not in self._first_reads:
+            self._first_reads[path] = self._store.get(path)
+        return self._first_reads[path]
+
     def _set_data(self, file: Touched, data: bytes) -> FileNode:
         assert file.new
-        self._entries.count(max(0, len(data) - len(file.new.data)))
-        file.new = replace(file.new, data=data)
+        self._entries.count(max(0, len(data) - len(file.new.content)))
+        file.new = replace(file.new, content=self._entries.spool.keep(data))
         return file.new
 
     def _once_each(self, rewrites: list[Put]) -> Iterable[Put]:
@@ -287,9 +304,10 @@ class Draft:
                 self._entries.check_saved(file.origin)
                 disk.status_of(file.origin, self._name(path))
                 file.old = file.new = self._entries.read(file.origin)
-                file.before = self._decoded(path, file.old)
                 if text:
-                    file.before = self._same_as_read(path, file.before)
+                    file.before = _kept(self._same_as_read(path, self._decoded(path, file.old.data)), file.old)
+                else:
+                    file.before = self._text_in(path, file.old)
             self._entries.check_mode(file.origin)
             file.after = file.before
         if file.in_buffer and not text:
@@ -328,17 +346,27 @@ class Draft:
                 f"{self._name(path)} is tracked, but outside the sparse checkout; see `git sparse-checkout add`"
             )
 
-    def _decoded(self, path: str, node: FileNode) -> Document | None:
-        if node.kind != "file" or len(node.data) > SIZE_LIMIT or _is_binary(node.data):
+    def _text_in(self, path: str, node: FileNode) -> Document | SpooledText | None:
+        return _kept(self._decoded(path, node.data), node) if node.kind == "file" else None
+
+    def _decoded(self, path: str, data: bytes) -> Document | None:
+        if len(data) > SIZE_LIMIT or _is_binary(data):
             return None
         try:
-            return Document(path, self._name(path), disk.text_of(node.data, self._name(path), len(node.data)))
+            return Document(path, self._name(path), disk.text_of(data, self._name(path), len(data)))
         except NotText:
             return None
 
 
-def _text(document: Document | None) -> str | None:
-    return document.text if document else None
+def _kept(document: Document | None, node: FileNode | None) -> Document | SpooledText | None:
+    """The text of a node stays in memory only if its bytes do."""
+    if document and node and isinstance(node.content, Spooled):
+        return SpooledText(node.content, document.encoding, document.bom)
+    return document
+
+
+def _text(kept: Document | SpooledText | None) -> str | SpooledText | None:
+    return kept.text if isinstance(kept, Document) else kept
 
 
 def _is_binary(data: bytes) -> bool:

@@ -12,8 +12,10 @@ from deskmate.documents.document import Document
 from deskmate.documents.nodes import node_at
 from deskmate.documents.overlays import Overlays
 from deskmate.documents.plan import FileNode, Put, Step
+from deskmate.documents.spool import Spool, SpooledText
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import PROJECT_FILE, Root
+from deskmate.wire.home import state_path
 from deskmate.wire.roots import within
 
 PLAN_LIMIT = 64 << 20
@@ -27,8 +29,8 @@ class Touched:
     origin: str | None  # where it is on disk. None if the draft creates it.
     old: FileNode | None = None  # None until its content is needed
     new: FileNode | None = None
-    before: Document | None = None
-    after: Document | None = None
+    before: Document | SpooledText | None = None
+    after: Document | SpooledText | None = None
     in_buffer: bool = False
     step: int = -1  # the index of the step that creates it
 
@@ -47,6 +49,7 @@ class Entries:
         self.inodes: dict[str, tuple[int, int]] = {}  # of the files that were read and have hard links
         self._nodes: dict[str, FileNode] = {}
         self._limited, self._bytes = limited, 0
+        self.spool = Spool(state_path(root.path))
 
     def name(self, path: str) -> str:
         return self._root.relative(path)
@@ -175,8 +178,10 @@ class Entries:
             raise Refused(f"{self.name(path)}: {error.strerror}") from None
         if not node:
             raise Shifted(f"{self.name(path)} went away while the edit was planned")
-        if expected and expected.data == node.data:
-            node = replace(node, data=expected.data)
+        if expected and expected.content == node.content:
+            node = replace(node, content=expected.content)
+        else:
+            node = node.kept_in(self.spool)
         self._nodes[path] = node
         if status.st_nlink > 1:
             self.inodes[path] = (status.st_dev, status.st_ino)

@@ -17,6 +17,7 @@ from deskmate.documents import writer
 from deskmate.documents.filesystem import OPEN_FLAGS, sync_folder
 from deskmate.documents.plan import Plan, Retype, Step
 from deskmate.documents.records import UNREADABLE, Damaged, RecordHeading, read_heading, read_plan, write_record
+from deskmate.documents.spool import Spool
 from deskmate.settings.source import Root
 from deskmate.text.wording import some
 from deskmate.wire.home import state_folder
@@ -164,7 +165,7 @@ class Journal:
         if number not in self._entries:
             kept = f"{edit_id(min(self._entries))} to {edit_id(max(self._entries))}" if self._entries else "none"
             raise NotFound(f"there is no edit {edit_id(number)} in the journal, which holds {kept}")
-        return self._from_record(number, read_plan)
+        return self._from_record(number, lambda file: read_plan(file, Spool(os.path.dirname(self._folder))))
 
     def _heading(self, number: int) -> RecordHeading:
         if number not in self._headings:

@@ -3,20 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
+from deskmate.documents.spool import Spool, Spooled, SpooledText
 from deskmate.text.diffs import Hunk, hunks, whole_lines
+
+if TYPE_CHECKING:
+    Content = bytes | Spooled
+else:
+    Content = bytes  # as the journal stores it, and reads it back
 
 
 class FileNode(Struct, frozen=True):
     """What is at a path. A new file has no mode or owner of its own, and gets the usual ones."""
 
     kind: Literal["file", "link", "folder"]
-    data: bytes = b""  # for a link, where it leads
+    content: Content = field(default=b"", name="data")  # for a link, where it leads
     mode: int | None = None
     owner: tuple[int, int] | None = None
+
+    @property
+    def data(self) -> bytes:
+        return bytes(self.content)
+
+    def kept_in(self, spool: Spool) -> "FileNode":
+        return replace(self, content=spool.keep(self.data))
 
 
 class Put(Struct, frozen=True, tag=True):
@@ -65,9 +79,24 @@ class FileChange:
 
     old_path: str | None  # None if it is created
     new_path: str | None  # None if it is deleted
-    before: str | None = None
-    after: str | None = None
+    old_text: str | SpooledText | None = None
+    new_text: str | SpooledText | None = None
     unsaved: bool = False  # whether the change goes to a buffer
+
+    @property
+    def before(self) -> str | None:
+        """A wide edit's texts are read back each time, so do not hold those of all its files."""
+        return _read(self.old_text)
+
+    @property
+    def after(self) -> str | None:
+        return _read(self.new_text)
+
+    @property
+    def size(self) -> int:
+        """Of both texts, roughly."""
+        texts = self.old_text, self.new_text
+        return sum(len(text.content if isinstance(text, SpooledText) else text or "") for text in texts)
 
     @property
     def path(self) -> str:
@@ -89,3 +118,7 @@ class Plan:
 
     def __bool__(self) -> bool:
         return bool(self.steps or self.buffers or self.undoes)
+
+
+def _read(text: str | SpooledText | None) -> str | None:
+    return text.decoded().text if isinstance(text, SpooledText) else text

@@ -15,7 +15,8 @@ import msgspec
 from msgspec.structs import replace
 
 from deskmate.base.author import NOBODY, Author
-from deskmate.documents.plan import MoveEntry, Plan, Retype, Step
+from deskmate.documents.plan import MoveEntry, Plan, Put, Retype, Step
+from deskmate.documents.spool import Spool
 
 FORMAT = 2
 _PATHS_SHOWN = 3
@@ -70,13 +71,19 @@ def read_heading(file: BinaryIO) -> RecordHeading:
     return replace(heading, paths=list(map(_unquoted, heading.paths)))
 
 
-def read_plan(file: BinaryIO) -> Plan:
+def read_plan(file: BinaryIO, spool: Spool) -> Plan:
     """Raises `Damaged`."""
     if _is_format_1(file):
         return _read_format_1(file)
     heading = read_heading(file)
-    steps = [_with_paths(_read(file, _STEP), _unquoted) for _ in range(heading.step_count)]
+    steps = [_with_paths(_kept_in(spool, _read(file, _STEP)), _unquoted) for _ in range(heading.step_count)]
     return Plan(steps, [_with_paths(_read(file, _RETYPE), _unquoted) for _ in range(heading.buffer_count)])
+
+
+def _kept_in(spool: Spool, step: Step) -> Step:
+    if isinstance(step, MoveEntry):
+        return step
+    return Put(step.path, step.before and step.before.kept_in(spool), step.after and step.after.kept_in(spool))
 
 
 def _heading_of(plan: Plan, author: Author, moment: float) -> RecordHeading:
@@ -86,7 +93,7 @@ def _heading_of(plan: Plan, author: Author, moment: float) -> RecordHeading:
 
 
 def _write(file: BinaryIO, value: object) -> None:
-    data = msgspec.msgpack.encode(value)
+    data = msgspec.msgpack.encode(value, enc_hook=bytes)
     file.write(len(data).to_bytes(4))
     file.write(data)
 

@@ -125,7 +125,7 @@ def revert(step: Put) -> bool:
 
     try:
         mode = before.mode if found.mode == after.mode else found.mode
-        wanted = replace(found, data=reverted(found.data), mode=mode)
+        wanted = replace(found, content=reverted(found.data), mode=mode)
         if wanted != found and not _try_to_replace(Put(step.path, found, wanted)):
             _check_no_writer(step.path)
             _write_in_place(step.path, reverted)

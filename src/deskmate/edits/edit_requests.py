@@ -100,8 +100,7 @@ class _Batch:
     def finish(self) -> Plan:
         """It blocks, for as long as the files are many or large."""
         for path, edits in self._edits.items():
-            if self._draft.document(path).text != self._documents[path].text:
-                raise Shifted(f"{self._documents[path].name} changed while the edit was planned")
+            self._draft.check_same(self._documents[path])
             placed, removed = self._placed.get(path, []), self._removed.get(path, [])
             blanks = blank_top(self._documents[path], edits) if removed else []
             if any(symbol.kind in CONTENT for symbol in removed):
@@ -145,7 +144,8 @@ class _Batch:
     async def _change(self, entry: EditEntry) -> None:
         target = await self._targets.resolve(entry.target)
         self._draft.check_writable(entry.target if self._is_path(entry.target) else target.path)
-        document = self._documents.setdefault(target.path, self._store.get(target.path))
+        document = self._documents.get(target.path) or await self._store.load(target.path)
+        self._documents[target.path] = document
         if target.place and target.place.document.text != document.text:
             raise Shifted(f"{document.name} changed while the edit was planned")
         if target.symbols:

@@ -102,6 +102,6 @@ class Editing:
 
 async def _find_hunks(files: Sequence[FileChange]) -> None:
     """The check and the answer both need them, and for a wide edit they would hold the event loop."""
-    if sum(len(file.before or "") + len(file.after or "") for file in files) > _QUICK_TO_COMPARE:
+    if sum(file.size for file in files) > _QUICK_TO_COMPARE:
         with waiting("the files to be compared"):
             await asyncio.to_thread(lambda: [file.hunks for file in files])

@@ -33,14 +33,14 @@ class DeletedFiles:
 
     async def left_by(self, plan: Plan) -> Remains | None:
         """Judged on the text after the whole edit. None if it deletes no file."""
-        written = {file.new_path: file.after for file in plan.files if file.new_path}
         gone = {file.old_path for file in plan.files if file.old_path and not file.new_path}
         deleted = _outermost(plan, {file.path for file in plan.files if not file.old_path})
         if not deleted:
             return None
         documents = {
-            path: Document(path, self._root.relative(path), Decoded(text or "", "utf-8", b""))
-            for path, text in written.items()
+            file.path: Document(file.path, self._root.relative(file.path), Decoded(file.after or "", "utf-8", b""))
+            for file in plan.files
+            if file.new_path
         }
 
         def read(path: str) -> Document | None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
-from deskmate.base.errors import Refused, Shifted, Unsupported
+from deskmate.base.errors import Refused, Unsupported
 from deskmate.documents.draft import Draft
 from deskmate.documents.store import Store
 from deskmate.languages.mentions import Role
@@ -27,8 +27,7 @@ def write(draft: Draft, texts: Texts) -> set[Place]:
     for place in sorted(texts):
         by_path.setdefault(place.document.path, []).append(place)
     for path, places in by_path.items():
-        if draft.document(path).text != places[0].document.text:
-            raise Shifted(f"{places[0].document.name} changed while the rename was planned")
+        draft.check_same(places[0].document)
         draft.edit(path, [TextEdit(place.span, texts[place]) for place in places])
     return set(texts)
 

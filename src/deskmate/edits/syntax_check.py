@@ -43,9 +43,9 @@ def not_among(syntax_errors: list[Problem], reported: list[Problem]) -> list[Pro
 
 
 def _language(file: FileChange) -> str:
-    if not file.new_path or file.after is None:
+    if not file.new_path or file.new_text is None:
         return ""
-    language = language_by_name(file.new_path) or language_by_shebang(file.after[:100])
+    language = language_by_name(file.new_path) or language_by_shebang((file.after or "")[:100])
     dialects = language_for(language).dialect_paths.items()
     return next((name for name, pattern in dialects if re.search(pattern, file.new_path)), language)
 

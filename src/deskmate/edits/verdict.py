@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 
 from deskmate.documents.plan import FileChange
 from deskmate.lsp.values import Problem
@@ -46,10 +46,8 @@ def compare(before: Iterable[Problem], after: Iterable[Problem], files: Sequence
     if not old or not new:
         return CheckResult(new, old, checked=True)
     total = len(new)
-    by_old = {file.old_path: file for file in files}
-    old_texts, new_texts = {f.old_path: f.before for f in files}, {f.new_path: f.after for f in files}
-    lines_of = cache(lambda text: whole_lines(text or ""))
-    gone, come = _vocabulary(files, lines_of)
+    by_old, by_new = {file.old_path: file for file in files}, {file.new_path: file for file in files}
+    gone, come = _vocabulary(files)
     renamed = len(gone) == len(come) == 1 and min(gone.total(), come.total()) > 1
 
     def spots(problem: Problem, *, edited_too: bool) -> list[tuple[str | None, int]]:
@@ -64,9 +62,14 @@ def compare(before: Iterable[Problem], after: Iterable[Problem], files: Sequence
         """In any order, since that of a union's members can differ between checks."""
         return frozenset(word for word in WORD.findall(problem.message) if word not in gone and word not in come)
 
-    def source(problem: Problem, texts: dict[str | None, str | None]) -> list[Hashable]:
+    @lru_cache(1)  # problems come file by file
+    def lines_of(path: str, after: bool) -> list[str]:
+        file = (by_new if after else by_old).get(path)
+        return whole_lines((file.after if after else file.before) or "") if file else []
+
+    def source(problem: Problem, *, after: bool) -> list[Hashable]:
         """An error in code that the edit took from one place to another keeps its line's text."""
-        lines = lines_of(texts.get(problem.path))[problem.line : problem.line + 1]
+        lines = lines_of(problem.path, after)[problem.line : problem.line + 1]
         return [(line.strip(), problem.code, problem.message) for line in lines]
 
     old, new = _unmatched(
@@ -78,8 +81,8 @@ def compare(before: Iterable[Problem], after: Iterable[Problem], files: Sequence
     old, new = _unmatched(
         old,
         new,
-        lambda p: source(p, old_texts),
-        lambda p: source(p, new_texts),
+        lambda p: source(p, after=False),
+        lambda p: source(p, after=True),
     )
     old, new = _unmatched(
         old,
@@ -97,15 +100,15 @@ def _is_edited(file: FileChange, line: int) -> bool:
     return any(line in hunk.old for hunk in file.hunks)
 
 
-def _vocabulary(
-    files: Sequence[FileChange], lines_of: Callable[[str | None], list[str]]
-) -> tuple[Counter[str], Counter[str]]:
+def _vocabulary(files: Sequence[FileChange]) -> tuple[Counter[str], Counter[str]]:
     """The words that the edit took out, and those that it put in."""
     before, after = Counter[str](), Counter[str]()
     for file in files:
-        for hunk in file.hunks if file.old_path and file.new_path else ():
-            before.update(WORD.findall(" ".join(lines_of(file.before)[hunk.old.start : hunk.old.stop])))
-            after.update(WORD.findall(" ".join(lines_of(file.after)[hunk.new.start : hunk.new.stop])))
+        if file.old_path and file.new_path:
+            old, new = whole_lines(file.before or ""), whole_lines(file.after or "")
+            for hunk in file.hunks:
+                before.update(WORD.findall(" ".join(old[hunk.old.start : hunk.old.stop])))
+                after.update(WORD.findall(" ".join(new[hunk.new.start : hunk.new.stop])))
     return before - after, after - before
 
 

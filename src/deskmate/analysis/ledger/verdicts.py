@@ -53,6 +53,7 @@ class Verdicts:
             await asyncio.sleep(0)
         book.update({found.place: found for found in await gather(self._keyword(*hit) for hit in self._for_keywords)})
         await self._code.settle(has_moved_on)
+        await asyncio.sleep(0)
         self._add(self._text.expected_by_tests())
         self._add(await alias_uses(subject.name, self._confirmed(), self._lookups))
         self._add(await self._spellings.find(sources))

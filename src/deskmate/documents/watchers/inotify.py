@@ -8,6 +8,7 @@ from inotify_simple import INotify, flags
 _MASK = flags.CREATE | flags.DELETE | flags.MODIFY | flags.ATTRIB | flags.MOVED_FROM | flags.MOVED_TO
 _MASK |= flags.CLOSE_WRITE | flags.ONLYDIR | flags.DONT_FOLLOW
 _MASK |= flags.MASK_ADD  # else watching a folder again clears its mask for a moment, and events are lost
+_OVERFLOW = int(flags.Q_OVERFLOW)  # an enum is slow to test for each of thousands of events
 
 
 class InotifyWatcher:
@@ -40,12 +41,11 @@ class InotifyWatcher:
                 self._queue.rm_watch(watch)
 
     async def drain(self) -> set[str] | None:
-        touched = set()
-        for event in self._queue.read(timeout=0):
-            if event.mask & flags.Q_OVERFLOW:
-                return None
-            if event.name and (folder := self._folders.get(event.wd)):
-                touched.add(os.path.join(folder, event.name))
+        events = self._queue.read(timeout=0)
+        if any(event.mask & _OVERFLOW for event in events):
+            return None
+        named = {(event.wd, event.name) for event in events if event.name}  # one write makes several
+        touched = {os.path.join(folder, name) for watch, name in named if (folder := self._folders.get(watch))}
         return None if self._root_was_replaced() else touched
 
     def _root_was_replaced(self) -> bool:
