@@ -64,7 +64,7 @@ class Project:
 
     def sources(self, root):
         paths = (path.relative_to(root) for folder in self.folders for path in (root / folder).rglob(self.pattern))
-        tests = re.compile(r"(^|/)(tests|testdata|benchmarks)/|_test\.go$|\.(test|spec)\.ts$")
+        tests = re.compile(r"(^|/)(tests?|testdata|benchmarks)/|_test\.go$|\.(test|spec)\.ts$")
         return sorted(path.as_posix() for path in paths if not tests.search(path.as_posix()))
 
     def modules(self, root):
@@ -271,6 +271,11 @@ HELD_BACK = (
     PythonProject("wtforms", "3.3.2", ("src/wtforms",), ("markupsafe", "babel", "email-validator")),
     PythonProject("pathspec", "0.12.1", ("pathspec",)),
     PythonProject("wsproto", "1.2.0", ("src/wsproto",), ("h11",)),
+    PythonProject("cssselect", "1.6.0", ("cssselect",), ("lxml",)),
+    PythonProject("hpack", "4.2.0", ("src/hpack",), ("hypothesis",)),
+    PythonProject("pyflakes", "4.1.0", ("pyflakes",)),
+    PythonProject("pyjwt", "2.15.1", ("jwt",), ("cryptography",)),
+    PythonProject("rfc3986", "2.0.0", ("src/rfc3986",), ("idna",)),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
 )
