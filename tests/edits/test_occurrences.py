@@ -501,6 +501,19 @@ def test_what_may_depend_on_a_name_is_left_without_a_question(yard):
     assert [line[:6] for line in left(yard.refactor("Add", rename="Plus"))] == ["b.py:4"]
 
 
+def test_a_class_name_in_another_case_is_asked_about_or_left(yard):
+    test = 'def is_sum(n):\n    return type(n).__name__.lower() == "{}"\n'
+    yard.write({"a.py": "class Add: ...\nclass IfExp: ...\nclass Sub: ...\n", "b.py": test.format("add")})
+    yard.write({"c.py": 'WIDTHS = {"if_exp": 3}\n'})
+    yard.write({"d.py": "class Base:\n    def key(self): return type(self).__name__.upper()\nclass Heir(Base): ...\n"})
+    assert "made from the name of the class" in yard.refused("refactor", target="Add", rename="Plus")
+    yard.refactor("Add", rename="Plus", unconfirmed="rename")
+    assert yard.text("b.py") == test.format("plus")
+    assert [line[:6] for line in left(yard.refactor("IfExp", rename="Choice"))] == ["c.py:1"]
+    assert [line[:6] for line in left(yard.refactor("Heir", rename="Child"))] == ["d.py:2"]
+    assert not left(yard.refactor("Sub", rename="Minus"))
+
+
 def test_a_lookup_of_any_name_is_left_for_a_function_that_nothing_else_reaches(yard):
     yard.write({"a.py": "def add(): ...\ndef used(): ...\ndef go(m, verb):\n    getattr(m, verb)(), used()\n"})
     assert left(yard.refactor("a.py#add", rename="plus"))[0].startswith("a.py:4 (a computed name")

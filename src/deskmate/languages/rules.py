@@ -52,6 +52,8 @@ class LanguageRules:
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
+    recasing_pattern = ""  # finds the lines that ask a type for its name and change the case of that
+    recasing_signs: tuple[str, ...] = ()  # a file that has all of these may do so in several steps
     signatures: SignatureSyntax | None = None  # without it, a signature cannot be changed
 
     def imports(self, source: Parsed) -> list[Import]:
@@ -179,6 +181,10 @@ class LanguageRules:
     def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:
         """The words that the language derives from a declaration's name."""
         return set()
+
+    def recased(self, name: str) -> tuple[str, ...]:
+        """What a program may make of a type's name as it runs."""
+        return ()
 
     def respelled(self, spelling: str, old: str, new: str) -> str | None:
         """One of those, after a rename. None for any other text."""

@@ -12,10 +12,11 @@ from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import ComputedName, Kind, Role
+from deskmate.syntax.declarations import CALLABLES
 from deskmate.text.positions import Span
 from deskmate.text.words import word_at
 
-_PREFIXES = 100
+_PREFIXES, _HINTS = 100, 3
 
 
 async def alias_uses(name: str, uses: Iterable[Place], lookups: Lookups) -> list[Occurrence]:
@@ -46,6 +47,7 @@ class OtherSpellings:
         if not self._subject.is_scoped:
             found += await self._computed()
             found += await self._compounds(holders)
+            found += await self._recased()
         return found
 
     def _clues(self) -> Iterator[Occurrence]:
@@ -62,11 +64,7 @@ class OtherSpellings:
             return []
         module = re.escape(subject.qualifier)
         pattern = rf"\b(?:vars|dir)\([\w.]*\b{module}\)|\b{module}\.__dict__"
-        return [
-            hint(Place(document, Span(*match.span())), "this reads every name of the module")
-            for document in await self._lookups.matching(pattern)
-            for match in re.finditer(pattern, document.text)
-        ]
+        return [hint(place, "this reads every name of the module") for place in await self._matches(pattern)]
 
     async def _mangled(self) -> list[Occurrence]:
         place, found = self._subject.place, []
@@ -122,6 +120,52 @@ class OtherSpellings:
             for method, prefix in methods.items()
             if prefix in computed or prefix in subject.rules.dispatching_prefixes
         ]
+
+    async def _recased(self) -> list[Occurrence]:
+        """`type(node).__name__.lower() == "add"` for the class `Add`."""
+        subject, rules = self._subject, self._subject.rules
+        spellings = set(rules.recased(subject.name)) - {subject.name} if subject.definition.is_type else ()
+        if not spellings:
+            return []
+        recasings = await self._matches(rules.recasing_pattern)
+        strings = await self._matches(rf"""['"]({"|".join(sorted(spellings))})['"]""")
+        near = [place for place in strings if all(sign in place.document.text for sign in rules.recasing_signs)]
+        sure = [place for place in strings if any(_share_a_function(place, each) for each in recasings)]
+        likely = [place for place in dict.fromkeys([*near, *(strings if recasings else ())]) if place not in sure]
+        ours = [subject.place, *await self._lookups.types("supertypes", [subject.place])] if recasings else []
+        own = [place for place in recasings if any(_is_in_type(place, owner) for owner in ours)]
+        reason = "it may be made from the name of the class"
+        return [
+            *(unconfirmed(place, reason) for place in sure),
+            *(hint(place, reason) for place in likely[:_HINTS]),
+            *(hint(place, "this makes something of the name of the class") for place in own[:_HINTS]),
+        ]
+
+    async def _matches(self, pattern: str) -> list[Place]:
+        """Of its last group, if it has one."""
+        return [
+            Place(document, Span(*match.span(match.lastindex or 0)))
+            for document in await self._lookups.matching(pattern)
+            for match in re.finditer(pattern, document.text)
+        ]
+
+
+def _is_in_type(place: Place, owner: Place) -> bool:
+    shape = type_at(owner) if owner.document.path == place.document.path else None
+    return bool(shape and shape.span.holds(place.span.start))
+
+
+def _share_a_function(one: Place, other: Place) -> bool:
+    return one.document.path == other.document.path and _span_around(other).holds(one.span.start)
+
+
+def _span_around(place: Place) -> Span:
+    """Its function, or else its line."""
+    document = place.document
+    around = document.syntax.enclosing(place.span.start)
+    if around and around.kind in CALLABLES:
+        return around.span
+    return Span(document.start_of(place.line), document.start_of(place.line) + len(document.line(place.line)))
 
 
 def open_dispatches(subject: Subject, *, is_used: bool) -> Iterator[Occurrence]:

@@ -42,6 +42,10 @@ _DISPATCHING_BASES = MappingProxyType(
     }
 )
 _OPTION_DECLARERS = ("add_argument", "add_option", "option", "Option")
+RECASING = (
+    r"\.__(?:qual)?name__\b.*\.(?:lower|upper|casefold)\("
+    r"|(?:snake|underscore|kebab|dasherize|lower|camel)\w*\(.*\.__(?:qual)?name__\b"
+)
 _PLACEHOLDER = re.compile(r"%s|%\(\w+\)s|\{[^{}]*\}")
 
 
@@ -66,7 +70,9 @@ def mangled_spellings(source: Parsed, span: Span) -> set[str]:
 
 
 def respelled(spelling: str, old: str, new: str) -> str | None:
-    """A mangled name, once its class or its member has been renamed."""
+    """A mangled or recased name, once its class or its member has been renamed."""
+    if spelling in (cases := recased(old)):
+        return recased(new)[cases.index(spelling)]
     if is_private(old) and spelling.endswith(old):
         return spelling.removesuffix(old) + new if is_private(new) else new
     member = spelling.removeprefix(mangled(old, ""))
@@ -206,8 +212,14 @@ def computed_name_pattern(names: Collection[str]) -> str:
 
 def dispatched_pattern(name: str) -> str:
     """`visit_IfExp`, `visit_ifexp` and `visit_if_exp`, for the class `IfExp`."""
-    snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
-    return rf"def (\w+_)(?:{name}|{name.lower()}|{snake})\(" if name.lstrip("_")[:1].isupper() else ""
+    spellings = "|".join((name, *recased(name)[:2]))
+    return rf"def (\w+_)(?:{spellings})\(" if name.lstrip("_")[:1].isupper() else ""
+
+
+def recased(name: str) -> tuple[str, ...]:
+    """`ifexp`, `if_exp`, `if-exp`, `IFEXP` and `IF_EXP`, for `IfExp`."""
+    snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+    return name.lower(), snake, snake.replace("_", "-"), name.upper(), snake.upper()
 
 
 def _pattern(string: Node, parent: Node, text: str) -> tuple[str, str] | None:

@@ -34,6 +34,7 @@ class PythonRules(LanguageRules):
     dispatching_prefixes = ("visit_", "depart_", "leave_")
     importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
     reflecting_signs = ("vars(", "__dict__", "asdict(")
+    recasing_pattern, recasing_signs = conventions.RECASING, (".__name__", ".lower(")
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)
@@ -130,6 +131,9 @@ class PythonRules(LanguageRules):
 
     def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:
         return conventions.mangled_spellings(source, declaration)
+
+    def recased(self, name: str) -> tuple[str, ...]:
+        return conventions.recased(name)
 
     def respelled(self, spelling: str, old: str, new: str) -> str | None:
         return conventions.respelled(spelling, old, new)
