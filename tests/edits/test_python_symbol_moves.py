@@ -514,3 +514,30 @@ def test_a_move_there_and_back_leaves_the_output_unchanged(yard, seed):
         assert run(yard) == expected
         made += 1
     assert made
+
+
+def test_imports_that_were_sorted_stay_so_by_ruff_and_others_keep_their_order(yard):
+    unsorted = "import sys\nimport os\nfrom shop.till import g, f\n\nprint(f(), g(), os.sep, sys.maxsize)\n"
+    files = {
+        "shop/till.py": """
+            from decimal import ROUND_UP, Decimal, getcontext
+
+            from shop.zone import z
+
+
+            def f():
+                return Decimal(1).quantize(Decimal(1), ROUND_UP), getcontext().prec
+
+
+            def g():
+                return f(), z
+            """,
+        "shop/zone.py": "z = 1\n",
+        "main.py": "from shop.till import f, g\nfrom shop.zone import z\n\nprint(f(), g(), z)\n",
+        "odd.py": unsorted,
+    }
+    move(yard, files, "shop/till.py#f", "shop/money.py")
+    ruff = [sys.executable, "-m", "ruff", "check", "--no-cache", "--isolated", "--select", "I", "shop", "main.py"]
+    done = subprocess.run(ruff, cwd=yard.root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert yard.text("odd.py").startswith("import sys\nimport os\nfrom shop.till import g\nfrom shop.money import f\n")

@@ -15,6 +15,7 @@ from deskmate.languages.python.symbol_move.annotations import annotated, annotat
 from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.dependants import Dependants
+from deskmate.languages.python.symbol_move.import_order import with_sorted_imports
 from deskmate.languages.python.symbol_move.local_imports import LocalImports
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
@@ -171,6 +172,8 @@ class PythonSymbolMover(SymbolMover):
         relocation = self._relocation(rewrites, move.old, move.new)
         check = CircleCheck(move, self._names.modules)
         attempt = await self._place(relocation, rewrites, obligations, check)
+        if (in_order := with_sorted_imports(attempt)) and not await check.failure(in_order):
+            attempt = in_order
         await self._check_filling(check, attempt)
         SearchPathCheck(move, self._names, self._code.namespace).check(attempt)
         if self._postponed:
