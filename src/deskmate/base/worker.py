@@ -12,9 +12,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
-from typing import Any, BinaryIO, TypeVar, cast
+from typing import BinaryIO, TypeVar, cast
 
-from deskmate.base.errors import DeskmateError, TooLarge
+from deskmate.base.errors import TooLarge
+from deskmate.base.outcomes import attempt, outcome
 from deskmate.base.processes import kill_group
 
 T = TypeVar("T")
@@ -43,17 +44,7 @@ class Workers:
                 output = await _exchange(pickle.dumps(work), seconds, stdin, env)
         except TimeoutError:
             raise TooLarge(f"{what} was stopped at the limit of {seconds} s") from None
-        try:
-            result = pickle.loads(output)
-        except (pickle.UnpicklingError, EOFError):
-            result = MemoryError()
-        if isinstance(result, MemoryError):
-            raise TooLarge(f"{what} failed: it needs more than 1 GiB of memory, or crashed its parser")
-        if isinstance(result, DeskmateError):
-            raise result
-        if isinstance(result, Exception):
-            raise DeskmateError(f"{what} failed: {result}")
-        return cast(T, result)
+        return cast(T, outcome(output, what, MEMORY_LIMIT))
 
 
 async def _exchange(request: bytes, seconds: int, stdin: BinaryIO | None, env: Mapping[str, str] | None) -> bytes:
@@ -88,16 +79,7 @@ def _serve(seconds: int) -> None:
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             with contextlib.suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
-        result: Any
-        try:
-            result = pickle.load(request)()
-        except DeskmateError as error:
-            result = error
-        except MemoryError:
-            result = MemoryError()
-        except Exception as error:  # a library's own error would make the server import that library
-            result = Exception(f"{type(error).__name__}: {error}"[:500])
-        pickle.dump(result, reply)
+        reply.write(attempt(request.read()))
     os._exit(0)
 
 

@@ -4,9 +4,10 @@ import argparse
 import json
 import os
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 
+from deskmate.base.errors import BadInput
 from deskmate.bridge.attach import Selector, attach, find
 from deskmate.bridge.client_roots import ClientRoots
 from deskmate.bridge.playback import playback_for
@@ -14,6 +15,7 @@ from deskmate.bridge.relay import Relay
 from deskmate.bridge.vacant import refusal, serve_nothing
 from deskmate.wire import rpc
 from deskmate.wire.bridges import registered
+from deskmate.wire.data_files import HAS_TABLES, has_tables
 from deskmate.wire.groups import GROUPS, parse_groups
 from deskmate.wire.link import KEY_FILE_VARIABLE
 
@@ -52,6 +54,8 @@ def main(argv: list[str]) -> None:
             print(f"deskmate: {reason}", file=sys.stderr)
             serve_nothing(reason, *streams)
             return
+        with suppress(BadInput):  # attaching reports it
+            groups += [HAS_TABLES] if "sql" not in groups and has_tables(selector.root()) else []
         relay = Relay(partial(attach, selector, hello), partial(find, selector, hello), *streams)
         playback, registration = playback_for(selector, groups), registered(groups, selector.folder)
         if not options.root and not options.match_first:

@@ -36,6 +36,10 @@ class Client:
         configured = {"read": True, "notes": settings.notes.vaults, "sql": settings.sql.databases}
         return group in self.groups or bool(configured.get(group))
 
+    def may_query_files(self, settings: Settings) -> bool:
+        """Without its group, `sql` still takes the data files that `read` takes. Named rights are never widened."""
+        return self.token is None and settings.mcp.allowed_tools is None
+
     def may_browse(self, settings: Settings) -> bool:
         """Whether it gets resources and events."""
         return settings.mcp.allowed_tools != () and (self.token is None or "read" in self.token.groups)

@@ -8,6 +8,7 @@ from deskmate.settings.model import Settings
 from deskmate.settings.source import Config
 from deskmate.tools import change, editor, explore, git, knowledge, outside
 from deskmate.tools.tool import ExtraTools, Tool
+from deskmate.wire.data_files import HAS_TABLES
 
 TOOLS: tuple[Tool, ...] = (
     *explore.TOOLS,
@@ -30,12 +31,16 @@ class Catalogue:
 
     def listed(self, client: Client) -> list[Tool]:
         settings = self._refresh()
-        return [t for t in self._tools.values() if client.may_use(t.name, t.group, settings, read_only=t.read_only)]
+        extra = "sql" if HAS_TABLES in client.groups and client.may_query_files(settings) else None
+        tools = self._tools.values()
+        return [t for t in tools if t.name == extra or client.may_use(t.name, t.group, settings, read_only=t.read_only)]
 
     def get(self, name: str, client: Client) -> Tool:
         settings = self._refresh()
         tool = self._tools.get(name) or self._built_in.get(name)
         if tool and client.may_use(name, tool.group, settings, read_only=tool.read_only):
+            return tool
+        if tool and name == "sql" and client.may_query_files(settings):
             return tool
         if not tool:
             raise UnknownTool(

@@ -59,7 +59,7 @@ async def knowledge(
     return reply(await library.ask(vault, search))
 
 
-@tool("sql", name="sql", kind=CallKind.OUTSIDE)
+@tool("sql", name="sql", kind=CallKind.LONG)
 async def database(
     request: DatabaseRequest, databases: Databases, root: Root, config: Config, policy: PathPolicy
 ) -> Answer:

@@ -19,7 +19,7 @@ class Uncalculated:
 
 
 @dataclass
-class Block:
+class RowBlock:
     """Consecutive rows, from column A on. An empty cell is None, and an error is the reader's own object."""
 
     first: int  # 0-based
@@ -53,10 +53,10 @@ class Grid(Protocol):
     name: str
     hidden: bool
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[RowBlock]:
         """All its values."""
 
-    def shown_blocks(self, wanted: range) -> Iterator[Block]:
+    def shown_blocks(self, wanted: range) -> Iterator[RowBlock]:
         """At least the wanted rows, with their number formats where those are known. The caller may stop early."""
 
     def extent(self) -> tuple[int, Sequence[Area]]:
@@ -69,8 +69,8 @@ def open_workbook(file: IO[bytes] | bytes) -> Any:
     return CalamineWorkbook.from_filelike(io.BytesIO(file) if isinstance(file, bytes) else file)
 
 
-def block_of(sheet: Any) -> Block:
+def block_of(sheet: Any) -> RowBlock:
     """The values of one of the reader's sheets."""
     top, left = sheet.start or (0, 0)
     rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
-    return Block(top, [[None] * left + row for row in rows] if left else rows)
+    return RowBlock(top, [[None] * left + row for row in rows] if left else rows)

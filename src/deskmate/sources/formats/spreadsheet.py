@@ -10,7 +10,7 @@ from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
 from deskmate.base.errors import Denied, NotText, TooLarge
-from deskmate.sources.formats.grid import Block, Grid, block_of, open_workbook
+from deskmate.sources.formats.grid import Grid, RowBlock, block_of, open_workbook
 from deskmate.sources.formats.ods import OdsExtras, read_extras
 from deskmate.sources.formats.sheet_xml import Area
 from deskmate.sources.formats.xlsx import XlsxPackage
@@ -27,7 +27,7 @@ class WholeSheet:
         self._workbook, self._extras, self.name, self.hidden = workbook, extras, name, hidden
         self._total: int | None = None
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[RowBlock]:
         block = block_of(self._sheet)
         for area, value in self._extras.values if self._extras else ():
             for row, column in product(*area):
@@ -35,7 +35,7 @@ class WholeSheet:
         self._total = max((number + 1 for number, _ in block.filled_rows()), default=0)
         yield block
 
-    def shown_blocks(self, wanted: range) -> Iterator[Block]:
+    def shown_blocks(self, wanted: range) -> Iterator[RowBlock]:
         return self.blocks()
 
     def extent(self) -> tuple[int, Sequence[Area]]:

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 from deskmate.base.errors import NotFound
 from deskmate.masking import masked_slice
 from deskmate.sources.formats.cells import in_full
-from deskmate.sources.formats.grid import Block, Grid
+from deskmate.sources.formats.grid import Grid, RowBlock
 from deskmate.sources.formats.spreadsheet import sheets_of
 from deskmate.text.budget import Budget
 from deskmate.text.wording import some
@@ -87,7 +87,7 @@ def _rows(grid: Grid, wanted: range) -> Iterator[tuple[int, list[str]]]:
                 yield number, _cells(block, number, values)
 
 
-def _cells(block: Block, row: int, values: list[object]) -> list[str]:
+def _cells(block: RowBlock, row: int, values: list[object]) -> list[str]:
     cells, room = list[str](), _ROW_WIDTH
     for column, value in enumerate(values):
         text = in_full(value, block.formats.get((row, column), ""))

@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element
 from xml.sax.saxutils import quoteattr
 
 from deskmate.sources.formats.cells import BUILT_IN_FORMATS
-from deskmate.sources.formats.grid import Block, Uncalculated, block_of, open_workbook
+from deskmate.sources.formats.grid import RowBlock, Uncalculated, block_of, open_workbook
 from deskmate.sources.formats.sheet_xml import Area, Band, SheetXml, position_of
 
 _BAND_SIZE = 4 << 20
@@ -103,7 +103,7 @@ class XlsxSheet:
         self._extent: tuple[int, Sequence[Area]] | None = None
         self._unsolved: list[tuple[Area, Uncalculated]] = []  # array formulas, which may reach into a later band
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[RowBlock]:
         xml, total = self._open(), 0
         for band in xml.bands():
             for part in band.compact_parts():
@@ -112,7 +112,7 @@ class XlsxSheet:
                 yield block
         self._extent = total, xml.merges
 
-    def shown_blocks(self, wanted: range) -> Iterator[Block]:
+    def shown_blocks(self, wanted: range) -> Iterator[RowBlock]:
         xml, step = self._open(), _FIRST_ROWS
         for band in xml.bands():
             start, stop = bisect_left(band.numbers, wanted.start), bisect_left(band.numbers, wanted.stop)
@@ -138,7 +138,7 @@ class XlsxSheet:
         size = max(_BAND_SIZE, 2 * len(self._package.common_parts))
         return SheetXml(self._package.archive.open(self._member), size)
 
-    def _block(self, xml: SheetXml, band: Band, *, with_formats: bool) -> Block:
+    def _block(self, xml: SheetXml, band: Band, *, with_formats: bool) -> RowBlock:
         document = xml.document(band)
         with zipfile.ZipFile(workbook := io.BytesIO(self._package.common_parts), "a") as archive:
             archive.writestr("xl/worksheets/sheet.xml", document)

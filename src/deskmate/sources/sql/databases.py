@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import re
 import tempfile
 import uuid
 from collections.abc import Callable, Mapping
@@ -16,6 +17,7 @@ from deskmate.base.worker import Workers
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.redaction import Redactor
 from deskmate.settings.source import Config, Root
+from deskmate.sources.sql.files.source import DataFiles
 from deskmate.sources.sql.rows import Rows, SqlStatement
 from deskmate.sources.sql.urls import DatabaseServer, locate
 from deskmate.text.wording import size
@@ -23,6 +25,7 @@ from deskmate.wire.home import private_folder
 
 T = TypeVar("T")
 _CLIENT_VARIABLES = ("PG", "MYSQL_")
+_SHEET = re.compile(r"(?i)(?:(?<=\.xls[xmb])|(?<=\.xls|\.ods))#[^/]*$")  # a sheet stands for its workbook
 _QUERY_LIMIT = 1_000_000
 _GRACE_SECONDS = 15  # to start and connect; the engine's own deadline comes first
 
@@ -30,9 +33,9 @@ _GRACE_SECONDS = 15  # to start and connect; the engine's own deadline comes fir
 class Databases:
     """Sends a query to the engine of the database that it names."""
 
-    def __init__(self, root: Root, config: Config, policy: PathPolicy, workers: Workers) -> None:
+    def __init__(self, root: Root, config: Config, policy: PathPolicy, workers: Workers, files: DataFiles) -> None:
         self._root, self._config, self._policy, self._workers = root, config, policy, workers
-        self._background = Background()
+        self._files, self._background = files, Background()
 
     async def aclose(self) -> None:
         await self._background.aclose()
@@ -41,13 +44,19 @@ class Databases:
     def names(self) -> list[str]:
         return list(self._config.current.sql.databases)
 
+    def is_data(self, database: str) -> bool:
+        """Whether it names data files, and no database."""
+        return isinstance(place := self._find(database), str) and self._files.takes(place)
+
     async def query(self, database: str, text: str, offset: int = 0) -> Rows:
         from deskmate.sources.sql import postgres, sqlite
 
         if "\0" in text or len(text) > _QUERY_LIMIT:
             raise BadInput(f"a statement has at most {size(_QUERY_LIMIT)}, and no NUL")
         statement, place = SqlStatement(text, offset, self._config.current.sql.timeout), self._find(database)
-        if not isinstance(place, DatabaseServer):
+        if isinstance(place, str) and self._files.takes(place):
+            result = await self._files.query(place, statement)
+        elif not isinstance(place, DatabaseServer):
             result = await self._ask_sqlite(place, sqlite.query, statement)
         elif place.engine == "mysql":
             result = await self._query_mysql(place, statement)
@@ -61,6 +70,8 @@ class Databases:
         from deskmate.sources.sql import mysql, postgres, sqlite
 
         seconds, place = self._config.current.sql.timeout, self._find(database)
+        if isinstance(place, str) and self._files.takes(place):
+            return await self._files.schema(place)
         if not isinstance(place, DatabaseServer):
             return await self._ask_sqlite(place, sqlite.schema, seconds)
         listing = mysql.schema if place.engine == "mysql" else postgres.schema
@@ -94,7 +105,7 @@ class Databases:
 
     def _find(self, database: str) -> DatabaseServer | str:
         configured = self._config.current.sql.databases
-        choices = "the path of an SQLite file in the workspace"
+        choices = "the path of a workbook, a CSV, Parquet, JSON or SQLite file, or a folder"
         if configured:
             choices = f"{', '.join(configured)}, or {choices}"
         if not database and len(configured) != 1:
@@ -108,8 +119,8 @@ class Databases:
             return os.path.realpath(place)
         if "://" in database and not database.startswith("file://"):
             raise BadInput(f"`database` is not a URL; it is {choices}")
-        path = self._policy.readable(database)
-        if not os.path.exists(path):
+        path = self._policy.readable(_SHEET.sub("", database))
+        if not os.path.exists(path) and not self._files.takes(path):
             raise NotFound(f"no database or file is named {database}; `database` is {choices}")
         return path
 

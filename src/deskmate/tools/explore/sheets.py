@@ -57,6 +57,10 @@ def sheets_text(name: str, sheets: list[Sheet], wanted: range | None) -> str:
     return "\n\n".join(_sheet(name, sheet, wanted) for sheet in sheets) or f"{name} has no sheet of cells"
 
 
+def sql_hint(name: str) -> str:
+    return f"to filter, count or sum all its rows, use sql database={name}"
+
+
 def _sheet(name: str, sheet: Sheet, wanted: range | None) -> str:
     label, rows = f"{name}#{sheet.name}", count(sheet.total, "row")
     if wanted and wanted.start >= sheet.total:
@@ -75,6 +79,8 @@ def _sheet(name: str, sheet: Sheet, wanted: range | None) -> str:
     if sheet.merges:
         lines.append(f"(merged: {some(sheet.merges, _MERGES)})")
     if sheet.next_row is not None:
+        if not wanted:
+            lines.append(f"({sql_hint(name)})")
         lines.append(f"(cut short; go on with {label}:{sheet.next_row + 1}-{wanted.stop if wanted else sheet.total})")
     return "\n".join(lines)
 

@@ -1,0 +1,146 @@
+"""From the rows of a sheet or a CSV file, as people save them, to a table."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from deskmate.sources.formats.grid import RowBlock
+from deskmate.sources.formats.sheet_xml import Area, letters
+from deskmate.sources.sql.files.columns import ColumnReading, ColumnTypes
+from deskmate.sources.sql.files.header import ROWS_LOOKED_AT, HeadRow, TableHeader, find_header, unique_names
+from deskmate.sources.sql.files.staging import StagedColumn, StagedRows, mask_rows
+from deskmate.sources.sql.files.tables import FileTable, TableColumn, quoted
+from deskmate.sources.sql.files.totals import find_footnotes, find_statistics, find_totals
+from deskmate.text.wording import clip, some
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_ROWS_AT_ONCE = 50_000
+
+
+class SheetTable:
+    """Makes one table."""
+
+    def __init__(self, connection: "DuckDBPyConnection", source: str, separator: str = "") -> None:
+        self._connection, self._separator = connection, separator
+        self._staging, self._table = StagedRows(connection, source), FileTable()
+
+    def build(self, blocks: Iterable[RowBlock], merges: Callable[[], Sequence[Area]] = tuple) -> tuple[FileTable, str]:
+        """The table, and a query for its rows. `merges` is asked after the last block."""
+        head, blocks = _first_rows(map(_masked, blocks))
+        if not head:
+            return self._table, ""
+        header = find_header(head)
+        self._describe(header)
+        self._stage(blocks, header)
+        self._leave_out_summaries()
+        self._fill_merged(merges(), header)
+        columns = self._staging.columns
+        indexes = sorted({*header.names, *(column.index for column in self._columns())})
+        if unnamed := [letters(index) for index in indexes if header.names and index > max(header.names)]:
+            self._table.remarks.append(
+                f"some rows are longer than the header, and reach into column {some(unnamed, 5)}"
+            )
+        types, names, empty = self._types(), unique_names(header, indexes), ColumnReading("NULL::VARCHAR")
+        readings = [
+            types.reading(columns[i], n) if i in columns else empty for i, n in zip(indexes, names, strict=True)
+        ]
+        self._table.columns = [TableColumn(n, "", reading.remark) for n, reading in zip(names, readings, strict=True)]
+        values = ", ".join(reading.sql for reading in readings)
+        return self._table, f"FROM (SELECT {values} FROM staged) AS named({', '.join(map(quoted, names))})"
+
+    def _columns(self) -> list[StagedColumn]:
+        return [column for _, column in sorted(self._staging.columns.items()) if column.numbers or column.shapes]
+
+    def _types(self) -> ColumnTypes:
+        return ColumnTypes(self._connection, list(self._staging.columns.values()), self._separator)
+
+    def _describe(self, header: TableHeader) -> None:
+        if header.row:
+            self._table.layout = f"the header is row {header.row.number + 1}"
+        else:
+            self._table.remarks.append("no row looks like a header, so the columns are named by their letters")
+        if header.skipped:
+            rows = [f"row {r.number + 1} ({clip(' '.join(r.texts.values()), 40)!r})" for r in header.skipped]
+            self._table.remarks.append(f"left out as a title or heading: {some(rows, 3)}")
+
+    def _stage(self, blocks: Iterable[RowBlock], header: TableHeader) -> None:
+        repeats: list[int] = []
+        key, label = next(iter(header.row.texts.items())) if header.row else (0, None)
+        for block in blocks:
+            numbered = islice(enumerate(block.rows, block.first + 1), max(0, header.first_data_row - block.first), None)
+            while batch := list(islice(numbered, _ROWS_AT_ONCE)):
+                rows = {line: cells for line, cells in batch if any(cells) or 0 in cells}
+                for line in [line for line, cells in rows.items() if len(cells) > key and cells[key] == label]:
+                    if header.row and HeadRow.of(line, rows[line]).texts == header.row.texts:
+                        repeats.append(line)
+                        del rows[line]
+                self._staging.add(list(rows), list(rows.values()))
+        if blank := " AND ".join(f"{c.number} IS NULL AND {c.text} IS NULL" for c in self._columns()):
+            self._staging.remove(blank)
+        if repeats:
+            self._table.remarks.append(f"left out as a repeat of the header: {_rows(repeats)}")
+
+    def _leave_out_summaries(self) -> None:
+        if not self._columns():
+            return
+        if footnotes := find_footnotes(self._connection, self._columns(), self._types()):
+            self._remove(footnotes, "left out as a footnote")
+        totals = find_totals(self._connection, self._columns(), self._types())
+        statistics = find_statistics(self._connection, self._columns())
+        if totals.certain:
+            self._remove(totals.certain, "left out as a totals row")
+        if possible := sorted({*totals.possible, *statistics} - {*totals.certain}):
+            self._table.remarks.append(
+                f"may be a totals row, but is no sum of the rows above and so is included: {_rows(possible)}"
+            )
+
+    def _remove(self, lines: list[int], remark: str) -> None:
+        self._staging.remove(f"line IN (SELECT unnest('{lines}'::INTEGER[]))")
+        self._table.remarks.append(f"{remark}: {_rows(lines)}")
+
+    def _fill_merged(self, merges: Sequence[Area], header: TableHeader) -> None:
+        """A label that is merged down belongs to each of its rows. A number does not: it would be summed twice."""
+        tall = [area for area in merges if len(area.rows) > 1 and area.rows.start >= header.first_data_row]
+        types, labels, amounts = self._types() if tall else None, list[str](), list[str]()
+        for column in self._columns():
+            areas = [area for area in tall if area.columns.start == column.index]
+            if not types or not areas:
+                continue
+            if types.amount(column) or not column.shapes:
+                amounts += map(str, areas)
+                continue
+            labels += map(str, areas)
+            pairs = [[area.rows.start + 1, row + 1] for area in areas for row in area.rows[1:]]
+            cell = f"t{column.index}"
+            self._connection.execute(
+                f"UPDATE staged SET {cell} = top.{cell} FROM (SELECT unnest(?::JSON::INTEGER[][]) AS pair), "
+                "staged AS top WHERE top.line = pair[1] AND staged.line = pair[2]",
+                [str(pairs)],
+            )
+        if labels:
+            self._table.remarks.append(f"merged text is repeated in each of its rows: {some(labels, 3)}")
+        if amounts:
+            self._table.remarks.append(f"a merged number is only in its first row: {some(amounts, 3)}")
+
+
+def _masked(block: RowBlock) -> RowBlock:
+    mask_rows(block.rows)
+    return block
+
+
+def _first_rows(blocks: Iterator[RowBlock]) -> tuple[list[HeadRow], Iterator[RowBlock]]:
+    """The first rows that hold something, and all the blocks again."""
+    head, seen = list[HeadRow](), []
+    for block in blocks:
+        seen.append(block)
+        rows = (HeadRow.of(number, cells) for number, cells in block.filled_rows())
+        head += islice((row for row in rows if row.texts), ROWS_LOOKED_AT - len(head))
+        if len(head) == ROWS_LOOKED_AT:
+            break
+    return head, chain(seen, blocks)
+
+
+def _rows(lines: Sequence[int]) -> str:
+    return f"row{'' if len(lines) == 1 else 's'} {some(list(map(str, lines)), 5)}"
