@@ -74,7 +74,13 @@ def begin_edit(agent):
 
 @pytest.mark.parametrize("echoes", [True, False])
 def test_it_shares_a_buffer_and_takes_an_edit(client, agent, shared_desk, echoes):
-    assert set(client.capabilities) == {"positionEncoding", "textDocumentSync", "workspace"}
+    assert set(client.capabilities) == {
+        "positionEncoding",
+        "textDocumentSync",
+        "workspace",
+        "codeActionProvider",
+        "executeCommandProvider",
+    }
     client.modify("a.txt", "oak\r\nelm\r\n", "oak\r\n🦉 elm\r\n")
     header, lines = read(agent, "a.txt")
     assert ("[unsaved]" in header, lines) == (True, ["oak", "🦉 elm"])

@@ -108,10 +108,10 @@ def waiting(what: str) -> Iterator[None]:
 
 
 @contextmanager
-def queueing() -> Iterator[None]:
-    """A wait for another call. It counts against no deadline, since that call has one of its own."""
+def queueing(what: str = "another call to finish") -> Iterator[None]:
+    """A wait that counts against no deadline, since what it waits for has one of its own."""
     activity = _current.get(None) or Activity({})
-    with waiting("another call to finish"):
+    with waiting(what):
         activity.in_queue.count(1)
         try:
             yield

@@ -12,6 +12,7 @@ COMMANDS = (
     "setup",
     "doctor",
     "call",
+    "review",
     "status",
     "start",
     "stop",

@@ -4,10 +4,10 @@ import asyncio
 import logging
 from collections.abc import Collection, Iterable
 
-from deskmate.base.activity import begin_commit
+from deskmate.base.activity import begin_commit, remark
 from deskmate.base.author import Author
 from deskmate.base.errors import DeskmateError, OutcomeUnknown, Refused, Shifted
-from deskmate.base.request_context import current_author
+from deskmate.base.request_context import current_author, sees_editor
 from deskmate.base.signal import Signal
 from deskmate.base.tasks import Background, gather
 from deskmate.documents.journal import Journal
@@ -51,6 +51,7 @@ class Committer:
         outcome = await asyncio.shield(self._commits.spawn(self._commit(plan, current_author(), join_undo)))
         if isinstance(outcome, DeskmateError):
             raise outcome
+        self._remark_on_outdated(plan)
         return outcome
 
     async def record(self, plan: Plan) -> int:
@@ -76,6 +77,11 @@ class Committer:
         await begin_commit()
         await buffers[-1].editor.save(buffers[-1])
         return True
+
+    async def at_rest(self) -> None:
+        """Return at a moment when no edit is half made."""
+        async with self._turn:
+            pass
 
     async def aclose(self) -> None:
         async with self._turn:
@@ -106,6 +112,14 @@ class Committer:
             finally:
                 await self._reload(plan)
             return number
+
+    def _remark_on_outdated(self, plan: Plan) -> None:
+        """An editor without a plugin cannot always be kept in step."""
+        for path in _disk_paths(plan) if self._overlays.editors and sees_editor() else ():
+            for buffer in self._overlays.open(path):
+                if buffer.editor.is_behind(path):
+                    name = self._root.relative(path)
+                    remark(f"{buffer.editor.name} still shows {name} as it was; the user was asked to reload it")
 
     async def _follow(self, plan: Plan) -> None:
         moves = {f.old_path: f.new_path for f in plan.files if f.old_path and f.new_path and f.old_path != f.new_path}

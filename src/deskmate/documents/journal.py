@@ -153,6 +153,18 @@ class Journal:
             if entry.begun is None and not entry.undoes and entry.number not in undone:
                 yield entry.number, self._heading(entry.number)
 
+    @property
+    def last_done(self) -> int:
+        return max((entry.number for entry in list(self._entries.values()) if entry.begun is None), default=0)
+
+    def done_between(self, after: int, last: int) -> list[tuple[int, RecordHeading]]:
+        """The edits, undos among them, in order."""
+        done = (entry.number for entry in list(self._entries.values()) if entry.begun is None)
+        return [(number, self._heading(number)) for number in done if after < number <= last]
+
+    def holds(self, number: int) -> bool:
+        return number in self._entries
+
     def undone(self) -> dict[int, int]:
         """The edits that have been undone, each with the number of the undo."""
         undone: dict[int, int] = {}
@@ -179,7 +191,7 @@ class Journal:
         try:
             with open(self._path(self._entries[number]), "rb") as file:
                 return read(file)
-        except (FileNotFoundError, Damaged):
+        except (KeyError, FileNotFoundError, Damaged):  # a commit may push it out while the review reads
             raise Refused(f"the record of {edit_id(number)} is damaged, or from a later version of deskmate") from None
 
     def _path(self, entry: JournalEntry) -> str:

@@ -40,6 +40,9 @@ class Editor(Protocol):
     async def reload(self, paths: Collection[str]) -> None:
         """These files changed on disk: reload their clean buffers, undoably. Never raises."""
 
+    def is_behind(self, path: str) -> bool:
+        """Whether it shows an old text of this file, and will until the user reloads it."""
+
     async def follow(self, moves: Mapping[str, str]) -> None:
         """These files have moved, each from its key: give their buffers the new names. Never raises."""
 

@@ -35,6 +35,7 @@ class AttachedEditor(ABC):
         self.active_at = time.monotonic()  # when the user last typed or moved
         self.state: State | None = None
         self._hello, self._channel, self._overlays = hello, channel, overlays
+        self._admission = admission
         self._selection: Selection | None = None
         self._clock: float = 0  # the editor's, in ms, at the last flush
 
@@ -66,6 +67,14 @@ class AttachedEditor(ABC):
             self.resend()
         if sync.modified is not False:
             self.active_at = time.monotonic()
+
+    def is_behind(self, path: str) -> bool:
+        shared = None if self._hello.plugin else self.buffers.of(path)
+        return shared is not None and not self.buffers.current(shared)
+
+    def tell(self, text: str, *, warning: bool = False) -> None:
+        """A line for the user of an editor without a plugin."""
+        self._channel.notify("window/showMessage", {"type": 2 if warning else 3, "message": f"deskmate: {text}"})
 
     def resend(self) -> None:
         self._channel.notify("deskmate/resend")

@@ -34,6 +34,12 @@ class LspContent:
     def position(self, offset: int) -> Position:
         return self._lines.position(offset, self._units)
 
+    def as_held(self, lines: list[str]) -> list[str]:
+        return lines
+
+    def as_read(self, lines: list[str]) -> list[str]:
+        return lines
+
     def instructions(self, edits: list[TextEdit]) -> dict[str, Any]:
         """The edits, as `deskmate/edit` has them."""
         return {"edits": [{"range": self._lines.lsp_range(span, self._units), "newText": new} for span, new in edits]}
@@ -59,10 +65,7 @@ class LineContent:
         splice: Splice | None = sync.splice
         if not splice:
             return self
-        new = (line.replace("\n", "\0") for line in splice.new)  # Vim's way to hold a NUL
-        if self._undecoded:
-            new = (line.encode("latin-1", "replace").decode(errors="replace") for line in new)
-        lines = [*self._lines[: splice.start], *new, *self._lines[splice.end :]]
+        lines = [*self._lines[: splice.start], *self.as_read(splice.new), *self._lines[splice.end :]]
         if len(lines) != splice.count or not lines:
             raise BadInput("the change does not fit the text")
         return LineContent(lines, splice.ending, splice.final, self._undecoded)
@@ -91,11 +94,18 @@ class LineContent:
             old, new = old[same:], new[same:]
             tail = _common(old[::-1], new[::-1])
             if old != new:
-                old, new = self._as_held(old[: len(old) - tail]), self._as_held(new[: len(new) - tail])
+                old, new = self.as_held(old[: len(old) - tail]), self.as_held(new[: len(new) - tail])
                 splices.append({"start": first + same, "old": old, "new": new})
         return {"splices": splices[::-1]} | ({"final": final} if final != self._final or not self.text else {})
 
-    def _as_held(self, lines: list[str]) -> list[str]:
+    def as_read(self, lines: list[str]) -> list[str]:
+        """Lines from the editor, as text."""
+        lines = [line.replace("\n", "\0") for line in lines]  # Vim's way to hold a NUL
+        if not self._undecoded:
+            return lines
+        return [line.encode("latin-1", "replace").decode(errors="replace") for line in lines]
+
+    def as_held(self, lines: list[str]) -> list[str]:
         return [line.encode().decode("latin-1") for line in lines] if self._undecoded else lines
 
     def _groups(self, edits: list[TextEdit]) -> list[tuple[int, int, list[TextEdit]]]:

@@ -35,6 +35,7 @@ class Hello(WorkspaceFolders, frozen=True, kw_only=True):
     plugin: bool
     link: int = 0  # the pid of `deskmate lsp`
     document_changes: bool = False  # whether it says that it takes versioned edits
+    review: bool = False  # whether a plugin draws the review
 
 
 class DocumentItem(Message, frozen=True):
@@ -162,3 +163,42 @@ class Offer(Message, frozen=True):
     """The language servers that the editor is set up with."""
 
     servers: dict[str, Any]
+
+
+class HunkChoice(Message, frozen=True):
+    """The hunks to accept or reject: all, some by id, or those of a file, perhaps only on some lines."""
+
+    all: bool = False
+    ids: tuple[str, ...] = ()
+    uri: str | None = None
+    start: Index | None = None
+    end: Index | None = None
+
+
+class AmendedFile(Message, frozen=True):
+    """A proposed text as the user has left it."""
+
+    uri: str
+    after: list[str]
+
+
+class Decision(Message, frozen=True):
+    """The user's answer to a proposal."""
+
+    id: str
+    accept: bool
+    files: tuple[AmendedFile, ...] = ()
+    reason: str | None = None
+
+
+class ActionRequest(Message, frozen=True):
+    """The params of `textDocument/codeAction`."""
+
+    text_document: About
+    range: Range
+
+
+class EditorCommand(Message, frozen=True):
+    """The params of `workspace/executeCommand`."""
+
+    arguments: tuple[str, ...] = ()

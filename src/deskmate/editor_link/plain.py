@@ -1,16 +1,21 @@
 """An editor that speaks standard LSP alone: no modified flag, no deadline, no way to save or reload."""
 
 import asyncio
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from deskmate.base.errors import OutcomeUnknown, Refused
+from deskmate.base.errors import DeskmateError, OutcomeUnknown, Refused
+from deskmate.base.tasks import gather
 from deskmate.documents.overlays import Buffer
 from deskmate.editor_link.attached import AttachedEditor, in_order
 from deskmate.editor_link.channel import Declined, NoAnswer
 from deskmate.editor_link.messages import Applied, DiagnosticsReport
 from deskmate.editor_link.shared import Shared, essence
+from deskmate.text.diffs import fitted
 from deskmate.text.edits import TextEdit, apply_edits
+from deskmate.text.positions import Span, Text
+from deskmate.text.wording import some
 from deskmate.wire import rpc
 
 _ANSWER_SECONDS = 3
@@ -54,20 +59,42 @@ class PlainEditor(AttachedEditor):
             raise OutcomeUnknown(
                 f"outcome unknown: {buffer.path} changed in {self.name} while the edit was on its way; read it again"
             )
-        self._overlays.put(expected)  # for reads, until the editor's own report replaces it
+        if buffer.modified or self._admission.saved_text(buffer.path) != expected.text:
+            self._overlays.put(expected)  # for reads, until the editor's own report replaces it
         return expected
 
     async def save(self, buffer: Buffer) -> None:
         raise Refused(f"{self.name} has no deskmate plugin, so only the user can save {buffer.path}")
 
     async def reload(self, paths: Collection[str]) -> None:
-        """LSP has no message for it."""
+        """LSP has no message for it, so a clean buffer is edited to match its file, and the user is told."""
+        clean = [shared for shared in self.buffers.by_uri.values() if not shared.buffer.modified]
+        outdated = [shared for shared in clean if shared.buffer.path in paths]
+        names = [os.path.basename(shared.buffer.path) for shared in outdated]
+        failed = [
+            name for name, done in zip(names, await gather(map(self._match_file, outdated)), strict=True) if not done
+        ]
+        if failed:
+            self.tell(f"{some(failed, 3)} changed on disk, or is gone; reload before you type", warning=True)
+        elif names:
+            self.tell(f"{some(names, 3)} changed on disk and here; reload, or your next save has to be forced")
 
     async def follow(self, moves: Mapping[str, str]) -> None:
         """LSP can only ask an editor to move the file itself."""
 
     async def diagnostics(self) -> Sequence[DiagnosticsReport]:
         return ()
+
+    async def _match_file(self, shared: Shared) -> bool:
+        if (saved := self._admission.saved_text(shared.buffer.path)) is None:
+            return False
+        text = shared.content.text
+        try:
+            if essence(saved) != essence(text):
+                await self.apply(shared.buffer, list(fitted(Text(text), TextEdit(Span(0, len(text)), saved))))
+        except DeskmateError:
+            return False
+        return True
 
     async def _request(self, shared: Shared, edits: Sequence[TextEdit]) -> None:
         path, instructions = shared.buffer.path, shared.content.instructions(in_order(edits))

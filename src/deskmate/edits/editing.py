@@ -15,6 +15,8 @@ from deskmate.documents.plan import FileChange, Plan
 from deskmate.edits.change_check import ChangeCheck
 from deskmate.edits.pretending import Pretender
 from deskmate.edits.verdict import CheckResult
+from deskmate.review.approval import Approval
+from deskmate.review.review import Commit, Supervisor
 from deskmate.sync.gate import Gate
 
 _QUICK_TO_COMPARE = 200_000  # characters
@@ -37,25 +39,45 @@ class Editing:
     """What every tool that changes files goes through."""
 
     def __init__(
-        self, drafts: Drafts, committer: Committer, checks: ChangeCheck, pretender: Pretender, gate: Gate
+        self,
+        drafts: Drafts,
+        committer: Committer,
+        checks: ChangeCheck,
+        pretender: Pretender,
+        gate: Gate,
+        approval: Approval,
     ) -> None:
         self._drafts, self._committer, self._checks = drafts, committer, checks
-        self._pretender, self._gate = pretender, gate
+        self._pretender, self._gate, self._approval = pretender, gate, approval
 
     def draft(self, *, buffer_only: bool = False) -> Draft:
         return self._drafts.new(buffer_only=buffer_only)
 
     async def apply(
-        self, plan: Plan, *, dry_run: bool = False, save: bool = False, join_undo: bool = False, check: bool = True
+        self,
+        plan: Plan,
+        *,
+        dry_run: bool = False,
+        save: bool = False,
+        join_undo: bool = False,
+        check: bool = True,
+        by_user: Supervisor | None = None,
     ) -> Outcome:
-        """With `save`, the buffers that it changes are saved too, with whatever the user has typed in them."""
+        """With `save`, the buffers that it changes are saved too, with whatever the user has typed in them.
+
+        `by_user` is for an edit that is the user's own will. Any other may have to be approved first.
+        """
+        await _find_hunks(plan.files)
+        if plan and not (dry_run or by_user) and self._approval.is_needed:
+            await self._committer.verify(plan)
+            plan, by_user = await self._approval.of(plan)
         outcome = Outcome(None, plan.files, [change.path for change in plan.buffers if not (save and dry_run)])
         outcome.dry_run = dry_run
         if not plan:
             return outcome
-        await _find_hunks(plan.files)
         await self._committer.verify(plan)
-        write = partial(self._write, plan, outcome, save=save, join_undo=join_undo)
+        commit = partial(self._committer.commit, plan, join_undo=join_undo)
+        write = partial(self._write, partial(by_user, commit) if by_user else commit, outcome, save=save)
         if check and dry_run:
             outcome.verdict = await self._checks.of_trying(plan.files)
         elif check:
@@ -73,10 +95,10 @@ class Editing:
         """Show the language servers these texts, and keep other calls from them meanwhile."""
         return self._pretender.showing(texts)
 
-    async def _write(self, plan: Plan, outcome: Outcome, *, save: bool, join_undo: bool) -> None:
+    async def _write(self, commit: Commit, outcome: Outcome, *, save: bool) -> None:
         await until_in_time()
         async with self._gate.writing():
-            outcome.id = edit_id(await self._committer.commit(plan, join_undo=join_undo))
+            outcome.id = edit_id(await commit())
             if save:
                 await self._save_buffers(outcome)
 

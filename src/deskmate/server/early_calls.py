@@ -13,6 +13,7 @@ from deskmate.bridge.session_state import played
 from deskmate.server.auditor import Auditor
 from deskmate.server.peer import Peer
 from deskmate.server.tool_calls import ToolCalls, error_code
+from deskmate.settings.source import Config
 from deskmate.wire import rpc
 
 log = logging.getLogger(__name__)
@@ -42,8 +43,8 @@ class EarlyCalls:
     The handshake is kept for the SDK, and so is anything that is not a plainly well-formed call.
     """
 
-    def __init__(self, peer: Peer, calls: ToolCalls, auditor: Auditor) -> None:
-        self._peer, self._calls, self._auditor = peer, calls, auditor
+    def __init__(self, peer: Peer, calls: ToolCalls, auditor: Auditor, config: Config) -> None:
+        self._peer, self._calls, self._auditor, self._config = peer, calls, auditor, config
         self._revision: str | None = None
         self.kept: list[Any] = []
         self.running: dict[rpc.Id, asyncio.Task[None]] = {}
@@ -84,8 +85,9 @@ class EarlyCalls:
         return False
 
     def _plain_call(self, message: Any) -> _PlainCall | None:
-        """A team token's call is left to the SDK too, whose middleware guards unsaved text."""
-        if not self._revision or self._peer.client.token:
+        """A team token's call is left to the SDK too, whose middleware guards unsaved text. So is one that may have to
+        ask the user."""
+        if not self._revision or self._peer.client.token or self._config.current.review.mode == "before":
             return None
         try:
             call = msgspec.convert(message, _PlainCall)

@@ -16,13 +16,20 @@ from deskmate.editor_link.attached import AttachedEditor
 from deskmate.editor_link.channel import Channel
 from deskmate.editor_link.roster import Editors
 from deskmate.lsp.pool import Pool
+from deskmate.review.display import ReviewDisplay
+from deskmate.review.lsp_view import LspView
+from deskmate.review.plugin_view import PluginView
+from deskmate.review.proposals import Proposals
+from deskmate.review.review import Review
+from deskmate.review.views import ReviewView
 from deskmate.server.peer import Peer
+from deskmate.server.review_requests import ReviewRequests
 from deskmate.server.tool_calls import ToolCalls
 from deskmate.settings.model import LanguageServerSettings
-from deskmate.settings.source import Config
+from deskmate.settings.source import Config, Root
 from deskmate.tools.prompts.catalogue import Prompts
 from deskmate.tools.runner import Runner
-from deskmate.wire import rpc
+from deskmate.wire import review, rpc
 
 log = logging.getLogger(__name__)
 
@@ -34,24 +41,35 @@ class EditorSession:
         self._peer, self._parts, self._editors = peer, parts, parts.get(Editors)
         self._channel = Channel(peer.send)
         self._requests = Background()
+        self._view: ReviewView | None = None
         self._offered: dict[str, LanguageServerSettings] = {}
 
     async def run(self) -> None:
         match await self._peer.receive():
             case {"method": "deskmate/hello", "params": params}:
                 with contextlib.suppress(msgspec.ValidationError):
-                    await self._serve(self._editors.attach(msgspec.convert(params, messages.Hello), self._channel))
+                    hello = msgspec.convert(params, messages.Hello)
+                    editor = self._editors.attach(hello, self._channel)
+                    with self._reviewing(editor, hello):
+                        await self._serve(editor)
             case other:
                 self._peer.send(
                     rpc.error(rpc.id_of(other), rpc.INVALID_REQUEST, "an editor begins with deskmate/hello")
                 )
+
+    def _reviewing(self, editor: AttachedEditor, hello: messages.Hello) -> contextlib.AbstractContextManager[None]:
+        if hello.plugin and not hello.review:
+            return contextlib.nullcontext()
+        kind, get = PluginView if hello.plugin else LspView, self._parts.get
+        self._view = kind(editor, self._channel, get(Root), get(Review), get(Proposals))
+        return get(ReviewDisplay).including(self._view)
 
     async def _serve(self, editor: AttachedEditor) -> None:
         try:
             while True:
                 match message := await self._peer.receive():
                     case {"method": str(method), "id": _}:
-                        self._requests.spawn(self._answer(rpc.id_of(message), method, message.get("params")))
+                        self._requests.spawn(self._answer(editor, rpc.id_of(message), method, message.get("params")))
                     case {"method": str(method)}:
                         try:
                             self._notice(editor, method, message.get("params"))
@@ -97,9 +115,15 @@ class EditorSession:
             self._offered = servers
             self._parts.get(Pool).offer(self, servers)
 
-    async def _answer(self, ident: rpc.Id | None, method: str, params: Any) -> None:
+    async def _answer(self, editor: AttachedEditor, ident: rpc.Id | None, method: str, params: Any) -> None:
         try:
-            self._peer.send(rpc.result(ident, {"text": await self._text(method, params)}))
+            if self._view and method in review.REQUESTS:
+                result = await self._parts.get(ReviewRequests).answer(
+                    editor, self._view, method, params, self._peer.client
+                )
+            else:
+                result = {"text": await self._text(method, params)}
+            self._peer.send(rpc.result(ident, result))
         except (DeskmateError, msgspec.ValidationError) as error:
             self._peer.send(rpc.error(ident, rpc.UNAVAILABLE, str(error)))
 

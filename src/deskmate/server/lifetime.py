@@ -133,6 +133,13 @@ class Lifetime:
                     from deskmate.server.checkup import LanguageCheck
 
                     peer.send(rpc.result(ident, await self._parts.get(LanguageCheck).languages(peer.client)))
+                case {"method": "deskmate/review"}:
+                    await self._loaded.wait()
+                    from deskmate.editor_link.arrivals import Arrivals
+                    from deskmate.review.listing import ReviewListing
+
+                    await self._parts.get(Arrivals).complete()
+                    peer.send(rpc.result(ident, await self._parts.get(ReviewListing).report()))
                 case {"method": "deskmate/stay"}:
                     self._stays = True
                     peer.send(rpc.result(ident, {}))

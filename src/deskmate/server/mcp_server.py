@@ -11,7 +11,9 @@ from mcp.shared.exceptions import MCPError
 from deskmate import __version__
 from deskmate.base.errors import TimedOut, UnknownTool
 from deskmate.compat.coc.resource_methods import Resources
+from deskmate.review.approval import asking_through
 from deskmate.server.auditor import Auditor
+from deskmate.server.elicitation import Elicitation
 from deskmate.server.instructions import instructions_for
 from deskmate.server.peer import Peer
 from deskmate.server.prompts import PromptMethods
@@ -65,16 +67,22 @@ class McpServer:
         tools = self._catalogue.listed(context.lifespan_context.client)
         return types.ListToolsResult(tools=[_describe(tool, context.protocol_version) for tool in tools])
 
-    async def _call(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
         async def report(tick: int, text: str) -> None:
             await context.session.report_progress(tick, message=text)
 
         peer, revision = context.lifespan_context, context.protocol_version
         reporter = report if context.meta and context.meta.get("progress_token") is not None else None
+        elicitation = Elicitation(context, params)
         try:
-            result = await self._calls.answer(params.name, params.arguments or {}, peer, revision, reporter)
+            with asking_through(elicitation.way):
+                result = await self._calls.answer(params.name, params.arguments or {}, peer, revision, reporter)
         except (UnknownTool, TimedOut) as error:
             raise MCPError(error_code(error), str(error)) from None
+        if elicitation.question:
+            return elicitation.question
         if "structuredContent" in result:
             result["structuredContent"] = {}
         return types.CallToolResult.model_validate(result)

@@ -12,6 +12,7 @@ from deskmate.server.early_calls import EarlyCalls
 from deskmate.server.editor_session import EditorSession
 from deskmate.server.peer import Peer
 from deskmate.server.tool_calls import ToolCalls
+from deskmate.settings.source import Config
 
 _GRACE_SECONDS = 0.05  # for a call that is on its way
 _YIELDING_SECONDS = 3.0
@@ -58,7 +59,7 @@ async def serve_peer(peer: Peer, parts: Parts) -> None:
     if peer.role != "editor":
         await parts.get(Arrivals).complete()
     if peer.role in ("mcp", "delegate"):
-        with contextlib.closing(EarlyCalls(peer, parts.get(ToolCalls), parts.get(Auditor))) as early:
+        with contextlib.closing(EarlyCalls(peer, parts.get(ToolCalls), parts.get(Auditor), parts.get(Config))) as early:
             await _serve_early(early, peer, parts.get(SdkLoader))
             from deskmate.server.mcp_stream import McpStream
             from deskmate.server.plain_form import PlainForm

@@ -63,7 +63,8 @@ class ToolCalls:
             if progress:
                 progress.cancel()
         if "structuredContent" not in result:  # else the text has to stay its JSON
-            result["content"][0]["text"] += "".join(f"\nnote: {note}" for note in self._late.take(peer.author))
+            notes = await self._late.take(peer.author)
+            result["content"][0]["text"] += "".join(f"\nnote: {note}" for note in notes)
         if revision < STRUCTURED_SINCE:
             result.pop("structuredContent", None)
         return result

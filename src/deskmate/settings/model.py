@@ -159,6 +159,13 @@ class Git(Section, frozen=True):
     hook_timeout: Count = 120_000
 
 
+class ReviewSettings(Section, frozen=True, forbid_unknown_fields=True):
+    """How the user reviews agents' edits."""
+
+    mode: Literal["after", "before", "off"] = "after"
+    timeout_seconds: Annotated[float, Meta(gt=0)] = 600
+
+
 class GatewaySettings(Section, frozen=True, forbid_unknown_fields=True):
     """The settings of `deskmate serve`."""
 
@@ -189,6 +196,7 @@ class Settings(Section, frozen=True):
     audit: Audit = Audit()
     context: Context = Context()
     git: Git = Git()
+    review: ReviewSettings = ReviewSettings()
 
 
 class ProjectMcp(Section, frozen=True, forbid_unknown_fields=True):

@@ -1,6 +1,6 @@
 """Every name that `deskmate setup` takes."""
 
-from deskmate.setup import agents, lines, vim, vscode
+from deskmate.setup import agents, helix, lines, vim, vscode
 from deskmate.setup.clients.claude import ClaudeSetup
 from deskmate.setup.clients.codex import CodexSetup
 from deskmate.setup.clients.gemini import GeminiSetup
@@ -18,6 +18,6 @@ def integrations() -> dict[str, Integration]:
         "vscode": vscode.VsCodeSetup(),
         "nvim": vim.nvim(),
         "vim": vim.vim(),
-        "helix": lines.helix(),
+        "helix": helix.helix(),
         "emacs": lines.emacs(),
     }

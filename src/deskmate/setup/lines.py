@@ -3,20 +3,9 @@
 import json
 from dataclasses import dataclass
 
-from deskmate.setup.files import folder_from, shown
 from deskmate.setup.integration import ExistingSetup, Integration, program
 from deskmate.setup.plan import SetupPlan
 
-_HELIX = """\
-[language-server.deskmate]
-command = {program}
-args = ["lsp"]
-
-# Add "deskmate" to the list of each language that you use.
-[[language]]
-name = "python"
-language-servers = ["ty", "deskmate"]
-"""
 _EMACS = """\
 ;; Eglot runs one server for a buffer, so name the modes in which you run no other.
 (with-eval-after-load 'eglot
@@ -45,11 +34,6 @@ class ManualSetup(Integration):
 
     def found(self) -> ExistingSetup | None:
         return None
-
-
-def helix() -> ManualSetup:
-    path = folder_from("XDG_CONFIG_HOME", "~/.config") / "helix" / "languages.toml"
-    return ManualSetup("Helix", ("hx", "helix"), shown(path), _HELIX)
 
 
 def emacs() -> ManualSetup:

@@ -11,6 +11,7 @@ A writer waits for the slow questions while it holds only the first two, so the 
 
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextvars import ContextVar
 
 from deskmate.base.activity import guarding_servers
 from deskmate.base.errors import Shifted
@@ -26,6 +27,7 @@ class Gate:
         self.contested: Signal[[]] = Signal()  # a change wants in, or a call has to wait: unwanted work should give way
         self._turn, self.servers, self.files = (SharedLock(config, self.contested) for _ in range(3))
         self.writes = 0  # how many have begun
+        self._tickets: ContextVar[list[Ticket]] = ContextVar("turn")  # of the change in progress; the last is in use
 
     @property
     def has_queue(self) -> bool:
@@ -42,9 +44,25 @@ class Gate:
         finally:
             gate_pass.close()
 
-    def changing(self) -> AbstractAsyncContextManager[None]:
+    @asynccontextmanager
+    async def changing(self) -> AsyncIterator[None]:
         """For a change, from its plan to its check."""
-        return self._turn.alone()
+        token = self._tickets.set(tickets := [self._turn.request(alone=True)])
+        try:
+            await self._turn.wait(tickets[-1])
+            yield
+        finally:
+            self._turn.release(tickets[-1])
+            self._tickets.reset(token)
+
+    @asynccontextmanager
+    async def stepping_aside(self) -> AsyncIterator[None]:
+        """Within `changing`: other changes may go first. After an exception the turn is not taken again."""
+        tickets = self._tickets.get()
+        self._turn.release(tickets[-1])
+        yield
+        tickets.append(self._turn.request(alone=True))
+        await self._turn.wait(tickets[-1])
 
     def pretending(self) -> AbstractAsyncContextManager[None]:
         """Within `changing`: no question is put to a language server meanwhile."""

@@ -3,7 +3,7 @@
 import difflib
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ def whole_lines(text: str) -> list[str]:
     return text.splitlines(keepends=True)  # ten times as fast
 
 
-def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+def hunks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Hunk]:
     return list(_hunks(old, new, range(len(old)), range(len(new)), _RUN))
 
 
@@ -66,7 +66,7 @@ def fitted(text: Text, edit: TextEdit, *, exact: bool = False) -> Iterator[TextE
             yield TextEdit(Span(start, end), added)
 
 
-def _hunks(old: Sequence[str], new: Sequence[str], a: range, b: range, run: int) -> Iterator[Hunk]:
+def _hunks(old: Sequence[Hashable], new: Sequence[Hashable], a: range, b: range, run: int) -> Iterator[Hunk]:
     """A large stretch is cut wherever `run` lines in a row agree, which takes linear time."""
     while a and b and old[a[-1]] == new[b[-1]]:
         a, b = a[:-1], b[:-1]
@@ -86,10 +86,10 @@ def _hunks(old: Sequence[str], new: Sequence[str], a: range, b: range, run: int)
         a, b = a[gone:], b[come:]
 
 
-def _next_agreement(old: Sequence[str], new: Sequence[str], a: range, b: range, run: int) -> tuple[int, int]:
+def _next_agreement(old: Sequence[Hashable], new: Sequence[Hashable], a: range, b: range, run: int) -> tuple[int, int]:
     """How many lines to pass over on each side."""
-    in_old: dict[tuple[str, ...], int] = {}
-    in_new: dict[tuple[str, ...], int] = {}
+    in_old: dict[tuple[Hashable, ...], int] = {}
+    in_new: dict[tuple[Hashable, ...], int] = {}
     for ahead in range(max(len(a), len(b)) - run + 1):
         if ahead + run <= len(a):
             in_old.setdefault(lines := tuple(old[a[ahead] : a[ahead] + run]), ahead)

@@ -1,5 +1,6 @@
 """What the link must remember of an open document, to tell a server that attaches later."""
 
+import codecs
 import os
 import stat
 import zlib
@@ -43,6 +44,8 @@ class OpenDocument:
                 self._changes.append(change)
             else:
                 self._item["text"], self._changes = change["text"], []
+        if not self._changes and zlib.crc32(self._item["text"].encode(errors="replace")) == _checksum(self.path):
+            self._modified, self._checksum = False, _checksum(self.path)  # reloaded, or edited to match its file
 
     def reopening(self) -> rpc.Message:
         params = {"textDocument": self._item, "contentChanges": self._changes, "modified": self._modified}
@@ -57,6 +60,6 @@ def _checksum(path: str) -> int:
         if not stat.S_ISREG(status.st_mode) or status.st_size > _SIZE_LIMIT:
             return -1
         with open(path, "rb") as file:
-            return zlib.crc32(file.read())
+            return zlib.crc32(file.read().removeprefix(codecs.BOM_UTF8))
     except OSError:
         return -1

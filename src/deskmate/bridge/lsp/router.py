@@ -12,10 +12,11 @@ from deskmate.base.errors import BadInput, DeskmateError
 from deskmate.bridge.attach import startup_timeout
 from deskmate.bridge.lsp.documents import OpenDocument
 from deskmate.bridge.lsp.folders import EditorFolders, PathOf, root_for
+from deskmate.bridge.lsp.reviews import MergedReviews
 from deskmate.bridge.lsp.servers import ServerConnection, ServerFinder
 from deskmate.bridge.lsp.streams import Stdio
 from deskmate.system.processes import starter_pid
-from deskmate.wire import discovery, editor_links, rpc
+from deskmate.wire import discovery, editor_links, review, rpc
 from deskmate.wire.roots import covers
 
 _OPEN, _CLOSE = "textDocument/didOpen", "textDocument/didClose"
@@ -38,6 +39,7 @@ class LspRouter:
         self._problems: dict[str, str | None] = {}  # for each root that should have a server
         self._ids = itertools.count(_FIRST_ID)
         self._questions: dict[rpc.Id | None, tuple[ServerConnection, rpc.Id]] = {}  # the servers', to the editor
+        self._reviews = MergedReviews(stdio.send)
         self._hello: rpc.Message = {}
         self._plugin = False
         self._announced: set[editor_links.Whereabouts] = set()
@@ -74,6 +76,8 @@ class LspRouter:
         if method == "deskmate/flush" and not self._plugin:
             self._stdio.drain()
         with self._state:
+            if self._reviews.takes(server, message):
+                return
             if method == "deskmate/flush" and not self._plugin:
                 server.send(rpc.result(ident, {}))
             elif method == "deskmate/resend" and not self._plugin:
@@ -89,6 +93,7 @@ class LspRouter:
     def left(self, server: ServerConnection) -> None:
         with self._state:
             del self._servers[server.root]
+            self._reviews.left(server)
             self._questions = {ours: asked for ours, asked in self._questions.items() if asked[0] is not server}
             for ident in server.asked:
                 self._stdio.send(rpc.error(ident, rpc.UNAVAILABLE, "the workspace server went away; try again"))
@@ -120,6 +125,8 @@ class LspRouter:
         elif method in ("deskmate/context", "deskmate/diagnose") and ident is not None:
             path = self._path_of(params.get("uri") or "")
             threading.Thread(target=self._ask, args=(ident, message, path), daemon=True).start()
+        elif method in review.REQUESTS and ident is not None:
+            self._reviews.ask(ident, message, self._servers.values())
         elif ident is not None:
             self._stdio.send(rpc.error(ident, rpc.UNKNOWN_METHOD, "Method not found"))
         elif method.startswith("deskmate/"):
@@ -135,6 +142,7 @@ class LspRouter:
             raise BadInput(f"this plugin does not fit deskmate {__version__}; update both to the same version")
         info = {"name": str(client.get("name") or "editor"), "version": client.get("version")}
         self._hello = {"name": info["name"], "units": units, "plugin": self._plugin, "link": os.getpid()}
+        self._hello["review"] = isinstance(options, dict) and self._plugin and bool(options["deskmate"].get("review"))
         self._hello["documentChanges"] = bool(_capability(params, "workspace", "workspaceEdit", "documentChanges"))
         info["pid"] = params.get("processId") or starter_pid()
         self._finder = ServerFinder(self, {"role": "editor", "clientInfo": info, "env": dict(os.environ)})
@@ -143,11 +151,16 @@ class LspRouter:
         running = self._problems.keys() & map(discovery.root_of, discovery.running())
         # An editor that has its answer may take it that a running server knows of it.
         self._state.wait_for(lambda: running <= self._servers.keys(), _GREETING_SECONDS)
-        capabilities = {
+        capabilities: rpc.Message = {
             "positionEncoding": units,
             "textDocumentSync": {"openClose": True, "change": _RANGES if self._plugin else _WHOLE_TEXTS, "save": True},
             "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
         }
+        if not self._plugin:
+            capabilities |= {
+                "codeActionProvider": True,
+                "executeCommandProvider": {"commands": [review.REVIEW_COMMAND]},
+            }
         server = {"name": "deskmate", "version": __version__}
         self._stdio.send(rpc.result(ident, {"capabilities": capabilities, "serverInfo": server}))
 
@@ -179,8 +192,11 @@ class LspRouter:
             return
         if method == _CLOSE:
             del self._documents[uri]
+            self._reviews.versions.pop(uri, None)
             self._announce()
         else:
+            if "version" in params["textDocument"]:
+                self._reviews.versions[uri] = params["textDocument"]["version"]
             (document.follow_plugin if self._plugin else document.follow_plain)(method, params)
         for server in self._servers.values():
             if method == _OPEN and self._folders.shares(document, server.root, self._servers):

@@ -51,7 +51,7 @@ class HookServer:
         elif not work.done():
             work.cancel()  # the tool goes ahead, so what this found would no longer be from before it
         reply: HookReply = work.result() if work.done() else {}
-        notes = [] if moment in (*_BEFORE_TOOL, "session") or "buffer" in reply else self._late.take(peer.author)
+        notes = [] if moment in (*_BEFORE_TOOL, "session") or "buffer" in reply else await self._late.take(peer.author)
         if notes := notes + ([reply["note"]] if reply.get("note") else []):
             reply["note"] = "\n".join(f"deskmate: {note}" for note in notes)
         return reply

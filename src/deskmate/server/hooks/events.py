@@ -34,9 +34,10 @@ class ToolEvents:
 
     async def before_edit(self, request: HookRequest, can_edit: bool) -> HookReply:
         await self._unsaved.flush()
-        if refusal := self._unsaved.refusal(request.get("paths", []), can_edit):
+        paths = request.get("paths", [])
+        if refusal := self._unsaved.refusal(paths, can_edit) or self._edits.refusal(paths, can_edit):
             return {"refusal": refusal}
-        await self._edits.begin(request.get("paths", []))
+        await self._edits.begin(paths)
         return {}
 
     async def after_edit(self, request: HookRequest, client: Client, can_edit: bool) -> list[str]:

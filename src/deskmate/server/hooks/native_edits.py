@@ -13,6 +13,7 @@ from deskmate.documents.nodes import node_at, same_content
 from deskmate.documents.plan import FileChange, FileNode, Plan, Put
 from deskmate.documents.store import SIZE_LIMIT
 from deskmate.settings.paths import PathPolicy
+from deskmate.settings.source import Config
 from deskmate.text.encoding import decode
 from deskmate.text.positions import Text, with_line_ends
 from deskmate.wire.hooks import HookRequest
@@ -28,9 +29,15 @@ class _Before(NamedTuple):
 class NativeEdits:
     """Keeps each file as it was before an edit. Files that our own `edit` may not write are left out."""
 
-    def __init__(self, policy: PathPolicy, committer: Committer) -> None:
-        self._policy, self._committer = policy, committer
+    def __init__(self, policy: PathPolicy, committer: Committer, config: Config) -> None:
+        self._policy, self._committer, self._config = policy, committer, config
         self._pending: dict[tuple[str, str], _Before] = {}  # by author and path
+
+    def refusal(self, paths: list[str], can_edit: bool) -> str:
+        """Only our own `edit` can wait for the user. An agent without it is left to its client's own questions."""
+        if not (can_edit and self._config.refresh().review.mode == "before" and self._writable(paths)):
+            return ""
+        return "Not edited: the user reviews each edit in their editor before it is made. Use deskmate's `edit`."
 
     async def begin(self, paths: list[str]) -> None:
         for path in self._writable(paths):

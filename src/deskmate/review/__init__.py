@@ -1,0 +1,1 @@
+"""The user's review of agents' edits, after they land or before."""
