@@ -71,7 +71,7 @@ def mangled_spellings(source: Parsed, span: Span) -> set[str]:
 
 def respelled(spelling: str, old: str, new: str) -> str | None:
     """A mangled or recased name, once its class or its member has been renamed."""
-    if spelling in (cases := recased(old)):
+    if not old.islower() and spelling in (cases := recased(old)):
         return recased(new)[cases.index(spelling)]
     if is_private(old) and spelling.endswith(old):
         return spelling.removesuffix(old) + new if is_private(new) else new
