@@ -310,6 +310,17 @@ def test_a_circle_through_a_third_module_is_refused(yard):
     assert "shop/c.py" in refusal(yard, files | {"shop/c.py": "from .b import B\nC = B\n"})
 
 
+def test_a_name_that_a_package_only_passes_on_is_taken_from_its_module_to_get_round_a_circle(yard):
+    files = {
+        "shop/__init__.py": "from .a import f\nfrom .c import C\n",
+        "shop/a.py": "class f: ...\n",
+        "shop/b.py": "from . import C\nclass B(C): ...\n",
+        "shop/c.py": "class C: ...\n",
+    }
+    assert "shop/b.py now takes a name from where it is defined" in move(yard, files)
+    assert yard.text("shop/b.py").startswith("from .c import C\n")
+
+
 def test_private_helpers_that_only_it_uses_go_along_if_they_would_make_a_circle(yard):
     source = CIRCLE.replace("RATE", "_RATE").replace("helper", "_helper")
     answer = move(yard, {"shop/a.py": source, "main.py": "from shop.a import g\nprint(g())\n"})

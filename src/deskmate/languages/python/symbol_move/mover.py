@@ -21,6 +21,7 @@ from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.python.symbol_move.relocation import Obligations, Placement, Relocation
 from deskmate.languages.python.symbol_move.search_path import SearchPathCheck
+from deskmate.languages.python.symbol_move.shortcuts import take_shortcut
 from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import NeedsHelpers, SymbolMove, SymbolMover
 from deskmate.syntax.nodes import Node
@@ -205,8 +206,12 @@ class PythonSymbolMover(SymbolMover):
         attempt = rewrites.copy()
         relocation.apply(attempt, Placement(guarded=True), obligations)
         local = LocalImports(attempt, self._names, is_taken)
-        while (failure := await check.failure(attempt)) and local.cut(check.chain):
-            pass
+        shortened = []
+        while failure := await check.failure(attempt):
+            if take_shortcut(attempt, failure):
+                shortened.append(failure)
+            elif not local.cut(check.chain):
+                break
         if failure or await local.may_run_early(check):
             importer, module, name = failures[0]
             raise move.refusal(
@@ -214,8 +219,12 @@ class PythonSymbolMover(SymbolMover):
                 f"{move.shown(module)} before that has defined it",
                 self._code.companions(),
             )
-        where = some([move.shown(path) for path in dict.fromkeys(local.paths)], 3)
-        self.notes.append(f"the modules import each other, so in {where} the functions that need a name import it")
+        if shortened:
+            where = some([move.shown(path) for path in dict.fromkeys(each.importer for each in shortened)], 3)
+            self.notes.append(f"the modules import each other, so {where} now takes a name from where it is defined")
+        if local.paths:
+            where = some([move.shown(path) for path in dict.fromkeys(local.paths)], 3)
+            self.notes.append(f"the modules import each other, so in {where} the functions that need a name import it")
         return attempt
 
     def _relocation(self, rewrites: Rewrites, old: str, new: str) -> Relocation:
