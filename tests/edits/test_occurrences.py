@@ -340,6 +340,24 @@ CASES = {
             "class Helper:\n    more = 0\n    def old(self): ...\n",
         },
     ),
+    "what parametrize passes": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\nclass B:\n    def old(self): ...\n",
+            "test_a.py": "import pytest\nfrom a import A, B\n"
+            '@pytest.mark.parametrize("a, b, x", [(A(), B(), A()), pytest.param(A(), B(), B(), id="i")])\n'
+            '@pytest.mark.parametrize("kind", [A])\n@pytest.mark.parametrize("y", [A(), *MORE])\n'
+            "def test_a(a, b, x, kind, y): a.@@(), b.old(), x.??(), kind().@@(), y.??()\n",
+        },
+    ),
+    "a test's subclass and a class that is asked for itself stand in for nothing": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\nclass B:\n    def old(self): ...\n"
+            "def use(a: A, b: B): ...\nuse(A(), B())\n",
+            "test_a.py": "import a\nclass Mine(a.A):\n    def @@(self): ...\n",
+        },
+    ),
     "what the callers pass": (
         "A.old",
         {

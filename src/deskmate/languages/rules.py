@@ -134,6 +134,10 @@ class LanguageRules:
         """The last name in the value that a call gives for a parameter. None if that cannot be told."""
         return None
 
+    def listed_values(self, source: Parsed, parameter: Span) -> list[Span | None]:
+        """As `results`, for a test's parameter whose values are listed above the test."""
+        return []
+
     def taker(self, source: Parsed, callee: Span) -> Call | None:
         """The call to which the result of this one is given."""
         return None

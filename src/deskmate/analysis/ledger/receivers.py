@@ -9,6 +9,7 @@ from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in
 from deskmate.analysis.places import Place
 from deskmate.languages.mentions import Role
 from deskmate.languages.rules import LanguageRules
+from deskmate.text.positions import Span
 
 _DEPTH, _CALLERS = 8, 20
 Steps = tuple[Place, ...]
@@ -58,6 +59,8 @@ class Receivers:
 
     async def _of_declaration(self, place: Place, steps: Steps, asks: bool) -> set[Place]:
         if mention_at(place).is_parameter:
+            if listed := self._rules.listed_values(place.document.syntax, place.span):
+                return await self._of_spans(place, listed, steps, asks=True)
             fixtures = self._fixture(place)
             if fixtures or not asks:
                 return await self._all(fixtures, steps, asks=True)
@@ -68,6 +71,9 @@ class Receivers:
         if await self._is_overridden(place):
             return set()
         spans = self._rules.results(place.document.syntax, place.span) if place.document.in_project else []
+        return await self._of_spans(place, spans, steps, asks=asks)
+
+    async def _of_spans(self, place: Place, spans: list[Span | None], steps: Steps, *, asks: bool) -> set[Place]:
         values = [Place(place.document, span) for span in spans if span]
         return await self._of_each(values, steps, asks) if len(values) == len(spans) else set()
 

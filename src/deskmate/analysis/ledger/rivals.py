@@ -43,12 +43,13 @@ class Rivals:
         """A test's double, or a class whose instance is given to a function that asks for ours."""
         if not rules_for(rival.document.language).knows_scopes:  # a compiler would not let it
             return False
-        if not theirs.bases and is_in_a_test(rival) != is_in_a_test(owner):
-            double, real = (theirs, ours) if is_in_a_test(rival) else (ours, theirs)
+        double, real = (theirs, ours) if is_in_a_test(rival) else (ours, theirs)
+        if not double.bases and is_in_a_test(rival) != is_in_a_test(owner):
             name = (rival if is_in_a_test(rival) else owner).text
             if any(word in name for word in _DOUBLES) or double.required <= real.members:
                 return True
-        return any(_asks_for(taker, owner.text) for taker in await self._takers_of(rival))
+        takers = await self._takers_of(rival)
+        return any(_asks_for(taker, owner.text) and not _asks_for(taker, rival.text) for taker in takers)
 
     async def _takers_of(self, rival: Place) -> list[Place]:
         """The project's functions that are given one of its instances. There may be hundreds of owners to try."""

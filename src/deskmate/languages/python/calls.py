@@ -1,7 +1,7 @@
 """Calls, and the mappings that carry keywords from one to the next."""
 
 from deskmate.languages.mentions import Call, Flow, Use
-from deskmate.languages.python.scopes import Path, last_name, parameters_of, value_name
+from deskmate.languages.python.scopes import Path, decorators_of, last_name, parameters_of, value_name
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -114,6 +114,18 @@ def mapping_flow(mapping: Node) -> Flow:
     if (parameter := _parameter_given(mapping)) and (test := parameter.closest("function_definition")):
         return _variable_flow(parameter, test, is_traced=True)
     return _step(mapping)
+
+
+def listed_values(source: Parsed, parameter: Span) -> list[Span | None]:
+    node = source.node_at(parameter)
+    test = node.closest("function_definition") if node else None
+    calls = (each for each in decorators_of(test) if callee_name(each) == "parametrize") if test else ()
+    for rows in (listed.children[-1] for call in calls if (listed := call.field("arguments")) and listed.children):
+        cells = [(*(row.field("arguments") or row).children, row) for row in rows.children]
+        values = [next((cell for cell in row if _parameter_given(cell) == node), None) for row in cells]
+        if any(values):
+            return [name.span if value and (name := value_name(value)) else None for value in values]
+    return []
 
 
 def _parameter_given(value: Node) -> Node | None:

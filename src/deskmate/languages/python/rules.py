@@ -94,6 +94,9 @@ class PythonRules(LanguageRules):
     def argument(self, source: Parsed, callee: Span, position: int | None, keyword: str) -> Span | None:
         return calls.argument(source, callee, position, keyword)
 
+    def listed_values(self, source: Parsed, parameter: Span) -> list[Span | None]:
+        return calls.listed_values(source, parameter)
+
     def taker(self, source: Parsed, callee: Span) -> Call | None:
         return calls.taker(source, callee)
 
