@@ -5,7 +5,9 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.corpus import unpack_django  # noqa: E402
 from tests.support.desk import Desk  # noqa: E402
+from tests.support.systems import skip_at_missing_calls  # noqa: E402
 
+skip_at_missing_calls()
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 

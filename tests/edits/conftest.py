@@ -26,7 +26,7 @@ class Yard:
             if ".git" not in path.parts:
                 mode = path.lstat().st_mode
                 content = os.readlink(path) if stat.S_ISLNK(mode) else path.read_bytes() if stat.S_ISREG(mode) else None
-                entries[str(path.relative_to(self.root))] = (mode, content)
+                entries[path.relative_to(self.root).as_posix()] = (mode, content)
         return entries
 
     def edit(self, *edits, **options):

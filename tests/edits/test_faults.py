@@ -9,6 +9,7 @@ from tests.edits.conftest import Yard
 from tests.support.agent import RpcError, text_of
 from tests.support.desk import eventually, gone
 from tests.support.editors import Editor
+from tests.support.systems import HAS_SYMLINKS
 
 LONG, SHORT = "a long old line\n" * 3, "new\n" * 3
 REWRITES = [{"target": name, "old": "a long old line", "new": "new", "all": True} for name in ("a", "linked", "z")]
@@ -25,7 +26,8 @@ class Faulty(Yard):
         self.clear()
         self.write({"a": LONG, "linked": LONG, "z": LONG, "d/kept": "precious", "m/file": "moves"})
         os.link(self.root / "linked", self.root / "hard")
-        (self.root / "to-m").symlink_to("m")
+        if HAS_SYMLINKS:
+            (self.root / "to-m").symlink_to("m")
         return self.snapshot()
 
     def killed_at(self, step, tool, **arguments):

@@ -11,7 +11,7 @@ from tests.support.desk import Desk
 @pytest.fixture(scope="module")
 def _one_foreign():
     with Desk() as desk:
-        yield Faulty(desk, FOREIGN_DISK="1")
+        yield Faulty(desk, FOREIGN_DISK="1", DESKMATE_PORTABLE="1")
 
 
 @pytest.fixture

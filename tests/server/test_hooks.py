@@ -3,7 +3,6 @@
 import copy
 import json
 import shutil
-import signal
 
 import psutil
 import pytest
@@ -14,6 +13,7 @@ from tests.support.editors import Editor
 SHOP = "def total(prices):\n    return sum(prices)\n"
 TILL = "from shop import total\n\nprint(total([1]))\nold_fault\n"
 BROKEN = SHOP.replace("prices)", "prices, tax)", 1)
+FILES = {"shop.py": SHOP, "till.py": TILL, "notes.py": "a = 1\n"}
 PATIENT = {"server.hookTimeout": 100_000}
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 
@@ -44,7 +44,7 @@ def command(desk, work, text="make"):
 
 @pytest.fixture(scope="module")
 def agent(shared_desk):
-    shared_desk.write({"shop.py": SHOP, "till.py": TILL, "notes.py": "a = 1\n"})
+    shared_desk.write(FILES)
     shared_desk.commit()
     return shared_desk.agent("--allow", "edit")
 
@@ -52,8 +52,10 @@ def agent(shared_desk):
 @pytest.fixture
 def desk(shared_desk, agent):
     shared_desk.configure(PATIENT)
-    shared_desk.git("checkout", "-q", ".")
-    shared_desk.git("clean", "-qfd")
+    for path in shared_desk.root.iterdir():
+        if path.name not in (".git", *FILES):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    shared_desk.write(FILES)
     agent.call("diagnostics")
     return shared_desk
 
@@ -228,13 +230,13 @@ def test_a_slow_checks_errors_come_with_the_next_answer(desk, agent):
     servers = [child for child in psutil.Process(desk.records()[0]["pid"]).children(True) if child.name() == "ty"]
     assert servers
     for server in servers:
-        server.send_signal(signal.SIGSTOP)
+        server.suspend()
     try:
         desk.write({"shop.py": BROKEN})
         assert not hook(desk, "PostToolUse", "Edit", given)
     finally:
         for server in servers:
-            server.send_signal(signal.SIGCONT)
+            server.resume()
     eventually(lambda: "till.py:3" in agent.call("read", targets=["notes.py"]), 100)
     assert "till.py" not in agent.call("read", targets=["notes.py"])
 

@@ -1,9 +1,9 @@
 import json
 import os
-import signal
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from tests.support.agent import RpcError
@@ -54,11 +54,11 @@ def test_the_commands_start_call_restart_and_stop(desk):
 def test_a_killed_server_fails_the_call_in_flight_and_the_next_call_works(desk):
     agent = desk.agent()
     pid = desk.records()[0]["pid"]
-    os.kill(pid, signal.SIGSTOP)
+    psutil.Process(pid).suspend()
     in_flight = agent.begin("tools/call", name="context", arguments={})
     agent.write(b"x" * 17_000_000 + b"\n")  # the bridge answers this itself, so the call above has gone out
     agent.next_message()
-    os.kill(pid, signal.SIGKILL)
+    psutil.Process(pid).kill()
     assert in_flight.exception(60).code == -32000
     assert "root:" in agent.call("context")
 

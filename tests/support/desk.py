@@ -15,6 +15,8 @@ import psutil
 from deskmate.wire.link import Link
 from tests.support.agent import PATIENCE, Agent
 from tests.support.corpus import CACHE
+from tests.support.programs import need
+from tests.support.systems import WINE, home_variables
 
 SCRIPTS = sysconfig.get_path("scripts")
 DESKMATE = os.path.join(SCRIPTS, "deskmate")
@@ -53,7 +55,7 @@ class Desk:
         self.state.mkdir(parents=True)
         self.root = Path(root) if root else self.base / "yard"
         self.env = {
-            "HOME": str(self.home),
+            **home_variables(self.home),
             "PATH": os.pathsep.join([scripts, *outside_environments(os.environ["PATH"])]),
             "LANG": "C.UTF-8",
             "COC_MCP_STARTUP_TIMEOUT_MS": "60000",
@@ -61,6 +63,7 @@ class Desk:
             # Keyed by content. In each new home, Go would work through its standard library again.
             "GOCACHE": str(CACHE / "go-build"),
             "GOPLSCACHE": str(CACHE / "gopls-cache"),
+            "DESKMATE_PORTABLE": os.environ.get("DESKMATE_PORTABLE", ""),
         }
         # After a commit of many files, git would pack them in the background, beside whatever is timed.
         (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n")
@@ -68,6 +71,12 @@ class Desk:
         self.configure()
         if not root:
             self.root.mkdir()
+            self._make_repository()
+
+    def _make_repository(self):
+        if WINE:  # which has no git
+            self.write({".git/HEAD": "ref: refs/heads/main\n", ".git/objects/.keep": "", ".git/refs/.keep": ""})
+        else:
             self.git("init", "-q", "-b", "main")
 
     def __enter__(self):
@@ -79,7 +88,7 @@ class Desk:
         for record in self.records():
             with contextlib.suppress(psutil.NoSuchProcess):
                 psutil.Process(record["pid"]).kill()
-        logs = "".join(path.read_text() for path in self.state.glob("roots/*/server.log"))
+        logs = "".join(path.read_text("utf-8") for path in self.state.glob("roots/*/server.log"))
         shutil.rmtree(self.base, ignore_errors=True)
         assert "Traceback" not in logs or self.expects_traceback, logs
 
@@ -99,12 +108,13 @@ class Desk:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
 
     def git(self, *arguments, cwd=None):
-        argv = ["git", *arguments]
+        argv = [need("git"), *arguments]
         return subprocess.run(argv, cwd=cwd or self.root, env=self.env, check=True, capture_output=True).stdout.decode()
 
     def commit(self, message="work"):
-        self.git("add", "-A")
-        self.git("commit", "-qm", message)
+        if not WINE:
+            self.git("add", "-A")
+            self.git("commit", "-qm", message)
 
     def run(self, *arguments, cwd=None, env=None, stdin=""):
         """The `deskmate` command, to its end."""
@@ -114,7 +124,7 @@ class Desk:
             env=self.env | (env or {}),
             input=stdin,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             timeout=PATIENCE,
         )
 

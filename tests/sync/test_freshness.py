@@ -1,7 +1,6 @@
 import os
 import random
 import re
-import resource
 import shutil
 import subprocess
 import sys
@@ -113,12 +112,13 @@ def test_an_installed_package_is_seen(desk):
     desk.write({"app.py": "import sprocket\n"})
     agent = desk.agent()
     assert broken(agent) == {"app.py"}
-    package = next(desk.root.glob(".venv/lib/*/site-packages")) / "sprocket"
+    package = next(desk.root.glob(".venv/**/site-packages")) / "sprocket"
     desk.write({package / "__init__.py": ""})
     assert broken(agent) == set()
 
 
 def test_a_large_tree_works_with_few_descriptors(desk):
+    resource = pytest.importorskip("resource")
     desk.write({"shop.py": SHOP, ".gitignore": "node_modules/\n"})
     desk.write({f"data/{number // 50}/{number}.txt": "x" for number in range(20_000)})
     desk.write({f"node_modules/{number}/index.py": "from shop import total\ntotal(1)\n" for number in range(500)})

@@ -6,10 +6,9 @@ With `append N NAME...` or `overwrite N NAME...`, those files are written to jus
 `stall` appends too, and then holds the commit until the file is there again.
 
 With FOREIGN_DISK, the workspace looks as it would outside Linux: names ignore case, and there are no extended
-attributes and no special renames.
+attributes.
 """
 
-import ctypes
 import errno
 import os
 import signal
@@ -25,7 +24,7 @@ class Fault:
 
     def audit(self, event, arguments):
         writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-        path = str(arguments[0]) if writes or event in CHANGES else ""
+        path = str(arguments[0]).replace(os.sep, "/") if writes or event in CHANGES else ""
         if writes and path.endswith("/journal/new"):  # a commit begins
             self.kind, self.full, self.room = None, False, 0
             if os.path.exists(self.control):
@@ -49,7 +48,7 @@ class Fault:
                     time.sleep(0.01)
                 return
             if kind == "kill":
-                os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))  # on Windows, any number kills
             self.full = kind == "full"
             raise OSError(errno.ENOSPC if self.full else errno.EIO, "No space left" if self.full else "I/O error")
         if self.full and creates:
@@ -59,7 +58,7 @@ class Fault:
 
 
 def be_foreign():
-    listdir, find_function = os.listdir, ctypes.CDLL.__getitem__
+    listdir = os.listdir
 
     def as_spelt_on_disk(path):
         if not isinstance(path, str) or "/yard/" not in path:
@@ -74,18 +73,12 @@ def be_foreign():
     def ignoring_case(function):
         return lambda path, *arguments, **options: function(as_spelt_on_disk(path), *arguments, **options)
 
-    def portable_function(library, name):
-        if name == "renameat2":
-            raise AttributeError(name)
-        return find_function(library, name)
-
     for name in ("stat", "lstat", "open", "listdir", "access"):
         setattr(os, name, ignoring_case(getattr(os, name)))
-    ctypes.CDLL.__getitem__ = portable_function
     del os.listxattr
 
 
 if "deskmate.server" in sys.orig_argv:
     sys.addaudithook(Fault(os.environ["FAULT"]).audit)
-    if "FOREIGN_DISK" in os.environ:
+    if "FOREIGN_DISK" in os.environ and sys.platform == "linux":
         be_foreign()
