@@ -4,10 +4,8 @@ The function, its arguments and its result are pickled. It should import its hea
 """
 
 import asyncio
-import contextlib
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import tempfile
@@ -17,6 +15,7 @@ from typing import BinaryIO, TypeVar, cast
 from deskmate.base.errors import TooLarge
 from deskmate.base.outcomes import attempt, outcome
 from deskmate.base.processes import kill_group
+from deskmate.system.processes import limit_this_process
 
 T = TypeVar("T")
 MEMORY_LIMIT = 1 << 30
@@ -72,13 +71,7 @@ def _serve(seconds: int) -> None:
         silence = os.open(os.devnull, os.O_WRONLY)
         os.dup2(silence, 1)
         os.dup2(silence, 2)
-        if sys.platform != "win32":
-            import resource
-
-            signal.alarm(seconds)  # ends us even if the server is killed
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            with contextlib.suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
+        limit_this_process(seconds, MEMORY_LIMIT)
         reply.write(attempt(request.read()))
     os._exit(0)
 

@@ -14,11 +14,11 @@ from deskmate.base.author import NOBODY, Author
 from deskmate.base.errors import NotFound, Refused
 from deskmate.base.request_context import edit_id
 from deskmate.documents import writer
-from deskmate.documents.filesystem import OPEN_FLAGS, sync_folder
 from deskmate.documents.plan import Plan, Retype, Step
 from deskmate.documents.records import UNREADABLE, Damaged, RecordHeading, read_heading, read_plan, write_record
 from deskmate.documents.spool import Spool
 from deskmate.settings.source import Root
+from deskmate.system.files import OPEN_FLAGS, patiently, sync_folder
 from deskmate.text.wording import some
 from deskmate.wire.home import state_folder
 
@@ -66,7 +66,7 @@ class Journal:
                 entry = JournalEntry(max(self._entries, default=0) + 1, plan.undoes, 0, file.tell())
                 file.flush()
                 os.fsync(file.fileno())
-            os.rename(draft, self._path(entry))
+            patiently(os.rename, draft, self._path(entry))
         finally:
             if os.path.exists(draft):
                 os.unlink(draft)
@@ -199,12 +199,12 @@ class Journal:
 
     def _mark(self, number: int, begun: int | None) -> None:
         entry = self._entries[number]._replace(begun=begun)
-        os.rename(self._path(self._entries[number]), self._path(entry))
+        patiently(os.rename, self._path(self._entries[number]), self._path(entry))
         self._entries[number] = entry
 
     def _forget(self, number: int) -> None:
         if os.path.exists(path := self._path(self._entries[number])):
-            os.unlink(path)
+            patiently(os.unlink, path)
         del self._entries[number]
         self._headings.pop(number, None)
 

@@ -12,9 +12,10 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from deskmate.documents import filesystem
 from deskmate.documents.nodes import Changed, beside, discard, is_redirected, node_at, same_content, write_new
 from deskmate.documents.plan import Put
+from deskmate.system.files import OPEN_FLAGS, copy_metadata, exchange, patiently
+from deskmate.system.writers import OpenWriters, opened_alone
 from deskmate.text.diffs import fitted
 from deskmate.text.edits import TextEdit, apply_edits
 from deskmate.text.merging import without_change
@@ -33,18 +34,18 @@ class Replacement:
         self._seen: tuple[int, ...] = ()
         self._copied = self._exchanged = False
 
-    def prepare(self) -> None:
+    def prepare(self, writers: OpenWriters) -> None:
         """Check the file and write its copy, which has to reach the disk before it takes the place of other content."""
         status = self._status()
         self._seen = _signature(status)
         if is_redirected(self.path) or not same_content(node_at(self.path), self._before):
             raise Changed(self.path)
-        _check_no_writer(self.path)
+        _check_no_writer(self.path, writers)
         if status.st_nlink > 1:
             return
         try:
             write_new(self._copy, self._after.data, 0o600, durably=True)
-            filesystem.copy_metadata(self.path, status, self._copy)
+            copy_metadata(self.path, status, self._copy)
             self._change_mode(self._copy)
             self._copied = True
         except OSError as error:
@@ -60,20 +61,20 @@ class Replacement:
             _write_in_place(self.path, self._new_content)
             self._change_mode(self.path)
 
-    def confirm(self) -> bool:
+    def confirm(self, writers: OpenWriters) -> bool:
         """False if a late write reached the old file, which is then back in its place."""
         if not self._exchanged:
             return True
-        if not filesystem.has_writer(self._copy) and same_content(node_at(self._copy), self._before):
+        if not writers.has(self._copy, self.path) and same_content(node_at(self._copy), self._before):
             return True
-        filesystem.exchange(self.path, self._copy)
-        filesystem.has_writer(self._copy)  # a write to the new file may be under way too
+        exchange(self.path, self._copy)
+        writers.has(self._copy, self.path)  # a write to the new file may be under way too
         new = node_at(self._copy)
         if not new or not new.data.startswith(self._after.data):  # it was written afresh since, and the last write wins
-            filesystem.exchange(self.path, self._copy)
+            exchange(self.path, self._copy)
             return True
         if appended := new.data[len(self._after.data) :]:
-            with open(os.open(self.path, os.O_WRONLY | os.O_APPEND | filesystem.OPEN_FLAGS), "ab") as file:
+            with open(os.open(self.path, os.O_WRONLY | os.O_APPEND | OPEN_FLAGS), "ab") as file:
                 file.write(appended)
         return False
 
@@ -82,11 +83,11 @@ class Replacement:
 
     def _put_copy_in_place(self) -> bool:
         try:
-            self._exchanged = filesystem.exchange(self.path, self._copy)
+            self._exchanged = exchange(self.path, self._copy)
             if not self._exchanged:
                 if not same_content(node_at(self.path), self._before):
                     raise Changed(self.path)
-                os.replace(self._copy, self.path)
+                patiently(os.replace, self._copy, self.path)
         except FileNotFoundError:
             raise Changed(self.path) from None
         except OSError as error:
@@ -111,7 +112,7 @@ class Replacement:
             os.chmod(path, self._after.mode)
 
 
-def revert(step: Put) -> bool:
+def revert(step: Put, writers: OpenWriters) -> bool:
     """Take a rewrite out of its file, and keep what others have written since. False if the two are entangled."""
     before, after, found = step.before, step.after, node_at(step.path)
     assert before and after
@@ -126,8 +127,8 @@ def revert(step: Put) -> bool:
     try:
         mode = before.mode if found.mode == after.mode else found.mode
         wanted = replace(found, content=reverted(found.data), mode=mode)
-        if wanted != found and not _try_to_replace(Put(step.path, found, wanted)):
-            _check_no_writer(step.path)
+        if wanted != found and not _try_to_replace(Put(step.path, found, wanted), writers):
+            _check_no_writer(step.path, writers)
             _write_in_place(step.path, reverted)
             if mode is not None and mode != found.mode:
                 os.chmod(step.path, mode)
@@ -136,13 +137,13 @@ def revert(step: Put) -> bool:
     return True
 
 
-def _try_to_replace(step: Put) -> bool:
+def _try_to_replace(step: Put, writers: OpenWriters) -> bool:
     """False if there is no room for a copy, or the file does not stay still for as long as one takes."""
     replacement = Replacement(step)
     try:
-        replacement.prepare()
+        replacement.prepare(writers)
         replacement.make()
-        return replacement.confirm()
+        return replacement.confirm(writers)
     except (Changed, OSError):
         return False
     finally:
@@ -173,7 +174,7 @@ def _is_torn(data: bytes, old: bytes, new: bytes) -> bool:
 
 
 def _write_in_place(path: str, change: Callable[[bytes], bytes]) -> None:
-    with filesystem.opened_alone(path) as descriptor, open(descriptor, "r+b", closefd=False) as file:
+    with opened_alone(path) as descriptor, open(descriptor, "r+b", closefd=False) as file:
         data = change(file.read())
         file.seek(0)
         file.write(data)
@@ -181,8 +182,8 @@ def _write_in_place(path: str, change: Callable[[bytes], bytes]) -> None:
         os.fsync(descriptor)
 
 
-def _check_no_writer(path: str) -> None:
-    if filesystem.has_writer(path):
+def _check_no_writer(path: str, writers: OpenWriters) -> None:
+    if writers.has(path):
         raise OSError(errno.EBUSY, "another program has it open for writing", path)
 
 

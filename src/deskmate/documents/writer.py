@@ -5,10 +5,11 @@ import os
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from deskmate.documents import filesystem
 from deskmate.documents.nodes import Changed, beside, discard, is_redirected, node_at, same_content, write_new
 from deskmate.documents.plan import FileNode, MoveEntry, Put, Step
 from deskmate.documents.replacement import Replacement, revert
+from deskmate.system.files import patiently, rename_to_new, set_owner, spare_name
+from deskmate.system.writers import OpenWriters
 
 _THREADS = 8  # a disk commits the copies that are flushed together in one go
 
@@ -60,14 +61,16 @@ def is_finished(stage: Sequence[Step]) -> bool:
 def discard_copies(stage: Sequence[Step]) -> None:
     for step in stage:
         discard(beside(step.path))
+        discard(spare_name(beside(step.path)))
 
 
 def unmake(stage: Sequence[Step]) -> list[str]:
     """Take back what was made of a stage. Returns the paths where that would undo someone else's work too."""
     left, failures = [], []
+    writers = OpenWriters()
     for step in reversed(stage):
         try:
-            if not _unmake(step):
+            if not _unmake(step, writers):
                 left.append(step.path)
         except OSError as error:
             failures.append(error)
@@ -77,15 +80,16 @@ def unmake(stage: Sequence[Step]) -> list[str]:
 
 
 def _prepare(replacements: Collection[Replacement]) -> None:
+    writers = OpenWriters()
     if len(replacements) <= _THREADS:
         for replacement in replacements:
-            replacement.prepare()
+            replacement.prepare(writers)
         return
     waiting = iter(list(replacements))
 
     def work() -> None:
         for replacement in waiting:
-            replacement.prepare()
+            replacement.prepare(writers)
 
     with ThreadPoolExecutor(_THREADS) as pool:
         for worker in [pool.submit(work) for _ in range(_THREADS)]:
@@ -95,18 +99,19 @@ def _prepare(replacements: Collection[Replacement]) -> None:
 def _confirm(made: list[Step], replacements: dict[str, Replacement], begun: list[Step]) -> list[str]:
     """Add the steps that stand to `begun`. Returns the paths of those that gave way to another program's write."""
     overtaken: dict[str, None] = {}
+    writers = OpenWriters()
     try:
         for step in made:
-            if step.path in replacements and not replacements[step.path].confirm():
+            if step.path in replacements and not replacements[step.path].confirm(writers):
                 overtaken[step.path] = None
     finally:
         begun += (step for step in made if step.path not in overtaken)
     return list(overtaken)
 
 
-def _unmake(step: Step) -> bool:
+def _unmake(step: Step, writers: OpenWriters) -> bool:
     if isinstance(step, Put) and step.rewrites:
-        return revert(step)
+        return revert(step, writers)
     if _is_unmade(step):
         return True
     try:
@@ -145,13 +150,13 @@ def _make(step: Step) -> None:
         raise Changed(step.path)
     try:
         if isinstance(step, MoveEntry):
-            filesystem.rename_to_new(step.source, step.path)
+            rename_to_new(step.source, step.path)
         elif step.after:
             _create(step.path, step.after)
         elif step.before and step.before.kind != "folder":
-            os.unlink(step.path)
+            patiently(os.unlink, step.path)
         elif not os.listdir(step.path):  # what someone has put there since is theirs
-            os.rmdir(step.path)
+            patiently(os.rmdir, step.path)
     except FileExistsError:
         discard(beside(step.path))
         raise Changed(step.path) from None
@@ -167,7 +172,7 @@ def _create(path: str, node: FileNode) -> None:
         os.mkdir(made)
     if node.owner:
         with contextlib.suppress(PermissionError):
-            filesystem.set_owner(made, node.owner)
+            set_owner(made, node.owner)
     if node.mode is not None:
         os.chmod(made, node.mode)
-    filesystem.rename_to_new(made, path)
+    rename_to_new(made, path)

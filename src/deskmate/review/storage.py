@@ -7,9 +7,9 @@ from urllib.parse import quote, unquote
 
 import msgspec
 
-from deskmate.documents.filesystem import OPEN_FLAGS
 from deskmate.review.pending import Unreviewed
 from deskmate.settings.source import Root
+from deskmate.system.files import OPEN_FLAGS
 from deskmate.wire.home import state_folder
 
 log = logging.getLogger(__name__)

@@ -22,6 +22,7 @@ from deskmate.lsp.spec import (
     locate,
     merged,
 )
+from deskmate.system.places import packages_folder
 
 _ALWAYS_EXCLUDED = (".venv/", "node_modules/", "site-packages/", ".tox/", ".nox/", ".eggs/")
 _EXCLUDED_BY_NAME = ("dist", "venv", "_build", "buck-out")  # by ty's default, though a project may keep code there
@@ -89,8 +90,7 @@ def _environment(context: LaunchContext) -> str:
     if found := context.files.environment.current():
         return found.prefix
     empty = os.path.join(context.folder, "no-environment")
-    library = "Lib" if os.name == "nt" else os.path.join("lib", _NEWEST_PYTHON)
-    os.makedirs(os.path.join(empty, library, "site-packages"), exist_ok=True)
+    os.makedirs(packages_folder(empty, _NEWEST_PYTHON), exist_ok=True)
     return empty
 
 
