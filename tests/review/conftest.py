@@ -23,5 +23,6 @@ def plugin(shared_desk, ann, bob):
         shared_desk.configure()
         ann.call("context")
         if plugin.process.poll() is None:
+            plugin.reload_all()
             plugin.decide("accept")
     eventually(lambda: "none attached" in bob.call("context"))

@@ -66,10 +66,18 @@ class BarePlugin:
     def open(self, name):
         self._set(self.uri(name), (self.desk.root / name).read_bytes().decode(), False)
 
+    def reload_all(self):
+        self._reload(list(self._buffers))
+
     def save(self, name):
         with self._lock:
             self.desk.write({name: self.text(name)})
             self.open(name)
+
+    def _reload(self, uris):
+        for name in (uri.removeprefix(self.uri("") + "/") for uri in uris):
+            if (self.desk.root / name).exists():
+                self.open(name)
 
     def _set(self, uri, text, modified):
         with self._lock:
@@ -112,9 +120,7 @@ class BarePlugin:
                 for uri, (text, modified, _) in list(self._buffers.items()):
                     self._set(uri, text, modified)
             case "reload":
-                for name in (uri.removeprefix(self.uri("") + "/") for uri in params["uris"]):
-                    if (self.desk.root / name).exists():
-                        self.open(name)
+                self._reload(params["uris"])
             case "edit":
                 text = self._buffers[params["uri"]][0]
                 lines = text.splitlines(keepends=True)

@@ -127,6 +127,43 @@ def test_an_edit_that_wipes_out_uncommitted_work_is_no_commit(desk, plugin, ann)
     assert (desk.root / "k.txt").read_text() == TREES + "mine\n"
 
 
+def test_a_commit_ends_only_the_hunks_that_it_changed(desk, plugin, ann):
+    desk.write({"p.txt": TREES})
+    desk.commit()
+    desk.write({"p.txt": TREES.replace("yew", "staged")})
+    desk.git("add", "p.txt")
+    desk.write({"p.txt": (mine := TREES.replace("yew", "staged").replace("oak", "mine"))})
+    replace(ann, "p.txt", "mine", "ash")
+    desk.git("commit", "-qm", "another line")
+    plugin.decide("reject", "p.txt")
+    assert (desk.root / "p.txt").read_text() == mine
+
+
+def test_hunks_come_back_from_a_stash_but_not_from_another_branchs_commit(desk, ann):
+    desk.write({"g.txt": TREES})
+    desk.commit()
+    replace(ann, "g.txt", "oak", "ash")
+
+    def after(*commands):
+        for command in commands:
+            desk.git(*command.split())
+        return desk.run("review").stdout.splitlines()[-1]
+
+    assert after("stash") == "nothing to review"
+    assert after("stash pop") == "1 hunk in 1 file to review"
+    assert after("switch -c side", "commit -am ash", "switch main") == "nothing to review"
+    assert after("switch side") == "nothing to review"
+
+
+def test_a_rejection_that_is_dropped_with_its_buffer_is_a_hunk_again(desk, plugin, ann):
+    desk.write({"q.txt": TREES})
+    replace(ann, "q.txt", "elm", "ash")
+    plugin.type("q.txt", "mine\n" + TREES.replace("elm", "ash"))
+    assert plugin.decide("reject", "q.txt").endswith("none left")
+    plugin.open("q.txt")
+    assert plugin.listed() == ["q.txt change 2-3"]
+
+
 def test_what_happened_with_no_editor_is_replayed_in_order(desk, ann):
     desk.write({"r.txt": TREES})
     desk.commit()

@@ -63,6 +63,24 @@ def test_the_user_changes_one_file_and_drops_another(desk, plugin, ann, is_unsav
 
 
 @pytest.mark.parametrize(
+    ("meanwhile", "told", "left"),
+    [
+        (TREES + "new\n", "changed the edit before accepting it.", "ash\n-\nmine\n-\nfir\nnew\n"),
+        (TREES.replace("elm", "box"), "Nothing was changed", TREES.replace("elm", "box")),
+    ],
+)
+def test_the_users_changes_outlast_a_change_to_the_file(desk, plugin, ann, meanwhile, told, left):
+    call = begin_replace(ann, "a.txt", "oak", "ash")
+    (file,) = (proposal := shown(plugin))["files"]
+    desk.write({"a.txt": meanwhile})
+    theirs = [{"uri": file["uri"], "after": [line.replace("elm", "mine") for line in file["after"]]}]
+    plugin.ask("deskmate/decide", id=proposal["id"], accept=True, files=theirs)
+    assert told in answer(call)
+    assert "-elm\n+mine" in answer(call)
+    assert (desk.root / "a.txt").read_text() == left
+
+
+@pytest.mark.parametrize(
     ("tool", "arguments"),
     [
         ("edit", {"edits": [{"target": "a.txt", "delete": True}]}),

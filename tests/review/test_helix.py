@@ -91,6 +91,18 @@ def test_before_with_accept_change_reject_and_cancel(desk):
         assert "editor left" in text_of(call.result(PATIENCE))
 
 
+def test_both_sides_are_told_of_a_file_that_has_moved(desk):
+    desk.write({"a.md": "oak\n"})
+    ann = named_agent(desk, "ann")
+    with Helix(desk, "a.md") as helix:
+        eventually(lambda: "a.md" in ann.call("context").partition("editor: helix")[2], PATIENCE)
+        assert "helix still shows a.md as it was" in ann.call("refactor", target="a.md", move_to="far/b.md")
+        helix.sees("a.md has moved to far/b.md; close it")
+        helix.act("Reject all 1 hunk")
+        helix.sees("none left")
+    assert [path.name for path in desk.root.glob("[!.]*")] == ["a.md"]
+
+
 def test_the_printed_lists_keep_the_users_language_servers_and_helixs_own(desk):
     need("hx")
     own = (

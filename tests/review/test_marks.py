@@ -130,6 +130,9 @@ def test_among_equal_lines_and_wild_typing_no_typed_word_is_lost(seed):
         ("a\nb\n", "A\nB\n", "A\nmine\nB\n", "a\nmine\nb\n"),
         ("a\nb", "a\nb\nc", "a\nb\nc\nmine", "a\nb\nmine"),
         ("a\nb\nc\n", "a\nc\n", "mine\na\nc\n", "mine\na\nb\nc\n"),
+        ("x = 1\n", "x = f(a,'b')\n", 'x = f(\n    a,\n    "b",\n)\n', "x = 1\n"),
+        ("a\n", "a\nf(b,c)\n-\nd\n", "a\nf(b, c)\n-\nmine\n", "a\nmine\n"),
+        ("x = 1\n", "x = 2\n", "    x = 2\n", "    x = 1\n"),
         ("a\n\nb\n", "a\n\nnew\n\nb\n", "a\n\nb\n", "a\n\nb\n"),
     ],
 )

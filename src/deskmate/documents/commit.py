@@ -119,7 +119,7 @@ class Committer:
             for buffer in self._overlays.open(path):
                 if buffer.editor.is_behind(path):
                     name = self._root.relative(path)
-                    remark(f"{buffer.editor.name} still shows {name} as it was; the user was asked to reload it")
+                    remark(f"{buffer.editor.name} still shows {name} as it was; the user was told")
 
     async def _follow(self, plan: Plan) -> None:
         moves = {f.old_path: f.new_path for f in plan.files if f.old_path and f.new_path and f.old_path != f.new_path}

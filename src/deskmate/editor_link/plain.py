@@ -26,6 +26,8 @@ _NEOVIM_DEBOUNCE_SECONDS = 0.15
 class PlainEditor(AttachedEditor):
     """Does what it can of `Editor` with standard LSP."""
 
+    _moves: Mapping[str, str] = {}  # of the edit in progress
+
     async def flush(self) -> None:
         """LSP cannot ask for changes. Neovim's own client holds them back on a timer, so we see that timer out."""
         if self._hello.name != "Neovim":
@@ -70,17 +72,16 @@ class PlainEditor(AttachedEditor):
         """LSP has no message for it, so a clean buffer is edited to match its file, and the user is told."""
         clean = [shared for shared in self.buffers.by_uri.values() if not shared.buffer.modified]
         outdated = [shared for shared in clean if shared.buffer.path in paths]
-        names = [os.path.basename(shared.buffer.path) for shared in outdated]
-        failed = [
-            name for name, done in zip(names, await gather(map(self._match_file, outdated)), strict=True) if not done
-        ]
-        if failed:
-            self.tell(f"{some(failed, 3)} changed on disk, or is gone; reload before you type", warning=True)
-        elif names:
+        moves, self._moves = self._moves, {}
+        matched = zip(outdated, await gather(map(self._match_file, outdated)), strict=True)
+        if failed := [_fate(shared.buffer.path, moves) for shared, done in matched if not done]:
+            self.tell(some(failed, 3, ". "), warning=True)
+        elif names := [os.path.basename(shared.buffer.path) for shared in outdated]:
             self.tell(f"{some(names, 3)} changed on disk and here; reload, or your next save has to be forced")
 
     async def follow(self, moves: Mapping[str, str]) -> None:
-        """LSP can only ask an editor to move the file itself."""
+        """LSP can only ask an editor to move the file itself, so the user is told with the reload that comes next."""
+        self._moves = moves
 
     async def diagnostics(self) -> Sequence[DiagnosticsReport]:
         return ()
@@ -114,3 +115,11 @@ class PlainEditor(AttachedEditor):
             answer = Applied(applied=False, failure_reason=str(error))
         if not answer.applied:
             raise Refused(f"{self.name} did not edit {path}: {answer.failure_reason or 'it gave no reason'}")
+
+
+def _fate(path: str, moves: Mapping[str, str]) -> str:
+    folder, name = os.path.split(path)
+    if os.path.lexists(path):
+        return f"{name} changed on disk; reload before you type"
+    what = f"has moved to {os.path.relpath(moves[path], folder)}" if path in moves else "was deleted"
+    return f"{name} {what}; close it, since saving would make it again"

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from deskmate.base.activity import catch_up, queueing, remark, until_in_time
 from deskmate.base.errors import Refused
 from deskmate.base.request_context import current_author
 from deskmate.documents.plan import FileChange, Plan, Put
-from deskmate.review.amending import amended
+from deskmate.review.amending import amended, amendments_to
 from deskmate.review.proposals import Proposal, Proposals, UserVerdict
 from deskmate.review.review import Commit, Review, Supervisor
 from deskmate.review.wording import diff_lines
@@ -30,7 +30,9 @@ _NOTHING = "Nothing was changed"
 @dataclass
 class _Asking:
     elicit: Elicit | None = None
-    approved: str = ""  # names what the user has accepted as it was, in this call
+    approved: str = ""  # names what the user has accepted, in this call
+    amendments: Sequence[FileChange] = ()  # their own changes to that
+    reason: str = ""
 
 
 _asking: ContextVar[_Asking] = ContextVar("asking")
@@ -62,35 +64,36 @@ class Approval:
         If a file changes during the wait, the call is planned again. The same changes are then not shown twice.
         """
         asking, name = _asking.get(_Asking()), await asyncio.to_thread(_name_of, plan)
-        if asking.approved == name:
+        if asking.approved != name and not asking.amendments:
+            await self._ask(plan, asking, name)
+        if not asking.amendments:
             return plan, self._review.pass_approved
+        lines = await asyncio.to_thread(diff_lines, asking.amendments, self._root, _DIFF_LINES)
+        changes = "\n".join([f"{asking.reason} From your text to theirs:", *lines])
+        is_same = asking.approved == name
+        if not is_same or (final := await asyncio.to_thread(amended, plan, asking.amendments, self._root)) is None:
+            raise Refused(
+                f"The user changed this edit and accepted it, but its lines had changed meanwhile. {_NOTHING}. "
+                f"Read them, and make it again their way.{changes}"
+            )
+        if not final:
+            raise Refused(f"The user rejected this edit, by taking out all its changes. {_NOTHING}.{asking.reason}")
+        return final, partial(self._commit_amended, f"The user changed the edit before accepting it.{changes}")
+
+    async def _ask(self, plan: Plan, asking: _Asking, name: str) -> None:
         await until_in_time()
         async with self._gate.stepping_aside():
             with queueing("the user to review the edit"):
                 verdict = await self._verdict(Proposal(plan, current_author()), asking.elicit, name)
-            reason = f' They said: "{clip(verdict.reason, 2000)}"' if verdict.reason else ""
+            asking.reason = f' They said: "{clip(verdict.reason, 2000)}"' if verdict.reason else ""
             if not verdict.accepted:
-                raise Refused(f"The user rejected this edit. {_NOTHING}.{reason}")
+                raise Refused(f"The user rejected this edit. {_NOTHING}.{asking.reason}")
         await catch_up()
-        final = await asyncio.to_thread(amended, plan, verdict.texts, self._root) if verdict.texts else plan
-        made = {file.path: file.after for file in final.files}
-        changes = [
-            FileChange(file.path, file.path, file.after, after)
-            for file in plan.files
-            if (after := made.get(file.path, file.before)) != file.after
-        ]
-        if not changes:
-            asking.approved = name
-            return plan, self._review.pass_approved
-        if not final:
-            raise Refused(f"The user rejected this edit, by taking out all its changes. {_NOTHING}.{reason}")
-        lines = await asyncio.to_thread(diff_lines, changes, self._root, _DIFF_LINES)
-        note = "\n".join([f"The user changed the edit before accepting it.{reason} From your text to theirs:", *lines])
-        return final, partial(self._commit_amended, note)
+        asking.approved, asking.amendments = name, await asyncio.to_thread(amendments_to, plan, verdict.texts)
 
     async def _commit_amended(self, note: str, commit: Commit) -> int:
         number = await self._review.pass_approved(commit)
-        remark(note)  # not earlier, since a plan that is out of date is made again without their changes
+        remark(note)
         return number
 
     async def _verdict(self, proposal: Proposal, elicit: Elicit | None, name: str) -> UserVerdict:

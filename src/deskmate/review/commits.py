@@ -1,9 +1,10 @@
 """What the user has committed to git needs no review."""
 
+import asyncio
 import contextlib
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from deskmate.base.errors import DeskmateError
@@ -14,7 +15,7 @@ from deskmate.vcs.names import fields
 from deskmate.vcs.repository import Repositories, Repository
 
 _COMMIT_LIMIT = 1000
-_BLOBS_AT_ONCE = 100
+_FILES_AT_ONCE = 100
 
 
 class RecentCommit(NamedTuple):
@@ -22,7 +23,7 @@ class RecentCommit(NamedTuple):
 
     time: float
     repository: Repository
-    blobs: dict[str, str | None]  # by absolute path; None for a file that it removed
+    blobs: dict[str, tuple[str, str]]  # by absolute path, the old and the new; that is empty if it removed the file
 
 
 class CommitWatch:
@@ -58,25 +59,34 @@ class CommitWatch:
 async def settle(pending: Unreviewed, commit: RecentCommit) -> None:
     """End the review of what this commit has."""
     with_text = []
-    for path, blob in commit.blobs.items():
+    for path, (_, blob) in commit.blobs.items():
         if blob and path in pending.texts and path not in pending.deleted:
-            with_text.append((path, blob))
+            with_text.append(path)
         for events in (pending.created, pending.moved, pending.folders) if blob else (pending.deleted,):
             for place in _with_folders(path) if events and blob else (path,):
                 if (event := events.get(place)) and event.time < commit.time:
                     del events[place]
                     if not blob:
                         pending.texts.pop(place, None)
-    for first in range(0, len(with_text), _BLOBS_AT_ONCE):
-        batch = with_text[first : first + _BLOBS_AT_ONCE]
-        wanted = "".join(f"{blob}\n" for _, blob in batch).encode()
+    for first in range(0, len(with_text), _FILES_AT_ONCE):
+        batch = with_text[first : first + _FILES_AT_ONCE]
+        wanted = "".join(f"{blob}\n" for path in batch for blob in commit.blobs[path]).encode()
         output = io.BytesIO(await commit.repository.read("cat-file", "--batch", stdin=wanted))
-        for path, _ in batch:
-            size = output.readline().split()[-1]
-            if size.isdigit() and (text := text_of(FileNode("file", output.read(int(size) + 1)[:-1]))) is not None:
-                file = pending.texts[path]
-                ids = (each.text.committed_in(lines_in(text), commit.time) for each in (file.latest, *file.earlier))
-                pending.put(path, file.accepting(set[str]().union(*ids)))
+        await asyncio.to_thread(_settle_hunks, pending, batch, output, commit.time)
+
+
+def _settle_hunks(pending: Unreviewed, paths: Sequence[str], blobs: io.BytesIO, time: float) -> None:
+    for path in paths:
+        parent, text, file = _next_text(blobs), _next_text(blobs), pending.texts[path]
+        if text is not None:
+            old, new = lines_in(parent or ""), lines_in(text)
+            ids = (each.text.committed_in(old, new, time) for each in (file.latest, *file.earlier))
+            pending.put(path, file.accepting(set[str]().union(*ids)))
+
+
+def _next_text(blobs: io.BytesIO) -> str | None:
+    size = blobs.readline().split()[-1]
+    return text_of(FileNode("file", blobs.read(int(size) + 1)[:-1])) if size.isdigit() else None
 
 
 def _with_folders(path: str) -> Iterator[str]:
@@ -86,13 +96,13 @@ def _with_folders(path: str) -> Iterator[str]:
 
 
 def _parse(listing: bytes, repository: Repository, moved: float) -> Iterator[RecentCommit]:
-    records, blobs = iter(fields(listing)), dict[str, str | None]()
+    records, blobs = iter(fields(listing)), dict[str, tuple[str, str]]()
     for record in records:
         if (record := record.strip())[:1].isdigit():
             yield RecentCommit(min(_made_at(repository, *record.split()), moved), repository, blobs := {})
         elif record:
-            *_, blob, status = record.split()
-            blobs[repository.absolute(next(records))] = None if status == "D" else blob
+            *_, old, new, status = record.split()
+            blobs[repository.absolute(next(records))] = old, "" if status == "D" else new
 
 
 def _made_at(repository: Repository, seconds: str, name: str) -> float:

@@ -24,7 +24,7 @@ from deskmate.wire.review import REVIEW_COMMAND
 
 _INFORMATION, _HINT = 3, 4
 _CLOSED_FILES_SHOWN = 200
-_LINES_SHOWN = 20
+_LINES_SHOWN, _WIDTH = 20, 500
 
 
 class LspView(ReviewView):
@@ -158,7 +158,7 @@ def _deletions(entries: Sequence[ReviewEntry]) -> list[ReviewEntry]:
 
 def _signed(sign: str, lines: Sequence[str]) -> list[str]:
     more = [f"({count(len(lines) - _LINES_SHOWN, 'more line')})"] if len(lines) > _LINES_SHOWN else []
-    return [sign + line.rstrip("\r\n") for line in lines[:_LINES_SHOWN]] + more
+    return [sign + line[:_WIDTH].rstrip("\r\n") for line in lines[:_LINES_SHOWN]] + more
 
 
 def _diagnostic(start: int, end: int, severity: int, lines: Sequence[str]) -> rpc.Message:

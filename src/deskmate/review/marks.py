@@ -117,15 +117,12 @@ class MarkedText(Struct, frozen=True, array_like=True):
                 kept.append(replace(mark, start=mark.start + shift))
         return new, MarkedText(_sums(new), tuple(kept))
 
-    def committed_in(self, lines: Sequence[str], time: float) -> set[str]:
-        """The ids of the hunks that a commit of these lines has settled, since it lacks their old text."""
+    def committed_in(self, parent: Sequence[str], lines: Sequence[str], time: float) -> set[str]:
+        """The ids of the hunks that a commit has settled: it changed their place, and not to their old text."""
         accepted, places = self._accepted()
-        changed = [change.old for change in _changes(accepted, _sums(lines))]
-        return {
-            mark.id
-            for mark, place in zip(self.marks, places, strict=True)
-            if mark.time < time and any(_overlap(place, other) for other in changed[_touching(changed, place)])
-        }
+        was, now = (_differences(accepted, places, each) for each in (parent, lines))
+        states = zip(self.marks, was, now, strict=True)
+        return {mark.id for mark, old, new in states if mark.time < time and new and new != old}
 
     def _accepted(self) -> tuple[bytes, list[range]]:
         """The checksums of the text without its hunks, and the place of each in that."""
@@ -144,6 +141,14 @@ def _sums(lines: Sequence[str]) -> bytes:
 
 def _changes(old: bytes, new: bytes) -> list[Hunk]:
     return hunks(array("I", old), array("I", new))
+
+
+def _differences(sums: bytes, places: Sequence[range], lines: Sequence[str]) -> Iterator[list[Sequence[str]]]:
+    """For each place in a text, what `lines` has instead wherever the two differ there."""
+    changes = _changes(sums, _sums(lines))
+    changed = [change.old for change in changes]
+    for place in places:
+        yield [lines[b.start : b.stop] for a, b in changes[_touching(changed, place)] if _overlap(place, a)]
 
 
 def _with_restored(lines: Sequence[str], marks: Sequence[Mark]) -> tuple[list[str], list[range]]:

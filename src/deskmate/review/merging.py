@@ -2,25 +2,43 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from deskmate.text.diffs import Hunk, hunks, whole_lines
+from deskmate.text.positions import with_line_ends
 from deskmate.text.words import WORD
 
 _TOKEN = re.compile(r"\w+|[ \t]+|.", re.DOTALL)
+_LAYOUT = re.compile(r"""[\s,;'"()]""")  # what a formatter adds and takes away
 
 
 def reverted(removed: Sequence[str], written: Sequence[str], now: Sequence[str]) -> list[str]:
     """An agent made `written` of `removed`, and the user made `now` of that. Where both changed a word, theirs wins."""
     if now == written:
         return list(removed)
+    if _is_reformatted(written, now):
+        return (len(now) == len(written) and _by_words(removed, written, now)) or list(removed)
     if len(removed) == len(written):
         return _line_by_line(removed, written, now)
     if (merged := _by_words(removed, written, now)) is not None:
         return merged
-    typing = hunks(written, now)
+    changes = hunks(written, now)
+    typing = [(a, b) for a, b in changes if not _is_reformatted(written[a.start : a.stop], now[b.start : b.stop])]
     if sum(len(gone) for gone, _ in typing) == len(written):
         return list(now)
     return ended([*removed, *(now[line] for _, come in typing for line in come)])
+
+
+def carried_over(base: str, changed: str, onto: str) -> str | None:
+    """`onto`, with the changes that made `changed` of `base`. None if its own changes meet them."""
+    old, *sides = (whole_lines(with_line_ends(text, "\n")) for text in (base, changed, onto))
+    changes = [(gone, side[come.start : come.stop]) for side in sides for gone, come in hunks(old, side)]
+    changes.sort(key=lambda change: (change[0].start, change[0].stop))
+    if any(later.start < one.stop or later.start == one.start for (one, _), (later, _) in pairwise(changes)):
+        return None
+    for gone, lines in reversed(changes):
+        old[gone.start : gone.stop] = lines
+    return "".join(ended(old))
 
 
 def ended(lines: Sequence[str]) -> list[str]:
@@ -43,9 +61,16 @@ def _line_by_line(removed: Sequence[str], written: Sequence[str], now: Sequence[
     lines = list(removed)
     for gone, come in reversed(in_pairs(hunks(written, now))):
         old, typed = slice(gone.start, gone.stop), now[come.start : come.stop]
-        merged = _by_words(removed[old], written[old], typed)
-        lines[old] = typed if merged is None else merged
+        if (merged := _by_words(removed[old], written[old], typed)) is not None:
+            lines[old] = merged
+        elif not _is_reformatted(written[old], typed):
+            lines[old] = typed
     return ended(lines)
+
+
+def _is_reformatted(written: Sequence[str], now: Sequence[str]) -> bool:
+    """Such lines are still the agent's. A formatter would otherwise take its changes out of the review."""
+    return bool(written and now) and _LAYOUT.sub("", "".join(written)) == _LAYOUT.sub("", "".join(now))
 
 
 def _by_words(removed: Sequence[str], written: Sequence[str], now: Sequence[str]) -> list[str] | None:

@@ -52,12 +52,22 @@ class MarkedFile(Struct, frozen=True, array_like=True):
         plain, start = MarkedText.plain(lines), self.text
         if plain.sums == start.sums:
             return self if unsaved == self.latest.unsaved else replace(self, latest=Sighting(start, unsaved))
-        returning = unsaved and not self.latest.unsaved
-        known = [each.text for each in self.earlier if each.text.sums == plain.sums or (returning and each.unsaved)]
+        switched = unsaved != self.latest.unsaved  # between a buffer and the disk
+        known = [each.text for each in self.earlier if switched or each.text.sums == plain.sums]
         new = (min([start, *known], key=plain.distance) if known else start).typed(lines)
         is_shift = [mark.now for mark in new.marks] == [mark.now for mark in start.marks]
-        earlier = self.earlier if is_shift else (self.latest, *self.earlier)[:_EARLIER_KEPT]
-        return MarkedFile(Sighting(new, unsaved), earlier)
+        return MarkedFile(Sighting(new, unsaved), self.earlier) if is_shift else self.then(Sighting(new, unsaved))
+
+    def then(self, latest: Sighting) -> "MarkedFile":
+        """Of the earlier states, the latest saved one always stays, since the user can drop their buffer."""
+        states = [each for each in (self.latest, *self.earlier) if each.text.marks]
+        saved = [each for each in states if not each.unsaved][:1]
+        kept = states[:_EARLIER_KEPT]
+        return MarkedFile(latest, tuple(kept + [each for each in saved if each not in kept]))
+
+    @property
+    def times(self) -> list[float]:
+        return [mark.time for each in (self.latest, *self.earlier) for mark in each.text.marks]
 
     def accepting(self, ids: Collection[str]) -> "MarkedFile":
         latest, *earlier = (replace(each, text=each.text.accepting(ids)) for each in (self.latest, *self.earlier))
@@ -65,7 +75,7 @@ class MarkedFile(Struct, frozen=True, array_like=True):
 
     @property
     def is_settled(self) -> bool:
-        return not any(each.text.marks for each in (self.latest, *self.earlier))
+        return not self.times
 
 
 class Unreviewed(Struct):
@@ -85,7 +95,7 @@ class Unreviewed(Struct):
 
     @property
     def oldest(self) -> float:
-        marks = (mark.time for file in self.texts.values() for mark in file.text.marks)
+        marks = (time for file in self.texts.values() for time in file.times)
         return min([*marks, *(event.time for events in self.events for event in events.values())], default=float("inf"))
 
     def accept(self, path: str, ids: Collection[str]) -> None:

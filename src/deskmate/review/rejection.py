@@ -65,7 +65,8 @@ class RejectionPlanner:
             draft.delete(path)
         else:
             draft.write(path, "".join(left))
-        return MarkedFile(Sighting(marked, document.state != "saved"))
+        now = Sighting(marked, document.state != "saved")
+        return pending.texts[path].then(now) if now.unsaved and path in pending.texts else MarkedFile(now)
 
     def _move_back(self, draft: Draft, moves: Sequence[ReviewEntry]) -> None:
         """The latest first. A folder that goes back takes along the places of the others."""

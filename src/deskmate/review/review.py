@@ -40,8 +40,8 @@ class Review:
         if not self.is_on:
             self.entries, self._listed_under = {}, None
             return {}
-        async with self._fresh():
-            return self.entries
+        await asyncio.shield(self._tasks.spawn(self._look()))  # its thread must not outlast the lock
+        return self.entries
 
     def is_current(self, path: str, text: str) -> bool:
         """Whether the entries' lines are those of this text."""
@@ -90,6 +90,10 @@ class Review:
         if self._pending:
             async with self._lock:
                 await asyncio.to_thread(self._file.save, self._pending)
+
+    async def _look(self) -> None:
+        async with self._fresh():
+            pass
 
     @asynccontextmanager
     async def _fresh(self) -> AsyncIterator[Unreviewed]:

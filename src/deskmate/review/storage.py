@@ -47,9 +47,7 @@ class ReviewFile:
     def save(self, pending: Unreviewed) -> None:
         """Past the limit, the files that were edited longest ago count as accepted."""
         while len(data := msgspec.msgpack.encode(pending.with_paths(_QUOTE))) > SIZE_LIMIT:
-            ages = {
-                path: max((mark.time for mark in file.text.marks), default=0) for path, file in pending.texts.items()
-            }
+            ages = {path: max(file.times, default=0) for path, file in pending.texts.items()}
             ages |= {path: event.time for events in pending.events for path, event in events.items()}
             for path in sorted(ages, key=ages.__getitem__)[: len(ages) // 4 + 1]:
                 pending.forget(path)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Sequence
 
 from deskmate.base.author import NOBODY, Author
@@ -18,6 +19,7 @@ from deskmate.review.marks import lines_in
 from deskmate.review.pending import FileEvent, MarkedFile, Unreviewed
 
 USER = Author("user", "the user")
+_RETURN_SECONDS = 7 * 24 * 3600  # for hunks that have left their file, as with `git stash`
 
 
 class ChangeTracker:
@@ -108,7 +110,10 @@ class ChangeTracker:
     def _outdated(self, pending: Unreviewed) -> list[str]:
         """What the user has since deleted or brought back with other tools, and what the journal no longer has."""
         there = {*pending.texts, *pending.created, *pending.moved, *pending.folders} - pending.deleted.keys()
-        return [path for path in there if not self._overlays.exists(path)] + [
+        since = time.time() - _RETURN_SECONDS
+        away = {path for path, file in pending.texts.items() if not file.text.marks and max(file.times) < since}
+        away -= {path for events in pending.events for path in events}
+        return [path for path in there if path in away or not self._overlays.exists(path)] + [
             path
             for path, deletion in pending.deleted.items()
             if not self._journal.holds(deletion.number) or (os.path.lexists(path) and path not in pending.moved)

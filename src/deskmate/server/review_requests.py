@@ -11,6 +11,7 @@ import msgspec
 from deskmate.base.activity import Activity
 from deskmate.base.errors import BadInput, DeskmateError
 from deskmate.base.request_context import RequestContext, in_request
+from deskmate.documents.overlays import Overlays
 from deskmate.editor_link import messages
 from deskmate.editor_link.attached import AttachedEditor
 from deskmate.edits.editing import Editing, Outcome
@@ -39,8 +40,11 @@ _NOTE_LINES = 30
 class Rejecter:
     """Takes hunks back as an edit of the user's, with the check of any other, and tells their authors."""
 
-    def __init__(self, root: Root, review: Review, runner: Runner, editing: Editing, notes: LateNotes) -> None:
+    def __init__(
+        self, root: Root, review: Review, runner: Runner, editing: Editing, notes: LateNotes, overlays: Overlays
+    ) -> None:
         self._root, self._review, self._runner, self._editing, self._notes = root, review, runner, editing, notes
+        self._overlays = overlays
 
     async def reject(self, ids: Collection[str], client: Client) -> tuple[list[ReviewEntry], int]:
         """What was rejected, and how many errors that caused."""
@@ -55,9 +59,11 @@ class Rejecter:
         if not rejection.plan:
             return await self._review.accept(ids), 0
         outcome = await self._editing.apply(rejection.plan, by_user=partial(self._review.reject, rejection))
+        quoted = {*(file.path for file in outcome.files), *(error.path for error in outcome.verdict.new)}
+        unsaved = any(map(self._overlays.modified, quoted))
         for author in {author for entry in entries for author in entry.authors}:
             theirs = [entry for entry in entries if author in entry.authors]
-            self._notes.add(author, await asyncio.to_thread(self._note, theirs, outcome))
+            self._notes.add(author, await asyncio.to_thread(self._note, theirs, outcome), quotes_unsaved=unsaved)
         return entries, len(outcome.verdict.new)
 
     def _note(self, entries: Sequence[ReviewEntry], outcome: Outcome) -> str:

@@ -63,7 +63,7 @@ class ToolCalls:
             if progress:
                 progress.cancel()
         if "structuredContent" not in result:  # else the text has to stay its JSON
-            notes = await self._late.take(peer.author)
+            notes = await self._late.take(peer.author, sees_editor=peer.client.sees_editor)
             result["content"][0]["text"] += "".join(f"\nnote: {note}" for note in notes)
         if revision < STRUCTURED_SINCE:
             result.pop("structuredContent", None)

@@ -17,9 +17,14 @@ _KEPT, _AUTHORS_KEPT = 10, 100
 _PATIENCE_SECONDS = 3
 
 
+class _Note(msgspec.Struct):
+    text: str
+    quotes_unsaved: bool  # after its first line
+
+
 class _StoredNotes(msgspec.Struct):
     version: int = _FORMAT
-    notes: dict[str, list[str]] = {}
+    notes: dict[str, list[_Note]] = {}
     dropped: dict[str, int] = {}
 
 
@@ -34,9 +39,9 @@ class LateNotes:
             if (stored := msgspec.json.decode(file.read(), type=_StoredNotes)).version == _FORMAT:
                 self._stored = stored
 
-    def add(self, author: Author, note: str) -> None:
+    def add(self, author: Author, note: str, *, quotes_unsaved: bool = False) -> None:
         notes, dropped = self._stored.notes, self._stored.dropped
-        theirs = [*notes.pop(author.id, []), note.encode(errors="replace").decode()]
+        theirs = [*notes.pop(author.id, []), _Note(note.encode(errors="replace").decode(), quotes_unsaved)]
         notes[author.id], dropped[author.id] = theirs[-_KEPT:], dropped.get(author.id, 0) + len(theirs[:-_KEPT])
         for gone in list(notes)[:-_AUTHORS_KEPT]:
             del notes[gone], dropped[gone]
@@ -52,10 +57,11 @@ class LateNotes:
             del self._expected[done]
             done.set_result(None)
 
-    async def take(self, author: Author) -> list[str]:
+    async def take(self, author: Author, *, sees_editor: bool = True) -> list[str]:
         if awaited := [done for done, authors in self._expected.items() if any(a.id == author.id for a in authors)]:
             await asyncio.wait(awaited, timeout=_PATIENCE_SECONDS)
-        if notes := self._stored.notes.pop(author.id, []):
+        stored = self._stored.notes.pop(author.id, [])
+        if notes := [n.text.partition("\n")[0] if n.quotes_unsaved and not sees_editor else n.text for n in stored]:
             if dropped := self._stored.dropped.pop(author.id, 0):
                 notes.insert(0, f"{count(dropped, 'earlier note')} did not fit; read your changed files again")
             self._store()
