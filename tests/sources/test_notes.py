@@ -250,3 +250,11 @@ def test_the_index_can_always_be_rebuilt(desk):
         (desk.root / "notes/A.md").write_text(word := f"pear{index.stat().st_size}")
         assert "A.md" in desk.agent().call("notes", op="search", query=word)
     assert os.listdir(desk.root / "notes") == ["A.md"]
+
+
+def test_a_sign_belongs_to_its_name_and_a_comment_holds_no_tags(make):
+    hidden = "Written in C. <!-- #draft\n[[Plus]] #later --> #kept"
+    vault = make({"Plain.md": hidden, "Plus.md": "First C\n\nthen C++ templates, count++", "Sharp.md": "In C#."})
+    assert vault.found("C++") == vault.found('"c++ templates"') == vault.found("count") == ["Plus.md"]
+    assert vault.found("C#") == ["Sharp.md"] and "then C++" in vault("search", query="C++")
+    assert (vault.found("#draft"), vault.found("#later"), vault.found("#kept")) == ([], [], ["Plain.md"])

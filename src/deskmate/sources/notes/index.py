@@ -11,7 +11,7 @@ from typing import NamedTuple
 from deskmate.sources.notes.syntax import EXTENSION, Facts, Heading, NoteLink, fold
 from deskmate.sources.notes.words import NoteQuery, spaced
 
-VERSION = 1
+VERSION = 2
 FILE, TITLE, ALIAS, HEADING = range(4)  # the kinds of name, strongest first
 _SCHEMA = f"""
 CREATE TABLE notes (id INTEGER PRIMARY KEY, vault TEXT, path TEXT, stamp TEXT, problem TEXT, UNIQUE (vault, path));

@@ -19,6 +19,8 @@ _RUN = re.compile(f"[{_UNSPACED}]+")
 _PAUSE = re.compile(rf"(?<=[{_UNSPACED}])[^\w\s{_UNSPACED}]++\s*+(?=[{_UNSPACED}])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PART = re.compile(r'(?:#|tag:#?)(?P<tag>[^\s"]*[^\s"\d][^\s"]*)|"(?P<phrase>[^"]+)"|(?P<word>\S+)')
+_SIGN = re.compile(r"(?:\+(?<=[^\W_]\+)\+|#(?<=[^\W_]#)(?![^\W\d]))")  # of a name such as C++ or F#
+_SIGN_WORDS = {"++": " 0plusplus0 ", "#": " 0sharp0 "}
 _LIMIT = 1000
 
 
@@ -53,7 +55,7 @@ class NoteQuery(NamedTuple):
         """The line with most of the terms, and about where in it one starts. Stems count, as in the index."""
         plain, lines, columns = _plain(text), Counter[int](), dict[int, int]()
         for term in self.terms:
-            words = re.findall(r"[^\W_]+", _plain(term))
+            words = re.findall(rf"[^\W_]+(?:{_SIGN.pattern})?", _plain(term))
             for forms in (words, [word[: max(3, len(word) - 3)] for word in words]):
                 pattern = re.compile(r"[\W_]{0,20}".join(map(re.escape, forms)))
                 line, position, seen = 0, 0, set()
@@ -71,6 +73,7 @@ class NoteQuery(NamedTuple):
 
 
 def spaced(text: str) -> str:
+    text = _SIGN.sub(lambda sign: _SIGN_WORDS[sign[0]], text)
     if text.isascii():
         return text
     text = _PAUSE.sub(" ǂ ", unicodedata.normalize("NFKC", text).casefold())  # no phrase runs on past punctuation
