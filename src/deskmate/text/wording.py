@@ -28,3 +28,11 @@ def size(number: int) -> str:
     if number < 10_000:
         return count(number, "byte")
     return f"{number / 1e3:.0f} KB" if number < 1e6 else f"{number / 1e6:.1f} MB"
+
+
+def script(sign: str, text: str) -> str:
+    """Raised or lowered text: `^31`, `^(n+1)`."""
+    core = text.strip()
+    if not any(map(str.isalnum, core)) or core in ("st", "nd", "rd", "th"):
+        return text
+    return text.replace(core, sign + (core if core.lstrip("-−").isalnum() else f"({core})"))

@@ -1,18 +1,27 @@
 """HTML as Markdown. Runs in a worker process."""
 
 import re
+from html import escape
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
+from deskmate.text.wording import script
+
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _UNSEEN = "script, style, template, svg, canvas, a.headerlink"
 _MAIN = "main, [role=main]"
 _FURNITURE = (
     "nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], body > footer, body > header:has(nav)"
 )
+_LINE_NUMBERS = (
+    ".linenos, .lineno, .linenodiv, .lnt, .ln, .line-number, .linenumber, .line-numbers-rows, .hljs-ln-numbers, "
+    ".blob-num, .gutter, .rouge-gutter"
+)
+_CODE_LINES = ".blob-code, .hljs-ln-code"  # cells that each hold one line
 _LEAST_TEXT = 200
+_LONGEST_SCRIPT = 24
 _LIMIT = 4_000_000
 
 
@@ -25,11 +34,14 @@ def to_markdown(html: str, url: str) -> tuple[str, str]:
     title = " ".join(node.text().split()) if (node := tree.css_first("head > title")) else ""
     scripted = tree.css_first("script") is not None
     base = node.attributes["href"] if (node := tree.css_first("base[href]")) else ""
+    _name_icons(tree)
     for node in reversed(tree.css(_UNSEEN)):
         node.decompose()
     if tree.body is None:
         return title, "the page has frames and no text; raw=true shows their URLs"
     content, note = _content(tree.body)
+    _plain_code(content)
+    _mark_scripts(content)
     _prepare(content, _join(url, base or ""))
     options = ConversionOptions(
         extract_metadata=False, compact_tables=True, preprocessing=PreprocessingOptions(enabled=False)
@@ -74,6 +86,57 @@ def _weight(node: "LexborNode") -> int:
 
 def _prose(node: "LexborNode") -> int:
     return _weight(node) - sum(map(_weight, node.css("a")))
+
+
+def _name_icons(tree: "LexborHTMLParser") -> None:
+    """An icon may be all that a cell or a link says."""
+    labels = {node.id: node for node in tree.css("[id]")} if tree.css_first("svg[aria-labelledby]") else {}
+    for icon in tree.css("svg, i[aria-label], span[role=img], td i[title]"):
+        title = labels.get(icon.attributes.get("aria-labelledby")) or icon.css_first("title")
+        label = icon.attributes.get("aria-label") or (title.text() if title else icon.attributes.get("title"))
+        if not label and icon.tag == "svg" and (parent := icon.parent) and not parent.text(strip=True):
+            label = parent.attributes.get("aria-label") or parent.attributes.get("title")
+            label = None if parent.attributes.get("role") == "img" else label  # it is named itself
+        if label and (icon.tag == "svg" or not icon.text(strip=True)):
+            icon.insert_before(f" {' '.join(label.split())} ")
+
+
+def _plain_code(content: "LexborNode") -> None:
+    """Highlighters put line numbers beside the code, often with both in a table."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    for table in reversed(content.css("table")):
+        cells, lines = table.css("td, th"), table.css(_CODE_LINES)
+        numbers = "".join(cell.text() for cell in cells[::2])
+        if (
+            not cells
+            or not re.fullmatch(r"[\d\s]*", numbers)
+            or any(len(row.css("td")) != 2 for row in table.css("tr"))
+        ):
+            continue
+        if lines:
+            code = "\n".join(line.text().rstrip("\n") for line in lines)
+            table.replace_with(LexborHTMLParser(f"<pre>{escape(code)}</pre>").css("pre")[0])
+        elif len(cells) == 2 and numbers.strip() and (block := cells[1].css_first("pre")):
+            table.replace_with(block)
+    for block in content.css("pre"):
+        for number in reversed(block.css(_LINE_NUMBERS)):
+            if number.tag != "pre" and re.fullmatch(r"[\d\s]*", number.text()):
+                number.decompose()
+        for line in block.css("div, li, .line"):  # a style sheet, and no line end, may put each on a line of its own
+            after = line.next
+            if after and after.tag == line.tag and not line.text().endswith("\n") and not line.css_first("br"):
+                line.insert_after("\n")
+        for line_break in block.css("br"):
+            line_break.replace_with("\n")
+        block.unwrap_tags(["div", "ol", "li"], delete_empty=True)
+
+
+def _mark_scripts(content: "LexborNode") -> None:
+    """`2<sup>31</sup>` is not 231. A footnote's link needs no sign, nor does small print."""
+    for node in reversed(content.css("sup, sub")):
+        if not node.css_first("a, img") and len(node.text()) <= _LONGEST_SCRIPT:
+            node.replace_with(script("^" if node.tag == "sup" else "_", node.text()))
 
 
 def _prepare(content: "LexborNode", base: str) -> None:
