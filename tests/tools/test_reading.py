@@ -94,7 +94,7 @@ def test_search_finds_what_read_shows_or_says_why_not(desk):
 
 
 def test_an_image_is_an_image(shared_desk, agent):
-    data = b"GIF89a\1\0\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\0;"
+    data = b"GIF89a\1\0\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
     shared_desk.write({"dot.png": data})
     image = agent.result("read", targets=["dot.png"])["content"][1]
     assert (image["mimeType"], base64.b64decode(image["data"])) == ("image/gif", data)

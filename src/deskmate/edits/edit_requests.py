@@ -5,47 +5,32 @@ import contextlib
 import os
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice
-from typing import Annotated, Literal, NamedTuple
-
-from msgspec import Meta, Struct
+from typing import NamedTuple
 
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.symbols import Symbol
 from deskmate.analysis.target_syntax import is_name, spellings
 from deskmate.analysis.targets import Target, Targets
 from deskmate.base.errors import Ambiguous, BadInput, Denied, DeskmateError, NotFound, Refused, Shifted, Unsupported
+from deskmate.documents.cells import CellTarget
 from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import Plan
 from deskmate.documents.store import Store
+from deskmate.edits.cell_edits import CellEdits
 from deskmate.edits.commas import Placed, with_commas
+from deskmate.edits.entries import EditEntry, ended, header_of, insertion, replacements, with_revision
 from deskmate.edits.symbol_edits import blank_top, blanks_joining_values, check_neighbours, fitted, removal
-from deskmate.masking import mask
 from deskmate.syntax.declarations import CONTENT
 from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.edits import TextEdit
-from deskmate.text.matching import lookalike_note, matches, nearest_lines
-from deskmate.text.positions import Span, check_lines
-from deskmate.text.wording import clip, count, some
+from deskmate.text.positions import check_lines
+from deskmate.text.wording import some
 from deskmate.wire.roots import within
 
 _FORMS = "{target, old, new, all?}, {target, rev, new}, {target, new, insert}, {target, new} or {target, delete: true}"
 _SHOWN = 12
-_MATCH_LIMIT = 20_000
 _QUICK_TO_SEARCH = 50_000  # characters
-
-
-class EditEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """One entry of `edits`."""
-
-    target: Annotated[str, Meta(description="path, path#Symbol, Class.method or path:10-40")]
-    old: str | None = None
-    new: str | None = None
-    all: bool = False
-    rev: str | None = None
-    insert: Literal["before", "after"] | None = None
-    delete: bool = False
 
 
 class PlannedEdit(NamedTuple):
@@ -79,6 +64,7 @@ class _Batch:
         self._draft, self._store, self._targets, self._navigator = draft, store, targets, navigator
         self._documents: dict[str, Document] = {}
         self._edits: dict[str, list[TextEdit]] = {}
+        self._cells: dict[str, CellEdits] = {}
         self._removed: dict[str, list[Symbol]] = {}
         self._placed: dict[str, list[Placed]] = {}
         self._creations: list[tuple[str, str]] = []
@@ -93,12 +79,15 @@ class _Batch:
         elif given == {"delete"} and entry.rev is None and self._is_path(entry.target):
             self._deletions.append(self._draft.entry(entry.target))
         elif given in ({"old", "new"}, {"old", "new", "all"}, {"new"}, {"new", "insert"}, {"delete"}):
-            await self._change(entry)
+            if not await self._change_cells(entry):
+                await self._change(entry)
         else:
             raise BadInput(f"an edit is one of {_FORMS}")
 
     def finish(self) -> Plan:
         """It blocks, for as long as the files are many or large."""
+        for path, cells in self._cells.items():
+            self._edits.setdefault(path, []).extend(cells.finish())
         for path, edits in self._edits.items():
             self._draft.check_same(self._documents[path])
             placed, removed = self._placed.get(path, []), self._removed.get(path, [])
@@ -141,11 +130,27 @@ class _Batch:
                     raise Refused(f"{given} is the symbol {symbols[0].label}. {advice}; for a new file, say ./{given}")
         self._creations.append((whole.path, text))
 
+    async def _document(self, given: str, path: str) -> Document:
+        self._draft.check_writable(given if self._is_path(given) else path)
+        if path not in self._documents:
+            self._documents[path] = await self._store.load(path)
+        return self._documents[path]
+
+    async def _change_cells(self, entry: EditEntry) -> bool:
+        """False if the entry is about no notebook's cells."""
+        try:
+            if not (target := CellTarget.parse(entry.target)) or os.path.isdir(path := self._targets.file(target.path)):
+                return False
+        except NotFound:
+            return False
+        document = await self._document(target.path, path)
+        if path not in self._cells:
+            self._cells[path] = await asyncio.to_thread(CellEdits, document)
+        return await asyncio.to_thread(self._cells[path].add, entry, target)
+
     async def _change(self, entry: EditEntry) -> None:
         target = await self._targets.resolve(entry.target)
-        self._draft.check_writable(entry.target if self._is_path(entry.target) else target.path)
-        document = self._documents.get(target.path) or await self._store.load(target.path)
-        self._documents[target.path] = document
+        document = await self._document(entry.target, target.path)
         if target.place and target.place.document.text != document.text:
             raise Shifted(f"{document.name} changed while the edit was planned")
         if target.symbols:
@@ -154,12 +159,12 @@ class _Batch:
             raise await self._not_declared_there(entry.target, target)
         parts = _parts(target, document)
         if entry.rev is not None:
-            parts = _with_revision(document, parts, entry.rev.strip().removeprefix("rev="))
+            parts = with_revision(document, parts, entry.rev)
         symbols = [symbol for symbol in target.symbols if symbol.lines in parts]
         whole_file = not target.symbols and target.lines is None
         edits = self._edits.setdefault(target.path, [])
         if entry.old is not None:
-            find = partial(_replacements, document, parts, entry)
+            find = partial(replacements, document, parts, entry)
             edits += await asyncio.to_thread(find) if len(document.text) > _QUICK_TO_SEARCH else find()
         elif entry.delete and target.symbols:
             if target.symbols[0].kind not in CONTENT:
@@ -177,9 +182,9 @@ class _Batch:
             anchors = symbols[-1:] if follows else symbols[:1]
             new = await fitted(entry.new or "", anchors[0], follows=follows) if anchors else entry.new or ""
             if entry.insert:
-                edits.append(_insertion(document, parts[0].start if entry.insert == "before" else parts[-1].stop, new))
+                edits.append(insertion(document, parts[0].start if entry.insert == "before" else parts[-1].stop, new))
             elif len(parts) > 1:
-                headers = some([_header(document, lines) for lines in parts], _SHOWN, "\n")
+                headers = some([header_of(document, lines) for lines in parts], _SHOWN, "\n")
                 raise Ambiguous(
                     f"{entry.target} has {len(parts)} declarations; give the `rev` of one of them, "
                     f"or its lines as the target:\n{headers}"
@@ -188,7 +193,7 @@ class _Batch:
                 for symbol in symbols[:1]:
                     check_neighbours(await self._navigator.outline_if_any(document), symbol, new)
                 span = document.span_of(parts[0])
-                edits.append(TextEdit(span, new if whole_file else _ended(new, document.slice(span))))
+                edits.append(TextEdit(span, new if whole_file else ended(new, document.slice(span))))
             self._placed.setdefault(target.path, []).extend(Placed(symbol, edits[-1]) for symbol in anchors)
 
     async def _not_declared_there(self, text: str, target: Target) -> DeskmateError:
@@ -205,71 +210,9 @@ def _is_source(path: str) -> bool:
     return language.is_code or bool(language.grammar)
 
 
-def _header(document: Document, lines: range) -> str:
-    return f"{document.name}:{lines.start + 1}-{lines.stop} rev={document.revision(document.span_of(lines))}"
-
-
 def _parts(target: Target, document: Document) -> list[range]:
     """The lines that `read` shows for a target. There are several for overloads, or a property and its setter."""
     if target.symbols:
         return list(dict.fromkeys(symbol.lines for symbol in target.symbols))
     whole = range(document.line_count)
     return [whole if target.lines is None else check_lines(target.lines, document.name, len(whole))]
-
-
-def _with_revision(document: Document, parts: list[range], rev: str) -> list[range]:
-    """The revision of the whole file vouches for every part of it."""
-    if found := [lines for lines in parts if document.revision(document.span_of(lines)) == rev]:
-        return found
-    if document.revision(Span(0, len(document.text))) == rev:
-        return parts
-    now = [
-        f"{_header(document, lines)}{document.mark}\n{_numbered(document, lines[:200])}"
-        + (f"\n(and {count(len(lines) - 200, 'more line')})" if len(lines) > 200 else "")
-        for lines in parts[:3]
-    ]
-    raise Refused(f"the text is not what `read` showed with rev={rev[:20]}. It is now:\n" + "\n".join(now))
-
-
-def _numbered(document: Document, lines: Sequence[int]) -> str:
-    return "\n".join(f"{line + 1}\t{clip(document.masked.line(line), 300)}" for line in lines)
-
-
-def _replacements(document: Document, parts: list[range], entry: EditEntry) -> list[TextEdit]:
-    if not entry.old:
-        raise BadInput("`old` is empty; to add text use `insert`, and to create a file give `new` alone")
-    found = (
-        span
-        for lines in parts
-        for span in matches(document.masked, mask(entry.old or ""), lines, overlapping=not entry.all)
-    )
-    spans = list(islice(found, _MATCH_LIMIT + 1))
-    if len(spans) > _MATCH_LIMIT:
-        raise Refused(f"`old` matches over {_MATCH_LIMIT} times, the limit for one edit; narrow the target")
-    where = entry.target if entry.target.strip() != document.path else document.name
-    if not spans:
-        searched = range(parts[0].start, parts[-1].stop)
-        near = nearest_lines(document.masked, entry.old, searched)
-        hint = f" The nearest lines are:\n{_numbered(document, near)}" if near else " No line there is like it."
-        note = lookalike_note(document.masked, entry.old, searched)
-        raise Refused(f"`old` is not in {where}{document.mark}.{note}{hint}")
-    if len(spans) > 1 and not entry.all:
-        lines = list(dict.fromkeys(document.line_of(span.start) for span in spans))
-        more = f"\n(and {count(len(lines) - _SHOWN, 'more line')})" if len(lines) > _SHOWN else ""
-        raise Refused(
-            f"`old` matches {len(spans)} times in {where}. Give more of the text, narrow the target (such as "
-            f"{document.name}:{lines[0] + 1}), or set all=true:\n{_numbered(document, lines[:_SHOWN])}{more}"
-        )
-    return [TextEdit(span, entry.new or "") for span in spans]
-
-
-def _ended(new: str, old: str) -> str:
-    """Whole lines stay whole lines."""
-    return new + "\n" if new and old.endswith(("\n", "\r")) and not new.endswith(("\n", "\r")) else new
-
-
-def _insertion(document: Document, line: int, new: str) -> TextEdit:
-    at = document.start_of(line)
-    if at == len(document.text) and document.text and not document.text.endswith(("\n", "\r")):
-        return TextEdit(Span(at, at), "\n" + new)
-    return TextEdit(Span(at, at), _ended(new, "\n") or "\n")

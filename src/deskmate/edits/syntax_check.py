@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from deskmate.documents.plan import FileChange
 from deskmate.lsp.values import Problem
 from deskmate.syntax.errors import ParseError
+from deskmate.syntax.notebooks import is_notebook, new_notebook_errors
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.readers import reader_error
 from deskmate.syntax.table import language_by_name, language_by_shebang, language_for
@@ -31,7 +32,7 @@ class SyntaxVerdict:
 async def check_syntax(files: Sequence[FileChange], vouched_for: Collection[str]) -> SyntaxVerdict:
     """Leaves out the files whose syntax a compiler has checked, since a grammar may lag behind its language."""
     verdict = SyntaxVerdict()
-    if work := [file for file in files if file.new_path not in vouched_for and language_for(_language(file)).grammar]:
+    if work := [file for file in files if file.new_path not in vouched_for and _has_parser(_language(file))]:
         await asyncio.to_thread(_check_all, work, verdict)
     return verdict
 
@@ -50,9 +51,25 @@ def _language(file: FileChange) -> str:
     return next((name for name, pattern in dialects if re.search(pattern, file.new_path)), language)
 
 
+def _has_parser(language: str) -> bool:
+    return bool(language_for(language).grammar) or is_notebook(language)
+
+
+def _check_notebook(file: FileChange, before: Text, after: Text, verdict: SyntaxVerdict) -> None:
+    errors, why_not = new_notebook_errors(before.text, after.text)
+    if why_not:
+        verdict.unchecked[file.path] = why_not
+    else:
+        verdict.checked.add(file.path)
+    verdict.new += [_problem(file, after, error, set()) for error in errors[:_PER_FILE]]
+
+
 def _check_all(files: list[FileChange], verdict: SyntaxVerdict) -> None:
     for file in files:
         language, after, before = _language(file), Text(file.after or ""), Text(file.before or "")
+        if is_notebook(language):
+            _check_notebook(file, before, after, verdict)
+            continue
         parsed = Parsed(after.text, language)
         errors = parsed.errors
         if parsed.refusal:

@@ -1,11 +1,9 @@
 """Python inside other text: the examples in a docstring, and the code cells of a notebook."""
 
-import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
+from deskmate.text.notebook import notebook_of
 from deskmate.text.positions import Span
 
 _PROMPTS = (">>> ", "... ")
@@ -40,17 +38,14 @@ def doctest_in(text: str, docstring: Span) -> Excerpt:
 
 def code_cells(text: str) -> Excerpt | None:
     """None if the text is no notebook. A line for IPython, such as `%time f()`, is left to the parser's recovery."""
-    root = Parsed(text, "json").root
-    cells = _value(root.children[0], "cells") if root and root.children and not root.has_error else None
-    if not cells:
+    if not (notebook := notebook_of(text)):
         return None
     excerpt = Excerpt()
-    for cell in cells.children:
-        kind, source = _value(cell, "cell_type"), _value(cell, "source")
-        if kind and source and kind.text == '"code"':
-            for piece, start in _decoded(source):
+    for cell in notebook.cells:
+        if cell.fields.get("cell_type") == "code":
+            for piece, start in notebook.pieces(cell):
                 excerpt.add(piece, start)
-            excerpt.add("\n", source.end)
+            excerpt.add("\n", cell.source_span.end)
     return excerpt
 
 
@@ -59,16 +54,3 @@ def embedded_code(source: Parsed) -> str:
     text = source.text
     excerpt = code_cells(text) if source.language.id == "ipynb" else doctest_in(text, Span(0, len(text)))
     return "".join(excerpt.pieces) if excerpt else ""
-
-
-def _value(mapping: Node, key: str) -> Node | None:
-    pairs = (pair for pair in mapping.children if pair.kind == "pair")
-    return next((pair.field("value") for pair in pairs if pair.children[0].text == f'"{key}"'), None)
-
-
-def _decoded(source: Node) -> Iterator[tuple[str, int]]:
-    for node in source.descendants("string_content", "escape_sequence"):
-        if node.kind == "string_content":
-            yield node.text, node.start
-        elif node.text != "\\u":  # the grammar leaves its digits to the next piece
-            yield json.loads(f'"{node.text}"'), node.start

@@ -12,15 +12,16 @@ from w3lib.encoding import html_to_unicode
 from deskmate.base.errors import TooLarge
 from deskmate.base.worker import Workers
 from deskmate.settings.redaction import Redactor
-from deskmate.sources.formats.images import image_type
-from deskmate.sources.formats.pdf import is_pdf, read_pages
+from deskmate.sources.formats.kinds import is_image, may_be_document
+from deskmate.sources.formats.notebook import cell_views, notebook_text
+from deskmate.sources.formats.reading import read_whole
 from deskmate.sources.web.html import to_markdown
 from deskmate.sources.web.messages import Download, Page
 from deskmate.text.encoding import decode
-from deskmate.text.wording import count, size
+from deskmate.text.wording import size
 
 _SECONDS = 20
-_PDF_CHARACTERS = 2_000_000
+_DOCUMENT_CHARACTERS = 2_000_000
 _LOOKS_LIKE_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.IGNORECASE)
 
 
@@ -32,17 +33,11 @@ async def page_of(reply: Download, body: BinaryIO, workers: Workers, redact: Red
     length = body.tell()
     body.seek(0)
     head = body.read(1024)
-    if reply.cut and (is_pdf(head) or image_type(head)):
-        raise TooLarge(f"{page.url} cannot be shown in part, and {reply.cut}")
     body.seek(0)
-    if is_pdf(head):
-        work = partial(read_pages, page.url, None, _PDF_CHARACTERS)
-        texts, total = await workers.run(work, what="reading the PDF", seconds=_SECONDS, stdin=body)
-        text = "\n\n".join(f"[page {number}]\n{text}" for number, text in enumerate(texts, 1))
-        cut = f"only the first {count(len(texts), 'page')} fit" if len(texts) < total else ""
-        return replace(page, text=await asyncio.to_thread(redact, text), note=count(total, "page"), cut=cut)
-    if image := image_type(head):
-        return replace(page, content_type=image, image=body.read(), note=size(length))
+    if may_be_document(head) or is_image(head):
+        if reply.cut:
+            raise TooLarge(f"{page.url} cannot be shown in part, and {reply.cut}")
+        return await _document(page, body, workers, redact)
     html = kind in ("text/html", "application/xhtml+xml") or (not kind and bool(_LOOKS_LIKE_HTML.match(head)))
     text = await asyncio.to_thread(_text, body.read(), declared, redact, html=html or kind.endswith("xml"))
     if "\0" in text[:8192]:
@@ -54,7 +49,23 @@ async def page_of(reply: Download, body: BinaryIO, workers: Workers, redact: Red
             partial(to_markdown, text, page.url), what="converting the page (raw=true skips that)", seconds=_SECONDS
         )
         return replace(page, text=await asyncio.to_thread(redact, text), note=note)
+    if _is_notebook(text) and not raw and (cells := await asyncio.to_thread(cell_views, text)):
+        shown = await asyncio.to_thread(lambda: redact(notebook_text(cells)))
+        return replace(page, text=shown, note="a notebook, with its outputs in brief; raw=true gives its JSON")
     return replace(page, text=text)
+
+
+async def _document(page: Page, body: BinaryIO, workers: Workers, redact: Redactor) -> Page:
+    body.flush()  # the worker shares the file's position, which a buffered seek does not move
+    work = partial(read_whole, "the reply", _DOCUMENT_CHARACTERS)
+    text, picture, note, cut = await workers.run(work, what="reading the reply", seconds=_SECONDS, stdin=body)
+    if picture:
+        return replace(page, content_type=picture.media_type, image=picture.data, note=note)
+    return replace(page, text=await asyncio.to_thread(redact, text), note=redact(note), cut=cut)
+
+
+def _is_notebook(text: str) -> bool:
+    return text.startswith("{") and '"nbformat"' in text and '"cells"' in text
 
 
 def _text(data: bytes, declared: str, redact: Redactor, *, html: bool) -> str:

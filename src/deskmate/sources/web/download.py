@@ -14,7 +14,7 @@ import httpx2 as httpx
 from deskmate import __version__
 from deskmate.base.activity import remark, waiting
 from deskmate.base.errors import BadInput, Denied, DeskmateError
-from deskmate.sources.formats.pdf import is_pdf
+from deskmate.sources.formats.kinds import is_image, may_be_document
 from deskmate.sources.web.messages import Download, Recording, Request
 from deskmate.sources.web.route import Route, find_route, proxy_for
 from deskmate.sources.web.rules import HostRules, given_headers, plain_host
@@ -22,7 +22,7 @@ from deskmate.sources.web.streams import WebSocket, record_events
 from deskmate.text.wording import clip, size
 
 TEXT_LIMIT = 4_000_000
-PDF_LIMIT = 50_000_000
+DOCUMENT_LIMIT = 50_000_000
 HOP_LIMIT = 10
 _CONNECT_SECONDS = 8
 _SAFE_METHODS = ("GET", "HEAD")
@@ -156,13 +156,13 @@ class Downloader:
             received += len(chunk)
             for piece in inflater.feed(chunk):
                 head += piece[: 1024 - len(head)]
-                limit = PDF_LIMIT if is_pdf(head) else TEXT_LIMIT
+                limit = DOCUMENT_LIMIT if may_be_document(head) or is_image(head) else TEXT_LIMIT
                 room = limit - self._sink.tell()
                 self._sink.write(piece[:room])
                 if len(piece) > room:
                     return replace(reply, cut=f"the body is over the limit of {size(limit)}")
-            if received > 2 * PDF_LIMIT:
-                return replace(reply, cut=f"the compressed body is over the limit of {size(2 * PDF_LIMIT)}")
+            if received > 2 * DOCUMENT_LIMIT:
+                return replace(reply, cut=f"the compressed body is over the limit of {size(2 * DOCUMENT_LIMIT)}")
         return replace(reply, cut="the compressed body ends early") if inflater.unfinished else reply
 
 

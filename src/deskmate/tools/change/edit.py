@@ -7,8 +7,9 @@ from msgspec import Meta
 
 from deskmate.edits.choices import left_lines
 from deskmate.edits.deletes import DeletedSymbols
-from deskmate.edits.edit_requests import EditEntry, EditPlanner
+from deskmate.edits.edit_requests import EditPlanner
 from deskmate.edits.editing import Editing
+from deskmate.edits.entries import EditEntry
 from deskmate.edits.file_deletions import DeletedFiles
 from deskmate.settings.source import Root
 from deskmate.tools.change.report import report

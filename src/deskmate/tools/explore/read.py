@@ -9,22 +9,19 @@ from msgspec import Meta
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.symbols import CALLABLES, Outline, Symbol, parsed_outlines
 from deskmate.analysis.targets import Target, Targets
-from deskmate.base.errors import DeskmateError, Shifted, TooLarge
+from deskmate.base.errors import DeskmateError, NotText, Shifted, TooLarge
 from deskmate.base.tasks import computed
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.settings.source import Root
-from deskmate.sources.formats.images import IMAGE_LIMIT, image_type
-from deskmate.syntax.table import extension_of
 from deskmate.text.positions import check_lines
-from deskmate.text.wording import count, size
+from deskmate.text.wording import count
 from deskmate.tools.budget import TEXT_BUDGET, paged
 from deskmate.tools.explore.folders import FolderLister
-from deskmate.tools.explore.paged_files import PagedFiles
+from deskmate.tools.explore.formats import FormatReader
 from deskmate.tools.source import HEADER, numbered, outline_lines, source
-from deskmate.tools.tool import Answer, Arguments, Image, Offset, tool
+from deskmate.tools.tool import Answer, Arguments, Offset, tool
 
-_IMAGES = ("png", "jpg", "jpeg", "gif", "webp")
 _WINDOW_LINES = 200
 
 
@@ -53,27 +50,29 @@ class TargetReader:
         folders: FolderLister,
         targets: Targets,
         navigator: Navigator,
-        paged_files: PagedFiles,
+        formats: FormatReader,
     ) -> None:
         self._root, self._store, self._folders = root, store, folders
-        self._targets, self._navigator, self._paged_files = targets, navigator, paged_files
+        self._targets, self._navigator, self._formats = targets, navigator, formats
 
     async def one(self, text: str, outline: bool) -> Answer:
-        if pages := await self._paged_files.read(text, outline):
-            return Answer(pages)
+        if answer := await self._formats.by_name(text, outline):
+            return answer
         target = await self._targets.resolve(text)
         if target.lines is None:
             target = await self._targets.declaration(target)
         if os.path.isdir(target.path):
             return Answer(await self._folders.describe(target.path, outline))
-        if extension_of(target.path) in _IMAGES:
-            return self._image(target.path)
         try:
-            return Answer(await self._outline(target) if outline else await self._text(target))
+            return Answer(await self._outline(target) if outline else await self._text_or_window(target))
+        except NotText:
+            return await self._formats.by_content(target.path, target.lines, outline)
+
+    async def _text_or_window(self, target: Target) -> str:
+        try:
+            return await self._text(target)
         except TooLarge:
-            if outline:
-                raise
-            return Answer(await self._window(target))
+            return await self._window(target)
 
     async def _text(self, target: Target) -> str:
         if target.symbols:
@@ -105,16 +104,6 @@ class TargetReader:
         more = f"; go on with {name}:{last + 1}-{last + _WINDOW_LINES})" if last < window.total_lines else ")"
         return "\n".join([head + more, *numbered(window.lines, lines.start)])
 
-    def _image(self, path: str) -> Answer:
-        name = self._root.relative(path)
-        with self._store.open(path) as file:
-            data = file.read(IMAGE_LIMIT + 1)
-        if len(data) > IMAGE_LIMIT:
-            raise TooLarge(f"{name} is over the limit for images, {size(IMAGE_LIMIT)}")
-        if not (kind := image_type(data)):
-            raise DeskmateError(f"{name} is not a PNG, JPEG, GIF or WebP image, despite its name")
-        return Answer(f"{name} ({kind}, {size(len(data))})", [Image(data, kind)])
-
 
 def _outline_text(outline: Outline, target: Target) -> str:
     document, symbols = outline.document, target.symbols or outline.top
@@ -140,7 +129,7 @@ async def _symbol_around(document: Document, line: int) -> Symbol | None:
 @tool("read")
 async def read(arguments: ReadArguments, reader: TargetReader) -> Answer:
     """Read symbols by name, files or line ranges, several at once, with the user's unsaved text.
-    Also folders, images, a.pdf:3-5, a.xlsx#Sheet:1-50."""
+    Also folders, images, docx, pptx, a.pdf:3-5, a.xlsx#Sheet:1-50, a.ipynb#3."""
     answers = []
     for text in arguments.targets:
         await asyncio.sleep(0)  # a long file takes a while, and reading one need not wait for anything

@@ -16,6 +16,7 @@ from deskmate.settings.source import Root
 from deskmate.system.paths import slashed
 from deskmate.text.wording import count
 from deskmate.tools.budget import LIST_BUDGET, listed
+from deskmate.tools.explore.document_hits import DocumentSearch
 from deskmate.tools.explore.ranked import ranked_answer, ranked_instead
 from deskmate.tools.explore.structure_hits import structure_answer
 from deskmate.tools.explore.text_hits import TextHits
@@ -23,6 +24,7 @@ from deskmate.tools.tool import Arguments, Offset, tool
 
 Wanted = Callable[[str], bool]
 _PATTERN_LIMIT = 4000
+_PAGE_LINES = LIST_BUDGET // 3
 
 
 class SearchArguments(Arguments, frozen=True):
@@ -51,6 +53,7 @@ async def search(
     ranked: RankedSearch,
     hits: TextHits,
     structures: StructureSearch,
+    documents: DocumentSearch,
 ) -> str:
     """Search tracked and unignored files, and unsaved buffers. Text is case-sensitive; a regex may start (?i).
     If you do not know the name, use mode=ranked."""
@@ -74,9 +77,10 @@ async def search(
             structures, hits, arguments.pattern, wanted, arguments.offset, arguments.context
         )
     elif arguments.mode == "ranked":
+        documents.remark_left_out(wanted)
         answer = await ranked_answer(ranked, arguments.pattern, wanted, arguments.offset, arguments.context)
     else:
-        answer = await _lines(arguments, finder, hits, ranked, wanted, name_parts)
+        answer = await _lines(arguments, finder, documents, hits, ranked, wanted, name_parts)
     if glob and answer.startswith("0 ") and not await finder.files(wanted, name_parts):
         why = await _anchoring(glob, root, finder) or " (ignored files and linked folders are left out)"
         return f"{answer}: the glob {arguments.glob} matches no file{why}"
@@ -123,17 +127,29 @@ async def _files(arguments: SearchArguments, root: Root, finder: Finder, wanted:
 async def _lines(
     arguments: SearchArguments,
     finder: Finder,
+    documents: DocumentSearch,
     hits: TextHits,
     ranked: RankedSearch,
     wanted: Wanted,
     name_parts: list[str],
 ) -> str:
-    pattern, regex = arguments.pattern, arguments.mode == "regex"
-    found = await finder.lines(Query(pattern, regex), wanted, arguments.offset, LIST_BUDGET // 3, name_parts)
-    head = f"{count(found.total, 'matching line')} in {count(found.files, 'file')}"
-    if found.total:
-        return await hits.answer(head, found, arguments.offset, arguments.context)
-    if loose := (await finder.lines(Query(pattern, regex, ignore_case=True), wanted, 0, 1, name_parts)).total:
+    pattern, regex, offset = arguments.pattern, arguments.mode == "regex", arguments.offset
+    query, paths = Query(pattern, regex), documents.documents(wanted)
+    cells = await documents.in_notebooks(query, wanted)  # one with no hit in its cells may have some in its metadata
+    apart = {*paths, *cells.counts}
+    as_text = (lambda path: path not in apart and wanted(path)) if apart else wanted
+    found = await finder.lines(query, as_text, offset, _PAGE_LINES, name_parts)
+    texts = await documents.texts_of(paths, wanted, has_glob=bool(arguments.glob), wait=not found.total + cells.total)
+    inside = cells.joined(await documents.matches(query, texts))
+    total = found.total + inside.total
+    head = f"{count(total, 'matching line')} in {count(found.files + len(inside.counts), 'file')}"
+    if total:
+        numbers = range(max(0, offset - found.total), offset + _PAGE_LINES - found.total)
+        rows = await documents.rows(query, inside, numbers, arguments.context)
+        return await hits.answer(head, found._replace(total=total), offset, arguments.context, rows)
+    any_case = Query(pattern, regex, ignore_case=True)
+    loose = (await finder.lines(any_case, as_text, 0, 1, name_parts)).total
+    if loose := loose + (await documents.matches(any_case, texts)).total:
         head += f"; {loose} if case is ignored (mode=regex, with (?i) first)"
     elif not regex and any(sign in pattern for sign in ("|", "\\", ".*")):
         return head + " (taken literally; for a regular expression use mode=regex)"

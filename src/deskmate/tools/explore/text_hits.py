@@ -27,16 +27,17 @@ class TextHits:
     def __init__(self, root: Root, loader: Loader, enclosures: Enclosures, project: ProjectFiles) -> None:
         self._root, self._loader, self._enclosures, self._tree = root, loader, enclosures, project.tree
 
-    async def answer(self, head: str, found: MatchPage, offset: int, context: int) -> str:
+    async def answer(self, head: str, found: MatchPage, offset: int, context: int, after: Sequence[Row] = ()) -> str:
+        """`after` are the hits in documents, which follow those in text."""
         hits = found.page
         rows = [Row(self._root.relative(h.path) + h.mark, h.line + 1, excerpt(h.text, h.column)) for h in hits]
         if context:
             rows = await self._named(await self._with_context(rows, hits, context), hits)
-            return detailed(head, rows, offset, found.total)
-        if may_fit(rows, offset, found.total):
+            return detailed(head, [*rows, *after] if len(rows) == len(hits) else rows, offset, found.total)
+        if may_fit([*rows, *after], offset, found.total):
             rows = await self._named(rows, hits)
             rows = await self._with_whole_calls(rows, hits) if len(rows) <= _FEW else rows
-        return grouped(head, rows, offset, found.total)
+        return grouped(head, [*rows, *after], offset, found.total)
 
     async def _named(self, rows: list[Row], hits: Sequence[LineMatch]) -> list[Row]:
         paths = {hit.path for hit in hits[: len(rows)]}

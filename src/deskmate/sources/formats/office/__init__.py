@@ -1,0 +1,1 @@
+"""Reading Word and PowerPoint files, which are zips of XML."""

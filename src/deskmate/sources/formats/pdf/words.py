@@ -1,0 +1,125 @@
+"""The words of a PDF's page, each with its place. Imported only by the process that parses."""
+
+import ctypes
+import math
+import re
+import sys
+from array import array
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+
+from deskmate.sources.formats.pdf.layout import Word
+
+_WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")  # PDFium's marks for a hyphen at the end of a line
+_NOT_A_LETTER = re.compile("[\0\x01\x03-\x1f\x7f-\x9f\ud800-\udfff\ufffd\uffff]")
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
+_SPELT_OUT = str.maketrans(
+    {"\x02": "-", "\ufffe": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\uf0a7": "•"}
+)
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+
+
+class _Setting(NamedTuple):
+    """What the characters of one text object share."""
+
+    angle: int  # in degrees
+    size: float
+    baseline: float
+
+
+def across(box: Box, angle: int) -> tuple[float, float]:
+    """Where a box starts and ends, along text that runs at this angle."""
+    if not angle:
+        return box[0], box[2]
+    ends = [turned(x, y, angle)[0] for x in (box[0], box[2]) for y in (box[1], box[3])]
+    return min(ends), max(ends)
+
+
+def turned(x: float, y: float, angle: int) -> tuple[float, float]:
+    """A point of the page, as along and down text that runs at this angle."""
+    cosine, sine = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    return x * cosine + y * sine, x * sine - y * cosine
+
+
+class PageWords:
+    """Asks PDFium about the ends of each word only, since a call for each character would take ten times as long."""
+
+    def __init__(self, text_page: Any, bounds: Box) -> None:
+        self._page, self._bounds = text_page.raw, bounds
+        self._rect = pdfium.FS_RECTF()
+        self._settings: dict[bytes, _Setting] = {}
+        self.by_angle: dict[int, list[Word]] = {}
+        self.characters = 0
+        self.unmapped = 0  # characters whose font does not say which they are
+        text, done = self._text(text_page), 0
+        for found in _WORD.finditer(text):
+            after_space = found.start() > done and self._is_typed(found.start() - 1, text)
+            for start, end, owner in self._pieces(*found.span()):
+                self._add(text[start:end], start, owner, after_space)
+                after_space = False
+            done = found.end()
+
+    def _text(self, text_page: Any) -> str:
+        """One character for each of PDFium's indexes."""
+        total = text_page.count_chars()
+        units = array("H", bytes(2 * total + 2))
+        pointer = ctypes.cast(units.buffer_info()[0], ctypes.POINTER(ctypes.c_ushort))
+        if total and pdfium.FPDFText_GetText(self._page, 0, total, pointer) == total + 1:
+            return "".join(map(chr, units[:total]))
+        return "".join(chr(min(pdfium.FPDFText_GetUnicode(self._page, at), sys.maxunicode)) for at in range(total))
+
+    def _is_typed(self, index: int, text: str) -> bool:
+        """PDFium also makes up line ends, even before a raised or lowered character."""
+        return text[index] not in "\r\n"
+
+    def _owner(self, index: int) -> bytes:
+        return bytes(pdfium.FPDFText_GetTextObject(self._page, index))
+
+    def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int, bytes]]:
+        owner = self._owner(start)
+        if end - start > 1 and self._owner(end - 1) != owner:
+            for index in range(start + 1, end):
+                if (other := self._owner(index)) != owner:
+                    yield start, index, owner
+                    start, owner = index, other
+        yield start, end, owner
+
+    def _box(self, index: int) -> Box:
+        rect = self._rect
+        pdfium.FPDFText_GetLooseCharBox(self._page, index, rect)
+        return rect.left, rect.bottom, rect.right, rect.top
+
+    def _setting(self, index: int) -> _Setting:
+        matrix, x, y = pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+        pdfium.FPDFText_GetMatrix(self._page, index, matrix)
+        pdfium.FPDFText_GetCharOrigin(self._page, index, x, y)
+        size = pdfium.FPDFText_GetFontSize(self._page, index)
+        angle = round(math.degrees(math.atan2(size * matrix.b, size * matrix.a)) / 5) * 5 % 360
+        size = abs(size) * math.hypot(matrix.c, matrix.d)
+        left, bottom, right, top = self._box(index)
+        height = right - left if angle % 180 == 90 else top - bottom
+        if not height / 4 < size < height * 4:  # a Type 3 font has a scale of its own
+            size = max(size, height) if size < 2 else size
+        return _Setting(angle, max(size, 0.1), turned(x.value, y.value, angle)[1])
+
+    def _add(self, text: str, start: int, owner: bytes, after_space: bool) -> None:
+        first = self._box(start)
+        last = self._box(start + len(text) - 1) if len(text) > 1 else first
+        box = min(first[0], last[0]), min(first[1], last[1]), max(first[2], last[2]), max(first[3], last[3])
+        left, bottom, right, top = self._bounds
+        if box[2] < left or box[0] > right or box[3] < bottom or box[1] > top:
+            return
+        if not (setting := self._settings.get(owner)):
+            setting = self._settings[owner] = self._setting(start)
+        self.characters += len(text)
+        is_unmapped = pdfium.FPDFText_HasUnicodeMapError(self._page, start) == 1
+        if not (text.isascii() and text.isprintable()):
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_SPELT_OUT)
+            text = _NOT_A_LETTER.sub("\ufffd", text)
+            self.unmapped += 0 if is_unmapped else text.count("\ufffd") + len(_PRIVATE_USE.findall(text))
+        self.unmapped += len(text) if is_unmapped else 0
+        word = Word(text, *across(box, setting.angle), setting.baseline, setting.size, after_space)
+        self.by_angle.setdefault(setting.angle, []).append(word)
