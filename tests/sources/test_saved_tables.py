@@ -63,7 +63,7 @@ def workbook(*rows, merged=()):
         (CLEAN.replace("1234.5", '"$1,234.50"').replace("-19.99", "($19.99)"), "amount is in $"),
         (CLEAN.replace("-19.99", "19.99-").replace("Zoë", " Zoe\u0308").replace(",", ", "), ""),
         (CLEAN.replace("1234.5", "1.2345e3"), ""),
-        (CLEAN.replace("2024-01-05", "1/5/24").replace("2024-02-17", "2/17/24"), ""),
+        (CLEAN.replace("2024-01-05", "1/5/24").replace("2024-02-17", "2/17/24"), "1969 to 2068"),
         (CLEAN.replace("2024-01-05", "5 Jan 2024").replace("2024-02-17", '"February 17, 2024"'), ""),
     ],
 )
@@ -94,6 +94,7 @@ def test_a_way_of_saving_gives_the_clean_rows(ask, content, said):
         ("2024-02-30|2024-02-01", "'2024-02-30' '2024-02-01'", "no date in 1 cell (B2 '2024-02-30')"),
         ("1/13/2024 2:05 PM|2024-01-05", "'2024-01-13 14:05:00' '2024-01-05 00:00:00'", "TIMESTAMP"),
         ("2024-01-05T12:00:00+02:00", "'2024-01-05 10:00:00+00'", "TIME ZONE"),
+        ("|", "NULL NULL", "x has no values"),
         ("TRUE|false", "true false", "BOOLEAN"),
     ],
 )
@@ -127,7 +128,12 @@ def test_a_row_that_only_looks_like_a_total_stays(ask):
     assert ask("id,amount\n1,10\n2,20\n3,30\n", "SELECT count(*) FROM t")[0] == ["3"]
 
 
+def test_a_single_column_may_repeat_its_first_row(ask):
+    assert ask("Ann\nBob\nAnn\n")[0] == ["'Bob'", "'Ann'"]
+
+
 def test_broken_rows_are_named(ask):
+    assert "no row below the header" in ask("a,b\n")[1]
     assert "quotation mark in row 3" in ask('a,b\n1,2\n3,"open\n5,6\n')[1]
     assert "longer than the header" in ask("name,amount\nAnn,5\nBob,1,234.50\nCy,6\n")[1]
 

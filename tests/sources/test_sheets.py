@@ -77,7 +77,9 @@ def test_hostile_and_damaged_files_harm_nobody(shared_desk, agent):
     locked = b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le")
     shared_desk.write({"text.xlsx": "a,b", "page.xls": "<html><table>", "locked.xlsx": locked, "none.ods": ""})
     reasons = {"text.xlsx": "it is text", "page.xls": "HTML", "locked.xlsx": "password", "none.ods": "empty"}
-    for target, reason in (reasons | {"cut.xlsx": "damaged"}).items():
+    WRITERS["xls"](old := shared_desk.root / "locked.xls", "S", [[1]])
+    old.write_bytes(old.read_bytes().replace(b"\xe1\0\2\0", b"\x2f\0\2\0", 1))  # its second record becomes FILEPASS
+    for target, reason in (reasons | {"cut.xlsx": "damaged", "locked.xls": "password"}).items():
         assert reason in agent.refusal("read", targets=[target])
 
 

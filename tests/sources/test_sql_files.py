@@ -121,6 +121,13 @@ def test_a_formula_without_a_result_and_an_error_are_never_summed(shared_desk, a
     assert "\n3.5\n" in answer and "not calculated" in answer
 
 
+@pytest.mark.skipif(psutil.MACOS, reason="macOS does not list a process's libraries")
+def test_the_server_loads_neither_the_engine_nor_the_reader(shared_desk, agent):
+    assert agent.call("sql", database="orders.xlsx", query=LAST_YEAR) == ANSWER
+    loaded = " ".join(part.path for part in psutil.Process(shared_desk.records()[0]["pid"]).memory_maps())
+    assert "msgspec" in loaded and "duckdb" not in loaded and "calamine" not in loaded
+
+
 def test_values_pages_and_other_kinds_of_query(agent):
     def ask(query, **more):
         return agent.call("sql", database="orders.xlsx", query=query, **more)
@@ -152,6 +159,7 @@ def test_the_engine_itself_opens_nothing_else_and_writes_nothing(tmp_path):
             f"EXPORT DATABASE '{tmp_path}/export'",
             f"INSTALL httpfs FROM '{host.serve(Reply(b'x'))}'",
             "LOAD httpfs",
+            f"FROM enable_logging(storage = 'file', storage_path = '{tmp_path}/log')",
             "DELETE FROM cached_0.data",
             "SET enable_external_access = true",
         ):

@@ -1,5 +1,6 @@
 """Opening a workbook of any format, by its content. Runs in a worker process."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,10 @@ from deskmate.text.wording import size
 
 UNPACKED_LIMIT = 500_000_000
 _ZIP, _COMPOUND = b"PK", b"\xd0\xcf\x11\xe0"
+# The stream that holds an encrypted xlsx, or the record FILEPASS right after the start of an xls.
+_ENCRYPTED = re.compile(
+    "EncryptedPackage".encode("utf-16-le") + rb"|\x09\x08\x10\0\0\x06\x05\0.{12}(?:\x86\0\0\0)?\x2f\0", re.DOTALL
+)
 
 
 class WholeSheet:
@@ -82,7 +87,7 @@ def _sheets(file: IO[bytes], name: str) -> Sequence[Grid]:
             return XlsxPackage(archive).sheets()
     elif not head.startswith(_COMPOUND):
         raise NotText(f"{name} is not an xlsx, xls, xlsb or ods workbook: {_what_it_is(head)}")
-    elif "EncryptedPackage".encode("utf-16-le") in file.read():
+    elif _ENCRYPTED.search(file.read()):
         raise Denied(f"{name} is protected by a password")
     file.seek(0)
     workbook = open_workbook(file)

@@ -19,6 +19,7 @@ _IS_MISSING = f"IN ({', '.join(map(text_literal, MISSING))})"
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %I:%M%p")
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b")
+_SHORT_YEARS = "has years of two digits, which are taken as 1969 to 2068"
 _SERIAL_DAYS = (20_000, 70_000)  # 1954 to 2091
 
 
@@ -121,6 +122,7 @@ class ColumnTypes:
         }
         best, *others = [order for order in readings if failures[order] == min(failures.values())]
         value = readings[best]
+        remarks = [] if all(re.search(r"\d{4}", shape) for shape in shapes) else [_SHORT_YEARS]
         for other in others:
             if cells := self._cells(column, f"{value} IS DISTINCT FROM {readings[other]}"):
                 remedy = f"say which with strptime({quoted(name)}, FORMAT)"
@@ -130,8 +132,8 @@ class ColumnTypes:
         if failures[best]:
             cells = self._cells(column, f"{unread} AND {value} IS NULL")
             remark = f"is text, since it has no date in {cells}; TRY_CAST({quoted(name)} AS {kind}) skips those"
-            return ColumnReading(f"coalesce({value}::VARCHAR, {_as_text(column)})", remark)
-        return ColumnReading(value, "; ".join(self._missing(column)))
+            return ColumnReading(f"coalesce({value}::VARCHAR, {_as_text(column)})", "; ".join([remark, *remarks]))
+        return ColumnReading(value, "; ".join([*remarks, *self._missing(column)]))
 
     def _missing(self, column: StagedColumn) -> list[str]:
         if not any(shape.lower() in MISSING for shape in self._shapes[column.index]):

@@ -36,16 +36,22 @@ class SheetTable:
         self._stage(blocks, header)
         self._leave_out_summaries()
         self._fill_merged(merges(), header)
-        columns = self._staging.columns
-        indexes = sorted({*header.names, *(column.index for column in self._columns())})
+        columns = {column.index: column for column in self._columns()}
+        indexes = sorted({*header.names, *columns})
         if unnamed := [letters(index) for index in indexes if header.names and index > max(header.names)]:
             self._table.remarks.append(
                 f"some rows are longer than the header, and reach into column {some(unnamed, 5)}"
             )
-        types, names, empty = self._types(), unique_names(header, indexes), ColumnReading("NULL::VARCHAR")
+        types, names, empty = (
+            self._types(),
+            unique_names(header, indexes),
+            ColumnReading("NULL::VARCHAR", "has no values"),
+        )
         readings = [
             types.reading(columns[i], n) if i in columns else empty for i, n in zip(indexes, names, strict=True)
         ]
+        if not columns:
+            self._table.remarks.append("there is no row below the header")
         self._table.columns = [TableColumn(n, "", reading.remark) for n, reading in zip(names, readings, strict=True)]
         values = ", ".join(reading.sql for reading in readings)
         return self._table, f"FROM (SELECT {values} FROM staged) AS named({', '.join(map(quoted, names))})"
@@ -67,13 +73,15 @@ class SheetTable:
 
     def _stage(self, blocks: Iterable[RowBlock], header: TableHeader) -> None:
         repeats: list[int] = []
-        key, label = next(iter(header.row.texts.items())) if header.row else (0, None)
+        # In a single column, a row that equals the first is as likely to be data.
+        labels = header.row.texts if header.row and len(header.row.texts) > 1 else None
+        key, label = next(iter(labels.items())) if labels else (0, "")
         for block in blocks:
             numbered = islice(enumerate(block.rows, block.first + 1), max(0, header.first_data_row - block.first), None)
             while batch := list(islice(numbered, _ROWS_AT_ONCE)):
                 rows = {line: cells for line, cells in batch if any(cells) or 0 in cells}
                 for line in [line for line, cells in rows.items() if len(cells) > key and cells[key] == label]:
-                    if header.row and HeadRow.of(line, rows[line]).texts == header.row.texts:
+                    if HeadRow.of(line, rows[line]).texts == labels:
                         repeats.append(line)
                         del rows[line]
                 self._staging.add(list(rows), list(rows.values()))
@@ -92,9 +100,7 @@ class SheetTable:
         if totals.certain:
             self._remove(totals.certain, "left out as a totals row")
         if possible := sorted({*totals.possible, *statistics} - {*totals.certain}):
-            self._table.remarks.append(
-                f"may be a totals row, but is no sum of the rows above and so is included: {_rows(possible)}"
-            )
+            self._table.remarks.append(f"may be a totals row, but could be data and so is included: {_rows(possible)}")
 
     def _remove(self, lines: list[int], remark: str) -> None:
         self._staging.remove(f"line IN (SELECT unnest('{lines}'::INTEGER[]))")
@@ -116,7 +122,8 @@ class SheetTable:
             cell = f"t{column.index}"
             self._connection.execute(
                 f"UPDATE staged SET {cell} = top.{cell} FROM (SELECT unnest(?::JSON::INTEGER[][]) AS pair), "
-                "staged AS top WHERE top.line = pair[1] AND staged.line = pair[2]",
+                "staged AS top WHERE top.line = pair[1] AND staged.line = pair[2] "
+                f"AND coalesce(staged.{cell}, '') = ''",
                 [str(pairs)],
             )
         if labels:

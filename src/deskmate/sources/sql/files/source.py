@@ -1,5 +1,6 @@
 """Data files as a database: which files a name stands for, and the cache of their tables."""
 
+import asyncio
 import contextlib
 import math
 import os
@@ -26,6 +27,7 @@ from deskmate.wire.home import digest, state_path
 FOLDER_LIMIT = 500
 _LOADING_SECONDS = 120
 _GRACE_SECONDS = 5
+_EXCEL_LOCK = "~$"
 _CACHE_LIMIT = 1_000_000_000
 
 
@@ -62,7 +64,7 @@ class DataFiles:
 
     async def _load(self, path: str, query: str) -> list[FileTable]:
         name, is_folder = self._root.relative(path), os.path.isdir(path)
-        files = self._files_in(path) if is_folder else [self._file(path, os.path.basename(path))]
+        files = await self._files_in(path) if is_folder else [self._file(path, os.path.basename(path))]
         for file in files:
             self._versions.pop(file.path, None)
             self._versions[file.path] = file.version
@@ -73,9 +75,13 @@ class DataFiles:
             raise BadInput("; ".join(table.problem for table in tables))
         return tables
 
-    def _files_in(self, folder: str) -> list[DataFile]:
+    async def _files_in(self, folder: str) -> list[DataFile]:
+        paths = await asyncio.to_thread(self._allowed_in, folder, list(self._project.unsaved()))
+        return [self._file(path, os.path.relpath(path, folder).replace(os.sep, "/")) for path in sorted(paths)]
+
+    def _allowed_in(self, folder: str, unsaved: list[str]) -> list[str]:
         name, paths, denied = self._root.relative(folder), list[str](), 0
-        for path in self._paths_in(folder):
+        for path in self._paths_in(folder, unsaved):
             if not self._policy.can_read(path):
                 denied += 1
             elif len(paths) == FOLDER_LIMIT:
@@ -86,11 +92,11 @@ class DataFiles:
             remark(f"{count(denied, 'denied file')} left out")
         if not paths:
             raise NotFound(f"{name} has no data file: none ends in {', '.join(EXTENSIONS)}")
-        return [self._file(path, os.path.relpath(path, folder).replace(os.sep, "/")) for path in sorted(paths)]
+        return paths
 
-    def _paths_in(self, folder: str) -> Iterator[str]:
+    def _paths_in(self, folder: str, unsaved: list[str]) -> Iterator[str]:
         """Data is often ignored by git, so only a folder of the project has its ignored subfolders left out."""
-        tree, unsaved = self._project.tree, self._project.unsaved()
+        tree = self._project.tree
         for parent, folders, names in os.walk(folder):
             folders[:] = [
                 name
@@ -100,10 +106,8 @@ class DataFiles:
             ]
             new = [os.path.basename(path) for path in unsaved if os.path.dirname(path) == parent]
             for name in {*names, *new}:
-                is_data = extension_of(name) in EXTENSIONS and not name.startswith(
-                    (".", "~$")
-                )  # the last is Excel's lock
-                if is_data and self.takes(os.path.join(parent, name)):
+                is_data = extension_of(name) in EXTENSIONS and not name.startswith((".", _EXCEL_LOCK))
+                if is_data and (name in new or os.path.isfile(os.path.join(parent, name))):
                     yield os.path.join(parent, name)
 
     def _file(self, given: str, place: str) -> DataFile:
