@@ -358,6 +358,33 @@ CASES = {
             "test_a.py": "import a\nclass Mine(a.A):\n    def @@(self): ...\n",
         },
     ),
+    "a keyword in code that seems unreachable": (
+        "A.old",
+        {
+            "a.py": "import dataclasses\n@dataclasses.dataclass(init=False)\nclass A:\n    @@: int\n"
+            "    def __init__(self, old): self.@@ = old\ndef f():\n    assert False\n    A(old=1)\n"
+        },
+    ),
+    "a lookup by name on a variable": (
+        "A.old",
+        {
+            "a.py": "class A:\n    @@ = 1\nclass B:\n    old = 2\n"
+            'def f(a: A, b: B, x): getattr(a, "@@"), getattr(b, "old"), getattr(x, "??")\n'
+        },
+    ),
+    "a lookup by name in a module that another import has loaded": (
+        "app/cli.py#old",
+        PACKAGE | {"b.py": 'import app\ngetattr(app.cli, "@@")\n'},
+    ),
+    "final generic classes": (
+        "A.old",
+        {
+            "a.py": "from typing import Generic, TypeVar, final\nT = TypeVar('T')\n"
+            "@final\nclass A(Generic[T]):\n    def @@(self): ...\n"
+            "@final\nclass B(Generic[T]):\n    def old(self): ...\n"
+            "SHARED = [B[int]()][0]\ndef f(a: A[int], b: B[int] | None): a.@@(), b and b.old(), SHARED.old()\n"
+        },
+    ),
     "what the callers pass": (
         "A.old",
         {
@@ -438,6 +465,14 @@ def test_a_rename_changes_what_is_proved_and_asks_about_the_rest(yard, case):
         assert f" {doubts} unconfirmed uses" in yard.refused("refactor", target=target, rename="new")
     answer = yard.refactor(target, rename="new", **({"unconfirmed": "rename"} if doubts else {}))
     assert {path: yard.text(path) for path in files} == spelt(files, "new", "new"), answer
+
+
+def test_a_member_of_a_regular_expression_or_its_match_is_not_asked_about(yard):
+    use = "import re\nWORD = re.compile('a')\ndef f(s: str):\n    found = WORD.search(s)\n    return found.start()\n"
+    yard.write({"a.py": "class A:\n    start = search = 1\n", "b.py": use})
+    yard.refactor("A.start", rename="first")
+    yard.refactor("A.search", rename="query")
+    assert yard.text("b.py") == use
 
 
 def test_the_fallback_of_an_import_keeps_working(yard):

@@ -9,7 +9,7 @@ from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed,
 from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
 from deskmate.analysis.ledger.rivals import Rivals
-from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, signature_at, type_at
+from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, signature_at, signature_of_call, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
@@ -22,6 +22,7 @@ _LOOKUP_LIMIT = 20_000
 _BATCH = 500
 _TRACED, _UNTRACEABLE = 200, 5  # unknown objects are traced to where they are made, until so many have failed
 _UNKNOWN_RECEIVER = "the object's type is unknown"
+_BY_NAME = "looked up by name"
 _UNRESOLVED = "the language server cannot resolve these"
 
 
@@ -249,11 +250,13 @@ class CodeVerdicts:
             return None
         if mention.role is Role.IMPORT and await self._is_from_another_package(place, mention):
             return unrelated(place)
-        if mention.call and subject.kind is Kind.MEMBER and not subject.is_compound:
+        if mention.call and subject.kind is Kind.MEMBER:
             callee, names = Place(place.document, mention.call.span), {owner.text for owner in self._owners}
             targets = await self._lookups.related("definition", callee) if mention.call.name else []
+            if targets and all(_has_parameter(each, subject.name) for each in targets):
+                return unrelated(place)  # in code that the server takes to be unreachable
             is_other = any(signature_at(each) or type_at(each) for each in targets) or mention.call.is_member
-            if is_other and not mention.call.copies and mention.call.name not in names:
+            if is_other and not (subject.is_compound or mention.call.copies or mention.call.name in names):
                 return suspect(place, "a keyword that may name it")
         if not mention.receiver:
             return None
@@ -271,9 +274,17 @@ class CodeVerdicts:
         imports = (each for document in importers for each in self._subject.rules.imports(document.syntax))
         return any(each.module.partition(".")[0] == ours for each in imports)
 
+    def _is_traceable(self, place: Place) -> bool:
+        """A member of an unknown object, or one that is looked up by name on a function's variable."""
+        reason, receiver = self._book[place].reason, self._questions[place].receiver
+        if reason == _BY_NAME and receiver:
+            variable = mention_at(Place(place.document, receiver))
+            return variable.role is Role.VARIABLE and bool(variable.scope)
+        return reason == _UNKNOWN_RECEIVER
+
     async def _trace_receivers(self) -> None:
         book = self._book
-        unknown = [place for place in self._questions if place in book and book[place].reason == _UNKNOWN_RECEIVER]
+        unknown = [place for place in self._questions if place in book and self._is_traceable(place)]
         if not unknown or not self._subject.rules.knows_scopes:
             return
         if self._subject.kind is Kind.GLOBAL and self._has_members_of_the_name:
@@ -352,7 +363,9 @@ class CodeVerdicts:
                 return confirmed(place)
             elif (shape := type_at(target)) and subject.name in shape.members:
                 return unrelated(place)
-        return unconfirmed(place, "looked up by name")
+        module = subject.rules.module_of_receiver(place.document.syntax, mention) if not targets else ""
+        trail = self._origins.of_import(module, subject.name, place.document.path) if module else Trail()
+        return self._by_trail(place, trail) or unconfirmed(place, _BY_NAME)
 
     async def _judge_rivals(self) -> None:
         if not self._rivals:
@@ -407,6 +420,11 @@ class CodeVerdicts:
                         pending.append(place)
         for place in (*self._follows, *self._questions):
             book.setdefault(place, unrelated(place))
+
+
+def _has_parameter(callee: Place, name: str) -> bool:
+    signature = signature_of_call(callee)
+    return bool(signature and name in signature.keywords)
 
 
 def _class_of(method: Place) -> Place | None:

@@ -15,7 +15,7 @@ from deskmate.analysis.ledger.occurrences import (
     unrelated,
 )
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, signature_of_call, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
@@ -82,8 +82,7 @@ class KeywordVerdicts:
         return any(each.role is Role.IMPORT or Place(place.document, each.span) in owners for each in same)
 
     def _repeats(self, subclass: Place) -> bool:
-        shape = type_at(subclass)
-        own = signature_at(Place(subclass.document, shape.constructor)) if shape and shape.constructor else None
+        own = signature_of_call(subclass)
         return bool(own and self._subject.name in own.keywords)
 
     @property

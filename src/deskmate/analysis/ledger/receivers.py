@@ -36,7 +36,8 @@ class Receivers:
             members = [await self.member(owner, name.text) for owner in owners]
             declarations = [place for found in members for place in found] if all(members) else []
         classes = [place for place in declarations if type_at(place)]  # a server adds the constructor to a class
-        return set(classes) or await self._all(declarations, steps, asks=True)
+        traced = set(classes) or await self._all(declarations, steps, asks=True)
+        return traced or (await self._by_server(name) if asks and name.after(1) == "." else set())
 
     async def member(self, owner: Place, name: str) -> list[Place]:
         """Where the class, or else the nearest base that has the member, binds it."""
@@ -122,8 +123,9 @@ class Receivers:
         return any(map(type_at, await self._lookups.related("definition", Place(callee.document, receiver))))
 
     async def _by_server(self, name: Place) -> set[Place]:
-        found = await self._lookups.related("typeDefinition", name)
-        return set(found) if all(place.document.in_project and type_at(place) for place in found) else set()
+        """A server may know the class and yet not find its member, as ty does not in a final generic class."""
+        found = [place for place in await self._lookups.related("typeDefinition", name) if place.text != "NoneType"]
+        return set(found) if all(map(type_at, found)) else set()
 
     def _fixture(self, parameter: Place) -> list[Place]:
         """The nearest function that a test's runner calls to fill a parameter."""

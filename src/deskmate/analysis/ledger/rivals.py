@@ -1,7 +1,7 @@
 """Other declarations of a member's name, and whether something other than inheritance ties them to ours."""
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, mentions_in, signature_of_call, type_at
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.languages.mentions import Role, TypeShape
@@ -87,8 +87,7 @@ class Rivals:
 
 def _asks_for(function: Place, type_name: str) -> bool:
     """Whether a function, or a class's constructor, names the type among its parameters."""
-    shape = type_at(function)
-    signature = signature_at(Place(function.document, shape.constructor) if shape and shape.constructor else function)
+    signature = signature_of_call(function)
     if not signature or not signature.parameters:
         return False
     text, last = function.document.text, max(signature.parameters.values())

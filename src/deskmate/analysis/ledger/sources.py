@@ -55,6 +55,12 @@ def mention_at(place: Place) -> Mention:
     return found or Mention(place.span, Role.CODE)
 
 
+def signature_of_call(callee: Place) -> Signature | None:
+    """A function's, or that of a class's own constructor."""
+    shape = type_at(callee)
+    return signature_at(Place(callee.document, shape.constructor) if shape and shape.constructor else callee)
+
+
 def type_at(place: Place) -> TypeShape | None:
     """If this is the name in a type's declaration."""
     known = _types.setdefault(place.document, {})

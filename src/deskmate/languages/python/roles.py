@@ -112,6 +112,9 @@ def _embedded(excerpt: Excerpt, name: str, whole: Span, host: Parsed | None = No
 
 def _receiver_of(source: Parsed, mention: Mention) -> Node | None:
     node = source.node_at(mention.span) if mention.role is Role.MEMBER else None
+    if node and node.kind == "string_content" and mention.receiver:  # as in `getattr(shop, "total")`
+        name = source.node_at(mention.receiver)
+        return name.parent if name and name.parent and name.parent.field("attribute") == name else name
     return node.parent.field("object") if node and node.parent else None
 
 
