@@ -207,4 +207,6 @@ def test_read_of_a_long_table_points_to_sql(shared_desk, agent):
     rows = [[f"some words in row {number}", number] for number in range(2000)]
     save(shared_desk, "long.xlsx", {"S": rows})
     assert "sql database=long.xlsx" in agent.call("read", targets=["long.xlsx"])
-    assert "sql database" not in agent.call("read", targets=["orders.xlsx"])
+    shared_desk.write({"long.csv": "".join(f"{words},{number}\n" for words, number in rows), "short.csv": "a,b\n"})
+    assert "sql database=long.csv" in agent.call("read", targets=["long.csv"])
+    assert "sql database" not in agent.call("read", targets=["orders.xlsx", "short.csv"])

@@ -9,16 +9,20 @@ from msgspec import Meta
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.symbols import CALLABLES, Outline, Symbol, parsed_outlines
 from deskmate.analysis.targets import Target, Targets
+from deskmate.base.activity import remark
 from deskmate.base.errors import DeskmateError, NotText, Shifted, TooLarge
 from deskmate.base.tasks import computed
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.settings.source import Root
+from deskmate.sources.sql.files.tables import DELIMITED
+from deskmate.syntax.table import extension_of
 from deskmate.text.positions import check_lines
 from deskmate.text.wording import count
 from deskmate.tools.budget import TEXT_BUDGET, paged
 from deskmate.tools.explore.folders import FolderLister
 from deskmate.tools.explore.formats import FormatReader
+from deskmate.tools.explore.sheets import sql_hint
 from deskmate.tools.source import HEADER, numbered, outline_lines, source
 from deskmate.tools.tool import Answer, Arguments, Offset, tool
 
@@ -70,9 +74,13 @@ class TargetReader:
 
     async def _text_or_window(self, target: Target) -> str:
         try:
-            return await self._text(target)
+            text = await self._text(target)
+            is_long = len(text) > TEXT_BUDGET
         except TooLarge:
-            return await self._window(target)
+            text, is_long = await self._window(target), True
+        if is_long and not target.lines and extension_of(target.path) in DELIMITED:
+            remark(sql_hint(self._root.relative(target.path)))
+        return text
 
     async def _text(self, target: Target) -> str:
         if target.symbols:
