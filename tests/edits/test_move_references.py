@@ -173,3 +173,14 @@ def test_paths_and_links_follow_a_file(yard):
     assert yard.text("docs/b.md") == "[a](old/c.md)\n"
     assert yard.text("README.md") == "[a](docs/old/c.md), not other/a.md\n"
     assert yard.text("ci.yml") == "run: lint ./docs/old/c.md\n"
+
+
+def test_a_script_s_syntax_says_which_strings_are_specifiers(yard):
+    script = """jest.mock(/* wholly */ "./{0}");
+const real = await vi.importActual<object>("./{0}");
+const labels = [ // taken from
+  "./till"];
+"""
+    yard.write({"till.ts": "export {};\n", "use.ts": script.format("till")})
+    yard.refactor("till.ts", move_to="desk.ts", unconfirmed="skip")
+    assert yard.text("use.ts") == script.format("desk")

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from deskmate.languages.files import FileSet, joined
 from deskmate.languages.javascript.configuration import substitute
-from deskmate.languages.javascript.imports import read_imports
 from deskmate.languages.javascript.modules import (
     JavaScriptModules,
     compiled_name,
@@ -21,9 +20,9 @@ from deskmate.text.positions import Span
 from deskmate.wire.roots import within
 
 _QUOTED = re.compile(r"""(?<=(["'`]))(?:\.\.?/[^"'`\n]*|[\w.@~#$][^"'`\s]*)(?=\1)""")
-_AS_SPECIFIER = re.compile(
-    r"(?:\b(?:from|import|module)\s*|path=|\b(?:import|require|resolve|URL|glob|\w*[mM]ock\w*|\w+Actual)(?:<.*>)?\(\s*).\Z"
-)
+_TAKES_SPECIFIER = re.compile(r"import|require|resolve|URL|glob|\w*[mM]ock\w*|\w+Actual")
+# For text that has no nodes: a comment, a document, or a component in a language without a grammar.
+_AS_SPECIFIER = re.compile(rf"(?:\b(?:from|import|module)\s*|path=|\b(?:{_TAKES_SPECIFIER.pattern})(?:<.*>)?\(\s*).\Z")
 _DECLARATIONS = {".js": ".d.ts", ".mjs": ".d.mts", ".cjs": ".d.cts"}
 
 
@@ -87,7 +86,6 @@ class JavaScriptReferences(ReferenceFinder):
 
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         text, family = source.text, source.language.family
-        imported: set[Span] | None = None
         for found in _QUOTED.finditer(text):
             span, written = Span(*found.span()), found[0]
             if family == "json" and text.startswith(":", span.end + 1):  # such as a public name under `exports`
@@ -96,12 +94,9 @@ class JavaScriptReferences(ReferenceFinder):
             guess = self._through_unknown_alias(written, path) if not new and family != "json" else None
             if (new or guess or written) == written:
                 continue
-            if imported is None:
-                imported = {i.module_span for i in read_imports(source)} if family == "javascript" else set()
-            is_specifier = span in imported or bool(_AS_SPECIFIER.search(text, max(0, span.start - 80), span.start))
             if guess:
                 yield Reference(span, guess, Certainty.LIKELY, "an alias that no tsconfig.json has")
-            elif is_specifier and (is_relative(written) or not is_program_text(source, span.start)):
+            elif _is_specifier(source, span) and (is_relative(written) or not is_program_text(source, span.start)):
                 yield Reference(span, new)
             elif "/" in written and written.strip("./") and self._before.resolve(written, path):
                 certainty = Certainty.CERTAIN if family == "json" else Certainty.LIKELY
@@ -142,6 +137,19 @@ class JavaScriptReferences(ReferenceFinder):
                     return start + now.removeprefix(base) + extension
                 return dotted_path(now, os.path.dirname(self.move.path_after(path))) + extension
         return None
+
+
+def _is_specifier(source: Parsed, content: Span) -> bool:
+    quoted = Span(content.start - 1, content.end + 1)
+    string = source.node_at(quoted) if source.language.family == "javascript" else None
+    holder = string.parent if string and string.span == quoted and string.kind.endswith("string") else None
+    if not string or not holder or holder.has_error:
+        return bool(_AS_SPECIFIER.search(source.text, max(0, content.start - 80), content.start))
+    if holder.kind != "arguments" or not holder.parent:
+        return string.field_name == "source" or holder.kind == "module"
+    callee = holder.parent.field("function") or holder.parent.field("constructor")
+    name = callee and source.node_at(callee.end - 1)
+    return bool(name and holder.children[0] == string and _TAKES_SPECIFIER.fullmatch(name.text))
 
 
 def specifier_like(modules: JavaScriptModules, specifier: str, target: str, wanted: str, importer: str) -> str:

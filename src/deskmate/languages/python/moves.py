@@ -20,6 +20,7 @@ from deskmate.text.words import occurrences, word_at
 from deskmate.wire.roots import within
 
 _ENTRY_LIMIT = 50  # importers that are tried as the start of a program
+# Only to choose how much to parse.
 _DEFINITION = re.compile(r"\n *(?:async def|def|class) ")
 _BLANK_LINE = re.compile(r"\n\r?\n")
 
