@@ -5,8 +5,6 @@ import contextlib
 import re
 from typing import NamedTuple
 
-from bs4.dammit import EncodingDetector, UnicodeDammit
-
 # Short Western text is often mistaken for one of these, and files are rarely saved in them.
 _UNLIKELY = (
     *(f"{prefix}8859-{number}" for prefix in ("iso", "iso-") for number in (3, 4, 5, 6, 8, 10, 13, 14, 15, 16)),
@@ -29,9 +27,12 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes) -> Decoded:
     """A byte order mark wins, then a `coding` line, valid UTF-8 and the library's guess. The mark is not text."""
-    if not data:  # the library would log that it could not decode it
-        return Decoded("", "utf-8", b"")
     declared = _declared(data)
+    if declared in ([], ["utf-8"]) and not data.startswith(codecs.BOM_UTF8):
+        with contextlib.suppress(UnicodeDecodeError):
+            return Decoded(data.decode(), "utf-8", b"")
+    from bs4.dammit import EncodingDetector, UnicodeDammit  # a tenth of the server's start, and few projects need it
+
     unlikely = [name for name in _UNLIKELY if name not in declared]
     result = UnicodeDammit(data, user_encodings=[*declared, "utf-8"], exclude_encodings=unlikely)
     body, _ = EncodingDetector.strip_byte_order_mark(data)
