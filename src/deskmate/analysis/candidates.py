@@ -84,23 +84,27 @@ class Candidates:
     async def _search(self, text: str, languages: Collection[str], *, whole: bool) -> set[str]:
         is_plain = text.isascii() and WORD.fullmatch(text)
         code = {name for name in languages if is_plain and DeclarationTable().covers(language_for(name))}
+        found, unknown = await self._indexed(text, code, whole) if code else (set[str](), set[str]())
         others = set(languages) - code
-        searches = [self._search_code(text, code, whole), self._finder.containing(text, others, ignore_case=not whole)]
-        return set[str]().union(*await gather(searches))
+        by_query = defaultdict[Query, set[str]](set, {Query(text, ignore_case=not whole): set(others)})
+        for name in code:
+            if not unknown.isdisjoint(self._tree.files_in([name])):
+                by_query[_declaring_lines(text, language_for(name), whole=whole)].add(name)
+        searches = (
+            self._finder.containing(query.pattern, alike, regex=query.regex, ignore_case=query.ignore_case)
+            for query, alike in by_query.items()
+        )
+        matching = set[str]().union(*await gather(searches))
+        return found | {path for path in matching if path in unknown or self._tree.language_of(path) not in code}
 
-    async def _search_code(self, word: str, languages: set[str], whole: bool) -> set[str]:
+    async def _indexed(self, word: str, languages: set[str], whole: bool) -> tuple[set[str], set[str]]:
+        """The files to read without a search, and those that the index cannot judge and are worth one."""
         paths = self._tree.files_in(languages) - self._tree.links.keys()
         found, unknown = await self._finder.index.declaring(word, paths, whole=whole)
         found.update(path for path in self._project.unsaved() if self._tree.language_of(path) in languages)
         if len(unknown) <= _FEW and all(self._policy.denial(path) or self._store.find(path) for path in unknown):
-            return found | unknown
-        by_query: defaultdict[Query, set[str]] = defaultdict(set)
-        for name in languages:
-            by_query[_declaring_lines(word, language_for(name), whole=whole)].add(name)
-        for query, alike in by_query.items():
-            matching = self._finder.containing(query.pattern, alike, regex=query.regex, ignore_case=query.ignore_case)
-            found |= unknown & await matching
-        return found
+            return found | unknown, set()
+        return found, unknown
 
     async def _load(self, paths: Iterable[str]) -> tuple[list[Document], list[str]]:
         documents, unread = [], []

@@ -1,6 +1,7 @@
 """The plain text that a regular expression cannot match without."""
 
 import string
+from functools import lru_cache
 
 # A line that matches has all the texts of one of the inner lists.
 Clues = list[list[str]]
@@ -15,8 +16,9 @@ class _UnknownSyntax(Exception):
     pass
 
 
+@lru_cache(64)
 def clues_of(pattern: str) -> Clues:
-    """For a pattern with syntax that it does not follow, the one clue is empty."""
+    """For a pattern with syntax that it does not follow, the one clue is empty. Do not change the lists."""
     try:
         return _Scanner(pattern).alternatives()
     except (_UnknownSyntax, IndexError, ValueError, RecursionError):

@@ -54,6 +54,10 @@ class Coverage:
         for path in self.paths_of(outcomes):
             self.unparsed.pop(path, None)
 
+    def compact(self) -> None:
+        """A set or a dictionary keeps the room of all that it once held."""
+        self.outdated, self._in_job, self.unparsed = {*self.outdated}, {*self._in_job}, dict(self.unparsed.items())
+
     def _settle(self, path: str) -> bool:
         if path not in self._in_job:
             return False

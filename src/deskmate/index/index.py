@@ -6,6 +6,7 @@ import logging
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import TypeVar
@@ -34,7 +35,8 @@ from deskmate.wire.worktrees import Worktrees
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 _LARGE_PROJECT = 1000  # files; ripgrep reads fewer about as soon as the index could name them
-_QUIET_SECONDS = 1.0  # the first calls, and a burst of writes, go before the index
+# The first calls, and a burst of writes, go before the index: it waits for a second with little computing, or a few.
+_QUIET_SECONDS, _QUIET_SHARE, _BUSY_ROUNDS = 1.0, 0.1, 3
 _FEW_FILES, _FEW_BYTES = 200, 400_000  # less work than starting a process
 _JOB_SECONDS = 3600
 _ATTEMPTS = 3
@@ -70,10 +72,8 @@ class ProjectIndex:
         """At least the files on disk that have all the texts of one clue. None if it cannot tell, or over `limit`."""
 
         def find(database: sqlite3.Connection) -> list[int] | None:
-            queries = [self._vocabulary.query_for(texts) for texts in clues]
-            if None in queries:
+            if (query := self._vocabulary.query_for(clues)) is None:
                 return None
-            query = " OR ".join(f"({query})" for query in queries if query)
             rows = database.execute("SELECT rowid FROM words WHERE words MATCH ?", (query,)) if query else ()
             return [file for (file,) in rows]
 
@@ -195,8 +195,7 @@ class ProjectIndex:
         try:
             while self._is_kept() and self._has_work():
                 if (self._files.outdated or not self._database) and self._mode != "always":
-                    with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(self._hurry.wait(), _QUIET_SECONDS)
+                    await self._await_quiet()
                 try:
                     await self._do_work()
                 except Exception as error:  # whatever it was, searches go on without the index
@@ -204,6 +203,14 @@ class ProjectIndex:
         finally:
             self._upkeep = None
             self._hurry.clear()
+
+    async def _await_quiet(self) -> None:
+        for _ in range(_BUSY_ROUNDS):
+            computed = time.process_time()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._hurry.wait(), _QUIET_SECONDS)
+            if self._hurry.is_set() or time.process_time() - computed < _QUIET_SECONDS * _QUIET_SHARE:
+                return
 
     async def _do_work(self) -> None:
         if self._reopen or not self._database:
@@ -218,6 +225,7 @@ class ProjectIndex:
             outcomes = await self._run(job_of_parsing, unparsed)
             async with self._turn:
                 self._files.note_parsed(outcomes)
+                self._files.compact()
 
     async def _open(self) -> None:
         async with self._turn:
@@ -269,5 +277,6 @@ class ProjectIndex:
             self._vocabulary.add(done.new_words)
             async for name, entry in in_turns(done.entries.items()):
                 self._files.enter(paths[name], entry)
+            self._files.compact()
         if done.last_id > 2 * (len(self._files.ids) + len(self._files.outdated)) + _SPARE_IDS:
             self._reopen = self._damaged = True  # most of its words are of files that have changed since

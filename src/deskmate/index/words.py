@@ -4,13 +4,15 @@ A word is a run of ASCII letters, digits and underscores, in lower case. That is
 """
 
 import string
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 _LETTERS = (string.ascii_letters + string.digits + "_").encode()
 _FOLDED = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256)).lower()
 _PIECE = 64  # a word of over twice this length is kept in pieces that overlap by as much
 _SHORTEST_PART = 3
 _ALTERNATIVES = 1000  # part of a word that more words than this have says little about a file
+_FURTHER_ALTERNATIVES = 30  # past these, a further part costs the query more than it spares the search
 _RUNS = 5
 
 
@@ -42,19 +44,13 @@ class Vocabulary:
         if lines:
             self._words += lines + b"\n"
 
-    def query_for(self, texts: Iterable[str]) -> str | None:
-        """An FTS5 query for the files that may hold all these texts. Empty if none can, and None if any may."""
-        parts = {part for text in texts for part in _parts(text)}
-        groups = []
-        for part in sorted(parts, key=len, reverse=True)[:_RUNS]:
-            words = self._with_part(part)
-            if words == []:
-                return ""
-            if words:
-                groups.append("(" + " OR ".join(f'"{word}"' for word in words) + ")")
-        return " AND ".join(groups) or None
+    def query_for(self, clues: Iterable[Iterable[str]]) -> str | None:
+        """An FTS5 query for the files that may hold all the texts of a clue. Empty if none can; None if any may."""
+        with_part = cache(self._with_part)
+        queries = dict.fromkeys(_query_for(texts, with_part) for texts in clues)
+        return None if None in queries else " OR ".join(f"({query})" for query in queries if query)
 
-    def _with_part(self, part: bytes) -> list[str] | None:
+    def _with_part(self, part: bytes, limit: int) -> list[str] | None:
         if part.count(b"\n") == 2:
             return [part.strip().decode()]
         if len(part.strip()) < _SHORTEST_PART:
@@ -63,9 +59,22 @@ class Vocabulary:
         while (at := self._words.find(part, end)) >= 0:
             end = self._words.index(b"\n", at + 1)
             words.append(self._words[self._words.rindex(b"\n", 0, at + 1) + 1 : end].decode())
-            if len(words) > _ALTERNATIVES:
+            if len(words) > limit:
                 return None
         return words
+
+
+def _query_for(texts: Iterable[str], with_part: Callable[[bytes, int], list[str] | None]) -> str | None:
+    parts = {part for text in texts for part in _parts(text)}
+    groups, fewest = [], _ALTERNATIVES
+    for part in sorted(parts, key=len, reverse=True)[:_RUNS]:
+        words = with_part(part, max(fewest, _FURTHER_ALTERNATIVES))
+        if words == []:
+            return ""
+        if words:
+            groups.append("(" + " OR ".join(f'"{word}"' for word in words) + ")")
+            fewest = min(fewest, len(words))
+    return " AND ".join(groups) or None
 
 
 def _parts(text: str) -> list[bytes]:
