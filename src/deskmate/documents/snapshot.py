@@ -23,8 +23,11 @@ _SWEEP = 2000  # entries, at each catch-up
 class Folder:
     """The names in one folder."""
 
-    files: dict[str, Stamp] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)  # each one's stamp, packed
     folders: set[str] = field(default_factory=set)
+
+    def stamp(self, name: str) -> Stamp | None:
+        return Stamp.unpacked(packed) if (packed := self.files.get(name)) else None
 
 
 class Snapshot:
@@ -46,7 +49,7 @@ class Snapshot:
     def stamp(self, path: str) -> Stamp | None:
         parent, _, name = path.rpartition(os.sep)
         folder = self.folders.get(parent or os.sep)
-        return folder.files.get(name) if folder else None
+        return folder.stamp(name) if folder else None
 
     async def add(self, top: str) -> None:
         self.tops.add(top)
@@ -101,7 +104,8 @@ class Snapshot:
                 if (status := os.lstat(path)).st_nlink > 1:
                     inodes.add(status.st_ino)
         folders = self.folders.items() if inodes else ()
-        twins = [os.path.join(p, n) for p, folder in folders for n, s in folder.files.items() if s.inode in inodes]
+        files = ((path, *file) for path, folder in folders for file in folder.files.items())
+        twins = [os.path.join(path, name) for path, name, packed in files if Stamp.unpacked(packed).inode in inodes]
         for path in twins:
             if path not in touched:
                 await self._look_at(path)
@@ -139,7 +143,7 @@ class Snapshot:
     def _definition(self, path: str, subfolders: Collection[str] | None = None) -> object:
         """The state of the entries by which the scope judges a folder."""
         folder = self.folders[path]
-        files = [folder.files[name][:3] for name in DEFINING_NAMES if name in folder.files]
+        files = [stamp[:3] for name in DEFINING_NAMES if (stamp := folder.stamp(name))]
         return files, [name in (folder.folders if subfolders is None else subfolders) for name in DEFINING_NAMES]
 
     async def _enter(self, path: str) -> set[str]:
@@ -209,8 +213,8 @@ class Snapshot:
             self._drop_file(parent, name)
             return
         path = parent.rstrip(os.sep) + os.sep + name  # several times quicker than a join, for each file of the tree
-        files, stamp, changes = self.folders[parent].files, Stamp.of(path, status), self._changes
-        old, files[name] = files.get(name), stamp
+        folder, stamp, changes = self.folders[parent], Stamp.of(path, status), self._changes
+        old, folder.files[name] = folder.stamp(name), stamp.packed()
         if old and not written and old.vouches_for(stamp):
             return
         if not old:

@@ -1,6 +1,7 @@
 """Telling from a file's status that it has not changed."""
 
 import contextlib
+import marshal
 import os
 import time
 from typing import NamedTuple
@@ -28,6 +29,14 @@ class Stamp(NamedTuple):
 
     def vouches_for(self, later: "Stamp") -> bool:
         return self == later and self.changed != -1
+
+    def packed(self) -> bytes:
+        """In a third of the memory, for keeping that of every file."""
+        return marshal.dumps(self[:])
+
+    @classmethod
+    def unpacked(cls, packed: bytes) -> "Stamp":
+        return cls._make(marshal.loads(packed))
 
 
 def stamp_of(path: str) -> Stamp | None:

@@ -15,10 +15,9 @@ class Listing:
     """Paths are absolute, and have not passed the policy."""
 
     def __init__(self, root: str, project: ProjectFiles) -> None:
-        self._project, self._start = project, len(os.path.join(root, ""))
+        self._project, self._top = project, os.path.join(root, "")
         self._paths: list[str] | None = None
-        self._lowered: list[bytes] = []  # each one's name from the root
-        self._joined = b""  # all of those, since one scan is much quicker than a look at each
+        self._joined = b""  # their names from the root in lower case, since one scan is quicker than a look at each
 
     def notice(self, changes: Changes) -> None:
         moved = changes.created | changes.deleted | changes.regrouped
@@ -30,16 +29,14 @@ class Listing:
         for path in moved:
             at = bisect_left(self._paths, path)
             if self._paths[at : at + 1] == [path]:
-                del self._paths[at], self._lowered[at]
+                del self._paths[at]
             if path in self._project.tree.project:
                 self._paths.insert(at, path)
-                self._lowered.insert(at, self._lower(path))
 
     def with_parts(self, parts: Iterable[str]) -> list[str]:
         """In order, at least the files whose name from the root has one of these in any case. Buffers count."""
         if self._paths is None:
             self._paths = sorted(self._project.tree.project)
-            self._lowered = list(map(self._lower, self._paths))
         if caller_root():  # whose names begin above ours
             parts = [""]
         needed = _shortest({part.lower().replace(os.sep, "/") for part in parts})
@@ -50,7 +47,7 @@ class Listing:
     def _with_part(self, paths: list[str], part: bytes) -> list[str]:
         if not part:
             return paths.copy()
-        joined = self._joined = self._joined or b"\0".join([*self._lowered, b""])
+        joined = self._joined = self._joined or self._join(paths)
         found, number, done = [], 0, 0
         while (at := joined.find(part, done)) >= 0:
             number += joined.count(0, done, at)
@@ -58,8 +55,10 @@ class Listing:
             number, done = number + 1, joined.index(0, at) + 1
         return found
 
-    def _lower(self, path: str) -> bytes:
-        return path[self._start :].lower().replace(os.sep, "/").encode(errors="replace")
+    def _join(self, paths: list[str]) -> bytes:
+        """Each name ends with a NUL."""
+        names = "\0".join([*paths, ""]).removeprefix(self._top).replace(f"\0{self._top}", "\0")
+        return names.lower().replace(os.sep, "/").encode(errors="replace")
 
 
 def _shortest(parts: set[str]) -> list[str]:

@@ -18,7 +18,7 @@ from deskmate.text.positions import Span
 
 _INLINE_CHARACTERS = 50_000
 _FEW = 8
-_KEPT_CHARACTERS = 1_000_000  # a tree takes about 30 times the memory of its text
+KEPT_CHARACTERS = 600_000  # a tree takes about 30 times the memory of its text
 
 
 class Parsed:
@@ -162,7 +162,7 @@ class _LatestTrees:
         with self._lock:
             self._holders.append((weakref.ref(parsed), len(parsed.text)))
             self._characters += len(parsed.text)
-            while self._characters > _KEPT_CHARACTERS and len(self._holders) > _FEW:
+            while self._characters > KEPT_CHARACTERS and len(self._holders) > _FEW:
                 reference, length = self._holders.popleft()
                 self._characters -= length
                 if oldest := reference():

@@ -10,9 +10,9 @@ from deskmate.languages.mentions import Mention, Role, Signature, TypeShape
 from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rules import LanguageRules
-from deskmate.syntax.parsed import Parsed, prepare
+from deskmate.syntax.parsed import KEPT_CHARACTERS, Parsed, prepare
 
-_NAMES_KEPT, _TREES_KEPT, _BATCH = 16, 200, 50
+_NAMES_KEPT, _BATCH = 16, 50
 _mentions: WeakKeyDictionary[Document, dict[tuple[str, LanguageRules], dict[int, Mention]]] = WeakKeyDictionary()
 _types: WeakKeyDictionary[Document, dict[int, TypeShape | None]] = WeakKeyDictionary()
 
@@ -30,7 +30,7 @@ def mentions_in(document: Document, name: str, rules: LanguageRules | None = Non
 async def read_mentions(documents: Iterable[Document], name: str, rules: LanguageRules) -> None:
     """Work out `mentions_in` ahead. Many files are read off the event loop, and their trees are not kept."""
     pending = [each for each in dict.fromkeys(documents) if (name, rules) not in _mentions.get(each, ())]
-    if len(pending) <= _TREES_KEPT:
+    if len(pending) == 1 or sum(len(document.text) for document in pending) <= KEPT_CHARACTERS:
         await prepare(document.syntax for document in pending)
         return
 
