@@ -104,12 +104,13 @@ class FileFilter:
         # Text that the name of every file which matches has, in some case.
         self.name_part = "" if self._negated or pattern == "." else _longest_literal(rest)
 
-    def match(self, *names: str) -> bool:
-        """Several names are those of one file, from different folders."""
-        for name in map(slashed, names):
-            if self._last_name.match(name.rpartition("/")[2]) or self._regex.match(name):
-                return not self._negated
-        return self._negated
+    def match(self, name: str) -> bool:
+        name = slashed(name)
+        return bool(self._last_name.match(name.rpartition("/")[2]) or self._regex.match(name)) != self._negated
+
+    def match_one_of(self, names: Iterable[str]) -> bool:
+        """For the names of one file from different folders."""
+        return (all if self._negated else any)(map(self.match, names))
 
 
 _compiled = lru_cache(256)(compile_globs)

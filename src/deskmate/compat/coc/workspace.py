@@ -195,8 +195,8 @@ def _chooser(root: Root, folder: str, include: str, exclude: str) -> Callable[[s
 
     def chosen(path: str) -> bool:
         names = {root.relative(path), Root(folder).relative(path)}
-        included = not taken or taken.match(*names)
-        return within(path, folder) and included and not (left and left.match(*names))
+        included = not taken or taken.match_one_of(names)
+        return within(path, folder) and included and not (left and left.match_one_of(names))
 
     return chosen
 
