@@ -84,6 +84,7 @@ def test_a_way_of_saving_gives_the_clean_rows(ask, content, said):
         ("1,234|12,5", "1.234 12.500", ""),
         ("1.5|2,5", "'1.5' '2,5'", "used in two ways"),
         ("1.234,5|about 3|2", "'1234.5' 'about 3' '2.0'", "no number in 1 cell (B3 'about 3')"),
+        ("4.1|4.10|6.06 LTS|7", "'4.1' '4.10' '6.06 LTS' '7'", "no number in 1 cell"),
         ("1|n/a|2", "1 NULL 2", "is NULL in 1 cell (B3 'n/a')"),
         ("1|#N/A|#REF!", "'1' '#N/A' '#REF!'", "no number in 2 cells"),
         ("$5|€6", "'$5' '€6'", "units differ"),
@@ -126,6 +127,17 @@ def test_a_row_that_only_looks_like_a_total_stays(ask):
     rows, remarks = ask("firm,litres\nShell,3\nBP,4\nTotal,9\nEsso,1\n", "SELECT sum(litres) FROM t")
     assert rows == ["17"] and "may be a totals row" in remarks and "row 4" in remarks
     assert ask("id,amount\n1,10\n2,20\n3,30\n", "SELECT count(*) FROM t")[0] == ["3"]
+
+
+def test_the_remedy_for_thousands_works(ask):
+    content = 'state,students\nAL,"19,582"\nAK,705\n'
+    remedy = ask(content)[1].partition("for thousands, use ")[2].partition("\n")[0]
+    assert ask(content, f"SELECT sum({remedy}) FROM t")[0] == ["20287"]
+
+
+def test_a_wide_table_has_few_remarks_but_for_the_columns_that_are_named(ask):
+    said = ask(",".join(f"c{n}" for n in range(30)) + "\n1\n", "SELECT *, c29 FROM t")[1]
+    assert said.count("t.csv: ") == 7 and "c29 has no values" in said and "23 more columns" in said
 
 
 def test_a_single_column_may_repeat_its_first_row(ask):

@@ -91,7 +91,10 @@ class ColumnTypes:
         if not sign:
             cause = "could be decimal signs or mark thousands" if numbers.decimal_signs else "are used in two ways"
             cells = self._cells(column, f"regexp_matches({text}, '[0-9][.,][0-9]')")
-            return ColumnReading(_as_text(column), f"is text, since its points or commas {cause}, in {cells}")
+            remark = f"is text, since its points or commas {cause}, in {cells}"
+            if numbers.decimal_signs and not column.numbers:
+                remark += f"; for thousands, use translate({quoted(name)}, '.,', '')::BIGINT"
+            return ColumnReading(_as_text(column), remark)
         if len(units) > 1 or (units == ["%"] and (column.numbers or "" in numbers.units)):
             return ColumnReading(_as_text(column), f"is text, since its units differ: {', '.join(units)} and others")
         kind = numbers.type(self._connection, sign)
@@ -102,7 +105,8 @@ class ColumnTypes:
             remarks.append(
                 f"is text, since it has no number in {cells}; TRY_CAST({quoted(name)} AS {kind}) skips those"
             )
-            return ColumnReading(f"CASE WHEN NOT {is_number} THEN {text} ELSE {value}::VARCHAR END", "; ".join(remarks))
+            castable = f"CASE WHEN NOT {is_number} THEN {text} ELSE {value}::VARCHAR END"
+            return ColumnReading(_as_text(column) if numbers.are_plain(sign) else castable, "; ".join(remarks))
         if kind == "BIGINT" and _DATE_NAME.search(name):
             [(least, most)] = self._ask(f"SELECT min({value}), max({value}) FROM staged")
             if _SERIAL_DAYS[0] <= least <= most <= _SERIAL_DAYS[1]:

@@ -65,12 +65,16 @@ class WrittenNumbers:
         """Postcodes, telephone numbers and long ids, which a number would not keep."""
         return any(re.fullmatch(r"0[\d ]+|\+[\d ]{8,}|\d{19,}|[\d.,]{39,}", shape) for shape in self.shapes)
 
+    def are_plain(self, sign: str) -> bool:
+        """Whether the engine would read them as they are."""
+        return sign == "." and all(map(_PLAIN.fullmatch, self.shapes))
+
     def written(self, sign: str) -> str:
         """SQL for a cell's text as the engine writes a number. NULL for any other text."""
         text = self._column.text
         if not self.shapes:
             return "NULL::VARCHAR"
-        if sign == "." and all(map(_PLAIN.fullmatch, self.shapes)):
+        if self.are_plain(sign):
             return text
         if self._has_exponent:
             return f"replace({text}, ',', '.')"

@@ -13,6 +13,7 @@ DELIMITED = ("csv", "tsv", "tab")
 JSON = ("json", "jsonl", "ndjson")
 EXTENSIONS = (*WORKBOOKS, *DELIMITED, *JSON, "parquet")
 STORED = "data"  # the one table of each database in the cache
+_REMARKS = 5  # on columns that a query uses without naming them
 _EVERY_COLUMN = re.compile(r"(?:select|distinct|,|\.)\s*\*|^\s*(?:from|summarize|describe)\b|columns\s*\(")
 
 
@@ -56,8 +57,12 @@ class FileTable(Struct):
 
     def remarks_for(self, query: str) -> list[str]:
         is_whole = _EVERY_COLUMN.search(query.lower())
-        used = [column for column in self.columns if column.remark and (is_whole or mentions(query, column.name))]
-        return [f"{self.source}: {text}" for text in (*self.remarks, *(f"{c.name} {c.remark}" for c in used))]
+        named = [column for column in self.columns if column.remark and mentions(query, column.name)]
+        others = [column for column in self.columns if is_whole and column.remark and column not in named]
+        texts = [*self.remarks, *(f"{column.name} {column.remark}" for column in (*named, *others[:_REMARKS]))]
+        if len(others) > _REMARKS:
+            texts.append(f"the schema has remarks on {count(len(others) - _REMARKS, 'more column')}")
+        return [f"{self.source}: {text}" for text in texts]
 
     def definition(self) -> list[str]:
         if not self.columns:
