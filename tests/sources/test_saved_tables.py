@@ -85,6 +85,7 @@ def test_a_way_of_saving_gives_the_clean_rows(ask, content, said):
         ("1.5|2,5", "'1.5' '2,5'", "used in two ways"),
         ("1.234,5|about 3|2", "'1234.5' 'about 3' '2.0'", "no number in 1 cell (B3 'about 3')"),
         ("4.1|4.10|6.06 LTS|7", "'4.1' '4.10' '6.06 LTS' '7'", "no number in 1 cell"),
+        ("10.100.200.150|192.168.100.200", "'10.100.200.150' '192.168.100.200'", "IP addresses"),
         ("1|n/a|2", "1 NULL 2", "is NULL in 1 cell (B3 'n/a')"),
         ("1|#N/A|#REF!", "'1' '#N/A' '#REF!'", "no number in 2 cells"),
         ("$5|€6", "'$5' '€6'", "units differ"),

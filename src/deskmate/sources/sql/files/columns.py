@@ -19,6 +19,7 @@ _IS_MISSING = f"IN ({', '.join(map(text_literal, MISSING))})"
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %I:%M%p")
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b")
+_ADDRESS = re.compile(r"\d+(?:\.\d+){3}")
 _SHORT_YEARS = "has years of two digits, which are taken as 1969 to 2068"
 _SERIAL_DAYS = (20_000, 70_000)  # 1954 to 2091
 
@@ -95,6 +96,8 @@ class ColumnTypes:
             if numbers.decimal_signs and not column.numbers:
                 remark += f"; for thousands, use translate({quoted(name)}, '.,', '')::BIGINT"
             return ColumnReading(_as_text(column), remark)
+        if not column.numbers and all(map(_ADDRESS.fullmatch, numbers.shapes)):
+            return ColumnReading(_as_text(column), "is text, since its values could be IP addresses or billions")
         if len(units) > 1 or (units == ["%"] and (column.numbers or "" in numbers.units)):
             return ColumnReading(_as_text(column), f"is text, since its units differ: {', '.join(units)} and others")
         kind = numbers.type(self._connection, sign)

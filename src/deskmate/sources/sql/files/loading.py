@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 FILE_LIMIT = 250_000_000
+_SLICE = 1 << 20
 
 
 class _Entry(NamedTuple):
@@ -160,7 +161,12 @@ def _text(file: DataFile) -> bytes:
         data = source.read()
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1")):
         raise NotText(f"{file.name} is not text, despite its name; it may be a workbook or an archive")
-    return decode(data).text.encode(errors="replace").replace(b"\0", b"")
+    text = decode(data).text
+    del data
+    # In slices: with one emoji in it, encoding it at once takes four bytes a character.
+    return b"".join(
+        text[at : at + _SLICE].replace("\0", "").encode(errors="replace") for at in range(0, len(text), _SLICE)
+    )
 
 
 def _store(connection: "DuckDBPyConnection", table: FileTable, query: str, path: str) -> None:
