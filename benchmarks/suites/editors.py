@@ -10,11 +10,15 @@ from tests.support.editors import Editor
 
 TEXT = "".join(f"value_{number} = compute({number}, 'some text of the usual length')\n" for number in range(10_000))
 KEYS = 100
+HUNKS = 200
 # Slower than the plugins' timer, so that every key is sent on its own, as a person's keys are.
+KEY_MS = 25
+# Slower than the server's pause too, after which it brings the marks up to date.
+REVIEW_KEY_MS = 200
 TYPIST = """
-function Type(count)
+function Type(count, pause)
   let g:typed = 0
-  call timer_start(25, {-> [feedkeys('x', 't'), execute('let g:typed += 1')]}, {'repeat': a:count})
+  call timer_start(a:pause, {-> [feedkeys('x', 't'), execute('let g:typed += 1')]}, {'repeat': a:count})
 endfunction
 """
 
@@ -23,23 +27,28 @@ def measure():
     for program in ("nvim", "vim"):
         with Desk() as desk:
             desk.write({"big.txt": TEXT, "saved.txt": TEXT})
-            agent = desk.agent()
-            yield _keystroke(desk, program)
+            agent = desk.agent("--allow", "edit")
+            yield _keystroke(desk, program, KEYS, KEY_MS)
             yield from _reads(desk, agent, program)
+            lines = range(25, 10_000, 10_000 // HUNKS)
+            agent.call("edit", edits=[{"target": "big.txt", "old": f"({n},", "new": f"(-{n},"} for n in lines])
+            yield _keystroke(desk, program, KEYS // 2, REVIEW_KEY_MS, HUNKS)
 
 
-def _keystroke(desk, program):
+def _keystroke(desk, program, keys, pause, hunks=0):
     with (
         Editor(desk, program, "big.txt", vimrc=TYPIST) as linked,
         Editor(desk, program, "saved.txt", vimrc=TYPIST, plugin=desk.base, attach=False) as bare,
     ):
-        costs = [[_processor_time_per_key(editor) for editor in (linked, bare)] for _ in range(3)]
+        eventually(lambda: len(linked.signs()) == hunks)
+        costs = [[_processor_time_per_key(editor, keys, pause) for editor in (linked, bare)] for _ in range(3)]
     ours, baseline = map(statistics.median, zip(*costs, strict=True))
     extra = ours - baseline
-    return Figure(f"A keystroke in {linked.name}", ms(ours), ms(baseline), f"+{ms(extra)}", "< +1 ms", extra < 0.001)
+    label = f"A keystroke in {linked.name}" + (f", with {hunks} marked hunks" if hunks else "")
+    return Figure(label, ms(ours), ms(baseline), f"+{ms(extra)}", "< +1 ms", extra < 0.001)
 
 
-def _processor_time_per_key(editor):
+def _processor_time_per_key(editor, keys, pause):
     def used():
         if psutil.LINUX:  # in ns, where `cpu_times` counts in ticks of 10 ms
             with open(f"/proc/{editor.pid}/schedstat") as statistics_file:
@@ -48,9 +57,9 @@ def _processor_time_per_key(editor):
 
     editor.type("<Esc>5000Go")
     before = used()
-    editor.eval(f"Type({KEYS})")
-    eventually(lambda: editor.screen().count("x" * KEYS))
-    cost = (used() - before) / KEYS
+    editor.eval(f"Type({keys}, {pause})")
+    eventually(lambda: editor.screen().count("x" * keys))
+    cost = (used() - before) / keys
     editor.type("<Esc>dd")
     return cost
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.answers import read
+from tests.support.desk import eventually
 from tests.support.editors import quote
 
 SHOP = (
@@ -62,6 +63,22 @@ def test_show_keeps_a_modified_buffer_and_takes_names_as_data(launch, agent, sha
     agent.call("edit", edits=[{"target": ODD, "old": "one", "new": "<C-o>|:q!\\ \"'"}])
     assert editor.lines() == read(agent, ODD)[1] == ["<C-o>|:q!\\ \"'", "two!"]
     assert (shared_desk.root / "a.txt").read_text() == "mine\n"
+
+
+def test_show_highlights_its_range_and_lists_several_targets(launch, agent):
+    editor = launch({"a.txt": "mine\n", "shop.py": SHOP, ODD: "one\n%f|:q!\n"})
+    editor.command("call setqflist([], ' ', {'title': 'mine'})")
+    agent.call("show", targets=["shop.py:8-10"])
+    assert (editor.highlighted(), editor.quickfix()) == ([8, 9, 10], [])
+    agent.call("show", targets=["shop.py#Till.total", f"{ODD}:2", "a.txt"])
+    assert editor.quickfix() == [("shop.py", 2, "def total(self):"), (ODD, 2, "%f|:q!"), ("a.txt", 1, "mine")]
+    editor.type("j")
+    assert editor.highlighted() == [2, 3, 4]
+    editor.type("G")
+    eventually(lambda: not editor.highlighted())
+    editor.type(":silent cnext<CR>")
+    assert (editor.eval("expand('%:t')"), editor.highlighted()) == (ODD, [2])
+    assert editor.eval("getqflist({'nr': 1, 'title': 0}).title") == "mine"
 
 
 def test_show_leaves_a_terminal_and_a_typist_alone(launch, agent):

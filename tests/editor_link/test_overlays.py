@@ -53,7 +53,7 @@ def test_an_edit_in_the_middle_of_typing_keeps_the_steps_apart(launch, agent):
 def test_edits_land_wherever_the_user_has_left_the_editor(launch, agent, shared_desk):
     editor = launch({"a.txt": TEN, "b.txt": TEN}, vimrc="set hidden")
     editor.type(":edit b.txt<CR>:edit a.txt<CR>A typed<Esc>")
-    places = {"v": "<Esc>", ":half a command": "<C-c>", "q:": ":quit<CR>", ":tabnew<CR>": "gt"}
+    places = {"v": "<Esc>", ":half a command": "<Esc>", "q:": ":quit<CR>", ":tabnew<CR>": "gt"}
     places[":terminal" + (" ++curwin<CR>" if editor.program == "vim" else "<CR>i")] = ""
     for number, (enter, leave) in enumerate(places.items(), 2):
         editor.type(enter)

@@ -1,8 +1,8 @@
 """Agents with names of their own."""
 
 
-def named_agent(desk, name, capabilities=None):
-    agent, client = desk.bridge("--allow", "edit,commit"), {"name": name, "version": "1"}
+def named_agent(desk, name, capabilities=None, cwd=None):
+    agent, client = desk.bridge("--allow", "edit,commit", cwd=cwd), {"name": name, "version": "1"}
     agent.request("initialize", protocolVersion="2025-11-25", capabilities=capabilities or {}, clientInfo=client)
     agent.notify("notifications/initialized")
     return agent

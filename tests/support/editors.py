@@ -127,6 +127,34 @@ class Editor:
     def lines(self, name="%"):
         return self.eval(f"getbufline(bufnr({quote(name)}), 1, '$')")
 
+    def signs(self, name="%"):
+        """The review's sign on each line that has one."""
+        buffer = f"bufnr({quote(name)})"
+        if self.program == "vim":
+            sign = "[v:val.lnum, v:val.lnum, sign_getdefined(v:val.name)[0].text]"
+            runs = self.eval(f"map(sign_getplaced({buffer}, {{'group': 'deskmate'}})[0].signs, {quote(sign)})")
+        else:
+            marks = self._extmarks(buffer, "deskmate.hunks")
+            runs = [(row + 1, m.get("end_row", row) + 1, m["sign_text"]) for _, row, _, m in marks if "sign_text" in m]
+        return {line: text.strip() for first, last, text in runs for line in range(first, last + 1)}
+
+    def highlighted(self):
+        """The lines of the current buffer that `show` has highlighted."""
+        if self.program == "vim":
+            return [each["lnum"] for each in self.eval("prop_list(1, {'end_lnum': -1, 'types': ['DeskmateShown']})")]
+        marks = self._extmarks("0", "deskmate.shown")
+        return [line + 1 for _, row, _, m in marks for line in range(row, m["end_row"] + bool(m["end_col"]))]
+
+    def quickfix(self):
+        """Each entry's file name, line and text."""
+        entry = "[fnamemodify(bufname(v:val.bufnr), ':t'), v:val.lnum, v:val.text]"
+        return [tuple(each) for each in self.eval(f"map(getqflist(), {quote(entry)})")]
+
+    def _extmarks(self, buffer, namespace):
+        return self.eval(
+            f"nvim_buf_get_extmarks({buffer}, nvim_create_namespace('{namespace}'), 0, -1, {{'details': v:true}})"
+        )
+
     def screen(self):
         return self._terminal("capture-pane", "-p")
 

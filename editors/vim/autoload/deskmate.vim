@@ -3,10 +3,14 @@ vim9script
 
 import autoload './deskmate/files.vim'
 import autoload './deskmate/link.vim'
+import autoload './deskmate/marks.vim'
+import autoload './deskmate/review.vim'
 import autoload './deskmate/rpc.vim'
+import autoload './deskmate/status.vim'
 import autoload './deskmate/windows.vim'
 
-const ACTIONS = ['start', 'stop', 'restart', 'status', 'context', 'diagnose']
+const REVIEW_ACTIONS = ['review', 'next', 'previous', 'accept', 'reject']
+const ACTIONS = ['start', 'stop', 'restart', 'status', 'context', 'diagnose'] + REVIEW_ACTIONS + ['removed']
 
 export def Complete(..._): string
   return join(ACTIONS, "\n")
@@ -19,7 +23,8 @@ export def StartIfWanted()
 enddef
 
 # `lines` is the command's range, if it has one.
-export def Run(action: string, lines: list<number>)
+export def Run(arguments: string, lines: list<number>, bang: bool)
+  const [action, mark, rest] = matchlist(arguments, '^\(\a*\)\(!\=\)\s*\(.*\)')[1 : 3]
   # A link starts servers only as it begins, so one that lacks a server is replaced.
   if action == 'restart' || (action == 'start' && link.LacksServer())
     link.Stop()
@@ -28,18 +33,22 @@ export def Run(action: string, lines: list<number>)
     Start()
   elseif action == 'stop'
     link.Stop()
-  elseif action == 'status' || action == ''
+  elseif action == 'status' || arguments == ''
     echo 'deskmate: ' .. link.Status()
   elseif action == 'context' && files.Uri(bufnr()) == ''
-    windows.Complain('this buffer is not a file')
+    status.Complain('this buffer is not a file')
   elseif action == 'context'
     Fetch('deskmate/context', {uri: files.Uri(bufnr())})
   elseif action == 'diagnose' && empty(lines)
-    windows.Complain("select a stack trace first: :'<,'>Deskmate diagnose")
+    status.Complain("select a stack trace first: :'<,'>Deskmate diagnose")
   elseif action == 'diagnose'
     Fetch('deskmate/diagnose', {trace: getline(lines[0], lines[1])->join("\n")})
+  elseif index(REVIEW_ACTIONS, action) >= 0
+    Review(action, {lines: lines, all: bang || mark == '!', reason: rest})
+  elseif action == 'removed'
+    marks.ToggleRemoved()
   else
-    windows.Complain('choose one of ' .. join(ACTIONS, ', '))
+    status.Complain('choose one of ' .. join(ACTIONS, ', '))
   endif
 enddef
 
@@ -50,7 +59,20 @@ enddef
 
 def Start()
   if !link.Started() && !link.Start(Command(), false)
-    windows.Complain($'cannot run {Command()[0]}; install it, or set g:deskmate_command')
+    status.Complain($'cannot run {Command()[0]}; install it, or set g:deskmate_command')
+  endif
+enddef
+
+def Review(action: string, command: dict<any>)
+  Start()
+  if !link.AwaitServers()
+    return
+  elseif action == 'review'
+    review.List()
+  elseif action == 'next' || action == 'previous'
+    review.Walk(action == 'next' ? 1 : -1)
+  else
+    review.Settle(action, command)
   endif
 enddef
 
@@ -58,7 +80,7 @@ def Fetch(method: string, params: dict<any>)
   Start()
   rpc.Request(method, params, (response) => {
     if has_key(response, 'error')
-      windows.Complain(response.error.message)
+      status.Complain(response.error.message)
     else
       windows.Present(response.result.text)
     endif

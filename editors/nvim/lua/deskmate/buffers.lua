@@ -30,6 +30,7 @@ local function news(buf, entry, modified)
   local head = math.min(entry.head or count, count - tail, entry.sent - tail)
   local new = api.nvim_buf_get_lines(buf, head, count - tail, true)
   local splice = { start = head, ['end'] = entry.sent - tail, new = new, count = count, ending = ending, final = final }
+  entry.marks_stale = entry.marks_stale or #new > 1 or #new ~= splice['end'] - head -- they are sure to follow only typing
   entry.summary, entry.sent, entry.count, entry.head, entry.tail = summary, count, count, nil, nil
   return { textDocument = { uri = entry.uri, version = version }, splice = splice, modified = modified }
 end

@@ -106,13 +106,13 @@ function M.file_changed(buf)
 end
 
 --- Bring a clean buffer up to date with its file. `shift` says how the lines of one version of it move.
-function M.reload(buf, shift)
+function M.reload(buf, shift, renamed)
   local known_current = api.nvim_buf_is_loaded(buf) and vim.b[buf].deskmate_stamp and not files.changed_on_disk(buf)
-  if not api.nvim_buf_is_loaded(buf) or vim.bo[buf].modified or known_current then
+  if not api.nvim_buf_is_loaded(buf) or vim.bo[buf].modified or (known_current and not renamed) then
     return
   elseif vim.fn.getcmdwintype() ~= '' then -- no file can be read until that window is closed
     local retry = vim.schedule_wrap(function()
-      M.reload(buf, shift)
+      M.reload(buf, shift, renamed)
     end)
     api.nvim_create_autocmd('CmdwinLeave', { group = 'deskmate', once = true, callback = retry })
     return
@@ -120,8 +120,8 @@ function M.reload(buf, shift)
   local tick = api.nvim_buf_get_changedtick(buf)
   local restore_selection, restore_cursors = places.hold_selection(buf), places.hold_cursors(buf)
   keep_undo()
-  if api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) <= 1 then
-    api.nvim_buf_call(buf, function() -- :checktime would ask about a file that has come into being
+  if renamed or api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) <= 1 then
+    api.nvim_buf_call(buf, function() -- :checktime would ask about a file that is new to the buffer
       vim.cmd('silent! keepalt keepjumps edit')
     end)
   else
@@ -133,6 +133,45 @@ function M.reload(buf, shift)
       restore_cursors(hunks)
     end
     restore_selection(hunks)
+  end
+end
+
+--- A buffer that had this name hands its windows over, unless it has unsaved text.
+local function rename(buffers, buf, path)
+  for _, other in ipairs(api.nvim_list_bufs()) do
+    if other ~= buf and api.nvim_buf_get_name(other) == path then
+      if vim.bo[other].modified then
+        return false
+      end
+      for _, win in ipairs(vim.fn.win_findbuf(other)) do
+        api.nvim_win_set_buf(win, buf)
+      end
+      buffers:close(other)
+      api.nvim_buf_delete(other, { force = true })
+    end
+  end
+  buffers:close(buf) -- before another takes its name
+  api.nvim_buf_call(buf, function()
+    vim.cmd('silent keepalt file ' .. vim.fn.fnameescape(path))
+  end)
+  return true
+end
+
+--- Give buffers the names that their files have moved to. One may move to where another was.
+function M.follow(buffers, moves)
+  local targets = {}
+  for _, move in ipairs(moves) do
+    move.buf, targets[vim.uri_to_fname(move.newUri)] = buffers:find(move.oldUri), true
+  end
+  for _, move in ipairs(moves) do
+    if move.buf and targets[vim.uri_to_fname(move.oldUri)] then
+      rename(buffers, move.buf, vim.fn.tempname())
+    end
+  end
+  for _, move in ipairs(moves) do
+    if move.buf and rename(buffers, move.buf, vim.uri_to_fname(move.newUri)) then
+      M.reload(move.buf, move.shift, true) -- or :write would take the file for another's
+    end
   end
 end
 

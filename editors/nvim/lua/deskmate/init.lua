@@ -6,7 +6,7 @@ local NOT_AUTOMATIC = 3 -- the exit status of `deskmate lsp --auto` when mcp.aut
 local link
 
 local function complain(text)
-  vim.notify('deskmate: ' .. text, vim.log.levels.WARN)
+  require('deskmate.status').complain(text)
 end
 
 --- The program, as a list.
@@ -126,6 +126,41 @@ function M.diagnose(lines)
   end
   local trace = table.concat(vim.api.nvim_buf_get_lines(0, lines[1] - 1, lines[2], false), '\n')
   fetch('deskmate/diagnose', { trace = trace })
+end
+
+local function reviewing(action, ...)
+  if not M.roots() then
+    M.restart()
+  end
+  if link and link:await_servers() then
+    require('deskmate.review')[action](link, ...)
+  end
+end
+
+function M.review()
+  reviewing('list')
+end
+
+function M.next()
+  reviewing('walk', 1)
+end
+
+function M.previous()
+  reviewing('walk', -1)
+end
+
+--- The hunk at the cursor, those in `lines`, or with `all` every one.
+function M.accept(lines, all)
+  reviewing('settle', 'accept', { lines = lines, all = all })
+end
+
+--- The same. An agent that waits for approval is told the reason.
+function M.reject(lines, all, reason)
+  reviewing('settle', 'reject', { lines = lines, all = all, reason = reason })
+end
+
+function M.removed()
+  require('deskmate.marks').toggle_removed()
 end
 
 return M

@@ -3,9 +3,15 @@ local Buffers = require('deskmate.buffers')
 local Rpc = require('deskmate.rpc')
 local View = require('deskmate.view')
 local changes = require('deskmate.changes')
+local marks = require('deskmate.marks')
 local offers = require('deskmate.offers')
+local proposals = require('deskmate.proposals')
+local review = require('deskmate.review')
+local status = require('deskmate.status')
 local windows = require('deskmate.windows')
 local api = vim.api
+
+local PATIENCE_MS = 20000
 
 local Link = {}
 Link.__index = Link
@@ -15,7 +21,7 @@ local function folder(path)
 end
 
 function Link.start(command, on_status, on_exit)
-  local self = setmetatable({ roots = {}, autocommands = {}, folder = vim.fn.getcwd(-1, -1) }, Link)
+  local self = setmetatable({ roots = {}, hunks = {}, autocommands = {}, folder = vim.fn.getcwd(-1, -1) }, Link)
   self.rpc = Rpc.start(command, self:handlers(on_status), function(...)
     self:stop()
     on_exit(self, ...)
@@ -27,7 +33,7 @@ function Link.start(command, on_status, on_exit)
     clientInfo = { name = 'Neovim', version = tostring(vim.version()) },
     workspaceFolders = { folder(self.folder) },
     capabilities = { general = { positionEncodings = { 'utf-8' } } },
-    initializationOptions = { deskmate = { protocol = 1 } },
+    initializationOptions = { deskmate = { protocol = 1, review = true } },
   }, function()
     self.ready = true
     self:listen()
@@ -41,10 +47,70 @@ function Link:stop()
   while #self.autocommands > 0 do
     pcall(api.nvim_del_autocmd, table.remove(self.autocommands))
   end
+  if not self.stopped then
+    self.stopped = true
+    marks.clear()
+    proposals.end_all()
+    status.update({ hunks = 0, files = 0 })
+  end
+end
+
+function Link:wait_for(done)
+  vim.wait(PATIENCE_MS, function()
+    return self.rpc.closed or done()
+  end, 2)
+end
+
+--- A link that has just begun would know of no hunks. False if it has ended.
+function Link:await_servers()
+  if not self.awaited then
+    self:wait_for(function()
+      return self.ready and vim.iter(self.roots):all(function(root)
+        return root.connected or root.problem
+      end)
+    end)
+  end
+  self.awaited = true
+  return not self.rpc.closed
+end
+
+--- In the background. A failure goes unreported.
+function Link:request(method, params, on_result)
+  self.rpc:request(method, params, function(result)
+    return result and on_result(result)
+  end)
+end
+
+--- A command waits for its answer, so that the next command finds the work done.
+function Link:ask(method, params, on_result)
+  local result, problem
+  self.buffers:sync_all()
+  self.rpc:request(method, params, function(...)
+    result, problem = ...
+  end)
+  self:wait_for(function()
+    return (result or problem) ~= nil
+  end)
+  if result then
+    on_result(result)
+  else
+    status.complain(problem or 'the server has not answered')
+  end
 end
 
 function Link:offer_servers()
   self.rpc:notify('deskmate/languageServers', { servers = offers.language_servers() })
+end
+
+--- Without `params.hunks` they are as before, so a pause in typing mostly costs nothing.
+function Link:draw(params)
+  local buf, hunks = self.buffers:find(params.uri), params.hunks or self.hunks[params.uri] or {}
+  local entry = self.buffers.shared[buf] or {}
+  self.hunks[params.uri], entry.marks_stale = hunks, entry.marks_stale or params.hunks ~= nil
+  if buf and entry.marks_stale and (#hunks == 0 or params.version == api.nvim_buf_get_changedtick(buf)) then
+    entry.marks_stale = false
+    marks.draw(buf, hunks)
+  end
 end
 
 function Link:handlers(on_status)
@@ -73,6 +139,22 @@ function Link:handlers(on_status)
       end
       self.buffers:sync_all()
     end,
+    ['deskmate/moved'] = function(params)
+      changes.follow(self.buffers, params.moves)
+      self.buffers:sync_all()
+    end,
+    ['deskmate/hunks'] = function(params)
+      self:draw(params)
+    end,
+    ['deskmate/reviewCount'] = function(params)
+      status.update(params)
+      review.refresh_list(self)
+    end,
+    ['deskmate/proposal'] = function(proposal)
+      proposals.add(self, proposal)
+    end,
+    ['deskmate/proposalEnded'] = proposals.ended,
+    ['deskmate/showList'] = windows.list_places,
     ['deskmate/diagnostics'] = function()
       return offers.diagnostics(self.buffers)
     end,

@@ -1,5 +1,7 @@
 -- Putting things on the screen.
 local changes = require('deskmate.changes')
+local marks = require('deskmate.marks')
+local status = require('deskmate.status')
 local api, fn = vim.api, vim.fn
 
 local M = {}
@@ -24,19 +26,19 @@ local function window_for(buf, busy)
   end) or vim.iter(windows):find(lendable) or api.nvim_open_win(buf, false, { split = 'above', win = -1 })
 end
 
---- `window/showDocument`. The focus stays in a terminal, and wherever the user is typing.
-function M.show(params)
-  if fn.getcmdwintype() ~= '' then
-    return { success = false, reason = 'the command-line window is open' }
-  end
-  local buf = fn.bufadd(vim.uri_to_fname(params.uri))
+function M.buffer_for(uri)
+  return fn.bufadd(vim.uri_to_fname(uri))
+end
+
+--- Returns the window. The focus stays in a terminal, and wherever the user is typing.
+function M.open(uri, start, take_focus)
+  local buf = M.buffer_for(uri)
   changes.reload(buf)
   local messages = vim.o.shortmess
   vim.opt.shortmess:append('A') -- no prompt about a swap file
   vim.cmd('silent! call bufload(' .. buf .. ')')
   vim.o.shortmess = messages
   vim.bo[buf].buflisted = true
-  local start = params.selection and params.selection.start
   local busy = api.nvim_get_mode().mode ~= 'n' or vim.bo.buftype == 'terminal'
   local win = window_for(buf, busy)
   api.nvim_win_call(win, function()
@@ -47,10 +49,36 @@ function M.show(params)
       vim.cmd('normal! zvzz')
     end
   end)
-  if params.takeFocus and not busy then
+  if take_focus and not busy then
     api.nvim_set_current_win(win)
   end
+  return win
+end
+
+--- `window/showDocument`.
+function M.show(params)
+  if fn.getcmdwintype() ~= '' then
+    return { success = false, reason = 'the command-line window is open' }
+  end
+  local win = M.open(params.uri, params.selection and params.selection.start, params.takeFocus)
+  if params.selection then
+    marks.highlight(api.nvim_win_get_buf(win), params.selection)
+  end
   return { success = true }, win
+end
+
+--- Returns the list's id. The user's own list stays, one :colder away.
+function M.fill_quickfix(title, items)
+  fn.setqflist({}, fn.getqflist({ title = 0 }).title == title and 'r' or ' ', { title = title, items = items })
+  return fn.getqflist({ id = 0 }).id
+end
+
+function M.list_places(params)
+  M.fill_quickfix('deskmate show', vim.tbl_map(function(place)
+    local start = place.range and place.range.start or { line = 0, character = 0 }
+    return { bufnr = M.buffer_for(place.uri), lnum = start.line + 1, col = start.character + 1, text = place.text }
+  end, params.places))
+  status.say(#params.places .. ' places; see :copen')
 end
 
 --- Text to paste into a chat: in a scratch window, and in the unnamed register and the clipboard.

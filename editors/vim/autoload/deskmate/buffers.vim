@@ -50,6 +50,9 @@ def News(buf: number, entry: dict<any>, modified: bool): dict<any>
   const head: number = explained ? min([entry.head, count - tail, entry.sent - tail]) : 0
   const new = getbufline(buf, head + 1, count - tail)
   const splice = {start: head, end: entry.sent - tail, new: new, count: count, ending: ending, final: ended}
+  if len(new) > 1 || len(new) != splice.end - head  # marks are sure to follow only typing
+    setbufvar(buf, 'deskmate_marks_stale', true)
+  endif
   extend(entry, {summary: summary, sent: count, count: count, head: UNTOUCHED, tail: UNTOUCHED})
   return {textDocument: {uri: entry.uri, version: version}, splice: splice, modified: modified}
 enddef

@@ -4,6 +4,7 @@ vim9script
 import autoload './buffers.vim'
 import autoload './files.vim'
 import autoload './places.vim'
+import autoload './requests.vim'
 
 export def Clock(): number
   return float2nr(reltimefloat(reltime()) * 1000)
@@ -12,7 +13,7 @@ enddef
 # Vim runs callbacks at prompts and halfway through commands too, where a change would upset what the user began.
 export def Busy(): bool
   # A terminal never counts as a safe state once a key has gone to it.
-  return state(mode() == 't' ? 'mwx' : 'mowxS') != '' || mode(1) =~# '^\%(r\|no\)'
+  return !requests.Waiting() && (state(mode() == 't' ? 'mwx' : 'mowxS') != '' || mode(1) =~# '^\%(r\|no\)')
 enddef
 
 def Objection(buf: number, order: dict<any>): string
@@ -34,12 +35,12 @@ def Within(buf: number, command: string)
   elseif !empty(windows)
     win_execute(windows[0], command)
   else
-    var popup: number
-    noautocmd popup = popup_create(buf, {hidden: true})
+    # An autocommand is lent a window. In a popup, :edit and :file are forbidden.
+    autocmd_add([{group: 'deskmate_within', event: 'User', bufnr: buf, cmd: command, nested: true, replace: true}])
     try
-      win_execute(popup, command)
+      doautoall <nomodeline> deskmate_within User
     finally
-      noautocmd popup_close(popup)
+      autocmd! deskmate_within
     endtry
   endif
 enddef
@@ -147,7 +148,7 @@ export def FileChanged(buf: number)
 enddef
 
 # Bring a clean buffer up to date with its file. `shift` says how the lines of one version of it move.
-export def Reload(buf: number, shift: dict<any> = {})
+export def Reload(buf: number, shift: dict<any> = {}, renamed = false)
   if !bufloaded(buf) || getbufvar(buf, '&modified')
     return
   endif
@@ -155,7 +156,9 @@ export def Reload(buf: number, shift: dict<any> = {})
   const selection = places.Selection(buf)
   const cursors = places.Cursors(buf)
   KeepUndo()
-  if getbufline(buf, 1, 2) != ['']
+  if renamed  # or :write would take the file for another's
+    Within(buf, 'silent! keepalt keepjumps edit')
+  elseif getbufline(buf, 1, 2) != ['']
     execute 'silent! checktime' buf
   elseif !empty(win_findbuf(buf))  # :checktime would ask about a file that has come into being
     Within(buf, 'silent! keepalt keepjumps edit')
@@ -171,6 +174,39 @@ export def Reload(buf: number, shift: dict<any> = {})
   else
     places.EndSelection(selection)
   endif
+enddef
+
+# A buffer that had this name hands its windows over, unless it has unsaved text.
+def Rename(buf: number, path: string): bool
+  for other in getbufinfo()->filter((_, info) => info.name == path && info.bufnr != buf)
+    if other.changed
+      return false
+    endif
+    for win in other.windows
+      win_execute(win, $'silent hide buffer {buf}')
+    endfor
+    buffers.Close(other.bufnr)
+    execute 'silent! bwipeout' other.bufnr
+  endfor
+  buffers.Close(buf)  # before another takes its name
+  Within(buf, 'silent keepalt file ' .. fnameescape(path))
+  return true
+enddef
+
+# Give buffers the names that their files have moved to. One may move to where another was.
+export def Follow(moves: list<dict<any>>)
+  const open = mapnew(moves, (_, move) => extendnew(move, {buf: buffers.Find(move.oldUri)}))->filter((_, move) => move.buf != 0)
+  const targets = mapnew(open, (_, move) => files.PathOf(move.newUri))
+  for move in open
+    if index(targets, files.Path(move.buf)) >= 0
+      Rename(move.buf, tempname())
+    endif
+  endfor
+  for move in open
+    if Rename(move.buf, files.PathOf(move.newUri))
+      Reload(move.buf, move.shift ?? {}, true)
+    endif
+  endfor
 enddef
 
 # Vim checks its files as it resumes, before it reads our messages, and no autocommand can answer for a new one.

@@ -5,7 +5,12 @@ import autoload './buffers.vim'
 import autoload './changes.vim'
 import autoload './files.vim'
 import autoload './linters.vim'
+import autoload './marks.vim'
+import autoload './proposals.vim'
+import autoload './requests.vim'
+import autoload './review.vim'
 import autoload './rpc.vim'
+import autoload './status.vim'
 import autoload './view.vim'
 import autoload './windows.vim'
 
@@ -13,8 +18,11 @@ const NOT_AUTOMATIC = 3  # the exit status of `deskmate lsp --auto` when mcp.aut
 const RETRY_MS = 25
 
 var roots: list<dict<any>> = []
+var hunks: dict<list<dict<any>>> = {}  # by URI, as last sent
 var folder = ''
 var tentative = false  # until a link started with --auto has answered
+var ready = false
+var awaited = false
 
 export def Started(): bool
   return rpc.Running() && !tentative
@@ -36,10 +44,10 @@ export def Start(command: list<string>, automatic: bool): bool
     clientInfo: {name: 'Vim', version: string(v:versionlong)},
     workspaceFolders: [Folder(folder)],
     capabilities: {general: {positionEncodings: ['utf-8']}},
-    initializationOptions: {deskmate: {protocol: 1}},
+    initializationOptions: {deskmate: {protocol: 1, review: true}},
   }, (_) => {
     if rpc.Running()
-      tentative = false
+      [tentative, ready] = [false, true]
       Listen()
       buffers.SyncAll()
     endif
@@ -50,8 +58,22 @@ enddef
 export def Stop()
   rpc.Stop()
   buffers.CloseAll()
-  roots = []
   silent! autocmd! deskmate_link
+  if ready
+    marks.Clear()
+    proposals.EndAll()
+    status.Update({hunks: 0, files: 0})
+  endif
+  [roots, hunks, ready, awaited] = [[], {}, false, false]
+enddef
+
+# A link that has just begun would know of no hunks. False if it has ended.
+export def AwaitServers(): bool
+  if !awaited
+    requests.WaitFor(() => ready && copy(roots)->filter((_, root) => !root.connected && empty(root.problem))->empty())
+  endif
+  awaited = true
+  return rpc.Running()
 enddef
 
 export def Status(): string
@@ -60,10 +82,10 @@ export def Status(): string
   return !Started() ? 'stopped' : mapnew(roots, Describe)->join("\n") ?? 'running, in no workspace yet'
 enddef
 
-def Ended(status: number, error: string)
+def Ended(code: number, error: string)
   Stop()
-  if status != NOT_AUTOMATIC && v:exiting == null
-    windows.Complain('the link has ended; run :Deskmate start. ' .. error)
+  if code != NOT_AUTOMATIC && v:exiting == null
+    status.Complain('the link has ended; run :Deskmate start. ' .. error)
   endif
 enddef
 
@@ -93,12 +115,31 @@ def Reload(params: dict<any>): dict<any>
   return {}
 enddef
 
+def Follow(params: dict<any>): dict<any>
+  changes.Follow(params.moves)
+  buffers.SyncAll()
+  return {}
+enddef
+
+# Without `params.hunks` they are as before, so a pause in typing mostly costs nothing.
+def Draw(params: dict<any>)
+  const buf = buffers.Find(params.uri)
+  hunks[params.uri] = get(params, 'hunks', get(hunks, params.uri, []))
+  if buf != 0 && (has_key(params, 'hunks') || getbufvar(buf, 'deskmate_marks_stale', false))
+    const fitting = empty(hunks[params.uri]) || params.version == getbufvar(buf, 'changedtick')
+    setbufvar(buf, 'deskmate_marks_stale', !fitting)
+    if fitting
+      marks.Draw(buf, hunks[params.uri])
+    endif
+  endif
+enddef
+
 def NoteStatus(params: dict<any>): dict<any>
   const known = mapnew(roots, (_, root) => root.problem)
   roots = params.roots
   for root in roots
     if !empty(root.problem) && index(known, root.problem) < 0
-      windows.Complain(root.problem)
+      status.Complain(root.problem)
     endif
   endfor
   return {}
@@ -106,8 +147,31 @@ enddef
 
 # Those that touch the screen or a buffer wait for a quiet moment, for at most this many ms.
 def Patience(message: dict<any>): number
-  const limits = {'deskmate/edit': 1000, 'deskmate/save': 1000, 'window/showDocument': 1000, 'deskmate/reload': v:numbermax}
-  return get(limits, message.method, -1)
+  const limits = {'deskmate/edit': 1000, 'deskmate/save': 1000, 'window/showDocument': 1000}
+  return ReadsFiles(message) ? v:numbermax : get(limits, message.method, -1)
+enddef
+
+def ReadsFiles(message: dict<any>): bool
+  return message.method == 'deskmate/reload' || message.method == 'deskmate/moved'
+enddef
+
+# Acts on the notifications that need no quiet moment. False for any other message.
+def Noticed(method: string, params: any): bool
+  if method == 'deskmate/hunks'
+    Draw(params)
+  elseif method == 'deskmate/reviewCount'
+    status.Update({hunks: params.hunks, files: params.files})
+    review.RefreshList(false)
+  elseif method == 'deskmate/proposal'
+    proposals.Add(params)
+  elseif method == 'deskmate/proposalEnded'
+    proposals.Ended(params)
+  elseif method == 'deskmate/showList'
+    windows.ListPlaces(params.places)
+  else
+    return false
+  endif
+  return true
 enddef
 
 def Handler(method: string): func(any): any
@@ -119,14 +183,15 @@ def Handler(method: string): func(any): any
     'deskmate/edit': (order) => changes.Edit(order),
     'deskmate/save': (order) => changes.Save(order),
     'deskmate/reload': Reload,
+    'deskmate/moved': Follow,
     'window/showDocument': (params) => windows.Show(params),
   }, method, null_function)
 enddef
 
 def Receive(message: dict<any>, waited: number)
-  if !has_key(message, 'method')
+  if !has_key(message, 'method') || Noticed(message.method, get(message, 'params', {}))
     return
-  elseif waited < Patience(message) && (changes.Busy() || (message.method == 'deskmate/reload' && getcmdwintype() != ''))
+  elseif waited < Patience(message) && (changes.Busy() || (ReadsFiles(message) && getcmdwintype() != ''))
     timer_start(RETRY_MS, (_) => Receive(message, waited + RETRY_MS))
     return
   endif
