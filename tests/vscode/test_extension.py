@@ -1,12 +1,13 @@
 """The installed extension in a real window. A window is slow to open, so all of these share one."""
 
-import itertools
 import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.editor_link.reviewing import FILES, TEN, change, edit_three_files, outcome, propose
+from tests.review.agents import named_agent
 from tests.support.desk import DESKMATE
 from tests.support.gateway import Member, Served, add_token, audit_lines
 from tests.vscode.window import PatientAgent, open_window
@@ -105,14 +106,24 @@ def test_typing_around_an_edit_is_neither_moved_nor_undone_with_it(window, agent
 def test_the_answer_says_when_autosave_will_save_an_edit(window, agent):
     path = window.open("auto.txt", "old\n")
     window.type("typed ")
+    window.until(window.unsaved)
     window.configure({"files.autoSave": "onFocusChange"})
     try:
-        changes = itertools.cycle([("old", "new"), ("new", "old")])
-        window.until(lambda: "autosave writes to disk" in agent.replace("auto.txt", *next(changes)))
+        window.until(lambda: not window.unsaved())  # VS Code saves everything as the setting arrives
+        window.type("more ")
+        window.until(window.unsaved)
+        assert "autosave writes to disk" in agent.replace("auto.txt", "old", "new")
         window.open("elsewhere.txt", "")
-        window.until(lambda: path.read_text().startswith("typed "))
+        window.until(lambda: path.read_text() == "typed more new\n")
     finally:
         window.configure({})
+
+
+def test_a_key_that_is_typed_during_a_save_is_read(window, agent):
+    path = window.open("saving.txt", "")
+    window.press("a", "Control+s", "b")
+    window.until(path.read_text)
+    assert lines_of(agent.read("saving.txt")) == ["ab"]
 
 
 def test_a_long_buffer_takes_a_long_edit(window, agent):
@@ -274,7 +285,7 @@ def test_an_edit_that_is_held_up_in_the_window_is_taken_back(window, agent):
     }""")
     edits = [{"target": "late.txt", "old": "oak", "new": "sluggish"}]
     window.until(lambda: agent.agent.refusal("edit", edits=edits) and window.page.evaluate("window.stalled"))
-    window.until(lambda: lines_of(agent.read("late.txt")) == ["old oak"])
+    assert lines_of(agent.read("late.txt")) == ["old oak"]
     window.shows("old oak")
 
 
@@ -380,6 +391,132 @@ def test_buffers_come_back_after_the_server_or_the_link_ends(window, agent):
     window.until(lambda: lines_of(fresh.read("again.txt")) == ["old red oak"])
 
 
+@pytest.fixture
+def mill(window):
+    """The second root, with three files and nothing to review."""
+    root = window.desk.base / "mill"
+    for name, text in FILES.items():
+        (root / name).write_text(text)
+    window.command("Deskmate: Accept All")
+    expect(window.review).to_be_hidden()
+    yield root
+    window.desk.configure(AUTOMATIC)
+    window.command("Notifications: Clear All Notifications")
+    for path in root.glob("?.txt"):
+        path.unlink()
+
+
+def test_two_agents_three_files_and_a_restart(window, mill):
+    ash, elm = (PatientAgent(named_agent(window.desk, name, cwd=mill)) for name in ("ash", "elm"))
+    window.visit(mill / "a.txt")
+    edit_three_files(ash, elm)
+    expect(window.review).to_contain_text("5 to review")
+    expect(window.lenses).to_have_text([re.compile(each) for each in (r"ash: \+2 -1", r"elm: \+1 -1", r"elm: \+0 -1")])
+    window.press("Control+Home", *["ArrowDown"] * 4, "End")
+    window.type("\nmine")
+    window.command("Deskmate: Next Change")
+    expect(window.cursor).to_contain_text("Ln 8")
+    window.review.click()
+    expect(window.listed("Agents' Edits")).to_contain_text(["a.txt:2", "a.txt:8", "a.txt:11", "b.txt:5", "c.txt:4"])
+
+    window.command("Deskmate: Compare with Accepted Text")
+    expect(window.page.locator(".monaco-diff-editor")).to_contain_text("line 9")
+    window.command("View: Close Editor")
+    window.click_until(window.lenses.filter(has_text="elm: +1").get_by_role("button", name="Reject"), "4 to review")
+    expected = TEN.replace("line 2\n", "two\nmore\n").replace("line 4\n", "line 4\nmine\n").replace("line 9\n", "")
+    answer = elm.agent.call("read", targets=["a.txt"])
+    assert "The user rejected your change to a.txt:8" in answer and "rejected" not in ash.read("a.txt")
+
+    window.desk.run("stop", cwd=mill)
+    expect(window.lenses).to_have_count(0)
+    assert lines_of(ash.read("a.txt")) == expected.splitlines()  # which starts a new server
+    expect(window.lenses).to_have_count(2)
+    window.lines.click()
+    window.press("Control+Home", "ArrowDown")
+    window.command("Deskmate: Accept")
+    expect(window.review).to_contain_text("3 to review")
+    window.command("Deskmate: Accept All")
+    expect(window.review).to_be_hidden()
+    expect(window.lenses).to_have_count(0)
+    window.press("Control+s")
+    window.until(lambda: (mill / "a.txt").read_text() == expected)
+    assert (mill / "b.txt").read_text() == TEN.replace("line 5", "five") and "added" in (mill / "c.txt").read_text()
+
+
+def test_a_tab_follows_its_file_and_files_are_reviewed_in_the_list(window, mill):
+    ash = PatientAgent(named_agent(window.desk, "ash", cwd=mill))
+    window.open("d.txt", TEN, root=mill)
+    window.press("ArrowDown", "End")
+    expect(window.cursor).to_contain_text("Ln 2, Col 7")
+    ash.read("d.txt")
+    ash.agent.call("refactor", target="d.txt", move_to="e.txt")
+    expect(window.page.locator('.tab[data-resource-name="d.txt"]')).to_have_count(0)
+    expect(window.lenses).to_contain_text("ash moved this file from d.txt")
+    window.command("View: Focus Active Editor Group")
+    window.type("!")
+    window.press("Control+s")
+    window.until(lambda: (mill / "e.txt").read_text() == TEN.replace("line 2", "line 2!"))
+    assert not (mill / "d.txt").exists()
+
+    ash.call("edit", edits=[{"target": "c.txt", "delete": True}])
+    window.command("Deskmate: Review Agents' Edits")
+    row = window.listed("Agents' Edits").filter(has_text="c.txt")
+    expect(window.review).to_contain_text("2 to review")
+    row.hover()
+    window.click_until(row.get_by_role("button", name="Reject"), "1 to review")
+    assert (mill / "c.txt").read_text() == TEN
+
+    ash.call("show", targets=["b.txt:3-5", "c.txt:7"])
+    expect(window.listed("Shown by an Agent")).to_contain_text(["b.txt:3", "c.txt:7"])
+    highlighted = window.page.locator(".editor-group-container.active .view-overlays [class*=TextEditorDecor]")
+    expect(highlighted).to_have_count(3)
+    window.command("Deskmate: Clear Shown Places")
+
+
+def test_before_accept_change_reject_and_cancel(window, mill):
+    ash, path = named_agent(window.desk, "ash", cwd=mill), mill / "b.txt"
+    window.desk.configure(AUTOMATIC | {"review.mode": "before"})
+    tabs = window.page.locator(".tab", has_text="ash proposes")
+    diff = window.page.locator(".editor-group-container", has=tabs)
+
+    window.open("f.txt", "", root=mill)
+    window.type("ty")
+    call = propose(ash, change("b.txt", "line 2", "two"))
+    expect(diff).to_contain_text("two")
+    expect(window.review).to_contain_text("1 to approve")
+    window.type("ping")
+    window.press("Control+s")
+    window.until(lambda: (mill / "f.txt").read_text() == "typing")
+    assert path.read_text() == TEN
+    window.review.click()
+    diff.get_by_role("button", name="Accept").click()
+    assert "The user" not in outcome(call) and path.read_text() == TEN.replace("line 2", "two")
+    expect(tabs).to_have_count(0)
+
+    call = propose(ash, change("b.txt", "line 3", "three"), change("c.txt", "line 4", "four"))
+    expect(tabs).to_have_count(2)
+    diff.locator(".editor.modified .view-line", has_text="three").click()
+    window.press("End")
+    window.type("!")
+    window.command("Deskmate: Accept")
+    assert "The user changed the edit" in outcome(call)
+    assert "three!\n" in path.read_text() and "four" in (mill / "c.txt").read_text()
+    expect(tabs).to_have_count(0)
+
+    call = propose(ash, change("b.txt", "line 5", "five"))
+    tabs.click()
+    diff.get_by_role("button", name="Reject").click()
+    assert "The user rejected this edit" in outcome(call)
+    expect(tabs).to_have_count(0)
+
+    call = propose(ash, change("b.txt", "line 5", "five"))
+    expect(tabs).to_have_count(1)
+    ash.notify("notifications/cancelled", requestId=call.id)
+    expect(tabs).to_have_count(0)
+    assert "five" not in path.read_text()
+    expect(window.toasts).to_have_count(0)
+
+
 def test_a_missing_program_is_named_and_nothing_is_shared_without_auto_start(window):
     window.configure({"deskmate.path": "./theirs"})
     window.is_in_state("problem", "cannot find the program ./theirs")
@@ -388,7 +525,7 @@ def test_a_missing_program_is_named_and_nothing_is_shared_without_auto_start(win
     window.is_in_state("off")
     window.until(lambda: not window.links())
     window.is_in_state("off")
-    assert window.desk.status()["editors"] == []
+    window.until(lambda: window.desk.status()["editors"] == [])
     expect(window.toasts).to_have_count(0)
     window.desk.configure(AUTOMATIC)
 

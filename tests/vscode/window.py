@@ -6,6 +6,7 @@ import re
 import subprocess
 
 import psutil
+from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import expect, sync_playwright
 
 from deskmate.plugins import vsix
@@ -14,6 +15,7 @@ from tests.support.desk import DESKMATE, eventually
 from tests.support.programs import need
 
 PATIENCE_MS = 60_000
+RETRY_MS = 5000
 QUIET = {
     "chat.mcp.gallery.enabled": False,
     "editor.autoClosingBrackets": "never",
@@ -114,6 +116,8 @@ class Window:
         self.lines = page.locator(".editor-group-container.active .view-lines")
         self.cursor = page.locator('[id="status.editor.selection"]')
         self.toasts = page.locator(".notification-toast")
+        self.review = page.locator('[id="deskmate.deskmate.review"]')
+        self.lenses = page.locator(".editor-group-container.active .codelens-decoration")
         self.quick = page.locator(".quick-input-widget")
 
     def press(self, *keys):
@@ -139,6 +143,9 @@ class Window:
         """Make a file, and open it with the cursor at its start."""
         path = (root or self.desk.root) / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return self.visit(path)
+
+    def visit(self, path):
         self.press("F1")
         self.quick.locator("input").first.fill(str(path))
         self.pick(path.name)
@@ -150,6 +157,21 @@ class Window:
         entry = self.page.get_by_role("menuitem", name=label)
         entry.hover()
         self.press("Enter")
+
+    def click_until(self, button, count):
+        """VS Code drops a click on a button that it is replacing, and a busy window can miss a rejection's deadline."""
+
+        def counted():
+            with contextlib.suppress(PlaywrightError, AssertionError):
+                button.click(timeout=RETRY_MS)
+                expect(self.review).to_contain_text(count, timeout=RETRY_MS)
+            return count in self.review.inner_text()
+
+        self.until(counted)
+
+    def listed(self, view):
+        """The rows of one of the Explorer's lists."""
+        return self.page.locator(".pane", has=self.page.get_by_role("heading", name=view)).get_by_role("treeitem")
 
     def shows(self, text):
         expect(self.lines).to_contain_text(text)

@@ -43,6 +43,7 @@ class Buffers {
     stamps;
     shared = new Map();
     timer;
+    unsettled = new Set();
     listeners = [
         vscode.workspace.onDidOpenTextDocument(() => this.flushSoon()),
         vscode.workspace.onDidCloseTextDocument(() => this.flushSoon()),
@@ -61,7 +62,37 @@ class Buffers {
         const uri = (0, protocol_1.fileOf)(document.uri)?.toString();
         return uri && this.document(uri) === document ? uri : undefined;
     }
+    async during(edit) {
+        this.unsettled.add(edit);
+        try {
+            return await edit;
+        }
+        finally {
+            this.unsettled.delete(edit);
+            this.flush();
+        }
+    }
+    async settle() {
+        await (0, protocol_1.catchUp)();
+        while (this.unsettled.size)
+            await Promise.allSettled(this.unsettled);
+        this.flush();
+    }
     flush() {
+        if (!this.unsettled.size)
+            this.send();
+    }
+    resend() {
+        this.send();
+        for (const [uri, { document }] of this.shared)
+            this.open(uri, document);
+    }
+    dispose() {
+        clearTimeout(this.timer);
+        for (const listener of this.listeners)
+            listener.dispose();
+    }
+    send() {
         clearTimeout(this.timer);
         this.timer = undefined;
         const wanted = usersDocuments();
@@ -76,16 +107,6 @@ class Buffers {
             else
                 this.open(uri, document);
         }
-    }
-    resend() {
-        this.flush();
-        for (const [uri, { document }] of this.shared)
-            this.open(uri, document);
-    }
-    dispose() {
-        clearTimeout(this.timer);
-        for (const listener of this.listeners)
-            listener.dispose();
     }
     flushSoon() {
         this.timer ??= setTimeout(() => this.flush(), PAUSE_MS);
@@ -107,18 +128,19 @@ class Buffers {
         this.flush();
     }
     saved(document) {
-        this.flush();
+        this.send();
         const uri = this.uriOf(document);
         if (!uri)
             return;
         this.notify("textDocument/didSave", { textDocument: { uri } });
-        if (document.isDirty) {
+        if (isUnsaved(document)) {
             this.close(uri);
             this.open(uri, document, false);
         }
     }
     open(uri, document, diskChanged = this.stamps.changedOnDisk(document)) {
-        const { languageId, version, isDirty: modified, eol, encoding } = document;
+        const { languageId, version, eol, encoding } = document;
+        const modified = isUnsaved(document);
         this.shared.set(uri, { document, modified, eol, changes: [], doubts: 0 });
         this.notify("textDocument/didOpen", {
             textDocument: { uri, languageId, version, text: document.getText() },
@@ -129,7 +151,8 @@ class Buffers {
         });
     }
     update(uri, shared) {
-        const { version, isDirty: modified, eol } = shared.document;
+        const { version, eol } = shared.document;
+        const modified = isUnsaved(shared.document);
         if (shared.doubts && !modified)
             return;
         const contentChanges = eol === shared.eol ? shared.changes : [{ text: shared.document.getText() }];
@@ -146,13 +169,7 @@ class Buffers {
 }
 exports.Buffers = Buffers;
 function usersDocuments() {
-    const inTabs = new Set();
-    for (const { input } of vscode.window.tabGroups.all.flatMap((group) => group.tabs)) {
-        if (input instanceof vscode.TabInputText)
-            inTabs.add(input.uri.toString());
-        if (input instanceof vscode.TabInputTextDiff)
-            inTabs.add(input.modified.toString());
-    }
+    const inTabs = new Set((0, protocol_1.allTabs)().map(uriIn));
     const documents = new Map();
     for (const document of vscode.workspace.textDocuments) {
         const file = (0, protocol_1.fileOf)(document.uri);
@@ -161,6 +178,14 @@ function usersDocuments() {
         }
     }
     return documents;
+}
+function isUnsaved(document) {
+    return document.isDirty || (0, protocol_1.allTabs)().some((tab) => tab.isDirty && uriIn(tab) === document.uri.toString());
+}
+function uriIn({ input }) {
+    if (input instanceof vscode.TabInputText)
+        return input.uri.toString();
+    return input instanceof vscode.TabInputTextDiff ? input.modified.toString() : undefined;
 }
 function savesItself(document) {
     return !document.isUntitled && vscode.workspace.getConfiguration("files", document).get("autoSave", "off") !== "off";

@@ -37,6 +37,7 @@ exports.clock = void 0;
 exports.edit = edit;
 exports.save = save;
 exports.reload = reload;
+exports.follow = follow;
 const promises_1 = require("node:timers/promises");
 const vscode = __importStar(require("vscode"));
 const cursors_1 = require("./cursors");
@@ -83,9 +84,29 @@ async function reload(buffers, { uris }) {
             await (0, promises_1.setTimeout)(20);
         }
     }
+    await buffers.settle();
+    return {};
+}
+async function follow(buffers, { moves }) {
     await (0, protocol_1.catchUp)();
+    const targets = new Map(moves.map(({ oldUri, newUri }) => [oldUri, vscode.Uri.parse(newUri, true)]));
+    const taken = new Set([...targets.values()].map(String));
+    const tabs = (0, protocol_1.allTabs)().flatMap((tab) => {
+        const old = cleanUriIn(tab);
+        const target = targets.get(old);
+        return target ? [{ old, target, viewColumn: tab.group.viewColumn, preview: tab.isPreview, background: !tab.isActive }] : [];
+    });
+    for (const { old, target, ...options } of tabs) {
+        const { selection } = vscode.window.visibleTextEditors.find(({ document, viewColumn }) => document.uri.toString() === old && viewColumn === options.viewColumn) ?? {};
+        await vscode.commands.executeCommand("vscode.open", target, { ...options, selection, preserveFocus: true });
+    }
+    const outdated = (0, protocol_1.allTabs)().filter((tab) => targets.has(cleanUriIn(tab)) && !taken.has(cleanUriIn(tab)));
+    await vscode.window.tabGroups.close(outdated, true);
     buffers.flush();
     return {};
+}
+function cleanUriIn({ input, isDirty }) {
+    return input instanceof vscode.TabInputText && !isDirty ? input.uri.toString() : "";
 }
 async function carryOut(buffers, { uri, version, deadline }, change) {
     await (0, protocol_1.catchUp)();

@@ -40,15 +40,16 @@ const gateway_1 = require("./gateway");
 const local_1 = require("./local");
 const mcp_1 = require("./mcp");
 const pages_1 = require("./pages");
+const review_1 = require("./review");
 const rpc_1 = require("./rpc");
 const settings_1 = require("./settings");
 const stamps_1 = require("./stamps");
 const statusBar_1 = require("./statusBar");
 function activate({ subscriptions, secrets }) {
-    const [stamps, pages, statusBar] = [new stamps_1.DiskStamps(), new pages_1.Pages(), new statusBar_1.StatusBar()];
+    const [stamps, pages, statusBar, review] = [new stamps_1.DiskStamps(), new pages_1.Pages(), new statusBar_1.StatusBar(), new review_1.Review()];
     const onHealth = (health) => statusBar.show(health);
     const choose = () => {
-        const chosen = (0, settings_1.serverUrl)() ? new gateway_1.Gateway((0, settings_1.serverUrl)(), secrets, onHealth) : new local_1.Local(stamps, onHealth);
+        const chosen = (0, settings_1.serverUrl)() ? new gateway_1.Gateway((0, settings_1.serverUrl)(), secrets, onHealth) : new local_1.Local(stamps, review, onHealth);
         void chosen.startUp();
         return chosen;
     };
@@ -72,8 +73,9 @@ function activate({ subscriptions, secrets }) {
         diagnoseTerminal: () => (0, bundles_1.diagnoseTerminal)(backend, pages),
         setToken: () => gateway().setToken(),
         forgetToken: () => gateway().forgetToken(),
+        ...review.commands,
     };
-    subscriptions.push(stamps, pages, statusBar, { dispose: () => backend.close() }, ...Object.entries(commands).map(([name, run]) => register(name, run)), vscode.workspace.onDidChangeWorkspaceFolders(() => {
+    subscriptions.push(stamps, pages, statusBar, { dispose: () => backend.close() }, review, ...Object.entries(commands).map(([name, run]) => register(name, run)), vscode.workspace.onDidChangeWorkspaceFolders(() => {
         if (backend instanceof gateway_1.Gateway)
             void backend.startUp();
         mcp.changed.fire();

@@ -35,12 +35,14 @@ var __importStar = (this && this.__importStar) || (function () {
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.Focus = void 0;
 const vscode = __importStar(require("vscode"));
+const places_1 = require("./places");
 const protocol_1 = require("./protocol");
 class Focus {
     notify;
     buffers;
     last;
     reported = "";
+    highlight = new places_1.Highlight();
     listeners = [
         vscode.window.onDidChangeActiveTextEditor(() => this.moved()),
         vscode.window.onDidChangeTextEditorSelection(() => this.moved()),
@@ -77,12 +79,14 @@ class Focus {
         };
         const shown = this.buffers.document(uri)?.uri ?? vscode.Uri.parse(uri, true);
         this.last = await vscode.window.showTextDocument(shown, options);
+        if (selection)
+            this.highlight.show(this.last, (0, protocol_1.toRange)(selection));
         this.report();
         return { success: true };
     }
     dispose() {
-        for (const listener of this.listeners)
-            listener.dispose();
+        for (const part of [this.highlight, ...this.listeners])
+            part.dispose();
     }
     editor() {
         const { activeTextEditor, visibleTextEditors } = vscode.window;

@@ -41,7 +41,6 @@ const buffers_1 = require("./buffers");
 const changes_1 = require("./changes");
 const diagnostics_1 = require("./diagnostics");
 const focus_1 = require("./focus");
-const protocol_1 = require("./protocol");
 const roots_1 = require("./roots");
 const rpc_1 = require("./rpc");
 const NOT_AUTOMATIC = 3;
@@ -54,7 +53,7 @@ class Link {
     parts = [];
     kill;
     stopped = false;
-    constructor(program, automatic, stamps, onStatus) {
+    constructor(program, automatic, stamps, review, onStatus) {
         const child = (0, node_child_process_1.spawn)(program, automatic ? ["lsp", "--auto"] : ["lsp"], { cwd: (0, node_os_1.homedir)(), windowsHide: true });
         this.kill = () => child.kill("SIGKILL");
         let said = "";
@@ -78,18 +77,20 @@ class Link {
         }));
         this.connection = new rpc_1.Connection(child.stdout, child.stdin, {
             "deskmate/flush": async () => {
-                await (0, protocol_1.catchUp)();
-                buffers.flush();
+                await buffers.settle();
                 return { clock: (0, changes_1.clock)(), state: focus.state() };
             },
-            "deskmate/edit": (order) => (0, changes_1.edit)(buffers, order),
+            "deskmate/edit": (order) => buffers.during((0, changes_1.edit)(buffers, order)),
             "deskmate/save": (order) => (0, changes_1.save)(buffers, order),
             "deskmate/reload": (params) => (0, changes_1.reload)(buffers, params),
+            "deskmate/moved": (params) => (0, changes_1.follow)(buffers, params),
             "deskmate/diagnostics": diagnostics_1.diagnostics,
             "deskmate/resend": resend,
             "deskmate/status": ({ roots }) => onStatus(roots),
             "window/showDocument": (params) => focus.show(params),
+            ...review.handlers,
         });
+        this.parts.push(review.attach(this.connection, buffers));
         this.ended = new Promise((resolve) => {
             child.on("close", (status, signal) => {
                 const expected = this.stopped || (automatic && status === NOT_AUTOMATIC);
@@ -129,7 +130,7 @@ function greeting() {
         rootUri: null,
         workspaceFolders: (0, roots_1.folders)().map(fromFolder),
         capabilities: { general: { positionEncodings: ["utf-16"] }, window: { showDocument: { support: true } } },
-        initializationOptions: { deskmate: { protocol: 1 } },
+        initializationOptions: { deskmate: { protocol: 1, review: true } },
     };
 }
 function fromFolder({ uri, name }) {

@@ -45,12 +45,14 @@ const COMMAND_MS = 30_000;
 const RESTARTS_A_MINUTE = 3;
 class Local {
     stamps;
+    review;
     onHealth;
     link;
     health = OFF;
     restarts = [];
-    constructor(stamps, onHealth) {
+    constructor(stamps, review, onHealth) {
         this.stamps = stamps;
+        this.review = review;
         this.onHealth = onHealth;
         onHealth(OFF);
     }
@@ -104,7 +106,7 @@ class Local {
         let link;
         const onStatus = (status) => this.link === link && this.report(summary(status));
         try {
-            link = new link_1.Link((0, settings_1.program)(), automatic, this.stamps, onStatus);
+            link = new link_1.Link((0, settings_1.program)(), automatic, this.stamps, this.review, onStatus);
         }
         catch (failure) {
             this.report({ state: "problem", detail: (0, rpc_1.messageOf)(failure) });

@@ -36,6 +36,8 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.fromPosition = fromPosition;
 exports.fromRange = fromRange;
 exports.toRange = toRange;
+exports.plainLabel = plainLabel;
+exports.allTabs = allTabs;
 exports.fileOf = fileOf;
 exports.catchUp = catchUp;
 const path = __importStar(require("node:path"));
@@ -48,6 +50,12 @@ function fromRange({ start, end }) {
 }
 function toRange({ start, end }) {
     return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+function plainLabel(text) {
+    return text.replaceAll("$(", "$\u200b(");
+}
+function allTabs() {
+    return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 }
 function fileOf(uri) {
     if (uri.scheme === "file")

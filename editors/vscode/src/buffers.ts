@@ -1,7 +1,7 @@
 /** Keeps the server's copy of the user's documents in step. */
 
 import * as vscode from "vscode";
-import { catchUp, fileOf, fromRange, type Notify, type Range } from "./protocol";
+import { allTabs, catchUp, fileOf, fromRange, type Notify, type Range } from "./protocol";
 import type { DiskStamps } from "./stamps";
 
 const SIZE_LIMIT = 8 << 20;
@@ -18,6 +18,7 @@ interface Shared {
 export class Buffers implements vscode.Disposable {
   private readonly shared = new Map<string, Shared>();
   private timer: NodeJS.Timeout | undefined;
+  private readonly unsettled = new Set<Promise<unknown>>();
   private readonly listeners = [
     vscode.workspace.onDidOpenTextDocument(() => this.flushSoon()),
     vscode.workspace.onDidCloseTextDocument(() => this.flushSoon()),
@@ -41,8 +42,40 @@ export class Buffers implements vscode.Disposable {
     return uri && this.document(uri) === document ? uri : undefined;
   }
 
-  /** Sends all that the server has not been told. */
+  /** Nothing is sent during an edit, since one that lands too late is taken back, and must never be read. */
+  async during<T>(edit: Promise<T>): Promise<T> {
+    this.unsettled.add(edit);
+    try {
+      return await edit;
+    } finally {
+      this.unsettled.delete(edit);
+      this.flush();
+    }
+  }
+
+  /** Returns when the server has been sent all that happened before the call. */
+  async settle(): Promise<void> {
+    await catchUp();
+    while (this.unsettled.size) await Promise.allSettled(this.unsettled);
+    this.flush();
+  }
+
   flush(): void {
+    if (!this.unsettled.size) this.send();
+  }
+
+  resend(): void {
+    this.send();
+    for (const [uri, { document }] of this.shared) this.open(uri, document);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    for (const listener of this.listeners) listener.dispose();
+  }
+
+  /** All that the server has not been told. */
+  private send(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     const wanted = usersDocuments();
@@ -54,16 +87,6 @@ export class Buffers implements vscode.Disposable {
       if (shared) this.update(uri, shared);
       else this.open(uri, document);
     }
-  }
-
-  resend(): void {
-    this.flush();
-    for (const [uri, { document }] of this.shared) this.open(uri, document);
-  }
-
-  dispose(): void {
-    clearTimeout(this.timer);
-    for (const listener of this.listeners) listener.dispose();
   }
 
   private flushSoon(): void {
@@ -85,11 +108,11 @@ export class Buffers implements vscode.Disposable {
   }
 
   private saved(document: vscode.TextDocument): void {
-    this.flush();
+    this.send();
     const uri = this.uriOf(document);
     if (!uri) return;
     this.notify("textDocument/didSave", { textDocument: { uri } });
-    if (document.isDirty) {
+    if (isUnsaved(document)) {
       // The user typed during the save, so the text is ahead of the file and not behind it.
       this.close(uri);
       this.open(uri, document, false);
@@ -97,7 +120,8 @@ export class Buffers implements vscode.Disposable {
   }
 
   private open(uri: string, document: vscode.TextDocument, diskChanged = this.stamps.changedOnDisk(document)): void {
-    const { languageId, version, isDirty: modified, eol, encoding } = document;
+    const { languageId, version, eol, encoding } = document;
+    const modified = isUnsaved(document);
     this.shared.set(uri, { document, modified, eol, changes: [], doubts: 0 });
     this.notify("textDocument/didOpen", {
       textDocument: { uri, languageId, version, text: document.getText() },
@@ -109,7 +133,8 @@ export class Buffers implements vscode.Disposable {
   }
 
   private update(uri: string, shared: Shared): void {
-    const { version, isDirty: modified, eol } = shared.document;
+    const { version, eol } = shared.document;
+    const modified = isUnsaved(shared.document);
     if (shared.doubts && !modified) return;
     const contentChanges = eol === shared.eol ? shared.changes : [{ text: shared.document.getText() }];
     if (!contentChanges.length && modified === shared.modified) return;
@@ -126,11 +151,7 @@ export class Buffers implements vscode.Disposable {
 
 /** Other extensions open files out of sight. Those are left out, since agents may read whatever is shared. */
 function usersDocuments(): Map<string, vscode.TextDocument> {
-  const inTabs = new Set<string>();
-  for (const { input } of vscode.window.tabGroups.all.flatMap((group) => group.tabs)) {
-    if (input instanceof vscode.TabInputText) inTabs.add(input.uri.toString());
-    if (input instanceof vscode.TabInputTextDiff) inTabs.add(input.modified.toString());
-  }
+  const inTabs = new Set(allTabs().map(uriIn));
   const documents = new Map<string, vscode.TextDocument>();
   for (const document of vscode.workspace.textDocuments) {
     const file = fileOf(document.uri);
@@ -139,6 +160,16 @@ function usersDocuments(): Map<string, vscode.TextDocument> {
     }
   }
   return documents;
+}
+
+/** After a save, extensions are told that the document is clean even if it has changed meanwhile. Its tab knows. */
+function isUnsaved(document: vscode.TextDocument): boolean {
+  return document.isDirty || allTabs().some((tab) => tab.isDirty && uriIn(tab) === document.uri.toString());
+}
+
+function uriIn({ input }: vscode.Tab): string | undefined {
+  if (input instanceof vscode.TabInputText) return input.uri.toString();
+  return input instanceof vscode.TabInputTextDiff ? input.modified.toString() : undefined;
 }
 
 function savesItself(document: vscode.TextDocument): boolean {

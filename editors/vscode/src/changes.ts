@@ -1,10 +1,10 @@
-/** What an agent may do to a document: edit it, save it, and have it reloaded. */
+/** What an agent may do to a document: edit it, save it, move it, and have it reloaded. */
 
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Buffers } from "./buffers";
 import { holdCursors } from "./cursors";
-import { catchUp, type Range, toRange } from "./protocol";
+import { allTabs, catchUp, type Range, toRange } from "./protocol";
 
 const GRACE_MS = 1500; // to finish a change that began in time; the server waits longer
 const RELOAD_MS = 1000;
@@ -65,9 +65,35 @@ export async function reload(buffers: Buffers, { uris }: { uris: string[] }): Pr
       await sleep(20);
     }
   }
+  await buffers.settle();
+  return {};
+}
+
+/** A tab cannot be renamed, so one for the new name takes its place. One with unsaved text stays. */
+export async function follow(buffers: Buffers, { moves }: { moves: { oldUri: string; newUri: string }[] }): Promise<object> {
   await catchUp();
+  const targets = new Map(moves.map(({ oldUri, newUri }) => [oldUri, vscode.Uri.parse(newUri, true)]));
+  const taken = new Set([...targets.values()].map(String));
+  const tabs = allTabs().flatMap((tab) => {
+    const old = cleanUriIn(tab);
+    const target = targets.get(old);
+    return target ? [{ old, target, viewColumn: tab.group.viewColumn, preview: tab.isPreview, background: !tab.isActive }] : [];
+  });
+  for (const { old, target, ...options } of tabs) {
+    const { selection } =
+      vscode.window.visibleTextEditors.find(
+        ({ document, viewColumn }) => document.uri.toString() === old && viewColumn === options.viewColumn,
+      ) ?? {};
+    await vscode.commands.executeCommand("vscode.open", target, { ...options, selection, preserveFocus: true });
+  }
+  const outdated = allTabs().filter((tab) => targets.has(cleanUriIn(tab)) && !taken.has(cleanUriIn(tab)));
+  await vscode.window.tabGroups.close(outdated, true);
   buffers.flush();
   return {};
+}
+
+function cleanUriIn({ input, isDirty }: vscode.Tab): string {
+  return input instanceof vscode.TabInputText && !isDirty ? input.uri.toString() : "";
 }
 
 /** `change` gives the reason if it changed nothing. */

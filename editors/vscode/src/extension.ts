@@ -7,16 +7,17 @@ import { Gateway } from "./gateway";
 import { Local } from "./local";
 import { McpServers } from "./mcp";
 import { Pages } from "./pages";
+import { Review } from "./review";
 import { messageOf } from "./rpc";
 import { serverUrl } from "./settings";
 import { DiskStamps } from "./stamps";
 import { StatusBar } from "./statusBar";
 
 export function activate({ subscriptions, secrets }: vscode.ExtensionContext): void {
-  const [stamps, pages, statusBar] = [new DiskStamps(), new Pages(), new StatusBar()];
+  const [stamps, pages, statusBar, review] = [new DiskStamps(), new Pages(), new StatusBar(), new Review()];
   const onHealth = (health: Health) => statusBar.show(health);
   const choose = (): Backend => {
-    const chosen = serverUrl() ? new Gateway(serverUrl(), secrets, onHealth) : new Local(stamps, onHealth);
+    const chosen = serverUrl() ? new Gateway(serverUrl(), secrets, onHealth) : new Local(stamps, review, onHealth);
     void chosen.startUp();
     return chosen;
   };
@@ -40,6 +41,7 @@ export function activate({ subscriptions, secrets }: vscode.ExtensionContext): v
     diagnoseTerminal: () => diagnoseTerminal(backend, pages),
     setToken: () => gateway().setToken(),
     forgetToken: () => gateway().forgetToken(),
+    ...review.commands,
   };
 
   subscriptions.push(
@@ -47,6 +49,7 @@ export function activate({ subscriptions, secrets }: vscode.ExtensionContext): v
     pages,
     statusBar,
     { dispose: () => backend.close() },
+    review,
     ...Object.entries(commands).map(([name, run]) => register(name, run)),
     vscode.workspace.onDidChangeWorkspaceFolders(() => {
       if (backend instanceof Gateway) void backend.startUp();

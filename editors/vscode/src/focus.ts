@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Buffers } from "./buffers";
+import { Highlight } from "./places";
 import { fileOf, fromPosition, fromRange, type Notify, type Position, type Range, toRange } from "./protocol";
 
 interface State {
@@ -14,6 +15,7 @@ interface State {
 export class Focus implements vscode.Disposable {
   private last: vscode.TextEditor | undefined;
   private reported = "";
+  private readonly highlight = new Highlight();
   private readonly listeners = [
     vscode.window.onDidChangeActiveTextEditor(() => this.moved()),
     vscode.window.onDidChangeTextEditorSelection(() => this.moved()),
@@ -57,12 +59,13 @@ export class Focus implements vscode.Disposable {
     };
     const shown = this.buffers.document(uri)?.uri ?? vscode.Uri.parse(uri, true);
     this.last = await vscode.window.showTextDocument(shown, options);
+    if (selection) this.highlight.show(this.last, toRange(selection));
     this.report();
     return { success: true };
   }
 
   dispose(): void {
-    for (const listener of this.listeners) listener.dispose();
+    for (const part of [this.highlight, ...this.listeners]) part.dispose();
   }
 
   private editor(): vscode.TextEditor | undefined {

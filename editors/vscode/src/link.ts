@@ -4,10 +4,11 @@ import { spawn } from "node:child_process";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import { Buffers } from "./buffers";
-import { clock, edit, reload, save } from "./changes";
+import { clock, edit, follow, reload, save } from "./changes";
 import { diagnostics } from "./diagnostics";
 import { Focus } from "./focus";
-import { catchUp, type Notify } from "./protocol";
+import type { Notify } from "./protocol";
+import type { Review } from "./review";
 import { folders } from "./roots";
 import { Connection } from "./rpc";
 import type { DiskStamps } from "./stamps";
@@ -32,7 +33,13 @@ export class Link {
   private readonly kill: () => void;
   private stopped = false;
 
-  constructor(program: string, automatic: boolean, stamps: DiskStamps, onStatus: (roots: RootStatus[]) => void) {
+  constructor(
+    program: string,
+    automatic: boolean,
+    stamps: DiskStamps,
+    review: Review,
+    onStatus: (roots: RootStatus[]) => void,
+  ) {
     const child = spawn(program, automatic ? ["lsp", "--auto"] : ["lsp"], { cwd: homedir(), windowsHide: true });
     this.kill = () => child.kill("SIGKILL");
     let said = "";
@@ -60,18 +67,20 @@ export class Link {
     );
     this.connection = new Connection(child.stdout, child.stdin, {
       "deskmate/flush": async () => {
-        await catchUp();
-        buffers.flush();
+        await buffers.settle();
         return { clock: clock(), state: focus.state() };
       },
-      "deskmate/edit": (order) => edit(buffers, order),
+      "deskmate/edit": (order) => buffers.during(edit(buffers, order)),
       "deskmate/save": (order) => save(buffers, order),
       "deskmate/reload": (params) => reload(buffers, params),
+      "deskmate/moved": (params) => follow(buffers, params),
       "deskmate/diagnostics": diagnostics,
       "deskmate/resend": resend,
       "deskmate/status": ({ roots }) => onStatus(roots),
       "window/showDocument": (params) => focus.show(params),
+      ...review.handlers,
     });
+    this.parts.push(review.attach(this.connection, buffers));
 
     this.ended = new Promise((resolve) => {
       child.on("close", (status, signal) => {
@@ -117,7 +126,7 @@ function greeting(): object {
     rootUri: null,
     workspaceFolders: folders().map(fromFolder),
     capabilities: { general: { positionEncodings: ["utf-16"] }, window: { showDocument: { support: true } } },
-    initializationOptions: { deskmate: { protocol: 1 } },
+    initializationOptions: { deskmate: { protocol: 1, review: true } },
   };
 }
 

@@ -4,6 +4,7 @@ import { execFile } from "node:child_process";
 import * as vscode from "vscode";
 import type { Backend, Health } from "./backend";
 import { Link, type RootStatus } from "./link";
+import type { Review } from "./review";
 import { NO_FOLDER, type Root, roots } from "./roots";
 import { messageOf } from "./rpc";
 import { allowedGroups, program } from "./settings";
@@ -20,6 +21,7 @@ export class Local implements Backend {
 
   constructor(
     private readonly stamps: DiskStamps,
+    private readonly review: Review,
     private readonly onHealth: (health: Health) => void,
   ) {
     onHealth(OFF);
@@ -83,7 +85,7 @@ export class Local implements Backend {
     let link: Link;
     const onStatus = (status: RootStatus[]) => this.link === link && this.report(summary(status));
     try {
-      link = new Link(program(), automatic, this.stamps, onStatus);
+      link = new Link(program(), automatic, this.stamps, this.review, onStatus);
     } catch (failure) {
       this.report({ state: "problem", detail: messageOf(failure) });
       throw failure;

@@ -27,6 +27,15 @@ export function toRange({ start, end }: Range): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);
 }
 
+/** Labels take `$(name)` for an icon. */
+export function plainLabel(text: string): string {
+  return text.replaceAll("$(", "$\u200b(");
+}
+
+export function allTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+}
+
 /** The file that a document is, or will be once saved, as after `code new.py`. */
 export function fileOf(uri: vscode.Uri): vscode.Uri | undefined {
   if (uri.scheme === "file") return uri;
