@@ -9,16 +9,16 @@ from tests.support.desk import Desk, eventually
 from tests.support.editors import Editor
 
 TEXT = "".join(f"value_{number} = compute({number}, 'some text of the usual length')\n" for number in range(10_000))
-KEYS = 100
+WORD = "x" * 97 + "END"
+LINE = "x" * 20 + "\r" + "x" * 16 + "END"  # a line break moves half of the marks
 HUNKS = 200
 # Slower than the plugins' timer, so that every key is sent on its own, as a person's keys are.
 KEY_MS = 25
 # Slower than the server's pause too, after which it brings the marks up to date.
 REVIEW_KEY_MS = 200
 TYPIST = """
-function Type(count, pause)
-  let g:typed = 0
-  call timer_start(a:pause, {-> [feedkeys('x', 't'), execute('let g:typed += 1')]}, {'repeat': a:count})
+function Type(keys, pause)
+  call timer_start(a:pause, {-> feedkeys(nr2char(remove(a:keys, 0)), 't')}, {'repeat': len(a:keys)})
 endfunction
 """
 
@@ -28,11 +28,11 @@ def measure():
         with Desk() as desk:
             desk.write({"big.txt": TEXT, "saved.txt": TEXT})
             agent = desk.agent("--allow", "edit")
-            yield _keystroke(desk, program, KEYS, KEY_MS)
+            yield _keystroke(desk, program, WORD, KEY_MS)
             yield from _reads(desk, agent, program)
-            lines = range(25, 10_000, 10_000 // HUNKS)
+            lines = range(49, 10_000, 10_000 // HUNKS)  # the user types in one of them
             agent.call("edit", edits=[{"target": "big.txt", "old": f"({n},", "new": f"(-{n},"} for n in lines])
-            yield _keystroke(desk, program, KEYS // 2, REVIEW_KEY_MS, HUNKS)
+            yield _keystroke(desk, program, LINE, REVIEW_KEY_MS, HUNKS)
 
 
 def _keystroke(desk, program, keys, pause, hunks=0):
@@ -55,12 +55,13 @@ def _processor_time_per_key(editor, keys, pause):
                 return int(statistics_file.read().split()[0]) / 1e9
         return sum(psutil.Process(editor.pid).cpu_times()[:2])
 
-    editor.type("<Esc>5000Go")
+    editor.type("5000GA")
     before = used()
-    editor.eval(f"Type({keys}, {pause})")
-    eventually(lambda: editor.screen().count("x" * keys))
-    cost = (used() - before) / keys
-    editor.type("<Esc>dd")
+    editor.eval(f"Type({list(keys.encode())}, {pause})")
+    eventually(lambda: "END" in editor.screen())
+    cost = (used() - before) / len(keys)
+    editor.type("<Esc>u")
+    eventually(lambda: "END" not in editor.screen())
     return cost
 
 

@@ -50,6 +50,7 @@ def test_two_agents_three_files_and_a_restart(desk, program):
         assert [(name, line, text.split(":")[0]) for name, line, text in editor.quickfix()] == [
             *(("a.txt", 2, "ash"), ("a.txt", 8, "elm"), ("a.txt", 11, "elm"), ("b.txt", 5, "ash"), ("c.txt", 4, "elm"))
         ]
+        assert editor.quickfix()[0][2] == "ash: +2 -1  two"
 
         editor.type("]a]agx")
         expected = TEN.replace("line 2\n", "two\nmore\n").replace("line 4\n", "line 4\nmine\n").replace("line 9\n", "")

@@ -34,7 +34,7 @@ def test_hunks_follow_typing_and_edits_to_one_place_are_one(desk, plugin, ann, b
     plugin.type("a.txt", "mine\n" + plugin.text("a.txt"))
     eventually(lambda: [(h["start"], h["end"]) for h in plugin.hunks.get(plugin.uri("a.txt"), ())] == [(3, 5), (8, 8)])
     first = plugin.hunks[plugin.uri("a.txt")][0]
-    assert (first["removed"], first["authors"], first["summary"]) == (["elm"], ["ann", "bob"], "ann, bob: +2 -1  box")
+    assert (first["removed"], first["authors"]) == (["elm"], ["ann", "bob"])
     eventually(lambda: plugin.count == 2)
     assert plugin.decide("reject", "a.txt", 0) == "No hunk here"
     assert plugin.decide("reject", "a.txt", 4) == "Rejected 1 hunk in a.txt; 1 left"

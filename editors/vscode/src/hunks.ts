@@ -13,7 +13,6 @@ export interface Hunk {
   removed: string[];
   removedCount: number;
   authors: string[];
-  summary: string;
   from?: string;
 }
 

@@ -89,7 +89,7 @@ export class Review implements vscode.Disposable {
   }
 
   private async refresh(): Promise<Listed[]> {
-    const { hunks } = await this.ask<{ hunks: (Hunk & { uri: string })[] }>("review", {});
+    const { hunks } = await this.ask<{ hunks: (Hunk & { uri: string; summary: string })[] }>("review", {});
     const listed = hunks.map((hunk) => {
       const range = hunk.kind === "change" ? new vscode.Range(hunk.start, 0, hunk.start, 0) : undefined;
       return { uri: vscode.Uri.parse(hunk.uri), range, text: hunk.summary, hunk };

@@ -55,7 +55,9 @@ class PluginView(ReviewView):
         for path, entries in self._review.entries.items():
             shared, uri = self._editor.buffers.of(path), self._uri(path)
             placed = _in_lines_of(shared, entries) if shared else entries
-            hunks += [self._hunk(entry, _REMOVED_IN_LIST) | {"uri": uri} for entry in placed]
+            for entry in placed:  # a summary changes with typing, so `draw` would resend every hunk for it
+                summary = self._lines(path, entry.summary(self._root))[0]
+                hunks.append(self._hunk(entry, _REMOVED_IN_LIST) | {"uri": uri, "summary": summary})
         return hunks
 
     def chosen(self, choice: HunkChoice) -> set[str]:
@@ -101,7 +103,6 @@ class PluginView(ReviewView):
     def _hunk(self, entry: ReviewEntry, limit: int) -> rpc.Message:
         hunk = {"id": entry.id, "kind": entry.kind, "start": entry.start, "end": entry.end, "authors": entry.names}
         hunk |= {"removed": self._lines(entry.path, "".join(entry.removed[:limit])), "removedCount": len(entry.removed)}
-        hunk["summary"] = self._lines(entry.path, entry.summary(self._root))[0]
         return hunk | ({"from": self._root.inside(entry.origin)} if entry.origin else {})
 
     def _lines(self, path: str, text: str) -> list[str]:
