@@ -89,6 +89,12 @@ def test_columns_of_prose_follow_each_other_and_a_table_of_sentences_does_not(sh
     assert re.findall(r"(\d+)  .*?(\d+)", page_of(shared_desk, agent, table))[0] == ("00", "06")
 
 
+def test_cells_that_are_set_as_one_spaced_string_stay_apart(shared_desk, agent):
+    head = placed((40, 700, "Item"), (100, 700, "In"), (140, 700, "Out"), (40, 685, "Tea"))
+    drawing = f"{head} BT /F1 10 Tf 34.4 Tc 100 685 Td (30) Tj 2 Tc -60 -60 Td (SPACED) Tj ET"
+    assert page_of(shared_desk, agent, drawn_pdf(drawing)) == "Item  In  Out\nTea   3   0\n\nSPACED"
+
+
 def test_a_raised_number_is_no_digit(shared_desk, agent):
     drawing = "BT /F1 10 Tf 40 700 Td (up to 2) Tj /F1 6 Tf 4 Ts (31) Tj /F1 10 Tf 0 Ts (-1 bytes) Tj ET"
     assert page_of(shared_desk, agent, drawn_pdf(drawing)) == "up to 2^31-1 bytes"

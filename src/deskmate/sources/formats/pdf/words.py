@@ -6,6 +6,7 @@ import re
 import sys
 from array import array
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -18,6 +19,8 @@ _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 _SPELT_OUT = str.maketrans(
     {"\x02": "-", "\ufffe": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\uf0a7": "•"}
 )
+_USUAL_WIDTH = 0.45  # of a character, in ems; a word that is no wider hides no gap
+_CUT = 0.6  # ems; letters that are spaced for emphasis are closer
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
@@ -45,7 +48,7 @@ def turned(x: float, y: float, angle: int) -> tuple[float, float]:
 
 
 class PageWords:
-    """Asks PDFium about the ends of each word only, since a call for each character would take ten times as long."""
+    """Asks PDFium about the ends of most words only, since a call for each character takes ten times as long."""
 
     def __init__(self, text_page: Any, bounds: Box) -> None:
         self._page, self._bounds = text_page.raw, bounds
@@ -105,15 +108,28 @@ class PageWords:
             size = max(size, height) if size < 2 else size
         return _Setting(angle, max(size, 0.1), turned(x.value, y.value, angle)[1])
 
+    def _cuts(self, text: str, start: int, width: float, setting: _Setting) -> list[int]:
+        """Some writers set neighbouring cells as one string with wide character spacing, where PDFium sees no gap."""
+        if len(text) < 2 or width < (_USUAL_WIDTH * len(text) + _CUT) * setting.size:
+            return []
+        spans = [across(self._box(start + at), setting.angle) for at in range(len(text))]
+        gaps = (max(other[0] - one[1], one[0] - other[1]) for one, other in pairwise(spans))
+        return [at for at, gap in enumerate(gaps, 1) if gap > _CUT * setting.size]
+
     def _add(self, text: str, start: int, owner: bytes, after_space: bool) -> None:
         first = self._box(start)
         last = self._box(start + len(text) - 1) if len(text) > 1 else first
         box = min(first[0], last[0]), min(first[1], last[1]), max(first[2], last[2]), max(first[3], last[3])
-        left, bottom, right, top = self._bounds
-        if box[2] < left or box[0] > right or box[3] < bottom or box[1] > top:
-            return
         if not (setting := self._settings.get(owner)):
             setting = self._settings[owner] = self._setting(start)
+        left, right = across(box, setting.angle)
+        if cuts := self._cuts(text, start, right - left, setting):
+            for begin, end in pairwise([0, *cuts, len(text)]):
+                self._add(text[begin:end], start + begin, owner, after_space and not begin)
+            return
+        page = self._bounds
+        if box[2] < page[0] or box[0] > page[2] or box[3] < page[1] or box[1] > page[3]:
+            return
         self.characters += len(text)
         is_unmapped = pdfium.FPDFText_HasUnicodeMapError(self._page, start) == 1
         if not (text.isascii() and text.isprintable()):
@@ -121,5 +137,5 @@ class PageWords:
             text = _NOT_A_LETTER.sub("\ufffd", text)
             self.unmapped += 0 if is_unmapped else text.count("\ufffd") + len(_PRIVATE_USE.findall(text))
         self.unmapped += len(text) if is_unmapped else 0
-        word = Word(text, *across(box, setting.angle), setting.baseline, setting.size, after_space)
+        word = Word(text, left, right, setting.baseline, setting.size, after_space)
         self.by_angle.setdefault(setting.angle, []).append(word)
