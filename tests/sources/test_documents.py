@@ -69,7 +69,7 @@ def test_a_rotated_page_keeps_its_rows(shared_desk, agent, rotation, turn):
 
 
 @pytest.mark.parametrize("order", [lambda word: -word[1], lambda word: word[0]], ids=["by row", "by column"])
-@pytest.mark.parametrize("shift", [0, 50], ids=["under the heading", "beside it"])
+@pytest.mark.parametrize("shift", [0, 50, -36], ids=["under the heading", "beside it", "just short of it"])
 def test_an_empty_cell_keeps_its_column(shared_desk, agent, order, shift):
     words = [(40, 700, "Item"), (250, 700, "Debit"), (340, 700, "Credit"), (40, 670, "Rent"), (40, 640, "Pay")]
     words += [(250 + shift, 670, "500.00"), (340 + shift, 640, "900.00"), (40, 610, "Tea"), (260 + shift, 610, "2.50")]
@@ -98,6 +98,19 @@ def test_cells_that_are_set_as_one_spaced_string_stay_apart(shared_desk, agent):
 def test_a_raised_number_is_no_digit(shared_desk, agent):
     drawing = "BT /F1 10 Tf 40 700 Td (up to 2) Tj /F1 6 Tf 4 Ts (31) Tj /F1 10 Tf 0 Ts (-1 bytes) Tj ET"
     assert page_of(shared_desk, agent, drawn_pdf(drawing)) == "up to 2^31-1 bytes"
+    note = "BT /F1 6 Tf 40 700 Td 4 Ts (1) Tj /F1 10 Tf 0 Ts (Five were lost) Tj ET"
+    assert page_of(shared_desk, agent, drawn_pdf(note)) == "1 Five were lost"
+
+
+def test_an_accent_that_is_drawn_apart_joins_its_letter(shared_desk, agent):
+    drawing = "BT /F1 10 Tf 40 700 Td [(Schr) -111 (\xa8) 444 (odinger cafe) 444 (\xb4) -111 ( it\xb4s `a`)] TJ ET"
+    assert page_of(shared_desk, agent, drawn_pdf(drawing)) == "Schrödinger café it´s `a`"
+
+
+def test_text_that_is_drawn_twice_is_read_once(shared_desk, agent):
+    words = [(40, 700 - 12 * row, f"Total {row}00") for row in range(8)]
+    drawing = placed(*words, *((x + 0.3, y, text) for x, y, text in words))
+    assert page_of(shared_desk, agent, drawn_pdf(drawing)).split("\n") == [text for _, _, text in words]
 
 
 def test_form_values_and_annotations(shared_desk, agent):

@@ -84,10 +84,16 @@ def _gap(one: Word | Phrase, other: Word | Phrase) -> float:
 
 
 def _joint(one: Word, other: Word) -> str:
-    is_raised = one.baseline - other.baseline > 0.2 * one.size and other.size < 0.9 * one.size
-    if is_raised and _gap(one, other) < 0.15 and other.text[0].isdigit() | (other.text[0] in "-−n"):
+    gap, first = _gap(one, other), other.text[0]
+    if gap < 0.15 and _is_raised(other, one) and (first.isdigit() or first in "-−n"):
         return "^"
-    return " " if other.after_space or _gap(one, other) > 0.2 else ""
+    if gap < 0.1 and one.text.endswith(("fi", "fl")) and first.islower():  # a space that a ligature covers
+        return ""
+    return " " if other.after_space or gap > 0.2 or (first.isalnum() and _is_raised(one, other)) else ""
+
+
+def _is_raised(word: Word, beside: Word) -> bool:
+    return beside.baseline - word.baseline > 0.2 * beside.size and word.size < 0.9 * beside.size
 
 
 def _follows(one: Word, other: Word) -> bool:
@@ -282,11 +288,13 @@ def _columns(rows: Sequence[Line]) -> list[_Column]:
 
 
 def _heads(heading: _Column, body: _Column, *, numbers: bool) -> bool:
-    """Numbers are set to the right of a cell and text to its left, so either may miss its heading."""
+    """Numbers are set to the right of a cell and text to its left, so either may miss its heading, if only just."""
     if len(heading.cells) > 1 or min(heading.cells) >= min(body.cells):
         return False
-    is_label = not any(_NUMBER.fullmatch(cell.text) for cell in heading.cells.values())
-    return is_label and all(bool(_NUMBER.fullmatch(cell.text)) == numbers for cell in body.cells.values())
+    [label] = heading.cells.values()
+    is_close = max(label.left - body.right, body.left - label.right) < _CELL_GAP * label.size
+    is_aligned = all(bool(_NUMBER.fullmatch(cell.text)) == numbers for cell in body.cells.values())
+    return not _NUMBER.fullmatch(label.text) and (is_close or is_aligned)
 
 
 def _cells(line: Line, columns: list[_Column]) -> list[str]:

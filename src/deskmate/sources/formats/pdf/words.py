@@ -4,6 +4,7 @@ import ctypes
 import math
 import re
 import sys
+import unicodedata
 from array import array
 from collections.abc import Iterator
 from itertools import pairwise
@@ -16,11 +17,15 @@ from deskmate.sources.formats.pdf.layout import Word
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")  # PDFium's marks for a hyphen at the end of a line
 _NOT_A_LETTER = re.compile("[\0\x01\x03-\x1f\x7f-\x9f\ud800-\udfff\ufffd\uffff]")
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
+_ACCENTS = dict(
+    zip("´`ˆ˜¨ˇ˘˚¯˙˝¸", "\u0301\u0300\u0302\u0303\u0308\u030c\u0306\u030a\u0304\u0307\u030b\u0327", strict=True)
+)
 _SPELT_OUT = str.maketrans(
     {"\x02": "-", "\ufffe": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\uf0a7": "•"}
 )
 _USUAL_WIDTH = 0.45  # of a character, in ems; a word that is no wider hides no gap
 _CUT = 0.6  # ems; letters that are spaced for emphasis are closer
+_OVERPRINT = 0.1  # ems; under half the width of an l
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
@@ -54,6 +59,7 @@ class PageWords:
         self._page, self._bounds = text_page.raw, bounds
         self._rect = pdfium.FS_RECTF()
         self._settings: dict[bytes, _Setting] = {}
+        self._drawn: dict[tuple[str, int], list[tuple[float, float]]] = {}  # by text and whole point along the line
         self.by_angle: dict[int, list[Word]] = {}
         self.characters = 0
         self.unmapped = 0  # characters whose font does not say which they are
@@ -116,6 +122,28 @@ class PageWords:
         gaps = (max(other[0] - one[1], one[0] - other[1]) for one, other in pairwise(spans))
         return [at for at, gap in enumerate(gaps, 1) if gap > _CUT * setting.size]
 
+    def _is_overprint(self, text: str, left: float, setting: _Setting) -> bool:
+        """Bold type and outlines are often made by drawing a word again, all but in the same place."""
+        reach, point = _OVERPRINT * setting.size, round(left)
+        near = (place for step in (-1, 0, 1) for place in self._drawn.get((text, point + step), ()))
+        if any(abs(x - left) < reach and abs(y - setting.baseline) < reach for x, y in near):
+            return True
+        self._drawn.setdefault((text, point), []).append((left, setting.baseline))
+        return False
+
+    def _with_accents(self, text: str, start: int, angle: int) -> str:
+        """TeX draws an accent as a character of its own, before or after the letter that it stands over."""
+        signs = list(text)
+        for at in (at for at, sign in enumerate(text) if sign in _ACCENTS):
+            middle = sum(across(self._box(start + at), angle)) / 2
+            for other in (other for other in (at + 1, at - 1) if 0 <= other < len(text)):
+                left, right = across(self._box(start + other), angle)
+                if left < middle < right and signs[other].isalpha() and text[other] not in _ACCENTS:
+                    letter = signs[other].replace("ı", "i") + _ACCENTS[text[at]]
+                    signs[at], signs[other] = "", unicodedata.normalize("NFC", letter)
+                    break
+        return "".join(signs)
+
     def _add(self, text: str, start: int, owner: bytes, after_space: bool) -> None:
         first = self._box(start)
         last = self._box(start + len(text) - 1) if len(text) > 1 else first
@@ -130,9 +158,12 @@ class PageWords:
         page = self._bounds
         if box[2] < page[0] or box[0] > page[2] or box[3] < page[1] or box[1] > page[3]:
             return
+        if self._is_overprint(text, left, setting):
+            return
         self.characters += len(text)
         is_unmapped = pdfium.FPDFText_HasUnicodeMapError(self._page, start) == 1
-        if not (text.isascii() and text.isprintable()):
+        if not (text.isascii() and text.isprintable()) or "`" in text:
+            text = self._with_accents(text, start, setting.angle)
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_SPELT_OUT)
             text = _NOT_A_LETTER.sub("\ufffd", text)
             self.unmapped += 0 if is_unmapped else text.count("\ufffd") + len(_PRIVATE_USE.findall(text))
