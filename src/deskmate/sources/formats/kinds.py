@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from deskmate.base.errors import Denied, DeskmateError, NotText
 from deskmate.sources.formats import workbook
+from deskmate.sources.formats.parts import ZIP_ERRORS
 from deskmate.text.wording import size
 
 
@@ -113,7 +114,7 @@ def _zipped_kind(file: BinaryIO, head: bytes, name: str, expected: FileKind | No
         return FileKind.WORKBOOK
     try:
         folders = {member.replace("\\", "/").partition("/")[0] for member in zipfile.ZipFile(file).namelist()}
-    except zipfile.BadZipFile:
+    except ZIP_ERRORS:
         raise NotText(f"{name} is damaged or incomplete: its zip cannot be opened") from None
     if "[Content_Types].xml" not in folders:
         return None

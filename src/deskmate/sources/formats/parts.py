@@ -1,7 +1,12 @@
 """What the readers of documents give: plain values, which cross from the process that parses to the server."""
 
+import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
+
+# What a damaged zip raises, by where the damage is: a version or a method is a RuntimeError, a name a ValueError.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
 class DocumentHeading(NamedTuple):

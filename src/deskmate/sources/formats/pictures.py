@@ -34,7 +34,7 @@ def fitted(file: BinaryIO, name: str, part: int | None, *, has_targets: bool) ->
         raise NotText(f"{name} is not a PNG, JPEG, GIF, WebP, TIFF or BMP image, despite its name") from None
     except Image.DecompressionBombError:
         raise TooLarge(f"{name} is over the limit of 178 million pixels; scale it down first") from None
-    except (OSError, SyntaxError, EOFError) as error:
+    except (OSError, SyntaxError, EOFError, ValueError, RuntimeError) as error:
         raise NotText(f"{name} is a damaged image: {error}") from None
     full_size = shown.size
     shown.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))

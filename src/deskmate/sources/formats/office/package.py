@@ -2,7 +2,6 @@
 
 import posixpath
 import zipfile
-import zlib
 from collections.abc import Iterator
 from functools import cache
 from typing import BinaryIO, NamedTuple
@@ -10,6 +9,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from deskmate.base.errors import NotText, TooLarge
+from deskmate.sources.formats.parts import ZIP_ERRORS
 from deskmate.text.wording import size
 
 _XML_LIMIT = 60_000_000  # bytes of XML in one reading; as a tree they take ten times that
@@ -28,10 +28,7 @@ class Package:
     def __init__(self, file: BinaryIO, name: str) -> None:
         self._name, self._unpacked = name, 0
         self._links: dict[str, dict[str, Relationship]] = {}
-        try:
-            self._zip = zipfile.ZipFile(file)
-        except zipfile.BadZipFile:
-            raise NotText(f"{name} is damaged or incomplete: its zip cannot be opened") from None
+        self._zip = zipfile.ZipFile(file)
         self._members = {member.filename.replace("\\", "/").lower(): member for member in self._zip.infolist()}
 
     @property
@@ -48,7 +45,7 @@ class Package:
         try:
             with self._zip.open(member) as source:
                 root = fromstring(source.read(member.file_size))
-        except (ParseError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        except (ParseError, LookupError, *ZIP_ERRORS) as error:
             raise NotText(f"{self._name} is damaged, in {part}: {error}") from None
         for element in root.iter():
             element.tag = _local(element.tag)
