@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import shutil
 import string
 from urllib.parse import quote, quote_plus
 
@@ -11,7 +12,9 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.compat.client import TOOLS, between, edit, heard
+from tests.sources.samples import cell, docx, ipynb, paragraph, pdf, run, workbook
 from tests.support.agent import text_of
+from tests.support.desk import eventually
 from tests.support.gateway import Served
 from tests.vcs.test_prompts import prompt
 
@@ -181,6 +184,35 @@ def test_edits_keep_secrets_and_never_write_a_mask(shared_desk, agent):
         hidden(agent.refusal("edit", edits=[change]))
     hidden(agent.call("edit", edits=[{"target": "conf.py", "old": f'"{mask}"', "new": "None"}]))
     assert path.read_text() == SOURCE.replace(f': int = "{TOKEN}"', " = None")
+
+
+def test_secrets_in_documents_are_masked_and_cannot_be_guessed(shared_desk, agent):
+    split, lines = paragraph(run(TOKEN[:12]) + run(TOKEN[12:], "<w:b/>")), KEY.splitlines()
+    shared_desk.write(
+        {
+            "papers/a.docx": docx(split + "".join(map(paragraph, lines))),
+            "papers/b.pdf": pdf("\n".join([TOKEN, *lines[:9]]), "\n".join(lines[9:])),
+            "papers/c.ipynb": ipynb(cell(f"{TOKEN}\n{KEY}")),
+            "papers/d.xlsx": workbook(TOKEN, KEY),
+        }
+    )
+    for target in ("a.docx:6-8", "a.docx", "b.pdf:1", "b.pdf:2"):
+        assert "[masked:" in hidden(agent.call("read", targets=[f"papers/{target}"]))
+    eventually(lambda: "in 4 files" in hidden(agent.call("search", pattern=".", mode="regex", glob="papers/*")))
+    for guess in (TOKEN[:14], lines[4][:20]):
+        assert agent.call("search", pattern=guess, glob="papers/*").startswith("0 matching")
+    shutil.rmtree(shared_desk.root / "papers")
+
+
+def test_secrets_in_a_cell_are_masked_and_survive_an_edit(shared_desk, agent):
+    source = f'token = "{TOKEN}"\nkey = """{KEY}"""'
+    output = {"output_type": "stream", "text": f"{'.' * 180} {TOKEN}\n{KEY}"}
+    shared_desk.write({"n.ipynb": ipynb(cell(source, output))})
+    for target in ("n.ipynb", "n.ipynb#1:5-6", "n.ipynb#1:36-40", "n.ipynb#1"):
+        answer = hidden(agent.call("read", targets=[target]))
+    new = "\n".join(["a = 1", *re.findall(r"^\d+\t(.*)", answer, re.MULTILINE)])
+    hidden(agent.call("edit", edits=[{"target": "n.ipynb#1", "rev": re.search(r"rev=(\w+)", answer)[1], "new": new}]))
+    assert (shared_desk.root / "n.ipynb").read_text() == ipynb(cell(f"a = 1\n{source}", output))
 
 
 def test_the_first_answer_in_a_new_home_masks_tokens_and_nothing_else(desk):

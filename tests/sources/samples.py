@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 
+import xlsxwriter
 from PIL import Image
 
 PNG = base64.b64decode(
@@ -107,3 +108,9 @@ def ipynb(*cells, **style):
     metadata = {"kernelspec": {"language": "python", "name": "python3"}}
     content = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
     return json.dumps(content, **{"indent": 1, "sort_keys": True, "ensure_ascii": False} | style) + "\n"
+
+
+def workbook(*rows):
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
+        book.add_worksheet("Q 1").write_column(0, 0, rows)
+    return buffer.getvalue()

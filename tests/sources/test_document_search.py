@@ -1,13 +1,10 @@
 """`search` in documents. Each hit is a target."""
 
-import io
 import re
 
 import pytest
-import xlsxwriter
 
-from tests.masking.test_routes import KEY, TOKEN, hidden
-from tests.sources.samples import cell, docx, image, ipynb, paragraph, pdf, run
+from tests.sources.samples import cell, docx, image, ipynb, paragraph, pdf, run, workbook
 from tests.support.desk import eventually
 
 
@@ -21,12 +18,6 @@ def agent(shared_desk, started):
     shared_desk.configure()
     shared_desk.git("clean", "-fdq")
     return started
-
-
-def workbook(*rows):
-    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
-        book.add_worksheet("Q 1").write_column(0, 0, rows)
-    return buffer.getvalue()
 
 
 def settled(agent, **arguments):
@@ -98,21 +89,3 @@ def test_pages_of_hits_run_from_text_into_documents(shared_desk, agent):
         found += targets_in(answer)
         offset = (more := re.search(r"offset=(\d+)", answer)) and int(more[1])
     assert found == [f"{name}:{number}" for name in ("a.txt", "b.docx") for number in range(1, 2501)]
-
-
-def test_secrets_are_masked_and_cannot_be_guessed(shared_desk, agent):
-    split = paragraph(run(TOKEN[:12]) + run(TOKEN[12:], "<w:b/>"))
-    lines = KEY.splitlines()
-    shared_desk.write(
-        {
-            "a.docx": docx(split + "".join(map(paragraph, lines))),
-            "b.pdf": pdf("\n".join([TOKEN, *lines[:9]]), "\n".join(lines[9:])),
-            "c.ipynb": ipynb(cell(f"{TOKEN}\n{KEY}")),
-            "d.xlsx": workbook(TOKEN, KEY),
-        }
-    )
-    for target in ("a.docx:6-8", "a.docx", "b.pdf:1", "b.pdf:2"):
-        assert "[masked:" in hidden(agent.call("read", targets=[target]))
-    assert "in 4 files" in hidden(settled(agent, pattern=".", mode="regex"))
-    for guess in (TOKEN[:14], lines[4][:20]):
-        assert agent.call("search", pattern=guess).startswith("0 matching")

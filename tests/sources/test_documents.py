@@ -61,11 +61,10 @@ def page_of(desk, agent, content):
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
-@pytest.mark.parametrize("turn", ["", "0 1 -1 0 612 0 cm"])
-def test_a_rotated_page_keeps_its_rows(shared_desk, agent, rotation, turn):
+def test_a_rotated_page_keeps_its_rows(shared_desk, agent, rotation):
     rows = placed((72, 500, 1001), (200, 500, 25), (72, 485, 1002), (200, 485, 40))
-    text = page_of(shared_desk, agent, drawn_pdf(f"{turn} {rows}", page=f"/Rotate {rotation}"))
-    assert text == "1001  25\n1002  40"
+    text = page_of(shared_desk, agent, drawn_pdf(rows, f"0 1 -1 0 612 0 cm {rows}", page=f"/Rotate {rotation}"))
+    assert text == "1001  25\n1002  40\n\npage.pdf:2 (page 2 of 2)\n1001  25\n1002  40"
 
 
 @pytest.mark.parametrize("order", [lambda word: -word[1], lambda word: word[0]], ids=["by row", "by column"])
@@ -211,6 +210,7 @@ OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(1100)
         ("login.pdf", b"<!DOCTYPE html><p>Sign in", ["HTML page, despite its name"]),
         ("empty.pptx", b"", ["is empty"]),
         ("cut.docx", docx("")[:200], ["damaged"]),
+        ("odd.docx", re.sub(rb"(?<=PK\x01\x02..).", b"\xff", docx("")), ["damaged"]),
         ("broken.docx", docx("<w:p>"), ["damaged, in word/document.xml"]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

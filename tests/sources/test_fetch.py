@@ -13,7 +13,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.sources.hosts import Host, Reply, redirect
-from tests.sources.samples import PNG, pdf
+from tests.sources.samples import PNG, cell, docx, image, ipynb, paragraph, pdf, workbook, zipped
 from tests.support.agent import PATIENCE, text_of
 from tests.support.programs import need
 
@@ -288,3 +288,40 @@ def test_a_json_body_is_posted_as_json(shared_desk, agent, host):
     agent.call("fetch", url=host.serve(Reply("ok")), method="POST", body=json.dumps({"é": 1}))
     assert host.received[0].headers["content-type"] == "application/json"
     assert json.loads(host.received[0].body) == {"é": 1}
+
+
+@pytest.fixture
+def fetched(agent, host):
+    return lambda body, kind="application/octet-stream": agent.call("fetch", url=host.serve(Reply(body, kind)))
+
+
+def test_documents_are_read_as_files_are(fetched):
+    plot = {"output_type": "display_data", "data": {"image/png": "A" * 40_000}}
+    assert fetched(docx(paragraph("Terms"))).endswith("\n\nTerms")
+    assert fetched(workbook("a", 2)).endswith("\n\nQ 1:1\ta\nQ 1:2\t2")
+    assert fetched(ipynb(cell("draw()", plot)), "text/plain").endswith("draw()\noutput:\n[image/png, 30 KB]")
+    assert "scaled to 150x2000" in fetched(image((900, 12_000), "TIFF", "1", 0))
+    assert "a zip archive" in fetched(zipped({"a": "b"}))
+
+
+FENCED = "```\nif a < 1:\n    b\n```"
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("2<sup>31</sup>-1, H<sub>2</sub>O, x<sup>n+1</sup>, 1<sup>st</sup>", "2^31-1, H_2O, x^(n+1), 1st"),
+        ("<table><tr><td><pre>1\n2</pre><td><div><pre><b>if</b> a &lt; 1:\n    b\n</pre></div></table>", FENCED),
+        ("<pre><span class=linenos>1</span>if a &lt; 1:\n<span class=linenos>2</span>    b</pre>", FENCED),
+        ("<table><tr><td>1<td class=blob-code>if a &lt; 1:<tr><td>2<td class=blob-code>    b</table>", FENCED),
+        ("<pre><code><div>if a &lt; 1:</div><div>    b</div></code></pre>", FENCED),
+        (
+            "<table><tr><th>A<th>B<th>C<tr><td><svg aria-label=No></svg><td><svg><title>Yes</title></svg>"
+            "<td><span role=img aria-label=Soon><svg></svg></span></table>",
+            "| No | Yes | Soon |",
+        ),
+        ("<table><tr><th>Year<th>Sum<tr><td>1<td>2</table>", "| 1 | 2 |"),
+    ],
+)
+def test_markup_keeps_its_meaning(fetched, markup, text):
+    assert fetched(markup, "text/html").endswith(text)

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from deskmate.text.edits import apply_edits
 from deskmate.text.notebook import notebook_of
-from tests.masking.test_routes import KEY, TOKEN, hidden
 from tests.server.test_hooks import PATIENT, hook
 from tests.sources.samples import cell, image, ipynb
 from tests.support.editors import Editor
@@ -131,17 +130,6 @@ def test_new_syntax_errors_are_told_to_any_editor_of_cells(shared_desk, agent):
     shared_desk.write({"n.ipynb": saved(shared_desk).replace("% 2)", "% 2")})
     note = hook(shared_desk, "PostToolUse", "NotebookEdit", given)["additionalContext"]
     assert "1 new error" in note and "(cell 3, line" in note
-
-
-def test_secrets_are_masked_and_survive_an_edit(shared_desk, agent):
-    source = f'token = "{TOKEN}"\nkey = """{KEY}"""'
-    output = {"output_type": "stream", "text": f"{'.' * 180} {TOKEN}\n{KEY}"}
-    shared_desk.write({"n.ipynb": ipynb(cell(source, output))})
-    for target in ("n.ipynb", "n.ipynb#1", "n.ipynb#1:5-6", "n.ipynb#1:36-40"):
-        hidden(agent.call("read", targets=[target]))
-    shown = re.findall(r"^\d+\t(.*)", agent.call("read", targets=["n.ipynb#1"]), re.MULTILINE)
-    hidden(edit(agent, {"target": "n.ipynb#1", "rev": rev(agent, "n.ipynb#1"), "new": "\n".join(["a = 1", *shown])}))
-    assert saved(shared_desk) == ipynb(cell(f"a = 1\n{source}", output))
 
 
 @given(st.lists(st.text(), min_size=1, max_size=3), st.text(), st.sampled_from(STYLES), st.booleans())
