@@ -77,18 +77,20 @@ def test_a_rebuilt_typescript_package_is_fresh(desk, server):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it overflows inotify's queue")
-@pytest.mark.parametrize("names", [2, 500])
-def test_watchfiles_recovers_from_dropped_events(desk, names):
+@pytest.mark.parametrize(("names", "where"), [(2, "inside"), (500, "inside"), (2, "elsewhere")])
+def test_watchfiles_recovers_from_dropped_events(desk, names, where):
     """The server is held up while the system's queue overflows, so the last write raises no event."""
     desk.configure({"server.watcher": "watchfiles"})
     desk.write({"shop.py": "def total(a): ...\n", "use/use.py": "from shop import total\ntotal(1)\n"})
-    desk.write({f"logs/{number}": "" for number in range(names)})
     agent = desk.agent()
+    assert errors(agent) == 0
+    logs = desk.root / "logs" if where == "inside" else next(desk.state.glob("roots/*/markers"))  # in the same queue
+    desk.write({logs / str(number): "" for number in range(names)})
     assert errors(agent) == 0
     server = psutil.Process(desk.records()[0]["pid"])
     server.suspend()
     for number in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) + 1000):
-        os.utime(desk.root / f"logs/{number % names}")
+        os.utime(logs / str(number % names))
     desk.write({"use/use.py": "from shop import total\ntotal()\n"})
     server.resume()
     desk.status()  # which takes long enough for the queue to empty

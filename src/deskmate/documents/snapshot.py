@@ -16,7 +16,7 @@ from deskmate.documents.watchers import Watcher
 from deskmate.system.files import is_folder, link_status
 
 _TURN_SECONDS = 0.01
-_SWEEP = 2000  # entries, at each catch-up
+_SWEEP, _QUIET_SWEEP = 2000, 200  # entries, at each catch-up
 
 
 @dataclass(slots=True)
@@ -43,7 +43,7 @@ class Snapshot:
         self.links: set[str] = set()
         self._changes = Changes()
         self._unswept: deque[str] = deque()
-        self._sweep_again = False
+        self._suspect = 0  # how many of the next folders to be swept may have missed an event
         self._turn_ends = 0.0
 
     def stamp(self, path: str) -> Stamp | None:
@@ -83,17 +83,22 @@ class Snapshot:
                 await self.scan(folder, deep=False)
 
     def _to_sweep(self, any_events: bool) -> set[str]:
-        """A watcher that drops events in silence does so only after it has passed on some.
+        """Where events are dropped in silence, the folders are compared with the disk in turn, for ever.
 
-        So then every folder is compared with the disk: all at once if they are few, else some at each catch-up.
+        A round goes faster after any event. Even with none it goes on, since on macOS one queue serves all folders.
         """
-        self._sweep_again |= any_events and self.watcher.drops_events
-        if self._sweep_again and not self._unswept:
-            self._unswept, self._sweep_again = deque(self.folders), False
-        chosen, room = set(), _SWEEP
-        while self._unswept and room > 0:
-            chosen.add(path := self._unswept.popleft())
-            room -= 1 + len(self.folders.get(path, Folder()).files)
+        if not self.watcher.drops_events:
+            return set()
+        if any_events:
+            self._suspect = len(self.folders)
+        chosen: set[str] = set()
+        room = _SWEEP if self._suspect > 0 else _QUIET_SWEEP
+        while room > 0 and len(chosen) < len(self.folders):
+            self._unswept = self._unswept or deque(self.folders)
+            if (path := self._unswept.popleft()) in self.folders and path not in chosen:
+                chosen.add(path)
+                room -= 1 + len(self.folders[path].files)
+        self._suspect -= len(chosen)
         return chosen
 
     async def _look_at_hard_links(self, touched: Collection[str]) -> None:
