@@ -50,6 +50,17 @@ def test_a_folder_moves_to_another_spelling_of_its_name(foreign):
     assert foreign.snapshot() == before
 
 
+def test_a_file_is_moved_and_deleted_under_the_name_that_it_has(foreign):
+    foreign.write({"lib/shop.py": "total = 1\n", "main.py": "from lib.shop import total\n"})
+    before = foreign.snapshot()
+    foreign.refactor("LIB/SHOP.PY", move_to="Lib/till.py")
+    assert foreign.text("main.py") == "from lib.till import total\n"
+    assert "main.py deleted" in foreign.edit({"target": "Main.PY", "delete": True})
+    foreign.agent.call("undo")
+    foreign.agent.call("undo")
+    assert foreign.snapshot() == before
+
+
 def test_another_file_is_not_overwritten_under_another_spelling(foreign):
     foreign.write({"a.txt": "a", "b.txt": "b"})
     assert "already exists" in foreign.refused("refactor", target="a.txt", move_to="B.txt")

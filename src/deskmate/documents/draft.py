@@ -60,6 +60,9 @@ class Draft:
     def entry(self, given: str) -> str:
         return self._entries.entry(given)
 
+    def existing(self, given: str) -> str:
+        return self._entries.existing(given)
+
     def exists(self, given: str) -> bool:
         return self._entries.holds(self.entry(given))
 

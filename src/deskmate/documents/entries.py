@@ -1,7 +1,6 @@
 """The files and folders as a draft has left them so far, and whether each may be touched."""
 
 import os
-import unicodedata
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,6 +14,8 @@ from deskmate.documents.plan import FileNode, Put, Step
 from deskmate.documents.spool import Spool, SpooledText
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import PROJECT_FILE, Root
+from deskmate.system.files import is_link
+from deskmate.system.paths import folded, resolved
 from deskmate.wire.home import state_path
 from deskmate.wire.roots import within
 
@@ -44,7 +45,7 @@ class Entries:
         self.vacated: set[str] = set()
         self.steps: list[Step] = []  # all but the rewrites, which go first
         self.readable, self.writable = cache(policy.readable), cache(policy.writable)
-        self._resolved = cache(os.path.realpath)
+        self._resolved = cache(resolved)
         self._vacated_by_folded: dict[str, str] = {}
         self.inodes: dict[str, tuple[int, int]] = {}  # of the files that were read and have hard links
         self._nodes: dict[str, FileNode] = {}
@@ -59,12 +60,15 @@ class Entries:
         path = self._policy.absolute(given)
         folder, name = os.path.split(path)
         entry = os.path.join(self._resolved(folder), name)
-        if entry != path or not os.path.islink(entry):
+        if entry != path or not is_link(entry):
             self.readable(given)
         return entry
 
     def existing(self, given: str) -> str:
+        """Spelt as on the disk, since that is how buffers and importers know it."""
         path = self.entry(given)
+        if self.origin(path) == path and not is_link(path):
+            path = self._resolved(path)
         self.permit(path)
         if not self.holds(path):
             raise NotFound(f"{self.name(path)}: no such file")
@@ -73,7 +77,7 @@ class Entries:
         return path
 
     def permit(self, path: str) -> None:
-        if not os.path.islink(path) or os.path.basename(path).lower() == PROJECT_FILE:
+        if not is_link(path) or os.path.basename(path).lower() == PROJECT_FILE:
             self.writable(path)
             return
         self.writable(os.path.dirname(path))  # only the link is touched, wherever it leads
@@ -88,13 +92,13 @@ class Entries:
     def holds(self, path: str) -> bool:
         if path in self.files or path in self.vacated:
             return path in self.files
-        if (gone := self._vacated_by_folded.get(_folded(path))) and is_respelling(gone, path):
+        if (gone := self._vacated_by_folded.get(folded(path))) and is_respelling(gone, path):
             return False
         return os.path.lexists(path) or bool(self._overlays.modified(path))
 
     def is_folder(self, path: str) -> bool:
         if origin := self.origin(path):
-            return os.path.isdir(origin) and not os.path.islink(origin)
+            return os.path.isdir(origin) and not is_link(origin)
         return path in self.files and self.created(self.files[path]).kind == "folder"
 
     def created(self, file: Touched) -> FileNode:
@@ -130,7 +134,7 @@ class Entries:
         if file.in_buffer:
             raise Refused(f"{self.name(path)} cannot be both edited in a buffer and moved or deleted")
         self.vacated.add(path)
-        self._vacated_by_folded[_folded(path)] = path
+        self._vacated_by_folded[folded(path)] = path
         return file
 
     def make_room(self, path: str) -> None:
@@ -156,7 +160,7 @@ class Entries:
     def check_removable(self, path: str) -> None:
         if origin := self.origin(path):
             self.check_mode(os.path.dirname(origin))
-            if not os.path.islink(origin):
+            if not is_link(origin):
                 self.check_mode(origin)
 
     def check_mode(self, path: str) -> None:
@@ -195,7 +199,7 @@ class Entries:
 
 def is_respelling(path: str, other: str) -> bool:
     """Whether two paths name one entry, on a disk that ignores letter case or the way that accents are composed."""
-    if path == other or _folded(path) != _folded(other):
+    if path == other or folded(path) != folded(other):
         return False
     try:
         if not os.path.samestat(os.lstat(path), os.lstat(other)):
@@ -205,7 +209,3 @@ def is_respelling(path: str, other: str) -> bool:
         return os.path.samefile(folder, other_folder) and not are_hard_links
     except OSError:
         return False
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFD", path).casefold()

@@ -17,6 +17,7 @@ from deskmate.edits.rename import Refactoring
 from deskmate.edits.server_moves import ServerMoves
 from deskmate.languages.moves import Move
 from deskmate.syntax.table import extension_of
+from deskmate.system.paths import resolved
 from deskmate.text.edits import TextEdit, apply_edits
 from deskmate.text.encoding import Decoded
 from deskmate.text.positions import Span
@@ -33,10 +34,10 @@ class Mover:
 
     async def plan(self, given: str, destination: str, choice: Choice) -> Refactoring:
         draft, root = self._drafts.new(), self._drafts.root
-        old = draft.entry(given) if draft.exists(given) else await self._file(given)
+        old = draft.existing(given) if draft.exists(given) else await self._file(given)
         new = draft.entry(destination)
         if destination.endswith(("/", os.sep)) or (os.path.isdir(new) and not os.path.isdir(old)):
-            new = os.path.join(os.path.realpath(new), os.path.basename(old))
+            new = os.path.join(resolved(new), os.path.basename(old))
         self._drafts.new().move(old, new)  # so that a refusal comes before any search
         move = self._references.describe(root.path, old, new)
         others, unserved = await self._servers.add_to(draft, move)

@@ -18,6 +18,7 @@ from deskmate.documents.journal import Journal
 from deskmate.server.peer import Peer
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Config, Root
+from deskmate.system.paths import resolved
 from deskmate.vcs.patches import parse_patch
 from deskmate.wire import rpc
 from deskmate.wire.roots import within
@@ -53,7 +54,7 @@ class NestedWorktrees:
         """For a path, URI, glob or target. One that our policy hides stays here, to be refused as any other is."""
         try:
             path = self._policy.absolute(place)
-            worktree = nested_worktree(self._root.path, os.path.realpath(path))
+            worktree = nested_worktree(self._root.path, resolved(path))
         except (BadInput, ValueError):
             return None
         if not worktree or self._policy.denial(path):

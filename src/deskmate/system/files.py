@@ -81,6 +81,10 @@ def exchange(path: str, other: str) -> bool:
     """
     if _rename(path, other, linux_flag=2, macos_flag=2):  # RENAME_EXCHANGE, RENAME_SWAP
         return True
+    if sys.platform == "win32":  # where the spare name of a file that is held open could not be removed either
+        from deskmate.system.windows import check_removable
+
+        patiently(check_removable, path)
     spare = spare_name(other)
     try:
         os.link(path, spare)

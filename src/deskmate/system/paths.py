@@ -76,7 +76,7 @@ def misspelling(path: str) -> str | None:
 
 def resolved(path: str) -> str:
     """With links resolved, and spelt as on the disk. Nothing is remembered, since a link can appear."""
-    if _is_kernels_name(path):
+    if _is_kernels_name(path) or misspelling(path):  # a device is not to be opened
         return path
     real = os.path.realpath(path)  # which on Windows also restores letter case and long names
     return real if LINUX or WINDOWS else _as_listed(real)

@@ -12,7 +12,7 @@ from typing import Any
 _ctypes: Any = ctypes
 _msvcrt: Any = importlib.import_module("msvcrt")
 
-_READ, _WRITE, _READ_ATTRIBUTES = 0x80000000, 0x40000000, 0x80
+_READ, _WRITE, _DELETE, _READ_ATTRIBUTES = 0x80000000, 0x40000000, 0x10000, 0x80
 _SHARE_ALL, _SHARE_ALL_BUT_WRITING = 7, 5
 _FOLDERS_TOO, _LINK_ITSELF, _OVERLAPPED = 0x02000000, 0x00200000, 0x40000000
 _EPOCH = 116_444_736_000_000_000  # 1970, in tenths of a microsecond since 1601
@@ -63,6 +63,10 @@ def open_without_writers(path: str, *, writing: bool) -> int:
     """A descriptor. While it is open no other program can write to the file, and if one can now, this fails."""
     handle = _open(path, _READ | _WRITE if writing else _READ, _SHARE_ALL_BUT_WRITING, _LINK_ITSELF)
     return int(_msvcrt.open_osfhandle(handle.value, 0))
+
+
+def check_removable(path: str) -> None:
+    _kernel.CloseHandle(_open(path, _DELETE, _SHARE_ALL, _LINK_ITSELF))
 
 
 def copy_access_list(path: str, copy: str) -> None:
