@@ -162,10 +162,10 @@ def _signed(sign: str, lines: Sequence[str]) -> list[str]:
 
 
 def _diagnostic(start: int, end: int, severity: int, lines: Sequence[str]) -> rpc.Message:
-    """LSP takes a column past the end of a line for its end."""
+    """LSP takes a column past the end of a line for its end. No lines give an empty range, which underlines none."""
     where: Range = {
         "start": {"line": start, "character": 0},
-        "end": {"line": max(start, end - 1), "character": 1 << 20},
+        "end": {"line": max(start, end - 1), "character": 1 << 20 if end > start else 0},
     }
     return {"range": where, "severity": severity, "source": "deskmate", "message": "\n".join(lines)}
 
