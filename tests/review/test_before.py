@@ -26,14 +26,15 @@ def answer(call):
 
 
 def test_the_wait_has_progress_no_deadline_and_holds_nobody_up(desk, plugin, ann, bob):
-    desk.configure({"review.mode": "before", "mcp.readTimeout": 1500, "mcp.timeout": 1500})
+    ann.call("edit", edits=[{"target": "a.txt", "old": "oak", "new": "ash"}], dry_run=True)  # loads the tool
+    desk.configure({"review.mode": "before", "mcp.readTimeout": 5000, "mcp.timeout": 5000})
     call = begin_replace(ann, "a.txt", "oak", "ash", _meta={"progressToken": 1})
     first = shown(plugin)
     assert first["title"] == "ann proposes +1 -1 in a.txt"
     assert [(file["before"][0], file["after"][0], file["editable"]) for file in first["files"]] == [
         ("oak", "ash", True)
     ]
-    while (progress := ann.next_message("notifications/progress")["params"])["progress"] < 2:
+    while (progress := ann.next_message("notifications/progress")["params"])["progress"] < 6:
         pass
     assert progress["message"] == "waiting for the user to review the edit"
     desk.configure({"review.mode": "before"})

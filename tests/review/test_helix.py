@@ -98,7 +98,7 @@ def test_both_sides_are_told_of_a_file_that_has_moved(desk):
         eventually(lambda: "a.md" in ann.call("context").partition("editor: helix")[2], PATIENCE)
         assert "helix still shows a.md as it was" in ann.call("refactor", target="a.md", move_to="far/b.md")
         helix.sees("a.md has moved to far/b.md; close it")
-        helix.act("Reject all 1 hunk")
+        helix.act("Reject the hunk in far/b.md")
         helix.sees("none left")
     assert [path.name for path in desk.root.glob("[!.]*")] == ["a.md"]
 

@@ -93,9 +93,10 @@ class LspView(ReviewView):
             scopes.append((f"{count(len(in_file), 'hunk')} in this file", in_file))
         scopes += ((f"the deletion of {self._root.inside(e.path)}", [e]) for e in _deletions(everywhere))
         if len(everywhere) > len(in_file):
-            scopes.append(
-                (f"all {count(len(everywhere), 'hunk')} in {count(len(self._review.entries), 'file')}", everywhere)
-            )
+            files = self._review.entries
+            where = count(len(files), "file") if len(files) > 1 else self._root.inside(everywhere[0].path)
+            hunks = f"all {len(everywhere)} hunks" if len(everywhere) > 1 else "the hunk"
+            scopes.append((f"{hunks} in {where}", everywhere))
         for subject, entries in scopes:
             ids = [entry.id for entry in entries]
             actions += [_action(f"{verb.title()} {subject}", verb, *ids) for verb in ("accept", "reject")]

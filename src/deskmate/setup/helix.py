@@ -2,9 +2,11 @@
 
 import contextlib
 import json
+import os
 import re
 import shutil
 import subprocess
+import tempfile
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -61,11 +63,12 @@ def _configured() -> dict[str, list[Any] | None]:
 
 
 def _built_in(language: str) -> list[Any] | None:
-    """None unless Helix names them. It is asked away from any project, whose own lists it would merge in."""
+    """None unless Helix names them. It runs in an empty home, since it makes folders and adds a project's lists."""
     if not (program := next(filter(None, map(shutil.which, _PROGRAMS)), None)):
         return None
-    with contextlib.suppress(OSError, subprocess.SubprocessError):
-        done = subprocess.run([program, "--health", language], cwd=Path.home().anchor, capture_output=True, timeout=10)
+    with contextlib.suppress(OSError, subprocess.SubprocessError), tempfile.TemporaryDirectory() as home:
+        env = os.environ | dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), home)
+        done = subprocess.run([program, "--health", language], cwd=home, env=env, capture_output=True, timeout=10)
         report = re.sub(r"\x1b\[[\d;]*m", "", done.stdout.decode(errors="replace"))
         if found := re.search(r"(?m)^Configured language servers:( None)?\r?\n((?: .*\n)*)", report):
             names = re.findall(r"(?m)^ +\S (\S+): ", found[2])
