@@ -1,5 +1,6 @@
 """Which keywords and keys reach a parameter: directly, through `**kwargs`, or from a mapping that is spread."""
 
+import os
 from collections.abc import Iterable
 from enum import IntEnum
 
@@ -160,7 +161,7 @@ class KeywordVerdicts:
         rules, modules = self._subject.rules, self._origins.modules
         spreaders = {place.document for place in self._uses.get(Use.SPREAD, ())}
         if document.language not in self._lookups.languages:
-            return any(document.path.rpartition("/")[2] in spreader.text for spreader in spreaders)
+            return any(os.path.basename(document.path) in spreader.text for spreader in spreaders)
         if not self._classes and any(place.document.path == document.path for place in self._uses.get(Use.VALUE, ())):
             return True
         for call in rules.spreading_calls(document.syntax):

@@ -14,6 +14,7 @@ from deskmate.documents.overlays import Overlays
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
 from deskmate.settings.source import Root
+from deskmate.system.paths import native
 from deskmate.text.budget import Budget
 from deskmate.text.wording import clip, count, some
 from deskmate.tools.prompts.traces import FileIndex, Frame
@@ -83,7 +84,7 @@ class FrameSources:
     def _documents(self, frame: Frame, index: FileIndex) -> list[Document]:
         """Where only a file's name matches, the frame's function or source line has to be in that file too."""
         path = os.path.normpath(self._root.absolute(frame.path))
-        if frame.path.startswith(self._root.path + "/") or nested_worktree(self._root.path, path):
+        if native(frame.path).startswith(self._root.path + os.sep) or nested_worktree(self._root.path, path):
             document = self._store.find(frame.path) if "\0" not in frame.path else None
             return [document] if document and document.in_project else []
         names, sure = index.candidates(frame.path)
