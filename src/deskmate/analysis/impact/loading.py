@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import sys
+from bisect import bisect_left
 from collections.abc import Collection
 
 from deskmate.documents.project import ProjectFiles
@@ -20,21 +22,26 @@ class SuiteFiles:
 
     async def names(self) -> dict[str, str]:
         """Each one's language, by its name from the root."""
-        return await asyncio.to_thread(self._among, self._project.paths())
+        return await asyncio.to_thread(self._among, self._sources())
 
     async def loading(self, paths: Collection[str]) -> dict[str, str] | None:
         """Those that load one of these files, through any others. None until the imports are known."""
         if not (graph := await self._imports.current()):
             return None
-        return await asyncio.to_thread(self._loading, graph, paths, self._project.paths())
+        return await asyncio.to_thread(self._loading, graph, paths, self._sources())
 
     async def is_imported(self, path: str) -> bool:
         graph = await self._imports.current()
         return bool(graph and graph.importers(path))
 
+    def _sources(self) -> set[str]:
+        tree = self._project.tree
+        code = tree.files_in(language for language in tree.languages() if language_for(language).is_code)
+        return (code & tree.project).union(self._project.unsaved())
+
     def _loading(self, graph: FileGraph, paths: Collection[str], every: set[str]) -> dict[str, str]:
         tree, found, pending = self._project.tree, set(paths), list(paths)
-        served: list[str] = []
+        in_order, served = sorted(every), list[str]()
         for path in pending:
             language = tree.language_of(path)
             loaders = graph.importers(path).union(graph.modules(language).neighbours(path))
@@ -42,7 +49,8 @@ class SuiteFiles:
             if folder is not None and not folder.startswith(tuple(served)):
                 served.append(folder)
                 start = os.path.join(self._root.path, *folder.split("/"))
-                loaders.update(each for each in every if each.startswith(start) and tree.language_of(each) == language)
+                below = in_order[bisect_left(in_order, start) : bisect_left(in_order, start + chr(sys.maxunicode))]
+                loaders.update(each for each in below if tree.language_of(each) == language)
             pending += loaders - found
             found |= loaders
         return self._among(found & every)

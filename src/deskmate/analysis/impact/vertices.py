@@ -1,6 +1,8 @@
 """The units of the project's files, loaded by the names that they hold."""
 
 import asyncio
+import sys
+import weakref
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property, partial
@@ -86,6 +88,7 @@ class LoadedUnits:
         self._names: set[str] = set()
         self._ids: set[int] = set()
         self._is_index_lost = False
+        weakref.finalize(self, _release, self.files)
 
     @property
     def gaps(self) -> list[str]:
@@ -135,8 +138,10 @@ class LoadedUnits:
             for imported in stored.imported:
                 self.importers[imported].append(file)
             for vertex in file.vertices:
-                self.declared[vertex.unit.name].append(vertex)
-                for used in vertex.unit.uses:
+                unit = vertex.unit
+                unit.uses = dict(zip(map(sys.intern, unit.uses), unit.uses.values(), strict=True))
+                self.declared[unit.name].append(vertex)
+                for used in unit.uses:
                     self.users[used].append(vertex)
 
 
@@ -163,6 +168,12 @@ class UnitLoader:
         units = LoadedUnits(self._root, self._unindexed, await self._unindexed.rows(UNITS, is_source, choose, seconds))
         await units.start()
         return units
+
+
+def _release(files: dict[str, UnitFile]) -> None:
+    """A file and its vertices refer to each other, and a busy server puts off the collection of such garbage."""
+    for file in files.values():
+        vars(file).clear()
 
 
 def _ids_naming(names: list[str], database: Connection) -> set[int]:
