@@ -16,7 +16,7 @@ from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
 from deskmate.base.activity import remark
-from deskmate.base.errors import BadInput
+from deskmate.base.errors import BadInput, DeskmateError
 from deskmate.base.signal import Signal
 from deskmate.base.tasks import Background, gather, in_turns
 from deskmate.documents.changes import Changes
@@ -30,7 +30,7 @@ from deskmate.index.index import ProjectIndex
 from deskmate.index.listing import Listing
 from deskmate.index.matches import LineMatch, MatchReader
 from deskmate.index.ripgrep import Ripgrep, counts_in
-from deskmate.index.survey import Reading, Survey
+from deskmate.index.survey import FEW_BYTES, FEW_FILES, Reading, Survey
 from deskmate.index.texts import TextSearch
 from deskmate.masking import mask
 from deskmate.settings.source import Root
@@ -41,7 +41,7 @@ from deskmate.text.words import occurrences
 _PATTERN_LIMIT = 4000
 _SEARCHES = 32
 _LONG_OUTPUT = 20_000
-_FEW_FILES = 200  # so many are named to ripgrep even if they are most of the project
+_QUICK_TO_NAME = 200  # so many are named to ripgrep even if they are most of the project
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class Finder:
             allowed = filterfalse(policy.denial, filter(wanted, paths))
             return [path for path in allowed if path not in links or (policy.can_read(path) and os.path.isfile(path))]
 
-        return await asyncio.to_thread(listed) if len(paths) > _FEW_FILES else listed()
+        return await asyncio.to_thread(listed) if len(paths) > _QUICK_TO_NAME else listed()
 
     def remark_uncovered(self, wanted: Wanted) -> None:
         """Have the call's answer count the wanted files that no search covers."""
@@ -157,7 +157,7 @@ class Finder:
 
     async def _in_one_run(self, options: list[str], sources: _Sources, limit: int) -> MatchPage | None:
         """The matches of a few files need no counting first, if there are some and they leave the page unfilled."""
-        if sources.walks or sources.decoded or not 0 < len(sources.named) <= _FEW_FILES:
+        if sources.walks or sources.decoded or not 0 < len(sources.named) <= _QUICK_TO_NAME:
             return None
         paths = sorted(sources.named)
         page = await self._read(options, paths, sources, dict.fromkeys(paths, 0), range(limit))
@@ -207,13 +207,24 @@ class Finder:
         options = query.options()
         if paths and (among := await self._candidates(query)) is not None:
             paths &= among
+        if query.pattern.isascii() and not (query.regex or query.ignore_case) and (texts := self._few_texts(paths)):
+            return {path for path, text in texts.items() if query.pattern in text}
         found = await self._rg.matching(options, paths)
         return found if query.pattern.isascii() else found | await self._rg.not_plain(paths)
+
+    def _few_texts(self, paths: Collection[str]) -> dict[str, str] | None:
+        """As they are on disk, if all can be read, and sooner than ripgrep would start."""
+        if len(paths) > FEW_FILES or sum(map(size_of, paths)) > FEW_BYTES or any(map(self._policy.denial, paths)):
+            return None
+        try:
+            return {path: self._store.saved(path).text for path in paths}
+        except DeskmateError:
+            return None
 
     @property
     def _naming_limit(self) -> int:
         """More files than this are sooner walked than named."""
-        return max(_FEW_FILES, len(self._tree.project) // 4)
+        return max(_QUICK_TO_NAME, len(self._tree.project) // 4)
 
     async def _candidates(self, query: Query) -> set[str] | None:
         return await self.index.holding(query.clues(), self._naming_limit)
@@ -222,7 +233,7 @@ class Finder:
         """At least the wanted files that match on disk, if they are few."""
         name_parts = list(name_parts)
         by_name = self.listing.with_parts(name_parts) if all(name_parts) else None
-        if by_name is not None and len(by_name) <= _FEW_FILES:
+        if by_name is not None and len(by_name) <= _QUICK_TO_NAME:
             return set(by_name)
         by_words = await self._candidates(query)
         if by_words is not None or by_name is None:
@@ -252,7 +263,7 @@ class Finder:
                 else:
                     sources.decoded.add(path)
 
-        if len(readings) > _FEW_FILES:
+        if len(readings) > _QUICK_TO_NAME:
             await asyncio.to_thread(sort_out)
         else:
             sort_out()

@@ -14,7 +14,7 @@ from deskmate.documents.tree import Tree
 from deskmate.index.ripgrep import Ripgrep
 
 _RECHECK_LIMIT = 2000
-_FEW_FILES, _FEW_BYTES = 20, 300_000  # quicker to read than to start ripgrep
+FEW_FILES, FEW_BYTES = 20, 300_000  # quicker to read than to start ripgrep
 
 
 class Reading(Enum):
@@ -71,7 +71,7 @@ class Survey:
 
     async def _classify(self, paths: Collection[str]) -> dict[str, Reading]:
         files = [path for path in paths if path not in self._tree.links]
-        if len(files) <= _FEW_FILES and sum(map(size_of, files)) <= _FEW_BYTES:
+        if len(files) <= FEW_FILES and sum(map(size_of, files)) <= FEW_BYTES:
             return _readings_of(files)
         texts = await asyncio.to_thread(list, filter(may_be_text, files)) if files else []
         # A file with a secret is searched as it is shown, or a pattern could guess the secret piece by piece.

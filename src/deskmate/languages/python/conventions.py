@@ -155,6 +155,8 @@ def clues_for_definition(definition: Node) -> Iterator[Clue]:
 def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedName]:
     """The strings that could be made into one of the names, in functions that look names up."""
     text = source.text
+    if not any(sign in text for sign in _LOOKUP_SIGNS):
+        return
     starts = {found.start() + 1 for found in re.finditer(computed_name_pattern(names), text)}
     if not starts or not (tree := source.tree):
         return
