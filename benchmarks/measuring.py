@@ -55,6 +55,12 @@ def rss(pid):
     return psutil.Process(pid).memory_info().rss
 
 
+def processor_seconds(pid):
+    if psutil.LINUX:  # the process's own clock, as `clock_getcpuclockid` numbers it, since /proc counts in 10 ms
+        return time.clock_gettime(~pid << 3 | 2)
+    return sum(psutil.Process(pid).cpu_times()[:2])
+
+
 def seconds(action):
     start = time.perf_counter()
     action()

@@ -8,10 +8,8 @@ import re
 import statistics
 import time
 
-import psutil
-
 from benchmarks import other_commit
-from benchmarks.measuring import Figure, at_most, changer, django, ms, rss, seconds
+from benchmarks.measuring import Figure, at_most, changer, django, ms, processor_seconds, rss, seconds
 from benchmarks.suites.scale import CALLS, CHANGED, HTTP, SAME, SIGNATURES
 
 LIMIT = 1.1
@@ -43,13 +41,13 @@ class Side:
         self._call(tool, arguments, expected)
         elapsed = time.perf_counter() - started
         self.pid = self.desk.records()[0]["pid"]
-        return elapsed, self._processor_seconds()
+        return elapsed, processor_seconds(self.pid)
 
     def ask(self, tool, arguments, expected):
         self._change()
-        before = self._processor_seconds()
+        before = processor_seconds(self.pid)
         elapsed = seconds(lambda: self._call(tool, arguments, expected))
-        return elapsed, self._processor_seconds() - before
+        return elapsed, processor_seconds(self.pid) - before
 
     def edit(self):
         old, new = next(self._turns[SIGNATURES])
@@ -67,11 +65,6 @@ class Side:
     def _call(self, tool, arguments, expected):
         answer = self._agent.call(tool, **arguments)
         assert re.search(f"^{expected}", answer, re.MULTILINE), answer[:1000]
-
-    def _processor_seconds(self):
-        if psutil.LINUX:  # the process's own clock, as `clock_getcpuclockid` numbers it, since /proc counts in 10 ms
-            return time.clock_gettime(~self.pid << 3 | 2)
-        return sum(psutil.Process(self.pid).cpu_times()[:2])
 
 
 def measure():
