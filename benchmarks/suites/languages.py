@@ -14,6 +14,7 @@ from tests.lsp.projects import PROJECTS, desk_for, running, tally
 from tests.support.desk import eventually
 
 FILES, EVERY, FUNCTIONS = 300, 10, 20
+NO_BASELINE = ("jdtls", "lua", "intelephense")  # a bare client would have to repeat their set-up
 OPTIONS = {
     "typescript-language-server": {"disableAutomaticTypingAcquisition": True, "tsserver": {"useSyntaxServer": "never"}},
     "rust-analyzer": {"checkOnSave": False, "cachePriming": {"enable": False}},
@@ -41,7 +42,7 @@ def _without_call(line):
 
 
 def measure():
-    for project in map(enlarged, PROJECTS):
+    for project in (enlarged(project) for project in PROJECTS if project.name not in NO_BASELINE):
         with desk_for(project) as desk:
             yield _warm(project, desk)
 

@@ -10,3 +10,10 @@ RUSTUP_AUTO_INSTALL=0 rust-analyzer --version >/dev/null 2>&1 || from_apt /usr/b
 RUSTUP_AUTO_INSTALL=0 cargo --version >/dev/null 2>&1 || from_conda "cargo rustc" rust=1.96
 hash -r
 from_apt cargo cargo-web
+
+from_conda "jdtls" jdtls=1.57
+from_conda "lua-language-server lua" lua-language-server=3 lua=5.4
+from_npm "intelephense" intelephense@1
+from_apt php php-cli
+from_apt javac default-jdk-headless
+from_apt mvn maven

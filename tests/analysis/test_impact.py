@@ -284,6 +284,7 @@ def test_a_long_list_falls_back_to_files_and_comes_from_the_index(desk):
 def test_other_languages(desk):
     need("gopls")
     need("tsc")
+    desk.configure({"languageserver.jdtls": {"enable": False}})
     desk.write(
         {
             "go.mod": "module example.com/shop\n\ngo 1.19\n",

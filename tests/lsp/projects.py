@@ -8,6 +8,7 @@ import subprocess
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tests.support.corpus import CACHE
 from tests.support.desk import Desk
 from tests.support.programs import need
 
@@ -26,6 +27,7 @@ class Project:
     places: int
     settings: dict = field(default_factory=dict)
     new_file_hook: tuple[str, str] | None = None  # a line to add to a file, so that the new one is part of the build
+    comment: str = "// {}\n"  # one that can start a file
 
 
 _PYTHON = Project(
@@ -44,6 +46,7 @@ _PYTHON = Project(
     ("a: int", "a: int, b: int"),
     ("ty", "check"),
     4,
+    comment="# {}\n",
 )
 _TYPESCRIPT = Project(
     "typescript",
@@ -135,6 +138,65 @@ PROJECTS = (
         ("cc", "-Wall", "-Werror", "-fsyntax-only", "-Iinclude", "limits.c", "shop.c", "till/drawer.c", "other.c"),
         4,
     ),
+    Project(
+        "jdtls",
+        ("jdtls", "javac"),
+        {
+            "src/yard/Limits.java": "package yard;\n\npublic class Limits {\n"
+            "  public static int quota(int a) {\n    return a;\n  }\n}\n",
+            "src/yard/Shop.java": "package yard;\n\nimport static yard.Limits.quota;\n\n"
+            'class Shop { Object owls = "🦉🦉", total = quota(1); } // quota\n',
+            "src/till/Drawer.java": "package till;\n\nimport yard.Limits;\n\n"
+            "class Drawer { int change = Limits.quota(2); }\n",
+            "src/yard/Other.java": "package yard;\n\nclass Other {\n"
+            "  int unrelated() {\n    int quota = 3;\n    return quota;\n  }\n}\n",
+        },
+        "src/yard/Limits.java",
+        "src/till/Drawer.java",
+        "class V{n} {{ int v = Limits.quota({n}); }}\n",
+        ("src/yard/late.java", "package yard;\n"),
+        ("int a", "int a, int b"),
+        ("javac", "-encoding", "UTF-8", "-cp", "src", "src/yard/Shop.java", "src/till/Drawer.java"),
+        4,
+    ),
+    Project(
+        "lua",
+        ("lua-language-server", "lua"),
+        {
+            ".luarc.json": '{"diagnostics.severity": {"missing-parameter": "Error"}}',
+            "limits.lua": "local M = {}\n\n---@param a integer\nfunction M.quota(a)\n  return a\nend\n\nreturn M\n",
+            "shop.lua": 'local limits = require("limits")\n\nprint("🦉🦉", limits.quota(1)) -- quota\n',
+            "till/drawer.lua": 'local limits = require("limits")\n\nprint(limits.quota(2))\n',
+            "other.lua": "return function()\n  local quota = 3\n  return quota\nend\n",
+        },
+        "limits.lua",
+        "till/drawer.lua",
+        "print(limits.quota({n}))\n",
+        ("late.lua", 'local limits = require("limits")\n'),
+        ("\nfunction M.quota(a", "\n---@param b integer\nfunction M.quota(a, b"),
+        ("lua", "-l", "shop", "till/drawer.lua"),
+        3,
+        comment="-- {}\n",
+    ),
+    Project(
+        "intelephense",
+        ("intelephense", "php"),
+        {
+            "limits.php": "<?php\nnamespace Yard;\n\nfunction quota(int $a): int {\n    return $a;\n}\n",
+            "shop.php": '<?php\nuse function Yard\\quota;\n\nrequire "till/drawer.php";\n'
+            'echo "🦉🦉", quota(1); // quota\n',
+            "till/drawer.php": '<?php\nrequire "limits.php";\n\necho \\Yard\\quota(2);\n',
+            "other.php": "<?php\nfunction unrelated(): int {\n    $quota = 3;\n    return $quota;\n}\n",
+        },
+        "limits.php",
+        "till/drawer.php",
+        "echo \\Yard\\quota({n});\n",
+        ("late.php", "<?php\n"),
+        ("int $a", "int $a, int $b"),
+        ("php", "shop.php"),
+        4,
+        comment="<!-- {} -->\n",
+    ),
 )
 BY_NAME = {project.name: project for project in PROJECTS}
 
@@ -155,6 +217,9 @@ def equip(desk, *programs):
     desk.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
     if "go" in programs:
         subprocess.run(["go", "telemetry", "off"], env=desk.env, capture_output=True)
+    if "jdtls" in programs:  # keyed by content; in each new home it would index Java's own classes again
+        (CACHE / "java-indexes").mkdir(parents=True, exist_ok=True)
+        (desk.state / "java-indexes").symlink_to(CACHE / "java-indexes")
     return desk
 
 

@@ -111,7 +111,7 @@ def test_an_unsaved_buffer_is_seen_from_other_files_also_after_a_crash(project, 
 
 def test_a_caller_counts_however_it_was_saved(project, desk, agent):
     text = project.files[project.caller]
-    accented = ("#" if project.caller.endswith(".py") else "//") + " crème brûlée\n" + text
+    accented = project.comment.format("crème brûlée") + text
     ends = (text.replace("\n", end) for end in ("\r\n", "\r"))
     for data in (text.encode("utf-8-sig"), text.encode("utf-16"), accented.encode("latin-1"), *ends):
         desk.write({project.caller: data})

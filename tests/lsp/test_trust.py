@@ -133,7 +133,7 @@ def test_clangd_does_not_query_the_repositorys_compiler(desk):
 
 
 def test_a_server_that_builds_the_project_is_not_started(desk):
-    trap(desk, "../home/.local/share/nvim/mason/bin/jdtls", "false")
-    desk.write({"Till.java": "class Till {}\n"})
-    assert "deskmate trust" in desk.agent().call("usages", target="Till.java#Till")
+    trap(desk, "../home/.local/share/nvim/mason/bin/kotlin-language-server", "false")
+    desk.write({"Till.kt": "class Till {}\n"})
+    assert "deskmate trust" in desk.agent().call("usages", target="Till.kt#Till")
     assert not ran(desk)

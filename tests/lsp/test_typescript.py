@@ -199,3 +199,33 @@ def test_a_denied_json_file_does_not_leak_through_an_import(desk, agent):
     desk.write({"web/tsconfig.json": f'{{"compilerOptions": {{{options}}}}}', "web/credentials.json": '{"hunter2": 1}'})
     desk.write({"web/nosy.ts": 'import all from "./credentials.json";\nexport const copy = all;\ncopy.x;\n'})
     assert "hunter2" not in agent.call("inspect", target="copy") + agent.call("diagnostics")
+
+
+def test_diagnostics_leave_out_what_tsc_does_and_say_so(desk, agent):
+    wrong = "export const wrong: number = '';\n"
+    desk.write({"app/tsconfig.json": '{"compilerOptions": {"noEmit": true, "lib": ["es2020"]}, "include": ["src"]}'})
+    desk.write({"app/src/main.ts": "export {};\n", "app/test/main.ts": wrong})
+    compile_in(desk, "tsc", "-p", "app")
+    answer = agent.call("diagnostics", paths=["app"])
+    assert answer.startswith("0 errors") and "(app/test/main.ts): in no tsconfig.json" in answer
+    answer = agent.call("diagnostics", paths=["app/test/main.ts"])
+    assert answer.startswith("1 error") and "`tsc` does not check it" in answer
+    desk.write({"app/src/main.ts": 'import "../test/main";\n'})
+    assert agent.call("diagnostics", paths=["app"]).startswith("1 error")
+
+
+def test_a_project_that_pins_5_is_navigated_by_7_and_checked_by_5():
+    """A parameter with no type is an error only by the defaults of 7, which also ignores `baseUrl`."""
+    with Desk() as desk:
+        equip(desk, "tsc", "typescript-language-server")
+        desk.write({"package.json": '{"devDependencies": {"typescript": "^5.4"}}'})
+        desk.write({"tsconfig.json": '{"compilerOptions": {"lib": ["es5"]}}'})
+        desk.write({"src/a.ts": "export function lax(a) {}\n", "src/b.ts": 'import { lax } from "./a";\nlax(1);\n'})
+        agent = desk.agent()
+        assert tally(agent.call("usages", target="lax")) == (3, 0)
+        assert running(desk)["typescript"]["command"].endswith("tsc") and len(running(desk)) == 1
+        assert agent.call("diagnostics").startswith("0 errors")
+
+        desk.write({"tsconfig.json": '{"compilerOptions": {"lib": ["es5"], "baseUrl": "src"}}'})
+        desk.write({"src/b.ts": 'import { lax } from "a";\nlax(1);\n'})
+        assert tally(agent.call("usages", target="lax")) == (3, 0)

@@ -20,7 +20,8 @@ class Hierarchy:
 
     async def call_sites(self, place: Place) -> list[Place]:
         start = await self._prepare("Call", place)
-        return self._navigator.places(await start.call_sites())
+        sites = self._navigator.places(await start.call_sites())
+        return [site.narrowed(place.text) for site in sites]
 
     async def callees(self, place: Place) -> tuple[list[Place], list[Place]]:
         """The declarations that a function calls, and the places in it where it does."""

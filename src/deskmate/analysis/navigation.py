@@ -18,7 +18,7 @@ from deskmate.lsp.values import Location, SymbolMatch
 from deskmate.sync.barrier import Barrier
 from deskmate.text.positions import Span
 
-_DOTTED = re.compile(r"(?:\w+\.)+(\w+)")
+_DOTTED = re.compile(r"\\?(?:\w+[.\\])*(\w+)")
 
 
 class Navigator:
@@ -61,7 +61,11 @@ class Navigator:
         """A definition may be in a dependency, which then becomes readable."""
         defining = relation not in ("references", "implementation")
         locations = await self.locate(relation, place)
-        return list(dict.fromkeys([found async for found in in_turns(self._each_place(locations, defining))]))
+        places = self._each_place(locations, defining)
+        if relation == "references":
+            name = place.text
+            places = (found.narrowed(name) for found in places)
+        return list(dict.fromkeys([found async for found in in_turns(places)]))
 
     def places(self, locations: Iterable[Location], *, defining: bool = False) -> list[Place]:
         """Those that may be shown, once each."""
@@ -90,5 +94,6 @@ class Navigator:
 
 def _last_name(document: Document, span: Span) -> Span:
     """A server may give all of `self.count` as the place where `count` is defined."""
-    found = _DOTTED.fullmatch(document.text, *span)
+    is_sigil = document.text.startswith("$", span.start) and not document.word.fullmatch("$")  # as in PHP
+    found = _DOTTED.fullmatch(document.text, span.start + is_sigil, span.end)
     return Span(*found.span(1)) if found else span

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from deskmate.documents.document import Document
 from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -29,6 +30,13 @@ class Place:
     def label(self) -> str:
         """As a target."""
         return f"{self.document.name}:{self.line + 1}"
+
+    def narrowed(self, name: str) -> "Place":
+        """The name, if this is more than that. jdtls gives a whole call as the place of a use."""
+        if (text := self.text) == name:
+            return self
+        head = Span(self.span.start, self.span.start + len(text.partition("(")[0]))
+        return Place(self.document, max(occurrences(self.document.text, name, head), default=self.span))
 
     def before(self) -> str:
         """The text of its line up to here."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from deskmate.analysis.stand_ins import StandInEffects
+from deskmate.base.activity import remark
 from deskmate.base.errors import ServerFailed, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.project import ProjectFiles
@@ -16,12 +17,14 @@ from deskmate.lsp.pool import Pool
 from deskmate.lsp.server import LanguageServer
 from deskmate.lsp.values import Problem
 from deskmate.text.uris import path_of
+from deskmate.text.wording import some
 from deskmate.wire.roots import within
 
 _BATCH = 200  # files
 _STALLED_SECONDS = 30
 _NOT_TEXT = "too large, or not text"
 _STRAY = "not in a main language of the project; name the files or their folder in `paths`"
+_OUTSIDE_BUILD = "in no tsconfig.json, so `tsc` leaves it out too; name a file in `paths` to check it all the same"
 
 
 @dataclass
@@ -31,6 +34,7 @@ class Checkup:
     problems: list[Problem] = field(default_factory=list)
     checked: int = 0
     unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
+    outside_build: set[str] = field(default_factory=set)  # files with problems that the compiler is never given
 
     def add(self, other: "Checkup") -> None:
         """That of other files."""
@@ -65,7 +69,7 @@ class Problems:
         left_out = {path: _STRAY for path in strays if self._tree.language_of(path) not in served}
         self._remark_uncovered(self._pool.servers)
         checkup = await self._collect(dict.fromkeys(main), Checkup(unchecked=left_out), progress)
-        return self._without_ignored(checkup, served)
+        return self._without_ignored(_as_the_compiler(checkup), served)
 
     def so_far(self, progress: CheckProgress) -> tuple[Checkup, int]:
         """What a check of the project has found until now, and how many files it has in all."""
@@ -73,7 +77,8 @@ class Problems:
         for server, findings in progress.by_server.items():
             results[server].add(findings)
         served = {language for server in results for language in server.spec.languages}
-        return self._without_ignored(self._merge(results, Checkup()), served), self._tree.count_in(served)
+        checkup = _as_the_compiler(self._merge(results, Checkup()))
+        return self._without_ignored(checkup, served), self._tree.count_in(served)
 
     def _without_ignored(self, checkup: Checkup, served: set[str]) -> Checkup:
         """An edit's check looks at the ignored code beside the project too, as that may use it."""
@@ -105,7 +110,10 @@ class Problems:
                     work.setdefault(server, set()).add(path)
             else:
                 checkup.unchecked[path] = "no language server for this kind of file"
-        return await self._collect({server: files for server, files in work.items() if files}, checkup)
+        await self._collect({server: files for server, files in work.items() if files}, checkup)
+        if named := sorted(self._store.get(path).name for path in checkup.outside_build.intersection(paths)):
+            remark(f"{some(named, 3)}: in no tsconfig.json, so checked with default options; `tsc` does not check it")
+        return _as_the_compiler(checkup, kept=paths)
 
     def _remark_uncovered(self, servers: Iterable[LanguageServer], folder: str = "") -> None:
         languages = {language for server in servers for language in server.spec.languages}
@@ -140,6 +148,7 @@ class Problems:
             self._stand_ins.remove(server, findings)
             counts[server.spec.languages] = max(findings.checked, counts.get(server.spec.languages, 0))
             checkup.unchecked |= findings.unchecked
+            checkup.outside_build |= findings.outside_build
             for path, items in findings.by_path.items():
                 if items and not self._tree.is_foreign(path) and self._policy.can_read(path):
                     checkup.problems += (without_hidden(item, is_hidden) for item in items)
@@ -151,6 +160,7 @@ class Problems:
         self, server: LanguageServer, files: set[str] | None, so_far: ServerDiagnostics | None
     ) -> ServerDiagnostics:
         try:
+            server = await self._pool.checker_for(server)
             if files is None and await checks_whole_project(server):
                 findings = await check_project(server, so_far)
                 findings.checked = min(findings.checked or 1 << 62, self._tree.count_in(server.spec.languages))
@@ -165,3 +175,12 @@ class Problems:
             return findings
         except (Unsupported, ServerFailed) as error:
             return ServerDiagnostics(unchecked=dict.fromkeys(files or self._sources(server), str(error)))
+
+
+def _as_the_compiler(checkup: Checkup, kept: Collection[str] = ()) -> Checkup:
+    """An edit's check does look at the files outside the build, as it reports only what the edit adds."""
+    outside = checkup.outside_build.difference(kept)
+    checkup.problems = [problem for problem in checkup.problems if problem.path not in outside]
+    checkup.checked -= len(outside)
+    checkup.unchecked |= dict.fromkeys(outside, _OUTSIDE_BUILD)
+    return checkup

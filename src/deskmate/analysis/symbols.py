@@ -5,7 +5,7 @@ from functools import cached_property
 
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
-from deskmate.syntax.declarations import CALLABLES, DATA, TYPES, Declaration, qualified_name, walk
+from deskmate.syntax.declarations import CALLABLES, DATA, TYPES, Declaration, walk
 from deskmate.syntax.parsed import prepare
 from deskmate.syntax.signatures import lines_of_declaration, signature_of
 
@@ -44,7 +44,7 @@ class Symbol:
 
     @property
     def qualified(self) -> str:
-        return qualified_name(self.path, self.document.syntax.language.separator)
+        return self.declaration.qualified(self.document.syntax.language.separator)
 
     @property
     def label(self) -> str:
@@ -103,8 +103,8 @@ class Outline:
     def labelled(self, qualified: str) -> list[Symbol]:
         """The symbols whose qualified name is printed just so, whatever signs its parts hold."""
         separator = self.document.syntax.language.separator
-        alike = (each for each in walk(self._declarations) if qualified.endswith(each.path[-1]))
-        found = [each for each in alike if qualified_name(each.path, separator) == qualified]
+        alike = (each for each in walk(self._declarations) if qualified.endswith(each.path[-1] + each.overload))
+        found = [each for each in alike if each.qualified(separator) == qualified]
         return self._symbols([each for each in found if not each.extends] or found)
 
     def containing(self, fragment: str) -> list[Symbol]:

@@ -14,6 +14,7 @@ _ANCHOR = re.compile(r"#L(?P<first>\d{1,12})(?:-L?(?P<last>\d{1,12}))?\Z")
 # Each language's own way to qualify a name will do: `a.b`, `a::b`, `a:b`, `a->b`, `a\b`, and in a file `a#b`.
 _SEPARATOR = re.compile(r"\.|::|->|(?<=\w)[:#\\](?=[^\W\d])")
 _RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # `(*Till).Total`, as Go's tools print a method
+_PARAMETERS = re.compile(r"(?<=[\w$])\([\w$\s.,<>?\[\]]*\)\Z")
 _NAME = re.compile(r"#?[\w$]+(?:(?:\.#?|::|:(?!\d))[\w$]+)*[?!=]?")
 
 
@@ -47,6 +48,16 @@ def spellings(target: str) -> Iterator[Spelling]:
     path, _, name = text.partition("::")
     if path and name:
         yield Spelling(path, name=name)
+
+
+def split_overload(target: str) -> tuple[str, str]:
+    """`Till.add(List<Coin>, int)` is `Till.add` and `(List,int)`. The second is empty if there is no such end."""
+    if not (found := _PARAMETERS.search(target[-_LIMIT:].rstrip())):
+        return target, ""
+    types, more = "".join(found[0].split()), 1
+    while more:
+        types, more = re.subn("<[^<>]*>", "", types)
+    return target.rstrip().removesuffix(found[0]), types
 
 
 def name_parts(name: str) -> tuple[str, ...]:

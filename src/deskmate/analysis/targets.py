@@ -12,7 +12,7 @@ from deskmate.analysis.names import Names, first_in_code, imported_as, starred_m
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import CALLABLES, Outline, Symbol, parsed_outlines
-from deskmate.analysis.target_syntax import Spelling, is_name, name_parts, spellings
+from deskmate.analysis.target_syntax import Spelling, is_name, name_parts, spellings, split_overload
 from deskmate.base.errors import Ambiguous, BadInput, Denied, NotFound, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
@@ -44,6 +44,14 @@ class Target:
         return cls(symbols[0].document.path, None, symbols[0].place, symbols)
 
 
+class _Several(Ambiguous):
+    """A text that names each of these."""
+
+    def __init__(self, message: str, targets: list[Target]) -> None:
+        super().__init__(message)
+        self.targets = targets
+
+
 class Targets:
     """Resolves targets, or says what else they could mean."""
 
@@ -60,6 +68,37 @@ class Targets:
         self._names, self._navigator, self._hierarchy = names, navigator, hierarchy
 
     async def resolve(self, text: str) -> Target:
+        name, overload = split_overload(text)
+        try:
+            return await self._resolve(text)
+        except (NotFound, _Several) as error:
+            if not overload:
+                raise
+            failure = error
+        try:
+            found = [await self._resolve(name)]
+        except _Several as several:
+            found = several.targets
+        callables = [symbol for target in found for symbol in target.symbols if symbol.kind in CALLABLES]
+        if not callables:
+            raise failure
+        fitting = {symbol for symbol in callables if symbol.declaration.overload in (overload, "")}
+        if chosen := [replace(t, place=s.place, symbols=(s,)) for t in found for s in t.symbols if s in fitting]:
+            return _only(text, chosen)
+        raise NotFound(f"{name} has no overload {overload}; it has {some([s.label for s in callables], _CANDIDATES)}")
+
+    async def with_overloads(self, text: str) -> Target:
+        """As `resolve`, but a method's bare name means all its overloads."""
+        try:
+            return await self.resolve(text)
+        except _Several as several:
+            symbols = [symbol for target in several.targets for symbol in target.symbols]
+            is_one = len({(each.document.path, each.path) for each in symbols}) == 1
+            if not is_one or not all(each.declaration.overload for each in symbols):
+                raise
+            return replace(several.targets[0], symbols=tuple(symbols))
+
+    async def _resolve(self, text: str) -> Target:
         readings = list(spellings(text))
         for spelling in readings:
             if path := self._files.existing(spelling.path):
@@ -264,7 +303,7 @@ class Targets:
         owners = [owner, *[symbol for base in bases for symbol in (await self.at(base)).symbols]]
         for holder in owners:
             if declared := [child for child in holder.children if child.name == name]:
-                return replace(Target.of(*declared), indirect=True)
+                return _only(name, [replace(Target.of(*group), indirect=True) for group in _grouped(declared)])
         places = (first_in_code(holder.document, f"self.{name}", holder.span) for holder in owners)
         return next((Target(place.document.path, None, place) for place in places if place), None)
 
@@ -316,4 +355,4 @@ def _only(text: str, targets: list[Target], shown: Callable[[str], str] = str) -
         return shown(target.path)
 
     options = some([describe(target) for target in targets], _CANDIDATES, "\n")
-    raise Ambiguous(f"{text} is ambiguous; choose one of these {len(targets)}:\n{options}")
+    raise _Several(f"{text} is ambiguous; choose one of these {len(targets)}:\n{options}", targets)

@@ -54,6 +54,8 @@ def _outcome(tried: dict[str, Any], flags: str) -> Iterator[Finding]:
     else:
         indexing = ", still indexing" if tried["state"] == "indexing" else ""
         yield Finding("ok", f"{what}: {tried['id']} ({shown(tried['command'] or '')}){indexing}")
+    if tried.get("untested"):
+        yield Finding("note", f"{tried['id']} is untested: nobody has run it with deskmate")
     if environment := tried.get("environment"):
         if environment["found"]:
             yield Finding("ok", environment["text"])

@@ -4,11 +4,11 @@ import asyncio
 import os
 import re
 import shlex
-import shutil
 import sys
 from collections.abc import Iterator
 
 from deskmate.base.errors import DeskmateError
+from deskmate.base.install_hints import common_package_hint
 from deskmate.base.processes import Finished
 from deskmate.doctor.findings import Finding
 from deskmate.doctor.settings import edit
@@ -19,14 +19,6 @@ from deskmate.vcs.command import inherited, reading_env, run_git
 from deskmate.wire.roots import repository_of
 
 _OLDEST_GIT = (2, 31)
-_PACKAGE_MANAGERS = (
-    ("apt-get", "sudo apt-get install"),
-    ("dnf", "sudo dnf install"),
-    ("pacman", "sudo pacman -S"),
-    ("zypper", "sudo zypper install"),
-    ("apk", "sudo apk add"),
-    ("brew", "brew install"),
-)
 
 
 def git(root: str | None, groups: set[str]) -> Iterator[Finding]:
@@ -36,11 +28,13 @@ def git(root: str | None, groups: set[str]) -> Iterator[Finding]:
     try:
         version = re.search(r"(\d+)\.(\d+)\S*", ask("--version").stdout.decode(errors="replace"))
     except DeskmateError as error:
-        yield Finding("fail", str(error), _install("git"))
+        yield Finding("fail", str(error), common_package_hint("git"))
         return
     if not version or (int(version[1]), int(version[2])) < _OLDEST_GIT:
         yield Finding(
-            "fail", f"the git on PATH is not version {_OLDEST_GIT[0]}.{_OLDEST_GIT[1]} or later", _install("git")
+            "fail",
+            f"the git on PATH is not version {_OLDEST_GIT[0]}.{_OLDEST_GIT[1]} or later",
+            common_package_hint("git"),
         )
         return
     yield Finding("ok", f"version {version[0]}")
@@ -67,13 +61,9 @@ def sandbox(root: str | None, settings: Settings | None, groups: set[str]) -> It
         program = asyncio.run(bubblewrap({"PATH": os.defpath, **os.environ}, root or os.devnull, set()))
     except (DeskmateError, OSError) as error:
         cause = str(error).removeprefix("no sandbox: ").partition(". The user")[0]
-        fix = _install("bubblewrap") if sys.platform == "linux" else f'{edit()}  # "shell.sandbox": false'
+        fix = common_package_hint("bubblewrap") if sys.platform == "linux" else f'{edit()}  # "shell.sandbox": false'
         if "does not work" in cause:
             fix = 'allow unprivileged user namespaces for bwrap, or set "shell.sandbox": false'
         yield Finding("fail" if in_use else "warn", f"{cause}, so `shell` refuses every command", fix)
     else:
         yield Finding("ok", f"bubblewrap works ({shown(program)})")
-
-
-def _install(package: str) -> str:
-    return next((f"{line} {package}" for name, line in _PACKAGE_MANAGERS if shutil.which(name)), f"install {package}")

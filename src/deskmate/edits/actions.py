@@ -70,7 +70,8 @@ class Actions:
         """The servers for the language, and then the formatters and fixers that start only for this."""
         fixers = [server for server in self._pool.fixers(document) if (await server.ready()).offers(capability)]
         try:
-            return await self._pool.offering(capability, document) + fixers
+            servers = await gather(map(self._pool.checker_for, await self._pool.offering(capability, document)))
+            return list(dict.fromkeys([*servers, *fixers]))
         except Unsupported:
             if not fixers:
                 raise

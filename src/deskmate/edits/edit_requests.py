@@ -126,7 +126,7 @@ class _Batch:
             raise BadInput(f"{given} is a part of a file. {advice}")
         if is_name(given) and not _is_source(given) and not text.startswith("#!"):
             with contextlib.suppress(NotFound, Unsupported):
-                if symbols := (await self._targets.resolve(given)).symbols:
+                if symbols := (await self._targets.with_overloads(given)).symbols:
                     raise Refused(f"{given} is the symbol {symbols[0].label}. {advice}; for a new file, say ./{given}")
         self._creations.append((whole.path, text))
 
@@ -149,7 +149,7 @@ class _Batch:
         return await asyncio.to_thread(self._cells[path].add, entry, target)
 
     async def _change(self, entry: EditEntry) -> None:
-        target = await self._targets.resolve(entry.target)
+        target = await self._targets.with_overloads(entry.target)
         document = await self._document(entry.target, target.path)
         if target.place and target.place.document.text != document.text:
             raise Shifted(f"{document.name} changed while the edit was planned")

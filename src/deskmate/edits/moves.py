@@ -12,6 +12,7 @@ from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.plan import FileNode
 from deskmate.edits.choices import Choice, Undecided, left_lines
+from deskmate.edits.move_access import MoveAccess
 from deskmate.edits.move_references import MoveHit, MoveReferences
 from deskmate.edits.rename import Refactoring
 from deskmate.edits.server_moves import ServerMoves
@@ -29,7 +30,10 @@ _RECORDINGS = {"testdata", "snapshots", "__snapshots__", "golden", "expected", "
 class Mover:
     """Plans `refactor move_to` for a file or a folder."""
 
-    def __init__(self, drafts: Drafts, targets: Targets, references: MoveReferences, servers: ServerMoves) -> None:
+    def __init__(
+        self, drafts: Drafts, targets: Targets, references: MoveReferences, servers: ServerMoves, access: MoveAccess
+    ) -> None:
+        self._access = access
         self._drafts, self._targets, self._references, self._servers = drafts, targets, references, servers
 
     async def plan(self, given: str, destination: str, choice: Choice) -> Refactoring:
@@ -48,6 +52,7 @@ class Mover:
             return draft.document(path) if document and path in edited else document
 
         hits, gaps = await self._references.find(move, read, others)
+        hits += (MoveHit(use, None) for use in await self._access.check(move, choice))
         left = await self._edit(draft, move, hits, self._chosen(root.relative(old), hits, choice))
         for source, path in ((old, new), *move.companions.items()):
             await asyncio.to_thread(draft.move, source, path)

@@ -52,7 +52,7 @@ class Renamer:
         ledger = await self._ledgers.of_declaration(await self._declaration(target, place))
         _check_name(place, new, ledger.subject.kind)
         await self._check_reach(ledger, choice)
-        server = await self._servers.offering(ledger.subject)
+        server = None if ledger.subject.rules.renames_by_ledger else await self._servers.offering(ledger.subject)
         unconfirmed = ledger.having(Verdict.UNCONFIRMED)
         is_servers_alone = server and ledger.no_server  # it renames, but lists no references
         if unconfirmed and not choice.is_made and not is_servers_alone:
@@ -67,6 +67,12 @@ class Renamer:
             done = await self._servers.add(draft, server, ledger.subject, new, confirmed, picked)
         else:
             done = await asyncio.to_thread(lambda: write(draft, confirmed | picked))
+        home = ledger.subject.place
+        path = ledger.subject.rules.file_after_rename(home.document.path, home.document.syntax, home.span, new)
+        if path != home.document.path and home in done:
+            if draft.exists(path) and path.lower() != home.document.path.lower():
+                raise Refused(f"nothing was changed: {new} is already taken, by {self._drafts.root.relative(path)}")
+            await asyncio.to_thread(draft.move, home.document.path, path)
         plan = await asyncio.to_thread(draft.plan)
         if not plan:
             raise Refused(f"the rename of {place.text} would change nothing")
@@ -82,6 +88,9 @@ class Renamer:
         """A name that an import gives is renamed as itself. What it stands for stays."""
         home = await self._targets.declaration(target)
         if home.place and home.place.text == place.text:
+            owner = home.symbols[0].parent if home.symbols and home.symbols[0].kind == "Constructor" else None
+            if owner and owner.name == place.text:
+                return Target.of(owner)
             if not home.place.document.in_project:
                 raise Refused(f"{place.text} is declared outside the project, in {home.place.document.name}")
             return home
@@ -100,6 +109,8 @@ class Renamer:
             advice = "" if ledger.changed else '. To rename it in the other files, give unconfirmed="skip"'
             gaps = "; ".join(ledger.gaps[:3])
             raise Refused(f"nothing was changed, since not every use of {name} can be found: {gaps}{advice}")
+        if subject.family.unseen_base:
+            raise Refused(f"{name} overrides {subject.family.unseen_base}, which cannot be renamed")
         for base in subject.family.foreign:
             around = base.document.syntax.enclosing(base.span.start)
             label = ".".join(mention_at(base).path or (around.path if around else (name,)))

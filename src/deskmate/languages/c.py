@@ -70,6 +70,16 @@ class CReferences(ReferenceFinder):
         return "" if joined(folder, written) == wanted else f'"{relative_path(wanted, folder)}"'
 
 
+def included_names(source: Parsed) -> set[str]:
+    """At least the last part of each path that a file includes."""
+    unread = [node.text for node in source.captures("imports").get("unread", ())]
+    if not source.root or source.root.has_error:
+        unread = [source.text]
+    paths = [each.module for each in CRules().imports(source)]
+    paths += (piece for text in unread for piece in text.replace("<", '"').replace(">", '"').split('"')[1:])
+    return {path.rpartition("/")[2] for path in paths if "\n" not in path}
+
+
 def _is_c(language_id: str) -> bool:
     return language_for(language_id).family == "c" or language_id in language_for("c").guests
 

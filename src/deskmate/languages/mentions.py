@@ -155,6 +155,14 @@ class TypeShape:
     constructor: Span | None = None
 
 
+class SharedImport(NamedTuple):
+    """An import of all the members of a class that have one name."""
+
+    name: Span
+    owner: Span
+    repetition: str  # what goes between two names, so that each is imported from that class
+
+
 class ComputedName(NamedTuple):
     """A name that is put together to be looked up, as `"visit_" + kind` is."""
 

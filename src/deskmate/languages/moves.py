@@ -32,6 +32,17 @@ class Reference(NamedTuple):
     reason: str = ""
 
 
+class SeveredUse(NamedTuple):
+    """A mention that may mean a declaration which a move would put out of its reach. `reason` follows its name."""
+
+    path: str
+    span: Span
+    home: str
+    declaration: Span
+    reason: str
+    is_certain: bool = True
+
+
 class Move:
     """The project before and after. `companions` are other files that move too, and `created` are new, empty ones."""
 
@@ -80,6 +91,9 @@ class ReferenceFinder:
 
     async def check(self) -> None:
         """Refuse a destination at which the language could not use what moves."""
+
+    def severed(self) -> Iterable[SeveredUse]:
+        return ()
 
     def references(self, source: Parsed, path: str) -> Iterable[Reference]:
         return ()

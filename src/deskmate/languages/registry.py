@@ -2,7 +2,9 @@
 
 from deskmate.languages.c import CRules
 from deskmate.languages.go import GoRules
+from deskmate.languages.java.rules import JavaRules
 from deskmate.languages.javascript.rules import JavaScriptRules
+from deskmate.languages.php import PhpRules
 from deskmate.languages.python.rules import PythonRules
 from deskmate.languages.rules import LanguageRules
 from deskmate.languages.rust import RustRules
@@ -11,7 +13,9 @@ from deskmate.syntax.table import language_for
 _BY_FAMILY: dict[str, LanguageRules] = {
     "c": CRules(),
     "go": GoRules(),
+    "java": JavaRules(),
     "javascript": JavaScriptRules(),
+    "php": PhpRules(),
     "python": PythonRules(),
     "rust": RustRules(),
 }

@@ -1,5 +1,6 @@
 """The protocol between a language and the rest of deskmate."""
 
+import os
 import re
 from collections.abc import Collection, Iterable
 from enum import Enum, auto
@@ -12,6 +13,7 @@ from deskmate.languages.mentions import (
     Definition,
     Kind,
     Mention,
+    SharedImport,
     Signature,
     TypeShape,
     plain_mention,
@@ -47,6 +49,9 @@ class LanguageRules:
     knows_scopes = False  # `mentions` gives each variable's scope and each member's class; a rename needs no server
     implements_by_shape = False  # a type need not name the interfaces that it implements
     has_virtual_methods = False
+    has_overloads = False  # a class's methods of one name are unrelated, and may override a base's with no mark
+    names_files_after_types = False  # a class is found by its file's name, where the two agree
+    renames_by_ledger = False  # a use needs no more than the new name, so its server's own rename is not asked for
     renames_stop_at_exports = False  # its server keeps the old name alive, as in `export { new as old }`
     is_closed_by_imports = False  # a file can name a member only if its imports lead to that member's file
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
@@ -222,11 +227,30 @@ class LanguageRules:
     def is_virtual(self, source: Parsed, method: Span) -> bool:
         return False
 
+    def claims_to_override(self, source: Parsed, method: Span) -> bool:
+        return False
+
+    def namesakes(self, source: Parsed, declaration: Span) -> list[Span]:
+        """The declarations in its file that must have its name, as a class's constructors must."""
+        return []
+
+    def shared_imports(self, source: Parsed, name: str) -> list[SharedImport]:
+        return []
+
     def build_unit(self, path: str, source: Parsed, name: str) -> tuple[str, ...]:
         """The same for files that may each declare a name for a different platform. Empty for any other."""
         return ()
 
     # New names.
+
+    def file_after_rename(self, path: str, source: Parsed, declaration: Span, new: str) -> str:
+        """Another path if the file must be named after what it declares."""
+        folder, file = os.path.split(path)
+        stem, extension = os.path.splitext(file)
+        declared = source.enclosing(declaration.start) if self.names_files_after_types else None
+        if declared and declared.kind in TYPES and declared.name_span == declaration and declared.name == stem:
+            return os.path.join(folder, new + extension)
+        return path
 
     def is_name(self, name: str, kind: Kind) -> bool:
         return bool(self.name_pattern.fullmatch(name))

@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -38,6 +39,7 @@ class ServerDiagnostics:
     by_path: dict[str, list[Problem]] = field(default_factory=dict)
     checked: int = 0
     unchecked: dict[str, str] = field(default_factory=dict)  # a path, and why
+    outside_build: set[str] = field(default_factory=set)  # files with problems that the compiler is never given
     advanced_at: float = -math.inf  # when a check that is going on last got further
 
     def add(self, other: "ServerDiagnostics") -> None:
@@ -46,6 +48,7 @@ class ServerDiagnostics:
         self.by_path |= other.by_path
         self.checked += other.checked
         self.unchecked |= other.unchecked
+        self.outside_build |= other.outside_build
 
 
 async def checks_whole_project(server: LanguageServer) -> bool:
@@ -112,7 +115,9 @@ async def check_files(server: LanguageServer, documents: Collection[Document]) -
     results: list[list[LspDiagnostic] | str] = []
     if spec.sync.parses_on_open:
         results += await server.consult(partial(_parsed, wanted))
-    elif spec.checking.diagnose or session.offers("diagnosticProvider"):
+    elif spec.checking.pushes_on_save:
+        results += [await server.consult(partial(_saved, document)) for document in wanted]
+    elif spec.checking.diagnose or spec.checking.push_request or session.offers("diagnosticProvider"):
         turns = asyncio.Semaphore(16)
         results += await gather(_pulled(server, document, turns) for document in wanted)
     else:
@@ -121,11 +126,17 @@ async def check_files(server: LanguageServer, documents: Collection[Document]) -
     for document, result in zip(wanted, results, strict=True):
         if not isinstance(result, str):
             result = next(filter(None, (spec.checking.unchecked_codes.get(str(item.code)) for item in result)), result)
+        if not isinstance(result, str) and spec.checking.sift:
+            result = spec.checking.sift(document, result)
         if isinstance(result, str):
             findings.unchecked[document.path] = result
         else:
             findings.by_path[document.path] = problems_of(session, document.path, result)
             findings.checked += 1
+    if is_outside := spec.checking.is_outside_build:
+        faulty = [document for document in wanted if findings.by_path.get(document.path)]
+        verdicts = await gather(is_outside(server.request, document) for document in faulty)
+        findings.outside_build = {document.path for document in compress(faulty, verdicts)}
     if findings.checked and spec.checking.caveat:
         remark(spec.checking.caveat)
     return findings
@@ -160,6 +171,8 @@ async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Sem
             with session.mirror.showing([document.path]):  # a file that git ignores is checked only while it is open
                 if session.spec.checking.diagnose:
                     return await session.spec.checking.diagnose(server.request, document)
+                if session.spec.checking.push_request:
+                    return await server.consult(partial(_requested, document))
                 report: DiagnosticReport | None = await server.ask(_PULL, document, None, DiagnosticReport | None)
         except Rejected as error:
             return re.sub(
@@ -168,6 +181,38 @@ async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Sem
     if report is None or report.items is None:
         return f"{server.spec.id} did not report on it"
     return report.items
+
+
+async def _requested(document: Document, session: Session) -> list[LspDiagnostic] | str:
+    checking = session.spec.checking
+    assert checking.push_request
+    with session.mirror.showing([document.path]), waiting(f"{session.spec.id}, which has not answered"):
+        if not checking.pushes_only_changes:
+            session.reports.last.pop(document.path, None)
+        await session.connection.request(*checking.push_request(uri_of(document.path)))
+        if report := session.reports.last.get(document.path):
+            return report.items
+    return [] if checking.pushes_only_changes else f"{session.spec.id} did not report on it"
+
+
+async def _saved(document: Document, session: Session) -> list[LspDiagnostic] | str:
+    """One file at a time, as a notice ends the work on the one before."""
+    path, reports, connection = document.path, session.reports, session.connection
+    params = {"textDocument": {"uri": uri_of(path)}}
+    async with reports.turn:
+        with session.mirror.showing([path]), waiting(f"{session.spec.id} to publish diagnostics"):
+            session.mirror.resend(path, reopen=False)
+            # By its answer, all that it has said of an older text has come.
+            if await connection.request("textDocument/documentSymbol", params) is None:
+                return f"excluded by {session.spec.id}'s configuration"
+            reports.last.pop(path, None)
+            connection.notify("textDocument/didSave", params)
+            while path not in reports.last:
+                if connection.failure:
+                    raise ServerFailed(connection.failure)
+                reports.changed.clear()
+                await reports.changed.wait()
+            return reports.last[path].items
 
 
 async def _parsed(documents: list[Document], session: Session) -> list[list[LspDiagnostic]]:

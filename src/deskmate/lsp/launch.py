@@ -50,7 +50,7 @@ class Launcher:
     def projects(self, spec: Spec) -> list[str]:
         """Its workspace folders: the outermost marked ones, and the root if that leaves any of its files out."""
         if spec.startup.finds_projects or not spec.root_patterns:
-            return [self._root]
+            return [spec.startup.own_project or self._root]
         sources = self.files.tree.files_in(spec.languages)
         folders = outermost(marked_folders(self.files.tree.files(), spec.root_patterns))
         used = [folder for folder in folders if any(within(path, folder) for path in sources)]

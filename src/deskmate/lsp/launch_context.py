@@ -70,11 +70,12 @@ class LaunchContext:
 
     def missing(self, commands: list[str], install: str) -> Unsupported:
         barred = (path for command in commands for path in self._candidates(command) if not self.may_run(path))
+        how = f"from `{install}`" if install.startswith("https://") else f"with `{install}`"
         if path := next(barred, None):
-            other = f", or install another with `{install}`" if install else ""
+            other = f", or install another {how}" if install else ""
             shown = path.removeprefix(self.root + os.sep)
             return Unsupported(f"{shown} comes from this repository, so it was not run; {TRUST}{other}")
-        remedy = f"install it with `{install}`" if install else "check its command in the settings"
+        remedy = f"install it {how}" if install else "check its command in the settings"
         return Unsupported(f"the language server {commands[0]} was not found on PATH; {remedy}")
 
     async def output(self, *argv: str, cwd: str = "", env: Mapping[str, str] | None = None) -> str:

@@ -1,14 +1,16 @@
 """Keeping a language server's view of the files the same as the store's."""
 
+import asyncio
+import contextlib
 import os
 import re
 import time
 from collections import Counter, OrderedDict
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
+from deskmate.base.errors import Rejected
 from deskmate.documents.changes import Changes
 from deskmate.lsp.connection import Connection
 from deskmate.lsp.files import WorkspaceFiles
@@ -43,6 +45,8 @@ class Mirror:
         self._visits: OrderedDict[str, None] = OrderedDict()
         self._in_use: Counter[str] = Counter()
         self._version = 0
+        self._unsettled: dict[str, int] = {}  # the files whose new text the server may not have taken in, by version
+        self._settling = asyncio.Lock()
         self._behind_links: set[str] = set()
         # An open file costs most servers its text, and one that parses on open a thread and compiled headers.
         self.capacity = 40 if spec.sync.parses_on_open else 1000 if spec.sync.opens_mentions or spec.sync.lags else 200
@@ -75,6 +79,16 @@ class Mirror:
             self._refresh(path, changed=True, nudge=path in doubtful)
         self._trim()
 
+    async def settle(self) -> None:
+        """Wait for a server that takes in an open file's text late."""
+        if method := self._spec.sync.catches_up_by:
+            async with self._settling:
+                for path, version in list(self._unsettled.items()):
+                    with contextlib.suppress(Rejected):
+                        await self._connection.request(method, {"textDocument": {"uri": uri_of(path)}})
+                    if self._unsettled[path] == version:
+                        del self._unsettled[path]
+
     def doubtful(self, changes: Changes) -> set[str]:
         """The files whose modification time the server may have seen already, with another text.
 
@@ -96,7 +110,7 @@ class Mirror:
             return True
         return language in self._spec.sync.imports and bool(self._files.policy.denial(path))
 
-    @contextmanager
+    @contextlib.contextmanager
     def showing(self, paths: Collection[str]) -> Iterator[None]:
         """These files are open meanwhile, and afterwards until newer visits push them out."""
         self._in_use.update(paths)
@@ -197,6 +211,8 @@ class Mirror:
     def _put(self, path: str, text: str) -> None:
         if path not in self.opened or self.opened[path].text != text:
             self._send(path, text)
+            if self._spec.sync.catches_up_by:
+                self._unsettled[path] = self._version
 
     def _send(self, path: str, text: str) -> None:
         self._version += 1

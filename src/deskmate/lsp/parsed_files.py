@@ -6,7 +6,6 @@ off, and we keep the server's other index, that of opened files, current for the
 
 import asyncio
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection
 
@@ -14,14 +13,13 @@ from deskmate.base.activity import waiting
 from deskmate.base.errors import ServerFailed
 from deskmate.base.tasks import gather
 from deskmate.documents.changes import Changes
+from deskmate.languages.c import included_names
 from deskmate.lsp.connection import Connection
 from deskmate.lsp.files import WorkspaceFiles
 from deskmate.lsp.mirror import Mirror
 from deskmate.lsp.reports import Reports
 from deskmate.lsp.spec import Spec
 from deskmate.text.uris import uri_of
-
-_INCLUDE = re.compile(r'#[ \t]*(?:include|import|define[ \t]+\w+)[ \t]*[<"](?:[^>"\n]*/)?([^>"/\n]+)')
 
 
 class ParsedFiles:
@@ -102,7 +100,7 @@ class ParsedFiles:
             path = pending.pop()
             if path not in self._includes:
                 document = self._files.store.find(path)
-                self._includes[path] = set(_INCLUDE.findall(document.text)) if document else set()
+                self._includes[path] = included_names(document.syntax) if document else set()
             found = {header for name in self._includes[path] for header in by_name[name]} - seen
             seen |= found
             pending += found

@@ -48,6 +48,14 @@ class Pool:
         """The servers that are started only to format or fix such a file."""
         return [s for s in self.servers if s.spec.role.on_demand and document.language in s.spec.languages]
 
+    async def checker_for(self, server: LanguageServer) -> LanguageServer:
+        """The server that gives the diagnostics and fixes for this one's files. Usually itself."""
+        if not (spec := (await server.ready()).spec.checked_by):
+            return server
+        if not (checker := next((each for each in self.servers if each.spec.id == spec.id), None)):
+            self.servers.append(checker := self._supervise(spec))
+        return checker
+
     def in_project(self) -> list[LanguageServer]:
         """The servers for the languages that the project is written in."""
         return self._split()[0]

@@ -5,7 +5,19 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from deskmate.lsp.servers import clangd, gopls, pyright, ruff, rust_analyzer, table, ty, typescript
+from deskmate.lsp.servers import (
+    clangd,
+    gopls,
+    intelephense,
+    jdtls,
+    lua,
+    pyright,
+    ruff,
+    rust_analyzer,
+    table,
+    ty,
+    typescript,
+)
 from deskmate.lsp.spec import Spec, merged
 from deskmate.settings.model import LanguageServerSettings
 from deskmate.syntax.table import language_named
@@ -16,7 +28,8 @@ _COMPANIONS = re.compile(r"ruff|eslint|biome|oxlint|efm|diagnostic-languageserve
 
 def first_class() -> list[Spec]:
     """The servers that deskmate is tested with. Each has its language's full parser."""
-    return [ty.spec(), *pyright.specs(), *typescript.specs(), gopls.spec(), rust_analyzer.spec(), clangd.spec()]
+    compiled = (gopls.spec(), rust_analyzer.spec(), clangd.spec(), jdtls.spec())
+    return [ty.spec(), *pyright.specs(), *typescript.specs(), *compiled, lua.spec(), intelephense.spec()]
 
 
 def known() -> list[Spec]:
@@ -32,7 +45,7 @@ def specs(
 
     `choices` is `mcp.languageServiceMap`.
     """
-    ours, untested = known(), {spec.id for spec in table.specs()}
+    ours, further = known(), {spec.id for spec in table.specs()}
     result = _from_entries(configured, "languageserver", ours)
     taken = _served(result)
     for spec in ours:
@@ -42,7 +55,7 @@ def specs(
                 result.append(spec)
         elif spec.id not in configured:
             result.append(_without(spec, (set(spec.languages) if spec.role.standby else taken) - chosen))
-    taken = _served(spec for spec in result if spec.id not in untested or spec.id in choices.values())
+    taken = _served(spec for spec in result if spec.id not in further or spec.id in choices.values())
     editors = [
         replace(_without(spec, taken), role=replace(spec.role, always=False))
         for spec in _from_entries(offered, "editor", ours)

@@ -20,4 +20,5 @@ class Reports:
     def __init__(self) -> None:
         self.last: dict[str, Report] = {}
         self.prompted: dict[str, int] = {}  # the version at which each was sent for diagnostics since the last change
+        self.turn = asyncio.Lock()  # for a server that is asked about one file at a time
         self.changed = asyncio.Event()  # a report has come, or there is no use in waiting for one

@@ -150,6 +150,7 @@ class LanguageServer:
                 session, work = await self.ready(), set[str]()
                 disconnect = session.work_began.connect(work.add)
                 try:
+                    await session.mirror.settle()
                     result = await question(session)
                 except Rejected as error:
                     if error.code not in _TRY_AGAIN:

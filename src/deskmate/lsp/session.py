@@ -154,13 +154,13 @@ class Session:
 
     def _publish(self, params: dict[str, Any]) -> None:
         path = path_of(params["uri"])
-        if not path or self.offers("diagnosticProvider"):
+        if not path or (self.offers("diagnosticProvider") and not self.spec.checking.push_request):
             return
         published = msgspec.convert(params, PublishedDiagnostics, strict=False)
         version = published.version
         if version is None and not self.parsed_files and path in self.mirror.opened:
             version = self.mirror.opened[path].version
-        if version is not None:  # otherwise it only clears a closed file
+        if version is not None or self.spec.checking.pushes_only_changes:  # otherwise it only clears a closed file
             self.reports.last[path] = Report(published.diagnostics, None, version)
             self.reports.changed.set()
 

@@ -57,6 +57,8 @@ class ServerRole:
     always: bool = False
     # It runs the project's build files to load it, with no switch to stop that.
     needs_trust: bool = False
+    # Nobody has run it with deskmate.
+    untested: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Startup:
 
     # It finds the projects under the root by itself. Otherwise each is given to it as a workspace folder.
     finds_projects: bool = False
+    # A folder of ours that describes the project, and is its one workspace folder.
+    own_project: str = ""
     # It is started in the root. Otherwise only in a trusted one, where a version manager may obey the repository.
     starts_in_root: bool = True
     # It may not ask for its settings, so they are sent.
@@ -101,6 +105,8 @@ class FileSync:
     trusts_mtime: bool = False
     # It takes in a disk change some time after the notice, but an opened file at once.
     lags: bool = True
+    # Other files see an open file's new text only after a pause, or once it has answered this method about the file.
+    catches_up_by: str = ""
     # It searches only the projects of open files, so the files that mention a name are opened first.
     opens_mentions: bool = True
     # Given the file of a declaration: other text that its users may hold in place of its name.
@@ -139,6 +145,16 @@ class CheckingTraits:
     infers_returns: bool = True
     # A file's diagnostics, where it has a better way than LSP's.
     diagnose: Callable[[SendRequest, Document], Awaitable[list[LspDiagnostic]]] | None = None
+    # Given a file's URI: the method and params of a request that has it push that file's diagnostics, and then answer.
+    push_request: Callable[[str], tuple[str, object]] | None = None
+    # It pushes nothing if a file's diagnostics are those that it last gave, or at first if there are none.
+    pushes_only_changes: bool = False
+    # It pushes a file's diagnostics at once when told that it was saved, though with no version.
+    pushes_on_save: bool = False
+    # Given a file and its diagnostics: those that are the project's own fault, or why none can be trusted.
+    sift: Callable[[Document, list[LspDiagnostic]], list[LspDiagnostic] | str] | None = None
+    # Whether the project's own compiler is never given a file, though the server checks it all the same.
+    is_outside_build: Callable[[SendRequest, Document], Awaitable[bool]] | None = None
     # A diagnostic's code that means that the file was not checked, and why.
     unchecked_codes: Mapping[str, str] = field(default_factory=dict)
     # A word in a diagnostic's message that marks it as one that may come or go between checks of the same code.
@@ -169,13 +185,15 @@ class Spec:
     command: str
     args: tuple[str, ...]
     languages: tuple[str, ...]
-    install: str = ""  # the command that installs it
+    install: str = ""  # the command that installs it, or else the address of its page
     root_patterns: tuple[str, ...] = ()  # names that mark the folder of one project
     initialization_options: Any = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     # Finds the program and fits the rest to one workspace. The result is the spec of that run.
     prepare: Callable[["Spec", LaunchContext], Awaitable["Spec"]] = locate
+    # The server that checks and fixes this run's files, where that is nearer to the project's own compiler.
+    checked_by: "Spec | None" = None
     # What this run cannot do. Every answer that rests on it says so.
     caveats: tuple[str, ...] = ()
 

@@ -14,7 +14,8 @@ _FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
 def base_of(watcher: dict[str, Any]) -> str | None:
     match watcher:
         case {"globPattern": {"baseUri": str(uri) | {"uri": str(uri)}}}:
-            return path_of(uri)
+            path = path_of(uri)
+            return os.path.normpath(path) if path else None
     return None
 
 

@@ -49,4 +49,4 @@ class LanguageCheck:
         if server.spec.checking.missing_module:
             environment = {"found": bool(self._environment.current()), "text": self._environment.describe()}
         outcome = {"files": files, "minor": minor, "error": error, "caveats": caveats, "environment": environment}
-        return server.describe() | outcome
+        return server.describe() | outcome | {"untested": server.spec.role.untested}

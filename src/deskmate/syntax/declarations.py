@@ -12,7 +12,7 @@ TYPES = ("Class", "Interface", "Struct", "Enum")
 DATA = ("Variable", "Constant", "Field", "Property")
 CONTENT = ("Section", "Key", "Item")  # parts of prose and data, which code does not name
 _UNPACKER = msgpack.Decoder(
-    list[tuple[int | None, tuple[str, ...], str, Span, Span, int | None, bool, bool, bool, Span | None]]
+    list[tuple[int | None, tuple[str, ...], str, Span, Span, int | None, bool, bool, bool, Span | None, str]]
 )
 
 
@@ -29,12 +29,17 @@ class Declaration:
     is_secondary: bool = False  # it stands for something that is defined elsewhere, as a prototype does
     extends: bool = False  # it only adds members to a type, as Rust's `impl` does
     statement: Span | None = None  # if it shares one with other declarations, as in `let a, b`
+    overload: str = ""  # its parameters' types, as `(int,String)`, if only they tell it from a sibling
     parent: "Declaration | None" = field(default=None, repr=False)
     children: list["Declaration"] = field(default_factory=list, repr=False)
 
     @property
     def name(self) -> str:
         return self.path[-1]
+
+    def qualified(self, separator: str) -> str:
+        """As a target names it in its file."""
+        return qualified_name(self.path, separator) + self.overload
 
 
 def walk(declarations: list[Declaration]) -> Iterator[Declaration]:
@@ -54,7 +59,7 @@ def pack(declarations: list[Declaration]) -> bytes:
             (
                 numbers[each.parent] if each.parent else None,
                 *(each.path, each.kind, each.name_span, each.span, each.body_start),
-                *(each.is_local, each.is_secondary, each.extends, each.statement),
+                *(each.is_local, each.is_secondary, each.extends, each.statement, each.overload),
             )
             for each in numbers
         ]

@@ -35,6 +35,7 @@ def find_declarations(tree: SyntaxTree) -> list[Declaration]:
         found.sort(key=_order)
     top, nodes = _nest(tree, found)
     _widen(tree, nodes)
+    _tell_overloads_apart(tree, found, nodes)
     if any("gathers" in item.match.settings for item in found):
         return _gathered(top)
     return top
@@ -178,6 +179,25 @@ def _widen(tree: SyntaxTree, nodes: dict[Declaration, Node]) -> None:
             end = end if after.is_comment else after.end
             after = after.next
         declaration.span = Span(start, end)
+
+
+def _tell_overloads_apart(tree: SyntaxTree, found: list[_Found], nodes: dict[Declaration, Node]) -> None:
+    lists = {item.node: item.match.nodes["overload"] for item in found if "overload" in item.match.nodes}
+    namesakes = Counter((each.parent, each.name) for each in nodes) if lists else Counter()
+    for declaration, node in nodes.items() if lists else ():
+        if node in lists and namesakes[declaration.parent, declaration.name] > 1:
+            types = ("".join(_type_tokens(each, tree.language.not_names)) for each in lists[node].children)
+            declaration.overload = f"({','.join(types)})"
+
+
+def _type_tokens(parameter: Node, unwanted: tuple[str, ...]) -> list[str]:
+    tokens, pending, name = [], [parameter], parameter.field("name")
+    while pending:
+        if (node := pending.pop()) != name and node.kind not in unwanted and not node.is_comment:
+            children = node.all_children
+            tokens += [] if children else [node.text]
+            pending += reversed(children)
+    return tokens
 
 
 def _with_wrappers(node: Node, kinds: tuple[str, ...]) -> list[Node]:

@@ -104,11 +104,15 @@ class ImplementationFamilies:
 
     def __init__(self, subject: Subject, lookups: Lookups) -> None:
         self._rules, self._lookups, self._navigator = subject.rules, lookups, lookups.navigator
+        self._unseen_base = ""
 
     async def find(self, symbol: Symbol) -> Family:
         is_method = len(symbol.path) > 1 and symbol.kind in ("Method", "Function")
         family = await self._of_method(symbol) if is_method else Family([symbol.place])
         family.members += await self._in_other_builds(symbol)
+        for document, span in [(member.document, member.span) for member in family.members]:
+            family.members += (Place(document, each) for each in self._rules.namesakes(document.syntax, span))
+        family.unseen_base = self._unseen_base
         return family
 
     async def _in_other_builds(self, symbol: Symbol) -> list[Place]:
@@ -145,13 +149,33 @@ class ImplementationFamilies:
         else:
             places = [place for place in navigator.places(locations) if place.document.in_project]
             with contextlib.suppress(Unsupported):
-                places += await navigator.related("declaration", member.place)
+                places += await self._overridden(member)
         kin = [symbol for symbol in await gather(map(navigator.declared_at, places)) if symbol]
         if self._rules.has_virtual_methods and member.parent and member.parent.kind in TYPES:
             above = await self._lookups.types("supertypes", [member.parent.place])
             bases = await gather(navigator.declared_at(place) for place in above if member.name in place.document.text)
             kin += (child for base in bases if base for child in base.children if self._is_abstract(child))
         return [symbol for symbol in kin if symbol.name == member.name]
+
+    async def _overridden(self, member: Symbol) -> list[Place]:
+        locations = await self._navigator.locate("declaration", member.place)
+        places = self._navigator.places(locations, defining=True)
+        if not self._rules.has_overloads:
+            return places
+        if len(places) < len(locations):
+            self._unseen_base = "a library's method"
+        elif not places and self._rules.claims_to_override(member.document.syntax, member.place.span):
+            is_accessor = len(self._rules.namesakes(member.document.syntax, member.place.span)) > 1
+            self._unseen_base = self._unseen_base if is_accessor else "a method of a library that is not loaded"
+        # The server names one base, though several may declare the method, and a subclass may bring in more.
+        if member.parent and member.parent.kind in TYPES:
+            below = await self._lookups.types("subtypes", [member.parent.place])
+            above = await self._lookups.types("supertypes", [member.parent.place, *below])
+            bases = await gather(self._navigator.declared_at(p) for p in above if member.name in p.document.text)
+            for other in (child for base in bases if base for child in base.children if child.name == member.name):
+                if member.place in await self._lookups.related("implementation", other.place):
+                    places.append(other.place)
+        return places
 
     def _is_abstract(self, method: Symbol) -> bool:
         """Whether other methods can stand in for it."""

@@ -10,6 +10,7 @@ from deskmate.analysis.ledger.declarations import ImplementationFamilies, TypeFa
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict
 from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.shared_imports import with_shared_imports
 from deskmate.analysis.ledger.sources import mention_at, mentions_in, type_at
 from deskmate.analysis.ledger.subjects import Family, Subject
 from deskmate.analysis.ledger.verdicts import Verdicts
@@ -160,6 +161,8 @@ class Ledgers:
             if any(self._barrier.has_moved_on(place.document.path) for place in odd):
                 raise Shifted("a file changed while its usages were listed")
         everywhere = dict.fromkeys([*places, *(place for found in answers for place in found)])
+        if subject.definition.is_type and subject.rules.has_overloads:  # `super(...)` uses a constructor, not the name
+            return [place for place in everywhere if place.document.in_project and place.text == subject.name]
         return [place for place in everywhere if place.document.in_project]
 
     async def _judge(self, ledger: Ledger, paths: list[str], references: list[Place]) -> None:
@@ -167,6 +170,8 @@ class Ledgers:
         files = await self._candidates.load(paths, (place.document for place in references))
         verdicts = Verdicts(subject, ledger.lookups, ledger.origins, references)
         ledger.occurrences = await verdicts.give(files.documents, self._barrier.has_moved_on)
+        if subject.rules.has_overloads and ledger.lookups.served:
+            ledger.occurrences = await with_shared_imports(subject, ledger.lookups, ledger.occurrences)
         doubted = {place.document for place in ledger.places(Verdict.UNCONFIRMED)}
         ledger.changed = sorted(document.name for document in doubted if self._barrier.has_moved_on(document.path))
         if subject.kind is not Kind.LOCAL:

@@ -19,6 +19,7 @@ class Family:
     members: list[Place] = field(default_factory=list)
     bases: list[Place] = field(default_factory=list)  # the members above the one that was asked about
     foreign: list[Place] = field(default_factory=list)  # what it overrides in libraries
+    unseen_base: str = ""  # a method that it overrides and whose source cannot be shown, in words
     owners: list[Place] = field(default_factory=list)  # the classes that declare it, or for a parameter the functions
     below: set[Place] = field(default_factory=set)  # the classes that inherit it
     above: list[Place] = field(default_factory=list)  # the bases of its own class

@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 from msgspec import Struct
 
-from deskmate.syntax.declarations import CALLABLES, TYPES, Declaration, qualified_name, walk
+from deskmate.syntax.declarations import CALLABLES, TYPES, Declaration, walk
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.signatures import lines_of_declaration, signature_of
 from deskmate.syntax.titles import underlined_titles
@@ -41,7 +41,7 @@ def named_passages(parsed: Parsed, text: Text) -> list[Passage]:
     for declaration in walk(parsed.declarations) if has_passages(parsed) else ():
         if len(passages) < _MOST and _stands_alone(declaration, text):
             lines = lines_of_declaration(parsed, text, declaration)
-            name = qualified_name(declaration.path, parsed.language.separator)
+            name = declaration.qualified(parsed.language.separator)
             line = text.line_of(declaration.name_span.start)
             signature = signature_of(parsed, text, declaration)
             passages.append(

@@ -44,6 +44,10 @@ class Aliases:
         fields = (package.get(field) for field in ("source", "types", "module", "main"))
         return [joined(folder, path) for path in fields if isinstance(path, str)]
 
+    def compiler_options(self, path: str) -> dict[str, Any]:
+        """Those of a tsconfig.json, and of the project's files that it extends."""
+        return {name: value for name, (_, value) in self._options(path, set()).items()}
+
     def _of_compiler(self, folder: str) -> list[Alias]:
         """A tsconfig.json that only refers to others, such as tsconfig.app.json, leaves the paths to them."""
         aliases: list[Alias] = []

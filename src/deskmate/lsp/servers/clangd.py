@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from deskmate.base.install_hints import install_hint
 from deskmate.documents.changes import Changes
 from deskmate.lsp.launch_context import LaunchContext
 from deskmate.lsp.spec import FileSync, NavigationTraits, RestartRules, Spec, Startup
@@ -25,7 +26,16 @@ def spec() -> Spec:
         command="clangd",
         args=(),
         languages=("c", "cpp"),
-        install="apt install clangd` or `brew install llvm",
+        install=install_hint(
+            "https://clangd.llvm.org/installation",
+            apt="clangd",
+            dnf="clang-tools-extra",
+            pacman="clang",
+            apk="clang-extra-tools",
+            brew="llvm",
+            winget="LLVM.clangd",
+            conda="clang-tools",
+        ),
         root_patterns=_BUILD_FILES,
         prepare=_prepare,
         startup=Startup(finds_projects=True, starts_in_root=False, progress_is_indexing=False),

@@ -1,19 +1,37 @@
 """TypeScript and JavaScript: TypeScript 7's own server, or typescript-language-server for older projects."""
 
+import contextlib
 import glob
 import os
 import re
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from deskmate.base.errors import Rejected, Unsupported
+from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
+from deskmate.languages.files import FileSet
+from deskmate.languages.javascript.configuration import Aliases
+from deskmate.languages.javascript.imports import read_exports
 from deskmate.lsp.launch_context import TRUST, LaunchContext
 from deskmate.lsp.protocol import LspDiagnostic
 from deskmate.lsp.servers.npm import uninstalled_package
-from deskmate.lsp.spec import CheckingTraits, CommandRules, FileSync, SendRequest, Spec, Startup, locate, merged
+from deskmate.lsp.spec import (
+    CheckingTraits,
+    CommandRules,
+    FileSync,
+    RestartRules,
+    SendRequest,
+    ServerRole,
+    Spec,
+    Startup,
+    locate,
+    merged,
+)
+from deskmate.syntax.parsed import Parsed
 from deskmate.text.uris import uri_of
 
 _CLASSIC, _CLASSIC_ARGS, _NATIVE_ARGS = "typescript-language-server", ("--stdio",), ("--lsp", "--stdio")
@@ -22,7 +40,10 @@ _TSSERVER_REQUEST = "typescript.tsserverRequest"
 # What npm, pnpm and yarn rewrite at an install.
 _INSTALL_MARKS = ("", ".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 _OLD_DEPENDENCY = re.compile(r'"typescript"\s*:\s*"[~^=]?[1-6]\b')
-_DEFAULT_EXPORT = re.compile(r"\bexport\s+default\b|\bas\s+default\b|\bexport\s*=|\bmodule\.exports\s*=")
+_CHECKED_WITH_7 = (
+    "this project asks for an older TypeScript, but was checked with 7, whose defaults and errors differ; "
+    f"the user can run `{_INSTALL_CLASSIC}`"
+)
 
 
 def specs() -> list[Spec]:
@@ -48,7 +69,7 @@ def specs() -> list[Spec]:
             hovers_in_markdown=True,
         ),
         sync=FileSync(other_clues=_module_name, imports=("json",)),
-        checking=CheckingTraits(uninstalled_package=uninstalled_package),
+        checking=CheckingTraits(uninstalled_package=uninstalled_package, is_outside_build=_is_in_no_project),
         commands=CommandRules(queries=(_TSSERVER_REQUEST,)),
     )
     return [
@@ -67,21 +88,23 @@ def specs() -> list[Spec]:
 
 
 async def _choose(spec: Spec, context: LaunchContext) -> Spec:
-    """TypeScript 7 rejects options that older projects use, so those get the older server if there is one."""
+    """TypeScript 7 is far quicker, but has other defaults and errors. So an older project is checked by the older
+    server if there is one, and is left to it altogether if 7 would resolve its imports otherwise."""
     if spec.command != "tsc":
         return await _native(spec, context)
     classic = replace(spec, command=_CLASSIC, args=_CLASSIC_ARGS, install=_INSTALL_CLASSIC)
     available, older = context.programs(_CLASSIC), _is_older_project(context)
-    if available and older and (context.trusted or _outside_tsserver(context, available[0])):
+    is_classic = bool(available and older and (context.trusted or _outside_tsserver(context, available[0])))
+    if is_classic and _resolves_the_old_way(context):
         return await _classic(classic, context)
     for program in context.programs("tsc") + context.programs("tsgo"):
         if re.search(r"Version (?:[7-9]|\d\d)", await context.output(program, "--version")):
-            caveat = (
-                "this project asks for an older TypeScript, but was checked with 7, which rejects some older options"
-            )
-            return await _native(
-                replace(spec, command=program, checking=replace(spec.checking, caveat=caveat if older else "")), context
-            )
+            if is_classic:
+                checker = replace(classic, id=f"{spec.id}-checker", prepare=_classic, role=ServerRole(on_demand=True))
+                spec = replace(spec, checked_by=checker, restart=RestartRules(outdated_by=partial(_outdated, context)))
+            elif older:
+                spec = replace(spec, checking=replace(spec.checking, caveat=_CHECKED_WITH_7))
+            return await _native(replace(spec, command=program), context)
     if available:
         return await _classic(classic, context)
     raise (
@@ -89,6 +112,30 @@ async def _choose(spec: Spec, context: LaunchContext) -> Spec:
         if older
         else context.missing(["tsc", "tsgo", _CLASSIC], spec.install)
     )
+
+
+def _resolves_the_old_way(context: LaunchContext) -> bool:
+    """Whether a tsconfig.json has an option about imports that TypeScript 7 ignores."""
+
+    def read(path: str) -> Parsed | None:
+        document = context.files.store.find(path)
+        return document.syntax if document else None
+
+    paths = {path for path in context.files.tree.files() if path.endswith(".json")}
+    aliases = Aliases(FileSet(context.root, paths, read))
+    for options in map(aliases.compiler_options, filter(_is_configuration, paths)):
+        kinds = {str(options.get(name, "")).lower() for name in ("module", "moduleResolution")}
+        if options.keys() & {"baseUrl", "outFile"} or kinds & {"amd", "umd", "system", "none", "classic"}:
+            return True
+    return False
+
+
+def _is_configuration(path: str) -> bool:
+    return os.path.basename(path).startswith(("tsconfig", "jsconfig"))
+
+
+def _outdated(context: LaunchContext, changes: Changes) -> bool:
+    return any(map(_is_configuration, changes.paths)) and _resolves_the_old_way(context)
 
 
 def _is_older_project(context: LaunchContext) -> bool:
@@ -141,7 +188,7 @@ async def _classic(spec: Spec, context: LaunchContext) -> Spec:
         spec,
         initialization_options=options,
         restart=replace(spec.restart, inputs=_installs(context)),
-        checking=replace(spec.checking, diagnose=_ask_tsserver),
+        checking=replace(spec.checking, diagnose=_ask_tsserver, is_outside_build=_is_in_no_tsserver_project),
     )
 
 
@@ -156,10 +203,31 @@ def _outside_tsserver(context: LaunchContext, server: str) -> str:
 
 def _module_name(document: Document) -> tuple[str, ...]:
     """A default export is imported under any name."""
-    if not _DEFAULT_EXPORT.search(document.text):
+    exports = read_exports(document.syntax)  # open for `export =` and for CommonJS
+    if "export" not in document.text or not exports.passes_on("default"):
         return ()
     path = Path(document.path)
     return (path.parent.name if path.stem == "index" else path.name.partition(".")[0] or path.name,)
+
+
+async def _is_in_no_project(send: SendRequest, document: Document) -> bool:
+    with contextlib.suppress(Rejected):
+        params = {"textDocument": {"uri": uri_of(document.path)}}
+        return _is_left_out(document, (await send("custom/projectInfo", params, document)).get("configFilePath"))
+    return False
+
+
+async def _is_in_no_tsserver_project(send: SendRequest, document: Document) -> bool:
+    arguments = ["projectInfo", {"file": uri_of(document.path), "needFileNameList": False}]
+    answer = await send("workspace/executeCommand", {"command": _TSSERVER_REQUEST, "arguments": arguments}, document)
+    return _is_left_out(document, (answer or {}).get("body", {}).get("configFileName"))
+
+
+def _is_left_out(document: Document, configuration: str | None) -> bool:
+    """A file with no tsconfig.json above it has no `tsc` of its own to agree with."""
+    if configuration and configuration.endswith(".json"):
+        return False
+    return any((folder / "tsconfig.json").is_file() for folder in Path(document.path).parents)
 
 
 async def _ask_tsserver(send: SendRequest, document: Document) -> list[LspDiagnostic]:

@@ -21,7 +21,7 @@ class ShowArguments(Arguments, frozen=True):
 @tool("read")
 async def show(arguments: ShowArguments, targets: Targets, store: Store, editors: Editors) -> str:
     """Open files, lines or symbols in the user's editor. The first is left in view."""
-    found = [await targets.resolve(text) for text in arguments.targets]
+    found = [await targets.with_overloads(text) for text in arguments.targets]
     places = [_place(store.get(target.path), target) for target in found]
     editor = await editors.show(places)
     names = (document.name + (f":{document.line_of(span.start) + 1}" if span else "") for document, span in places)

@@ -62,7 +62,7 @@ class TargetReader:
     async def one(self, text: str, outline: bool) -> Answer:
         if answer := await self._formats.by_name(text, outline):
             return answer
-        target = await self._targets.resolve(text)
+        target = await self._targets.with_overloads(text)
         if target.lines is None:
             target = await self._targets.declaration(target)
         if os.path.isdir(target.path):

@@ -1,0 +1,75 @@
+"""Java, whose server knows what a name means, and is no safe guide to what a rename must change."""
+
+import re
+
+from deskmate.languages.java.moves import JavaReferences
+from deskmate.languages.java.packages import imports_of
+from deskmate.languages.mentions import Kind, Mention, Role, SharedImport, word_set
+from deskmate.languages.moves import Move, ReferenceFinder
+from deskmate.languages.rules import C_NAME, LanguageRules
+from deskmate.syntax.parsed import Parsed
+from deskmate.text.positions import Span
+
+_KEYWORDS = word_set(
+    "_ abstract assert boolean break byte case catch char class const continue default do double else enum extends "
+    "false final finally float for goto if implements import instanceof int interface long native new null package "
+    "private protected public return short static strictfp super switch synchronized this throw throws transient "
+    "true try void volatile while"
+)
+_SPECIAL = word_set("serialVersionUID serialPersistentFields readResolve writeReplace readObjectNoData")
+_REFLECTING = re.compile("Method|Field|Property|Handle|Updater|find(?:Virtual|Static|Special)|forName|loadClass")
+
+
+class JavaRules(LanguageRules):
+    """A file is named after its class, and its folder after its package."""
+
+    name_pattern = C_NAME
+    has_overloads = True
+    names_files_after_types = True
+    renames_by_ledger = True
+
+    def is_name(self, name: str, kind: Kind) -> bool:
+        return super().is_name(name, kind) and name[0] not in "#'" and (kind is Kind.OTHER or name not in _KEYWORDS)
+
+    def is_special(self, name: str) -> bool:
+        return name in _SPECIAL
+
+    def mention(self, source: Parsed, span: Span) -> Mention:
+        """A string names code in an annotation, in a call that reflects, and after a package."""
+        mention = super().mention(source, span)
+        if mention.role is Role.STRING and not source.text.endswith(".", 0, span.start):
+            node = source.node_at(span)
+            user = node.closest("annotation", "method_invocation") if node else None
+            name = user.field("name") if user else None
+            mention.looked_up = bool(user and name and (user.kind == "annotation" or _REFLECTING.search(name.text)))
+        return mention
+
+    def namesakes(self, source: Parsed, declaration: Span) -> list[Span]:
+        declared = source.enclosing(declaration.start)
+        if not declared or declared.name_span != declaration:
+            return []
+        if constructors := [each.name_span for each in declared.children if each.kind == "Constructor"]:
+            return constructors if declared.kind in ("Class", "Enum") else []
+        owner = source.node_at(declared.parent.name_span) if declared.parent else None
+        if not owner or not owner.parent or owner.parent.kind != "record_declaration" or not declared.parent:
+            return []
+        same = [each for each in declared.parent.children if each.name == declared.name]
+        tied = [each.name_span for each in same if each.kind == "Field" or each.overload in ("", "()")]
+        return tied if declaration in tied and declared.kind != "Constructor" else []
+
+    def claims_to_override(self, source: Parsed, method: Span) -> bool:
+        name = source.node_at(method)
+        parts = name.parent.children if name and name.parent and name.parent.kind == "method_declaration" else []
+        marks = (mark.text for part in parts if part.kind == "modifiers" for mark in part.children)
+        return not {"@Override", "@java.lang.Override"}.isdisjoint(marks)
+
+    def shared_imports(self, source: Parsed, name: str) -> list[SharedImport]:
+        named = (each for each in imports_of(source) if each.is_static and not each.is_wildcard)
+        return [
+            SharedImport(each.parts[-1].span, each.parts[-2].span, f";\nimport static {each.name.removesuffix(name)}")
+            for each in named
+            if len(each.parts) > 1 and each.parts[-1].text == name
+        ]
+
+    def reference_finder(self, move: Move) -> ReferenceFinder:
+        return JavaReferences(move) if any(path.endswith(".java") for path in move.files) else ReferenceFinder(move)
