@@ -27,14 +27,31 @@ GO = {
     "db/internal/pool/pool.go": "package pool\n\nfunc Get() {}\n",
     "db/query/query.go": "package query\n\nfunc Run() {}\n",
 }
+GO_FILES = {
+    "go.mod": GO["go.mod"],
+    "main.go": 'package main\n\nimport "example.com/m/db"\n\nfunc main() { var row db.Row = db.First(); _ = row }\n',
+    "db/rows.go": 'package db\n\nimport "example.com/m/text"\n\ntype Row struct{ Name text.Name }\n\n'
+    "const Most = 1\n\nfunc First() Row { return Row{} }\n",
+    "db/open.go": 'package db\n\nimport (\n\t"errors"\n)\n\ntype Limits struct{ Most int }\n\n'
+    'var Sizes = map[int]Limits{Most: {Most: Most}}\nvar Bad = errors.New("Most")\n\n'
+    "func Open(text string) int {\n\tif Most := Most; Most > 0 {\n\t\treturn Most\n\t}\n\treturn Most\n}\n",
+    "text/text.go": "package text\n\ntype Name string\n",
+    "text/use_test.go": 'package text_test\n\nimport "example.com/m/db"\n\nvar _, _ = db.Most, db.Bad\n',
+}
 C = {
     "include/lib/util.h": '#include "types.h"\n',
     "include/lib/types.h": "typedef int number;\n",
     "src/own.h": "#include <lib/util.h>\n",
     "src/main.c": '#include "own.h"\n#include "lib/types.h"\n#include "../include/lib/util.h"\nnumber n;\n',
 }
-COMPILERS = {"ts": ["tsc"], "go": ["go", "list", "-deps", "./..."], "c": ["gcc", "-fsyntax-only", "-Iinclude"]}
-PROJECTS = {"ts": TYPESCRIPT, "go": GO, "c": C}
+CPP = {
+    "include/shop/till.hpp": '#pragma once\n#include "../../src/detail.h"\nnamespace shop { Cents total(); }\n',
+    "src/detail.h": "using Cents = int;\n",
+    "src/till.cpp": "#  include <shop/till.hpp> // first\nCents shop::total() { return 0; }\n",
+}
+_GO, _C = ["go", "vet", "-atomic", "./..."], ["gcc", "-fsyntax-only", "-Iinclude"]
+COMPILERS = {"ts": ["tsc"], "go": _GO, "go files": _GO, "c": _C, "cpp": _C}
+PROJECTS = {"ts": TYPESCRIPT, "go": GO, "go files": GO_FILES, "c": C, "cpp": CPP}
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +79,13 @@ def fill(desk, files):
         ("ts", "src", "app"),
         ("go", "db", "pkg/store"),
         ("go", "db/query/query.go", "sql/query.go"),
+        ("go files", "db/rows.go", "rows/rows.go"),
+        ("go files", "db/rows.go", "text/rows.go"),
+        ("go files", "db/rows.go", "store/db/rows.go"),
+        ("go files", "db/open.go", "open/open.go"),
+        ("go files", "text/text.go", "db/text.go"),
+        ("cpp", "include/shop/till.hpp", "include/yard/cash/till.hpp"),
+        ("cpp", "src/detail.h", "src/inner/cents.h"),
         ("c", "include/lib/types.h", "include/base/kinds.h"),
         ("c", "include/lib/util.h", "private/util.h"),
         ("c", "include/lib", "include/core"),
@@ -75,7 +99,7 @@ def test_the_project_still_compiles(bench, language, old, new):
     answer = agent.call("refactor", target=old, move_to=new)
     assert "\nnothing left" in answer
     env = desk.env | {"GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
-    argv = [need(program), *arguments, *desk.root.rglob("*.c")]
+    argv = [need(program), *arguments, *desk.root.rglob("*.c"), *desk.root.rglob("*.cpp")]
     done = subprocess.run(argv, cwd=desk.root, env=env, capture_output=True, text=True)
     assert not done.returncode, answer + done.stdout + done.stderr
 
@@ -101,11 +125,29 @@ def test_a_package_keeps_its_public_names(bench):
     assert (desk.root / "use.js").read_text() == 'import "shop/till";\nimport "./c";\n'
 
 
-def test_go_keeps_an_internal_package_within_reach_and_says_when_a_file_leaves_its_package(bench):
+def test_go_keeps_an_internal_package_within_reach(bench):
     desk, agent = bench
-    fill(desk, GO | {"db/close.go": "package db\n"})
+    fill(desk, GO)
     assert "would be internal to" in agent.refusal("refactor", target="db/query", move_to="db/internal/query")
-    assert "left: db/query/close.go:1 " in agent.call("refactor", target="db/close.go", move_to="db/query")
+
+
+@pytest.mark.parametrize(
+    ("more", "reason"),
+    [
+        (
+            {"db/rows.go": "package db\n\nvar Most = least\nvar least = 0\n", "db/x.go": "package db\nvar _ = least"},
+            "export",
+        ),
+        ({"db/more.go": "package db\n\nfunc (Row) Size() {}\n"}, "Row at db/rows.go:5 must stay with its methods"),
+        ({"db/rows.go": "package db\n\nvar Most = len(Sizes)\n"}, "cycle of imports: example.com/m/text > "),
+        ({"text/more.go": "package text\n\nvar First = 1\n"}, "First at text/more.go:3 is declared there too"),
+    ],
+)
+def test_a_go_file_that_could_not_compile_in_another_package_stays_unless_told(bench, more, reason):
+    desk, agent = bench
+    fill(desk, GO_FILES | more)
+    assert reason in agent.refusal("refactor", target="db/rows.go", move_to="text")
+    assert "\nleft: " in agent.call("refactor", target="db/rows.go", move_to="text", unconfirmed="skip")
 
 
 def test_a_language_with_no_rules_and_no_server_lists_what_may_name_the_file(bench):
