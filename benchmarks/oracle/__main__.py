@@ -8,11 +8,13 @@ from pathlib import Path
 
 from benchmarks.oracle.changes import KINDS, USUAL_KINDS
 from benchmarks.oracle.peers import PEERS
-from benchmarks.oracle.projects import HELD_BACK, USUAL
+from benchmarks.oracle.projects import HELD_BACK, JAVA, USUAL
 from benchmarks.oracle.trials import Outcome, run, trials
 from tests.support.corpus import CACHE
 
-GROUPS = {"usual": USUAL, "held-back": HELD_BACK} | {project.name: (project,) for project in (*USUAL, *HELD_BACK)}
+GROUPS = {"usual": USUAL, "held-back": HELD_BACK} | {
+    project.name: (project,) for project in (*USUAL, *HELD_BACK, *JAVA)
+}
 
 
 def parse():

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from benchmarks.oracle.declarations import Declaration, python_declarations
+from tests.lsp.projects import equip
 from tests.support.corpus import CACHE
 from tests.support.programs import need
 
@@ -206,6 +207,57 @@ class GoProject(Project):
         return TestRun(not run.returncode, "", run.stdout)
 
 
+@dataclass(frozen=True)
+class JavaProject(Project):
+    """A Debian source package, with the jars of `needs` in its `lib` folder. Its tests are compiled, and not run."""
+
+    language, pattern = "java", "*.java"
+    jars: str = ""  # a regular expression for those that it uses
+
+    def download(self, scratch):
+        """A machine seldom has the lists of source packages, so they are fetched into `scratch`."""
+        form = "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(REPO_URI) $(RELEASE) main"
+        lines = subprocess.check_output(["apt-get", "indextargets", "--format", form, "Origin: Debian"], text=True)
+        (scratch / "sources.list").write_text("\n".join(set(lines.splitlines())))
+        (scratch / "lists/partial").mkdir(parents=True)
+        places = {"Etc::SourceList": "sources.list", "Etc::SourceParts": "none", "State::Lists": "lists", "Cache": ""}
+        apt = ["apt-get", "-qq", *(f"-oDir::{key}={scratch / name}" for key, name in places.items())]
+        _run(*apt, "update")
+        _run(*apt, "source", "--download-only", self.name, cwd=scratch)
+        _extract(next(scratch.glob("*.orig.tar.*z")), scratch / "files", self.cache / "source")
+        _run("apt-get", "download", "-qq", *self.needs, cwd=scratch)
+        for package in scratch.glob("*.deb"):
+            _run("dpkg-deb", "--extract", package, scratch / "libraries")
+        (self.cache / "source/lib").mkdir()
+        for jar in scratch.glob("libraries/usr/share/java/*.jar"):
+            if re.fullmatch(self.jars, jar.stem):
+                shutil.copy(jar, self.cache / "source/lib")
+
+    def install(self, desk):
+        equip(desk, "jdtls", "javac")
+
+    def modules(self, root):
+        return [path for path in super().modules(root) if not path.endswith("-info.java")]
+
+    def declarations(self, desk):
+        return _rows(_capture(desk, {}, "java", HERE / "Declarations.java", _jars(desk), *self.sources(desk.root)))
+
+    def test(self, desk):
+        """javac lets a file be in any folder, but a build tool does not."""
+        paths = sorted(desk.root.glob("src/*/java/**/*.java"))
+        for path in paths:
+            package = re.search(r"^package ([\w.]+);", path.read_text(), re.MULTILINE)
+            if (package[1] if package else "") != ".".join(path.relative_to(desk.root).parts[3:-1]):
+                return TestRun(False, "", f"{path} is not in its package's folder")
+        options = "-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -proc:none -nowarn -encoding UTF-8"
+        run = _capture(desk, {}, "javac", *options.split(), "-cp", _jars(desk), "-d", desk.base / "classes", *paths)
+        return TestRun(not run.returncode, f"{len(paths)} files", run.stdout)
+
+
+def _jars(desk):
+    return os.pathsep.join(map(str, desk.root.glob("lib/*.jar")))
+
+
 def _run(*argv, cwd=None):
     subprocess.run(argv, cwd=cwd, check=True, stdout=sys.stderr)
 
@@ -278,4 +330,16 @@ HELD_BACK = (
     PythonProject("rfc3986", "2.0.0", ("src/rfc3986",), ("idna",)),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
+)
+_JUNIT = ("junit5", "libapiguardian-java", "libopentest4j-java")
+_JUNIT_JARS = "junit-jupiter-(api|params)|junit-platform-commons|apiguardian-api|opentest4j"
+# Apart, as each change costs a whole compilation.
+JAVA = (
+    JavaProject(
+        "jsoup",
+        "debian",
+        ("src/main/java",),
+        (*_JUNIT, "libjsr305-java", "libgoogle-gson-java", "libjetty9-java", "libservlet-api-java"),
+        jars=f"{_JUNIT_JARS}|jsr305|gson|jetty9-(server|servlet|util|http|io|security)|servlet-api",
+    ),
 )
