@@ -537,6 +537,12 @@ def test_the_fallback_of_an_import_keeps_working(yard):
             "class V:\n    def go(self, verb): object.__getattribute__(self, verb)()\n    def add(self): ...\n",
             "a.py:2 (a computed name that may be this one)",
         ),
+        (
+            "Add",
+            "class Add: ...\nclass V:\n    def go(self, n):\n        kind = type(n).__name__\n"
+            '        getattr(self, f"on_{kind.lower()}")()\n    def on_add(self): ...\n',
+            "a.py:6 (it may be chosen by the name of the class)",
+        ),
         ("a.py:1#tmp_path", "def test_a(tmp_path): ...\n", "a.py:1 (pytest gives it a fixture"),
     ],
 )
@@ -547,7 +553,7 @@ def test_a_name_that_is_reached_without_being_spelt_is_unconfirmed_with_the_reas
 
 
 def test_what_may_depend_on_a_name_is_left_without_a_question(yard):
-    visitor = 'class V:\n    def visit(self, n):\n        getattr(self, f"visit_{type(n).__name__}")\n'
+    visitor = 'class V:\n    def visit(self, n):\n        getattr(self, f"visit_{n.kind}")\n'
     yard.write({"a.py": "class Add:\n    def fold(self): ...\n", "b.py": visitor + "    def visit_Add(self): ...\n"})
     yard.write({"c.py": 'def test_Add(): ...\ncode = compile("node.fold()", "", "exec")\n'})
     assert [line[:6] for line in left(yard.refactor("Add.fold", rename="merge"))] == ["c.py:2"]

@@ -57,8 +57,9 @@ class LanguageRules:
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
-    recasing_pattern = ""  # finds the lines that ask a type for its name and change the case of that
-    recasing_signs: tuple[str, ...] = ()  # a file that has all of these may do so in several steps
+    type_name_sign = ""  # in code that asks a type for its name
+    recasing_sign = ""  # in code that changes the case of a text
+    recasing_pattern = ""  # finds the lines that do both
     signatures: SignatureSyntax | None = None  # without it, a signature cannot be changed
 
     def imports(self, source: Parsed) -> list[Import]:

@@ -114,9 +114,12 @@ class OtherSpellings:
             for match in re.finditer(pattern, document.text)
         }
         prefixes = sorted({prefix for prefix in methods.values() if prefix.strip("_").count("_") < 2})[:_PREFIXES]
-        computed = {each.prefix for _, each in await self._fitting(*(f"{prefix}X" for prefix in prefixes))}
+        fitting = await self._fitting(*(f"{prefix}X" for prefix in prefixes))
+        computed = {each.prefix for _, each in fitting}
+        sign = subject.rules.type_name_sign
+        sure = {each.prefix for at, each in fitting if sign in at.slice(_span_around(Place(at, each.span)))}
         return [
-            hint(method, "it may be chosen by the name of the class")
+            (unconfirmed if prefix in sure else hint)(method, "it may be chosen by the name of the class")
             for method, prefix in methods.items()
             if prefix in computed or prefix in subject.rules.dispatching_prefixes
         ]
@@ -129,7 +132,8 @@ class OtherSpellings:
             return []
         recasings = await self._matches(rules.recasing_pattern)
         strings = await self._matches(rf"""['"]({"|".join(sorted(spellings))})['"]""")
-        near = [place for place in strings if all(sign in place.document.text for sign in rules.recasing_signs)]
+        signs = rules.type_name_sign, rules.recasing_sign
+        near = [place for place in strings if all(sign in place.document.text for sign in signs)]
         sure = [place for place in strings if any(_share_a_function(place, each) for each in recasings)]
         likely = [place for place in dict.fromkeys([*near, *(strings if recasings else ())]) if place not in sure]
         ours = [subject.place, *await self._lookups.types("supertypes", [subject.place])] if recasings else []

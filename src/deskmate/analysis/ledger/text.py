@@ -187,7 +187,12 @@ class TextVerdicts:
             return definition.is_type and subject.is_compound
         if definition.is_type:
             is_quoted = before.endswith("'") and after.startswith("'")
-            return subject.is_compound or is_quoted or before.endswith(("<", ".")) or after.startswith(("(", ":", " '"))
+            return (
+                subject.is_compound
+                or is_quoted
+                or before.endswith(("<", "."))
+                or after.startswith(("(", "[", ":", " '"))
+            )
         if definition.is_callable:
             return after.startswith("()") and (subject.kind is Kind.GLOBAL or before.endswith("."))
         return subject.is_record and after.startswith("=") and f"{subject.qualifier}(" in before

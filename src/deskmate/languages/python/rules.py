@@ -34,7 +34,7 @@ class PythonRules(LanguageRules):
     dispatching_prefixes = ("visit_", "depart_", "leave_")
     importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
     reflecting_signs = ("vars(", "__dict__", "asdict(")
-    recasing_pattern, recasing_signs = conventions.RECASING, (".__name__", ".lower(")
+    type_name_sign, recasing_sign, recasing_pattern = ".__name__", ".lower(", conventions.RECASING
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)
