@@ -5,6 +5,7 @@ import stat
 import pytest
 
 from tests.support.desk import Desk
+from tests.support.systems import WINDOWS
 
 
 class Yard:
@@ -50,8 +51,11 @@ class Yard:
 
     def clear(self):
         for path in self.root.iterdir():
-            if path.name != ".git":
-                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+            if path.name == ".git":
+                continue
+            if WINDOWS:
+                path.chmod(0o666)  # or a read-only file would stay
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
 
 @pytest.fixture(scope="package")

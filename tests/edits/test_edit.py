@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.support.systems import not_on_windows
+
 SHOP = """\
 import functools
 
@@ -98,6 +100,7 @@ def test_lines_end_only_at_line_ends(yard):
 
 
 @pytest.mark.parametrize("mode", [0o755, 0o600, 0o2775])
+@not_on_windows("files have no mode or owner")
 def test_mode_owner_and_links_survive(yard, mode):
     yard.write({"plain": "a=1\n", "linked": "a=1\n"})
     os.link(yard.root / "linked", yard.root / "hard")
@@ -166,9 +169,9 @@ def test_a_miss_shows_the_matching_or_nearest_lines(yard):
 def test_one_bad_entry_stops_them_all(yard, second, reason):
     yard.write({"a.txt": "a", "b.txt": "b", "locked.txt": "c", "image.bin": b"b\0\1", ".env": "KEY", "conf/.env": "K"})
     os.chmod(yard.root / "locked.txt", 0o444)
-    (yard.root / "secret-link").symlink_to(".env")
-    (yard.root / "way-out").symlink_to(yard.desk.base)
-    (yard.root / "dangling").symlink_to(yard.desk.base / "out.txt")
+    for name, target in {"secret-link": ".env", "way-out": yard.desk.base, "dangling": "../out.txt"}.items():
+        if name in str(second):
+            (yard.root / name).symlink_to(target)
     assert reason in yard.refused_edit(replace("a.txt", "a", "x"), second)
     assert not (yard.desk.base / "out.txt").exists()
 

@@ -1,11 +1,13 @@
 """The commit path on a disk that ignores letter case, and lacks the calls that only Linux has."""
 
 import os
+import sys
 
 import pytest
 
 from tests.edits.test_faults import Faulty
 from tests.support.desk import Desk
+from tests.support.systems import not_on_windows
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +22,7 @@ def foreign(_one_foreign):
     return _one_foreign
 
 
+@not_on_windows("a file that is open cannot be replaced")
 def test_a_file_is_replaced_in_one_step(foreign):
     foreign.write({"run.txt": "old text\n"})
     (foreign.root / "run.txt").chmod(0o750)
@@ -66,6 +69,7 @@ def test_another_file_is_not_overwritten_under_another_spelling(foreign):
     assert "already exists" in foreign.refused("refactor", target="a.txt", move_to="B.txt")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a disk that minds letter case")
 def test_hard_links_that_differ_in_case_are_two_entries(yard):
     yard.write({"a.txt": "a"})
     os.link(yard.root / "a.txt", yard.root / "A.txt")

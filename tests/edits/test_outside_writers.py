@@ -10,6 +10,7 @@ import pytest
 from tests.edits.test_faults import Faulty
 from tests.support.agent import text_of
 from tests.support.desk import Desk, eventually
+from tests.support.systems import not_on_windows
 
 TEXT = "one\ntwo\nthree\n"
 
@@ -44,7 +45,7 @@ def appending(path, *, keep_open, pause):
     lines, stop = [], threading.Event()
 
     def append():
-        flags = os.O_WRONLY | os.O_APPEND
+        flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
         held = os.open(path, flags) if keep_open else None
         while not stop.wait(pause):
             descriptor = held or os.open(path, flags)
@@ -136,6 +137,7 @@ def test_no_append_is_lost_while_a_file_is_edited(faulty, keep_open, linked):
     assert found.count("ours") == sum(not result.get("isError") for result in results)
 
 
+@not_on_windows("a reader stops an edit too")
 def test_a_file_that_another_program_holds_open_for_writing_is_refused(faulty):
     faulty.write({"a": TEXT, "log": TEXT})
     with open(faulty.root / "log", "a"):

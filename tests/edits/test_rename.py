@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from tests.support.systems import HAS_SYMLINKS
+
 SHOP = """\
 __all__ = ["Till", "total"]
 
@@ -138,7 +140,8 @@ def test_only_the_name_changes_whatever_the_file_is_saved_as(yard):
     yard.write(files("perch"))
     (yard.root / "script").chmod(0o755)
     (yard.root / "bom.py").chmod(0o600)
-    (yard.root / "link.py").symlink_to("latin.py")
+    if HAS_SYMLINKS:
+        (yard.root / "link.py").symlink_to("latin.py")
     before = yard.snapshot()
     yard.refactor("home.py#perch", rename="roost")
     assert {name: yard[name] for name in files("")} == files("roost")

@@ -1,7 +1,9 @@
 import os
 import re
+import sys
 
 from deskmate.documents import journal
+from tests.support.systems import HAS_SYMLINKS
 
 
 def change(yard, name, old, new):
@@ -40,9 +42,12 @@ def test_undo_refuses_whole_rather_than_overwrite_later_work(yard):
 
 def test_a_deleted_folder_comes_back_after_a_restart(own_yard):
     yard = own_yard
-    yard.write({"d/run.sh": "true", "d/deep/image.bin": bytes(range(256)), os.fsdecode(b"d/caf\xe9"): "x"})
+    yard.write({"d/run.sh": "true", "d/deep/image.bin": bytes(range(256))})
+    if sys.platform == "linux":  # elsewhere names are Unicode
+        yard.write({os.fsdecode(b"d/caf\xe9"): "x"})
     (yard.root / "d/empty").mkdir(0o700)
-    (yard.root / "d/out").symlink_to("../../elsewhere")
+    if HAS_SYMLINKS:
+        (yard.root / "d/out").symlink_to("../../elsewhere")
     (yard.root / "d/run.sh").chmod(0o755)
     before = yard.snapshot()
     yard.edit({"target": "d", "delete": True})
