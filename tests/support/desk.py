@@ -16,10 +16,10 @@ from deskmate.wire.link import Link
 from tests.support.agent import PATIENCE, Agent
 from tests.support.corpus import CACHE
 from tests.support.programs import need
-from tests.support.systems import WINDOWS, WINE, home_variables
+from tests.support.systems import WINE, home_variables
 
 SCRIPTS = sysconfig.get_path("scripts")
-DESKMATE = os.path.join(SCRIPTS, "deskmate.exe" if WINDOWS else "deskmate")
+DESKMATE = shutil.which("deskmate", path=SCRIPTS)
 # Tests ask far faster than an agent does, on machines that are busy with other tests.
 RELAXED = {"mcp.maxRequestsPerSecond": 0, "mcp.readTimeout": 100_000, "mcp.timeout": 100_000}
 

@@ -10,6 +10,8 @@ WINE = "WINELOADER" in os.environ and WINDOWS
 HAS_SYMLINKS = not WINE  # which says that it has made one, and has not
 # Without these, few programs start on Windows.
 _SYSTEM_VARIABLES = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "TEMP", "TMP", "WINELOADER", "WINEDEBUG")
+if WINE:  # as on Windows, where a program is therefore found as `name.EXE`
+    os.environ["PATHEXT"] = os.environ["PATHEXT"].upper()
 
 
 def not_on_windows(reason):

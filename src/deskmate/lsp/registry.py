@@ -93,7 +93,7 @@ def _base(name: str, entry: LanguageServerSettings, ours: list[Spec]) -> Spec:
 
 
 def _program(command: str) -> str:
-    return re.sub(r"(?:-\d+)?(?:\.exe|\.cmd)?\Z", "", os.path.basename(command))
+    return re.sub(r"(?:-\d+)?(?i:\.exe|\.cmd)?\Z", "", os.path.basename(command))
 
 
 def _from_entry(ident: str, base: Spec, entry: LanguageServerSettings) -> Spec:

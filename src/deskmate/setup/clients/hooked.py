@@ -18,7 +18,7 @@ from deskmate.setup.integration import Limit, program
 from deskmate.setup.plan import Amendment, SetupPlan, values_in
 from deskmate.system.shells import program_word
 
-_OUR_COMMAND = re.compile(r"""deskmate(\.exe)?['"]? hook$""")
+_OUR_COMMAND = re.compile(r"""deskmate(?i:\.exe)?['"]? hook$""")
 
 
 class HookedSetup(AgentSetup):
