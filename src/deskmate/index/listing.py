@@ -3,6 +3,7 @@
 import os
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import accumulate, repeat
 
 from deskmate.base.request_context import caller_root
 from deskmate.documents.changes import Changes
@@ -47,13 +48,10 @@ class Listing:
     def _with_part(self, paths: list[str], part: bytes) -> list[str]:
         if not part:
             return paths.copy()
-        joined = self._joined = self._joined or self._join(paths)
-        found, number, done = [], 0, 0
-        while (at := joined.find(part, done)) >= 0:
-            number += joined.count(0, done, at)
-            found.append(paths[number])
-            number, done = number + 1, joined.index(0, at) + 1
-        return found
+        self._joined = self._joined or self._join(paths)
+        before_each = self._joined.split(part)[:-1]
+        numbers = accumulate(map(bytes.count, before_each, repeat(0)))
+        return [paths[number] for number in dict.fromkeys(numbers)]
 
     def _join(self, paths: list[str]) -> bytes:
         """Each name ends with a NUL."""

@@ -101,6 +101,9 @@ class FileFilter:
         tail = rest.removeprefix("**/")
         is_anywhere = bool(start or tail != rest) and "/" not in tail and pattern != "."
         self._last_name = _compiled((tail,) if is_anywhere else (), flags)  # several times quicker, where it suffices
+        # Every name with one of these endings matches, as for `*.py`. Nothing is quicker to test.
+        is_ending = is_anywhere and not self._negated and re.fullmatch(r"\*\.\w+", tail)
+        self.sure_endings = (tail[1:],) if is_ending else ()
         # Text that the name of every file which matches has, in some case.
         self.name_part = "" if self._negated or pattern == "." else _longest_literal(rest)
 

@@ -111,8 +111,11 @@ async def _files(arguments: SearchArguments, root: Root, finder: Finder, wanted:
     top = root.absolute("")  # taking it off is `root.relative`, at a third of the cost for each of many files
 
     def matches(path: str) -> bool:
-        name = path.removeprefix(top)
-        return (pattern.match(name) or part in slashed(name).lower()) and (not arguments.glob or wanted(path))
+        if not path.endswith(pattern.sure_endings):
+            name = path.removeprefix(top)
+            if part not in slashed(name).lower() and not pattern.match(name):
+                return False
+        return not arguments.glob or wanted(path)
 
     finder.remark_uncovered(matches)
     found = [slashed(path.removeprefix(top)) for path in await finder.files(matches, [part, pattern.name_part])]
