@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import subprocess
 from pathlib import Path
 
@@ -27,13 +28,25 @@ def _processor():
 
 
 def write(name, figures, chart_name):
-    """Replace what stands between the suite's marks. A suite that has none gets a section at the end."""
-    begin, end, text = f"<!-- begin {name} -->\n", f"<!-- end {name} -->\n", PAGE.read_text()
-    if begin not in text:
-        text += f"\n## {name}\n\n{begin}{end}"
-    parts = ["\n".join([HEAD, *(figure.row() for figure in figures)]), f"`scripts/benchmark {name}` on {hardware()}."]
-    if chart_name:
-        PAGE.with_name(chart_name).write_text(chart.draw([figure for figure in figures if figure.bars]))
-        parts.insert(0, f"![The table below, as pairs of bars]({chart_name})")
-    before, after = text[: text.index(begin)], text[text.index(end) :]
-    PAGE.write_text(before + begin + "\n" + "".join(f"{part}\n\n" for part in parts) + after)
+    """Put a suite's figures between its marks, or else their summary into its row of the last table."""
+    text = re.sub(r"(?m)^- The machine .*", f"- The machine has {hardware()}.", PAGE.read_text())
+    begin, end = f"<!-- begin {name} -->\n", f"<!-- end {name} -->\n"
+    if begin in text:
+        parts = ["\n".join([HEAD, *(figure.row() for figure in figures)])]
+        if chart_name:
+            PAGE.with_name(chart_name).write_text(chart.draw([figure for figure in figures if figure.bars]))
+            parts.insert(0, f"![The table below, as pairs of bars]({chart_name})")
+        before, after = text[: text.index(begin)], text[text.index(end) :]
+        text = before + begin + "\n" + "".join(f"{part}\n\n" for part in parts) + after
+    else:
+        row = re.search(rf"(?m)^(\| `{name}` \| [^|]* \|).*", text)
+        assert row, f"{PAGE.name} has neither marks nor a row for {name}"
+        text = f"{text[: row.end(1)]} {summary(figures)} |{text[row.end() :]}"
+    PAGE.write_text(text)
+
+
+def summary(figures):
+    """How many targets were met, and each one that was not."""
+    judged = [figure for figure in figures if figure.target]
+    missed = [f"{f.name}: {f.ours}, {f.result} ({f.target})" for f in judged if not f.met]
+    return f"{len(judged) - len(missed)} of {len(judged)}" + (f". **Missed:** {'; '.join(missed)}" if missed else "")

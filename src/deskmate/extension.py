@@ -1,6 +1,6 @@
 """The API for extensions: packages that add tools through the entry point group `deskmate.tools`.
 
-This module is the only public one. See `docs/extensions.md`.
+This module is the only public one. See `docs/reference/extensions.md`.
 """
 
 import inspect

@@ -109,7 +109,8 @@ def test_the_example(desk):
 
 
 def test_the_docs_show_the_example():
-    assert (EXAMPLE / "deskmate_todos.py").read_text() in (CHECKOUT / "docs/extensions.md").read_text()
+    shown = (CHECKOUT / "docs/reference/extensions.md").read_text().partition("```python\n")[2].partition("```")[0]
+    assert shown and shown in (EXAMPLE / "deskmate_todos.py").read_text()
 
 
 def test_broken_extensions_are_reported_and_cost_only_their_own_tools(desk):

@@ -11,7 +11,7 @@ import pytest
 
 CHECKOUT = Path(__file__).parents[2]
 GENERATED = runpy.run_path(str(CHECKOUT / "scripts/generate.py"))["OUTPUTS"]
-PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")])
+PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md")])
 
 
 def prose(page):
@@ -30,7 +30,7 @@ def test_a_generated_file_is_current(path):
 
 def test_the_schema_takes_the_example_and_refuses_a_wrong_type():
     schema = json.loads((CHECKOUT / "src/deskmate/settings/settings.schema.json").read_text())
-    example = re.search(r"(?s)```jsonc?\n(.*?)```", (CHECKOUT / "docs/settings.md").read_text())[1]
+    example = re.search(r"(?s)```jsonc?\n(.*?)```", (CHECKOUT / "docs/reference/settings.md").read_text())[1]
     jsonschema.validate(pyjson5.loads(example), schema)
     for wrong in ({"mcp.timeout": "soon"}, {"mcp": {"timeout": "soon"}}):
         with pytest.raises(jsonschema.ValidationError):
@@ -48,4 +48,15 @@ def test_links_lead_somewhere_and_the_readme_names_every_page():
                 broken.append(f"{page.name}: {link}")
     assert broken == []
     readme = (CHECKOUT / "README.md").read_text()
-    assert [page.name for page in CHECKOUT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+    names = [page.relative_to(CHECKOUT).as_posix() for page in CHECKOUT.glob("docs/**/*.md")]
+    assert [name for name in names if f"({name})" not in readme] == []
+
+
+def test_the_code_names_only_pages_that_exist():
+    sources = [*CHECKOUT.glob("src/**/*.py"), *CHECKOUT.glob("editors/*/src/*.ts"), *CHECKOUT.glob("editors/*/*.md")]
+    named = {name for source in sources for name in re.findall(r"\bdocs/[\w/-]+\.md", source.read_text())}
+    assert [name for name in named if not (CHECKOUT / name).exists()] == []
+
+
+def test_the_manual_stays_short():
+    assert sum(page.stat().st_size for page in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/**/*.md")]) <= 145_000

@@ -116,7 +116,7 @@ def test_the_dependencies_are_what_the_source_imports():
 
 
 def test_the_architecture_page_has_the_layers_in_order_and_names_files_that_exist():
-    page = (CHECKOUT / "docs" / "architecture.md").read_text(encoding="utf-8").partition("## Stored data")[0]
+    page = (CHECKOUT / "docs/internals/architecture.md").read_text(encoding="utf-8").partition("## Stored data")[0]
     rules = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"]
     rows = re.findall(r"(?m)^\| (`\w+/`.*?) \|", page)
     assert [" | ".join(re.findall(r"\w+", row)) for row in rows] == rules["contracts"][0]["layers"]

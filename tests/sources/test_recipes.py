@@ -1,4 +1,4 @@
-"""The recipes of docs/web.md, run as written against servers that answer as each API's reference describes."""
+"""The recipes of the web reference, run as written against servers that answer as each API's reference describes."""
 
 import base64
 import json
@@ -11,7 +11,7 @@ import pytest
 
 from tests.sources.hosts import Host, Reply
 
-PAGE = (Path(__file__).parents[2] / "docs/web.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/reference/web.md").read_text()
 TOKEN = "api-token-5820"
 BASIC = base64.b64encode(f"me@example.com:{TOKEN}".encode()).decode()
 ENV = {"ATLASSIAN_BASIC": BASIC, "API_TOKEN": TOKEN}

@@ -1,4 +1,4 @@
-/** One run of `deskmate lsp`. `docs/editors.md` describes the protocol. */
+/** One run of `deskmate lsp`. `docs/reference/editor-link.md` describes the protocol. */
 
 import { spawn } from "node:child_process";
 import { homedir } from "node:os";

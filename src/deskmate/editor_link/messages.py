@@ -1,4 +1,4 @@
-"""What an editor may send. `docs/editors.md` describes the protocol."""
+"""What an editor may send. `docs/reference/editor-link.md` describes the protocol."""
 
 from typing import Annotated, Any, Literal
 

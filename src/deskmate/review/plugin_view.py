@@ -1,4 +1,4 @@
-"""The review in an editor with one of our plugins. `docs/review.md` describes the messages."""
+"""The review in an editor with one of our plugins. `docs/reference/editor-link.md` describes the messages."""
 
 from collections.abc import Sequence
 from functools import cached_property

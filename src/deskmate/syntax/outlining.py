@@ -1,4 +1,4 @@
-"""From the matches of `outline.scm` to declarations. docs/adding-a-language.md lists the captures and settings."""
+"""From the matches of `outline.scm` to declarations. docs/internals/adding-a-language.md lists the captures."""
 
 from collections import Counter
 from dataclasses import dataclass
