@@ -137,9 +137,10 @@ class Desk:
         return self.bridge(*flags, cwd=cwd, env=env).initialize()
 
     def records(self):
-        """The discovery files of the live servers."""
+        """The discovery files of the live servers, that of this desk's root first."""
         records = (json.loads(path.read_text()) for path in self.state.glob("run/coc-*.json"))
-        return [record for record in records if not gone(record["pid"])]
+        live = (record for record in records if not gone(record["pid"]))
+        return sorted(live, key=lambda record: record.get("workspaceRoot") != str(self.root))
 
     def status(self):
         """Asked on the server's socket, which is cheap enough to poll. `printed_status` runs the command."""
