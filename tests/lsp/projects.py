@@ -81,6 +81,7 @@ PROJECTS = (
         name="typescript-language-server",
         programs=("typescript-language-server", "tsc"),
         files=_TYPESCRIPT.files | {"package.json": '{"devDependencies": {"typescript": "^5.4.0"}}'},
+        settings={"languageserver.typescript-language-server": {}},
     ),
     Project(
         "gopls",

@@ -58,6 +58,7 @@ def test_the_workspace_typescript_and_its_plugins_are_not_loaded(desk):
     trap(desk, "bin/node", server_program("node"))
     agent = desk.agent(env={"PATH": f"{desk.root / 'bin'}{os.pathsep}{desk.env['PATH']}"})
     assert tally(agent.call("usages", target="quota")) == (project.places, 0)
+    assert agent.call("diagnostics").startswith("0 errors")  # by the older server
     assert not ran(desk)
 
 
