@@ -1,11 +1,12 @@
 """Source text, outlines and problems, as answers show them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from deskmate.analysis.places import Place
 from deskmate.analysis.problems import Checkup
 from deskmate.analysis.symbols import Symbol
+from deskmate.base.tasks import computed
 from deskmate.documents.document import Document
 from deskmate.lsp.values import Problem
 from deskmate.settings.source import Root
@@ -71,6 +72,11 @@ def place_rows(places: Iterable[Place], section: str = "") -> list[Row]:
         text = excerpt(document.line(line), place.span.start - document.start_of(line))
         rows.append(Row(document.name + document.mark, line + 1, text, section))
     return rows
+
+
+async def many_place_rows(places: Sequence[Place]) -> list[Row]:
+    """Thousands would hold the event loop."""
+    return await computed(len(places) * _CONTEXT_WIDTH, lambda: place_rows(places))
 
 
 def problem_text(problem: Problem) -> str:

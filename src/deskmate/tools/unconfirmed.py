@@ -10,7 +10,7 @@ from deskmate.index.ranking.passages import Passage
 from deskmate.syntax.declarations import DATA
 from deskmate.text.wording import clip
 from deskmate.tools.budget import Row
-from deskmate.tools.source import place_rows
+from deskmate.tools.source import many_place_rows
 
 _MOST_IN_FULL = 300  # of a longer list only line numbers are shown
 _FEW, _MANY, _SHORT_WIDTH = 5, 20, 32
@@ -21,9 +21,8 @@ async def unconfirmed_rows(hits: Sequence[Occurrence], enclosures: Enclosures, a
     sizes = Counter(hit.reason for hit in hits)
     hits = sorted(hits, key=lambda hit: (sizes[hit.reason], hit.reason, hit.place.key))
     places = [hit.place for hit in hits]
-    rows = [
-        row._replace(section=f"unconfirmed ({hit.reason})") for hit, row in zip(hits, place_rows(places), strict=True)
-    ]
+    plain = zip(hits, await many_place_rows(places), strict=True)
+    rows = [row._replace(section=f"unconfirmed ({hit.reason})") for hit, row in plain]
     if len(rows) + len(above) > _MOST_IN_FULL:
         return rows
     passages = await enclosures.of_files({p.document.path for p in places if p.document.syntax.language.is_code})

@@ -19,7 +19,7 @@ from deskmate.text.wording import count, some
 from deskmate.tools.budget import Row, grouped, may_fit
 from deskmate.tools.hits import named_rows, rich_rows, with_whole_calls
 from deskmate.tools.impact import callers_answer, tests_answer, unused_answer
-from deskmate.tools.source import place_rows
+from deskmate.tools.source import many_place_rows, place_rows
 from deskmate.tools.tool import Arguments, Offset, tool
 from deskmate.tools.unconfirmed import unconfirmed_rows
 
@@ -105,7 +105,7 @@ async def _references(ledger: Ledger, relations: Relations, enclosures: Enclosur
         lines.append("implicit uses are not listed; for a constructor, ask about its class")
     lines += [ledger.no_server] if ledger.no_server else []
     lines += [f"incomplete: {gap}" for gap in ledger.gaps[:5]]
-    rows = place_rows(confirmed)
+    rows = await many_place_rows(confirmed)
     if may_fit(rows[offset:], offset, len(rows)):
         rows[offset:] = await rich_rows(confirmed[offset:], enclosures)
     return grouped("\n".join(lines), rows + await unconfirmed_rows(unconfirmed, enclosures, rows), offset)
