@@ -385,6 +385,24 @@ CASES = {
             "SHARED = [B[int]()][0]\ndef f(a: A[int], b: B[int] | None): a.@@(), b and b.old(), SHARED.old()\n"
         },
     ),
+    "a method is kept under its own name": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\n    def go(self):\n"
+            "        old = self.@@\n        old(), self.@@()\n"
+            "class B:\n    def __init__(self, a: A):\n        self.old = a.@@\n        self.old()\nold = A().@@\n",
+            "b.py": "import a\nfrom a import old\na.old(), old(), a.A().@@()\ndef f(b: a.B): b.old()\n",
+        },
+    ),
+    "a function is kept under its own name": (
+        "a.py#old",
+        {
+            "a.py": "def @@(): ...\n@@ = (lambda f: f)(@@)\n@@()\n",
+            "b.py": "import a\nold = a.@@\nclass K:\n    old = staticmethod(a.@@)\nK.old(), a.@@()\n",
+            "c.py": "import b\nb.old()\n",
+            "d.py": "try:\n    from a import @@\nexcept ImportError:\n    @@ = None\nprint(@@)\n@@()\n",
+        },
+    ),
     "what the callers pass": (
         "A.old",
         {

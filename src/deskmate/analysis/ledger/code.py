@@ -15,6 +15,7 @@ from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind, Mention, Role
+from deskmate.lsp.values import Location
 from deskmate.text.positions import Span
 
 Book = dict[Place, Occurrence]
@@ -39,6 +40,7 @@ class CodeVerdicts:
         self._variables: list[dict[Place, Mention]] = []
         self._rivals: dict[Place, Place] = {}  # another declaration of the name, and its type
         self._has_members_of_the_name = False
+        self._bound_apart: set[Place] = set()  # where the name is bound, and the server did not call that ours
 
     def read(self, document: Document, mentions: list[Mention], *, is_guest: bool) -> None:
         """`is_guest` if no server reads the file."""
@@ -47,6 +49,8 @@ class CodeVerdicts:
         for mention in mentions:
             place = Place(document, mention.span)
             self._has_members_of_the_name |= mention.binds and bool(mention.owner)
+            if mention.binds and place not in self._book and mention.role in (Role.VARIABLE, Role.MEMBER):
+                self._bound_apart.add(place)
             is_variable = mention.role is Role.VARIABLE or (mention.binds and mention.role is not Role.MEMBER)
             if is_variable and self._subject.kind not in (Kind.MEMBER, Kind.OTHER):
                 variables.setdefault(mention.scope, {})[place] = mention
@@ -64,6 +68,7 @@ class CodeVerdicts:
             self._read_variable(group, is_guest)
 
     async def settle(self, has_moved_on: Callable[[str], bool]) -> None:
+        await self._drop_calls_of_aliases()
         questions = list(self._questions.items())
         for start in range(0, min(len(questions), _LOOKUP_LIMIT), _BATCH):
             await gather(self._ask(place, mention) for place, mention in questions[start : start + _BATCH])
@@ -79,6 +84,25 @@ class CodeVerdicts:
         self._spread()
         for group in self._variables:
             self._keep_variable_whole(group)
+
+    async def _drop_calls_of_aliases(self) -> None:
+        """After `put = self.put`, ty lists `put()` as a use of the method, though it names the variable."""
+        subject, languages = self._subject, self._lookups.languages
+        if subject.is_scoped or not subject.rules.knows_scopes or not self._bound_apart:
+            return
+        uses = {place for place in self._book if self._is(place, Verdict.CONFIRMED)} - set(subject.family.members)
+        calls = {place for place in uses if place.after(1) == "(" and place.document.language in languages}
+        paths = {place.document.path for place in self._bound_apart}
+        if any(place.document.path in paths and mention_at(place).role is not Role.IMPORT for place in uses - calls):
+            await gather(map(self._drop_if_of_an_alias, calls))
+
+    async def _drop_if_of_an_alias(self, call: Place) -> None:
+        targets = self._held(await self._lookups.locate_definition(call))
+        if len(targets) > 1 and await self._follows_an_alias(call, mention_at(call), targets):
+            del self._book[call]
+
+    def _held(self, locations: list[Location]) -> list[Place]:
+        return self._lookups.navigator.places(where for where in locations if self._lookups.may_hold(where.path))
 
     def _is(self, place: Place, verdict: Verdict) -> bool:
         return place in self._book and self._book[place].verdict is verdict
@@ -215,10 +239,10 @@ class CodeVerdicts:
             self._book[place] = await self._by_receiver(place, mention)
             return
         locations = await self._lookups.locate_definition(place)
-        in_project = [where for where in locations if self._lookups.may_hold(where.path)]
-        targets = self._lookups.navigator.places(in_project)
+        targets = self._held(locations)
         if any(target in self._subject.family.members for target in targets):
-            self._book[place] = confirmed(place)
+            if not await self._follows_an_alias(place, mention, targets):
+                self._book[place] = confirmed(place)
         elif mention.unparsed:
             self._book[place] = unconfirmed(place, "in code that does not parse")
         elif not locations or self._is_dead_end(place, mention, targets, [where.path for where in locations]):
@@ -229,6 +253,19 @@ class CodeVerdicts:
             self._follows.setdefault(place, []).extend(target for target in targets if target != place)
             if mention.role is not Role.IMPORT and not targets:
                 self._book[place] = replace(unrelated(place), is_foreign=True)
+
+    async def _follows_an_alias(self, place: Place, mention: Mention, targets: list[Place]) -> bool:
+        """For a call that leads both to our declaration and to a variable or a member of the same name."""
+        subject = self._subject
+        apart = (each for each in targets if each in self._bound_apart and not (signature_at(each) or type_at(each)))
+        if subject.is_scoped or place.after(1) != "(" or not (aliases := list(apart)):
+            return False
+        if subject.kind is Kind.MEMBER and not mention.owner and any(mention_at(each).owner for each in aliases):
+            if mention.receiver:  # the object may be of either class
+                await self._by_class(place, Place(place.document, mention.receiver), asks=True)
+            return place in self._follows
+        self._follows.setdefault(place, []).extend(aliases)
+        return True
 
     def _is_dead_end(self, place: Place, mention: Mention, targets: list[Place], paths: list[str]) -> bool:
         """An import that a server cannot follow is its own definition, and so is a key that no type declares."""
@@ -398,8 +435,7 @@ class CodeVerdicts:
         uses = [place for place in uses if not place.before().endswith("self.")][:_LOOKUP_LIMIT]
         reasons = {}
         for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
-            held = [where for where in locations if self._lookups.may_hold(where.path)] if len(locations) > 1 else []
-            for target in self._lookups.navigator.places(held):
+            for target in self._held(locations) if len(locations) > 1 else ():
                 if target in self._rivals:
                     reasons[self._rivals[target]] = f"the use at {place.label} may mean this one too"
         return reasons
