@@ -403,6 +403,13 @@ CASES = {
             "d.py": "try:\n    from a import @@\nexcept ImportError:\n    @@ = None\nprint(@@)\n@@()\n",
         },
     ),
+    "a base that namedtuple makes": (
+        "A.old",
+        {
+            "a.py": "from collections import namedtuple\nclass A:\n    def @@(self): ...\n"
+            "class B(namedtuple('B', 'x')):\n    def old(self): ...\n"
+        },
+    ),
     "what the callers pass": (
         "A.old",
         {
@@ -491,6 +498,11 @@ def test_a_member_of_a_regular_expression_or_its_match_is_not_asked_about(yard):
     yard.refactor("A.start", rename="first")
     yard.refactor("A.search", rename="query")
     assert yard.text("b.py") == use
+
+
+def test_the_label_of_a_named_tuple_that_is_a_base_is_left_without_a_question(yard):
+    yard.write({"a.py": "from collections import namedtuple\nclass TillRow(namedtuple('TillRow', 'x')): ...\n"})
+    assert left(yard.refactor("TillRow", rename="Line"))[0].startswith("a.py:2 (in a string)")
 
 
 def test_the_fallback_of_an_import_keeps_working(yard):

@@ -8,6 +8,7 @@ from deskmate.text.positions import Span
 from deskmate.text.words import WORD
 
 KEYED_METHODS = ("get", "pop", "setdefault")
+NAMED_TUPLES = ("namedtuple", "NamedTuple")
 _HARMLESS_METHODS = (*KEYED_METHODS, "update")
 _TESTS = ("comparison_operator", "if_statement", "not_operator", "assert_statement", "delete_statement")
 _COPIERS = ("replace", "_replace", "evolve", "assoc", "create", "filter", "get_or_create", "model_construct")

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from deskmate.languages.mentions import Definition, Kind, Mention, Role, Signature, TypeShape
 from deskmate.languages.python import conventions
-from deskmate.languages.python.calls import callee_name, rest_flow
+from deskmate.languages.python.calls import NAMED_TUPLES, callee_name, rest_flow
 from deskmate.languages.python.scopes import (
     DEFINITIONS,
     decorator_names,
@@ -132,7 +132,8 @@ def type_at(source: Parsed, name: Span) -> TypeShape | None:
         return None
     listed = node.field("superclasses")
     arguments = listed.children if listed else []
-    bases = [last_name(base) for base in arguments if base.kind != "keyword_argument"]
+    given = (base.children[0] if callee_name(base) in NAMED_TUPLES else base for base in arguments)
+    bases = [last_name(base) for base in given if base.kind != "keyword_argument"]
     names = {base.text for base in bases if base}
     members = {member.text: member.span for member in _members(body)}
     has_metaclass = any("meta" in a.text.lower() and "ABCMeta" not in a.text for a in arguments if a.field("value"))

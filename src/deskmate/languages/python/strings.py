@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from deskmate.languages.mentions import Flow, Mention, Role, is_dotted
-from deskmate.languages.python.calls import KEYED_METHODS, callee_name, mapping_flow
+from deskmate.languages.python.calls import KEYED_METHODS, NAMED_TUPLES, callee_name, mapping_flow
 from deskmate.languages.python.scopes import Path, class_of_instance, last_name, parameters_of
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -111,6 +111,8 @@ def _place_argument(mention: Mention, path: Path) -> None:
         place_member(mention, arguments[0], path)
     elif name in KEYED_METHODS and position == 0 and receiver:
         _place_key(mention, receiver, path)
+    elif name in NAMED_TUPLES and position == 0 and path[-4].kind == "argument_list":
+        mention.role = Role.PHRASE  # a label for a base, which nothing can look up
     elif name in _NAMED_BY_FIRST_ARGUMENT and position == 0 and path[-4].kind == "assignment":
         target = path[-4].field("left")
         if target and target.text == string.text.strip("\"'"):
