@@ -197,7 +197,7 @@ def test_outside_changes_show_at_once_beside_the_index(yard):
     assert "lib/shop.py" in yard.agent.call("search", pattern="tax")
     assert yard.agent.call("diagnostics").startswith("1 error")
     (yard.root / "lib").rename(yard.root / "Store")
-    (yard.root / "main.py").rename(yard.root / "Main.py")
+    (yard.root / "main.py").rename(yard.root / "aside").rename(yard.root / "Main.py")  # Wine needs two steps
     assert yard.agent.call("search", pattern="*.py", mode="files") == "2 files\nMain.py\nStore/shop.py"
     assert "Store/shop.py#total" in yard.agent.call("search", pattern="total", mode="symbol")
 

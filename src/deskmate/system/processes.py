@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from deskmate.system import WINDOWS
@@ -164,7 +164,18 @@ def starter_pid() -> int:
                 if not is_own_launcher and parent.name().lower() not in ("deskmate.exe", "cmd.exe"):
                     return parent.pid
                 process = parent
-    return os.getppid()
+    return next(ancestor_pids(), 0)
+
+
+def ancestor_pids() -> Iterator[int]:
+    """The nearest first, which is most often the one sought and needs no import. Wine fails at `os.getppid`."""
+    if not WINDOWS:
+        yield os.getppid()
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        parents = psutil.Process().parents()
+        yield from (process.pid for process in (parents if WINDOWS else parents[1:]))
 
 
 def has_input(timeout: float | None) -> bool:

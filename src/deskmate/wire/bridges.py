@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from deskmate.system.files import patiently
-from deskmate.system.processes import is_alive, starter_pid
+from deskmate.system.processes import ancestor_pids, is_alive, starter_pid
 from deskmate.wire.home import home, private_folder
 from deskmate.wire.link import THIS_PROCESS
 from deskmate.wire.roots import repository_of
@@ -58,20 +58,11 @@ def reported_worktree(pid: int) -> str | None:
 def bridge_of_this_hook(folder: str) -> BridgeRecord | None:
     """Of several that one client has started, the latest in the checkout that holds `folder`, or else the latest."""
     bridges = _running()
-    for ancestor in _ancestors() if bridges else ():
+    for ancestor in ancestor_pids() if bridges else ():
         if own := [bridge for bridge in bridges if bridge.parent == ancestor]:
             top = repository_of(folder)
             return max(own, key=lambda bridge: (repository_of(bridge.folder) == top, bridge.pid))
     return None
-
-
-def _ancestors() -> Iterator[int]:
-    """The nearest first. A client's shell seldom stays between it and a hook, so the import is seldom needed."""
-    yield os.getppid()
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        yield from (process.pid for process in psutil.Process(os.getppid()).parents())
 
 
 def _running() -> list[BridgeRecord]:
