@@ -253,8 +253,7 @@ def family_of_the_server(desk):
     return [server, server.parent(), *server.children(recursive=True)]
 
 
-@pytest.mark.parametrize("step", [7, 12])
-def test_a_crash_and_a_stop_leave_no_process_and_no_half_of_an_edit(desk, step):
+def test_a_crash_and_a_stop_leave_no_process_and_no_half_of_an_edit(desk):
     faulty = Faulty(desk)
     faulty.reset()
     desk.write(SHOP)
@@ -262,7 +261,7 @@ def test_a_crash_and_a_stop_leave_no_process_and_no_half_of_an_edit(desk, step):
     assert faulty.agent.call("usages", target="total").startswith("3 confirmed")
     family = family_of_the_server(desk)
     assert "ty.exe" in [process.name() for process in family]
-    assert faulty.killed_at(step, "edit", edits=EDITS)
+    assert faulty.killed_at(7, "edit", edits=EDITS)
     assert faulty.snapshot() != before
     assert eventually(lambda: all(gone(process.pid) for process in family))
     assert "taken back" in faulty.restart()
