@@ -121,6 +121,14 @@ def test_a_type_that_fits_one_with_no_required_member_and_a_member_in_a_string_a
     assert agent.call("usages", target="weak.ts#Weak.pace").startswith("1 confirmed, 3 unconfirmed")
 
 
+def test_a_member_that_indexes_a_type_is_resolved(desk, agent):
+    (desk.root / "indexed.ts").write_text(
+        "export class Mare { static trot() {} }\nexport class Foal { static trot() {} }\n"
+        "export type Both = [(typeof Mare)['trot'], (typeof Foal)['trot']]\n"
+    )
+    assert agent.call("usages", target="indexed.ts#Mare.trot").startswith("2 confirmed, 0 unconfirmed")
+
+
 def test_a_regular_expression_or_jsx_text_opens_no_comment(desk, agent):
     call = "export const go = (x: any) => x.total();\n"
     desk.write({"web/a.ts": "export function f(s: string) { return /\\/*$/.test(s); }\n" + call})

@@ -67,6 +67,8 @@ def _in_string(mention: Mention, path: Sequence[Node]) -> Mention:
     if string.span == (mention.span.start - 1, mention.span.end + 1):
         if parent.kind == "pair" and parent.start == string.start:
             return Mention(mention.span, Role.KEY)
+        if parent.kind == "literal_type" and path[at - 2].kind == "lookup_type":  # the server resolves `Till["total"]`
+            return Mention(mention.span, Role.MEMBER)
         is_tested = parent.kind == "binary_expression" and (sign := string.next) and sign.kind == "in"
         if is_tested or parent.kind == "subscript_expression" or _takes_a_member(path[at - 2]):
             return Mention(mention.span, Role.MEMBER, quoted=True)
