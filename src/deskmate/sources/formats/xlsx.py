@@ -10,7 +10,6 @@ from functools import cached_property
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-from xml.sax.saxutils import quoteattr
 
 from deskmate.sources.formats.cells import BUILT_IN_FORMATS
 from deskmate.sources.formats.grid import RowBlock, Uncalculated, block_of, open_workbook
@@ -60,6 +59,8 @@ class XlsxPackage:
     def common_parts(self) -> bytes:
         """A workbook that lacks only its one sheet. Every format is spelt out, so that each kind of date is one."""
         codes = {code: number for number, code in enumerate(dict.fromkeys(self.formats), 200)}
+        from xml.sax.saxutils import quoteattr  # it imports all of urllib, which would slow the server's start
+
         formats = "".join(f'<numFmt numFmtId="{n}" formatCode={quoteattr(code)}/>' for code, n in codes.items())
         styles = "".join(f'<xf numFmtId="{codes[code]}"/>' for code in self.formats)
         with zipfile.ZipFile(result := io.BytesIO(), "w") as archive:
