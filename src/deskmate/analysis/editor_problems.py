@@ -20,9 +20,10 @@ class EditorProblems:
 
     async def added_to(self, checkup: Checkup, paths: Collection[str] = ()) -> Checkup:
         """For these files and folders, or else for every open buffer."""
+        if not (reported := await self._editors.diagnostics()):
+            return checkup
         problems = list(checkup.problems)
-        reported = await self._editors.diagnostics()
-        seen = {mark for problem in problems for mark in _marks(problem)} if reported else set()
+        seen = {mark for problem in problems for mark in _marks(problem)}
         for editor, path, where, item in reported:
             if paths and not any(within(path, wanted) for wanted in paths):
                 continue

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from deskmate.documents.tree import Tree
 from deskmate.lsp.environments.current import MAKE_ENVIRONMENT, NO_ENVIRONMENT, PythonEnvironment
 from deskmate.lsp.pool import Pool
+from deskmate.lsp.spec import Spec
 from deskmate.lsp.values import Problem
 from deskmate.settings.source import Root
 from deskmate.text.wording import count, some
@@ -41,13 +42,15 @@ class MissingPackages:
         return [self._environment.describe()] if is_read else []
 
     def fold(self, problems: Sequence[Problem]) -> Folded:
-        python = self._without_environment(problems)
-        others = self._other_environments(python.rest)
-        npm = self._without_node_modules(others.rest)
+        in_use = [server.spec for server in self._pool.in_use()]
+        specs = [spec for spec in in_use if spec.checking.missing_module]
+        python = self._without_environment(problems, specs)
+        others = self._other_environments(python.rest, specs)
+        npm = self._without_node_modules(others.rest, in_use)
         return Folded([*python.cause, *others.cause, *npm.cause], npm.rest)
 
-    def _without_node_modules(self, problems: list[Problem]) -> Folded:
-        tests = (server.spec.checking.uninstalled_package for server in self._pool.in_use())
+    def _without_node_modules(self, problems: list[Problem], specs: list[Spec]) -> Folded:
+        tests = (spec.checking.uninstalled_package for spec in specs)
         if not (test := next(filter(None, tests), None)):
             return Folded([], problems)
         cause_of, packages, rest = cache(test), Counter[str](), []
@@ -58,9 +61,8 @@ class MissingPackages:
                 rest.append(problem)
         return Folded([f"{_NOT_INSTALLED}: {_counted(packages)}; {_INSTALL}"] if packages else [], rest)
 
-    def _other_environments(self, problems: list[Problem]) -> Folded:
+    def _other_environments(self, problems: list[Problem], specs: list[Spec]) -> Folded:
         """A line for each folder whose problems may come from being checked with another folder's packages."""
-        specs = [server.spec for server in self._pool.in_use() if server.spec.checking.missing_module]
         paths = {problem.path for problem in problems} & self._tree.files_in(specs[0].languages) if specs else set()
         if not paths or not (used := self._environment.current()):
             return Folded([], problems)
@@ -72,7 +74,7 @@ class MissingPackages:
             paths -= inside
             if within(used.prefix, folder):
                 inside = {path for path in inside if not within(path, os.path.dirname(used.prefix))}
-            packages, problems = self._missing_modules(problems, inside)
+            packages, problems = self._missing_modules(problems, inside, specs)
             effect = "its errors about packages may be false"
             if packages:
                 effect = f"imports of its packages do not resolve: {_counted(packages)}"
@@ -82,20 +84,20 @@ class MissingPackages:
             )
         return Folded(sorted(lines), problems)
 
-    def _without_environment(self, problems: Sequence[Problem]) -> Folded:
-        is_read = any(server.spec.checking.missing_module for server in self._pool.in_use())
-        if not is_read or not problems or self._environment.current():
+    def _without_environment(self, problems: Sequence[Problem], specs: list[Spec]) -> Folded:
+        if not specs or not problems or self._environment.current():
             return Folded([], list(problems))
-        packages, rest = self._missing_modules(problems, {problem.path for problem in problems})
+        packages, rest = self._missing_modules(problems, {problem.path for problem in problems}, specs)
         if not packages:
             return Folded([], rest)
         if packages.total() <= _FEW:
             return Folded([f"{NO_ENVIRONMENT}; {MAKE_ENVIRONMENT}"], list(problems))
         return Folded([f"{NO_ENVIRONMENT}: {_counted(packages)}; {MAKE_ENVIRONMENT}"], rest)
 
-    def _missing_modules(self, problems: Sequence[Problem], paths: set[str]) -> tuple[Counter[str], list[Problem]]:
+    def _missing_modules(
+        self, problems: Sequence[Problem], paths: set[str], specs: list[Spec]
+    ) -> tuple[Counter[str], list[Problem]]:
         """How often each installable package fails to resolve in these files, and all the other problems."""
-        specs = [server.spec for server in self._pool.in_use() if server.spec.checking.missing_module]
         messages = [re.compile(spec.checking.missing_module) for spec in specs]
         is_own = cache(partial(self._is_top_level, specs[0].languages))
         packages, rest = Counter[str](), []

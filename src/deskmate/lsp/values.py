@@ -80,7 +80,7 @@ class Problem:
 
     @property
     def line(self) -> int:
-        return self.range["start"]["line"]
+        return int(self.diagnostic.range["start"]["line"])
 
     @property
     def severity(self) -> str:
