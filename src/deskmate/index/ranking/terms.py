@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-import Stemmer
+import snowballstemmer
 
 from deskmate.text.words import WORD
 
@@ -38,7 +38,7 @@ def terms_of(word: str) -> tuple[str, ...]:
 
 
 def stem(word: str) -> str:
-    stemmed: str = Stemmer.Stemmer("english", 0).stemWord(word)  # a stemmer cannot be shared between threads
+    stemmed: str = snowballstemmer.stemmer("english").stemWord(word)  # a stemmer cannot be shared between threads
     return stemmed
 
 
