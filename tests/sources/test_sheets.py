@@ -1,9 +1,11 @@
 import datetime as dt
 import re
+import struct
 import zipfile
 
 import pytest
 import xlsxwriter
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
@@ -89,6 +91,36 @@ def test_the_other_formats(shared_desk, agent, extension):
     WRITERS[extension](shared_desk.root / name, "Käufe", [["Who", "Day", "Sum"], ["Zoë", MOMENT.date(), 19.99]])
     answer = agent.call("read", targets=[f"{name}#käufe:2"])
     assert answer == f"{name}#Käufe:2-2 (of 2 rows)\n\tA\tB\tC\n2\tZoë\t2024-02-01\t19.99"
+
+
+@pytest.mark.parametrize(
+    ("results", "is_signed", "shown"),
+    [
+        ([0, 0], False, "=… (not calculated)\t=… (not calculated)"),
+        ([0, 2], False, "0\t2"),
+        ([0, 0], True, "0\t0"),
+    ],
+)
+def test_a_zero_in_xls_is_a_result_if_anything_was_calculated(shared_desk, agent, results, is_signed, shown):
+    book = xlwt.Workbook()
+    book.add_sheet("First").write(0, 0, "none")
+    sheet = book.add_sheet("S")
+    for column in range(2):
+        sheet.write(0, column, xlwt.Formula("1-1"))
+    book.save(path := shared_desk.root / "zero.xls")
+    data = path.read_bytes()
+    for result in results:
+        data = data.replace(b"\3\0\0\0\0\0\xff\xff", struct.pack("<d", result), 1)
+    # The record that names the calculating engine, in place of the longer one that names the user.
+    signature = struct.pack("<HHII", 0x1C1, 112, 0x1C1, 150_000)
+    path.write_bytes(re.sub(rb"(?s)\x5c\0\x70\0.{8}", lambda _: signature, data, count=1) if is_signed else data)
+    assert agent.call("read", targets=["zero.xls#S"]).endswith(f"\n1\t{shown}")
+    assert agent.call("read", targets=["zero.xls#First"]).endswith("\n1\tnone")
+
+
+def test_a_workbook_of_excel_4_is_refused_by_name(shared_desk, agent):
+    shared_desk.write({"four.xls": struct.pack("<5H", 0x409, 6, 0, 16, 0)})
+    assert "Excel 4 or older; save it as xlsx" in agent.refusal("read", targets=["four.xls"])
 
 
 def test_errors_merges_and_bare_formulas_in_ods(shared_desk, agent):

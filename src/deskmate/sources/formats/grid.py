@@ -47,6 +47,14 @@ class RowBlock:
                 yield number, cells[:end]
 
 
+@dataclass
+class SheetExtras:
+    """What the reader leaves out of a sheet."""
+
+    merges: list[Area] | None = None  # None if the reader has them
+    values: list[tuple[Area, object]] = field(default_factory=list)
+
+
 class Grid(Protocol):
     """One sheet."""
 

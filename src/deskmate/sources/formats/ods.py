@@ -1,11 +1,10 @@
 """What calamine leaves out of an ods file: merged cells, errors, and formulas that have no result."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import IO
 from xml.etree.ElementTree import Element, iterparse
 
-from deskmate.sources.formats.grid import Uncalculated
+from deskmate.sources.formats.grid import SheetExtras, Uncalculated
 from deskmate.sources.formats.sheet_xml import Area
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -13,20 +12,14 @@ _TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _EXTENDED_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 
 
-@dataclass
-class OdsExtras:
-    """Those of one sheet."""
-
-    merges: list[Area] = field(default_factory=list)
-    values: list[tuple[Area, object]] = field(default_factory=list)
-
-
-def read_extras(content: IO[bytes]) -> dict[str, OdsExtras]:
+def read_extras(content: IO[bytes]) -> dict[str, SheetExtras]:
     """By the sheet's name."""
-    sheets, extras, row = defaultdict[str, OdsExtras](OdsExtras), OdsExtras(), 0
+    sheets = defaultdict[str, SheetExtras](lambda: SheetExtras([]))
+    merges, values, row = list[Area](), list[tuple[Area, object]](), 0
     for _, element in iterparse(content):
         if element.tag == f"{_TABLE}table":
-            sheets[element.get(f"{_TABLE}name", "")], extras, row = extras, OdsExtras(), 0
+            sheets[element.get(f"{_TABLE}name", "")] = SheetExtras(merges, values)
+            merges, values, row = [], [], 0
             element.clear()
         elif element.tag == f"{_TABLE}table-row":
             rows, column = _run(element, row, "rows-repeated"), 0
@@ -34,9 +27,9 @@ def read_extras(content: IO[bytes]) -> dict[str, OdsExtras]:
                 columns = _run(cell, column, "columns-repeated")
                 merged = Area(_run(cell, row, "rows-spanned"), _run(cell, column, "columns-spanned"))
                 if len(merged.rows) * len(merged.columns) > 1:
-                    extras.merges.append(merged)
+                    merges.append(merged)
                 if value := _missing_value(cell):
-                    extras.values.append((Area(rows, columns), value))
+                    values.append((Area(rows, columns), value))
                 column = columns.stop
             row = rows.stop
             element.clear()

@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,9 +12,10 @@ from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
 from deskmate.base.errors import Denied, NotText, TooLarge
-from deskmate.sources.formats.grid import Grid, RowBlock, block_of, open_workbook
-from deskmate.sources.formats.ods import OdsExtras, read_extras
+from deskmate.sources.formats.grid import Grid, RowBlock, SheetExtras, block_of, open_workbook
+from deskmate.sources.formats.ods import read_extras
 from deskmate.sources.formats.sheet_xml import Area
+from deskmate.sources.formats.xls import uncalculated_cells
 from deskmate.sources.formats.xlsx import XlsxPackage
 from deskmate.text.wording import size
 
@@ -28,13 +30,13 @@ _ENCRYPTED = re.compile(
 class WholeSheet:
     """A `Grid` of an xls, xlsb or ods file, which is read at once and without number formats."""
 
-    def __init__(self, workbook: Any, name: str, hidden: bool, extras: OdsExtras | None) -> None:
+    def __init__(self, workbook: Any, name: str, hidden: bool, extras: SheetExtras) -> None:
         self._workbook, self._extras, self.name, self.hidden = workbook, extras, name, hidden
         self._total: int | None = None
 
     def blocks(self) -> Iterator[RowBlock]:
         block = block_of(self._sheet)
-        for area, value in self._extras.values if self._extras else ():
+        for area, value in self._extras.values:
             for row, column in product(*area):
                 block.put(row, column, value)
         self._total = max((number + 1 for number, _ in block.filled_rows()), default=0)
@@ -46,14 +48,14 @@ class WholeSheet:
     def extent(self) -> tuple[int, Sequence[Area]]:
         if self._total is None:
             next(self.blocks())
-        if self._extras:
+        if self._extras.merges is not None:
             return self._total or 0, self._extras.merges
         corners = self._sheet.merged_cell_ranges
         return self._total or 0, [Area(range(a, c + 1), range(b, d + 1)) for (a, b), (c, d) in corners]
 
     @cached_property
     def _sheet(self) -> Any:
-        return self._workbook.get_sheet_by_name(self.name, load_merged_cells=not self._extras)
+        return self._workbook.get_sheet_by_name(self.name, load_merged_cells=self._extras.merges is None)
 
 
 @contextmanager
@@ -91,9 +93,14 @@ def _sheets(file: IO[bytes], name: str) -> Sequence[Grid]:
         raise Denied(f"{name} is protected by a password")
     file.seek(0)
     workbook = open_workbook(file)
-    extras = read_extras(archive.open("content.xml")) if is_ods else None
+    extras: dict[str, SheetExtras] = defaultdict(SheetExtras)
+    if is_ods:
+        extras = read_extras(archive.open("content.xml"))
+    elif head.startswith(_COMPOUND):
+        unsolved = uncalculated_cells(file)
+        extras |= {name: SheetExtras(None, unsolved.get(at, [])) for at, name in enumerate(workbook.sheet_names)}
     return [
-        WholeSheet(workbook, s.name, s.visible != SheetVisibleEnum.Visible, extras[s.name] if extras else None)
+        WholeSheet(workbook, s.name, s.visible != SheetVisibleEnum.Visible, extras[s.name])
         for s in workbook.sheets_metadata
         if s.typ == SheetTypeEnum.WorkSheet
     ]
@@ -102,6 +109,8 @@ def _sheets(file: IO[bytes], name: str) -> Sequence[Grid]:
 def _what_it_is(head: bytes) -> str:
     if not head:
         return "it is empty"
+    if head.startswith((b"\t\0\4\0", b"\t\2\6\0", b"\t\4\6\0")):
+        return "it is from Excel 4 or older; save it as xlsx"
     if head.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
         return "it is HTML or XML; save it as xlsx"
     return "it is damaged, or another format" if b"\0" in head else "it is text; name it .csv to read it"
