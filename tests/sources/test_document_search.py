@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.sources.samples import cell, docx, image, ipynb, paragraph, pdf, run, workbook
+from tests.sources.workbooks import save_xls
 from tests.support.desk import eventually
 
 
@@ -28,6 +29,15 @@ def settled(agent, **arguments):
 def targets_in(answer):
     files = re.findall(r"^(\S.*)\n((?:  .*\n)+)", answer + "\n", re.MULTILINE)
     return [f"{name}:{number}" for name, rows in files for number in re.findall(r"^  (\d+):", rows, re.MULTILINE)]
+
+
+@pytest.mark.parametrize("stream", ["Book", "WORKBOOK"])
+def test_an_xls_is_searched_whatever_its_stream_is_called(shared_desk, agent, stream):
+    save_xls(path := shared_desk.root / "a.xls", "S", [["otter"], ["WordDocument 堆"]])
+    name = (stream + "\0").encode("utf-16-le")
+    before, _, after = path.read_bytes().rpartition("Workbook".encode("utf-16-le"))
+    path.write_bytes(before + name.ljust(64, b"\0") + bytes([len(name)]) + after[49:])
+    assert targets_in(settled(agent, pattern="otter", mode="text")) == ["a.xls#S:1"]
 
 
 def test_hits_in_every_kind_of_document_read_back(shared_desk, agent):

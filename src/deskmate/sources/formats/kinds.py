@@ -69,6 +69,8 @@ _IMAGE = rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....
 _ICON = rb"\0\0\x01\0[^\0]\0"
 _MAIN_FOLDERS = {"word": FileKind.WORD, "ppt": FileKind.SLIDES, "xl": FileKind.WORKBOOK}
 _OLE = b"\xd0\xcf\x11\xe0"
+# The stream's name, then its length and type. Excel 5 and 95 call it Book.
+_WORKBOOK_STREAM = re.compile(rb"(?is)W\0o\0r\0k\0b\0o\0o\0k\0|B\0o\0o\0k\0\0\0.{54}\x0a\0\x02")
 _HEAD = 1024
 _OLE_REACH = 50_000_000
 
@@ -95,9 +97,12 @@ def kind_of(file: BinaryIO, name: str) -> FileKind:
             streams = file.read(_OLE_REACH)
             if "EncryptedPackage".encode("utf-16-le") in streams:
                 raise Denied(f"{name} is protected by a password; ask for a copy without one")
+            is_workbook = bool(_WORKBOOK_STREAM.search(streams))
+            if is_workbook and KINDS.get(extension) == FileKind.WORKBOOK:  # it may have a Word document embedded
+                return FileKind.WORKBOOK
             for stream, usual in (("WordDocument", "doc"), ("PowerPoint Document", "ppt")):
                 extension = usual if stream.encode("utf-16-le") in streams else extension
-            if extension not in UNREAD_DOCUMENTS and "Workbook".encode("utf-16-le") in streams:
+            if extension not in UNREAD_DOCUMENTS and is_workbook:
                 return FileKind.WORKBOOK
         raise _refusal(name, extension, head, os.fstat(file.fileno()).st_size)
     finally:
