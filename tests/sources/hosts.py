@@ -1,9 +1,13 @@
 """Loopback web servers for tests, each of which records what it was sent."""
 
 import contextlib
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+
+from tests.support.programs import need
 
 
 class Received(NamedTuple):
@@ -24,6 +28,17 @@ class Reply(NamedTuple):
 
 def redirect(location, status=302):
     return Reply(status=status, headers={"Location": location})
+
+
+def localhost_tls(folder):
+    """A server's context, and the path of its certificate, which is for the name localhost alone."""
+    key, certificate = folder / "key", folder / "certificate"
+    options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -addext"
+    argv = [need("openssl"), *options.split(), "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate]
+    subprocess.run(argv, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    return tls, str(certificate)
 
 
 class Host:

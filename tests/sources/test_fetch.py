@@ -4,18 +4,15 @@ import html
 import itertools
 import json
 import re
-import ssl
-import subprocess
 import threading
 import time
 from urllib.parse import quote
 
 import pytest
 
-from tests.sources.hosts import Host, Reply, redirect
+from tests.sources.hosts import Host, Reply, localhost_tls, redirect
 from tests.sources.samples import PNG, cell, docx, image, ipynb, paragraph, pdf, workbook, zipped
 from tests.support.agent import PATIENCE, text_of
-from tests.support.programs import need
 
 TOKEN = "tk/9f+Qz_41&x=="
 BEARER = {"Authorization": "Bearer ${WIKI_TOKEN}"}
@@ -266,17 +263,12 @@ def test_the_callers_proxy_is_honoured(shared_desk, agent, host, other):
 
 
 def test_tls_is_verified_against_the_name_though_the_address_is_pinned(shared_desk, agent, tmp_path):
-    key, certificate = tmp_path / "key", tmp_path / "certificate"
-    options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -addext"
-    argv = [need("openssl"), *options.split(), "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate]
-    subprocess.run(argv, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    tls, certificate = localhost_tls(tmp_path)
     with Host(tls) as host:
         host.serve(Reply("secure"))
         name = f"localhost:{host.port}"
         shared_desk.configure({"fetch.hosts": {name: {"private": True}, host.name: {"private": True}}})
-        trusting = shared_desk.agent("--allow", "fetch", env={"SSL_CERT_FILE": str(certificate)})
+        trusting = shared_desk.agent("--allow", "fetch", env={"SSL_CERT_FILE": certificate})
         assert body_of(trusting.call("fetch", url=f"https://{name}/page")) == "secure"
         assert host.received[0].headers["host"] == name
         assert "CERTIFICATE" in trusting.refusal("fetch", url=f"https://{host.name}/page")

@@ -8,7 +8,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from tests.sources.hosts import Host, Reply, redirect
+from tests.sources.hosts import Host, Reply, localhost_tls, redirect
 from tests.support.desk import eventually
 
 TOKEN = "tk-9fQz41-stream"
@@ -92,6 +92,20 @@ def test_the_address_rules_hold_for_a_socket_and_after_a_redirect(shared_desk, a
         shared_desk.configure({"fetch.hosts": {front.name: {"private": True}}})
         assert "is not a public address" in agent.refusal("fetch", url=url)
         assert "redirected to ws://" in agent.refusal("fetch", url=start)
+    assert len(url.opened) == 1
+
+
+def test_tls_is_verified_for_a_socket(shared_desk, agent, listen, tmp_path):
+    tls, certificate = localhost_tls(tmp_path)
+    url = listen(lambda connection: connection.send(connection.recv() * 50_000), ssl=tls)
+    address = url.split("/")[2]
+    name = address.replace("127.0.0.1", "localhost")
+    shared_desk.configure({"fetch.hosts": {host: {"private": True, "methods": ["POST"]} for host in (name, address)}})
+    trusting = shared_desk.agent("--allow", "fetch", env={"SSL_CERT_FILE": certificate})
+    answer = trusting.call("fetch", url=f"wss://{name}/feed", body="ab", seconds=LONG)
+    assert "1 message; the host closed it with 1000" in answer and "\n[1] abab" in answer
+    assert "CERTIFICATE" in trusting.refusal("fetch", url=f"wss://{address}/feed")
+    assert "CERTIFICATE" in agent.refusal("fetch", url=f"wss://{name}/feed")
     assert len(url.opened) == 1
 
 
