@@ -142,7 +142,8 @@ def test_the_password_is_the_callers(shared_desk, server, agent):
 
 
 def test_a_demand_for_encryption_is_never_passed_over(shared_desk, server, agent):
-    for parameter, reason in [("ssl-mode=VERIFY_IDENTITY", "cannot connect"), ("useSSL=true", "takes no usessl")]:
+    reasons = {"ssl-mode=VERIFY_IDENTITY": "cannot connect", "useSSL=true": "takes no usessl"}
+    for parameter, reason in (reasons | {"ssl-ca=/no/ca.pem": "ssl-ca names no file"}).items():
         shared_desk.configure({"sql.databases": {"shop": server.url("app", "${SHOP_PW}", f"shop?{parameter}")}})
         assert reason in agent.refusal("sql", query="SELECT 1")
 

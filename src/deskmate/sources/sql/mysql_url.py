@@ -41,6 +41,9 @@ def _tls_options(given: dict[str, str]) -> dict[str, Any]:
         raise SettingsError(f"sql.databases: ssl-mode is one of {', '.join(_TLS_MODES)}")
     if mode in ("DISABLED", "PREFERRED"):
         return {"ssl_disabled": mode == "DISABLED"}
+    for name in ("ssl-ca", "ssl-cert", "ssl-key"):
+        if name in given and not os.path.isfile(given[name]):
+            raise SettingsError(f"sql.databases: {name} names no file; give its absolute path")
     context = ssl.create_default_context(cafile=given.get("ssl-ca"))
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # the certificates that MySQL makes for itself would fail
     context.check_hostname = mode == "VERIFY_IDENTITY"
