@@ -60,6 +60,7 @@ def workbook(*rows, merged=()):
         (CLEAN + "Total,,1221.51\n\nSource: the shop\n", "left out as a totals row: row 5"),
         (CLEAN + ",,1221.51\n", "left out as a totals row: row 5"),
         (CLEAN.replace("\nCy", "\nSubtotal,,1214.51\nCy") + "Grand total,,1221.51", "totals row: rows 4, 6"),
+        (CLEAN.replace("\nCy", "\n,,1214.51\nCy") + ",,1221.51", "left out as a totals row: rows 4, 6"),
         (CLEAN.replace("1234.5", '"$1,234.50"').replace("-19.99", "($19.99)"), "amount is in $"),
         (CLEAN.replace("-19.99", "19.99-").replace("Zoë", " Zoe\u0308").replace(",", ", "), ""),
         (CLEAN.replace("1234.5", "1.2345e3"), ""),
@@ -128,6 +129,47 @@ def test_a_row_that_only_looks_like_a_total_stays(ask):
     rows, remarks = ask("firm,litres\nShell,3\nBP,4\nTotal,9\nEsso,1\n", "SELECT sum(litres) FROM t")
     assert rows == ["17"] and "may be a totals row" in remarks and "row 4" in remarks
     assert ask("id,amount\n1,10\n2,20\n3,30\n", "SELECT count(*) FROM t")[0] == ["3"]
+
+
+@pytest.mark.parametrize(
+    ("content", "row"),
+    [
+        ("name,x\nAnn,5\nBob,6\nCy,7\nAll customers,18\n", 5),
+        ("w,x\n1,5\n2,6\n4,7\n7,18\n", 5),
+        ("name,x\nAnn,5\nBob,6\n,11\nCy,14\n", 4),
+    ],
+)
+def test_a_row_that_adds_up_those_above_is_named_whatever_its_label(ask, content, row):
+    rows, remarks = ask(content, "SELECT sum(x) FROM t")
+    assert rows == ["36"] and f"may be a totals row, but could be data and so is included: row {row}" in remarks
+
+
+def test_a_first_row_without_values_is_no_row_of_units(ask):
+    assert ask("x,y\nNA,NA\n1,2\n")[0] == ["NULL NULL", "1 2"]
+
+
+@pytest.mark.parametrize(
+    "below",
+    ["Refunds\nname,back\n", "Refunds\nname,amount\n", "name,back\n", "name,2023\n", "Summary\n", "\nBack\n\nname,x\n"],
+)
+def test_a_table_below_the_first_is_named(ask, below):
+    content = f"name,amount\nAnn,5\nBob,6\n\n{below}Ann,1\nBob,2\n"
+    remarks = ask(content)[1]
+    assert "the header is row 1" in remarks and "may hold several tables" in remarks
+    assert f"-{len(content.splitlines())}\n" in remarks
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.replace("\nBob", "\n\nBob"),
+        CLEAN.replace("\nBob", "\n\nname,day,amount\nBob"),
+        CLEAN.replace("\nBob", "\nDi\nBob").replace("\n", "\n\n"),
+        CLEAN + "\nSource: the shop\nChecked: no\n",
+    ],
+)
+def test_a_gap_alone_starts_no_table(ask, content):
+    assert "several tables" not in ask(content)[1]
 
 
 def test_the_remedy_for_thousands_works(ask):

@@ -8,6 +8,7 @@ import duckdb
 import psutil
 import pytest
 import xlsxwriter
+import xlwt
 
 from deskmate.sources.sql.files import engine, loading
 from deskmate.sources.sql.files.tables import DataFile
@@ -42,6 +43,31 @@ def default_settings(shared_desk):
 
 def parquet(path, query):
     duckdb.sql(query).write_parquet(str(path))
+
+
+def test_a_rounded_number_in_json_is_named(shared_desk, agent):
+    shared_desk.write({"big.json": '[{"x": 9007199254740993}, {"x": 1.5}]'})
+    assert "x has numbers that are rounded" in agent.call("sql", database="big.json", query="FROM big")
+
+
+def test_a_formula_that_xlwt_wrote_is_not_summed(shared_desk, agent):
+    WRITERS["xls"](shared_desk.root / "sum.xls", "S", [["k", "x"], ["a", 1], ["b", xlwt.Formula("B2*41")]])
+    refusal = agent.refusal("sql", database="sum.xls", query="SELECT sum(x) FROM s")
+    assert "B3 '=… (not calculated)'" in refusal
+
+
+@pytest.mark.parametrize("source", ["two.xlsx#Two", "two.csv"])
+def test_each_of_two_tables_in_a_sheet_can_be_asked_for(shared_desk, agent, source):
+    rows = [["who", "paid"], ["Ann", 5], ["Bob", 6], [], ["Refunds"], ["who", "back"], ["Ann", 1], ["Bob", 2]]
+    save(shared_desk, "two.xlsx", {"Orders": ORDERS, "Two": rows})
+    shared_desk.write({"two.csv": "".join(",".join(map(str, row)) + "\n" for row in rows)})
+    refusal = agent.refusal("sql", database=source, query="SELECT sum(paid) FROM two")
+    assert f"row 5 ('Refunds'). For one alone, give as `database` {source}:1-4, {source}:5-8" in refusal
+    assert agent.call("sql", database=f"{source}:1-4", query="SELECT sum(paid) FROM two") == "sum(paid)\n11\n(1 row)"
+    assert agent.call("sql", database=f"{source}:5-8", query="SELECT sum(back) FROM two").startswith("sum(back)\n3\n")
+    assert f"({source}:5-8; 2 rows; the header is row 6)" in agent.call("sql", database=f"{source}:5-8")
+    assert "rows count from 1" in agent.refusal("sql", database=f"{source}:0-3")
+    assert "has no sheet Six" in agent.refusal("sql", database="two.xlsx#Six:1-4")
 
 
 def test_a_workbook_answers_with_default_settings_and_a_database_does_not(shared_desk, agent):

@@ -43,10 +43,7 @@ def read_sheets(name: str, wanted: Wanted) -> list[Sheet]:
     with sheets_of(sys.stdin.buffer, name) as every:
         grids = list(every)
         if wanted.sheet is not None:
-            grids = [grid for grid in grids if grid.name.strip().casefold() == wanted.sheet.strip().casefold()]
-            grids = [grid for grid in grids if grid.name == wanted.sheet] or grids
-            if not grids:
-                raise NotFound(f"{name} has no sheet {wanted.sheet}; it has: {some([g.name for g in every], 50)}")
+            grids = [grids[sheet_number([grid.name for grid in grids], wanted.sheet, name)]]
         elif wanted.rows:
             grids = grids[:1]
         results, room = [], wanted.budget
@@ -55,6 +52,16 @@ def read_sheets(name: str, wanted: Wanted) -> list[Sheet]:
             results.append(result)
             room -= used
         return results
+
+
+def sheet_number(sheets: list[str], wanted: str, name: str) -> int:
+    """Letter case and outer spaces count only to tell two sheets apart."""
+    if wanted in sheets:
+        return sheets.index(wanted)
+    for number, sheet in enumerate(sheets):
+        if sheet.strip().casefold() == wanted.strip().casefold():
+            return number
+    raise NotFound(f"{name} has no sheet {wanted}; it has: {some(sheets, 50)}")
 
 
 def sheet_lines(file: IO[bytes], name: str) -> Iterator[tuple[str, int, str]]:

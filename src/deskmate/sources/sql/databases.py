@@ -18,6 +18,7 @@ from deskmate.settings.paths import PathPolicy
 from deskmate.settings.redaction import Redactor
 from deskmate.settings.source import Config, Root
 from deskmate.sources.sql.files.source import DataFiles
+from deskmate.sources.sql.files.tables import DELIMITED, WORKBOOKS, SheetRows
 from deskmate.sources.sql.rows import Rows, SqlStatement
 from deskmate.sources.sql.urls import DatabaseServer, locate
 from deskmate.text.wording import size
@@ -25,7 +26,12 @@ from deskmate.wire.home import private_folder
 
 T = TypeVar("T")
 _CLIENT_VARIABLES = ("PG", "MYSQL_")
-_SHEET = re.compile(r"(?i)(?:(?<=\.xls[xmb])|(?<=\.xls|\.ods))#[^/]*$")  # a sheet stands for its workbook
+# A sheet without rows stands for its workbook.
+_PART = re.compile(
+    rf"(?i)(?P<path>.+?\.(?:(?P<book>{'|'.join(WORKBOOKS)})|{'|'.join(DELIMITED)}))(?(book)(?:#(?P<sheet>[^/]*?))?)"
+    r"(?::(?P<first>\d{1,9})-(?P<last>\d{1,9}))?"
+)
+_NAME_LIMIT = 5000
 _QUERY_LIMIT = 1_000_000
 _GRACE_SECONDS = 15  # to start and connect; the engine's own deadline comes first
 
@@ -55,7 +61,7 @@ class Databases:
             raise BadInput(f"a statement has at most {size(_QUERY_LIMIT)}, and no NUL")
         statement, place = SqlStatement(text, offset, self._config.current.sql.timeout), self._find(database)
         if isinstance(place, str) and self._files.takes(place):
-            result = await self._files.query(place, statement)
+            result = await self._files.query(place, _split(database)[1], statement)
         elif not isinstance(place, DatabaseServer):
             result = await self._ask_sqlite(place, sqlite.query, statement)
         elif place.engine == "mysql":
@@ -71,7 +77,7 @@ class Databases:
 
         seconds, place = self._config.current.sql.timeout, self._find(database)
         if isinstance(place, str) and self._files.takes(place):
-            return await self._files.schema(place)
+            return await self._files.schema(place, _split(database)[1])
         if not isinstance(place, DatabaseServer):
             return await self._ask_sqlite(place, sqlite.schema, seconds)
         listing = mysql.schema if place.engine == "mysql" else postgres.schema
@@ -119,10 +125,21 @@ class Databases:
             return os.path.realpath(place)
         if "://" in database and not database.startswith("file://"):
             raise BadInput(f"`database` is not a URL; it is {choices}")
-        path = self._policy.readable(_SHEET.sub("", database))
+        path = self._policy.readable(_split(database)[0])
         if not os.path.exists(path) and not self._files.takes(path):
             raise NotFound(f"no database or file is named {database}; `database` is {choices}")
         return path
+
+
+def _split(database: str) -> tuple[str, SheetRows | None]:
+    """The path, and the rows that follow it."""
+    found = _PART.fullmatch(database) if len(database) < _NAME_LIMIT else None
+    if not found or not found["first"]:
+        return found["path"] if found else database, None
+    rows = range(int(found["first"]) - 1, int(found["last"]))
+    if not rows or rows.start < 0:
+        raise BadInput("rows count from 1, and a range runs from its first to its last")
+    return found["path"], SheetRows(found["sheet"], rows)
 
 
 def _client_env() -> dict[str, str]:

@@ -101,8 +101,10 @@ def _is_better_header(wide: list[HeadRow], at: int, later: int) -> bool:
     current, row, below = wide[at], wide[later], wide[later + 1 :]
     if not below or not below[0].kinds or not _is_labels(row, below) or row.texts == current.texts:
         return False
-    if any(len(other.texts) >= len(row.texts) > 2 and other.kinds for other in wide[at:later]):
-        return False  # the data has begun
+    # Two columns may be an export's details, each beside its label, so it takes more to show that the data has begun.
+    begun = [other for other in wide[at:later] if len(other.texts) >= len(row.texts) and other.kinds]
+    if begun and (len(row.texts) > 2 or (not current.kinds and sum("number" in r.kinds.values() for r in begun) > 1)):
+        return False
     if any(text.lower() in MISSING for text in row.texts.values()) or not below[0].kinds.keys() <= row.texts.keys():
         return False
     follows_gap = row.number > wide[later - 1].number + 1
@@ -124,4 +126,5 @@ def _is_units(row: HeadRow, below: list[HeadRow]) -> bool:
     """A few letters or signs, only over columns of numbers and dates."""
     values = {column for other in below[:5] for column in other.kinds}
     is_short = all(len(text) <= 12 and not text.startswith(("#", "=")) for text in row.texts.values())
-    return is_short and not row.kinds and row.texts.keys() <= values
+    is_missing = all(text.lower() in MISSING for text in row.texts.values())
+    return is_short and not is_missing and not row.kinds and row.texts.keys() <= values

@@ -17,10 +17,11 @@ from deskmate.base.errors import DeskmateError, NotText, TooLarge
 from deskmate.documents.disk import open_file
 from deskmate.masking import mask
 from deskmate.sources.formats.spreadsheet import sheets_of
+from deskmate.sources.formats.workbook import sheet_number
 from deskmate.sources.sql.files.delimited import blocks_of, separator_of
 from deskmate.sources.sql.files.engine import connect, first_line
 from deskmate.sources.sql.files.sheet_table import SheetTable
-from deskmate.sources.sql.files.tables import DELIMITED, STORED, WORKBOOKS, DataFile, FileTable, text_literal
+from deskmate.sources.sql.files.tables import DELIMITED, STORED, WORKBOOKS, DataFile, FileTable, SheetRows, text_literal
 from deskmate.sources.sql.files.typed_table import json_table, parquet_table
 from deskmate.syntax.table import extension_of
 from deskmate.text.encoding import decode
@@ -40,10 +41,15 @@ class _Entry(NamedTuple):
     sheet: str | None = None
     number: int = 0
     is_only: bool = True  # in its file
+    part: SheetRows | None = None
+
+    @property
+    def whole(self) -> str:
+        return self.file.name if self.sheet is None else f"{self.file.name}#{self.sheet}"
 
     @property
     def source(self) -> str:
-        return self.file.name if self.sheet is None else f"{self.file.name}#{self.sheet}"
+        return f"{self.whole}:{self.part}" if self.part else self.whole
 
     @property
     def names(self) -> list[str]:
@@ -82,12 +88,16 @@ def _entries(file: DataFile, cache: str) -> list[_Entry]:
     if file.unsaved is None and (length := os.path.getsize(file.path)) > FILE_LIMIT:
         raise TooLarge(f"{file.name} is {size(length)}, over the limit of {size(FILE_LIMIT)}")
     if extension_of(file.path) not in WORKBOOKS:
-        return [_Entry(file)]
+        return [_Entry(file, part=file.part)]
     if not (listing := Path(cache, f"{file.version}.sheets")).exists():
         with open_file(file.path, file.name) as data, sheets_of(data, file.name) as sheets:
             _write(listing, [mask(sheet.name) for sheet in sheets])
     names = msgspec.json.decode(listing.read_bytes(), type=list[str])
-    return [_Entry(file, name, number, len(names) == 1) for number, name in enumerate(names)]
+    narrowed = sheet_number(names, file.part.sheet, file.name) if file.part and file.part.sheet else 0
+    return [
+        _Entry(file, name, number, len(names) == 1, file.part if number == narrowed else None)
+        for number, name in enumerate(names)
+    ]
 
 
 def _free_names(entries: list[_Entry]) -> list[list[str]]:
@@ -106,7 +116,7 @@ def _free_names(entries: list[_Entry]) -> list[list[str]]:
 def _cached(entry: _Entry, cache: str) -> FileTable:
     import duckdb
 
-    record = Path(cache, f"{entry.file.version}.{entry.number}.json")
+    record = Path(cache, f"{entry.file.version}.{entry.number}.{entry.part or 'all'}.json")
     if record.exists():
         return msgspec.json.decode(record.read_bytes(), type=FileTable)
     gc.disable()  # rows make no circles, and collecting would take a third of the time
@@ -132,12 +142,13 @@ def _cached(entry: _Entry, cache: str) -> FileTable:
 
 def _read(entry: _Entry, connection: "DuckDBPyConnection", scratch: str) -> tuple[FileTable, str]:
     file, extension = entry.file, extension_of(entry.file.path)
+    rows = entry.part.rows if entry.part else None
     # The engine gets a copy, since it would follow a link, and take a name with * or [ for a pattern.
     copy = os.path.join(scratch, "copy")
     if extension in WORKBOOKS:
         with open_file(file.path, file.name) as data, sheets_of(data, file.name) as sheets:
             sheet = sheets[entry.number]
-            table, query = SheetTable(connection, entry.source).build(sheet.blocks(), lambda: sheet.extent()[1])
+            table, query = SheetTable(connection, entry.whole, rows).build(sheet.blocks(), lambda: sheet.extent()[1])
             table.layout += ", and the sheet is hidden" if sheet.hidden and table.layout else ""
             return table, query
     if extension == "parquet":
@@ -148,7 +159,7 @@ def _read(entry: _Entry, connection: "DuckDBPyConnection", scratch: str) -> tupl
         return FileTable(), ""
     if extension in DELIMITED:
         separator = separator_of(text)
-        return SheetTable(connection, file.name, separator).build(blocks_of(text, separator, file.name))
+        return SheetTable(connection, file.name, rows, separator).build(blocks_of(text, separator, file.name))
     Path(copy).write_bytes(text)
     return json_table(connection, copy, len(text) if extension == "json" and text.lstrip()[:1] == b"{" else 0)
 

@@ -1,13 +1,14 @@
 """From the rows of a sheet or a CSV file, as people save them, to a table."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING
 
 from deskmate.sources.formats.grid import RowBlock
 from deskmate.sources.formats.sheet_xml import Area, letters
 from deskmate.sources.sql.files.columns import ColumnReading, ColumnTypes
 from deskmate.sources.sql.files.header import ROWS_LOOKED_AT, HeadRow, TableHeader, find_header, unique_names
+from deskmate.sources.sql.files.sections import find_sections
 from deskmate.sources.sql.files.staging import StagedColumn, StagedRows, mask_rows
 from deskmate.sources.sql.files.tables import FileTable, TableColumn, quoted
 from deskmate.sources.sql.files.totals import find_footnotes, find_statistics, find_totals
@@ -22,19 +23,22 @@ _ROWS_AT_ONCE = 50_000
 class SheetTable:
     """Makes one table."""
 
-    def __init__(self, connection: "DuckDBPyConnection", source: str, separator: str = "") -> None:
-        self._connection, self._separator = connection, separator
+    def __init__(self, connection: "DuckDBPyConnection", source: str, rows: range | None, separator: str = "") -> None:
+        self._connection, self._source, self._rows, self._separator = connection, source, rows, separator
         self._staging, self._table = StagedRows(connection, source), FileTable()
 
     def build(self, blocks: Iterable[RowBlock], merges: Callable[[], Sequence[Area]] = tuple) -> tuple[FileTable, str]:
         """The table, and a query for its rows. `merges` is asked after the last block."""
-        head, blocks = _first_rows(map(_masked, blocks))
+        head, blocks = _first_rows(self._within(_masked(block)) for block in blocks)
         if not head:
             return self._table, ""
         header = find_header(head)
         self._describe(header)
-        self._stage(blocks, header)
-        self._leave_out_summaries()
+        repeats = self._stage(blocks, header)
+        if self._columns():
+            self._leave_out_footnotes()
+            self._point_out_sections(header, repeats)
+            self._leave_out_totals()
         self._fill_merged(merges(), header)
         columns = {column.index: column for column in self._columns()}
         indexes = sorted({*header.names, *columns})
@@ -56,6 +60,12 @@ class SheetTable:
         values = ", ".join(reading.sql for reading in readings)
         return self._table, f"FROM (SELECT {values} FROM staged) AS named({', '.join(map(quoted, names))})"
 
+    def _within(self, block: RowBlock) -> RowBlock:
+        if self._rows is None:
+            return block
+        start, stop = (max(0, end - block.first) for end in (self._rows.start, self._rows.stop))
+        return RowBlock(block.first + start, block.rows[start:stop])
+
     def _columns(self) -> list[StagedColumn]:
         return [column for _, column in sorted(self._staging.columns.items()) if column.numbers or column.shapes]
 
@@ -68,10 +78,10 @@ class SheetTable:
         else:
             self._table.remarks.append("no row looks like a header, so the columns are named by their letters")
         if header.skipped:
-            rows = [f"row {r.number + 1} ({clip(' '.join(r.texts.values()), 40)!r})" for r in header.skipped]
-            self._table.remarks.append(f"left out as a title or heading: {some(rows, 3)}")
+            self._table.remarks.append(f"left out as a title or heading: {_quoted_rows(header.skipped)}")
 
-    def _stage(self, blocks: Iterable[RowBlock], header: TableHeader) -> None:
+    def _stage(self, blocks: Iterable[RowBlock], header: TableHeader) -> list[int]:
+        """Gives the rows that repeat the header."""
         repeats: list[int] = []
         # In a single column, a row that equals the first is as likely to be data.
         labels = header.row.texts if header.row and len(header.row.texts) > 1 else None
@@ -89,12 +99,25 @@ class SheetTable:
             self._staging.remove(blank)
         if repeats:
             self._table.remarks.append(f"left out as a repeat of the header: {_rows(repeats)}")
+        return repeats
 
-    def _leave_out_summaries(self) -> None:
-        if not self._columns():
-            return
+    def _leave_out_footnotes(self) -> None:
         if footnotes := find_footnotes(self._connection, self._columns(), self._types()):
             self._remove(footnotes, "left out as a footnote")
+
+    def _point_out_sections(self, header: TableHeader, repeats: list[int]) -> None:
+        """A heading may as well be that of a group of rows, so nothing is left out."""
+        if not (headings := find_sections(self._connection, self._columns(), header.first_data_row, repeats)):
+            return
+        [(last,)] = self._connection.execute("SELECT max(line) FROM staged").fetchall()
+        starts = [header.row.number if header.row else header.first_data_row, *(row.number for row in headings)]
+        parts = [f"{self._source}:{start + 1}-{stop}" for start, stop in pairwise([*starts, last])]
+        self._table.remarks.append(
+            f"may hold several tables, which are all included: another heading is in {_quoted_rows(headings)}. "
+            f"For one alone, give as `database` {some(parts, 4)}"
+        )
+
+    def _leave_out_totals(self) -> None:
         totals = find_totals(self._connection, self._columns(), self._types())
         statistics = find_statistics(self._connection, self._columns())
         if totals.certain:
@@ -109,6 +132,7 @@ class SheetTable:
     def _fill_merged(self, merges: Sequence[Area], header: TableHeader) -> None:
         """A label that is merged down belongs to each of its rows. A number does not: it would be summed twice."""
         tall = [area for area in merges if len(area.rows) > 1 and area.rows.start >= header.first_data_row]
+        tall = [area for area in tall if self._rows is None or area.rows.start in self._rows]
         types, labels, amounts = self._types() if tall else None, list[str](), list[str]()
         for column in self._columns():
             areas = [area for area in tall if area.columns.start == column.index]
@@ -147,6 +171,10 @@ def _first_rows(blocks: Iterator[RowBlock]) -> tuple[list[HeadRow], Iterator[Row
         if len(head) == ROWS_LOOKED_AT:
             break
     return head, chain(seen, blocks)
+
+
+def _quoted_rows(rows: Sequence[HeadRow]) -> str:
+    return some([f"row {row.number + 1} ({clip(' '.join(row.texts.values()), 40)!r})" for row in rows], 3)
 
 
 def _rows(lines: Sequence[int]) -> str:

@@ -18,7 +18,7 @@ from deskmate.documents.store import Store
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.sources.sql.files import engine, loading
-from deskmate.sources.sql.files.tables import EXTENSIONS, DataFile, FileTable
+from deskmate.sources.sql.files.tables import EXTENSIONS, DataFile, FileTable, SheetRows
 from deskmate.sources.sql.rows import Rows, SqlStatement
 from deskmate.syntax.table import extension_of
 from deskmate.text.wording import count
@@ -48,13 +48,13 @@ class DataFiles:
         is_there = os.path.isfile(path) or path in self._project.unsaved()
         return os.path.isdir(path) or (is_there and extension_of(path) in EXTENSIONS)
 
-    async def schema(self, path: str) -> list[str]:
+    async def schema(self, path: str, part: SheetRows | None) -> list[str]:
         with self._using_cache():
-            return [line for table in await self._load(path, "") for line in table.definition()]
+            return [line for table in await self._load(path, part, "") for line in table.definition()]
 
-    async def query(self, path: str, statement: SqlStatement) -> Rows:
+    async def query(self, path: str, part: SheetRows | None, statement: SqlStatement) -> Rows:
         with self._using_cache():
-            tables = await self._load(path, statement.text)
+            tables = await self._load(path, part, statement.text)
             for table in (table for table in tables if table.is_named_in(statement.text)):
                 for text in table.remarks_for(statement.text) if table.columns else [table.problem]:
                     remark(text)
@@ -62,9 +62,12 @@ class DataFiles:
             with waiting("the database"):
                 return await self._workers.run(partial(engine.query, tables, statement), "the statement", seconds)
 
-    async def _load(self, path: str, query: str) -> list[FileTable]:
+    async def _load(self, path: str, part: SheetRows | None, query: str) -> list[FileTable]:
         name, is_folder = self._root.relative(path), os.path.isdir(path)
-        files = await self._files_in(path) if is_folder else [self._file(path, os.path.basename(path))]
+        if is_folder:
+            files = await self._files_in(path)
+        else:
+            files = [self._file(path, os.path.basename(path))._replace(part=part)]
         for file in files:
             self._versions.pop(file.path, None)
             self._versions[file.path] = file.version

@@ -17,6 +17,16 @@ _REMARKS = 5  # on columns that a query uses without naming them
 _EVERY_COLUMN = re.compile(r"(?:select|distinct|,|\.)\s*\*|^\s*(?:from|summarize|describe)\b|columns\s*\(")
 
 
+class SheetRows(NamedTuple):
+    """The rows that alone make the table of one sheet, or of a CSV file."""
+
+    sheet: str | None  # None for the first
+    rows: range  # 0-based
+
+    def __str__(self) -> str:
+        return f"{self.rows.start + 1}-{self.rows.stop}"
+
+
 class DataFile(NamedTuple):
     """A file that the path policy allows."""
 
@@ -25,6 +35,7 @@ class DataFile(NamedTuple):
     place: str  # from the folder that was asked for
     version: str  # names this content, in the cache too
     unsaved: str | None
+    part: SheetRows | None = None
 
 
 class TableColumn(Struct):

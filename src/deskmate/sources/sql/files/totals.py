@@ -17,6 +17,7 @@ _WORDS = (
 _STATISTICS = "average|mean|median|count|min|max|minimum|maximum|durchschnitt|mittelwert|moyenne"
 _LABEL = rf"(?i)^(?:{_WORDS})(?:[ :(]|$)| (?:{_WORDS}):?$"
 _LAST_ROWS = 8
+_BARE_ROWS = 1000  # with more rows that have no word, such a row is nothing special
 
 
 class Totals(NamedTuple):
@@ -28,8 +29,8 @@ class Totals(NamedTuple):
 
 def find_totals(connection: "DuckDBPyConnection", columns: Sequence[StagedColumn], types: ColumnTypes) -> Totals:
     amounts = {column.index: amount for column in columns if (amount := types.amount(column))}
-    texts = [column for column in columns if column.shapes]
-    if not amounts or not texts:
+    texts = [column for column in columns if column.shapes] or columns[:1]
+    if not amounts:
         return Totals([], [])
     labelled = " OR ".join(f"regexp_matches({column.text}, '{_LABEL}')" for column in texts)
     words = [
@@ -37,15 +38,15 @@ def find_totals(connection: "DuckDBPyConnection", columns: Sequence[StagedColumn
     ]
     errors = [f"coalesce(regexp_full_match({column.text}, '{ERROR.pattern}', 's'), false)::INTEGER" for column in texts]
     [(last,)] = connection.execute("SELECT max(line) FROM staged").fetchall()
+    has_words = any(column.index not in amounts for column in texts)
+    is_bare = f"list_sum([{', '.join(words)}]) = 0"
+    [(bare_rows,)] = connection.execute(f"SELECT count(*) FROM staged WHERE {is_bare}").fetchall()
+    unlabelled = is_bare if has_words and bare_rows <= _BARE_ROWS else "false"
     candidates = connection.execute(
         f"SELECT line, coalesce({labelled}, false), list_sum([{', '.join(words)}]), list_sum([{', '.join(errors)}]), "
-        f"[{', '.join(amounts.values())}] FROM staged WHERE {labelled} OR line = ? ORDER BY line",
+        f"[{', '.join(amounts.values())}] FROM staged WHERE {labelled} OR {unlabelled} OR line = ? ORDER BY line",
         [last],
     ).fetchall()
-    has_words = any(column.index not in amounts for column in texts)
-    candidates = [row for row in candidates if row[1] or (has_words and row[2] == row[3])]
-    if not candidates:
-        return Totals([], [])
     # For each candidate: how many rows lie between it and the one before, and their sums.
     sums = ", ".join(f"coalesce(fsum({amount}), 0)" for amount in amounts.values())
     sections = connection.execute(
@@ -55,22 +56,31 @@ def find_totals(connection: "DuckDBPyConnection", columns: Sequence[StagedColumn
     ).fetchall()
     above = {ending: (rows, values) for ending, rows, values in sections}
     totals, nothing = Totals([], []), [0.0] * len(amounts)
-    section, whole, seen = nothing, nothing, 0
+    section, whole, seen, in_section, subtotals = nothing, nothing, 0, 0, list[int]()
     for line, is_labelled, word_cells, error_cells, values in candidates:
         rows, between = above.get(line, (0, nothing))
         section, whole, seen = _added(section, between), _added(whole, between), seen + rows
+        in_section += rows
         matches = [_is_close(v, s) or _is_close(v, w) for v, s, w in zip(values, section, whole, strict=True) if v]
         has_only_label = word_cells - error_cells <= 1
         adds_up = bool(matches) and (all(matches) or (any(matches) and None in values))
         is_unsolved = is_labelled and error_cells and not matches
-        if has_only_label and seen >= (1 if is_labelled else 2) and (adds_up or is_unsolved):
-            totals.certain.append(line)
-            section = nothing
+        if is_labelled:
+            is_total = has_only_label and seen >= 1 and (adds_up or is_unsolved)
+        else:
+            is_total = (
+                has_words and word_cells == error_cells and adds_up and (seen if line == last else in_section) >= 2
+            )
+        if is_total:
+            (totals.certain if is_labelled or line == last else subtotals).append(line)
+            section, in_section = nothing, 0
             continue
-        if is_labelled and (has_only_label or any(matches)):
+        if (is_labelled and (has_only_label or any(matches))) or (line == last and seen >= 3 and adds_up):
             totals.possible.append(line)
-        section, whole = _added(section, values), _added(whole, values)
-    return totals
+        section, whole, in_section = _added(section, values), _added(whole, values), in_section + 1
+    # One row without a label may equal the sum above it by chance.
+    (totals.certain if len(subtotals) > 1 or (subtotals and totals.certain) else totals.possible).extend(subtotals)
+    return Totals(sorted(totals.certain), totals.possible)
 
 
 def find_footnotes(connection: "DuckDBPyConnection", columns: Sequence[StagedColumn], types: ColumnTypes) -> list[int]:

@@ -42,10 +42,10 @@ def _table(connection: "DuckDBPyConnection", table: FileTable, *, exact: bool) -
     for number, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True)):
         value, column = f"staged.{quoted(name)}", TableColumn(mask(name), "")
         if kind.id == "double" and exact:
-            if digits := exact_type(connection, "staged", value):
-                value = f"{value}::{type_name(*digits)}"
-            elif len(rows.filter(f"abs({quoted(name)}) > {2**53}").limit(1)):
+            if len(rows.filter(f"abs({quoted(name)}) >= {2**53}").limit(1)):
                 column.remark = "has numbers that are rounded to 17 digits"
+            elif digits := exact_type(connection, "staged", value):
+                value = f"{value}::{type_name(*digits)}"
         elif kind.id not in _WITHOUT_TEXT:
             value = _masked(connection, name, str(kind), f"masks{number}")
         values.append(f"{value} AS {quoted(column.name)}")
