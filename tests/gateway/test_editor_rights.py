@@ -116,6 +116,25 @@ def test_other_tokens_get_no_cursor_selection_or_open_file(gateway, people, edit
     assert "diary" not in other.call("workspace/info") and "editor/state" not in other.tools()
 
 
+@pytest.mark.parametrize(
+    ("unsaved", "typed"),
+    [("other.py", "A  # parsnip<Esc>"), ("shop.py", "ggccdef ring(parsnip): ...<Esc>")],
+    ids=["in the diff", "in another file's error"],
+)
+def test_a_rejection_tells_other_tokens_its_place_but_no_unsaved_text(gateway, people, editor, unsaved, typed):
+    editor.command("Deskmate accept!")
+    gateway.desk.write({"shop.py": "def ring(): ...\n", "other.py": "from shop import ring\n\nring()\n"})
+    for person, old, new in zip(people, ("ring()", "ring(1)"), ("ring(1)", "ring(2)"), strict=True):
+        person.call("edit", edits=[{"target": "other.py", "old": old, "new": new}])
+    editor.command(f"edit {unsaved}")
+    editor.type(f"G{typed}")
+    editor.command("Deskmate reject!")
+    editor.command("edit!")
+    trusted, other = (person.call("context") for person in people)
+    assert "rejected your change to other.py:3" in trusted and "parsnip" in trusted
+    assert "rejected your change to other.py:3" in other and "parsnip" not in other
+
+
 def test_an_edit_by_another_token_still_reloads_a_clean_buffer(people, editor):
     people[1].call("edit", edits=[{"target": "shop.py", "old": "1", "new": "7"}])
     eventually(lambda: editor.lines() == ["till = 7"])

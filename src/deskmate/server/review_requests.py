@@ -58,9 +58,9 @@ class Rejecter:
         entries, rejection = await self._review.plan_rejection(ids)
         if not rejection.plan:
             return await self._review.accept(ids), 0
+        unsaved = self._overlays.any_unsaved  # an error in one file can quote any other
         outcome = await self._editing.apply(rejection.plan, by_user=partial(self._review.reject, rejection))
-        quoted = {*(file.path for file in outcome.files), *(error.path for error in outcome.verdict.new)}
-        unsaved = any(map(self._overlays.modified, quoted))
+        unsaved |= self._overlays.any_unsaved
         for author in {author for entry in entries for author in entry.authors}:
             theirs = [entry for entry in entries if author in entry.authors]
             self._notes.add(author, await asyncio.to_thread(self._note, theirs, outcome), quotes_unsaved=unsaved)
