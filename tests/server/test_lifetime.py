@@ -1,12 +1,13 @@
 import json
 import os
 import stat
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
-from tests.support.agent import RpcError
+from tests.support.agent import Agent, RpcError
 from tests.support.desk import eventually, gone
 
 
@@ -91,10 +92,22 @@ def test_a_server_of_another_version_is_replaced_only_when_idle(desk):
     record["serverInfo"]["version"] = "0.0.1"
     (desk.state / f"run/coc-{record['pid']}.json").write_text(json.dumps(record))
     assert "deskmate restart" in desk.run("call", "context").stderr
+    assert "deskmate restart" in desk.run("review").stderr
+    assert "version 0.0.1" in desk.printed_status()["problems"][0]
     agent.close()
     eventually(lambda: not desk.status()["clients"])
     assert desk.run("call", "context").returncode == 0
     assert eventually(lambda: gone(record["pid"]))
+
+
+def test_a_front_end_from_before_an_upgrade_leaves_the_new_server_running(desk):
+    assert desk.run("start").returncode == 0
+    (record,) = desk.records()
+    program = "import deskmate, runpy; deskmate.__version__ = '0.0.1'; runpy.run_module('deskmate')"
+    desk.agents.append(old := Agent([sys.executable, "-c", program, "mcp"], cwd=desk.root, env=desk.env))
+    with pytest.raises(RpcError, match=r"still 0\.0\.1: restart this agent or editor"):
+        old.initialize().call("context")
+    assert desk.records() == [record]
 
 
 def test_a_language_server_that_is_not_needed_yet_is_not_called_stopped(desk):

@@ -54,13 +54,13 @@ def startup_timeout() -> float:
     return int(given) / 1000
 
 
-def find(selector: Selector, hello: rpc.Message, timeout: float = 5) -> Link | None:
+def find(selector: Selector, hello: rpc.Message, timeout: float = 5, *, any_version: bool = False) -> Link | None:
     """An authenticated link to a running server, if there is one."""
     selector.require_root()
     for record in selector.candidates():
         with contextlib.suppress(OSError):
             link = Link(record, timeout)
-            if not link.ours or hello.get("role") == "control" or record["serverInfo"]["version"] == __version__:
+            if not link.ours or any_version or record["serverInfo"]["version"] == __version__:
                 link.opened(hello)
                 selector.joined(record)
                 return link

@@ -31,10 +31,10 @@ def launch(root: str, timeout: float, *options: str) -> None:
     heard = threading.Event()
 
     def listen() -> None:
-        """Up to a NUL. On Windows the process is the server itself, or a launcher that keeps the pipe open."""
+        """Up to a form feed. On Windows the process is the server itself, or a launcher that keeps the pipe open."""
         assert process.stdout
         with process.stdout as pipe:
-            said.append(b"".join(itertools.takewhile(b"\0".__ne__, iter(lambda: pipe.read(1), b""))))
+            said.append(b"".join(itertools.takewhile(b"\f".__ne__, iter(lambda: pipe.read(1), b""))))
         heard.set()
         process.wait()
 

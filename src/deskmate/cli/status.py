@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from deskmate import __version__
 from deskmate.base.errors import Unreachable
 from deskmate.bridge.attach import Selector, find
 from deskmate.cli import terminal
@@ -36,15 +37,18 @@ def command(root: Root = None, as_json: Annotated[bool, typer.Option("--json", h
 
 
 def _ask(selector: Selector) -> dict[str, Any] | None:
-    if not (link := find(selector, {"role": "control"})):
+    if not (link := find(selector, {"role": "control"}, any_version=True)):
         if stuck := list(filter(listens, selector.candidates())):
             raise Unreachable(f"the server (pid {stuck[0]['pid']}) does not answer; run `deskmate restart`")
         return None
     with contextlib.closing(link):
         try:
-            return {"pid": link.record["pid"], "root": root_of(link.record), **link.request("coc/status")}
+            status = {"pid": link.record["pid"], "root": root_of(link.record), **link.request("coc/status")}
         except OSError as error:
             raise Unreachable(str(error)) from None
+    if link.ours and (version := link.record["serverInfo"]["version"]) != __version__:
+        status["problems"].append(f"it runs version {version}, and this is {__version__}; run `deskmate restart`")
+    return status
 
 
 def _describe(status: dict[str, Any]) -> str:

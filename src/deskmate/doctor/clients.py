@@ -27,14 +27,15 @@ def agents(settings: Settings | None, root: str | None) -> Generator[Finding, No
     return {group for each in found.values() for group in each.groups}
 
 
-def editors(settings: Settings | None, attached: list[str]) -> Iterator[Finding]:
+def editors(settings: Settings | None, attached: list[str] | None) -> Iterator[Finding]:
+    """`attached` is None if no server could be asked."""
     found = yield from _survey({name: each for name, each in integrations().items() if not each.is_agent})
     if found and settings and not settings.mcp.auto_start:
         text = "mcp.autoStart is off, so an editor shares nothing until :Deskmate start"
         yield Finding("note", text, f"deskmate setup {next(iter(found))}")
     if attached:
         yield Finding("ok", f"attached here: {', '.join(attached)}")
-    else:
+    elif attached is not None:
         yield Finding("note", "none is attached here, so agents see saved files only")
 
 

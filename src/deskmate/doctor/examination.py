@@ -48,7 +48,7 @@ def examine(given_root: str | None) -> Iterator[tuple[str, Iterator[Finding]]]:
             yield "trust", languages.trust(root, flags)
     registered = _Kept(clients.agents(configured.value.user, root))
     yield "agents", registered.findings()
-    attached = [editor["name"] for editor in server.status.get("editors", [])]
+    attached = [editor["name"] for editor in server.status["editors"]] if server.status else None
     yield "editors", clients.editors(configured.value.user, attached)
     yield "git", programs.git(root, registered.value)
     yield "sandbox", programs.sandbox(root, configured.value.user, registered.value)

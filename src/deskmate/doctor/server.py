@@ -58,7 +58,7 @@ class ServerCheck(contextlib.ExitStack):
 
     def _examine(self, can_start: bool) -> Iterator[Finding]:
         hello = {"role": "control", "env": dict(os.environ)}
-        running = find(self._selector, hello)
+        running = find(self._selector, hello, any_version=True)
         if not running and (stuck := list(filter(listens, self._selector.candidates()))):
             yield Finding("fail", f"the server (pid {stuck[0]['pid']}) does not answer", self._restart)
             return

@@ -56,7 +56,7 @@ def main() -> None:
 def _report(verdict: str) -> None:
     """Say it and let go of the launcher's pipe. Whatever is printed later goes to the log."""
     with contextlib.suppress(OSError):
-        os.write(1, verdict.encode(errors="replace") + b"\0")
+        os.write(1, verdict.encode(errors="replace") + b"\f")  # white space, which a launcher of any version strips
     os.dup2(2, 1)
 
 

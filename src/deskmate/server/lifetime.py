@@ -6,12 +6,14 @@ import gc
 import importlib
 import itertools
 import os
+import re
 import signal
 import sys
 import time
 from collections.abc import Callable
 from typing import NoReturn
 
+from deskmate import __version__
 from deskmate.base.parts import Parts
 from deskmate.compat.coc import EXTRA_TOOLS
 from deskmate.documents.journal import Journal
@@ -143,6 +145,8 @@ class Lifetime:
                 case {"method": "deskmate/stay"}:
                     self._stays = True
                     peer.send(rpc.result(ident, {}))
+                case {"method": "deskmate/stop", "params": {"ifIdle": True}} if refusal := _outdated(peer):
+                    peer.send(rpc.error(ident, rpc.UNAVAILABLE, refusal))
                 case {"method": "deskmate/stop", "params": dict(params)}:
                     stopping = not (params.get("ifIdle") and self._peers.in_use)
                     peer.send(rpc.result(ident, {"stopping": stopping}))
@@ -150,3 +154,15 @@ class Lifetime:
                         self._over.set()
                 case _:
                     peer.send(rpc.error(ident, rpc.UNKNOWN_METHOD, "Method not found"))
+
+
+def _outdated(peer: Peer) -> str | None:
+    """A front end that has outlived an upgrade would stop each new server, and could only start another such."""
+    theirs = str(peer.info.get("version") or __version__)
+    old, new = ([int(part) for part in re.findall(r"\d{1,9}", version)] for version in (theirs, __version__))
+    if old >= new:
+        return None
+    return (
+        f"deskmate {__version__} is serving here, and this is still {theirs}: restart this agent or editor "
+        f"(or, to go back to {theirs}, run its `deskmate restart`)"
+    )
