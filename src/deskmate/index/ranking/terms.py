@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-import snowballstemmer
-
 from deskmate.text.words import WORD
 
 # A term with one of these before it says more than that a passage has the word.
@@ -38,6 +36,8 @@ def terms_of(word: str) -> tuple[str, ...]:
 
 
 def stem(word: str) -> str:
+    import snowballstemmer  # without PyStemmer, it loads every language
+
     stemmed: str = snowballstemmer.stemmer("english").stemWord(word)  # a stemmer cannot be shared between threads
     return stemmed
 
