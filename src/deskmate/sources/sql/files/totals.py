@@ -29,7 +29,7 @@ class Totals(NamedTuple):
 
 def find_totals(connection: "DuckDBPyConnection", columns: Sequence[StagedColumn], types: ColumnTypes) -> Totals:
     amounts = {column.index: amount for column in columns if (amount := types.amount(column))}
-    texts = [column for column in columns if column.shapes] or columns[:1]
+    texts = [column for column in columns if column.shapes] or [c for c in columns if c.index in amounts]
     if not amounts:
         return Totals([], [])
     labelled = " OR ".join(f"regexp_matches({column.text}, '{_LABEL}')" for column in texts)
@@ -38,10 +38,10 @@ def find_totals(connection: "DuckDBPyConnection", columns: Sequence[StagedColumn
     ]
     errors = [f"coalesce(regexp_full_match({column.text}, '{ERROR.pattern}', 's'), false)::INTEGER" for column in texts]
     [(last,)] = connection.execute("SELECT max(line) FROM staged").fetchall()
-    has_words = any(column.index not in amounts for column in texts)
-    is_bare = f"list_sum([{', '.join(words)}]) = 0"
+    empty = [f"{column.text} IS NULL" for column in texts if column.index not in amounts]
+    has_words, is_bare = bool(empty), " AND ".join(empty) or "false"
     [(bare_rows,)] = connection.execute(f"SELECT count(*) FROM staged WHERE {is_bare}").fetchall()
-    unlabelled = is_bare if has_words and bare_rows <= _BARE_ROWS else "false"
+    unlabelled = is_bare if bare_rows <= _BARE_ROWS else "false"
     candidates = connection.execute(
         f"SELECT line, coalesce({labelled}, false), list_sum([{', '.join(words)}]), list_sum([{', '.join(errors)}]), "
         f"[{', '.join(amounts.values())}] FROM staged WHERE {labelled} OR {unlabelled} OR line = ? ORDER BY line",
