@@ -1,11 +1,23 @@
 import os
 import shutil
 import stat
+from functools import partial
 
 import pytest
 
-from tests.support.desk import Desk
+from tests.support.desk import Desk, eventually
 from tests.support.systems import WINDOWS
+
+
+def _is_done(change, *paths):
+    """Windows refuses while the server, or its language server, is reading one of the files."""
+    try:
+        change(*paths)
+    except PermissionError:
+        if WINDOWS:
+            return False
+        raise
+    return True
 
 
 class Yard:
@@ -49,13 +61,17 @@ class Yard:
     def rev(self, target):
         return self.agent.call("read", targets=[target]).partition("rev=")[2][:8]
 
+    def rename(self, old, new):
+        eventually(partial(_is_done, os.rename, self.root / old, self.root / new))
+
     def clear(self):
         for path in self.root.iterdir():
             if path.name == ".git":
                 continue
             if WINDOWS:
                 path.chmod(0o666)  # or a read-only file would stay
-            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+            remove = shutil.rmtree if path.is_dir() and not path.is_symlink() else os.unlink
+            eventually(partial(_is_done, remove, path))
 
 
 @pytest.fixture(scope="package")

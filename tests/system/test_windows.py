@@ -196,8 +196,9 @@ def test_outside_changes_show_at_once_beside_the_index(yard):
     yard.write({"LIB/SHOP.PY": "def total(tax): ...\n"})
     assert "lib/shop.py" in yard.agent.call("search", pattern="tax")
     assert yard.agent.call("diagnostics").startswith("1 error")
-    (yard.root / "lib").rename(yard.root / "Store")
-    (yard.root / "main.py").rename(yard.root / "aside").rename(yard.root / "Main.py")  # Wine needs two steps
+    yard.rename("lib", "Store")
+    yard.rename("main.py", "aside")  # Wine changes no name's case in one step
+    yard.rename("aside", "Main.py")
     assert yard.agent.call("search", pattern="*.py", mode="files") == "2 files\nMain.py\nStore/shop.py"
     assert "Store/shop.py#total" in yard.agent.call("search", pattern="total", mode="symbol")
 
