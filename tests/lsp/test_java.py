@@ -4,6 +4,9 @@ import subprocess
 
 import pytest
 
+from deskmate.languages.surfaces.parts import changed_names
+from deskmate.languages.surfaces.registry import surface_reader
+from deskmate.syntax.parsed import Parsed
 from tests.lsp.projects import equip, tally
 from tests.support.desk import Desk
 
@@ -149,3 +152,15 @@ def test_a_build_that_has_not_loaded_is_named_and_its_libraries_are_no_errors(de
     assert tally(answer) == (4, 0) and "the Maven project has not loaded (" in answer
     assert "the Maven project has not loaded (" in desk.run("doctor").stdout
     assert desk.git("status", "--porcelain", "--ignored") == f"?? {MAIN}Far.java\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reaches"), [("int start", "int first", False), ("int start", "long start", True)]
+)
+def test_a_parameter_s_type_bears_on_other_files_and_its_name_does_not(old, new, reaches):
+    text, reader = FILES[f"{MAIN}Till.java"], surface_reader("java")
+    texts = text, text.replace(old, new)
+    assert (
+        bool(changed_names(*(reader.read(Parsed(t, "java"), "Till.java", infers_returns=False) for t in texts)))
+        is reaches
+    )

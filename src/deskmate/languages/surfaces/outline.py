@@ -36,8 +36,9 @@ class SurfaceReader:
         parts, start = list[SurfacePart](), 0
         comments = source.captures("regions").get("comment", [])
         idle = [comment.span for comment in comments if not self.comment_matters(comment.text, path)]
-        labels = [label.span for label in source.captures("surface").get("label", ())]
-        idle += self._idle_bodies(source)
+        marked = source.captures("surface")
+        labels = [label.span for label in marked.get("label", ())]
+        idle += (*self._idle_bodies(source), *(node.span for node in marked.get("idle", ())))
         unshown, unmentioned = _merged(idle), _merged(idle + labels)
         pending = sorted(source.declarations, key=lambda declaration: declaration.span, reverse=True)
         for node in source.root.children:
