@@ -126,11 +126,13 @@ def test_a_string_is_doubted_only_where_it_may_name_code(desk, agent):
 
 
 def test_moves_update_packages_and_imports(desk, agent):
+    desk.write({"src/test/java/yard/shop/ShopTest.java": "package yard.shop;\n\nclass ShopTest extends Shop {}\n"})
     for old, new in (("Coin.java", "cash/Money.java"), ("Sum.java", "shop/Sum.java"), ("shop", "front/store")):
         answer = agent.call("refactor", target=MAIN + old, move_to=MAIN + new)
         assert "no new errors" in answer and "left:" not in answer, answer
     assert (desk.root / MAIN / "cash/Money.java").read_text().startswith("package yard.cash;\n\npublic record Money(")
     assert (desk.root / MAIN / "front/store/Sum.java").read_text().startswith("package yard.front.store;")
+    assert (desk.root / "src/test/java/yard/front/store/ShopTest.java").exists()
     assert_compiles(desk)
 
 

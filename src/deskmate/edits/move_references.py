@@ -58,7 +58,8 @@ class MoveReferences:
         else:
             paths.add(old)
         files = FileSet(root, paths, self._parsed)
-        companions = rules_for(language_by_name(old)).companions(files, old, new)
+        languages = sorted({language_by_name(path) for path in files.under(old)})
+        companions = {a: b for name in languages for a, b in rules_for(name).companions(files, old, new).items()}
         markers = [path for rules in self._rules() for path in rules.package_markers(files, old, new)]
         return Move(files, old, new, companions, markers)
 

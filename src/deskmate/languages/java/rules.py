@@ -1,7 +1,9 @@
 """Java, whose server knows what a name means, and is no safe guide to what a rename must change."""
 
+import os
 import re
 
+from deskmate.languages.files import FileSet
 from deskmate.languages.java.moves import JavaReferences
 from deskmate.languages.java.packages import imports_of
 from deskmate.languages.mentions import Kind, Mention, Role, SharedImport, word_set
@@ -70,6 +72,14 @@ class JavaRules(LanguageRules):
             for each in named
             if len(each.parts) > 1 and each.parts[-1].text == name
         ]
+
+    def companions(self, files: FileSet, old: str, new: str) -> dict[str, str]:
+        """A package takes along its tests, which may use what it keeps to itself."""
+        main, test = (os.sep.join(("", "src", kind, "java", "")) for kind in ("main", "test"))
+        if not files.is_folder(old) or main not in old or main not in new:
+            return {}
+        old, new = (test.join(path.rsplit(main, 1)) for path in (old, new))
+        return {path: new + path[len(old) :] for path in files.under(old)}
 
     def reference_finder(self, move: Move) -> ReferenceFinder:
         return JavaReferences(move) if any(path.endswith(".java") for path in move.files) else ReferenceFinder(move)
