@@ -119,9 +119,10 @@ def test_a_rename_that_cannot_work_is_refused(agent):
     assert "already taken" in agent.refusal("refactor", target="yard.Coin", rename="Clerk")
 
 
-def test_a_string_is_doubted_only_where_it_may_name_code(desk, agent):
+def test_a_package_s_name_is_no_use_and_a_string_is_doubted_only_where_it_may_name_code(desk, agent):
     body = 'Object peek() throws Exception { return Till.class.getMethod("total") + "".concat("total"); }'
-    desk.write({f"{MAIN}Spy.java": f"package yard;\n\nclass Spy {{ {body} }}\n"})
+    head = "package yard.total;\n\nimport yard.Till;\nimport yard.total.*;\n"
+    desk.write({f"{MAIN}total/Spy.java": f"{head}class Spy {{ {body} }}\n"})
     assert tally(agent.call("usages", target="Till.total")) == (6, 1)
 
 

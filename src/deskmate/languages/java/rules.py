@@ -44,6 +44,10 @@ class JavaRules(LanguageRules):
             user = node.closest("annotation", "method_invocation") if node else None
             name = user.field("name") if user else None
             mention.looked_up = bool(user and name and (user.kind == "annotation" or _REFLECTING.search(name.text)))
+        elif mention.role is Role.CODE and source.text[span.start].islower() and (node := source.node_at(span)):
+            is_inner = source.text.startswith(".", span.end)
+            if node.closest("package_declaration") or (is_inner and node.closest("import_declaration")):
+                mention.role = Role.SIGN  # part of a package's name, which the server does not resolve
         return mention
 
     def namesakes(self, source: Parsed, declaration: Span) -> list[Span]:
