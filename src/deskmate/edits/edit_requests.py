@@ -118,12 +118,12 @@ class _Batch:
     async def _create(self, given: str, text: str) -> None:
         advice = "To change it, give `old`, or the `rev` that `read` shows"
         whole, *others = spellings(given)
+        if any(self._is_path(other.path) or _is_source(other.path) for other in others):
+            raise BadInput(f"{given} is a part of a file. {advice}")
         if self._draft.exists(given) and not self._is_deleted(self._draft.entry(given)):
             raise Refused(f"{given} already exists. {advice}")
         if given.endswith(("/", os.sep)):
             raise BadInput(f"{given} names a folder; create a file in it, and the folder comes with it")
-        if any(self._is_path(other.path) or _is_source(other.path) for other in others):
-            raise BadInput(f"{given} is a part of a file. {advice}")
         if is_name(given) and not _is_source(given) and not text.startswith("#!"):
             with contextlib.suppress(NotFound, Unsupported):
                 if symbols := (await self._targets.with_overloads(given)).symbols:
