@@ -123,6 +123,8 @@ class McpStream:
             case {"method": "initialize", "params": {"clientInfo": {"name": str()} as info}}:
                 self._initialized = True
                 self._peer.introduce(info)
+            case {"params": {"_meta": {"io.modelcontextprotocol/clientInfo": info}}, "id": _}:
+                self._peer.introduce(info)
             case {"method": "notifications/cancelled", "params": {"requestId": int(cancelled) | str(cancelled)}}:
                 self._early.cancel(cancelled)
                 self._unanswered.discard(cancelled)

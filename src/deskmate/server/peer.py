@@ -52,7 +52,7 @@ class Peer:
         return Author(f"connection:{self._nonce}", name)
 
     def introduce(self, client_info: object) -> None:
-        """Take in what `initialize` says of the client."""
+        """Take in what `initialize`, or in the era without that each request, says of the client."""
         if isinstance(client_info, dict) and isinstance(name := client_info.get("name"), str):
             self.info |= {"name": name[:100], "version": str(client_info.get("version"))[:100]}
 
