@@ -153,6 +153,8 @@ def test_unsaved_text_is_guarded_read_and_masked(desk, editor):
     assert file["content"].startswith("if a > 0") and TOKEN not in str(read) and "unsaved" in read["additionalContext"]
     assert not hook(desk, "PostToolUse", "Read", {"file_path": str(desk.root / "shop.py")})
     assert "older text" in command(desk, lambda: None, "cat ./notes.py")
+    failure = hook(desk, "PostToolUseFailure", "Bash", {"command": "pytest"})
+    assert "without the unsaved changes in notes.py" in failure["additionalContext"]
     note = command(desk, lambda: desk.write({"notes.py": "a = 3\n"}))
     assert "under the user's unsaved changes" in note and "error" not in note
 

@@ -61,7 +61,8 @@ class ToolEvents:
         run = self._commands.finish(request["session"], request.get("call", ""))
         written = run.was_there.keys() - run.by_others if run else set()
         clash = self._unsaved.clash(path for path in written if self._overlays.open(path))
-        notes = [clash or self._unsaved.named_in(request.get("command", ""), can_edit)]
+        note = clash or self._unsaved.named_in(request.get("command", ""), can_edit)
+        notes = [note or (self._unsaved.beside_failure() if request.get("failed") else "")]
         if not run:
             return notes
         paths = self._commands.changed_by(run)

@@ -53,6 +53,12 @@ class UnsavedText:
             return ""
         return f"the user has unsaved changes in {names}, so the command saw older text. {_remedy(can_edit)}"
 
+    def beside_failure(self) -> str:
+        """For a shell command that failed, such as tests that lack the part of an edit that went to a buffer."""
+        if not (names := self._names(self._overlays.unsaved_paths())):
+            return ""
+        return f"commands see the disk, without the unsaved changes in {names}. If those matter, ask the user to save"
+
     def read(self, request: HookRequest, can_edit: bool) -> HookReply:
         """A client may say "as you last read it" because the disk is unchanged, though that read gave a buffer."""
         document = next(map(self._store.find, request.get("paths", [])), None) if self._may_differ(request) else None
