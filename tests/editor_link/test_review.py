@@ -132,7 +132,7 @@ def test_before_accept_change_and_reject(approver, agent, shared_desk):
     eventually(lambda: in_diff(editor))
     shows(editor, f"{ODD} (file 1 of 2")
     editor.type("A!<Esc>]aA?<Esc>:Deskmate accept<CR>")
-    assert "The user changed the edit" in outcome(call)
+    assert "The user changed the edit" in outcome(call) and editor.eval("bufnr('/yours/')") == -1
     assert "three?\n" in path.read_text() and (shared_desk.root / ODD).read_text() == TEN.replace("line 4", "four!")
 
     for keys, said in ((":Deskmate reject too short<CR>", 'They said: "too short"'), (":quit<CR>", "Nothing")):
@@ -160,6 +160,7 @@ def test_before_takes_no_keys_from_a_typist_and_closes_when_the_call_ends(approv
     editor.type(" a word<Esc>")
     eventually(lambda: editor.eval("tabpagenr('$')") == 1)
     assert editor.lines()[:2] == ["line 1typing", "line 2"]
+    assert editor.lines("/yours/")[1] == "twohalf a word"
 
     shared_desk.configure({"review.mode": "before", "review.timeoutSeconds": 1})
     assert "did not review" in outcome(propose(agent, change(ODD, "line 2", "two")))

@@ -7,7 +7,7 @@ local PAUSE_MS = 400
 local M = {}
 
 local queue = {}
-local shown -- { proposal, origin, windows, buffers, index, ended }; `buffers` has a pair for each file
+local shown -- { proposal, origin, windows, buffers, index, ended, decided }; `buffers` has a pair for each file
 local watching = false
 
 function M.waiting()
@@ -55,14 +55,33 @@ function M.turn(steps)
   vim.cmd('silent! keepjumps normal! gg]c[c')
 end
 
+--- Of the shown proposal, the files that the user has changed, each with their lines.
+local function changed_files()
+  local changed = {}
+  for index, buffers in pairs(shown.buffers) do
+    local file = shown.proposal.files[index]
+    local lines = file.editable and api.nvim_buf_is_loaded(buffers[2]) and api.nvim_buf_get_lines(buffers[2], 0, -1, true)
+    if lines and table.concat(lines, '\n') ~= table.concat(file.after, '\n') then
+      table.insert(changed, { file = file, lines = lines })
+    end
+  end
+  return changed
+end
+
+--- Without a verdict, what the user has typed in it would be lost, so that stays in a buffer.
 local function close()
-  local view, in_front = shown, M.in_front()
+  local view, in_front, unsent = shown, M.in_front(), shown.decided and {} or changed_files()
   shown = nil
   for _, buffers in pairs(view.buffers) do
     vim.cmd(('silent! bwipeout! %d %d'):format(unpack(buffers)))
   end
   if in_front then
     fn.win_gotoid(view.origin)
+  end
+  for _, each in ipairs(unsent) do
+    local buf = scratch(view.proposal, each.file, 'yours', each.lines, '')
+    vim.bo[buf].buflisted = true
+    status.say(('the edit was not made; your version is in :buffer %d'):format(buf))
   end
 end
 
@@ -151,15 +170,9 @@ function M.end_all()
 end
 
 local function users_versions(proposal)
-  local versions = {}
-  for index, buffers in pairs(shown and shown.proposal == proposal and shown.buffers or {}) do
-    local file = proposal.files[index]
-    local lines = file.editable and api.nvim_buf_is_loaded(buffers[2]) and api.nvim_buf_get_lines(buffers[2], 0, -1, true)
-    if lines and table.concat(lines, '\n') ~= table.concat(file.after, '\n') then
-      table.insert(versions, { uri = file.uri, after = vim.deep_equal(lines, { '' }) and {} or lines })
-    end
-  end
-  return versions
+  return vim.tbl_map(function(each)
+    return { uri = each.file.uri, after = vim.deep_equal(each.lines, { '' }) and {} or each.lines }
+  end, shown and shown.proposal == proposal and changed_files() or {})
 end
 
 --- The one in front, or with `command.all` every one.
@@ -167,6 +180,9 @@ function M.decide(link, accept, command)
   for _, proposal in ipairs(command.all and queue or { shown.proposal }) do
     local params = { id = proposal.id, accept = accept, files = users_versions(proposal), reason = command.reason }
     link:ask('deskmate/decide', params, function(result)
+      if shown and shown.proposal == proposal then
+        shown.decided = true
+      end
       forget(proposal.id)
       status.say(result.text)
     end)

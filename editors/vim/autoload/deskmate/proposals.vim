@@ -7,7 +7,7 @@ import autoload './status.vim'
 const PAUSE_MS = 400
 
 var queue: list<dict<any>> = []
-var shown: dict<any> = {}  # {proposal, origin, windows, buffers, index, ended}; `buffers` has a pair for each file
+var shown: dict<any> = {}  # {proposal, origin, windows, buffers, index, ended, decided}; `buffers` has a pair for each file
 var watching = false
 
 export def Waiting(): bool
@@ -61,13 +61,32 @@ export def Turn(steps: number)
   silent! keepjumps normal! gg]c[c
 enddef
 
+# Of the shown proposal, the files that the user has changed, each with their lines.
+def ChangedFiles(): list<dict<any>>
+  var changed: list<dict<any>>
+  for [index, buffers] in items(shown.buffers)
+    const [file, lines] = [shown.proposal.files[str2nr(index)], getbufline(buffers[1], 1, '$')]
+    if file.editable && !empty(lines) && lines != (file.after ?? [''])
+      add(changed, {file: file, lines: lines})
+    endif
+  endfor
+  return changed
+enddef
+
+# Without a verdict, what the user has typed in it would be lost, so that stays in a buffer.
 def Close()
   const [view, in_front] = [copy(shown), InFront()]
+  const unsent = get(shown, 'decided', false) ? [] : ChangedFiles()
   shown = {}
   execute 'silent! bwipeout!' values(view.buffers)->flattennew()->join()
   if in_front
     win_gotoid(view.origin)
   endif
+  for each in unsent
+    const buf = Scratch(each.file, 'yours', each.lines, '')
+    setbufvar(buf, '&buflisted', true)
+    status.Say($'the edit was not made; your version is in :buffer {buf}')
+  endfor
 enddef
 
 # The user has closed the proposed text's window.
@@ -157,19 +176,18 @@ export def EndAll()
 enddef
 
 def UsersVersions(proposal: dict<any>): list<dict<any>>
-  var versions: list<dict<any>>
-  for [index, buffers] in items(!empty(shown) && shown.proposal.id == proposal.id ? shown.buffers : {})
-    const [file, lines] = [proposal.files[str2nr(index)], getbufline(buffers[1], 1, '$')]
-    if file.editable && !empty(lines) && lines != (file.after ?? [''])
-      add(versions, {uri: file.uri, after: lines == [''] ? [] : lines})
-    endif
-  endfor
-  return versions
+  if empty(shown) || shown.proposal.id != proposal.id
+    return []
+  endif
+  return ChangedFiles()->mapnew((_, each) => ({uri: each.file.uri, after: each.lines == [''] ? [] : each.lines}))
 enddef
 
 def Send(proposal: dict<any>, accept: bool, reason: string)
   var params: dict<any> = {id: proposal.id, accept: accept, files: UsersVersions(proposal)}
   requests.Ask('deskmate/decide', extend(params, reason == '' ? {} : {reason: reason}), (result) => {
+    if !empty(shown) && shown.proposal.id == proposal.id
+      shown.decided = true
+    endif
     Forget(proposal.id)
     status.Say(result.text)
   })
