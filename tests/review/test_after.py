@@ -162,6 +162,50 @@ def test_a_rejection_that_is_dropped_with_its_buffer_is_a_hunk_again(desk, plugi
     assert plugin.decide("reject", "q.txt").endswith("none left")
     plugin.open("q.txt")
     assert plugin.listed() == ["q.txt change 2-3"]
+    assert "rejection was undone, so your change to q.txt:3 is back" in ann.call("context")
+
+
+def test_a_rejection_on_disk_can_be_undone_but_new_typing_there_is_the_users(desk, plugin, ann):
+    desk.write({"b.txt": TREES})
+    replace(ann, "b.txt", "elm\n-\nfir\n-\n", "")
+    edited, (hunk,) = (desk.root / "b.txt").read_text(), plugin.listed()
+    plugin.decide("reject", "b.txt")
+    plugin.type("b.txt", edited)
+    assert plugin.listed() == [hunk]
+    plugin.save("b.txt")
+    plugin.decide("reject", "b.txt")
+    plugin.type("b.txt", edited.replace("yew", "mine\nyew"))
+    assert plugin.listed() == []
+    plugin.save("b.txt")
+    assert plugin.listed() == []
+
+
+def test_created_moved_and_deleted_files_come_back_from_a_stash(desk, plugin, ann):
+    desk.write({"t/old.txt": TREES, "t/gone.txt": TREES})
+    desk.commit()
+    before = contents(desk, "t")
+    made = [{"target": "t/new/n.txt", "new": "one\n"}, {"target": "t/new/empty.txt", "new": ""}]
+    ann.call("edit", edits=[*made, {"target": "t/gone.txt", "delete": True}])
+    replace(ann, "t/old.txt", "elm", "ash")
+    ann.call("refactor", target="t/old.txt", move_to="t/moved.txt")
+    assert len(listed := plugin.listed()) == 5
+    desk.git("stash", "-u")
+    assert plugin.listed() == []
+    desk.write({"t/new/n.txt": "one\nmine\n"})
+    assert plugin.listed() == []
+    (desk.root / "t/new/n.txt").unlink()
+    desk.git("stash", "pop")
+    assert plugin.listed() == listed
+    plugin.decide("reject")
+    assert contents(desk, "t") == before
+
+
+def test_an_agent_with_no_handshake_is_known_by_its_name(desk, plugin):
+    about = {"protocolVersion": "2026-07-28", "clientCapabilities": {}, "clientInfo": {"name": "cy", "version": "1"}}
+    meta = {f"io.modelcontextprotocol/{key}": value for key, value in about.items()}
+    arguments = {"edits": [{"target": "cy.txt", "new": "x\n"}]}
+    desk.bridge("--allow", "edit").request("tools/call", name="edit", arguments=arguments, _meta=meta)
+    assert [hunk["authors"] for hunk in plugin.ask("deskmate/review")["hunks"]] == [["cy"]]
 
 
 def test_what_happened_with_no_editor_is_replayed_in_order(desk, ann):

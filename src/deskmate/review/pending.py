@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Callable, Collection
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -53,7 +53,8 @@ class MarkedFile(Struct, frozen=True, array_like=True):
         if plain.sums == start.sums:
             return self if unsaved == self.latest.unsaved else replace(self, latest=Sighting(start, unsaved))
         switched = unsaved != self.latest.unsaved  # between a buffer and the disk
-        known = [each.text for each in self.earlier if switched or each.text.sums == plain.sums]
+        sources = [each for each in self.earlier if switched and (each.unsaved or not unsaved)]
+        known = [each.text for each in self.earlier if each in sources or each.text.sums == plain.sums]
         new = (min([start, *known], key=plain.distance) if known else start).typed(lines)
         is_shift = [mark.now for mark in new.marks] == [mark.now for mark in start.marks]
         return MarkedFile(Sighting(new, unsaved), self.earlier) if is_shift else self.then(Sighting(new, unsaved))
@@ -88,10 +89,23 @@ class Unreviewed(Struct):
     moved: dict[str, FileEvent] = {}
     deleted: dict[str, FileEvent] = {}
     folders: dict[str, FileEvent] = {}  # made for new files, and removed with the last of those
+    away: "Unreviewed | None" = None  # of files that other tools took away or brought back, as `git stash -u` does
 
     @property
     def events(self) -> tuple[dict[str, FileEvent], ...]:
         return self.created, self.moved, self.deleted, self.folders
+
+    @property
+    def paths(self) -> set[str]:
+        return {path for table in self._tables for path in table}
+
+    @property
+    def _tables(self) -> tuple[dict[str, Any], ...]:
+        return self.texts, *self.events
+
+    def last_edited(self, path: str) -> float:
+        times = self.texts[path].times if path in self.texts else []
+        return max([*times, *(events[path].time for events in self.events if path in events)], default=0)
 
     @property
     def oldest(self) -> float:
@@ -114,13 +128,26 @@ class Unreviewed(Struct):
             self.texts[path] = file
 
     def forget(self, path: str) -> None:
-        self.texts.pop(path, None)
-        for events in self.events:
-            events.pop(path, None)
+        for table in self._tables:
+            table.pop(path, None)
+        if self.away:
+            self.away.forget(path)
+
+    def put_away(self, path: str) -> None:
+        self.away = self.away or Unreviewed()
+        self.away.forget(path)
+        self.hand_over(path, self.away)
+
+    def hand_over(self, path: str, other: "Unreviewed") -> None:
+        for ours, theirs in zip(self._tables, other._tables, strict=True):
+            if path in ours:
+                theirs[path] = ours.pop(path)
 
     def with_paths(self, convert: Callable[[str], str]) -> "Unreviewed":
         events = ({convert(p): replace(e, path=convert(e.path)) for p, e in each.items()} for each in self.events)
-        return Unreviewed(self.folded, self.git_seen, {convert(p): f for p, f in self.texts.items()}, *events)
+        texts, (created, moved, deleted, folders) = {convert(p): f for p, f in self.texts.items()}, events
+        away = self.away and self.away.with_paths(convert)
+        return Unreviewed(self.folded, self.git_seen, texts, created, moved, deleted, folders, away)
 
     def take_in(self, plan: Plan, edit: FileEvent, deleted_node: Callable[[FileEvent], FileNode | None]) -> None:
         """An agent's edit. `edit` says whose, and when."""

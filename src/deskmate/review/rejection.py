@@ -66,7 +66,11 @@ class RejectionPlanner:
         else:
             draft.write(path, "".join(left))
         now = Sighting(marked, document.state != "saved")
-        return pending.texts[path].then(now) if now.unsaved and path in pending.texts else MarkedFile(now)
+        return (
+            pending.texts[path].then(now)
+            if path in pending.texts and (now.unsaved or not creation)
+            else MarkedFile(now)
+        )
 
     def _move_back(self, draft: Draft, moves: Sequence[ReviewEntry]) -> None:
         """The latest first. A folder that goes back takes along the places of the others."""

@@ -31,6 +31,7 @@ class Review:
         self._listed_under: object = None  # the settings
         self.entries: dict[str, list[ReviewEntry]] = {}  # by path, in order, as of the last look
         self.decided: Signal[[]] = Signal()
+        self.listed: Signal[[]] = Signal()
 
     @property
     def is_on(self) -> bool:
@@ -110,6 +111,7 @@ class Review:
             await asyncio.to_thread(self._file.save, pending)
         self._listed_under = self._config.current
         self.entries = await asyncio.to_thread(self._list, pending)
+        self.listed.emit()
 
     def _list(self, pending: Unreviewed) -> dict[str, list[ReviewEntry]]:
         paths = sorted({*pending.texts, *pending.created, *pending.moved, *pending.deleted})

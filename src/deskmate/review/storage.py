@@ -47,9 +47,9 @@ class ReviewFile:
     def save(self, pending: Unreviewed) -> None:
         """Past the limit, the files that were edited longest ago count as accepted."""
         while len(data := msgspec.msgpack.encode(pending.with_paths(_QUOTE))) > SIZE_LIMIT:
-            ages = {path: max(file.times, default=0) for path, file in pending.texts.items()}
-            ages |= {path: event.time for events in pending.events for path, event in events.items()}
-            for path in sorted(ages, key=ages.__getitem__)[: len(ages) // 4 + 1]:
+            paths = [] if pending.away else sorted(pending.paths, key=pending.last_edited)
+            pending.away = None
+            for path in paths[: len(paths) // 4 + 1]:
                 pending.forget(path)
         try:
             with open(

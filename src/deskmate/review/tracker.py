@@ -35,7 +35,7 @@ class ChangeTracker:
 
     async def catch_up(self, pending: Unreviewed) -> tuple[bool, bool]:
         """Whether there were edits or commits, and whether anything else has changed."""
-        folded = False
+        folded = await asyncio.to_thread(self._bring_back, pending) if pending.away else False
         while True:
             await self._committer.at_rest()
             folded |= await self._fold_history(pending)
@@ -49,7 +49,7 @@ class ChangeTracker:
             if file:
                 pending.put(path, file)
         for path in outdated:
-            pending.forget(path)
+            pending.put_away(path)
         return folded or bool(outdated), bool(followed)
 
     def deleted_node(self, deletion: FileEvent) -> FileNode | None:
@@ -107,13 +107,38 @@ class ChangeTracker:
             followed[path] = (document.text if document and unsaved else stamp, now)
         return followed
 
+    def _bring_back(self, pending: Unreviewed) -> bool:
+        """Whether any file is again as it was when it left the review."""
+        away, present, since = pending.away or Unreviewed(), pending.paths, time.time() - _RETURN_SECONDS
+        for path in away.paths:
+            if path in present or away.last_edited(path) < since:
+                away.forget(path)
+        back = [path for path in away.paths if self._is_as_left(away, path)]
+        for path in back:
+            away.hand_over(path, pending)
+            self._seen.pop(path, None)
+        pending.away = away if away.paths else None
+        return bool(back)
+
+    def _is_as_left(self, away: Unreviewed, path: str) -> bool:
+        """Another text under the same name is the user's."""
+        move, deletion = away.moved.get(path), away.deleted.get(path)
+        if deletion and not move:
+            return self._journal.holds(deletion.number) and not self._overlays.exists(path)
+        if not self._overlays.exists(path) or (move and os.path.lexists(move.path)):
+            return False
+        if path not in away.texts and path not in away.created:
+            return True
+        document, file = self._store.find(path), away.texts.get(path)
+        return document is not None and (file.text.fits(document.text) if file else not document.text)
+
     def _outdated(self, pending: Unreviewed) -> list[str]:
         """What the user has since deleted or brought back with other tools, and what the journal no longer has."""
         there = {*pending.texts, *pending.created, *pending.moved, *pending.folders} - pending.deleted.keys()
         since = time.time() - _RETURN_SECONDS
-        away = {path for path, file in pending.texts.items() if not file.text.marks and max(file.times) < since}
-        away -= {path for events in pending.events for path in events}
-        return [path for path in there if path in away or not self._overlays.exists(path)] + [
+        stale = {path for path, file in pending.texts.items() if not file.text.marks and max(file.times) < since}
+        stale -= {path for events in pending.events for path in events}
+        return [path for path in there if path in stale or not self._overlays.exists(path)] + [
             path
             for path, deletion in pending.deleted.items()
             if not self._journal.holds(deletion.number) or (os.path.lexists(path) and path not in pending.moved)

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from deskmate.base.activity import Activity
+from deskmate.base.author import Author
 from deskmate.base.errors import BadInput, DeskmateError
 from deskmate.base.request_context import RequestContext, in_request
 from deskmate.documents.overlays import Overlays
@@ -45,6 +46,8 @@ class Rejecter:
     ) -> None:
         self._root, self._review, self._runner, self._editing, self._notes = root, review, runner, editing, notes
         self._overlays = overlays
+        self._rejected: set[str] = set()
+        review.listed.connect(self._tell_of_returns)
 
     async def reject(self, ids: Collection[str], client: Client) -> tuple[list[ReviewEntry], int]:
         """What was rejected, and how many errors that caused."""
@@ -61,19 +64,29 @@ class Rejecter:
         unsaved = self._overlays.any_unsaved  # an error in one file can quote any other
         outcome = await self._editing.apply(rejection.plan, by_user=partial(self._review.reject, rejection))
         unsaved |= self._overlays.any_unsaved
-        for author in {author for entry in entries for author in entry.authors}:
-            theirs = [entry for entry in entries if author in entry.authors]
+        for author, theirs in _by_author(entries).items():
             self._notes.add(author, await asyncio.to_thread(self._note, theirs, outcome), quotes_unsaved=unsaved)
+        self._rejected.update(entry.id for entry in entries)
         return entries, len(outcome.verdict.new)
 
-    def _note(self, entries: Sequence[ReviewEntry], outcome: Outcome) -> str:
+    def _tell_of_returns(self) -> None:
+        """The user can undo a rejection in their editor, or drop the buffer that had it."""
+        back = [entry for entry in flat(self._review.entries.values()) if entry.id in self._rejected]
+        self._rejected.difference_update(entry.id for entry in back)
+        for author, theirs in _by_author(back).items():
+            self._notes.add(author, f"The rejection was undone, so your change to {self._places(theirs)} is back.")
+
+    def _places(self, entries: Sequence[ReviewEntry]) -> str:
         places = [
             self._root.inside(e.path) + (f":{e.start + 1}" if e.kind == "change" else f" ({e.what(self._root)})")
             for e in entries
         ]
+        return some(places, 10)
+
+    def _note(self, entries: Sequence[ReviewEntry], outcome: Outcome) -> str:
         paths = {entry.path for entry in entries}
         files = [file for file in outcome.files if file.old_path in paths and file.new_path and file.hunks]
-        lines = [f"The user rejected your change to {some(places, 10)}. Do not make it again unless they ask."]
+        lines = [f"The user rejected your change to {self._places(entries)}. Do not make it again unless they ask."]
         lines += ["That changed:", *diff_lines(files, self._root, _NOTE_LINES)] if files else []
         if errors := outcome.verdict.new:
             lines += [f"It caused {count(len(errors), 'new error')}:", *new_error_lines(outcome.verdict, self._root)]
@@ -137,6 +150,11 @@ class ReviewRequests:
         text = f"{'Accepted' if accept else 'Rejected'} {count(len(entries), 'hunk')} in {names}"
         text += f", which caused {count(errors, 'new error')}" if errors else ""
         return {"count": len(entries), "text": f"{text}; {sum(map(len, self._review.entries.values())) or 'none'} left"}
+
+
+def _by_author(entries: Sequence[ReviewEntry]) -> dict[Author, list[ReviewEntry]]:
+    authors = {author for entry in entries for author in entry.authors}
+    return {author: [entry for entry in entries if author in entry.authors] for author in authors}
 
 
 def _settle(proposal: Proposal, verdict: UserVerdict) -> str:
