@@ -50,7 +50,7 @@ class HookClient:
             request["paths"] = [os.path.join(event["cwd"], path) for path in _paths_in(given)]
         if moment == "after_read":
             request["first_line"], request["line_count"] = self.lines_read(given)
-        if moment in ("after_edit", "after_read"):
+        if moment in ("after_edit", "after_read", "after_shell"):
             request |= self.outcome(event)
         return request
 
@@ -59,7 +59,7 @@ class HookClient:
         return int(given.get("offset") or 1), int(given.get("limit") or 0)
 
     def outcome(self, event: Event) -> HookRequest:
-        """What the client says of an edit or a read that it has tried."""
+        """What the client says of an edit, a read or a command that it has tried."""
         return {}
 
     def answer(self, event: Event, reply: HookReply) -> Event:
