@@ -44,6 +44,12 @@ PYTHON = {
         "def f(«a, b¦b, a»): ...\ng = f\ndef h():\n    local = g\n    local(«1, 2¦2, 1»)\n",
         b_py="from a import g\ng(«3, 4¦4, 3»)\n",
     ),
+    "a class whose name chooses a method": case(
+        "Add",
+        "(b, a)",
+        "class Add:\n    def __init__(«self, a, b¦self, b, a»): ...\nclass V:\n    def on_Add(self): ...\n"
+        "    def go(self, n): getattr(self, 'on_' + type(n).__name__)()\nV().go(Add(«1, 2¦2, 1»))\n",
+    ),
     "builtins whose calls still fit": case(
         "f",
         "(a, *, b=0)",

@@ -40,7 +40,7 @@ class ConstructionFinder:
             if not found.ledgers:
                 await self._start(ledgers[0], owner)
             found.ledgers += ledgers
-            uses = [use for ledger in ledgers for use in ledger.occurrences if use.verdict is not Verdict.UNRELATED]
+            uses = [use for ledger in ledgers for use in ledger.occurrences if _is_a_mention(use, ledger)]
             heirs = [await self._follow(use) for use in uses if _may_construct(use)]
             pending = [heir for heir in dict.fromkeys(heirs) if heir and heir not in self._classes]
         for each in (*self._classes, *self._above):
@@ -112,6 +112,11 @@ class ConstructionFinder:
 
 
 _SEVERAL_CLASSES = "it may also make a class with another constructor"
+
+
+def _is_a_mention(use: Occurrence, ledger: Ledger) -> bool:
+    """What is only made from the name of a class, as `visit_Add` is, matters to a rename and not to a call."""
+    return use.verdict is Verdict.CONFIRMED or (use.is_open and use.place.text == ledger.subject.name)
 
 
 def _may_construct(use: Occurrence) -> bool:
