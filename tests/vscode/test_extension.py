@@ -511,8 +511,15 @@ def test_before_accept_change_reject_and_cancel(window, mill):
 
     call = propose(ash, change("b.txt", "line 5", "five"))
     expect(tabs).to_have_count(1)
+    diff.locator(".editor.modified .view-line", has_text="five").click()
+    window.press("End")
+    window.type("thousand")
+    expect(diff).to_contain_text("fivethousand")
     ash.notify("notifications/cancelled", requestId=call.id)
     expect(tabs).to_have_count(0)
+    expect(window.page.locator(".tab", has_text="Untitled")).to_have_count(1)
+    window.page.locator(".view-line", has_text="fivethousand").click()
+    window.command("View: Revert and Close Editor")
     assert "five" not in path.read_text()
     expect(window.toasts).to_have_count(0)
 

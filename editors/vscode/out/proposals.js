@@ -106,11 +106,11 @@ class Proposals {
             }
         });
     }
-    async usersVersions({ id, files }) {
+    async usersVersions({ id, files }, key = this.keyOf(id)) {
         await (0, protocol_1.catchUp)();
         const versions = [];
         for (const [index, file] of files.entries()) {
-            const document = await vscode.workspace.openTextDocument(uriOf(this.keyOf(id), index, file, "after"));
+            const document = await vscode.workspace.openTextDocument(uriOf(key, index, file, "after"));
             const text = document.getText();
             if (file.editable && linesOf(text).join("\n") !== linesOf(textOf(file.after)).join("\n")) {
                 versions.push({ uri: file.uri, after: linesOf(text) });
@@ -120,13 +120,17 @@ class Proposals {
     }
     end(id, byUser) {
         const key = this.keyOf(id);
-        if (!this.waiting.delete(key))
+        const proposal = this.waiting.get(key);
+        if (!proposal)
             return;
+        this.waiting.delete(key);
         this.onChange();
         void this.inTurn(async () => {
             const documents = () => vscode.workspace.textDocuments.filter(({ uri }) => uri.authority === key);
             for (let seen; !byUser && seen !== (seen = documents().map(({ version }) => version).join());)
                 await (0, promises_1.setTimeout)(PAUSE_MS);
+            for (const { after } of byUser ? [] : await this.usersVersions(proposal, key))
+                await keep(after, tabsOf(key).at(0));
             for (const document of documents())
                 if (document.isDirty)
                     await document.save();
@@ -147,6 +151,10 @@ class Proposals {
     }
 }
 exports.Proposals = Proposals;
+async function keep(lines, diff) {
+    const document = await vscode.workspace.openTextDocument({ content: textOf(lines) });
+    await vscode.window.showTextDocument(document, { viewColumn: diff?.group.viewColumn, preserveFocus: true, preview: false });
+}
 function besideActiveGroup() {
     const { activeTabGroup } = vscode.window.tabGroups;
     return activeTabGroup.activeTab ? vscode.ViewColumn.Beside : activeTabGroup.viewColumn;

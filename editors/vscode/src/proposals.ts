@@ -100,11 +100,11 @@ export class Proposals implements vscode.Disposable {
   }
 
   /** The files whose text the user has changed. */
-  async usersVersions({ id, files }: Proposal): Promise<{ uri: string; after: string[] }[]> {
+  async usersVersions({ id, files }: Proposal, key = this.keyOf(id)): Promise<{ uri: string; after: string[] }[]> {
     await catchUp();
     const versions = [];
     for (const [index, file] of files.entries()) {
-      const document = await vscode.workspace.openTextDocument(uriOf(this.keyOf(id), index, file, "after"));
+      const document = await vscode.workspace.openTextDocument(uriOf(key, index, file, "after"));
       const text = document.getText();
       if (file.editable && linesOf(text).join("\n") !== linesOf(textOf(file.after)).join("\n")) {
         versions.push({ uri: file.uri, after: linesOf(text) });
@@ -115,12 +115,15 @@ export class Proposals implements vscode.Disposable {
 
   end(id: string, byUser: boolean): void {
     const key = this.keyOf(id);
-    if (!this.waiting.delete(key)) return;
+    const proposal = this.waiting.get(key);
+    if (!proposal) return;
+    this.waiting.delete(key);
     this.onChange();
     void this.inTurn(async () => {
       const documents = () => vscode.workspace.textDocuments.filter(({ uri }) => uri.authority === key);
       // Keys that are on their way to the diff would land in a real file.
       for (let seen; !byUser && seen !== (seen = documents().map(({ version }) => version).join()); ) await sleep(PAUSE_MS);
+      for (const { after } of byUser ? [] : await this.usersVersions(proposal, key)) await keep(after, tabsOf(key).at(0));
       for (const document of documents()) if (document.isDirty) await document.save(); // or closing would ask
       await vscode.window.tabGroups.close(tabsOf(key), !tabsOf(key).some(({ group }) => group.isActive));
       for (const uri of this.texts.files.keys()) if (uri.includes(key)) this.texts.files.delete(uri);
@@ -138,6 +141,12 @@ export class Proposals implements vscode.Disposable {
   private inTurn(work: () => Promise<void>): Promise<void> {
     return (this.turn = this.turn.then(work).catch(console.error));
   }
+}
+
+/** What the user wrote in a diff that has ended without their verdict stays, as an untitled file in its place. */
+async function keep(lines: string[], diff: vscode.Tab | undefined): Promise<void> {
+  const document = await vscode.workspace.openTextDocument({ content: textOf(lines) });
+  await vscode.window.showTextDocument(document, { viewColumn: diff?.group.viewColumn, preserveFocus: true, preview: false });
 }
 
 /** A column given by its number would become the active one, and Save would no longer mean the user's file. */
