@@ -51,6 +51,21 @@ def test_answers_are_the_same_with_and_without_the_index():
                 assert agent.call("search", pattern=secret, mode="ranked").startswith("0 ranked hits")
 
 
+def test_names_in_the_body_of_a_report_decide_between_like_files(desk):
+    desk.configure(NO_SERVERS)
+    source = "def {}(parcel):\n    return parcel.{}, {}\n"
+    desk.write(
+        {
+            "north.py": source.format("weigh_box", "retry_limit", "seal_box"),
+            "south.py": source.format("seal_box", "retryLimit", "weigh_box"),
+        }
+    )
+    agent = desk.agent()
+    for name, file in ("retry_limit", "north"), ("retryLimit", "south"), ("seal_box", "south"):
+        answer = agent.call("search", pattern=f"The parcel\nIt has to do with {name}.", mode="ranked")
+        assert answer.splitlines()[1].startswith(f"{file}.py#"), answer
+
+
 def test_an_answer_that_misses_files_says_so(desk):
     desk.configure(NO_SERVERS | {"server.index": "off"})
     desk.write({f"part{n}.py": "price = 1\n" for n in range(200)} | {"z.py": "def refund_price(): ...\n"})

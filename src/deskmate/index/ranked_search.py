@@ -15,7 +15,7 @@ from deskmate.documents.project import Wanted
 from deskmate.index.finder import Finder
 from deskmate.index.ranking.corpus import Corpus
 from deskmate.index.ranking.digest import TOO_LARGE
-from deskmate.index.ranking.hits import add_phrases, best_line, ranked_passages
+from deskmate.index.ranking.hits import add_quotations, best_line, ranked_passages
 from deskmate.index.ranking.passages import Passage
 from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.scoring import ScoredFile, score_files
@@ -69,10 +69,10 @@ class RankedSearch:
         at_hand = await self._unindexed.rows(DIGESTS, wanted, partial(self._likeliest, question), seconds)
         score = partial(_score, question, at_hand, lambda name: wanted(self._root.whole(name)))
         scores = await self._unindexed.index.read(score) or await asyncio.to_thread(score, None)
-        if question.phrases:
+        if question.phrases or question.identifiers:
             documents = await self._documents(scores.files[:_READ_FOR_PHRASES])
             texts = {name: document.masked for name, document in documents.items()}
-            add_phrases(question.phrases, [file for file in scores.files if file.name in texts], texts)
+            add_quotations(question, [file for file in scores.files if file.name in texts], texts)
         ranked = ranked_passages(scores.files)[:_MOST_HITS]
         shown = ranked[numbers.start : numbers.stop]
         documents = await self._documents([each.file for each in shown])

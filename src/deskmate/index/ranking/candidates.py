@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from deskmate.index.ranking.corpus import Corpus
 from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.table import KEY_BASE
-from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, file_term, module_parts, terms_of
+from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, file_term, module_parts
 from deskmate.index.ranking.traces import CitedFile
 
 _FILES, _TERMS = 32, 48
@@ -16,6 +16,7 @@ _STRONG_TERMS, _DATA_TERMS = 24, 8  # those that are also looked for in names an
 _RARITY = 0.75  # the power to which it is raised
 _FIELDS = {"": 1.0, IN_NAME: 0.5, IN_PATH: 1.5}
 _AMBIGUOUS = 3  # a name that fits more files than this points to none
+_IN_BODY = 0.5  # what a name counts that the title does not have
 _MOST_ALIKE = 3000
 
 
@@ -25,7 +26,7 @@ class Pointers:
 
     module: float = 0  # by a path or a dotted name
     frame: float = 0  # the innermost frame of a trace that is in the project has 1
-    name: float = 0  # the title has a name that the file declares, and that few others use
+    name: float = 0  # it declares names that the question has
     cited: list[CitedFile] = field(default_factory=list)
 
 
@@ -73,11 +74,12 @@ def pointed_files(question: Question, corpus: Corpus) -> dict[int, Pointers]:
         keys = _modules_named(dotted, corpus)
         for key in keys:
             found[key].module = max(found[key].module, 1 / len(keys))
-    for name in question.names:
+    names = dict.fromkeys(question.identifiers, _IN_BODY) | dict.fromkeys(question.names, 1.0)
+    corpus.look_up(DECLARED + name.lower() for name in names)
+    for name, worth in names.items():
         keys = corpus.having(DECLARED + name.lower())
         for key in filter(corpus.name, keys) if len(keys) <= _AMBIGUOUS else ():
-            users = max((len(corpus.having(term)) for term in terms_of(name)[-1:]), default=0)
-            found[key].name = max(found[key].name, 1 / len(keys) / max(1, users) ** 0.5)
+            found[key].name = min(1, found[key].name + worth / len(keys))
     return found
 
 

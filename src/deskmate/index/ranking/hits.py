@@ -1,10 +1,11 @@
-"""The last round, which reads the text of the best files: phrases that are there word for word, and lines to show."""
+"""The last round, which reads the text of the best files: what they have word for word, and lines to show."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from deskmate.index.ranking.passages import Passage, owners_of_lines
+from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.scoring import ScoredFile
 from deskmate.index.ranking.terms import terms_in
 from deskmate.text.positions import Text
@@ -26,19 +27,20 @@ class RankedPassage(NamedTuple):
         return self.file.digest.passages[self.number]
 
 
-def add_phrases(phrases: Sequence[str], files: Sequence[ScoredFile], texts: Mapping[str, Text]) -> None:
-    """A phrase that several of the files have is shared among them."""
-    terms = {phrase: terms_in(" ".join(phrase.split()[1:-1])) for phrase in phrases}  # it may start or end in a word
-    found: dict[str, dict[str, int]] = {}
-    for file in files:
-        possible = (phrase for phrase in phrases if file.digest.postings.keys() >= terms[phrase])
-        offsets = {phrase: texts[file.name].text.find(phrase) for phrase in possible}
-        found[file.name] = {phrase: offset for phrase, offset in offsets.items() if offset >= 0}
-    holders = Counter(phrase for offsets in found.values() for phrase in offsets)
-    for file in files:
-        if offsets := found[file.name]:
-            amount = sum(1 / holders[phrase] for phrase in offsets)
-            file.evidence["phrase"] = 2 * amount / (amount + 2)
+def add_quotations(question: Question, files: Sequence[ScoredFile], texts: Mapping[str, Text]) -> None:
+    """What several of the files have is shared among them."""
+    # Each with the terms that a file must have. A phrase may start or end in a word.
+    phrases = {phrase: terms_in(" ".join(phrase.split()[1:-1])) for phrase in question.phrases}
+    identifiers = {word: terms_in(word) for word in question.identifiers}
+    for kind, quotations in ("phrase", phrases), ("identifier", identifiers):
+        amounts = defaultdict[str, float](float)
+        for quotation, terms in quotations.items():
+            possible = (file.name for file in files if file.digest.postings.keys() >= terms)
+            holders = [name for name in possible if quotation in texts[name].text]
+            for name in holders:
+                amounts[name] += 1 / len(holders)
+        for file in files:
+            file.evidence[kind] = 2 * amounts[file.name] / (amounts[file.name] + 2)
 
 
 def ranked_passages(files: Sequence[ScoredFile]) -> list[RankedPassage]:

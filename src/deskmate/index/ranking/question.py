@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from deskmate.index.ranking.boilerplate import without_boilerplate
 from deskmate.index.ranking.terms import parts_of, stem, terms_of
@@ -28,6 +28,7 @@ _FILLER = frozenset(
 _ARTICLES = ("a", "an", "the")
 _TITLE_WIDTH, _TITLE_WEIGHT = 200, 2.0
 _REPETITION = 0.25  # the power to which a term's count in prose is raised
+_JOINED = 0.5  # for two words that the text has only apart
 _MOST_TERMS, _MOST_NAMES, _MOST_PHRASES = 200, 40, 30
 _PHRASE_WORDS = 4
 _DOTTED = re.compile(r"(?<![\w/])\w++(?:(?:\.|::|\\)\w++)+")
@@ -44,8 +45,9 @@ class Question:
         title = "" if "most recent call last" in lines[0] else lines[0][:_TITLE_WIDTH]
         self.words = _telling_words(title)
         self.title = set(_terms(title))
-        self.terms = _weighted_terms(lines, self.title)
+        self.terms = _weighted_terms(lines, title)
         self.names = _names(title)
+        self.identifiers = _identifiers(lines)
         dotted = dict.fromkeys(_DOTTED.findall(text))
         self.dotted = [tuple(WORD.findall(name)) for name in dotted][:_MOST_NAMES]
         self.files = cited_files(text)
@@ -68,7 +70,8 @@ def _terms(line: str, *, joined: bool = True) -> list[str]:
     return list(filter(None, terms))
 
 
-def _weighted_terms(lines: list[str], title: set[str]) -> dict[str, float]:
+def _weighted_terms(lines: list[str], first_line: str) -> dict[str, float]:
+    title, written = set(_terms(first_line)), set(_terms(first_line, joined=False))
     prose, code, trace = Counter[str](), set[str](), Counter[str]()
     pairs, after_frame = set[str](), False
     for line in lines:
@@ -82,9 +85,10 @@ def _weighted_terms(lines: list[str], title: set[str]) -> dict[str, float]:
         else:
             code.update(_terms(line, joined=False))
         after_frame = is_frame
+    written.update(prose, code, trace)
     weights = {}
     for term in (*sorted(title), *prose, *sorted(code), *trace, *sorted(pairs)):
-        weight = ((1 + prose[term]) / (1 + trace[term])) ** _REPETITION
+        weight = ((1 + prose[term]) / (1 + trace[term])) ** _REPETITION * (1 if term in written else _JOINED)
         weights[term] = weight * _TITLE_WEIGHT if term in title else weight
     return dict(sorted(weights.items(), key=lambda item: -item[1])[:_MOST_TERMS])
 
@@ -97,6 +101,12 @@ def _names(title: str) -> list[str]:
         word for word in words if word in marked or len(parts_of(word)) > 1 or word[0].isupper() or len(words) == 1
     )
     return list(dict.fromkeys(named))
+
+
+def _identifiers(lines: list[str]) -> list[str]:
+    """Words of several parts, as they are spelled. A trace has those of all that it passes through."""
+    words = dict.fromkeys(word for line in lines if not FRAME.match(line) for word in WORD.findall(line))
+    return list(islice((word for word in words if len(terms_of(word)) > 2), _MOST_NAMES))
 
 
 def _phrases(text: str, lines: list[str]) -> list[str]:

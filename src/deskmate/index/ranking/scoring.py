@@ -13,19 +13,20 @@ from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, module_part
 
 # What each piece of evidence is worth. Each runs from 0 to about 1. docs/performance.md says what they were fitted on.
 WEIGHTS = {
-    "passage": 2.7,  # BM25 of the best passage
-    "title": 1.5,  # the same, for the title alone
-    "file": 2.8,  # BM25 of the whole file
-    "names": 0.6,  # the terms that are in its passages' names
-    "path": 1.4,  # the terms that are in its path
-    "own_path": 2.2,  # how much of its path the question has
-    "file_name": 2.5,  # the question has its name, and that is a rare word
-    "rare": 3.0,  # it has terms that hardly another file has
-    "logic": 2.2,  # its branches: behaviour is decided where there are many
-    "module": 2.6,  # these three are the `Pointers`
-    "frame": 1.6,
-    "name": 1.6,
-    "phrase": 1.1,  # it has a message or a line of code word for word
+    "passage": 2.5,  # BM25 of the best passage
+    "title": 1.0,  # the same, for the title alone
+    "file": 2.9,  # BM25 of the whole file
+    "names": 0.3,  # the terms that are in its passages' names
+    "path": 1.5,  # the terms that are in its path
+    "own_path": 2.7,  # how much of its path the question has
+    "file_name": 2.2,  # the question has its name, and that is a rare word
+    "rare": 2.1,  # it has terms that hardly another file has
+    "logic": 2.3,  # its branches: behaviour is decided where there are many
+    "module": 2.1,  # these three are the `Pointers`
+    "frame": 1.5,
+    "name": 0.8,
+    "phrase": 1.2,  # it has a message or a line of code word for word
+    "identifier": 0.7,  # it has names as they are spelled
 }
 _TYPICAL_PASSAGE = 100  # terms
 _NAME_WEIGHT = 1.5
