@@ -84,8 +84,10 @@ class Mirror:
         if method := self._spec.sync.catches_up_by:
             async with self._settling:
                 for path, version in list(self._unsettled.items()):
+                    uri, reread = uri_of(path), self._spec.sync.rereads_by if path in self.opened else None
+                    request = reread(uri) if reread else (method, {"textDocument": {"uri": uri}})
                     with contextlib.suppress(Rejected):
-                        await self._connection.request(method, {"textDocument": {"uri": uri_of(path)}})
+                        await self._connection.request(*request)
                     if self._unsettled[path] == version:
                         del self._unsettled[path]
 

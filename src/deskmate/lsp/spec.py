@@ -107,6 +107,8 @@ class FileSync:
     lags: bool = True
     # Other files see an open file's new text only after a pause, or once it has answered this method about the file.
     catches_up_by: str = ""
+    # Given a URI: the request to use instead while the file is open, for a server that may drop that work.
+    rereads_by: Callable[[str], tuple[str, object]] | None = None
     # It searches only the projects of open files, so the files that mention a name are opened first.
     opens_mentions: bool = True
     # Given the file of a declaration: other text that its users may hold in place of its name.

@@ -63,7 +63,7 @@ def spec() -> Spec:
         startup=Startup(
             finds_projects=True, starts_in_root=False, pushes_settings=False, progress_is_indexing=False, listen=_listen
         ),
-        sync=FileSync(opens_mentions=False, catches_up_by="textDocument/documentSymbol"),
+        sync=FileSync(opens_mentions=False, catches_up_by="textDocument/documentSymbol", rereads_by=_reread),
         navigation=NavigationTraits(overrides_by="implementation"),
         checking=CheckingTraits(infers_returns=False, push_request=_refresh_diagnostics),
         commands=CommandRules(harmless=("java.edit.organizeImports",)),
@@ -107,9 +107,14 @@ def _search_in_one_thread(data: str) -> None:
     (folder / "org.eclipse.jdt.core.prefs").write_text("enableParallelJavaIndexSearch=false\n", "utf-8")
 
 
-def _refresh_diagnostics(uri: str) -> tuple[str, object]:
-    command = {"command": "java.project.refreshDiagnostics", "arguments": [uri, "thisFile", False]}
+def _refresh_diagnostics(uri: str, *, after_its_jobs: bool = False) -> tuple[str, object]:
+    command = {"command": "java.project.refreshDiagnostics", "arguments": [uri, "thisFile", False, after_its_jobs]}
     return "workspace/executeCommand", command
+
+
+def _reread(uri: str) -> tuple[str, object]:
+    """Any notice about a file cancels the job that takes in new texts, and the files left in it are forgotten."""
+    return _refresh_diagnostics(uri, after_its_jobs=True)
 
 
 def _java_for(program: str, context: LaunchContext) -> dict[str, str]:
