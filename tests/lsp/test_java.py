@@ -117,6 +117,7 @@ def test_a_rename_that_cannot_work_is_refused(agent):
     assert "reserved" in agent.refusal("refactor", target="Till.drawer", rename="native")
     assert "already taken" in agent.refusal("refactor", target="Till.total", rename="add")
     assert "already taken" in agent.refusal("refactor", target="yard.Coin", rename="Clerk")
+    assert "would override the hashCode" in agent.refusal("refactor", target="Sum.total", rename="hashCode")
 
 
 def test_a_package_s_name_is_no_use_and_a_string_is_doubted_only_where_it_may_name_code(desk, agent):
@@ -124,6 +125,8 @@ def test_a_package_s_name_is_no_use_and_a_string_is_doubted_only_where_it_may_na
     head = "package yard.total;\n\nimport yard.Till;\nimport yard.total.*;\n"
     desk.write({f"{MAIN}total/Spy.java": f"{head}class Spy {{ {body} }}\n"})
     assert tally(agent.call("usages", target="Till.total")) == (6, 1)
+    desk.write({f"{MAIN}Mode.java": 'package yard;\n\nenum Mode { SLOW; Mode usual() { return valueOf("SLOW"); } }\n'})
+    assert tally(agent.call("usages", target="Mode.SLOW")) == (1, 1)
 
 
 def test_moves_update_packages_and_imports(desk, agent):

@@ -44,6 +44,8 @@ class Collisions:
             await self._check_class_tree(ledger, new)
         with contextlib.suppress(Unsupported):
             await self._check_captures(plan, ledger.lookups.languages, new)
+            if subject.rules.has_overloads and subject.kind is Kind.MEMBER and subject.definition.is_callable:
+                await self._check_overrides(plan, subject.family.members, new)
         if subject.rules.knows_scopes:
             _check_scopes(renamed, new, subject.rules)
             if subject.kind is Kind.GLOBAL and (taken := await star_clash(plan, ledger, new)):
@@ -87,6 +89,21 @@ class Collisions:
         originals = {file.path: self._store.get(file.path) for file in suspects}
         async with self._editing.pretending({file.path: file.after or "" for file in files}):
             await gather(self._check_file(file, originals[file.path], new) for file in suspects)
+
+    async def _check_overrides(self, plan: Plan, methods: list[Place], new: str) -> None:
+        """The class tree shows no library's methods, and one with the new name would be overridden without a sign."""
+        before = [symbol for symbol in await gather(map(self._navigator.declared_at, methods)) if symbol]
+        async with self._editing.pretending({file.path: file.after or "" for file in plan.files}):
+            outlines = await gather(self._navigator.outline(self._store.get(old.document.path)) for old in before)
+            after = {
+                symbol.place: old
+                for old, outline in zip(before, outlines, strict=True)
+                for symbol in outline.named((*old.path[:-1], new))
+            }
+            answers = await gather(self._navigator.locate("declaration", place) for place in after)
+            for old, bases in zip(after.values(), answers, strict=True):
+                if sum(base in after for base in self._navigator.places(bases)) < len(bases):
+                    raise Refused(f"nothing was changed: {old.label} would override the {new} that its class inherits")
 
     async def _check_file(self, file: FileChange, before: Document, new: str) -> None:
         after = self._store.get(file.path)

@@ -19,7 +19,9 @@ _KEYWORDS = word_set(
     "true try void volatile while"
 )
 _SPECIAL = word_set("serialVersionUID serialPersistentFields readResolve writeReplace readObjectNoData")
-_REFLECTING = re.compile("Method|Field|Property|Handle|Updater|find(?:Virtual|Static|Special)|forName|loadClass")
+_REFLECTING = re.compile(
+    "Method|Field|Property|Handle|Updater|find(?:Virtual|Static|Special)|forName|loadClass|valueOf"
+)
 
 
 class JavaRules(LanguageRules):
