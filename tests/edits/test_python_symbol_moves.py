@@ -321,6 +321,13 @@ def test_a_name_that_a_package_only_passes_on_is_taken_from_its_module_to_get_ro
     assert yard.text("shop/b.py").startswith("from .c import C\n")
 
 
+def test_a_destination_that_reached_it_through_the_old_module_uses_the_bare_name(yard):
+    user = "from . import a\nX = a.f()\ndef g():\n    return a.f(), a.K\n"
+    files = {"shop/a.py": "K = 2\ndef f():\n    return 1\n", "shop/b.py": user}
+    move(yard, files | {"main.py": "from shop import b\nprint(b.X, b.g())\n"})
+    assert "X = f()\n" in yard.text("shop/b.py") and "return f(), a.K\n" in yard.text("shop/b.py")
+
+
 def test_private_helpers_that_only_it_uses_go_along_if_they_would_make_a_circle(yard):
     source = CIRCLE.replace("RATE", "_RATE").replace("helper", "_helper")
     answer = move(yard, {"shop/a.py": source, "main.py": "from shop.a import g\nprint(g())\n"})

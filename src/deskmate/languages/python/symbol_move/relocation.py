@@ -69,12 +69,17 @@ class Relocation:
             others = [span for span in new.bindings(name) if new.import_at(span) not in imports]
             if name not in self._code.names:
                 others = [span for span in others if not self._is_same_import(name, span)]
-            if not new.bindings(name) and names.origin(key_of(new.path), name) not in ours:
+            if not new.bindings(name) and names.origin(key_of(new.path), name) not in ours and self._was_read(name):
                 others = [read.span for read in new.reads(name)]
             if others:
                 where = self._move.label(new.path, new.source, others[0].start)
                 raise self._move.refusal(f"{name} would clash with another {name} at {where}; rename one first")
         return imports
+
+    def _was_read(self, name: str) -> bool:
+        """In the destination, before the move made `total` of its `till.total`."""
+        before = self._move.files.read(self._new.path) if self._new.path in self._move.files.paths else None
+        return bool(before and Namespace(before, self._new.path).reads(name))
 
     def _is_same_import(self, name: str, binding: Span) -> bool:
         theirs, ours = self._new.import_at(binding), self._old.import_at(self._old.bindings(name)[0])
