@@ -410,6 +410,13 @@ CASES = {
             "class B(namedtuple('B', 'x')):\n    def old(self): ...\n"
         },
     ),
+    "a document names a member that another class has too": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\nclass B:\n    def old(self): ...\n",
+            "a.rst": ".. automethod:: a.A.@@\n",
+        },
+    ),
     "what the callers pass": (
         "A.old",
         {

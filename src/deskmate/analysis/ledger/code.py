@@ -427,7 +427,8 @@ class CodeVerdicts:
 
     async def _sharing_a_use(self) -> dict[Place, str]:
         """The rivals that a confirmed use may mean as well, because its object has one of several types."""
-        uses = [place for place in self._book if self._is(place, Verdict.CONFIRMED)]
+        served = (place for place in self._book if place.document.language in self._lookups.languages)
+        uses = [place for place in served if self._is(place, Verdict.CONFIRMED)]
         if self._subject.kind is Kind.PARAMETER:
             uses = list(filter(self._is_keyword_use, uses))
         else:
