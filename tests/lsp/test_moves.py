@@ -150,6 +150,13 @@ def test_a_go_file_that_could_not_compile_in_another_package_stays_unless_told(b
     assert "\nleft: " in agent.call("refactor", target="db/rows.go", move_to="text", unconfirmed="skip")
 
 
+def test_a_go_init_that_would_stop_running_with_its_package_is_named(bench):
+    desk, agent = bench
+    fill(desk, GO_FILES | {"db/start.go": "package db\n\nfunc init() { Sizes = nil }\n"})
+    answer = agent.call("refactor", target="db/start.go", move_to="start/start.go")
+    assert "\nleft: start/start.go:" in answer and "no longer with example.com/m/db" in answer, answer
+
+
 def test_a_language_with_no_rules_and_no_server_lists_what_may_name_the_file(bench):
     desk, agent = bench
     fill(desk, {"shop.lua": '-- the cart\nlocal cart = require("lib.cart")\n', "lib/cart.lua": "return {}\n"})

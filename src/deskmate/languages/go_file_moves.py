@@ -142,6 +142,9 @@ class GoFileMove(ReferenceFinder):
             check_internal(self._modules.name_of(self.move.path_after(path)), module)
         if is_moved and self._old.name != self._new.name and (clause := package_clause(source)):
             edits.append(Reference(clause.children[-1].span, self._new.name))
+        if is_moved and "init" in self._own and not path.endswith("_test.go"):
+            reason = f"it runs with {self._new.path} after the move, and no longer with {self._old.path}"
+            edits.append(Reference(self._own["init"].name_span, None, Certainty.LIKELY, reason))
         return [*edits, *_import_edits(source, imports, unused, added, package.path)], after
 
     def _is_declared(self, source: Parsed, path: str, name: str, frees_it: bool) -> bool:
