@@ -108,7 +108,8 @@ class Desk:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
 
     def git(self, *arguments, cwd=None):
-        argv = [need("git"), *arguments]
+        need("git")
+        argv = ["git", *arguments]  # by name, so that the desk's own PATH chooses
         return subprocess.run(argv, cwd=cwd or self.root, env=self.env, check=True, capture_output=True).stdout.decode()
 
     def commit(self, message="work"):
