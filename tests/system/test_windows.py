@@ -85,7 +85,7 @@ def test_a_name_of_one_letter_is_no_drive(yard):
     assert "two" in yard.agent.call("read", targets=["a:2"])
 
 
-@pytest.mark.parametrize("name", [".env", "Private Papers/diary.txt"])
+@pytest.mark.parametrize("name", [".env", "Private Papers/my diary.txt"])
 def test_no_spelling_reaches_a_denied_file(yard, name):
     yard.write({name: SECRET})
     whole = str(yard.root / name)
@@ -190,17 +190,19 @@ def test_a_reader_never_sees_half_a_file(yard):
 
 
 def test_outside_changes_show_at_once_beside_the_index(yard):
-    yard.write(SHOP)
+    # Wine never again reports changes under the name of a folder that was renamed, so no other test has `drawer`.
+    files = SHOP | {"drawer/coin.py": "def mint(): ...\n"}
+    yard.write(files)
     settle(yard.desk, yard.agent)
-    assert set(stored(yard.desk)[0]) == set(SHOP)
+    assert set(stored(yard.desk)[0]) == set(files)
     yard.write({"LIB/SHOP.PY": "def total(tax): ...\n"})
     assert "lib/shop.py" in yard.agent.call("search", pattern="tax")
     assert yard.agent.call("diagnostics").startswith("1 error")
-    yard.rename("lib", "Store")
+    yard.rename("drawer", "Store")
     yard.rename("main.py", "aside")  # Wine changes no name's case in one step
     yard.rename("aside", "Main.py")
-    assert yard.agent.call("search", pattern="*.py", mode="files") == "2 files\nMain.py\nStore/shop.py"
-    assert "Store/shop.py#total" in yard.agent.call("search", pattern="total", mode="symbol")
+    assert yard.agent.call("search", pattern="*.py", mode="files") == "3 files\nMain.py\nStore/coin.py\nlib/shop.py"
+    assert "Store/coin.py#mint" in yard.agent.call("search", pattern="mint", mode="symbol")
 
 
 def test_the_command_and_the_hook_that_a_set_up_writes_both_work(yard):
