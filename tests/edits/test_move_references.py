@@ -41,6 +41,22 @@ def test_a_dotted_path_in_a_regular_expression_changes(yard):
     run(yard, "import check")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        ("app/cli.py", "app/deep/cli.py", ["make.sh:1"]),
+        ("app/cli.py", "lib/cli.py", ["make.sh:1", "make.sh:2"]),
+        ("app/cli.py", "app/shell.py", []),
+        ("app/test_cli.py", "app/check_cli.py", ["make.sh:3"]),
+    ],
+)
+def test_a_glob_that_loses_the_file_is_pointed_out(yard, old, new, lines):
+    script = "xgettext app/*.py\nlint ./app/**/*.py\npytest app/test_*.py\nrm app/*.txt lib/*.py\n"
+    yard.write(APP | {"app/test_cli.py": "", "make.sh": script})
+    assert left(yard.refactor(old, move_to=new)) == lines
+    assert yard.text("make.sh") == script
+
+
 def test_recorded_output_is_changed_and_pointed_out(yard):
     yard.write(APP | {"tests/testdata/table": "name         | calls\napp.cli.main | 1\n"})
     assert left(yard.refactor("app/cli.py", move_to="app/shell.py")) == ["tests/testdata/table:2"]

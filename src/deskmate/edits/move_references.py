@@ -16,6 +16,7 @@ from deskmate.documents.store import Store
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.index.finder import Finder
 from deskmate.languages.files import FileSet
+from deskmate.languages.globs import GlobReferences
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
 from deskmate.languages.paths import PathReferences
 from deskmate.languages.registry import rules_for
@@ -68,7 +69,7 @@ class MoveReferences:
     ) -> MoveLedger:
         """`read` gives each file as the edit has it so far, and `changed` are those that a search would misjudge."""
         finders = [finder for rules in self._rules() if (finder := rules.reference_finder(move))]
-        finders += (PathReferences(move), *others)
+        finders += (PathReferences(move), GlobReferences(move), *others)
         documents, gaps = await self._candidates(move, finders, read, changed)
         for document in documents:
             await (prepare([document.syntax]) if len(document.text) > _PARSED_AHEAD else asyncio.sleep(0))
