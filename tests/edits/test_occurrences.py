@@ -106,6 +106,22 @@ CASES = {
             "        return self.kind(??=1)\ndef make(kind: type[A]):\n    return kind(??=1)\nA(@@=1), B(old=1)\n"
         },
     ),
+    "an example asks the class, or what it has made of it": (
+        "a.py:2#old",
+        {
+            "a.py": 'class A:\n    def @@(self): ...\nclass B:\n    def old(self): ...\ndef f():\n    """\n'
+            "    >>> a, b = A.@@, B().old()\n    >>> one = A()\n    >>> one.@@()\n    >>> two = A()\n"
+            "    >>> two = f()\n"
+            '    >>> two.??()\n    >>> f().A.??\n    """\ndef g():\n    """\n    >>> A = f()\n    >>> A.??\n    """\n'
+        },
+    ),
+    "an example asks a class that it imports": (
+        "a.py:2#old",
+        {
+            "a.py": "class A:\n    @@ = 1\n",
+            "b.py": '"""\n>>> from a import A\n>>> from c import C\n>>> A.@@, C.??\n"""\n',
+        },
+    ),
     "a stub declares it afresh": ("old_/_gen.py#old", STUB_ELSEWHERE),
     "from that stub": ("new_/__init__.pyi#old", STUB_ELSEWHERE),
     "a parameter in that stub": (
@@ -614,6 +630,13 @@ def test_a_lookup_of_any_name_is_left_for_a_function_that_nothing_else_reaches(y
     yard.write({"a.py": "def add(): ...\ndef used(): ...\ndef go(m, verb):\n    getattr(m, verb)(), used()\n"})
     assert left(yard.refactor("a.py#add", rename="plus"))[0].startswith("a.py:4 (a computed name")
     assert not left(yard.refactor("a.py#used", rename="kept"))
+
+
+def test_a_lookup_in_an_enumeration_is_left_and_asked_about_if_the_name_is_written_in_another_case(yard):
+    unit = "import enum\nclass Unit(enum.Enum):\n    DAYS = 1\n    HOURS = 2\ndef parse(text):\n"
+    yard.write({"a.py": unit + "    return Unit[text.upper()]\nparse('days'), Unit.DAYS, Unit.HOURS\n"})
+    assert "a computed name" in yard.refused("refactor", target="a.py#Unit.DAYS", rename="SUNS")
+    assert left(yard.refactor("a.py#Unit.HOURS", rename="BELLS"))[0].startswith("a.py:6 (a computed name")
 
 
 def test_a_listing_of_its_module_is_left_for_a_name_that_nothing_else_reaches(yard):

@@ -192,6 +192,10 @@ class LanguageRules:
         """The words that the language derives from a declaration's name."""
         return set()
 
+    def keyed_lookup_pattern(self, owner: str) -> str:
+        """Finds the code that takes a member of an enumeration by a computed name."""
+        return ""
+
     def recased(self, name: str) -> tuple[str, ...]:
         """What a program may make of a type's name as it runs."""
         return ()

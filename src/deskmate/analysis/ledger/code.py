@@ -150,6 +150,10 @@ class CodeVerdicts:
             return unrelated(place)
         if role is Role.KEYWORD and mention.call:
             return None if self._subject.is_record and not mention.call.is_inert else unrelated(place)
+        if mention.quoted and mention.module and self._lookups.served:  # an example asks a class that it has imported
+            files, names = self._origins.modules.split(f"{mention.module}.{place.text}", place.document.path)
+            if names and self._subject.identities & self._origins.named_by(files, names):
+                return confirmed(place)
         if mention.owner and self._lookups.served:
             owner = Place(place.document, mention.owner)
             if owner in self._owners and self._subject.rules.knows_scopes:

@@ -65,6 +65,10 @@ class Origins:
                 trail.is_lost = True
         return self._trails[files, name, renamed]
 
+    def named_by(self, files: tuple[str, ...], names: tuple[str, ...]) -> set[Identity]:
+        """What a top-level name of a module, and the members after it, stand for in each module on its trail."""
+        return {(file, (*top, *names[1:])) for file, top in self.trail(files, names[0], renamed=len(names) > 1).passed}
+
     def identities(self, place: Place) -> set[Identity]:
         """What a declaration stands for: itself, or for one in a stub what the source has under that name."""
         path, own = mention_at(place).path, place.document.path

@@ -48,6 +48,7 @@ class OtherSpellings:
             found += await self._computed()
             found += await self._compounds(holders)
             found += await self._recased()
+            found += await self._keyed()
         return found
 
     def _clues(self) -> Iterator[Occurrence]:
@@ -144,6 +145,16 @@ class OtherSpellings:
             *(hint(place, reason) for place in likely[:_HINTS]),
             *(hint(place, "this makes something of the name of the class") for place in own[:_HINTS]),
         ]
+
+    async def _keyed(self) -> list[Occurrence]:
+        """`Unit[text.upper()]` for the member `DAYS`. The key may come from a user, and does if `"days"` is written."""
+        subject = self._subject
+        pattern = subject.rules.keyed_lookup_pattern(subject.qualifier) if subject.is_keyed else ""
+        lookups = await self._matches(pattern) if pattern else []
+        spellings = sorted(set(subject.rules.recased(subject.name)) - {subject.name}) if lookups else []
+        is_written = spellings and await self._matches(rf"""['"]({"|".join(spellings)})['"]""")
+        reason = "a computed name that may be this one"
+        return [(unconfirmed if is_written else hint)(place, reason) for place in lookups]
 
     async def _matches(self, pattern: str) -> list[Place]:
         """Of its last group, if it has one."""

@@ -208,10 +208,9 @@ class TextVerdicts:
             return confirmed(place) if is_ours else unrelated(place)
         if not files:
             return None
-        trail = self._origins.trail(files, rest[0], renamed=len(rest) > 1)
-        if subject.identities & {(file, (*top, *rest[1:])) for file, top in trail.passed}:
+        if subject.identities & self._origins.named_by(files, rest):
             return confirmed(place)
-        if len(rest) == 1 and trail.is_whole:
+        if len(rest) == 1 and self._origins.trail(files, rest[0]).is_whole:
             return unrelated(place)
         return unconfirmed(place, "a dotted path into the project that cannot be followed")
 

@@ -218,6 +218,11 @@ def dispatched_pattern(name: str) -> str:
     return rf"def (\w+_)(?:{spellings})\(" if name.lstrip("_")[:1].isupper() else ""
 
 
+def keyed_lookup_pattern(owner: str) -> str:
+    """`Unit[name]`, `getattr(Unit, name)` and `Unit.__members__`."""
+    return rf"""\b{owner}\[\s*[^\s"'\]]|\bgetattr\((?:\w+\.)*{owner},\s*[^\s"']|\b{owner}\.__members__"""
+
+
 def recased(name: str) -> tuple[str, ...]:
     """`ifexp`, `if_exp`, `if-exp`, `IFEXP` and `IF_EXP`, for `IfExp`."""
     snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()

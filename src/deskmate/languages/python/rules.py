@@ -135,6 +135,9 @@ class PythonRules(LanguageRules):
     def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:
         return conventions.mangled_spellings(source, declaration)
 
+    def keyed_lookup_pattern(self, owner: str) -> str:
+        return conventions.keyed_lookup_pattern(owner)
+
     def recased(self, name: str) -> tuple[str, ...]:
         return conventions.recased(name)
 
