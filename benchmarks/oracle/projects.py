@@ -328,6 +328,11 @@ HELD_BACK = (
     PythonProject("pyflakes", "4.1.0", ("pyflakes",)),
     PythonProject("pyjwt", "2.15.1", ("jwt",), ("cryptography",)),
     PythonProject("rfc3986", "2.0.0", ("src/rfc3986",), ("idna",)),
+    PythonProject("h2", "4.4.1", ("src/h2",), ("hpack", "hyperframe", "hypothesis")),
+    PythonProject("isodate", "0.7.2", ("src/isodate",)),
+    PythonProject("pycparser", "3.12", ("pycparser",)),
+    PythonProject("humanize", "4.17.0", ("src/humanize",), ("freezegun",)),
+    PythonProject("pyasn1", "0.6.5", ("pyasn1",)),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
 )
