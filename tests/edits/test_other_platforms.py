@@ -64,6 +64,17 @@ def test_a_file_is_moved_and_deleted_under_the_name_that_it_has(foreign):
     assert foreign.snapshot() == before
 
 
+def test_a_class_is_not_taken_for_a_module_or_a_folder_in_another_case(foreign):
+    till = "class Till:\n    def total(self): ...\n\n\ndef total(): ...\n"
+    foreign.write({"till.py": till + "\n\nclass Coin: ...\n\n\nclass Note: ...\n", "coin/a.txt": "", "note/a.txt": ""})
+    foreign.refactor("Till.total", rename="amount")
+    assert "class Coin" in foreign.agent.call("read", targets=["Coin"])
+    foreign.edit({"target": "Coin", "delete": True})
+    foreign.refactor("Note", move_to="paper.py")
+    assert foreign.text("till.py") == till.replace("total(self)", "amount(self)")
+    assert (foreign.root / "coin/a.txt").exists() and (foreign.root / "note/a.txt").exists()
+
+
 def test_another_file_is_not_overwritten_under_another_spelling(foreign):
     foreign.write({"a.txt": "a", "b.txt": "b"})
     assert "already exists" in foreign.refused("refactor", target="a.txt", move_to="B.txt")

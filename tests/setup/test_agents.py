@@ -88,7 +88,7 @@ def test_a_linked_dotfile_keeps_its_bytes_and_its_mode(desk, name, text):
 def test_remove_restores_a_file_with_little_in_it(desk, text):
     path = place(desk, "claude", text.encode())
     setup(desk, "claude")
-    assert DESKMATE in path.read_text()
+    assert json.dumps(DESKMATE) in path.read_text()
     setup(desk, "claude", "--remove")
     assert path.read_text() == text
 
@@ -153,7 +153,7 @@ def test_printing_changes_nothing(desk):
     assert tomllib.loads(setup(desk, "codex", "--print"))["mcp_servers"]["deskmate"]["required"] is True
     assert json.loads(setup(desk, "vscode", "--print", "--allow", "edit"))["servers"]["deskmate"]["args"][-1] == "edit"
     assert tomllib.loads(setup(desk, "helix"))["language-server"]["deskmate"] == {"command": DESKMATE, "args": ["lsp"]}
-    assert f'"{DESKMATE}" "lsp"' in setup(desk, "emacs")
+    assert f'{json.dumps(DESKMATE)} "lsp"' in setup(desk, "emacs")
     assert "nothing to remove" in setup(desk, "nvim", "--remove")
     assert "codex, claude" in desk.run("setup", "kodex").stderr
     assert everything(desk.home) == before

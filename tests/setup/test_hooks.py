@@ -1,14 +1,16 @@
 """The hooks and approvals that a set-up adds, and what `doctor` says of them."""
 
 import json
-import subprocess
+import shlex
 import tomllib
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from deskmate.setup.formats.jsonc import Jsonc
+from deskmate.system.shells import path_word
 from tests.setup.test_agents import everything, setup
 
 OWN = """\
@@ -85,8 +87,8 @@ def test_a_hooks_command_survives_the_shell_and_later_edits_survive_its_removal(
     setup(desk, "claude", env=moved)
     path = desk.home / FILES["claude"]
     settings = json.loads(path.read_text())
-    command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].replace(desk.command, "env sh -c env")
-    assert f"DESKMATE_HOME={moved['DESKMATE_HOME']}\n" in subprocess.getoutput(command)
+    command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    assert shlex.split(command)[1:] == ["hook", f"DESKMATE_HOME={Path(moved['DESKMATE_HOME']).as_posix()}"]
     settings["permissions"]["allow"].append("Bash(make)")
     path.write_text(json.dumps(settings, indent=2))
     setup(desk, "claude", "--remove", env=moved)
@@ -112,7 +114,7 @@ def test_doctor_says_what_keeps_a_client_from_using_us(desk):
         json.dumps({str(desk.root / "x"): "TRUST_PARENT", str(desk.base): "TRUST_FOLDER"}),
     )
     path = desk.home / FILES["claude"]
-    path.write_text(path.read_text().replace(desk.command, "/gone/deskmate"))
+    path.write_text(path.read_text().replace(path_word(desk.command), "/gone/deskmate"))
     said = findings()
     assert "does not trust" not in said and "fail Claude Code: its hooks' command /gone/deskmate" in said
 

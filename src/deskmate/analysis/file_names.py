@@ -10,6 +10,7 @@ from deskmate.documents.tree import Tree
 from deskmate.settings.paths import PathPolicy
 from deskmate.settings.source import Root
 from deskmate.syntax.table import all_languages
+from deskmate.system.paths import is_miscased
 
 
 class FileNames:
@@ -29,6 +30,11 @@ class FileNames:
             if form and self._overlays.exists(self._policy.absolute(form)):
                 return self._policy.readable(form)
         return None
+
+    def targeted(self, text: str) -> str | None:
+        """As `existing`, for a text that may also be a symbol's name."""
+        path = self.existing(text)
+        return None if path and self._policy.is_only_a_name(text) else path
 
     def missing(self, text: str, otherwise: str = "") -> NotFound:
         name = self._root.relative(self._policy.readable(text))
@@ -54,7 +60,8 @@ class FileNames:
         """The files that a dotted name could be. One that is importable from the root wins."""
         endings = tuple(os.sep + os.sep.join(parts) + ending for ending in _module_endings())
         for top in (self._root.path, os.path.join(self._root.path, "src")):
-            if exact := [top + ending for ending in endings if self._overlays.exists(top + ending)]:
+            paths = (top + ending for ending in endings)
+            if exact := [path for path in paths if self._overlays.exists(path) and not is_miscased(path)]:
                 return [path for path in exact[:1] if self._policy.can_read(path)]
         languages = (entry.id for entry in all_languages().values() if entry.module_files)
         found = (path for path in self._tree.files_in(languages) if path.endswith(endings))

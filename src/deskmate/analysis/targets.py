@@ -101,11 +101,11 @@ class Targets:
     async def _resolve(self, text: str) -> Target:
         readings = list(spellings(text))
         for spelling in readings:
-            if path := self._files.existing(spelling.path):
+            if path := self._files.targeted(spelling.path):
                 return await self._within(path, spelling)
         folder, part = os.path.split(text)
         name, colon, part = part.partition(":")
-        if colon and not part.startswith(":") and (path := self._files.existing(os.path.join(folder, name))):
+        if colon and not part.startswith(":") and (path := self._files.targeted(os.path.join(folder, name))):
             name = self._files.shown(path)
             raise BadInput(f":{clip(part, 50)} names no part of {name}; write {name}:10-40 or {name}#Symbol")
         if is_name(text):

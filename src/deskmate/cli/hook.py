@@ -24,9 +24,10 @@ def command() -> None:
 def main(argv: list[str]) -> None:
     """The exit status is always 0, since clients take others for a refusal or show them to the user."""
     if {"-h", "--help"} & set(argv) or sys.stdin.isatty():
-        print(f"usage: deskmate hook < EVENT\n\n{command.__doc__}")
+        print(f"usage: deskmate hook [VARIABLE=VALUE...] < EVENT\n\n{command.__doc__}")
         return
     try:
+        os.environ.update(word.partition("=")[::2] for word in argv if "=" in word)
         if answer := _answer(json.loads(sys.stdin.buffer.read())):
             print(json.dumps(answer), flush=True)
     except Exception as error:

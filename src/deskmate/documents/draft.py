@@ -52,7 +52,7 @@ class Draft:
     def __init__(self, sources: Drafts, buffer_only: bool, limited: bool) -> None:
         self._store, self._overlays, self._tree = sources.store, sources.overlays, sources.tree
         self._entries = Entries(sources.root, sources.policy, sources.overlays, limited=limited)
-        self._name = sources.root.relative
+        self._name, self._policy = sources.root.relative, sources.policy
         self._first_reads: dict[str, Document] = {}  # what the spans of an edit refer to, whatever happens later
         self._buffer_only = buffer_only
         self._deleted: list[FileChange] = []
@@ -65,6 +65,10 @@ class Draft:
 
     def exists(self, given: str) -> bool:
         return self._entries.holds(self.entry(given))
+
+    def is_targeted(self, target: str) -> bool:
+        """As `exists`, for a text that may also be a symbol's name."""
+        return self.exists(target) and not self._policy.is_only_a_name(target)
 
     def check_writable(self, given: str) -> None:
         """The policy, for a path as the client spelled it."""

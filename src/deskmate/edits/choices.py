@@ -10,6 +10,7 @@ from deskmate.analysis.places import Place
 from deskmate.analysis.target_syntax import Spelling, spellings
 from deskmate.base.errors import BadInput, Refused
 from deskmate.settings.paths import PathPolicy
+from deskmate.system.paths import misspelling
 from deskmate.text.wording import clip, count, some
 from deskmate.wire.roots import within
 
@@ -55,7 +56,7 @@ class Choice:
 
 def _named_by(text: str, by_path: dict[str, list[Occurrence]], policy: PathPolicy) -> list[Occurrence]:
     for spelling in spellings(text):
-        if spelling.name and spelling.first is None:
+        if (spelling.name and spelling.first is None) or misspelling(policy.absolute(spelling.path)):
             continue
         path = policy.readable(spelling.path)
         in_files = by_path.get(path) or [hit for file, hits in by_path.items() if within(file, path) for hit in hits]

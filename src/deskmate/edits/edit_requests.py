@@ -108,7 +108,7 @@ class _Batch:
     def _is_path(self, text: str) -> bool:
         """A symbol's name, such as `Lock.key`, may look like a denied file's."""
         try:
-            return self._draft.exists(text)
+            return self._draft.is_targeted(text)
         except Denied:
             return False
 

@@ -15,7 +15,7 @@ from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.index.finder import Finder
-from deskmate.languages.files import FileSet
+from deskmate.languages.files import FileSet, relative_path
 from deskmate.languages.globs import GlobReferences
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
 from deskmate.languages.paths import PathReferences
@@ -112,7 +112,7 @@ class MoveReferences:
                 documents.append(document)
             elif path in mentioning and not self._store.find(path):
                 if is_related:
-                    name = os.path.relpath(path, move.before.root)
+                    name = relative_path(path, move.before.root)
                     raise Refused(f"nothing was changed: {name} may import this, but is too large or not text")
                 uncovered[path] = "too large or not text"
         return documents, self._project.describe(uncovered)

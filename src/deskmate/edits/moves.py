@@ -38,7 +38,7 @@ class Mover:
 
     async def plan(self, given: str, destination: str, choice: Choice) -> Refactoring:
         draft, root = self._drafts.new(), self._drafts.root
-        old = draft.existing(given) if draft.exists(given) else await self._file(given)
+        old = draft.existing(given) if draft.is_targeted(given) else await self._file(given)
         new = draft.entry(destination)
         if destination.endswith(("/", os.sep)) or (os.path.isdir(new) and not os.path.isdir(old)):
             new = os.path.join(resolved(new), os.path.basename(old))

@@ -51,7 +51,7 @@ class SymbolMoves:
 
     async def symbol_at(self, given: str) -> Symbol | None:
         """None if a file or a folder is meant."""
-        if self._drafts.new().exists(given):
+        if self._drafts.new().is_targeted(given):
             return None
         target = await self._targets.resolve(given)
         if not target.place and not target.lines:

@@ -1,12 +1,11 @@
 """Top-level symbols that go to another file, and a language's part in that."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from deskmate.base.errors import Refused
-from deskmate.languages.files import FileSet
+from deskmate.languages.files import FileSet, relative_path
 from deskmate.languages.moves import Reference
 from deskmate.languages.rewrites import Rewrites
 from deskmate.syntax.parsed import Parsed
@@ -35,7 +34,7 @@ class SymbolMove:
     may_ask_for_helpers: bool = False
 
     def shown(self, path: str) -> str:
-        return os.path.relpath(path, self.files.root)
+        return relative_path(path, self.files.root)
 
     def label(self, path: str, source: Parsed, offset: int) -> str:
         return f"{self.shown(path)}:{Text(source.text).line_of(offset) + 1}"

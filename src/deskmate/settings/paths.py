@@ -11,7 +11,7 @@ from deskmate.settings.backups import originals
 from deskmate.settings.credentials import references
 from deskmate.settings.globs import Globs
 from deskmate.settings.source import PROJECT_FILE, Config, Root
-from deskmate.system.paths import joined, misspelling, resolved, share_of, slashed
+from deskmate.system.paths import is_miscased, joined, misspelling, resolved, share_of, slashed
 from deskmate.text.uris import path_of
 from deskmate.wire import home
 from deskmate.wire.roots import within
@@ -68,6 +68,10 @@ class PathPolicy:
                 return self._root.path + path[len(folder) :]
             folder = os.path.dirname(folder)
         return path
+
+    def is_only_a_name(self, target: str) -> bool:
+        """`Till` means a symbol on every system, though a disk that ignores letter case takes it for `till/`."""
+        return target.isidentifier() and is_miscased(self.absolute(target))
 
     def denial(self, path: str) -> str | None:
         """The rule that hides this absolute path, going by its name alone."""

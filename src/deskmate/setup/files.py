@@ -19,7 +19,8 @@ _LONG_LINE = 200
 
 def shown(path: str | Path) -> str:
     """As a person would type it."""
-    return f"~/{Path(path).relative_to(Path.home())}" if Path(path).is_relative_to(Path.home()) else str(path)
+    path = Path(path)
+    return f"~/{path.relative_to(Path.home()).as_posix()}" if path.is_relative_to(Path.home()) else str(path)
 
 
 def folder_from(variable: str, default: str) -> Path:

@@ -82,6 +82,12 @@ def resolved(path: str) -> str:
     return real if LINUX or WINDOWS else _as_listed(real)
 
 
+def is_miscased(path: str) -> bool:
+    """Whether this path finds a file only because the disk ignores letter case."""
+    real = resolved(path)
+    return real != path and real.casefold() == path.casefold()
+
+
 def folded(path: str) -> str:
     """The same for all spellings of a path on a disk that ignores letter case and the way that accents are composed."""
     import unicodedata

@@ -21,8 +21,8 @@ def posix_shell() -> str | None:
     return shutil.which("bash", path=os.path.join(os.path.dirname(os.path.dirname(git)), "bin")) if git else None
 
 
-def program_word(path: str) -> str:
-    """A program, for a command that another program will run. On Windows that may be in bash, cmd or PowerShell.
+def path_word(path: str) -> str:
+    """A path, for a command that another program will run. On Windows that may be in bash, cmd or PowerShell.
 
     Each has its own quotes, so there the path is spelt to need none, if the disk has short names.
     """

@@ -3,6 +3,7 @@
 import os
 
 from deskmate.base.errors import Refused
+from deskmate.languages.files import relative_path
 from deskmate.languages.moves import Move
 from deskmate.languages.python.modules import PythonModules, dotted_name, key_of
 from deskmate.wire.roots import within
@@ -45,7 +46,7 @@ class MovedModules:
         """As `find_name`, for an import that has to be written."""
         if name := self.find_name(new_key, importer, root):
             return name
-        path = os.path.relpath(new_key, self.move.before.root)
+        path = relative_path(new_key, self.move.before.root)
         raise Refused(f"nothing was changed: imports need a name for {path}, and Python cannot import it")
 
     def find_name(self, new_key: str, importer: str, root: str) -> str:

@@ -101,7 +101,7 @@ class PythonReferences(ReferenceFinder):
         moved, modules = self._moved, self._moved.before
         if moved.new_key == moved.old_key or self.move.new.endswith(".pyi"):
             return
-        name = os.path.relpath(moved.new_key, self.move.before.root)
+        name = relative_path(moved.new_key, self.move.before.root)
         if any(not path.endswith(".pyi") for path in modules.files_of(moved.new_key)):
             raise Refused(f"nothing was changed: there is a module {name} already, and one would hide the other")
         parent, last = os.path.split(moved.new_key)

@@ -16,9 +16,9 @@ from deskmate.setup.formats.jsonc import Jsonc
 from deskmate.setup.formats.syntax import look_up
 from deskmate.setup.integration import Limit, program
 from deskmate.setup.plan import Amendment, SetupPlan, values_in
-from deskmate.system.shells import program_word
+from deskmate.system.shells import path_word
 
-_OUR_COMMAND = re.compile(r"""deskmate(?i:\.exe)?['"]? hook$""")
+_OUR_COMMAND = re.compile(r"""deskmate(?i:\.exe)?['"]? hook(?:$| [A-Z_]+=)""")
 
 
 class HookedSetup(AgentSetup):
@@ -76,7 +76,7 @@ class JsonHooksSetup(HookedSetup):
         plan.take_back(self._amendment())
 
     def hook_programs(self) -> list[str]:
-        return [shlex.split(command)[-2] for command in self.hook_commands().values()]
+        return [shlex.split(command)[0] for command in self.hook_commands().values()]
 
     def hook_commands(self) -> dict[tuple[str, int], str]:
         """Ours, by event and place in its list."""
@@ -101,8 +101,8 @@ class JsonHooksSetup(HookedSetup):
         return text
 
     def _group(self, event: str) -> dict[str, Any]:
-        variables = [f"{name}={shlex.quote(value)}" for name, value in places().items()]
-        command = " ".join([*variables, program_word(program()), "hook"])
+        variables = [f"{name}={path_word(value)}" for name, value in places().items()]  # shells differ on a prefix
+        command = " ".join([path_word(program()), "hook", *variables])
         tools = self.client.tools_at(event)
         return ({"matcher": "|".join(tools)} if tools else {}) | {"hooks": [{"type": "command", "command": command}]}
 

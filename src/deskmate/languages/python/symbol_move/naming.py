@@ -4,6 +4,7 @@ import os
 import sys
 
 from deskmate.base.errors import Refused
+from deskmate.languages.files import relative_path
 from deskmate.languages.imports import Import
 from deskmate.languages.python.modules import PythonModules, dotted_name, key_of
 from deskmate.languages.python.symbol_move.namespace import Namespace
@@ -45,7 +46,7 @@ class ModuleNames:
         if relative := self._relative(key, os.path.dirname(importer)):
             return relative
         root = self.modules.files.root
-        importing, imported = os.path.relpath(importer, root), os.path.relpath(key, root)
+        importing, imported = relative_path(importer, root), relative_path(key, root)
         raise Refused(f"nothing was changed: {importing} would have to import {imported}, and has no name for it")
 
     def usual(self, key: str, importer: str, *examples: Namespace) -> str:
