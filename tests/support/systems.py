@@ -3,6 +3,7 @@
 import os
 import sys
 
+import _pytest.pathlib
 import pytest
 
 WINDOWS = sys.platform == "win32"
@@ -31,4 +32,5 @@ def skip_at_missing_calls():
     if WINDOWS:
         os.mkfifo = lambda *_: pytest.skip("Windows has no named pipes among files")
     if not HAS_SYMLINKS:
+        _pytest.pathlib._force_symlink = lambda *_: None  # or each test with a temporary folder would be skipped
         os.symlink = lambda *_, **__: pytest.skip("Wine has no symbolic links")
