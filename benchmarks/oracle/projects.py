@@ -333,6 +333,10 @@ HELD_BACK = (
     PythonProject("pycparser", "3.12", ("pycparser",)),
     PythonProject("humanize", "4.17.0", ("src/humanize",), ("freezegun",)),
     PythonProject("pyasn1", "0.6.5", ("pyasn1",)),
+    PythonProject("jmespath", "1.1.0", ("jmespath",)),
+    PythonProject("boltons", "26.2.0", ("boltons",)),
+    PythonProject("docstring_parser", "0.18.0", ("docstring_parser",)),
+    PythonProject("webob", "1.8.11", ("src/webob",)),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
 )
