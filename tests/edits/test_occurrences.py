@@ -216,6 +216,15 @@ CASES = {
         "A.old",
         {"a.py": "class A:\n    def @@(self): ...\nclass B:\n    def ??(self): ...\ndef f(x: A | B):\n    x.@@()\n"},
     ),
+    "one use may mean either module": (
+        "a.py#old",
+        {
+            "a.py": "def @@(): ...\n",
+            "b.py": "def old(): ...\n",
+            "c.py": "import a, b\nSTYLES = {1: a, 2: b}\na.@@(), b.old(), STYLES[int()].??()\n"
+            "for each in (a, b):\n    each.??()\nfor only in (a,):\n    only.@@()\n",
+        },
+    ),
     "a base uses what its subclasses declare": (
         "A.old",
         {"a.py": "class Base:\n    def go(self): self.@@\nclass A(Base):\n    @@ = 1\nclass B(Base):\n    @@ = 2\n"},

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.module_values import may_be_passed_around
+from deskmate.analysis.ledger.module_values import may_be_passed_around, uses_of_either_module
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
@@ -84,6 +84,7 @@ class CodeVerdicts:
         self._spread()
         for group in self._variables:
             self._keep_variable_whole(group)
+        await self._doubt_uses_of_either_module()
 
     async def _drop_calls_of_aliases(self) -> None:
         """After `put = self.put`, ty lists `put()` as a use of the method, though it names the variable."""
@@ -424,6 +425,17 @@ class CodeVerdicts:
         for place, owner in self._rivals.items():
             if reasons[owner]:
                 self._book[place] = unconfirmed(place, reasons[owner])
+
+    async def _doubt_uses_of_either_module(self) -> None:
+        subject, lookups = self._subject, self._lookups
+        if subject.kind is not Kind.GLOBAL or not subject.rules.knows_scopes or not lookups.served:
+            return
+        apart = (place for place in self._bound_apart if self._is(place, Verdict.UNRELATED))
+        if rivals := {place for place in apart if not (mention_at(place).owner or mention_at(place).scope)}:
+            served = (place for place in self._book if place.document.language in lookups.languages)
+            uses = (place for place in served if self._is(place, Verdict.CONFIRMED))
+            doubts = await uses_of_either_module(uses, rivals, subject.rules, lookups)
+            self._book |= {found.place: found for found in doubts}
 
     def _is_keyword_use(self, place: Place) -> bool:
         is_open = not self._is(place, Verdict.UNRELATED) and place.after(1) == "="
