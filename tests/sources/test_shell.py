@@ -38,12 +38,12 @@ def output(agent, command, **arguments):
 def sleepers(desk, seconds):
     """Of the server's descendants."""
     family = psutil.Process(desk.records()[0]["pid"]).children(recursive=True)
-    return [p for p in family if p.as_dict(["cmdline"])["cmdline"] == ["sleep", seconds]]
+    return [p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", seconds] and p in family]
 
 
 def wait_until_gone(processes):
     assert processes
-    eventually(lambda: all(not p.is_running() or p.as_dict(["status"])["status"] == "zombie" for p in processes))
+    eventually(lambda: all(p.info["status"] == "zombie" for p in psutil.process_iter(["status"]) if p in processes))
 
 
 def test_status_output_and_folder(yard, agent):

@@ -34,10 +34,10 @@ class GlobReferences(ReferenceFinder):
         if not any(word in source.text for word in self.words()):
             return
         for found in _GLOB.finditer(source.text):
-            is_fit = (
-                len(found[1]) <= _LONGEST and found[1].count("*") <= 4 and not is_program_text(source, found.start())
-            )
-            if is_fit and any(self._loses(found[1], base) for base in self.move.before.folders_around(path)):
+            if len(found[1]) > _LONGEST or found[1].count("*") > 4 or is_program_text(source, found.start()):
+                continue
+            bases = () if _is_an_alias(source, found.start()) else self.move.before.folders_around(path)
+            if any(self._loses(found[1], base) for base in bases):
                 yield Reference(Span(*found.span(1)), found[1], Certainty.POSSIBLE, "a glob that no longer matches it")
 
     def _loses(self, pattern: str, base: str) -> bool:
@@ -48,3 +48,11 @@ class GlobReferences(ReferenceFinder):
         matches = glob.compile(pattern, flags=_FLAGS).match
         pairs = ((move.old, move.new), *move.files.items())
         return any(matches(relative_path(old, base)) and not matches(relative_path(new, base)) for old, new in pairs)
+
+
+def _is_an_alias(source: Parsed, offset: int) -> bool:
+    """In `"@/*": ["./src/*"]` the star stands for the rest of an import, and those are rewritten one by one."""
+    node = source.node_at(offset)
+    pair = node.closest("pair") if node else None
+    key = pair.field("key") if pair else None
+    return bool(key and "*" in key.text and not key.text.startswith('"./'))  # that one is a package's public path
