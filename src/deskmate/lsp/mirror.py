@@ -83,13 +83,24 @@ class Mirror:
         """Wait for a server that takes in an open file's text late."""
         if method := self._spec.sync.catches_up_by:
             async with self._settling:
-                for path, version in list(self._unsettled.items()):
+                unsettled = dict(self._unsettled)
+                await self._repeat_texts(unsettled)
+                for path, version in unsettled.items():
                     uri, reread = uri_of(path), self._spec.sync.rereads_by if path in self.opened else None
                     request = reread(uri) if reread else (method, {"textDocument": {"uri": uri}})
                     with contextlib.suppress(Rejected):
                         await self._connection.request(*request)
                     if self._unsettled[path] == version:
                         del self._unsettled[path]
+
+    async def _repeat_texts(self, paths: Collection[str]) -> None:
+        """A job that is reading a file's last text as the next one comes marks it as read. So wait, and send again."""
+        reread, path = self._spec.sync.rereads_by, next((each for each in paths if each in self.opened), None)
+        if reread and path:
+            with contextlib.suppress(Rejected):
+                await self._connection.request(*reread(uri_of(path)))
+            for each in self.opened.keys() & paths:
+                self.resend(each, reopen=False)
 
     def doubtful(self, changes: Changes) -> set[str]:
         """The files whose modification time the server may have seen already, with another text.
