@@ -156,7 +156,8 @@ class Index:
         values = [query.expression(joint), *(fold(tag) for tag in query.tags for _ in range(3)), *(vaults or ())]
         matching = f"FROM words WHERE {' AND '.join(conditions)}"
         total = self._db.execute(f"SELECT count(*) {matching}", values).fetchone()[0]
-        page = f"SELECT rowid {matching} ORDER BY bm25(words, 10, 3, 1), rowid LIMIT ? OFFSET ?"
+        place = "(SELECT vault || '/' || path FROM notes WHERE id = words.rowid)"  # a note that is reread gets a new id
+        page = f"SELECT rowid {matching} ORDER BY bm25(words, 10, 3, 1), {place} LIMIT ? OFFSET ?"
         found = self._db.execute(page, [*values, limit, min(offset, total)]).fetchall()
         return [note for (number,) in found for note in self._notes("WHERE id = ?", number)], total
 
