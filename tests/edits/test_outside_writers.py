@@ -10,7 +10,7 @@ import pytest
 from tests.edits.test_faults import Faulty
 from tests.support.agent import text_of
 from tests.support.desk import Desk, eventually
-from tests.support.systems import not_on_windows
+from tests.support.systems import LINUX, WINDOWS, not_on_windows
 
 TEXT = "one\ntwo\nthree\n"
 
@@ -128,6 +128,8 @@ def test_a_file_that_cannot_be_restored_is_named_and_the_edit_is_not_tried_again
 @pytest.mark.parametrize("keep_open", [False, True], ids=["reopened", "held open"])
 def test_no_append_is_lost_while_a_file_is_edited(faulty, keep_open, linked):
     faulty.write({"log.txt": "top\n"})
+    if linked and not (keep_open or LINUX or WINDOWS):
+        pytest.skip("this system cannot make other writers wait")
     if linked:
         os.link(faulty.root / "log.txt", faulty.root / "hard")
     with appending(faulty.root / "log.txt", keep_open=keep_open, pause=0.01) as lines:
@@ -147,6 +149,7 @@ def test_a_file_that_another_program_holds_open_for_writing_is_refused(faulty):
         assert reader.read() == TEXT
 
 
+@pytest.mark.skipif(bool(os.environ.get("DESKMATE_PORTABLE")), reason="it needs a rename that refuses to replace")
 def test_a_file_that_another_program_creates_at_any_step_is_not_overwritten(faulty):
     for step in itertools.count(1):
         faulty.clear()
@@ -173,6 +176,13 @@ def test_an_error_that_another_program_adds_during_the_check_is_not_the_edits(fa
     assert struck and "theirs" not in answer and "user.py" not in answer and "not checked" not in answer
     assert ("no new errors" if new == "2" else "1 new error") in answer and "old one" in answer
     assert new == "2" or "ours.py:1 Name `missing`" in answer
+
+
+def test_another_programs_write_does_not_hide_what_a_change_of_settings_breaks(faulty):
+    faulty.write(PROJECT | {"ours.py": "missing\n", "ty.toml": "[rules]\nunresolved-reference = 'ignore'\n"})
+    edits = [{"target": "lib.py", "old": "1", "new": "2"}, {"target": "ty.toml", "old": "ignore", "new": "error"}]
+    result, struck = disturbed(faulty, "append", 1, ["spare.py"], edits)
+    assert struck and "1 new error" in text_of(result) and "ours.py:1 Name `missing`" in text_of(result)
 
 
 def test_a_deletion_is_still_blamed_for_its_own_errors_beside_another_programs(faulty):

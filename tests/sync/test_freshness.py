@@ -8,6 +8,8 @@ import sys
 import psutil
 import pytest
 
+from tests.support.systems import needs_linux
+
 SHOP = "def total(a):\n    return a\n"
 
 
@@ -136,7 +138,7 @@ def test_a_large_tree_works_with_few_descriptors(desk):
     assert agent.call("search", pattern="*.txt", mode="files").startswith("20000 files")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="inotify is Linux's")
+@needs_linux("have a limit of watches")
 def test_folders_past_the_limit_of_watches_are_scanned(desk):
     """In a user namespace of its own, where the limit can be lowered without touching the machine's."""
     desk.write({"shop.py": SHOP} | {f"part{number}/empty.py": "" for number in range(6)})

@@ -12,6 +12,8 @@ class Changes:
     deleted: set[str] = field(default_factory=set)
     # Of `changed`, those whose modification time stayed, which fools some language servers.
     disguised: set[str] = field(default_factory=set)
+    # Of those, the ones with no sign of a write, which were only too new at the last look to rule one out.
+    presumed: set[str] = field(default_factory=set)
     # Paths whose text changed without a change on disk.
     buffers: set[str] = field(default_factory=set)
     # Folders that came or went. ty finds no module in a new folder until it is told of the folder itself.
@@ -47,6 +49,7 @@ class Changes:
             changed=self.changed | other.changed | (created & deleted),
             deleted=deleted - created,
             disguised=self.disguised | other.disguised,
+            presumed=self.presumed | other.presumed,
             created_folders=created_folders,
             deleted_folders=(self.deleted_folders | other.deleted_folders) - created_folders,
             libraries=self.libraries or other.libraries,

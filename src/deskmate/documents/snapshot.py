@@ -222,6 +222,7 @@ class Snapshot:
         old, folder.files[name] = folder.stamp(name), stamp.packed()
         if old and not written and old.vouches_for(stamp):
             return
+        changes.presumed.discard(path)
         if not old:
             (changes.changed if path in changes.deleted else changes.created).add(path)
             changes.deleted.discard(path)
@@ -229,6 +230,8 @@ class Snapshot:
             changes.changed.add(path)
             if old.modified == stamp.modified:
                 changes.disguised.add(path)
+            if not written and old.changed == -1 and old[:3] == stamp[:3]:
+                changes.presumed.add(path)
         self.links.discard(path)
         self.unreadable.discard(path)
         if stat.S_ISLNK(status.st_mode):

@@ -14,6 +14,8 @@ from deskmate.syntax.table import language_by_name
 from deskmate.text.merging import without_change
 from deskmate.text.wording import some
 
+_SETTINGS = (".toml", ".json", ".yaml", ".yml", ".ini", ".cfg", ".mod", ".xml")
+
 
 class Interference:
     """Notes, as a context manager, what others change while an edit is made and checked."""
@@ -47,9 +49,12 @@ class Interference:
         return bool((self._theirs or self._libraries) and (verdict.new or verdict.fixed))
 
     def undoing(self) -> list[FileChange] | None:
-        """What would take the edit alone out of the files as they are now. None if it is entangled with theirs."""
+        """What would take the edit alone out of the files as they are now. None if it is entangled with theirs,
+        or may have changed a server's settings, which it reads from the disk whatever is pretended."""
         changes = []
         for file in self._files:
+            if file.path.endswith(_SETTINGS):
+                return None
             now, without = self._text_now(file), file.before
             if now != file.after and file.old_path:
                 without = now and without_change(now, file.before or "", file.after or "")
@@ -76,5 +81,5 @@ class Interference:
         return document.text if document else None
 
     def _notice(self, changes: Changes) -> None:
-        self._changed |= changes.paths
+        self._changed |= (changes.paths - changes.presumed) | changes.buffers
         self._libraries |= changes.libraries

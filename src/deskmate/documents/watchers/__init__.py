@@ -67,7 +67,7 @@ def open_watcher(kind: str, root: str) -> Watcher:
             from deskmate.documents.watchers.portable import PortableWatcher
 
             return PortableWatcher(root)
-    except (OSError, ImportError) as error:
+    except (OSError, ImportError, UnicodeError) as error:
         log.warning("cannot watch with %s, so every call scans: %s", kind, error)
     return NoWatcher()
 

@@ -30,7 +30,7 @@ class PortableWatcher:
         if not any(within(folder, top) for top in self._streams):
             try:
                 self._streams[folder] = self._stream(folder)
-            except (OSError, RuntimeError):
+            except (OSError, RuntimeError, UnicodeError):
                 return False
         return True
 
