@@ -12,7 +12,7 @@ class Changes:
     deleted: set[str] = field(default_factory=set)
     # Of `changed`, those whose modification time stayed, which fools some language servers.
     disguised: set[str] = field(default_factory=set)
-    # Of those, the ones with no sign of a write, which were only too new at the last look to rule one out.
+    # Of those, the ones whose status shows no write: an event came late, or they were too new to rule one out.
     presumed: set[str] = field(default_factory=set)
     # Paths whose text changed without a change on disk.
     buffers: set[str] = field(default_factory=set)

@@ -222,7 +222,9 @@ class Snapshot:
         old, folder.files[name] = folder.stamp(name), stamp.packed()
         if old and not written and old.vouches_for(stamp):
             return
-        changes.presumed.discard(path)
+        looks_the_same = old and old[:3] == stamp[:3] and old.changed in (-1, stamp.changed)
+        if not looks_the_same:
+            changes.presumed.discard(path)
         if not old:
             (changes.changed if path in changes.deleted else changes.created).add(path)
             changes.deleted.discard(path)
@@ -230,7 +232,7 @@ class Snapshot:
             changes.changed.add(path)
             if old.modified == stamp.modified:
                 changes.disguised.add(path)
-            if not written and old.changed == -1 and old[:3] == stamp[:3]:
+            if looks_the_same:
                 changes.presumed.add(path)
         self.links.discard(path)
         self.unreadable.discard(path)
