@@ -26,6 +26,17 @@ def shows(editor, text):
     eventually(lambda: text in editor.screen())
 
 
+def test_the_removed_text_follows_typing_in_its_hunk(desk, program):
+    desk.write({"a.txt": "first old last\n"})
+    with Editor(desk, program, "a.txt", vimrc=VIMRC) as editor:
+        named_agent(desk, "ash").call("edit", edits=[{"target": "a.txt", "old": "old", "new": "new"}])
+        eventually(lambda: editor.signs() == {1: "~"})
+        editor.type("A typed<Esc>:Deskmate removed<CR>")
+        shows(editor, "first old last typed")
+        editor.type("A again<Esc>")
+        shows(editor, "first old last typed again")
+
+
 def test_two_agents_three_files_and_a_restart(desk, program):
     desk.write(FILES)
     desk.commit()

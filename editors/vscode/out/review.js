@@ -61,13 +61,15 @@ class Review {
         clearShown: () => this.shown.fill([]),
     };
     handlers = {
-        "deskmate/hunks": ({ uri, version, hunks: news }) => {
+        "deskmate/hunks": ({ uri, version, hunks: news, removed }) => {
             const hunks = news ?? this.sent.get(uri) ?? [];
+            for (const [index, lines] of removed ?? [])
+                Object.assign(hunks[index] ?? {}, { removed: lines });
             this.sent.set(uri, hunks);
             const document = this.link?.buffers.document(uri);
             if (document && (document.version === version || !hunks.length))
                 this.marks.draw(document.uri, hunks);
-            if (news && this.count)
+            if ((news || removed) && this.count)
                 this.refresh().catch(() => { });
         },
         "deskmate/reviewCount": ({ hunks }) => {

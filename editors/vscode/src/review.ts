@@ -12,6 +12,13 @@ const MESSAGE_MS = 5000;
 
 type Verdict = "accept" | "reject";
 
+interface HunkNews {
+  uri: string;
+  version: number;
+  hunks?: Hunk[];
+  removed?: [index: number, lines: string[]][];
+}
+
 interface Listed extends Place {
   hunk: Hunk;
 }
@@ -39,12 +46,13 @@ export class Review implements vscode.Disposable {
   };
 
   readonly handlers: Handlers = {
-    "deskmate/hunks": ({ uri, version, hunks: news }: { uri: string; version: number; hunks?: Hunk[] }) => {
+    "deskmate/hunks": ({ uri, version, hunks: news, removed }: HunkNews) => {
       const hunks = news ?? this.sent.get(uri) ?? [];
+      for (const [index, lines] of removed ?? []) Object.assign(hunks[index] ?? {}, { removed: lines });
       this.sent.set(uri, hunks);
       const document = this.link?.buffers.document(uri);
       if (document && (document.version === version || !hunks.length)) this.marks.draw(document.uri, hunks);
-      if (news && this.count) this.refresh().catch(() => {});
+      if ((news || removed) && this.count) this.refresh().catch(() => {});
     },
     "deskmate/reviewCount": ({ hunks }: { hunks: number }) => {
       this.count = hunks;

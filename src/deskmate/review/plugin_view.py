@@ -42,8 +42,7 @@ class PluginView(ReviewView):
                 continue
             hunks = [self._hunk(entry, _REMOVED_IN_BUFFER) for entry in _in_lines_of(shared, entries)]
             params = {"uri": uri, "version": shared.buffer.version}
-            is_known = bool(last) and hunks == self._sent.get(uri)
-            self._channel.notify("deskmate/hunks", params if is_known else params | {"hunks": hunks})
+            self._channel.notify("deskmate/hunks", params | _news(hunks, self._sent.get(uri) if last else None))
             self._sent[uri] = hunks
             self._drawn[uri] = now if hunks else None
         if counts != self._counts:
@@ -112,6 +111,16 @@ class PluginView(ReviewView):
     def _uri(self, path: str) -> str:
         shared = self._editor.buffers.of(path)
         return shared.uri if shared else uri_of(path)
+
+
+def _news(hunks: list[rpc.Message], sent: list[rpc.Message] | None) -> rpc.Message:
+    """What a rejection would leave changes with each key typed in a hunk, and is no reason to draw them all again."""
+    if sent is None or len(sent) != len(hunks):
+        return {"hunks": hunks}
+    changed = [index for index, hunk in enumerate(hunks) if hunk != sent[index]]
+    if any(hunks[index] != sent[index] | {"removed": hunks[index]["removed"]} for index in changed):
+        return {"hunks": hunks}
+    return {"removed": [[index, hunks[index]["removed"]] for index in changed]} if changed else {}
 
 
 def _resolved(uri: str) -> str:

@@ -106,7 +106,11 @@ end
 function Link:draw(params)
   local buf, hunks = self.buffers:find(params.uri), params.hunks or self.hunks[params.uri] or {}
   local entry = self.buffers.shared[buf] or {}
-  self.hunks[params.uri], entry.marks_stale = hunks, entry.marks_stale or params.hunks ~= nil
+  for _, change in ipairs(params.removed or {}) do
+    hunks[change[1] + 1].removed = change[2]
+  end
+  local changed = params.hunks ~= nil or (params.removed ~= nil and marks.shows_removed())
+  self.hunks[params.uri], entry.marks_stale = hunks, entry.marks_stale or changed
   if buf and entry.marks_stale and (#hunks == 0 or params.version == api.nvim_buf_get_changedtick(buf)) then
     entry.marks_stale = false
     marks.draw(buf, hunks)

@@ -97,6 +97,10 @@ function M.clear()
   drawn = {}
 end
 
+function M.shows_removed()
+  return showing_removed
+end
+
 --- Show or hide the text that each hunk has replaced.
 function M.toggle_removed()
   showing_removed = not showing_removed

@@ -125,7 +125,11 @@ enddef
 def Draw(params: dict<any>)
   const buf = buffers.Find(params.uri)
   hunks[params.uri] = get(params, 'hunks', get(hunks, params.uri, []))
-  if buf != 0 && (has_key(params, 'hunks') || getbufvar(buf, 'deskmate_marks_stale', false))
+  for [index, lines] in get(params, 'removed', [])
+    hunks[params.uri][index].removed = lines
+  endfor
+  const changed = has_key(params, 'hunks') || (has_key(params, 'removed') && marks.ShowsRemoved())
+  if buf != 0 && (changed || getbufvar(buf, 'deskmate_marks_stale', false))
     const fitting = empty(hunks[params.uri]) || params.version == getbufvar(buf, 'changedtick')
     setbufvar(buf, 'deskmate_marks_stale', !fitting)
     if fitting

@@ -121,6 +121,10 @@ export def Clear()
   drawn = {}
 enddef
 
+export def ShowsRemoved(): bool
+  return showing_removed
+enddef
+
 # Show or hide the text that each hunk has replaced.
 export def ToggleRemoved()
   if !VIRTUAL_TEXT
