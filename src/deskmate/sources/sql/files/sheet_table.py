@@ -1,7 +1,6 @@
 """From the rows of a sheet or a CSV file, as people save them, to a table."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING
 
@@ -30,7 +29,7 @@ class SheetTable:
 
     def build(self, blocks: Iterable[RowBlock], merges: Callable[[], Sequence[Area]] = tuple) -> tuple[FileTable, str]:
         """The table, and a query for its rows. `merges` is asked after the last block."""
-        head, blocks = _first_rows(self._within(_masked(block)) for block in _read_ahead(iter(blocks)))
+        head, blocks = _first_rows(self._within(_masked(block)) for block in blocks)
         if not head:
             return self._table, ""
         header = find_header(head)
@@ -155,15 +154,6 @@ class SheetTable:
             self._table.remarks.append(f"merged text is repeated in each of its rows: {some(labels, 3)}")
         if amounts:
             self._table.remarks.append(f"a merged number is only in its first row: {some(amounts, 3)}")
-
-
-def _read_ahead(blocks: Iterator[RowBlock]) -> Iterator[RowBlock]:
-    """A sheet's parser and the engine both work without Python's lock, so each can go on beside the other."""
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, blocks, None)
-        while (block := coming.result()) is not None:
-            coming = reader.submit(next, blocks, None)
-            yield block
 
 
 def _masked(block: RowBlock) -> RowBlock:
