@@ -1,6 +1,6 @@
 """The review in an editor with one of our plugins. `docs/reference/editor-link.md` describes the messages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from deskmate.documents.plan import FileChange
@@ -22,6 +22,7 @@ class PluginView(ReviewView):
     """Sends hunks and proposals as data, for the plugin to draw."""
 
     _counts = (0, 0)
+    _versions: Mapping[str, object] = {}  # of each buffer, at the last look
 
     @cached_property
     def _sent(self) -> dict[str, list[rpc.Message]]:
@@ -31,6 +32,8 @@ class PluginView(ReviewView):
     def draw(self) -> None:
         counts = sum(map(len, self._review.entries.values())), len(self._review.entries)
         drawn, self._drawn = self._drawn, {}
+        versions = self._versions
+        self._versions = {uri: shared.buffer.version for uri, shared in self._editor.buffers.by_uri.items()}
         for uri, shared in self._editor.buffers.by_uri.items():
             now, last = (
                 (shared.content, shared.buffer.version, self._review.entries.get(shared.buffer.path)),
@@ -41,8 +44,10 @@ class PluginView(ReviewView):
             if now == last or not (last or now[2]) or (entries := self._entries_in(shared)) is None:
                 continue
             hunks = [self._hunk(entry, _REMOVED_IN_BUFFER) for entry in _in_lines_of(shared, entries)]
-            params = {"uri": uri, "version": shared.buffer.version}
-            self._channel.notify("deskmate/hunks", params | _news(hunks, self._sent.get(uri) if last else None))
+            news = _news(hunks, self._sent.get(uri) if last else None)
+            if "hunks" not in news and versions.get(uri) != shared.buffer.version:
+                continue  # the user is typing, and the marks follow by themselves; the rest waits for the next look
+            self._channel.notify("deskmate/hunks", {"uri": uri, "version": shared.buffer.version} | news)
             self._sent[uri] = hunks
             self._drawn[uri] = now if hunks else None
         if counts != self._counts:

@@ -124,9 +124,11 @@ enddef
 # Without `params.hunks` they are as before, so a pause in typing mostly costs nothing.
 def Draw(params: dict<any>)
   const buf = buffers.Find(params.uri)
-  hunks[params.uri] = get(params, 'hunks', get(hunks, params.uri, []))
+  if has_key(params, 'hunks') || !has_key(hunks, params.uri)  # an assignment checks the type of every hunk
+    hunks[params.uri] = get(params, 'hunks', [])
+  endif
   for [index, lines] in get(params, 'removed', [])
-    hunks[params.uri][index].removed = lines
+    extend(hunks[params.uri][index], {removed: lines})
   endfor
   const changed = has_key(params, 'hunks') || (has_key(params, 'removed') && marks.ShowsRemoved())
   if buf != 0 && (changed || getbufvar(buf, 'deskmate_marks_stale', false))
