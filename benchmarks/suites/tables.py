@@ -2,6 +2,7 @@
 
 import datetime as dt
 import random
+import statistics
 import subprocess
 import sys
 import threading
@@ -18,6 +19,7 @@ from deskmate.sources.sql.files.loading import FILE_LIMIT
 from tests.support.desk import Desk
 
 ROWS = 200_000
+ROUNDS = 5
 CUSTOMERS = 5000
 QUERY = "SELECT count(*), sum(amount) FROM orders"
 # The faster of openpyxl's two ways, and without the start of Python or the import.
@@ -32,9 +34,13 @@ print(time.perf_counter() - start)
 def measure():
     with Desk() as desk:
         expected = _write_orders(path := desk.root / "orders.xlsx", ROWS, 1)
-        load = float(subprocess.check_output([sys.executable, "-c", OPENPYXL, path]))
-        agent = desk.agent()
-        first, memory = _first_query(desk, agent, expected)
+        rounds = []
+        for _ in range(ROUNDS):
+            desk.run("stop")
+            path.touch()  # so that nothing stored of it is used
+            load = float(subprocess.check_output([sys.executable, "-c", OPENPYXL, path]))
+            rounds.append((load, *_first_query(desk, agent := desk.agent(), expected)))
+        load, first, memory = map(statistics.median, zip(*rounds, strict=True))
         yield _faster(f"First query on {ROWS:,} rows of 5 columns / openpyxl's read-only load", first, load, 3)
         [repeat] = medians(lambda: agent.call("sql", database="orders.xlsx", query=QUERY))
         yield _faster("A later query / the same load", repeat, load, 50)

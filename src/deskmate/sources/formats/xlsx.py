@@ -145,7 +145,10 @@ class XlsxSheet:
             archive.writestr("xl/worksheets/sheet.xml", document)
         block = block_of(open_workbook(workbook.getvalue()).get_sheet_by_index(0, load_merged_cells=False))
         suspect = _NO_RESULT_OR_ZERO if self._package.awaits_calculation else _NO_RESULT
-        has_formulas = b"f>" in document or b"<f " in document
+        # One letter is found many times faster than two, and rows without formulas seldom have this one.
+        has_formulas = band.data.find(b"f", band.offsets[0], band.offsets[-1]) >= 0 and (
+            b"f>" in document or b"<f " in document
+        )
         if with_formats or self._unsolved or (has_formulas and suspect.search(document)):
             formats = dict(enumerate(self._package.formats)) if with_formats else {}
             for row, column, cell in _cells(document, band.numbers):

@@ -116,7 +116,8 @@ def _split(cells: Sequence[Any]) -> tuple[Sequence[float | None], Sequence[str]]
         return cells if kinds != {_NONE} else (), ()
     numbers = [cell if type(cell) in _NUMBERS else None for cell in cells] if kinds & _NUMBERS else ()
     if kinds == {date}:
-        return (), list(map(date.isoformat, cells))
+        spelt = {day: day.isoformat() for day in set(cells)}
+        return (), list(map(spelt.__getitem__, cells))
     if kinds != {str}:
         cells = [cell if type(cell) is str else _text(cell) for cell in cells]
     texts = list(map(str.strip, cells))
