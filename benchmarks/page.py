@@ -48,5 +48,7 @@ def write(name, figures, chart_name):
 def summary(figures):
     """How many targets were met, and each one that was not."""
     judged = [figure for figure in figures if figure.target]
+    if not judged:
+        return f"All {len(figures)} ran"
     missed = [f"{f.name}: {f.ours}, {f.result} ({f.target})" for f in judged if not f.met]
     return f"{len(judged) - len(missed)} of {len(judged)}" + (f". **Missed:** {'; '.join(missed)}" if missed else "")
