@@ -4,12 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.module_values import may_be_passed_around, uses_of_either_module
+from deskmate.analysis.ledger.module_values import may_be_passed_around
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
 from deskmate.analysis.ledger.rivals import Rivals
-from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, signature_at, signature_of_call, type_at
+from deskmate.analysis.ledger.sources import (
+    is_in_a_test,
+    mention_at,
+    read_mentions,
+    signature_at,
+    signature_of_call,
+    type_at,
+)
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
@@ -427,15 +434,24 @@ class CodeVerdicts:
                 self._book[place] = unconfirmed(place, reasons[owner])
 
     async def _doubt_uses_of_either_module(self) -> None:
-        subject, lookups = self._subject, self._lookups
-        if subject.kind is not Kind.GLOBAL or not subject.rules.knows_scopes or not lookups.served:
+        """A server lists a use whose object is one of several modules among the references of them all."""
+        subject, rules = self._subject, self._subject.rules
+        if subject.kind is not Kind.GLOBAL or not rules.knows_scopes or not self._lookups.served:
             return
         apart = (place for place in self._bound_apart if self._is(place, Verdict.UNRELATED))
-        if rivals := {place for place in apart if not (mention_at(place).owner or mention_at(place).scope)}:
-            served = (place for place in self._book if place.document.language in lookups.languages)
-            uses = (place for place in served if self._is(place, Verdict.CONFIRMED))
-            doubts = await uses_of_either_module(uses, rivals, subject.rules, lookups)
-            self._book |= {found.place: found for found in doubts}
+        if not (rivals := {place for place in apart if not (mention_at(place).owner or mention_at(place).scope)}):
+            return
+        uses = [place for place in self._served_uses() if place.before().endswith(".")]
+        await read_mentions((place.document for place in uses), subject.name, rules)
+        uses = [place for place in uses if not rules.module_of_receiver(place.document.syntax, mention_at(place))]
+        for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
+            if others := [target.label for target in self._held(locations) if target in rivals]:
+                self._book[place] = unconfirmed(place, f"it may also mean the one at {', '.join(others)}")
+
+    def _served_uses(self) -> list[Place]:
+        """The confirmed hits that the language server can be asked about."""
+        served = (place for place in self._book if place.document.language in self._lookups.languages)
+        return [place for place in served if self._is(place, Verdict.CONFIRMED)]
 
     def _is_keyword_use(self, place: Place) -> bool:
         is_open = not self._is(place, Verdict.UNRELATED) and place.after(1) == "="
@@ -443,8 +459,7 @@ class CodeVerdicts:
 
     async def _sharing_a_use(self) -> dict[Place, str]:
         """The rivals that a confirmed use may mean as well, because its object has one of several types."""
-        served = (place for place in self._book if place.document.language in self._lookups.languages)
-        uses = [place for place in served if self._is(place, Verdict.CONFIRMED)]
+        uses = self._served_uses()
         if self._subject.kind is Kind.PARAMETER:
             uses = list(filter(self._is_keyword_use, uses))
         else:

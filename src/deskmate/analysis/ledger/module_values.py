@@ -1,13 +1,11 @@
-"""Modules that are kept in variables and passed around, as any other value is."""
+"""Whether an object of unknown type can be one of some modules."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.occurrences import Occurrence, unconfirmed
-from deskmate.analysis.ledger.sources import mention_at, mentions_in, read_mentions
+from deskmate.analysis.ledger.sources import mentions_in
 from deskmate.analysis.places import Place
-from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Role, Use
 from deskmate.languages.rules import LanguageRules
@@ -40,18 +38,3 @@ async def _is_a_value_in(document: Document, word: str, lookups: Lookups) -> boo
             if not targets or any(not target.text or target.text in aliases for target in targets):
                 return True
     return False
-
-
-async def uses_of_either_module(
-    uses: Iterable[Place], rivals: Collection[Place], rules: LanguageRules, lookups: Lookups
-) -> list[Occurrence]:
-    """The uses whose object is one of several modules. A server lists each among the references of them all."""
-    uses = [place for place in uses if place.before().endswith(".")]
-    await read_mentions({place.document for place in uses}, next(iter(rivals)).text, rules)
-    asked = [place for place in uses if not rules.module_of_receiver(place.document.syntax, mention_at(place))]
-    doubts = []
-    for place, locations in zip(asked, await gather(map(lookups.locate_definition, asked)), strict=True):
-        targets = lookups.navigator.places(where for where in locations if lookups.may_hold(where.path))
-        if others := [target.label for target in targets if target in rivals]:
-            doubts.append(unconfirmed(place, f"it may also mean the one at {', '.join(others)}"))
-    return doubts
