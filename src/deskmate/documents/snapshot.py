@@ -222,7 +222,7 @@ class Snapshot:
         old, folder.files[name] = folder.stamp(name), stamp.packed()
         if old and not written and old.vouches_for(stamp):
             return
-        looks_the_same = old and old[:3] == stamp[:3] and old.changed in (-1, stamp.changed)
+        looks_the_same = old and old.looks_like(stamp)
         if not looks_the_same:
             changes.presumed.discard(path)
         if not old:

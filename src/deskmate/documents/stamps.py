@@ -30,6 +30,10 @@ class Stamp(NamedTuple):
     def vouches_for(self, later: "Stamp") -> bool:
         return self == later and self.changed != -1
 
+    def looks_like(self, later: "Stamp") -> bool:
+        """Whether nothing shows a write. Unlike `vouches_for`, it holds for a file too new to rule one out."""
+        return self[:3] == later[:3] and self.changed in (-1, later.changed)
+
     def packed(self) -> bytes:
         """In a third of the memory, for keeping that of every file."""
         return marshal.dumps(self[:])
