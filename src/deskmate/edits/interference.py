@@ -10,11 +10,9 @@ from deskmate.documents.changes import Changes
 from deskmate.documents.plan import FileChange
 from deskmate.documents.store import Store
 from deskmate.edits.verdict import CheckResult
-from deskmate.syntax.table import language_by_name
+from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.merging import without_change
 from deskmate.text.wording import some
-
-_SETTINGS = (".toml", ".json", ".yaml", ".yml", ".ini", ".cfg", ".mod", ".xml")
 
 
 class Interference:
@@ -50,10 +48,10 @@ class Interference:
 
     def undoing(self) -> list[FileChange] | None:
         """What would take the edit alone out of the files as they are now. None if it is entangled with theirs,
-        or may have changed a server's settings, which it reads from the disk whatever is pretended."""
+        or has a file other than code: a server reads its settings from the disk, whatever is pretended."""
         changes = []
         for file in self._files:
-            if file.path.endswith(_SETTINGS):
+            if not language_for(language_by_name(file.path)).is_code:
                 return None
             now, without = self._text_now(file), file.before
             if now != file.after and file.old_path:

@@ -16,6 +16,7 @@ from deskmate.documents.overlays import Overlays
 from deskmate.documents.plan import FileChange
 from deskmate.documents.store import Store
 from deskmate.documents.tree import Tree
+from deskmate.languages.surfaces.registry import surface_reader
 from deskmate.lsp.launch import Launcher
 from deskmate.lsp.scratch import FileEvent, ScratchServer, scratch_server
 from deskmate.lsp.spec import Spec
@@ -26,7 +27,6 @@ from deskmate.wire.home import state_folder
 from deskmate.wire.roots import within
 
 _FILE_LIMIT = 20_000
-_SETTINGS = ("pyproject.toml", "ty.toml", "py.typed")
 _SCRIPT = ".deskmate-script.py"  # the server would pass over a file with no extension
 
 
@@ -68,7 +68,8 @@ class Rehearsal:
             raise TooLarge(f"a dry run that adds or removes files is checked only up to {_FILE_LIMIT} source files")
         os.makedirs(os.path.join(self._copy, ".git"))  # so that no settings from further up apply
         self._write(os.path.join(self._root, "pyproject.toml"), "")
-        settings = (path for path in self._tree.files() if os.path.basename(path) in _SETTINGS)
+        names = surface_reader(spec.languages[0]).settings_files
+        settings = (path for path in self._tree.files() if os.path.basename(path) in names)
         for number, path in enumerate({*sources, *settings}):
             if document := self._store.find(path):
                 self._write(path, document.text)
