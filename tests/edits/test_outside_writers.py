@@ -7,10 +7,11 @@ from contextlib import contextmanager
 
 import pytest
 
+from deskmate.system import LINUX
 from tests.edits.test_faults import Faulty
 from tests.support.agent import text_of
 from tests.support.desk import Desk, eventually
-from tests.support.systems import LINUX, WINDOWS, not_on_windows
+from tests.support.systems import WINDOWS, not_on_windows
 
 TEXT = "one\ntwo\nthree\n"
 

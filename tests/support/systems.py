@@ -1,4 +1,4 @@
-"""What a test cannot count on away from Linux, or under Wine. One that reaches such a thing is skipped there."""
+"""What a test cannot count on under Windows, or under Wine. One that reaches such a thing is skipped there."""
 
 import os
 import sys
@@ -8,7 +8,6 @@ import pytest
 
 WINDOWS = sys.platform == "win32"
 WINE = "WINELOADER" in os.environ and WINDOWS
-LINUX = sys.platform == "linux" and not os.environ.get("DESKMATE_PORTABLE")
 HAS_SYMLINKS = not WINE  # which says that it has made one, and has not
 # Without these, few programs start on Windows.
 _SYSTEM_VARIABLES = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "TEMP", "TMP", "WINELOADER", "WINEDEBUG")
@@ -18,10 +17,6 @@ if WINE:  # as on Windows, where a program is therefore found as `name.EXE`
 
 def not_on_windows(reason):
     return pytest.mark.skipif(WINDOWS, reason=f"on Windows, {reason}")
-
-
-def needs_linux(reason):
-    return pytest.mark.skipif(not LINUX, reason=f"only Linux's own calls {reason}")
 
 
 def home_variables(home):

@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from tests.support.systems import needs_linux
+from deskmate.system import LINUX
 
 SHOP = "def total(a):\n    return a\n"
 
@@ -138,7 +138,7 @@ def test_a_large_tree_works_with_few_descriptors(desk):
     assert agent.call("search", pattern="*.txt", mode="files").startswith("20000 files")
 
 
-@needs_linux("have a limit of watches")
+@pytest.mark.skipif(not LINUX, reason="inotify is Linux's")
 def test_folders_past_the_limit_of_watches_are_scanned(desk):
     """In a user namespace of its own, where the limit can be lowered without touching the machine's."""
     desk.write({"shop.py": SHOP} | {f"part{number}/empty.py": "" for number in range(6)})
