@@ -2,15 +2,19 @@
 
 import contextlib
 import itertools
+import os
 import re
+import signal
 import threading
 import time
 
 from tests.editor_link.test_plain_lsp import PlainClient
+from tests.lsp.projects import running
 from tests.lsp.test_faulty_servers import use
 from tests.support.agent import PATIENCE, text_of
 from tests.support.desk import eventually
 from tests.support.editors import Editor
+from tests.support.systems import not_on_windows
 
 
 @contextlib.contextmanager
@@ -123,3 +127,21 @@ def test_a_save_during_a_search_does_not_bring_back_the_old_text(shared_desk):
             editor.tell("didClose", "marsh.txt")
     finally:
         editor.process.kill()
+
+
+@not_on_windows("it cannot suspend a process by a signal")
+def test_diagnostics_are_whole_when_the_language_server_dies_during_the_call(desk):
+    """The project is large enough for the next run of ty to send its results in parts."""
+    names = [f"module{number}.py" for number in range(60)]
+    padding = "".join(f"def f{number}(x: list[int]): return sorted(map(str, x))\n" for number in range(60))
+    desk.write(dict.fromkeys(names, "first\n" + padding))
+    agent = desk.agent()
+    assert agent.call("diagnostics").startswith("60 errors")
+    desk.write(dict.fromkeys(names, "second\n" + padding))
+    pid = running(desk)["ty"]["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    answer = agent.begin("tools/call", name="diagnostics", arguments={}, _meta={"progressToken": "t"})
+    while "ty" not in agent.next_message("notifications/progress")["params"]["message"]:
+        pass
+    os.kill(pid, signal.SIGKILL)
+    assert text_of(answer.result(PATIENCE)).startswith("60 errors")

@@ -1,7 +1,10 @@
 """Asking a server to format, to list its code actions, and to run a command."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from deskmate.base.errors import Denied, DeskmateError
@@ -114,19 +117,19 @@ async def run_command(
     session, refusals = await server.ready(), list[DeskmateError]()
     if not session.trusted and command not in (server.spec.commands.harmless or [command]):
         raise Denied(f"{command} may run this repository's programs; the user can allow that with `deskmate trust`")
-    requests: asyncio.Queue[tuple[Any, asyncio.Future[Any]]] = asyncio.Queue()
+    requests: asyncio.Queue[tuple[Session, Any, asyncio.Future[Any]]] = asyncio.Queue()
 
-    def enqueue(params: Any) -> Any:
+    def enqueue(asker: Session, params: Any) -> Any:
         """At once, since ruff answers the command without waiting to hear what became of its edit."""
-        requests.put_nowait((params.get("edit"), answer := asyncio.get_running_loop().create_future()))
+        requests.put_nowait((asker, params.get("edit"), answer := asyncio.get_running_loop().create_future()))
         return asyncio.wait_for(answer, None)
 
     async def take() -> None:
         """A task of the caller's, so that the caller's rights apply, and not those of the server's reader."""
         while True:
-            edit, answer = await requests.get()
+            asker, edit, answer = await requests.get()
             try:
-                _add(draft, session, edit)  # not `ready`: gopls reports the command itself as work in progress
+                _add(draft, asker, edit)  # not `ready`: gopls reports the command itself as work in progress
                 answer.set_result({"applied": True})
             except DeskmateError as error:
                 refusals.append(error)
@@ -134,17 +137,24 @@ async def run_command(
             finally:
                 requests.task_done()
 
-    usual, session.connection.handlers[_APPLY_EDIT] = session.connection.handlers[_APPLY_EDIT], enqueue
+    @contextmanager
+    def taking_edits(asker: Session) -> Iterator[None]:
+        handlers = asker.connection.handlers
+        usual, handlers[_APPLY_EDIT] = handlers[_APPLY_EDIT], partial(enqueue, asker)
+        try:
+            yield
+        finally:
+            handlers[_APPLY_EDIT] = usual
+
     taking = asyncio.create_task(take())
     try:
         params = {"command": command, "arguments": arguments}
-        result = await server.request("workspace/executeCommand", params, about)
+        result = await server.request("workspace/executeCommand", params, about, around=taking_edits)
         await requests.join()
     except DeskmateError:
         if not refusals:
             raise
     finally:
-        session.connection.handlers[_APPLY_EDIT] = usual
         taking.cancel()
     if refusals:
         raise refusals[0]

@@ -6,7 +6,7 @@ import math
 import re
 import time
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
@@ -68,6 +68,15 @@ async def check_project(server: LanguageServer, so_far: ServerDiagnostics | None
     reports: dict[str, Report] = {}
     progress = so_far or ServerDiagnostics()
 
+    @contextlib.contextmanager
+    def listening(asked: Session) -> Iterator[None]:
+        nonlocal session
+        session, disconnect = asked, asked.progressed.connect(note)
+        try:
+            yield
+        finally:
+            disconnect()
+
     def take(items: list[DiagnosticReport]) -> None:
         for item in items:
             if path := path_of(item.uri):
@@ -90,12 +99,8 @@ async def check_project(server: LanguageServer, so_far: ServerDiagnostics | None
     params = {"previousResultIds": [*previous, {"uri": _UNKNOWN_RESULT, "value": "0"}], "workDoneToken": token}
     if so_far:
         params["partialResultToken"] = f"{token}-results"
-    disconnect = session.progressed.connect(note)
-    try:
-        with waiting(f"{server.spec.id} to check the project"):
-            result: WorkspaceReport = await server.request("workspace/diagnostic", params, shape=WorkspaceReport)
-    finally:
-        disconnect()
+    with waiting(f"{server.spec.id} to check the project"):
+        result = await server.request("workspace/diagnostic", params, shape=WorkspaceReport, around=listening)
     take(result.items)
     session.reports.last = {path: report for path, report in reports.items() if report.items}
     findings.by_path = {path: problems for path, problems in progress.by_path.items() if problems}
@@ -166,14 +171,16 @@ def without_hidden(problem: Problem, is_hidden: Callable[[str], bool]) -> Proble
 async def _pulled(server: LanguageServer, document: Document, turns: asyncio.Semaphore) -> list[LspDiagnostic] | str:
     """The diagnostics, or why there are none to be had."""
     async with turns:
-        session = await server.ready()
+        checking = (await server.ready()).spec.checking
+        # A file that git ignores is checked only while it is open.
+        request = partial(server.request, around=lambda session: session.mirror.showing([document.path]))
         try:
-            with session.mirror.showing([document.path]):  # a file that git ignores is checked only while it is open
-                if session.spec.checking.diagnose:
-                    return await session.spec.checking.diagnose(server.request, document)
-                if session.spec.checking.push_request:
-                    return await server.consult(partial(_requested, document))
-                report: DiagnosticReport | None = await server.ask(_PULL, document, None, DiagnosticReport | None)
+            if checking.diagnose:
+                return await checking.diagnose(request, document)
+            if checking.push_request:
+                return await server.consult(partial(_requested, document))
+            params = {"textDocument": {"uri": uri_of(document.path)}}
+            report: DiagnosticReport | None = await request(_PULL, params, document, shape=DiagnosticReport | None)
         except Rejected as error:
             return re.sub(
                 rf"(?:file )?(?:{re.escape(uri_of(document.path))}|{re.escape(document.path)})", "it", str(error)

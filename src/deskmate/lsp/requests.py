@@ -89,8 +89,12 @@ async def follows_moves(server: LanguageServer) -> bool:
 async def move_file(server: LanguageServer, old: str, new: str, shown: Collection[str]) -> ProposedEdit:
     """The edits that a move calls for. `shown` are held open, since some servers know only such files' projects."""
     params = {"files": [{"oldUri": uri_of(old), "newUri": uri_of(new)}]}
-    with (await server.ready()).mirror.showing(shown):
-        answer = await server.request("workspace/willRenameFiles", params, shape=protocol.WorkspaceEdit | None)
+    answer = await server.request(
+        "workspace/willRenameFiles",
+        params,
+        shape=protocol.WorkspaceEdit | None,
+        around=lambda session: session.mirror.showing(shown),
+    )
     return ProposedEdit(answer or protocol.WorkspaceEdit(), server.units)
 
 

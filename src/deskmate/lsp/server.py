@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import Context
 from typing import Any, TypeVar
 
@@ -26,6 +27,7 @@ from deskmate.text.positions import Units
 from deskmate.text.uris import uri_of
 
 T = TypeVar("T")
+AroundRequest = Callable[[Session], AbstractContextManager[object]]
 _CRASH_LIMIT, _CRASH_WINDOW = 5, 30.0
 _START_SECONDS = 120
 _WATCH_SECONDS = 0.5
@@ -120,8 +122,19 @@ class LanguageServer:
     async def offers(self, capability: str) -> bool:
         return (await self.ready()).offers(capability)
 
-    async def request(self, method: str, params: object, about: Document | None = None, *, shape: Any = Any) -> Any:
-        """A whole answer of the type `shape`, or an error. It asks again if the server was busy, or died."""
+    async def request(
+        self,
+        method: str,
+        params: object,
+        about: Document | None = None,
+        *,
+        shape: Any = Any,
+        around: AroundRequest = nullcontext,
+    ) -> Any:
+        """A whole answer of the type `shape`, or an error. It asks again if the server was busy, or died.
+
+        So the session that answers may be a later one. What the request needs of it has to be set up by `around`.
+        """
 
         async def send(session: Session) -> Any:
             if len(session.connection.abandoned) >= _STUCK_LIMIT:
@@ -135,7 +148,7 @@ class LanguageServer:
                 async with self._slots:
                     if session.parsed_files and about:
                         await session.parsed_files.parse(about.path)
-                    with session.mirror.showing(shown + others):
+                    with session.mirror.showing(shown + others), around(session):
                         return await session.connection.request(method, params, shape)
 
         command = params.get("command") if method == "workspace/executeCommand" and isinstance(params, dict) else None
