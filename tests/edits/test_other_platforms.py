@@ -1,11 +1,12 @@
 """The commit path on a disk that ignores letter case, and lacks the calls that only Linux has."""
 
+import itertools
 import os
 import sys
 
 import pytest
 
-from tests.edits.test_faults import Faulty
+from tests.edits.test_faults import LONG, Faulty, states
 from tests.support.desk import Desk
 from tests.support.systems import not_on_windows
 
@@ -85,3 +86,27 @@ def test_hard_links_that_differ_in_case_are_two_entries(yard):
     yard.write({"a.txt": "a"})
     os.link(yard.root / "a.txt", yard.root / "A.txt")
     assert "already exists" in yard.refused("refactor", target="a.txt", move_to="A.txt")
+
+
+def test_a_kill_at_any_step_of_a_move_leaves_the_file_under_one_name(foreign):
+    old, new = states(foreign, "refactor", move := {"target": "z", "move_to": "b"})
+    for step in itertools.count(1):
+        foreign.reset()
+        if not foreign.killed_at(step, "refactor", **move):
+            break
+        foreign.restart()
+        assert foreign.snapshot() in (old, new), f"step {step}"
+    assert step > 2
+
+
+def test_a_move_never_replaces_a_file_that_appears_at_any_step(foreign):
+    for step in itertools.count(1):
+        foreign.reset()
+        foreign.control.write_text(f"append {step} {foreign.root / 'b'}")
+        foreign.agent.result("refactor", target="z", move_to="b")
+        if foreign.control.exists():
+            foreign.control.unlink()
+            break
+        texts = {name: foreign.text(name) for name in "zb" if (foreign.root / name).exists()}
+        assert texts in ({"z": LONG, "b": "theirs\n"}, {"b": LONG + "theirs\n"}), f"step {step}"
+    assert step > 2

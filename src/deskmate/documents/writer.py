@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from deskmate.documents.nodes import Changed, beside, discard, is_redirected, node_at, same_content, write_new
 from deskmate.documents.plan import FileNode, MoveEntry, Put, Step
 from deskmate.documents.replacement import Replacement, revert
-from deskmate.system.files import patiently, rename_to_new, set_owner, spare_name
+from deskmate.system.files import is_half_renamed, patiently, rename_to_new, set_owner, spare_name
 from deskmate.system.writers import OpenWriters
 
 _THREADS = 8  # a disk commits the copies that are flushed together in one go
@@ -112,6 +112,8 @@ def _confirm(made: list[Step], replacements: dict[str, Replacement], begun: list
 def _unmake(step: Step, writers: OpenWriters) -> bool:
     if isinstance(step, Put) and step.rewrites:
         return revert(step, writers)
+    if isinstance(step, MoveEntry) and is_half_renamed(step.source, step.path):
+        os.unlink(step.path)
     if _is_unmade(step):
         return True
     try:

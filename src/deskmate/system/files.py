@@ -107,13 +107,35 @@ def spare_name(path: str) -> str:
 
 
 def rename_to_new(source: str, path: str) -> None:
-    """Raises `FileExistsError` rather than replace what another program has just put there."""
+    """Raises `FileExistsError` rather than replace what another program has just put there.
+
+    A crash can leave a file under both names, which `is_half_renamed` tells.
+    """
     if WINDOWS:
         patiently(os.rename, source, path)
     elif not _rename(source, path, linux_flag=1, macos_flag=4):  # RENAME_NOREPLACE, RENAME_EXCL
+        _rename_by_link(source, path)
+
+
+def is_half_renamed(source: str, path: str) -> bool:
+    try:
+        is_one_file = os.path.samestat(os.lstat(source), os.lstat(path))
+        return is_one_file and all(
+            os.path.basename(each) in os.listdir(os.path.dirname(each)) for each in (source, path)
+        )
+    except OSError:
+        return False
+
+
+def _rename_by_link(source: str, path: str) -> None:
+    try:
+        os.link(source, path, follow_symlinks=False)
+    except OSError:  # a folder can replace only an empty one, and a disk without links has no surer way
         if os.path.lexists(path):
-            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), path)
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), path) from None
         os.rename(source, path)
+    else:
+        os.unlink(source)
 
 
 def copy_metadata(path: str, status: os.stat_result, copy: str) -> None:
