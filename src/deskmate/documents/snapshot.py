@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import stat
+import sys
 import time
 from collections import Counter, deque
 from collections.abc import Collection
@@ -217,7 +218,7 @@ class Snapshot:
         if not stat.S_ISREG(status.st_mode) and not stat.S_ISLNK(status.st_mode):
             self._drop_file(parent, name)
             return
-        path = parent.rstrip(os.sep) + os.sep + name  # several times quicker than a join, for each file of the tree
+        path = sys.intern(parent.rstrip(os.sep) + os.sep + name)  # several times quicker than a join
         folder, stamp, changes = self.folders[parent], Stamp.of(path, status), self._changes
         old, folder.files[name] = folder.stamp(name), stamp.packed()
         if old and not written and old.vouches_for(stamp):

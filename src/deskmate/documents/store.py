@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import accumulate
 from typing import BinaryIO
+from weakref import WeakValueDictionary
 
 from deskmate.base.errors import Denied, DeskmateError, NotFound, NotText, TooLarge
 from deskmate.base.request_context import sees_editor
@@ -22,7 +23,15 @@ from deskmate.text.encoding import Decoded
 from deskmate.text.wording import size
 
 SIZE_LIMIT = 8 << 20
-_CACHE_LIMIT = 32 << 20
+_CACHE_LIMIT = 16 << 20
+
+
+class SavedDocument(Document):
+    """One that was read from the disk, with the file's stamp at that moment."""
+
+    def __init__(self, path: str, name: str, content: Decoded, stamp: Stamp) -> None:
+        super().__init__(path, name, content)
+        self.stamp = stamp
 
 
 class Store:
@@ -30,7 +39,9 @@ class Store:
 
     def __init__(self, root: Root, policy: PathPolicy, overlays: Overlays) -> None:
         self._root, self._policy, self._overlays = root, policy, overlays
-        self._cache: OrderedDict[str, tuple[Stamp, Document]] = OrderedDict()
+        self._cache: OrderedDict[str, SavedDocument] = OrderedDict()
+        # A wide call holds more than the cache does, and asks for them again.
+        self._in_use: WeakValueDictionary[str, SavedDocument] = WeakValueDictionary()
         self._cached_bytes = 0
         self._cache_lock = threading.Lock()  # a draft reads from a thread
         self._unsaved: dict[str, Document] = {}
@@ -53,7 +64,7 @@ class Store:
         length = disk.size_of(path)
         if not length or self._overlays.open(path) or self._pretended.get():
             return self.get(given)
-        return self._cached(path) or self._remember(*await computed(length, lambda: self._read(path)))
+        return self._cached(path) or self._remember(await computed(length, lambda: self._read(path)))
 
     def find(self, given: str) -> Document | None:
         """As `get`, but None for what is missing, denied, binary or too large, and for a blank new file."""
@@ -112,10 +123,10 @@ class Store:
     def shrink_cache(self, memory: int) -> bool:
         """Keep only the latest documents, counting what has been worked out about each. Whether any went."""
         with self._cache_lock:
-            totals = accumulate(document.memory for _, document in reversed(self._cache.values()))
+            totals = accumulate(document.memory for document in reversed(self._cache.values()))
             surplus = sum(total > memory for total in totals)
             for _ in range(surplus):
-                self._cached_bytes -= _cost(self._cache.popitem(last=False)[1][0])
+                self._cached_bytes -= _cost(self._cache.popitem(last=False)[1])
         return bool(surplus)
 
     def _from_buffers(self, buffers: list[Buffer]) -> Document:
@@ -134,35 +145,35 @@ class Store:
         return known
 
     def _from_disk(self, path: str) -> Document:
-        return self._cached(path) or self._remember(*self._read(path))
+        return self._cached(path) or self._remember(self._read(path))
 
     def _cached(self, path: str) -> Document | None:
         name = self._root.relative(path)
         stamp = Stamp.of(path, disk.status_of(path, name))
-        with self._cache_lock:
-            if (cached := self._cache.get(path)) and cached[0].vouches_for(stamp):
-                self._cache.move_to_end(path)
-                return cached[1]
+        if (known := self._in_use.get(path)) and known.stamp.vouches_for(stamp):
+            return self._remember(known)
         if stamp.size > SIZE_LIMIT:
             raise TooLarge(f"{name} is {size(stamp.size)}, over the limit of 8 MiB; only `read` and `search` take it")
         return None
 
-    def _read(self, path: str) -> tuple[Stamp, Document]:
+    def _read(self, path: str) -> SavedDocument:
         name = self._root.relative(path)
         with disk.open_file(path, name) as file:
             stamp = Stamp.of(path, os.fstat(file.fileno()))
-            return stamp, Document(path, self._root.inside(path), disk.text_of(file.read(), name, stamp.size))
+            return SavedDocument(path, self._root.inside(path), disk.text_of(file.read(), name, stamp.size), stamp)
 
-    def _remember(self, stamp: Stamp, document: Document) -> Document:
+    def _remember(self, document: SavedDocument) -> Document:
         with self._cache_lock:
             if old := self._cache.pop(document.path, None):
-                self._cached_bytes -= _cost(old[0])
-            self._cache[document.path] = (stamp, document)
-            self._cached_bytes += _cost(stamp)
+                self._cached_bytes -= _cost(old)
+            self._cache[document.path] = document
+            if old is not document:
+                self._in_use[document.path] = document
+            self._cached_bytes += _cost(document)
             while self._cached_bytes > _CACHE_LIMIT:
-                self._cached_bytes -= _cost(self._cache.popitem(last=False)[1][0])
+                self._cached_bytes -= _cost(self._cache.popitem(last=False)[1])
         return document
 
 
-def _cost(stamp: Stamp) -> int:
-    return stamp.size + 1000
+def _cost(document: SavedDocument) -> int:
+    return document.stamp.size + 1000

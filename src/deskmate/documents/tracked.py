@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from pathlib import Path
 
 from deskmate.base.processes import run
@@ -74,7 +75,7 @@ class TrackedFiles:
     def _parse(self, listing: str) -> tuple[set[str], set[str], set[str]]:
         prefix = os.path.join(self._folder, "")
         entries = listing.replace("/", os.sep).split("\0")[:-1]
-        files = {prefix + entry[2:] for entry in entries}
+        files = {sys.intern(prefix + entry[2:]) for entry in entries}
         sparse = {prefix + entry[2:] for entry in entries if entry[0] == _SKIP_WORKTREE}
         folders = {self._folder}
         for folder in {path.rpartition(os.sep)[0] for path in files}:

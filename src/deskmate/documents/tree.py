@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
@@ -26,7 +27,7 @@ _OWN_CODE = (Standing.PROJECT, Standing.IGNORED)
 class Tree:
     """The project's files on disk, and the ignored ones beside them whose code may use it. None has passed the policy.
 
-    `ProjectFiles` adds unsaved buffers and the policy.
+    `ProjectFiles` adds unsaved buffers and the policy. Whatever keeps a path for each file interns it, to share it.
     """
 
     def __init__(self, root: Root, config: Config, scope: Scope | None = None) -> None:
@@ -133,7 +134,7 @@ class Tree:
             if path not in changes.created:
                 self._forget(path)
             if path in changes.created or self._snapshot.stamp(path):
-                self._sort(path)
+                self._sort(sys.intern(path))
             if number % _FILES_A_TURN == 0:
                 await asyncio.sleep(0)
         if changes.regrouped or changes.ignore_rules or changes.created_folders or changes.deleted_folders:

@@ -49,7 +49,7 @@ class Action:
     @property
     def line(self) -> int | None:
         """Of the problem that it fixes, 0-based."""
-        return int(self.offer.diagnostics[0].range["start"]["line"]) if self.offer.diagnostics else None
+        return int(self.offer.diagnostics[0].range.start.line) if self.offer.diagnostics else None
 
     @property
     def has_edit(self) -> bool:

@@ -97,8 +97,7 @@ async def check_project(server: LanguageServer, so_far: ServerDiagnostics | None
     known = {path: report for path, report in session.reports.last.items() if report.result_id}
     previous = [{"uri": uri_of(path), "value": report.result_id} for path, report in known.items()]
     params = {"previousResultIds": [*previous, {"uri": _UNKNOWN_RESULT, "value": "0"}], "workDoneToken": token}
-    if so_far:
-        params["partialResultToken"] = f"{token}-results"
+    params["partialResultToken"] = f"{token}-results"  # in one message, a large project's would take 100 MB
     with waiting(f"{server.spec.id} to check the project"):
         result = await server.request("workspace/diagnostic", params, shape=WorkspaceReport, around=listening)
     take(result.items)

@@ -4,11 +4,12 @@ Nothing outside this package imports them. One that goes back to its server, suc
 field of the specification, so that nothing is lost on the way.
 """
 
+from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from deskmate.text.positions import Range
+from deskmate.text.positions import Position, Range
 
 CREATED, CHANGED, DELETED = 1, 2, 3  # what happened to a watched file
 REQUEST_CANCELLED, CONTENT_MODIFIED, SERVER_CANCELLED = -32800, -32801, -32802
@@ -18,10 +19,36 @@ SYMBOL_KINDS = (
     *("Key", "Null", "EnumMember", "Struct", "Event", "Operator", "TypeParameter"),
 )
 _LARGEST = 2**31 - 1
+_shared = lru_cache(4096)(str)  # a large project has tens of thousands of diagnostics, which repeat their strings
 
 
 class Shape(Struct, rename="camel", omit_defaults=True):
     """A JSON object of LSP. Fields that we do not name are ignored."""
+
+
+class CompactPosition(Shape, gc=False):
+    """A `Position`."""
+
+    line: int | float
+    character: int | float
+
+    def plain(self) -> Position:
+        return {"line": int(self.line), "character": int(self.character)}
+
+    def __post_init__(self) -> None:
+        """Servers in JavaScript write the largest float for "the end of the line"."""
+        if isinstance(self.character, float):
+            self.character = int(min(self.character, _LARGEST))
+
+
+class CompactRange(Shape, gc=False):
+    """A `Range` in a fifth of the memory, for the shapes that are kept in great numbers."""
+
+    start: CompactPosition
+    end: CompactPosition
+
+    def plain(self) -> Range:
+        return {"start": self.start.plain(), "end": self.end.plain()}
 
 
 class LspLocation(Shape):
@@ -54,8 +81,8 @@ class HierarchyItem(Shape):
     name: str
     kind: int
     uri: str
-    range: Range
-    selection_range: Range
+    range: CompactRange
+    selection_range: CompactRange
     tags: list[int] | None = None
     detail: str | None = None
     data: Any = None
@@ -112,31 +139,52 @@ class LspSignatureHelp(Shape):
     active_parameter: int | None = None
 
 
-class RelatedInformation(Shape):
+class RelatedLocation(Shape, gc=False):
+    """A Location in a diagnostic."""
+
+    uri: str = ""
+    range: CompactRange | None = None
+
+    def __post_init__(self) -> None:
+        self.uri = _shared(self.uri)
+
+
+class RelatedInformation(Shape, gc=False):
     """Another place that a diagnostic points to."""
 
-    location: LspLocation
+    location: RelatedLocation
     message: str
 
+    def __post_init__(self) -> None:
+        self.message = _shared(self.message)
 
-class LspDiagnostic(Shape):
+
+class CodeDescription(Shape, gc=False):
+    """Where a diagnostic's code is explained."""
+
+    href: str = ""
+
+    def __post_init__(self) -> None:
+        self.href = _shared(self.href)
+
+
+class LspDiagnostic(Shape, gc=False):
     """Its columns are in its server's units."""
 
-    range: dict[Literal["start", "end"], dict[Literal["line", "character"], int | float]]
+    range: CompactRange
     message: str
     severity: int | None = None
     code: int | str | None = None
-    code_description: dict[str, str] | None = None
+    code_description: CodeDescription | None = None
     source: str | None = None
     tags: list[int] | None = None
     related_information: list[RelatedInformation] | None = None
     data: Any = None
 
     def __post_init__(self) -> None:
-        """Servers in JavaScript write the largest float for "the end of the line"."""
-        end = self.range["end"]
-        if isinstance(end["character"], float):
-            end["character"] = int(min(end["character"], _LARGEST))
+        self.message, self.source = _shared(self.message), self.source and _shared(self.source)
+        if isinstance(self.code, str):
+            self.code = _shared(self.code)
 
 
 class PublishedDiagnostics(Shape):

@@ -98,8 +98,9 @@ async def move_file(server: LanguageServer, old: str, new: str, shown: Collectio
     return ProposedEdit(answer or protocol.WorkspaceEdit(), server.units)
 
 
+_ItemKey = tuple[str, float, float]
 # The direct subtypes or supertypes of the classes that walks have passed, by method and class.
-TypeSteps = dict[tuple[str, str], list[HierarchyItem]]
+TypeSteps = dict[tuple[str, _ItemKey], list[HierarchyItem]]
 
 
 class HierarchyRoot:
@@ -129,31 +130,31 @@ class HierarchyRoot:
     async def types(self, direction: Direction, steps: TypeSteps) -> list[Location]:
         """Direct and indirect, nearest first. It adds to `steps`, and asks for none of those again."""
         method = f"typeHierarchy/{direction}"
-        seen: dict[str, Location] = {}
+        seen: dict[_ItemKey, HierarchyItem] = {}
         level = self._items
         while level:
-            items = {(method, repr(self._name_of(item))): item for item in level}
+            items = {(method, _key_of(item)): item for item in level}
             unknown = [key for key in items if key not in steps]
             answers = await gather(self._expand(method, [items[key]], list[HierarchyItem] | None) for key in unknown)
             steps.update(zip(unknown, answers, strict=True))
-            found, level = [item for key in items for item in steps[key]], []
-            for item in found:
-                name = self._name_of(item)
-                if repr(name) not in seen:
-                    seen[repr(name)] = name
-                    level.append(item)
-        return list(seen.values())
+            found = {_key_of(item): item for key in items for item in steps[key]}
+            level = [seen.setdefault(key, item) for key, item in found.items() if key not in seen]
+        return [self._name_of(item) for item in seen.values()]
 
     async def _expand(self, method: str, items: list[HierarchyItem], shape: object) -> list[Any]:
         answers = await gather(self.server.request(method, {"item": item}, shape=shape) for item in items)
         return [found for answer in answers for found in answer or ()]
 
     def _name_of(self, item: HierarchyItem) -> Location:
-        return Location(_path(item.uri), item.selection_range, self.server.units)
+        return Location(_path(item.uri), item.selection_range.plain(), self.server.units)
 
 
 def kind_name(number: int) -> str:
     return protocol.SYMBOL_KINDS[number if 0 < number < len(protocol.SYMBOL_KINDS) else 0]
+
+
+def _key_of(item: HierarchyItem) -> _ItemKey:
+    return _path(item.uri), item.selection_range.start.line, item.selection_range.start.character
 
 
 def _path(uri: str) -> str:

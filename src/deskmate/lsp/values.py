@@ -1,9 +1,11 @@
 """What language servers have said, in the form in which it leaves this package."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
-from deskmate.lsp.protocol import LspDiagnostic
+import msgspec
+
+from deskmate.lsp.protocol import CompactRange, LspDiagnostic
 from deskmate.text.positions import Range, Span, Units
 
 SEVERITIES = ("error", "error", "warning", "information", "hint")  # by LSP's number, where none means an error
@@ -57,7 +59,7 @@ class SignatureHelp(NamedTuple):
     active_parameter: int | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Problem:
     """One diagnostic in one file."""
 
@@ -71,16 +73,16 @@ class Problem:
         cls, path: str, where: Range, message: str, source: str, *, severity: int = 1, code: int | str | None = None
     ) -> "Problem":
         """One that no language server of ours reported. `where` is in UTF-16 units."""
-        return cls(path, LspDiagnostic(cast(Any, where), message, severity, code), "utf-16", source)
+        return cls(path, LspDiagnostic(msgspec.convert(where, CompactRange), message, severity, code), "utf-16", source)
 
     @property
     def range(self) -> Range:
         """With columns in `units`."""
-        return cast(Range, self.diagnostic.range)
+        return self.diagnostic.range.plain()
 
     @property
     def line(self) -> int:
-        return int(self.diagnostic.range["start"]["line"])
+        return int(self.diagnostic.range.start.line)
 
     @property
     def severity(self) -> str:

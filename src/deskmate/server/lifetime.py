@@ -21,6 +21,7 @@ from deskmate.server.auth import Authenticator
 from deskmate.server.listener import Listener
 from deskmate.server.peer import Peer, Peers
 from deskmate.settings.source import Config, Root
+from deskmate.system.allocator import trim
 from deskmate.wire import rpc
 from deskmate.wire.recordings import Installation
 
@@ -80,6 +81,8 @@ class Lifetime:
                 self._collect_garbage(idle=idle)
                 if idle:
                     self._tidy()
+                else:
+                    trim()  # a server that is never idle would keep all that it has freed
                 self._config.refresh()
                 await self._listener.follow_settings(self._accept)
         finally:

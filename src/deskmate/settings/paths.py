@@ -1,8 +1,9 @@
 """The path policy: what may be read, and what may be written."""
 
 import os
+import sys
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Iterable
 
 from deskmate.base.errors import BadInput, Denied
 from deskmate.base.request_context import caller_root, current_request, sees_editor
@@ -44,7 +45,7 @@ class PathPolicy:
         team = self._config.team_roots
         shared = self._root.path in team and len(team) > 1
         self._team_roots = sorted(team, key=len, reverse=True) if shared else []  # the innermost first
-        self._denials = lru_cache(_REMEMBERED)(self._denial)
+        self._denials: dict[str, str | None] = {}
         before, self._rules = (
             self._rules,
             (mcp.denied_paths, mcp.secret_paths, self._credential_files, self._team_roots),
@@ -75,7 +76,18 @@ class PathPolicy:
 
     def denial(self, path: str) -> str | None:
         """The rule that hides this absolute path, going by its name alone."""
-        return self._denials(path)
+        denials = self._denials
+        try:
+            return denials[path]
+        except KeyError:
+            if len(denials) >= _REMEMBERED:
+                denials.clear()
+            return denials.setdefault(sys.intern(path), self._denial(path))
+
+    def not_denied(self, paths: Iterable[str]) -> list[str]:
+        """As `denial`, with no call for a path that is known to be allowed."""
+        known = self._denials.get
+        return [path for path in paths if known(path, "") is None or not self.denial(path)]
 
     def _denial(self, path: str) -> str | None:
         if (path + os.sep).startswith(self._own):

@@ -55,9 +55,13 @@ class HitFinder:
 
     async def sources(self, pattern: str, languages: Collection[str], *, regex: bool = False) -> list[Document]:
         """At least those in some languages that hold a text."""
-        key = pattern, regex, frozenset(languages)
-        paths = await self._recent(key, lambda: self._finder.containing(pattern, languages, regex=regex))
+        paths = await self.paths(pattern, languages, regex=regex)
         return [document for document in (await self.load(paths)).documents if document.language in languages]
+
+    async def paths(self, pattern: str, languages: Collection[str], *, regex: bool = False) -> set[str]:
+        """As `sources`, without loading them."""
+        key = pattern, regex, frozenset(languages)
+        return await self._recent(key, lambda: self._finder.containing(pattern, languages, regex=regex))
 
     async def _recent(self, key: Hashable, search: Callable[[], Awaitable[Collection[str]]]) -> set[str]:
         known = self._searches.get(key)

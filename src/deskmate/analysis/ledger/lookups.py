@@ -1,6 +1,7 @@
 """The questions that one ledger puts to the language server and to the search. Each is asked once."""
 
 import contextlib
+import math
 from collections.abc import Collection, Iterable
 
 from deskmate.analysis.hierarchy import Hierarchy
@@ -54,8 +55,10 @@ class Lookups:
         answers = await gather(self._types_of(direction, owner) for owner in owners)
         return list(dict.fromkeys(place for found in answers for place in found))
 
-    async def documents(self, word: str) -> list[Document]:
-        """The source files that hold a word."""
+    async def documents(self, word: str, *, at_most: float = math.inf) -> list[Document]:
+        """The source files that hold a word. None at all if there are more than `at_most`."""
+        if at_most < math.inf and len(await self._finder.paths(word, self.languages)) > at_most:
+            return []
         if word not in self._documents:
             holders = await self._finder.sources(word, self.languages)
             documents = [document for document in holders if any(occurrences(document.text, word))]

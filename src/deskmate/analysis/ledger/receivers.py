@@ -12,6 +12,7 @@ from deskmate.languages.rules import LanguageRules
 from deskmate.text.positions import Span
 
 _DEPTH, _CALLERS = 8, 20
+_CALLERS_FILES = 200  # a name that more files hold is not read, as it will have more callers than that
 Steps = tuple[Place, ...]
 
 
@@ -99,7 +100,7 @@ class Receivers:
         if not signature or signature.is_wrapped or signature.constructs:
             return []
         function = Place(document, signature.name)
-        holders = await self._lookups.documents(function.text)
+        holders = await self._lookups.documents(function.text, at_most=_CALLERS_FILES)
         mentions = ((each, found) for each in holders for found in mentions_in(each, function.text).values())
         uses = [
             Place(holder, found.span)

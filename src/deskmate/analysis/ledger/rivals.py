@@ -1,5 +1,7 @@
 """Other declarations of a member's name, and whether something other than inheritance ties them to ours."""
 
+from functools import cache
+
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, mentions_in, signature_of_call, type_at
 from deskmate.analysis.places import Place
@@ -19,6 +21,7 @@ class Rivals:
         self._owners, self._lookups = owners, lookups
         self._reasons: dict[Place, str] = {}
         self._takers: dict[Place, list[Place]] = {}
+        self._is_in_a_test = cache(is_in_a_test)
 
     async def tie(self, rival: Place) -> str:
         """Why a type's member may have to keep the same name as ours. Empty if nothing says so."""
@@ -43,9 +46,10 @@ class Rivals:
         """A test's double, or a class whose instance is given to a function that asks for ours."""
         if not rules_for(rival.document.language).knows_scopes:  # a compiler would not let it
             return False
-        double, real = (theirs, ours) if is_in_a_test(rival) else (ours, theirs)
-        if not double.bases and is_in_a_test(rival) != is_in_a_test(owner):
-            name = (rival if is_in_a_test(rival) else owner).text
+        is_tests = self._is_in_a_test(rival)
+        double, real = (theirs, ours) if is_tests else (ours, theirs)
+        if not double.bases and is_tests != self._is_in_a_test(owner):
+            name = (rival if is_tests else owner).text
             if any(word in name for word in _DOUBLES) or double.required <= real.members:
                 return True
         takers = await self._takers_of(rival)

@@ -2,13 +2,11 @@
 
 import os
 from collections.abc import Collection
-from typing import cast
 
 from deskmate.documents.document import Document
 from deskmate.languages.java.packages import imports_of
 from deskmate.lsp.launch_context import LaunchContext
 from deskmate.lsp.protocol import LspDiagnostic
-from deskmate.text.positions import Range
 from deskmate.text.words import WORD
 from deskmate.wire.roots import within
 
@@ -33,7 +31,7 @@ class MissingLibraries:
     def sift(self, document: Document, items: list[LspDiagnostic]) -> list[LspDiagnostic] | str:
         if not any(item.severity == 1 for item in items):
             return items
-        placed = [(item, document.span(cast(Range, item.range), "utf-16")) for item in items]
+        placed = [(item, document.span(item.range.plain(), "utf-16")) for item in items]
         failed = [span.start for item, span in placed if str(item.code) == _IMPORT_NOT_FOUND]
         imports = [each for each in imports_of(document.syntax) if any(map(each.statement.holds, failed))]
         if any(not self._is_own(each.name) for each in imports):

@@ -17,7 +17,7 @@ from deskmate.languages.files import FileSet
 from deskmate.languages.javascript.configuration import Aliases
 from deskmate.languages.javascript.imports import read_exports
 from deskmate.lsp.launch_context import TRUST, LaunchContext
-from deskmate.lsp.protocol import LspDiagnostic
+from deskmate.lsp.protocol import CompactPosition, CompactRange, LspDiagnostic
 from deskmate.lsp.servers.npm import uninstalled_package
 from deskmate.lsp.spec import (
     CheckingTraits,
@@ -243,12 +243,9 @@ async def _ask_tsserver(send: SendRequest, document: Document) -> list[LspDiagno
 
 
 def _from_tsserver(item: dict[str, Any]) -> LspDiagnostic:
-    start, end = item["start"], item["end"]
+    start, end = (CompactPosition(item[key]["line"] - 1, item[key]["offset"] - 1) for key in ("start", "end"))
     return LspDiagnostic(
-        range={
-            "start": {"line": start["line"] - 1, "character": start["offset"] - 1},
-            "end": {"line": end["line"] - 1, "character": end["offset"] - 1},
-        },
+        range=CompactRange(start, end),
         message=item["text"],
         severity={"error": 1, "warning": 2}.get(item["category"], 4),
         code=item.get("code"),
