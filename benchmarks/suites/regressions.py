@@ -34,6 +34,8 @@ class Side:
         desk.git("status")  # so that git need not read files that are as new as the index
 
     def start(self):
+        for earlier in self.desk.agents:  # which would connect again, and make it no cold start
+            earlier.close()
         self.desk.run("stop")
         started = time.perf_counter()
         self._agent = self.desk.agent("--allow", "edit")

@@ -85,17 +85,23 @@ class Candidates:
         is_plain = text.isascii() and WORD.fullmatch(text)
         code = {name for name in languages if is_plain and DeclarationTable().covers(language_for(name))}
         found, unknown = await self._indexed(text, code, whole) if code else (set[str](), set[str]())
-        others = set(languages) - code
-        by_query = defaultdict[Query, set[str]](set, {Query(text, ignore_case=not whole): set(others)})
-        for name in code:
-            if not unknown.isdisjoint(self._tree.files_in([name])):
-                by_query[_declaring_lines(text, language_for(name), whole=whole)].add(name)
+        unindexed = {name for name in code if not unknown.isdisjoint(self._tree.files_in([name]))}
+        holding = await self._finder.containing(text, set(languages) - code | unindexed, ignore_case=not whole)
+        found |= {path for path in holding if self._tree.language_of(path) not in code}
+        unknown &= holding
+        if len(unknown) > _FEW:
+            unknown &= await self._seeming_to_declare(text, unindexed, whole)
+        return found | unknown
+
+    async def _seeming_to_declare(self, text: str, languages: set[str], whole: bool) -> set[str]:
+        by_query = defaultdict[Query, set[str]](set)
+        for name in languages:
+            by_query[_declaring_lines(text, language_for(name), whole=whole)].add(name)
         searches = (
             self._finder.containing(query.pattern, alike, regex=query.regex, ignore_case=query.ignore_case)
             for query, alike in by_query.items()
         )
-        matching = set[str]().union(*await gather(searches))
-        return found | {path for path in matching if path in unknown or self._tree.language_of(path) not in code}
+        return set[str]().union(*await gather(searches))
 
     async def _indexed(self, word: str, languages: set[str], whole: bool) -> tuple[set[str], set[str]]:
         """The files to read without a search, and those that the index cannot judge and are worth one."""

@@ -12,7 +12,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from itertools import accumulate, filterfalse
+from itertools import accumulate
 from typing import NamedTuple
 
 from deskmate.base.activity import remark
@@ -119,7 +119,7 @@ class Finder:
         paths, links, policy = self.listing.with_parts(name_parts), self._tree.links, self._policy
 
         def listed() -> list[str]:
-            allowed = filterfalse(policy.denial, filter(wanted, paths))
+            allowed = policy.not_denied(filter(wanted, paths))
             return [path for path in allowed if path not in links or (policy.can_read(path) and os.path.isfile(path))]
 
         return await asyncio.to_thread(listed) if len(paths) > _QUICK_TO_NAME else listed()

@@ -27,6 +27,7 @@ from deskmate.server.review_requests import ReviewRequests
 from deskmate.server.tool_calls import ToolCalls
 from deskmate.settings.model import LanguageServerSettings
 from deskmate.settings.source import Config, Root
+from deskmate.tools.catalogue import Catalogue
 from deskmate.tools.prompts.catalogue import Prompts
 from deskmate.tools.runner import Runner
 from deskmate.wire import review, rpc
@@ -133,7 +134,8 @@ class EditorSession:
             raise Denied("mcp.authClientPublicKey is set, so tools and prompts answer only to a client with the key")
         if method == "deskmate/context":
             target = {"target": msgspec.convert(params, messages.About).uri}
-            answer = await self._parts.get(Runner).call("context", target, client, Activity(client.env))
+            context = self._parts.get(Catalogue).get("context", client)
+            answer = await self._parts.get(Runner).call(context, target, client, Activity(client.env))
             if answer.failed:
                 raise DeskmateError(answer.text)
             return answer.text

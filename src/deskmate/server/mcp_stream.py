@@ -17,7 +17,7 @@ from deskmate.base.tasks import Background
 from deskmate.compat.coc.event_methods import EventMethods
 from deskmate.compat.coc.subscriptions import Subscriber, Subscriptions
 from deskmate.server.auditor import Auditor
-from deskmate.server.early_calls import EarlyCalls
+from deskmate.server.direct_calls import DirectCalls
 from deskmate.server.mcp_server import McpServer
 from deskmate.server.peer import Peer
 from deskmate.server.recorder import Recorder
@@ -41,10 +41,10 @@ class _BatchReply:
 class McpStream:
     """Answers malformed lines, batches and coc's own methods, and hands the rest to the SDK."""
 
-    def __init__(self, peer: Peer, parts: Parts, early: EarlyCalls) -> None:
-        self._peer, self._parts, self._early = peer, parts, early
+    def __init__(self, peer: Peer, parts: Parts, direct: DirectCalls) -> None:
+        self._peer, self._parts, self._direct = peer, parts, direct
         self._batches: dict[rpc.Id, _BatchReply] = {}
-        self._initialized = False
+        self._handshake: rpc.Id | None = None  # the id of `initialize`
         self._unanswered: set[rpc.Id] = set()
         self._answered_at = 0.0
         self._subscriptions = parts.get(Subscriptions)
@@ -72,6 +72,9 @@ class McpStream:
             try:
                 while True:
                     received = await self._peer.receive()
+                    if call := self._direct.begin(received):
+                        call.add_done_callback(self._note_answer)
+                        continue
                     for message in self._unbatch(received) if isinstance(received, list) else [received]:
                         if parsed := self._guard(message):
                             await to_sdk.send(parsed)
@@ -121,12 +124,12 @@ class McpStream:
                 self._events.answer(ident, method, message.get("params"))
                 return None
             case {"method": "initialize", "params": {"clientInfo": {"name": str()} as info}}:
-                self._initialized = True
+                self._handshake = ident
                 self._peer.introduce(info)
             case {"params": {"_meta": {"io.modelcontextprotocol/clientInfo": info}}, "id": _}:
                 self._peer.introduce(info)
             case {"method": "notifications/cancelled", "params": {"requestId": int(cancelled) | str(cancelled)}}:
-                self._early.cancel(cancelled)
+                self._direct.cancel(cancelled)
                 self._unanswered.discard(cancelled)
                 self._settle(cancelled, None)
         if ident is not None and "method" in message:
@@ -139,10 +142,15 @@ class McpStream:
         ident = rpc.id_of(message)
         if ident is not None and "method" not in message:
             self._unanswered.discard(ident)
-            self._answered_at = time.time()
+            self._note_answer()
+            if ident == self._handshake and (revision := message.get("result", {}).get("protocolVersion")):
+                self._direct.revision = revision if revision in rpc.HANDSHAKES else None
             self._recorder.answered(ident, message)
         if "method" in message or ident is None or not self._settle(ident, message):
             self._peer.send(message)
+
+    def _note_answer(self, *_: object) -> None:
+        self._answered_at = time.time()
 
     def _settle(self, ident: rpc.Id, answer: rpc.Message | None) -> bool:
         """Count a request of a batch as done. False if it is in none."""
@@ -158,7 +166,7 @@ class McpStream:
         """For the handshake era. In the later one, these go only to `subscriptions/listen` streams."""
         if isinstance(event, ResourceUpdated):
             self._peer.send(rpc.notification("notifications/resources/updated", {"uri": event.uri}))
-        elif isinstance(event, ToolsListChanged) and self._initialized:
+        elif isinstance(event, ToolsListChanged) and self._handshake is not None:
             self._peer.send(rpc.notification("notifications/tools/list_changed"))
 
     async def _close_when_idle(self) -> None:
@@ -166,7 +174,7 @@ class McpStream:
         config = self._parts.get(Config)
         while True:
             limit = config.current.mcp.idle_timeout / 1000
-            waiting = self._unanswered or self._early.running or self._subscriber.topics
+            waiting = self._unanswered or self._direct.running or self._subscriber.topics
             quiet = 0 if waiting else time.time() - max(self._peer.active_at, self._answered_at)
             if 0 < limit <= quiet:
                 self._peer.close()

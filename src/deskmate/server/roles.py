@@ -8,7 +8,7 @@ import importlib
 from deskmate.base.parts import Parts
 from deskmate.editor_link.arrivals import Arrivals
 from deskmate.server.auditor import Auditor
-from deskmate.server.early_calls import EarlyCalls
+from deskmate.server.direct_calls import DirectCalls
 from deskmate.server.editor_session import EditorSession
 from deskmate.server.peer import Peer
 from deskmate.server.tool_calls import ToolCalls
@@ -59,14 +59,15 @@ async def serve_peer(peer: Peer, parts: Parts) -> None:
     if peer.role != "editor":
         await parts.get(Arrivals).complete()
     if peer.role in ("mcp", "delegate"):
-        with contextlib.closing(EarlyCalls(peer, parts.get(ToolCalls), parts.get(Auditor), parts.get(Config))) as early:
-            await _serve_early(early, peer, parts.get(SdkLoader))
+        direct = DirectCalls(peer, parts.get(ToolCalls), parts.get(Auditor), parts.get(Config))
+        with contextlib.closing(direct):
+            await _serve_early(direct, peer, parts.get(SdkLoader))
             from deskmate.server.mcp_stream import McpStream
             from deskmate.server.plain_form import PlainForm
 
             if peer.client.token:  # it comes from the gateway, by way of the server of the root around ours
                 parts.get(PlainForm).register()
-            await McpStream(peer, parts, early).run()
+            await McpStream(peer, parts, direct).run()
     elif peer.role == "editor":
         await EditorSession(peer, parts).run()
     elif peer.role == "hook":
@@ -80,11 +81,11 @@ async def serve_peer(peer: Peer, parts: Parts) -> None:
         await parts.get(Gateways).serve(peer)
 
 
-async def _serve_early(early: EarlyCalls, peer: Peer, sdk: SdkLoader) -> None:
+async def _serve_early(direct: DirectCalls, peer: Peer, sdk: SdkLoader) -> None:
     """Until the SDK has loaded. The peer is left with the messages that are the SDK's to answer."""
     if sdk.loaded.is_set():
         return
-    reading, loading = asyncio.create_task(early.read(sdk.give_way_to)), asyncio.create_task(sdk.loaded.wait())
+    reading, loading = asyncio.create_task(direct.read(sdk.give_way_to)), asyncio.create_task(sdk.loaded.wait())
     try:
         await asyncio.wait([reading, loading], return_when=asyncio.FIRST_COMPLETED)
     finally:
@@ -93,6 +94,6 @@ async def _serve_early(early: EarlyCalls, peer: Peer, sdk: SdkLoader) -> None:
     await asyncio.wait([reading])
     if not reading.cancelled():
         reading.result()
-    for message in reversed(early.kept):
+    for message in reversed(direct.kept):
         peer.put_back(message)
     await sdk.need()

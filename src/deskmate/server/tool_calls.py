@@ -94,7 +94,7 @@ class ToolCalls:
         if writes_files and not (client.reports_root or client.caller_root) and Worktrees(self._root.path).others():
             checkout = self._nested.holding(str(arguments.get("cwd") or ".")) or self._root.path
             activity.remarks.append(f"this is the checkout {checkout}; the repository has other worktrees")
-        call = partial(self._runner.call, tool.name, arguments, client, activity)
+        call = partial(self._runner.call, tool, arguments, client, activity)
         return _result_of(await (call() if SCANNER.is_loaded else _with_exact_masks(call, tool, arguments)))
 
     async def _divide(self, tool: Tool, arguments: dict[str, Any], peer: Peer, activity: Activity) -> Result:

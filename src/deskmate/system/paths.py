@@ -78,6 +78,9 @@ def resolved(path: str) -> str:
     """With links resolved, and spelt as on the disk. Nothing is remembered, since a link can appear."""
     if _is_kernels_name(path) or misspelling(path):  # a device is not to be opened
         return path
+    folder, name = os.path.split(path)
+    if name not in ("", os.curdir, os.pardir) and _is_kernels_name(folder) and not os.path.lexists(path):
+        return os.path.join(folder, name)  # as for a target's `path:line`
     real = os.path.realpath(path)  # which on Windows also restores letter case and long names
     return real if LINUX or WINDOWS else _as_listed(real)
 

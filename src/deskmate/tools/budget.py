@@ -73,9 +73,12 @@ def detailed(head: str, rows: Sequence[Row], offset: int, total: int | None = No
     return _join(head, _render(rows[:shown], brief=False), _footer(offset, shown, total))
 
 
-def listed(head: str, lines: Sequence[str], offset: int, budget: int = LIST_BUDGET) -> str:
-    shown = fitting(islice(lines, offset, None), budget - len(head) - _FOOTER_ROOM)
-    return page_of(head, lines[offset : offset + shown], offset, shown, len(lines))
+def listed(
+    head: str, lines: Sequence[str], offset: int, budget: int = LIST_BUDGET, *, shown_as: Callable[[str], str] = str
+) -> str:
+    """`shown_as` is applied only to the lines of this page."""
+    shown = fitting(map(shown_as, islice(lines, offset, None)), budget - len(head) - _FOOTER_ROOM)
+    return page_of(head, list(map(shown_as, lines[offset : offset + shown])), offset, shown, len(lines))
 
 
 def leading(lines: Iterable[str], total: int, room: int, rest: Callable[[int], str]) -> list[str]:

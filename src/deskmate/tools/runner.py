@@ -39,12 +39,11 @@ class Runner:
     """Runs a tool under the guards of its kind."""
 
     def __init__(self, parts: Parts, catalogue: Catalogue, config: Config, barrier: Barrier, gate: Gate) -> None:
-        self._parts, self._catalogue, self._config, self._barrier, self._gate = parts, catalogue, config, barrier, gate
+        self._parts, self._config, self._barrier, self._gate = parts, config, barrier, gate
         self._caller = ToolCaller(catalogue.get, self.invoke, self.run, self.settled, self.exclusive)
 
-    async def call(self, name: str, given: dict[str, Any], client: Client, activity: Activity) -> Answer:
-        """A failure is an answer too, but for `UnknownTool` and `TimedOut`, which the protocol has codes for."""
-        tool = self._catalogue.get(name, client)
+    async def call(self, tool: Tool, given: dict[str, Any], client: Client, activity: Activity) -> Answer:
+        """A failure is an answer too, but for `TimedOut`, which the protocol has a code for."""
         try:
             answer = await self.run(tool, parse_arguments(tool.arguments, given), client, activity)
         except TimedOut:
@@ -54,7 +53,7 @@ class Runner:
             if request := current_request():
                 request.failure = error
         except Exception as error:
-            log.exception("%s failed", name)
+            log.exception("%s failed", tool.name)
             answer = Answer(f"deskmate failed with {type(error).__name__}; its log has the details", failed=True)
         notes = self.notes(activity) + self._parts.get(Journal).news()
         if notes and answer.structured is not None:  # a client shows its model the data or the text, seldom both

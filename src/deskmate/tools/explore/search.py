@@ -118,13 +118,13 @@ async def _files(arguments: SearchArguments, root: Root, finder: Finder, wanted:
         return not arguments.glob or wanted(path)
 
     finder.remark_uncovered(matches)
-    found = [slashed(path.removeprefix(top)) for path in await finder.files(matches, [part, pattern.name_part])]
+    found = await finder.files(matches, [part, pattern.name_part])
     head = count(len(found), "file")
     if not found and re.search(r"[\\^$|]|\.\*.", given):
         head += " (the pattern is a glob or a part of a path, not a regular expression)"
     elif not found and not arguments.glob:
         head += await _anchoring(given, root, finder)
-    return listed(head, found, arguments.offset)
+    return listed(head, found, arguments.offset, shown_as=lambda path: slashed(path.removeprefix(top)))
 
 
 async def _lines(

@@ -1,4 +1,4 @@
-"""Tool calls that arrive before the MCP SDK has loaded, which takes longer than most calls do."""
+"""Ordinary tool calls, answered without the MCP SDK. Loading it takes longer than most calls, and it slows each."""
 
 import asyncio
 import logging
@@ -37,29 +37,35 @@ class _PlainCall(msgspec.Struct, forbid_unknown_fields=True):
     params: _CallParams
 
 
-class EarlyCalls:
-    """Serves a connection whose client is not waiting for the handshake's answers, as long as it only calls tools.
-
-    The handshake is kept for the SDK, and so is anything that is not a plainly well-formed call.
-    """
+class DirectCalls:
+    """Answers the plainly well-formed calls of one connection, once its revision is known. The rest is the SDK's."""
 
     def __init__(self, peer: Peer, calls: ToolCalls, auditor: Auditor, config: Config) -> None:
         self._peer, self._calls, self._auditor, self._config = peer, calls, auditor, config
-        self._revision: str | None = None
+        self.revision: str | None = None  # if a handshake has settled it
         self.kept: list[Any] = []
         self.running: dict[rpc.Id, asyncio.Task[None]] = {}
 
     async def read(self, began: Callable[[asyncio.Task[None]], None]) -> None:
-        """Returns when a message has come that needs the SDK. Raises `EOFError`."""
+        """Until the SDK has loaded, for a client that is not waiting for the handshake's answers.
+
+        Returns when a message has come that needs the SDK. Raises `EOFError`.
+        """
         while len(self.kept) < _KEPT_LIMIT:
             message = await self._peer.receive()
-            if call := self._plain_call(message):
-                self.running[call.id] = task = asyncio.create_task(self._answer(call))
+            if task := self.begin(message):
                 began(task)
                 continue
             self.kept.append(message)
             if not self._can_wait(message):
                 return
+
+    def begin(self, message: Any) -> asyncio.Task[None] | None:
+        """None if the message is not one to answer here."""
+        if not (call := self._plain_call(message)):
+            return None
+        self.running[call.id] = task = asyncio.create_task(self._answer(call))
+        return task
 
     def cancel(self, ident: rpc.Id) -> None:
         if task := self.running.pop(ident, None):
@@ -73,8 +79,8 @@ class EarlyCalls:
         match message:
             case {"method": "initialize", "id": ident, "params": {"protocolVersion": revision} as params}:
                 self._peer.introduce(params.get("clientInfo"))
-                self._revision = revision if played(ident) and revision in rpc.HANDSHAKES else None
-                return self._revision is not None
+                self.revision = revision if played(ident) and revision in rpc.HANDSHAKES else None
+                return self.revision is not None
             case {"method": "notifications/cancelled", "params": {"requestId": int(ident) | str(ident)}}:
                 self.cancel(ident)
                 return True
@@ -87,7 +93,13 @@ class EarlyCalls:
     def _plain_call(self, message: Any) -> _PlainCall | None:
         """A team token's call is left to the SDK too, whose middleware guards unsaved text. So is one that may have to
         ask the user."""
-        if not self._revision or self._peer.client.token or self._config.current.review.mode == "before":
+        client = self._peer.client
+        if (
+            not self.revision
+            or client.token
+            or not client.sees_editor
+            or self._config.refresh().review.mode == "before"
+        ):
             return None
         try:
             call = msgspec.convert(message, _PlainCall)
@@ -103,7 +115,7 @@ class EarlyCalls:
             self._peer.send(rpc.notification("notifications/progress", told))
 
         reporter = None if token is None else report
-        work = partial(self._calls.answer, params.name, params.arguments, self._peer, self._revision or "", reporter)
+        work = partial(self._calls.answer, params.name, params.arguments, self._peer, self.revision or "", reporter)
         try:
             asked = {"name": params.name, "arguments": params.arguments}
             self._peer.send(rpc.result(call.id, await self._auditor.audit(self._peer, call.method, asked, work)))
