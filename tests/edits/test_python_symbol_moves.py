@@ -559,3 +559,24 @@ def test_imports_that_were_sorted_stay_so_by_ruff_and_others_keep_their_order(ya
     done = subprocess.run(ruff, cwd=yard.root, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert yard.text("odd.py").startswith("import sys\nimport os\nfrom shop.till import g\nfrom shop.money import f\n")
+
+
+def test_a_module_keeps_a_name_that_it_lists_in_strings(yard):
+    main = "from shop import a\n\nprint([getattr(a, name)() for name in a.exported])\n"
+    answer = move(yard, {"shop/a.py": 'exported = ["f"]\n\n\n' + F, "main.py": main})
+    assert "shop/a.py:1 names f in a string" in answer
+
+
+SINGLETON = {
+    "shop/a.py": 'class Kind:\n    def __reduce__(self):\n        return "missing"\n\n\nmissing = Kind()\n',
+    "main.py": "import pickle\n\nfrom shop.a import missing\n\nprint(pickle.loads(pickle.dumps(missing)) is missing)\n",
+}
+
+
+def test_an_object_that_is_pickled_by_its_name_stays_in_the_module_of_its_class(yard):
+    assert "Kind" in refusal(yard, SINGLETON, "shop/a.py#missing")
+
+
+def test_a_class_that_is_pickled_by_the_name_of_a_global_moves_only_with_it(yard):
+    assert 'include=["shop/a.py#missing"]' in refusal(yard, SINGLETON, "shop/a.py#Kind")
+    move(yard, SINGLETON, "shop/a.py#Kind", include=["shop/a.py#missing"])

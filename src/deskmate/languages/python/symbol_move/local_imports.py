@@ -70,6 +70,7 @@ class LocalImports:
             is_private = name and not imported.exported and not now.is_listed(name) and not self._is_taken(path, name)
             if (
                 not is_private
+                or now.strings_naming(name)
                 or len(now.bindings(name)) != 1
                 or now.statement_at(imported.span).span != imported.statement
             ):

@@ -8,6 +8,7 @@ from functools import cached_property
 from deskmate.base.errors import BadInput
 from deskmate.languages.mentions import Role
 from deskmate.languages.moves import Certainty, Reference
+from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.python.loading import CircularImport
 from deskmate.languages.python.modules import PythonModules, key_of
 from deskmate.languages.python.moves import package_markers
@@ -137,11 +138,25 @@ class PythonSymbolMover(SymbolMover):
             for word in _OF_THE_MODULE:
                 for read in self._code.reads_of(word) if word != "__package__" or not is_beside else ():
                     yield Reference(read.span, None, Certainty.LIKELY, f"{word} is now that of another module")
+            yield from self._strings_that_leave()
         if path == self._old_stub and not self._moves_stub:
             reason = f"its stub stays, since {move.shown(move.new)} has none"
             for name in move.names:
                 for span in Namespace(source, path).bindings(name)[:1]:
                     yield Reference(span, None, Certainty.LIKELY, reason)
+
+    def _strings_that_leave(self) -> Iterator[Reference]:
+        """A string that moves, and names a global that stays."""
+        code = self._code
+        namespace = code.namespace
+        words = (word for word in namespace.words_in(code.spans) if word not in code.bound and namespace.bindings(word))
+        strings = {span: word for word in words for span in namespace.strings_naming(word)}
+        for span, word in strings.items():
+            if not is_inside(span, code.spans):
+                continue
+            if namespace.is_in_function(span):
+                raise self.move.refusal(f"{code.label(span)} has pickle look for {word} in the class's module", [word])
+            yield Reference(span, None, Certainty.LIKELY, "it may now be looked up in another module")
 
     @property
     def _moves_stub(self) -> bool:
@@ -165,6 +180,7 @@ class PythonSymbolMover(SymbolMover):
         self._create_files(rewrites)
         obligations = self._dependants.obligations()
         self._keep_loading(obligations)
+        self._keep_for_strings(obligations)
         for path in self._dependants.users:
             self._dependants.update(rewrites, path, obligations)
             await asyncio.sleep(0)
@@ -241,6 +257,14 @@ class PythonSymbolMover(SymbolMover):
         if code.registering_decorator(has_users=has_users) or self._has_registering_base() or self._calls_registry():
             obligations.passed_on.update(move.names)
             self.notes.append(f"{move.shown(move.old)} still imports it, since defining it may register it somewhere")
+
+    def _keep_for_strings(self, obligations: Obligations) -> None:
+        code = self._code
+        for name in self.move.names:
+            staying = [span for span in code.namespace.strings_naming(name) if not is_inside(span, code.spans)]
+            if staying and name not in obligations.passed_on:
+                obligations.passed_on.add(name)
+                self.notes.append(f"{code.label(staying[0])} names {name} in a string, so that module still imports it")
 
     def _calls_registry(self) -> bool:
         """Whether defining it runs a function of the project that fills a table."""

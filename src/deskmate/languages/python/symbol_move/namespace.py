@@ -105,6 +105,24 @@ class Namespace:
     def is_listed(self, name: str) -> bool:
         return any(export.name == name for export in self.exports.listed)
 
+    def strings_naming(self, name: str) -> list[Span]:
+        """Where the module gives a global's name for others to look up: in a list like `__all__`, or to `pickle`."""
+        spans = (each.span for each in self.mentions(name) if each.role is Role.STRING)
+        return [span for span in spans if self._is_for_looking_up(span)]
+
+    def _is_for_looking_up(self, span: Span) -> bool:
+        path = self.path_to(span)
+        string = next((node for node in reversed(path) if node.kind == "string"), None)
+        if not string or not string.parent or string.text[1:-1] != self.text[span.start : span.end]:
+            return False
+        if string.parent.kind == "return_statement":
+            function = string.closest("function_definition")
+            return bool(function and (name := function.field("name")) and name.text.startswith("__reduce"))
+        holder = string.parent.parent
+        is_list = string.parent.kind in ("list", "tuple", "set") and holder and holder.kind == "assignment"
+        is_all = any(listed.holds(span.start) for _, listed in self.exports.listed)
+        return bool(is_list) and not is_all and self.statement_at(span).kind == "expression_statement"
+
     def is_conditional(self, name: str) -> bool:
         """Whether the module may finish loading without it, as when it is defined for one platform."""
         bindings = self.bindings(name)

@@ -177,7 +177,8 @@ def merged(text: str, imports: Iterable[Import], module: str, new: Sequence[str]
 
 def unused_imports(namespace: Namespace, names: Iterable[str]) -> list[Import]:
     """Those that bind these names, unless the module reads them or says that it passes them on."""
-    unused = (name for name in names if not namespace.reads(name) and not namespace.is_listed(name))
+    unread = (name for name in names if not namespace.reads(name) and not namespace.is_listed(name))
+    unused = (name for name in unread if not namespace.strings_naming(name))
     found = (namespace.import_at(span) for name in unused for span in namespace.bindings(name))
     private = (imported for imported in found if imported and not imported.exported and not imported.deferred)
     return [imported for imported in private if "F401" not in comment_after(namespace, imported)]
