@@ -337,6 +337,10 @@ HELD_BACK = (
     PythonProject("boltons", "26.2.0", ("boltons",)),
     PythonProject("docstring_parser", "0.18.0", ("docstring_parser",)),
     PythonProject("webob", "1.8.11", ("src/webob",)),
+    PythonProject("tenacity", "9.2.1", ("tenacity",), ("tornado", "typeguard")),
+    PythonProject("parso", "0.8.8", ("parso",)),
+    PythonProject("w3lib", "2.6.0", ("w3lib",), ("hypothesis",)),
+    PythonProject("funcy", "2.1", ("funcy",), ("whatever",)),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
 )
