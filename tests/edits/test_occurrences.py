@@ -122,6 +122,17 @@ CASES = {
             "b.py": '"""\n>>> from a import A\n>>> from c import C\n>>> A.@@, C.??\n"""\n',
         },
     ),
+    "an example asks the standard library": (
+        "a.py:3#old",
+        {"a.py": 'import os\nclass A:\n    @@ = 1\ndef f():\n    """\n    >>> os.old\n    """\n'},
+    ),
+    "an example gives a keyword to its module's function": (
+        "a.py:1#old",
+        {
+            "a.py": 'def f(@@=1):\n    """\n    >>> f(@@=2)\n    """\n',
+            "b.py": '"""\n>>> f = make()\n>>> f(??=2)\n"""\n',
+        },
+    ),
     "a stub declares it afresh": ("old_/_gen.py#old", STUB_ELSEWHERE),
     "from that stub": ("new_/__init__.pyi#old", STUB_ELSEWHERE),
     "a parameter in that stub": (

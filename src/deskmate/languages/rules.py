@@ -57,6 +57,7 @@ class LanguageRules:
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
+    standard_modules: frozenset[str] = frozenset()  # they cannot have a member of the project's
     type_name_sign = ""  # in code that asks a type for its name
     recasing_sign = ""  # in code that changes the case of a text
     recasing_pattern = ""  # finds the lines that do both

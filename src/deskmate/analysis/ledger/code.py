@@ -162,6 +162,9 @@ class CodeVerdicts:
             files, names = self._origins.modules.split(f"{mention.module}.{place.text}", place.document.path)
             if names and self._subject.identities & self._origins.named_by(files, names):
                 return confirmed(place)
+            is_standard = mention.module.partition(".")[0] in self._subject.rules.standard_modules
+            if is_standard and self._origins.is_outside(mention.module, place.document.path):
+                return unrelated(place)
         if mention.owner and self._lookups.served:
             owner = Place(place.document, mention.owner)
             if owner in self._owners and self._subject.rules.knows_scopes:

@@ -187,6 +187,8 @@ class KeywordVerdicts:
         is_named = call.name in self._names or not self._names.isdisjoint(call.arguments)
         if call.is_mock_check:
             return Reach.MAYBE if any(name in document.text for name in self._names - _UNTELLING) else Reach.NO
+        if not can_ask and self._is_the_function_itself(document, call):
+            return Reach.YES
         if not can_ask and not is_named and not call.is_inert:
             return await self._by_name(document, call, stack)
         if not is_named and (not self._is_open or call.is_inert):
@@ -215,6 +217,14 @@ class KeywordVerdicts:
                 return Reach.MAYBE
             return Reach.NO if any(map(self._has_keyword, targets)) else self._if_overridden(targets)
         return reach
+
+    def _is_the_function_itself(self, document: Document, call: Call) -> bool:
+        """For an example in the module that declares it, if nothing else there binds its name."""
+        owners = self._subject.family.owners
+        if call.is_member or not call.name or not self._lookups.served:
+            return False
+        bindings = [each for each in mentions_in(document, call.name, self._subject.rules).values() if each.binds]
+        return bool(bindings) and all(not each.scope and Place(document, each.span) in owners for each in bindings)
 
     async def _by_name(self, document: Document, call: Call, stack: tuple[Place, ...]) -> Reach:
         """For a call that no server sees, as in a notebook: of an alias, of a wrapper there, or of one in a module."""

@@ -2,6 +2,7 @@
 
 import keyword
 import os
+import sys
 from collections.abc import Collection, Iterable
 
 from deskmate.languages.files import FileSet
@@ -34,6 +35,7 @@ class PythonRules(LanguageRules):
     dispatching_prefixes = ("visit_", "depart_", "leave_")
     importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
     reflecting_signs = ("vars(", "__dict__", "asdict(")
+    standard_modules = sys.stdlib_module_names
     type_name_sign, recasing_sign, recasing_pattern = ".__name__", ".lower(", conventions.RECASING
 
     def imports(self, source: Parsed) -> list[Import]:
