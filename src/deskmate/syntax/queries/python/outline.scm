@@ -7,8 +7,8 @@
   (assignment
     left: [(identifier) @name
            (pattern_list [(identifier) @name (list_splat_pattern (identifier) @name)])
-           (tuple_pattern (identifier) @name)
-           (list_pattern (identifier) @name)])) @Variable
+           (tuple_pattern [(identifier) @name (list_splat_pattern (identifier) @name)])
+           (list_pattern [(identifier) @name (list_splat_pattern (identifier) @name)])])) @Variable
 (expression_statement
   (assignment
     right: [(assignment left: (identifier) @name)
