@@ -1,9 +1,10 @@
 """The names of the project's files, kept in order so that a glob need not be tried on each."""
 
 import os
-from bisect import bisect_left
+from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from itertools import accumulate, repeat
+from itertools import accumulate
 
 from deskmate.base.request_context import caller_root
 from deskmate.documents.changes import Changes
@@ -19,6 +20,7 @@ class Listing:
         self._project, self._top = project, os.path.join(root, "")
         self._paths: list[str] | None = None
         self._joined = b""  # their names from the root in lower case, since one scan is quicker than a look at each
+        self._ends = array("I")  # of each name there
 
     def notice(self, changes: Changes) -> None:
         moved = changes.created | changes.deleted | changes.regrouped
@@ -48,10 +50,16 @@ class Listing:
     def _with_part(self, paths: list[str], part: bytes) -> list[str]:
         if not part:
             return paths.copy()
-        self._joined = self._joined or self._join(paths)
-        before_each = self._joined.split(part)[:-1]
-        numbers = accumulate(map(bytes.count, before_each, repeat(0)))
-        return [paths[number] for number in dict.fromkeys(numbers)]
+        if not self._joined:
+            self._joined = self._join(paths)
+            self._ends = array("I", accumulate(len(name) + 1 for name in self._joined.split(b"\0")))
+        find, ends, found, number = self._joined.find, self._ends, [], 0
+        at = find(part)
+        while at >= 0:
+            number = bisect_right(ends, at, number)
+            found.append(paths[number])
+            at = find(part, ends[number])
+        return found
 
     def _join(self, paths: list[str]) -> bytes:
         """Each name ends with a NUL."""

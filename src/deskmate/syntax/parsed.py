@@ -18,7 +18,7 @@ from deskmate.text.positions import Span
 
 _INLINE_CHARACTERS = 50_000
 _FEW = 8
-KEPT_CHARACTERS = 600_000  # a tree takes about 30 times the memory of its text
+KEPT_CHARACTERS = 400_000  # a tree takes about 30 times the memory of its text
 
 
 class Parsed:

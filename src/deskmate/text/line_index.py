@@ -15,6 +15,8 @@ class LineIndex:
     A final line end starts a last, empty line here.
     """
 
+    __slots__ = ("_all", "_blocks", "_bounds", "_first_lines", "_returns", "_text", "count")
+
     def __init__(self, text: str) -> None:
         self._text = text
         self._returns = "\r" in text
