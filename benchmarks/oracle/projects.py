@@ -111,7 +111,8 @@ class PythonProject(Project):
         return [found for path, text in texts.items() for found in python_declarations(path, text, inherited)]
 
     def test(self, desk):
-        run = self.pytest(desk, {"ORACLE_TESTS": str(desk.base / "tests.json")}, "-x")
+        env = {"ORACLE_TESTS": str(desk.base / "tests.json"), "ORACLE_SURVEYED": str(self.cache / "survey.json")}
+        run = self.pytest(desk, env, "-x")
         return TestRun(not run.returncode, " ".join(re.findall(r"\d+ (?:passed|unimportable)", run.stdout)), run.stdout)
 
     def forget(self, desk, paths):
@@ -341,6 +342,10 @@ HELD_BACK = (
     PythonProject("parso", "0.8.8", ("parso",)),
     PythonProject("w3lib", "2.6.0", ("w3lib",), ("hypothesis",)),
     PythonProject("funcy", "2.1", ("funcy",), ("whatever",)),
+    PythonProject("more_itertools", "11.2.1", ("more_itertools",)),
+    PythonProject("idna", "3.22", ("idna",)),
+    PythonProject("mako", "1.4.3", ("mako",), ("markupsafe",)),
+    PythonProject("schema", "0.7.8", ("schema",)),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
 )

@@ -37,7 +37,17 @@ def pytest_ignore_collect(collection_path):
 
 def pytest_collection_modifyitems(items):
     if chosen():
-        items[:] = [item for item in items if function_of(item.nodeid) in chosen()]
+        items[:] = [item for item in items if function_of(item.nodeid) in chosen() or is_renamed_doctest(item)]
+
+
+def is_renamed_doctest(item):
+    """A doctest is named after its symbol and its module."""
+    return isinstance(item, pytest.DoctestItem) and item.nodeid not in surveyed()
+
+
+@cache
+def surveyed():
+    return json.loads(Path(os.environ["ORACLE_SURVEYED"]).read_text())["costs"]
 
 
 @pytest.hookimpl(wrapper=True)
