@@ -122,6 +122,10 @@ CASES = {
             "b.py": '"""\n>>> from a import A\n>>> from c import C\n>>> A.@@, C.??\n"""\n',
         },
     ),
+    "an example asks a module": (
+        "a.py:2#old",
+        {"a.py": "class A:\n    @@ = 1\nold = 2\n", "b.py": '"""\n>>> import a\n>>> a.old\n"""\n'},
+    ),
     "an example asks the standard library": (
         "a.py:3#old",
         {"a.py": 'import os\nclass A:\n    @@ = 1\ndef f():\n    """\n    >>> os.old\n    """\n'},
@@ -732,6 +736,20 @@ def test_with_no_server_all_code_is_unconfirmed_and_include_renames_it(yard):
 def test_a_delete_is_refused_for_any_such_use(yard, case, target):
     yard.write(spelt(CASES[case][1], "old", "old"))
     assert re.search("(is still|may still be) used", yard.refused_edit({"target": target, "delete": True}))
+
+
+def test_a_decorator_may_be_the_only_use_of_what_is_deleted(yard):
+    decorated = "@rules.register_rule(1)\nclass A: ...\n@rules.on\ndef b(): ...\n@dataclass\nclass C: ...\n"
+    yard.write({"a.py": f"import rules\nfrom dataclasses import dataclass\n{decorated}"})
+    assert "registered at a.py:3" in yard.refused_edit({"target": "a.py#A", "delete": True})
+    assert yard.edit({"target": "a.py#C", "delete": True}).endswith("\nnothing left")
+    assert "\nleft: a.py:5 (its decorator" in yard.edit({"target": "a.py#b", "delete": True})
+
+
+def test_an_undefined_word_in_another_file_is_pointed_out_and_not_asked_about(yard):
+    yard.write({"a.py": "path = 1\n", "sample.py": "print(path)\n"})
+    assert "left: sample.py:1" in yard.refactor("a.py#path", rename="place")
+    assert yard.text("sample.py") == "print(path)\n"
 
 
 def test_a_delete_is_judged_on_the_text_after_the_call(yard):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
-from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, unconfirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, hint, unconfirmed
 from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import CALLABLES, Outline, Symbol
@@ -90,12 +90,19 @@ def _check_unused(target: Target, ledger: Ledger, hits: list[Occurrence], shift:
             f"{label} {state}, so nothing was changed. Remove the uses in the same call, or replace "
             f'it with new="" and its rev:\n{some(list(lines), _SHOWN, chr(10))}'
         )
+    keepers = [(Place(subject.place.document, clue.span), clue) for clue in subject.definition.keepers]
+    if registry := next((place for place, clue in keepers if clue.certain), None):
+        raise Refused(
+            f"{label} may still be used, as it is registered at {registry.label} {excerpt(registry)}, so nothing was "
+            'changed. To delete it all the same, replace it with new="" and its rev'
+        )
     if prototypes := _prototypes(target.symbols[0], declarations):
         raise Refused(
             f"{label} has a prototype, so nothing was changed. Delete that in the same call: {some(prototypes, _SHOWN)}"
         )
     stubs = [unconfirmed(p, "a stub still declares it") for p in declarations if subject.rules.is_stub(p.document.path)]
-    return stubs + [hit for hit in hits if hit.verdict is Verdict.TEXT]
+    decorators = [hint(place, clue.reason) for place, clue in keepers]
+    return stubs + decorators + [hit for hit in hits if hit.verdict is Verdict.TEXT]
 
 
 def _prototypes(deleted: Symbol, declarations: set[Place]) -> list[str]:

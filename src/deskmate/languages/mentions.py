@@ -123,6 +123,7 @@ class Definition:
     is_reflected: bool = False  # its scope reads its own variables by name
     clues: tuple[Clue, ...] = ()
     is_abstract: bool = False  # the types that derive from its own have to declare it
+    keepers: tuple[Clue, ...] = ()  # what is handed it as it is declared, and so may use it without its name
 
 
 @dataclass(frozen=True)

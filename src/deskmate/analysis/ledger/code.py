@@ -162,6 +162,8 @@ class CodeVerdicts:
             files, names = self._origins.modules.split(f"{mention.module}.{place.text}", place.document.path)
             if names and self._subject.identities & self._origins.named_by(files, names):
                 return confirmed(place)
+            if files and len(names) == 1:  # it asks a module
+                return unrelated(place)
             is_standard = mention.module.partition(".")[0] in self._subject.rules.standard_modules
             if is_standard and self._origins.is_outside(mention.module, place.document.path):
                 return unrelated(place)
@@ -390,9 +392,18 @@ class CodeVerdicts:
                 return found
             if module:
                 return unconfirmed(place, _UNRESOLVED)
+        if mention.role is Role.VARIABLE and subject.kind is Kind.GLOBAL and self._is_undefined_word(place):
+            return suspect(place, "in a module that lacks the name")
         reasons = {Role.MEMBER: _UNKNOWN_RECEIVER, Role.KEY: "a key in an object that may stand in for its type"}
         reasons[Role.KEYWORD] = "a keyword that may name it"
         return unconfirmed(place, reasons.get(mention.role, _UNRESOLVED))
+
+    def _is_undefined_word(self, place: Place) -> bool:
+        """An ordinary word, in another file that nothing but `exec` could give it to."""
+        subject, document = self._subject, place.document
+        if subject.is_distinctive or not subject.rules.knows_scopes or document.path == subject.place.document.path:
+            return False
+        return not any(subject.rules.starred_modules(document.syntax))
 
     async def _by_receiver(self, place: Place, mention: Mention) -> Occurrence:
         """For a lookup by name, such as `getattr(shop, "total")`."""

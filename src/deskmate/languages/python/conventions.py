@@ -20,6 +20,7 @@ TRANSPARENT_DECORATORS = word_set(
 PLAIN_BASES = ("object", "Generic", "Protocol", "ABC")
 _LOOKUP_SIGNS = ("getattr(", "hasattr(", "globals()", "dir(", "vars(")
 _REGISTERING_DECORATORS = word_set("command group route task register filter tag simple_tag hookimpl tool")
+_ONLY_DESCRIBING = word_set("dataclass define frozen unique wraps deprecated deleter fixture patch skip skipIf")
 # What the standard library calls on any object that it is given.
 _DUCK_METHODS = word_set(
     "read read1 readinto readline readlines readable write writelines writable seek seekable tell flush close "
@@ -130,6 +131,13 @@ def declared_options(source: Parsed, option: str) -> Iterator[Span]:
 
 def _as_name(option: str) -> str:
     return option.replace("-", "_").lower()
+
+
+def keepers_of(definition: Node) -> Iterator[Clue]:
+    for decorator, called in zip(decorators_of(definition), decorator_names(definition), strict=True):
+        if called not in TRANSPARENT_DECORATORS | _ONLY_DESCRIBING and ".mark." not in decorator.text.partition("(")[0]:
+            registers = not _REGISTERING_DECORATORS.isdisjoint([called, called.partition("_")[0]])
+            yield Clue(decorator.span, "its decorator may have registered it", certain=registers)
 
 
 def clues_for_definition(definition: Node) -> Iterator[Clue]:

@@ -29,6 +29,13 @@ _OPEN_ATTRIBUTES = ("setattr(self", "__dict__.update(", "vars(self).update(", "s
 def definition_of(source: Parsed, mention: Mention) -> Definition:
     assert source.tree
     path = source.tree.path_to(mention.span)
+    definition = _definition_at(source, mention, path)
+    if definition.is_type or definition.is_callable:
+        return replace(definition, keepers=tuple(conventions.keepers_of(path[-2])))
+    return definition
+
+
+def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Definition:
     if mention.role not in (Role.VARIABLE, Role.MEMBER) or (mention.role is Role.MEMBER and not mention.owner):
         return Definition(Kind.OTHER)
     declared = path[-2] if path[-2].kind in DEFINITIONS else None
