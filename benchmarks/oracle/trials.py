@@ -39,6 +39,7 @@ class Trial(NamedTuple):
 def draw(subjects, seed, kinds):
     """The same series for the same project, seed and kinds, with no change twice."""
     random, seen = Random(f"{subjects.project.name} {seed}"), []
+    kinds = [kind for kind in kinds if subjects.modules or kind not in ("move", "delete-module")]
     shares = [kind for kind in kinds for _ in range(KINDS[kind][1])]
     for _ in range(10_000):
         change = KINDS[random.choice(shares)][0](subjects, random, len(seen) % 2 == 1)
