@@ -580,3 +580,14 @@ def test_an_object_that_is_pickled_by_its_name_stays_in_the_module_of_its_class(
 def test_a_class_that_is_pickled_by_the_name_of_a_global_moves_only_with_it(yard):
     assert 'include=["shop/a.py#missing"]' in refusal(yard, SINGLETON, "shop/a.py#Kind")
     move(yard, SINGLETON, "shop/a.py#Kind", include=["shop/a.py#missing"])
+
+
+def test_a_use_in_a_string_of_code_is_pointed_out(yard):
+    maker = 'def code():\n    return "return a.find_all(%s)" % 1\n'
+    answer = move(yard, {"shop/a.py": "def find_all(): ...\n", "shop/maker.py": maker}, "shop/a.py#find_all")
+    assert left(answer) == ["shop/maker.py:2"]
+
+
+def test_a_package_that_only_the_destination_needs_is_pointed_out(yard):
+    write(yard, {"a.py": F, "b.py": "import os\nimport extra\n", "main.py": "from a import f\n"})
+    assert "left: b.py:2 (its users now need extra installed)" in yard.refactor("a.py#f", move_to="b.py")

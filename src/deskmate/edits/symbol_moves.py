@@ -3,11 +3,12 @@
 import asyncio
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
-from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict
+from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, suspect
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import Symbol
 from deskmate.analysis.targets import Target, Targets
@@ -216,13 +217,21 @@ def _missed(mover: SymbolMover, found: Occurrence, naming: set[str]) -> Iterator
     """The name stays the same, so an occurrence matters only if it may go through the old file."""
     place = found.place
     document = place.document
-    if found.verdict is Verdict.TEXT or place.text not in mover.move.names:
+    if place.text not in mover.move.names:
+        return
+    is_text = found.verdict is Verdict.TEXT
+    if is_text and not (found.suspicion is Suspicion.STRING and _follows_a_word(place, mover.words())):
         return
     if found.verdict is Verdict.UNCONFIRMED and document.path not in naming:
         return
     if not mover.follows(document.syntax, document.path, place.span):
         reason = f"may reach it through {mover.move.shown(mover.move.old)}"
-        yield MoveHit(Occurrence(place, Verdict.UNCONFIRMED, reason), None)
+        yield MoveHit(suspect(place, reason) if is_text else Occurrence(place, Verdict.UNCONFIRMED, reason), None)
+
+
+def _follows_a_word(place: Place, words: set[str]) -> bool:
+    """As in a string of code that a program generates."""
+    return any(re.search(rf"\b{re.escape(word)}\.\Z", place.before()) for word in words)
 
 
 async def _write(draft: Draft, rewrites: Rewrites, read: _Reader) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -101,7 +102,7 @@ class PythonSymbolMover(SymbolMover):
     def neighbours(self) -> Iterable[str]:
         """`from . import a` names a package with no word."""
         yield from (path for path in self.move.files.under(key_of(self.move.old)) if path.endswith((".py", ".pyi")))
-        if self._postponed:
+        if self._postponed or self.move.new in self.move.files.paths:
             yield self.move.new
 
     @cached_property
@@ -139,11 +140,26 @@ class PythonSymbolMover(SymbolMover):
                 for read in self._code.reads_of(word) if word != "__package__" or not is_beside else ():
                     yield Reference(read.span, None, Certainty.LIKELY, f"{word} is now that of another module")
             yield from self._strings_that_leave()
+        if path == move.new:
+            yield from self._new_requirements(self._dependants.namespace(source, path))
         if path == self._old_stub and not self._moves_stub:
             reason = f"its stub stays, since {move.shown(move.new)} has none"
             for name in move.names:
                 for span in Namespace(source, path).bindings(name)[:1]:
                     yield Reference(span, None, Certainty.LIKELY, reason)
+
+    def _new_requirements(self, new: Namespace) -> Iterator[Reference]:
+        """The destination may need a package that is optional, and that the symbol's users have done without."""
+        old, modules = self._code.namespace, self._names.modules
+        if not self._dependants.has_users and not any(map(self._code.reads_elsewhere, self.move.names)):
+            return
+        known = {*sys.stdlib_module_names, "", *(each.module.partition(".")[0] for each in old.imports)}
+        always = {statement.span for statement in new.statements}
+        for imported in new.imports:
+            package = imported.module.partition(".")[0]
+            if imported.statement in always and package not in known and not modules.resolve(package, new.path):
+                known.add(package)
+                yield Reference(imported.span, None, Certainty.LIKELY, f"its users now need {package} installed")
 
     def _strings_that_leave(self) -> Iterator[Reference]:
         """A string that moves, and names a global that stays."""
