@@ -591,3 +591,8 @@ def test_a_use_in_a_string_of_code_is_pointed_out(yard):
 def test_a_package_that_only_the_destination_needs_is_pointed_out(yard):
     write(yard, {"a.py": F, "b.py": "import os\nimport extra\n", "main.py": "from a import f\n"})
     assert "left: b.py:2 (its users now need extra installed)" in yard.refactor("a.py#f", move_to="b.py")
+
+
+def test_code_that_goes_through_the_globals_of_the_old_module_is_pointed_out(yard):
+    table = "TABLE = [each for each in list(globals().values()) if callable(each)]\n"
+    assert left(move(yard, {"shop/a.py": F + table})) == ["shop/a.py:1"]

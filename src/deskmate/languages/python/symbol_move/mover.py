@@ -140,6 +140,11 @@ class PythonSymbolMover(SymbolMover):
                 for read in self._code.reads_of(word) if word != "__package__" or not is_beside else ():
                     yield Reference(read.span, None, Certainty.LIKELY, f"{word} is now that of another module")
             yield from self._strings_that_leave()
+            for word in ("globals", "vars", "dir", "locals"):
+                for read in self._code.reads_elsewhere(word):
+                    is_of_module = word == "globals" or read.timing is Timing.LOAD
+                    if is_of_module and source.text.startswith("()", read.span.end):
+                        yield Reference(read.span, None, Certainty.LIKELY, "this may look for it among the globals")
         if path == move.new:
             yield from self._new_requirements(self._dependants.namespace(source, path))
         if path == self._old_stub and not self._moves_stub:
