@@ -744,6 +744,8 @@ def test_a_decorator_may_be_the_only_use_of_what_is_deleted(yard):
     assert "registered at a.py:3" in yard.refused_edit({"target": "a.py#A", "delete": True})
     assert yard.edit({"target": "a.py#C", "delete": True}).endswith("\nnothing left")
     assert "\nleft: a.py:5 (its decorator" in yard.edit({"target": "a.py#b", "delete": True})
+    elsewhere = {"target": "b.py", "new": "import rules\n@rules.register_rule(1)\nclass A: ...\n"}
+    assert yard.edit({"target": "a.py#A", "delete": True}, elsewhere).endswith("\nnothing left")
 
 
 def test_an_undefined_word_in_another_file_is_pointed_out_and_not_asked_about(yard):

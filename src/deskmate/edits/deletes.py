@@ -91,6 +91,7 @@ def _check_unused(target: Target, ledger: Ledger, hits: list[Occurrence], shift:
             f'it with new="" and its rev:\n{some(list(lines), _SHOWN, chr(10))}'
         )
     keepers = [(Place(subject.place.document, clue.span), clue) for clue in subject.definition.keepers]
+    keepers = [(place, clue) for place, clue in keepers if shift.takes_out(place.text)]
     if registry := next((place for place, clue in keepers if clue.certain), None):
         raise Refused(
             f"{label} may still be used, as it is registered at {registry.label} {excerpt(registry)}, so nothing was "
@@ -127,6 +128,11 @@ class _Shift:
         self._files = {file.path: file for file in files}
         self._documents: dict[str, Document] = {}
         self.texts = {file.path: file.after for file in files}
+
+    def takes_out(self, text: str) -> bool:
+        """False for one that the edit writes again, in whichever file."""
+        counts = ((file.before or "").count(text) - (file.after or "").count(text) for file in self._files.values())
+        return sum(counts) > 0
 
     def remaining(self, hits: list[Occurrence]) -> list[Occurrence]:
         return [replace(hit, place=place) for hit in hits if (place := self.place(hit.place))]

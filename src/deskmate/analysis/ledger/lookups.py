@@ -56,7 +56,7 @@ class Lookups:
         return list(dict.fromkeys(place for found in answers for place in found))
 
     async def documents(self, word: str, *, at_most: float = math.inf) -> list[Document]:
-        """The source files that hold a word. None at all if there are more than `at_most`."""
+        """The source files that hold a word. Empty if there are more than `at_most`."""
         if at_most < math.inf and len(await self._finder.paths(word, self.languages)) > at_most:
             return []
         if word not in self._documents:

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -17,6 +16,7 @@ from deskmate.languages.python.symbol_move.annotations import annotated, annotat
 from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.dependants import Dependants
+from deskmate.languages.python.symbol_move.hazards import new_requirements, strings_that_leave, uses_of_the_module
 from deskmate.languages.python.symbol_move.import_order import with_sorted_imports
 from deskmate.languages.python.symbol_move.local_imports import LocalImports
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
@@ -39,7 +39,6 @@ _PLACEMENTS = (
     Placement(guarded=True, late_in_new=True),
     Placement(guarded=True, late_in_old=True, late_in_new=True),
 )
-_OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "globals")
 
 
 class PythonSymbolMover(SymbolMover):
@@ -135,49 +134,15 @@ class PythonSymbolMover(SymbolMover):
         yield from self._dependants.references(source, path)
         yield from self._annotation_references(source, path)
         if path == move.old:
-            is_beside = os.path.dirname(move.old) == os.path.dirname(move.new)
-            for word in _OF_THE_MODULE:
-                for read in self._code.reads_of(word) if word != "__package__" or not is_beside else ():
-                    yield Reference(read.span, None, Certainty.LIKELY, f"{word} is now that of another module")
-            yield from self._strings_that_leave()
-            for word in ("globals", "vars", "dir", "locals"):
-                for read in self._code.reads_elsewhere(word):
-                    is_of_module = word == "globals" or read.timing is Timing.LOAD
-                    if is_of_module and source.text.startswith("()", read.span.end):
-                        yield Reference(read.span, None, Certainty.LIKELY, "this may look for it among the globals")
-        if path == move.new:
-            yield from self._new_requirements(self._dependants.namespace(source, path))
+            yield from uses_of_the_module(move, self._code)
+            yield from strings_that_leave(move, self._code)
+        if path == move.new and (self._dependants.has_users or any(map(self._code.reads_elsewhere, move.names))):
+            yield from new_requirements(self._code.namespace, self._dependants.namespace(source, path), self._names)
         if path == self._old_stub and not self._moves_stub:
             reason = f"its stub stays, since {move.shown(move.new)} has none"
             for name in move.names:
                 for span in Namespace(source, path).bindings(name)[:1]:
                     yield Reference(span, None, Certainty.LIKELY, reason)
-
-    def _new_requirements(self, new: Namespace) -> Iterator[Reference]:
-        """The destination may need a package that is optional, and that the symbol's users have done without."""
-        old, modules = self._code.namespace, self._names.modules
-        if not self._dependants.has_users and not any(map(self._code.reads_elsewhere, self.move.names)):
-            return
-        known = {*sys.stdlib_module_names, "", *(each.module.partition(".")[0] for each in old.imports)}
-        always = {statement.span for statement in new.statements}
-        for imported in new.imports:
-            package = imported.module.partition(".")[0]
-            if imported.statement in always and package not in known and not modules.resolve(package, new.path):
-                known.add(package)
-                yield Reference(imported.span, None, Certainty.LIKELY, f"its users now need {package} installed")
-
-    def _strings_that_leave(self) -> Iterator[Reference]:
-        """A string that moves, and names a global that stays."""
-        code = self._code
-        namespace = code.namespace
-        words = (word for word in namespace.words_in(code.spans) if word not in code.bound and namespace.bindings(word))
-        strings = {span: word for word in words for span in namespace.strings_naming(word)}
-        for span, word in strings.items():
-            if not is_inside(span, code.spans):
-                continue
-            if namespace.is_in_function(span):
-                raise self.move.refusal(f"{code.label(span)} has pickle look for {word} in the class's module", [word])
-            yield Reference(span, None, Certainty.LIKELY, "it may now be looked up in another module")
 
     @property
     def _moves_stub(self) -> bool:

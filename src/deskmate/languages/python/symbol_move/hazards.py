@@ -1,0 +1,50 @@
+"""What may depend on which module a symbol is in, without importing it from there."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+from deskmate.languages.moves import Certainty, Reference
+from deskmate.languages.paragraphs import is_inside
+from deskmate.languages.python.symbol_move.definition import MovedCode
+from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
+from deskmate.languages.python.symbol_move.naming import ModuleNames
+from deskmate.languages.symbol_moves import SymbolMove
+
+_OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "globals")
+_LISTING_NAMES = ("globals", "vars", "dir", "locals")
+
+
+def uses_of_the_module(move: SymbolMove, code: MovedCode) -> Iterator[Reference]:
+    """Moved code that looks at its module, and code that stays and goes through the module's names."""
+    is_beside = os.path.dirname(move.old) == os.path.dirname(move.new)
+    for word in _OF_THE_MODULE:
+        for read in code.reads_of(word) if word != "__package__" or not is_beside else ():
+            yield Reference(read.span, None, Certainty.LIKELY, f"{word} is now that of another module")
+    for word in _LISTING_NAMES:
+        for read in code.reads_elsewhere(word):
+            is_of_module = word == "globals" or read.timing is Timing.LOAD
+            if is_of_module and code.namespace.text.startswith("()", read.span.end):
+                yield Reference(read.span, None, Certainty.LIKELY, "this may look for it among the globals")
+
+
+def strings_that_leave(move: SymbolMove, code: MovedCode) -> Iterator[Reference]:
+    """Those that move, and name a global that stays. One that is for `pickle` stops the move."""
+    namespace = code.namespace
+    words = (word for word in namespace.words_in(code.spans) if word not in code.bound and namespace.bindings(word))
+    strings = {span: word for word in words for span in namespace.strings_naming(word) if is_inside(span, code.spans)}
+    for span, word in strings.items():
+        if namespace.is_in_function(span):
+            raise move.refusal(f"{code.label(span)} has pickle look for {word} in the class's module", [word])
+        yield Reference(span, None, Certainty.LIKELY, "it may now be looked up in another module")
+
+
+def new_requirements(old: Namespace, new: Namespace, names: ModuleNames) -> Iterator[Reference]:
+    """The destination may need a package that is optional, and that the symbol's users have done without."""
+    known = {*sys.stdlib_module_names, "", *(each.module.partition(".")[0] for each in old.imports)}
+    always = {statement.span for statement in new.statements}
+    for imported in new.imports:
+        package = imported.module.partition(".")[0]
+        if imported.statement in always and package not in known and not names.modules.resolve(package, new.path):
+            known.add(package)
+            yield Reference(imported.span, None, Certainty.LIKELY, f"its users now need {package} installed")
