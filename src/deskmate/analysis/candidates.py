@@ -2,10 +2,8 @@
 
 import asyncio
 import os
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
-from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
@@ -88,20 +86,12 @@ class Candidates:
         unindexed = {name for name in code if not unknown.isdisjoint(self._tree.files_in([name]))}
         holding = await self._finder.containing(text, set(languages) - code | unindexed, ignore_case=not whole)
         found |= {path for path in holding if self._tree.language_of(path) not in code}
-        unknown &= holding
-        if len(unknown) > _FEW:
-            unknown &= await self._seeming_to_declare(text, unindexed, whole)
-        return found | unknown
-
-    async def _seeming_to_declare(self, text: str, languages: set[str], whole: bool) -> set[str]:
-        by_query = defaultdict[Query, set[str]](set)
-        for name in languages:
-            by_query[_declaring_lines(text, language_for(name), whole=whole)].add(name)
-        searches = (
-            self._finder.containing(query.pattern, alike, regex=query.regex, ignore_case=query.ignore_case)
-            for query, alike in by_query.items()
-        )
-        return set[str]().union(*await gather(searches))
+        for language in map(language_for, unindexed):
+            paths = unknown & holding & self._tree.files_in([language.id])
+            if len(paths) > _FEW and language.may_declare:
+                paths = await self._finder.matching(_declaring_lines(text, language, whole=whole), paths)
+            found |= paths
+        return found
 
     async def _indexed(self, word: str, languages: set[str], whole: bool) -> tuple[set[str], set[str]]:
         """The files to read without a search, and those that the index cannot judge and are worth one."""

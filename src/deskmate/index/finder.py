@@ -188,6 +188,10 @@ class Finder:
         unsaved = {path for path in self._project.unsaved() if self._tree.language_of(path) in languages}
         return unsaved | await asyncio.shield(search)
 
+    async def matching(self, query: Query, paths: Collection[str]) -> set[str]:
+        """Of these files, as they are on disk."""
+        return await self._rg.matching(query.options(), paths)
+
     async def mentioning(
         self, word: str, languages: Collection[str], loaded: Iterable[Document] = ()
     ) -> tuple[list[Document], list[str]]:
