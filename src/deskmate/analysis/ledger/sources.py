@@ -1,6 +1,7 @@
 """What the parser says about a name in a document. The answers are kept for as long as the document is."""
 
 import asyncio
+import re
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
@@ -11,9 +12,11 @@ from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rules import LanguageRules
 from deskmate.syntax.parsed import KEPT_CHARACTERS, Parsed, prepare
+from deskmate.text.positions import Span
 
 _NAMES_KEPT, _BATCH = 16, 50
 _mentions: WeakKeyDictionary[Document, dict[tuple[str, LanguageRules], dict[int, Mention]]] = WeakKeyDictionary()
+_matches: WeakKeyDictionary[Document, dict[str, list[Span]]] = WeakKeyDictionary()
 _types: WeakKeyDictionary[Document, dict[int, TypeShape | None]] = WeakKeyDictionary()
 
 
@@ -48,6 +51,16 @@ def _remember(document: Document, name: str, rules: LanguageRules, mentions: lis
     if len(known) >= _NAMES_KEPT:
         del known[next(iter(known))]
     known[name, rules] = {mention.span.start: mention for mention in mentions}
+
+
+def matches_in(document: Document, pattern: str) -> list[Span]:
+    """Of its last group, if it has one."""
+    known = _matches.setdefault(document, {})
+    if pattern not in known:
+        if len(known) >= _NAMES_KEPT:
+            known.clear()
+        known[pattern] = [Span(*match.span(match.lastindex or 0)) for match in re.finditer(pattern, document.text)]
+    return known[pattern]
 
 
 def mention_at(place: Place) -> Mention:

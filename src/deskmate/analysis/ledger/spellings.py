@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, confirmed, hint, unconfirmed
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import mention_at, mentions_in, type_at
+from deskmate.analysis.ledger.sources import matches_in, mention_at, mentions_in, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
@@ -157,12 +157,8 @@ class OtherSpellings:
         return [(unconfirmed if is_written else hint)(place, reason) for place in lookups]
 
     async def _matches(self, pattern: str) -> list[Place]:
-        """Of its last group, if it has one."""
-        return [
-            Place(document, Span(*match.span(match.lastindex or 0)))
-            for document in await self._lookups.matching(pattern)
-            for match in re.finditer(pattern, document.text)
-        ]
+        documents = await self._lookups.matching(pattern)
+        return [Place(document, span) for document in documents for span in matches_in(document, pattern)]
 
 
 def _is_in_type(place: Place, owner: Place) -> bool:
