@@ -14,10 +14,12 @@ from deskmate.server.auditor import Auditor
 from deskmate.server.peer import Peer
 from deskmate.server.tool_calls import ToolCalls, error_code
 from deskmate.settings.source import Config
+from deskmate.tools.catalogue import TOOLS
 from deskmate.wire import rpc
 
 log = logging.getLogger(__name__)
 _KEPT_LIMIT = 16
+_READ_ONLY = frozenset(tool.name for tool in TOOLS if tool.read_only)
 
 
 class _CallMeta(msgspec.Struct, rename="camel"):
@@ -94,16 +96,13 @@ class DirectCalls:
         """A team token's call is left to the SDK too, whose middleware guards unsaved text. So is one that may have to
         ask the user."""
         client = self._peer.client
-        if (
-            not self.revision
-            or client.token
-            or not client.sees_editor
-            or self._config.refresh().review.mode == "before"
-        ):
+        if not self.revision or client.token or not client.sees_editor:
             return None
         try:
             call = msgspec.convert(message, _PlainCall)
         except msgspec.ValidationError:
+            return None
+        if call.params.name not in _READ_ONLY and self._config.refresh().review.mode == "before":
             return None
         return call if call.id not in self.running and self._peer.within_rate() else None
 

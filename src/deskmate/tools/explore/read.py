@@ -138,9 +138,10 @@ async def _symbol_around(document: Document, line: int) -> Symbol | None:
 async def read(arguments: ReadArguments, reader: TargetReader) -> Answer:
     """Read symbols by name, files or line ranges, several at once, with the user's unsaved text.
     Also folders, images, docx, pptx, a.pdf:3-5, a.xlsx#Sheet:1-50, a.ipynb#3."""
-    answers = []
+    answers: list[Answer] = []
     for text in arguments.targets:
-        await asyncio.sleep(0)  # a long file takes a while, and reading one need not wait for anything
+        if answers:
+            await asyncio.sleep(0)  # a long file takes a while, and reading one need not wait for anything
         try:
             answers.append(await reader.one(text, arguments.outline))
         except Shifted:
