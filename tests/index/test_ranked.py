@@ -66,6 +66,57 @@ def test_names_in_the_body_of_a_report_decide_between_like_files(desk):
         assert answer.splitlines()[1].startswith(f"{file}.py#"), answer
 
 
+def first_file(agent, question):
+    lines = agent.call("search", pattern=question, mode="ranked").splitlines()[1:]
+    return next(line for line in lines if "#" in line).partition("#")[0]
+
+
+def test_the_start_of_a_report_counts_for_more_than_its_end(desk):
+    desk.configure(NO_SERVERS)
+    desk.write({"north.py": "def run(): return coupon\n", "south.py": "def run(): return parcel\n"})
+    agent = desk.agent()
+    report = "Wrong total\nIt is the {} that is off.\nI have a laptop with two screens, and a {} on the way."
+    assert first_file(agent, report.format("coupon", "parcel")) == "north.py"
+    assert first_file(agent, report.format("parcel", "coupon")) == "south.py"
+
+
+def test_a_function_comes_before_a_class_that_only_tells_of_it(desk):
+    desk.configure(NO_SERVERS)
+    body = '    """Refunds a parcel, as Till does."""\n'
+    desk.write({"north.py": f"class Till:\n{body}", "south.py": f"def book():\n{body}"})
+    agent = desk.agent()
+    assert first_file(agent, "refunding parcels") == "south.py"
+    assert first_file(agent, "Till") == "north.py"
+
+
+def test_a_file_with_branches_is_not_crowded_out_by_lists_of_its_words(desk):
+    desk.configure(NO_SERVERS)
+    branches = "".join(f"    if parcel > {n}: return refund\n" for n in range(9))
+    desk.write({f"part{n}.py": "names = 'refund', 'parcel'\n" for n in range(60)} | {"z.py": f"def run():\n{branches}"})
+    assert first_file(desk.agent(), "refund parcel") == "z.py"
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        '  File "/app/shop/{}.py", line 1, in run',
+        "shop/{}.py:1: in run",  # pytest
+        "File ~/app/shop/{}.py:1, in Job.run(self)",  # IPython
+        "~/app/shop/{}.py in run(self)",
+    ],
+)
+def test_the_last_frame_of_a_python_trace_comes_first(desk, frame):
+    desk.configure(NO_SERVERS)
+    desk.write({"shop/north.py": "def run(): ...\n", "shop/south.py": "def run(): ...\n"})
+    agent = desk.agent()
+    for outer, inner in ("north", "south"), ("south", "north"):
+        assert first_file(agent, f"It fails\n{frame.format(outer)}\n{frame.format(inner)}") == f"shop/{inner}.py"
+
+
+def test_a_place_in_a_sentence_is_no_frame():
+    assert not any(file.is_frame for file in cited_files("See cart.py in the shop, and mail.py:7 in particular."))
+
+
 def test_an_answer_that_misses_files_says_so(desk):
     desk.configure(NO_SERVERS | {"server.index": "off"})
     desk.write({f"part{n}.py": "price = 1\n" for n in range(200)} | {"z.py": "def refund_price(): ...\n"})
@@ -168,7 +219,7 @@ def test_frames_of_stack_traces(frame):
 
 
 @pytest.mark.parametrize(
-    "piece", ["a", "a.", "a/", "`", '"', "a(", "error", " ", "a.py:1 ", "<!--\n", "**", "\n", "\0"]
+    "piece", ["a", "a.", "a/", "`", '"', "a(", "error", " ", "a.py:1 ", "a.py in ", "<!--\n", "**", "\n", "\0"]
 )
 def test_any_long_text_is_a_question(piece):
     assert len(Question(piece * (20_000 // len(piece))).terms) <= 200

@@ -11,10 +11,10 @@ from deskmate.index.ranking.table import KEY_BASE
 from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, file_term, module_parts
 from deskmate.index.ranking.traces import CitedFile
 
-_FILES, _TERMS = 32, 48
+_FILES, _TERMS = 26, 48
 _STRONG_TERMS, _DATA_TERMS = 24, 8  # those that are also looked for in names and paths, and in data
 _RARITY = 0.75  # the power to which it is raised
-_FIELDS = {"": 1.0, IN_NAME: 0.5, IN_PATH: 1.5}
+_FIELDS = {"": 1.0, IN_NAME: 0.8, IN_PATH: 1.5}
 _AMBIGUOUS = 3  # a name that fits more files than this points to none
 _IN_BODY = 0.5  # what a name counts that the title does not have
 _MOST_ALIKE = 3000

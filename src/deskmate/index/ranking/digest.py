@@ -1,5 +1,6 @@
 """What ranked search keeps of a file: its passages, and which terms each has."""
 
+import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -35,6 +36,11 @@ class Digest(Struct, array_like=True, frozen=True, gc=False):
     @property
     def share(self) -> float:
         return _SHARES.get(self.purpose, _DATA_SHARE)
+
+    @property
+    def logic(self) -> float:
+        """From 0 to about 1, by its branches: behaviour is decided where there are many."""
+        return math.log1p(sum(count for _, count in self.counts("if"))) / 5
 
     def counts(self, term: str) -> Iterator[tuple[int, int]]:
         numbers = iter(memoryview(self.postings.get(term, b"")).cast("H"))

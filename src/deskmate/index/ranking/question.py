@@ -28,7 +28,9 @@ _FILLER = frozenset(
 _ARTICLES = ("a", "an", "the")
 _TITLE_WIDTH, _TITLE_WEIGHT = 200, 2.0
 _REPETITION = 0.25  # the power to which a term's count in prose is raised
-_JOINED = 0.5  # for two words that the text has only apart
+_OPENING, _FADING = 10, 0.35  # terms, and a power: a report starts with its subject and ends with its circumstances
+_WHOLE = 0.6  # for a name of several parts, since each of those counts too
+_JOINED = 0.3  # for two words that the text has only apart
 _MOST_TERMS, _MOST_NAMES, _MOST_PHRASES = 200, 40, 30
 _PHRASE_WORDS = 4
 _DOTTED = re.compile(r"(?<![\w/])\w++(?:(?:\.|::|\\)\w++)+")
@@ -37,7 +39,7 @@ _MESSAGE = re.compile(r"""(?i:error|exception|warning|panic|fatal)\b[^\s:]{0,20}
 
 
 class Question:
-    """The first line is the title, which counts for most. Code counts for less than prose, and a trace for least."""
+    """The first line is the title, which counts for most. Early words count for more than late ones or a trace's."""
 
     def __init__(self, text: str) -> None:
         text = without_boilerplate(text)
@@ -71,24 +73,25 @@ def _terms(line: str, *, joined: bool = True) -> list[str]:
 
 
 def _weighted_terms(lines: list[str], first_line: str) -> dict[str, float]:
-    title, written = set(_terms(first_line)), set(_terms(first_line, joined=False))
-    prose, code, trace = Counter[str](), set[str](), Counter[str]()
-    pairs, after_frame = set[str](), False
+    title, prose, trace = set(_terms(first_line)), Counter[str](), Counter[str]()
+    in_order, written, after_frame = _terms(first_line), set(_terms(first_line, joined=False)), False
     for line in lines:
         words, is_frame = WORD.findall(line), bool(FRAME.match(line))
         filler = sum(word.lower() in _FILLER for word in words)
+        terms = _terms(line, joined=False)
+        written.update(terms)
         if is_frame or (after_frame and line[:1].isspace()):
-            trace.update(_terms(line, joined=False))
+            trace.update(terms)
         elif filler >= 2 and filler * 7 > len(words):
-            prose.update(_terms(line, joined=False))
-            pairs.update(_terms(line))
-        else:
-            code.update(_terms(line, joined=False))
+            prose.update(terms)
+            terms = _terms(line)
+        in_order += terms
         after_frame = is_frame
-    written.update(prose, code, trace)
-    weights = {}
-    for term in (*sorted(title), *prose, *sorted(code), *trace, *sorted(pairs)):
-        weight = ((1 + prose[term]) / (1 + trace[term])) ** _REPETITION * (1 if term in written else _JOINED)
+    wholes = {terms[-1] for line in lines for terms in map(terms_of, WORD.findall(line)) if len(terms) > 2}
+    weights, fading = {}, _FADING if first_line else 0  # a bare traceback ends with its subject
+    for place, term in enumerate(dict.fromkeys(in_order)):
+        weight = ((1 + prose[term]) / (1 + trace[term])) ** _REPETITION / (1 + place / _OPENING) ** fading
+        weight *= _WHOLE if term in wholes else 1 if term in written else _JOINED
         weights[term] = weight * _TITLE_WEIGHT if term in title else weight
     return dict(sorted(weights.items(), key=lambda item: -item[1])[:_MOST_TERMS])
 

@@ -1,35 +1,39 @@
 """The second round: BM25 over each candidate's passages, weighed together with all else that speaks for the file."""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass
 from heapq import nlargest
+from operator import mul
 
 from deskmate.index.ranking.candidates import Pointers, likely_files, pointed_files, term_weights
 from deskmate.index.ranking.corpus import Corpus
 from deskmate.index.ranking.digest import TYPICAL_FILE, Digest
 from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, module_parts, terms_in, terms_of
+from deskmate.index.ranking.traces import CitedFile
+from deskmate.syntax.declarations import CALLABLES
 
 # What each piece of evidence is worth. Each runs from 0 to about 1. docs/performance.md says what they were fitted on.
 WEIGHTS = {
     "passage": 2.5,  # BM25 of the best passage
     "title": 1.0,  # the same, for the title alone
-    "file": 2.9,  # BM25 of the whole file
-    "names": 0.3,  # the terms that are in its passages' names
-    "path": 1.5,  # the terms that are in its path
-    "own_path": 2.7,  # how much of its path the question has
-    "file_name": 2.2,  # the question has its name, and that is a rare word
-    "rare": 2.1,  # it has terms that hardly another file has
-    "logic": 2.3,  # its branches: behaviour is decided where there are many
+    "file": 2.3,  # BM25 of the whole file
+    "names": 0.5,  # the terms that are in its passages' names
+    "path": 1.6,  # the terms that are in its path
+    "own_path": 1.9,  # how much of its path the question has
+    "file_name": 2.1,  # the question has its name, and that is a rare word
+    "rare": 1.6,  # it has terms that hardly another file has
+    "logic": 1.8,  # its branches
     "module": 2.1,  # these three are the `Pointers`
-    "frame": 1.5,
-    "name": 0.8,
-    "phrase": 1.2,  # it has a message or a line of code word for word
-    "identifier": 0.7,  # it has names as they are spelled
+    "frame": 2.3,
+    "name": 0.7,
+    "phrase": 1.5,  # it has a message or a line of code word for word
+    "identifier": 0.9,  # it has names as they are spelled
 }
 _TYPICAL_PASSAGE = 100  # terms
 _NAME_WEIGHT = 1.5
+_ACTIVE = {*CALLABLES, "Section"}
+_PASSIVE = 0.6  # for any other that the title does not name: a class's own lines mention much, but do little
 _UNNAMED = 0.7  # lines outside all symbols are mostly imports
 _PASSAGES_OF_A_FILE = 3
 
@@ -78,23 +82,25 @@ class FileScorer:
         passages, of_title, whole = self._bm25(digest, present)
         module = module_parts(name)
         path = terms_in(" ".join(module))
+        named = {number for term in self._named for number, _ in digest.counts(term)}
+        worths = [1 if each.kind in _ACTIVE or n in named else _PASSIVE for n, each in enumerate(digest.passages)]
         rare = sum(self._rareness[term] for term in present)
         evidence = {
-            "passage": max(passages),
-            "title": max(of_title),
+            "passage": max(map(mul, passages, worths)),
+            "title": max(map(mul, of_title, worths)),
             "file": whole,
             "names": sum(weights[term] for term in present if IN_NAME + term in postings),
             "path": sum(weight for term, weight in weights.items() if IN_PATH + term in postings),
             "own_path": len(path & self._question.terms.keys()) / (len(path) + 0.5),
             "rare": rare / (1 + rare),
-            "logic": math.log1p(sum(count for _, count in digest.counts("if"))) / 5,
+            "logic": digest.logic,
             "file_name": sum(self._rareness.get(term, 0) ** 0.5 for term in terms_of(module[-1])[-1:]),
             "module": pointers.module,
             "frame": pointers.frame,
             "name": pointers.name,
         }
         scores = [score + title for score, title in zip(passages, of_title, strict=True)]
-        return ScoredFile(name, digest, evidence, self._best_passages(digest, scores, pointers))
+        return ScoredFile(name, digest, evidence, self._best_passages(digest, scores, named, pointers.cited))
 
     def _bm25(self, digest: Digest, terms: list[str]) -> tuple[list[float], list[float], float]:
         """Of each passage, of each for the title alone, and of the whole file."""
@@ -112,14 +118,14 @@ class FileScorer:
             whole += weight * total / (total + file_norm)
         return [title + rest for title, rest in zip(of_title, of_rest, strict=True)], of_title, whole
 
-    def _best_passages(self, digest: Digest, scores: list[float], pointers: Pointers) -> dict[int, float]:
+    def _best_passages(
+        self, digest: Digest, scores: list[float], named: set[int], frames: list[CitedFile]
+    ) -> dict[int, float]:
         """One that the question names, or that a trace runs through, gains on the others."""
         scores = [score if each.kind else score * _UNNAMED for score, each in zip(scores, digest.passages, strict=True)]
         top = max(scores) or 1
-        gains: defaultdict[int, float] = defaultdict(float)
-        for term in self._named:
-            gains.update({number: 0.3 for number, _ in digest.counts(term)})
-        for depth, cited in enumerate(pointers.cited, 1):
+        gains = defaultdict(float, dict.fromkeys(named, 0.3))
+        for depth, cited in enumerate(frames, 1):
             if (number := _passage_at(digest, cited.line - 1, cited.function)) is not None:
                 gains[number] = max(gains[number], 1.5 / depth)
         for number, gain in gains.items():

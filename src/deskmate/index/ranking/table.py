@@ -57,9 +57,9 @@ def is_data(digest: Digest) -> bool:
 
 
 def key_of(file: int, digest: Digest) -> int:
-    """A long file has many terms by chance."""
-    worth = digest.share * 3 / (3 + (sum(digest.lengths) / TYPICAL_FILE) ** 0.5)
-    return file * KEY_BASE + int(worth * (KEY_BASE - 1))
+    """A long file has many terms by chance. Branches count here as they do in the second round."""
+    worth = digest.share * (1 + digest.logic) / 2 * 3 / (3 + (sum(digest.lengths) / TYPICAL_FILE) ** 0.5)
+    return file * KEY_BASE + int(min(1, worth) * (KEY_BASE - 1))
 
 
 def stored_digest(database: Connection, file: int) -> Digest | None:
