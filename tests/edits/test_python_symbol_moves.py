@@ -596,3 +596,23 @@ def test_a_package_that_only_the_destination_needs_is_pointed_out(yard):
 def test_code_that_goes_through_the_globals_of_the_old_module_is_pointed_out(yard):
     table = "TABLE = [each for each in list(globals().values()) if callable(each)]\n"
     assert left(move(yard, {"shop/a.py": F + table})) == ["shop/a.py:1"]
+
+
+@pytest.mark.parametrize(
+    "use", ["def g(x: a.T): ...", "def g(x=a.T): ...", "if a:\n    y = a.T", "def g() -> a.T: ..."]
+)
+def test_a_cycle_fails_for_any_member_of_a_module_that_is_evaluated_on_loading(yard, use):
+    files = {
+        "shop/a.py": "T = int\ndef f(): return T\ndef h():\n    return f()\n",
+        "shop/b.py": f"from shop import a\n{use}\n",
+    }
+    move(yard, files | {"main.py": "from shop import a, b\nprint(a.h())\n"})
+
+
+def test_the_old_module_keeps_a_name_that_code_may_get_from_it_in_a_way_that_cannot_be_rewritten(yard):
+    main = "from shop import a, c\nfor each in (a, c):\n    print(each.f())\n"
+    answer = move(yard, {"shop/a.py": F, "shop/c.py": F, "main.py": main})
+    assert "main.py:3 may get it from shop/a.py, so that still imports it" in answer
+    yard.agent.call("undo")
+    assert left(yard.refactor("shop/a.py#f", move_to="shop/b.py", unconfirmed="skip")) == ["main.py:3"]
+    assert "f" not in yard.text("shop/a.py")

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
 from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, suspect
+from deskmate.analysis.ledger.sources import mentions_in
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import Symbol
 from deskmate.analysis.targets import Target, Targets
@@ -23,6 +24,7 @@ from deskmate.edits.move_references import MoveHit, occurrence_of
 from deskmate.edits.rename import Refactoring
 from deskmate.index.finder import Finder
 from deskmate.languages.files import FileSet
+from deskmate.languages.mentions import Use
 from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rewrites import Rewrites
@@ -94,6 +96,8 @@ class SymbolMoves:
 
         rewrites = Rewrites(move.files)
         staying = self._change(rewrites, hits, choice)
+        doubtful = (found.place for found, _ in staying if _may_be_a_use(found, mover) and choice.unconfirmed != "skip")
+        mover.doubtful_use = next((place.label for place in doubtful), "")
         rewrites = await mover.rewrite(rewrites)
         undecided = [found for found, text in staying if text is not None and found.verdict is Verdict.UNCONFIRMED]
         if undecided and not choice.is_made:
@@ -225,8 +229,20 @@ def _missed(mover: SymbolMover, found: Occurrence, naming: set[str]) -> Iterator
     if found.verdict is Verdict.UNCONFIRMED and document.path not in naming:
         return
     if not mover.follows(document.syntax, document.path, place.span):
-        reason = f"may reach it through {mover.move.shown(mover.move.old)}"
+        reason = _through_old(mover.move)
         yield MoveHit(suspect(place, reason) if is_text else Occurrence(place, Verdict.UNCONFIRMED, reason), None)
+
+
+def _through_old(move: SymbolMove) -> str:
+    return f"may reach it through {move.shown(move.old)}"
+
+
+def _may_be_a_use(found: Occurrence, mover: SymbolMover) -> bool:
+    """In code that takes the old module as a value."""
+    document = found.place.document
+    if found.reason != _through_old(mover.move) or document.language != language_by_name(mover.move.old):
+        return False
+    return any(each.use is Use.VALUE for word in mover.words() for each in mentions_in(document, word).values())
 
 
 def _follows_a_word(place: Place, words: set[str]) -> bool:

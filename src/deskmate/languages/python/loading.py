@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 from deskmate.languages.imports import Import
 from deskmate.languages.python.imports import read_exports, read_imports
 from deskmate.languages.python.modules import PythonModules, key_of
+from deskmate.languages.python.scopes import scopes_around
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.words import occurrences
@@ -17,6 +18,7 @@ from deskmate.text.words import occurrences
 # Only to choose how much to parse.
 _MAY_HOLD_IMPORT = re.compile(r"\n(?:from|import|if|try|with)\b|; *(?:from|import)\b")
 _DEFINITION = re.compile(r"\n(?:def |class |@)")
+_DEFERRING = ("function_definition", "lambda", "generator_expression")
 _IMPORTS: WeakKeyDictionary[Parsed, dict[bool, list[Import]]] = WeakKeyDictionary()  # each move needs the same ones
 
 
@@ -109,8 +111,10 @@ class LoadOrder:
         if (path, step) not in self._needed and (source := self._modules.files.read(path)):
             imported = step.imported
             written = imported.binding if imported.name or imported.aliased else imported.module
-            names = self._taken(source, step.key, imported.name) if step.takes_name else _members_used(source, written)
-            self._needed[path, step] = tuple(names)
+            members = _members_used(source, written, conditional=self._conditional)
+            self._needed[path, step] = (
+                self._taken(source, step.key, imported.name) if step.takes_name else tuple(members)
+            )
         return self._needed.get((path, step), ())
 
     def _taken(self, source: Parsed, key: str, name: str) -> tuple[str, ...]:
@@ -160,19 +164,29 @@ def _loaded_imports(source: Parsed, *, conditional: bool) -> list[Import]:
 
 def _may_run(statement: Node) -> bool:
     condition = statement.field("condition") if statement.kind == "if_statement" else None
-    return "__name__" not in condition.text if condition else statement.kind in ("try_statement", "with_statement")
+    if condition:
+        return "__name__" not in condition.text and "TYPE_CHECKING" not in condition.text
+    return statement.kind in ("try_statement", "with_statement")
 
 
-def _members_used(source: Parsed, module: str) -> Iterator[str]:
-    """Each `b` of `module.b` that is evaluated whenever the file is loaded."""
-    conditional = ("function_definition", "lambda", "type", "if_statement", "try_statement", "generator_expression")
+def _members_used(source: Parsed, module: str, *, conditional: bool) -> Iterator[str]:
+    """Each `b` of `module.b` that is evaluated whenever the file is loaded, or with `conditional` may be."""
     for span in occurrences(source.text, module):
         node = source.node_at(span) if source.text.startswith(".", span.end) else None
         parent = node.parent if node else None
-        if (
-            parent
-            and parent.kind == "attribute"
-            and parent.field("object") == node
-            and not parent.closest(*conditional)
-        ):
+        is_member = parent and parent.kind == "attribute" and parent.field("object") == node
+        if parent and is_member and _is_evaluated(source, parent, conditional=conditional):
             yield parent.children[-1].text
+
+
+def _is_evaluated(source: Parsed, node: Node, *, conditional: bool) -> bool:
+    """A function's defaults and annotations are, though its body is not."""
+    path = [node, *node.ancestors()][::-1]
+    if any(scope.kind in _DEFERRING for scope in scopes_around(path)):
+        return False
+    if node.closest("type") and any(
+        each.name == "annotations" for each in read_imports(source) if each.module == "__future__"
+    ):
+        return False
+    branches = (each for each in path if each.kind in ("if_statement", "try_statement"))
+    return all(conditional and _may_run(each) for each in branches)

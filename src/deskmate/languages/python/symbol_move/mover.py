@@ -167,6 +167,9 @@ class PythonSymbolMover(SymbolMover):
         obligations = self._dependants.obligations()
         self._keep_loading(obligations)
         self._keep_for_strings(obligations)
+        if self.doubtful_use and not obligations.passed_on.issuperset(move.names):
+            obligations.passed_on.update(move.names)
+            self.notes.append(f"{self.doubtful_use} may get it from {move.shown(move.old)}, so that still imports it")
         for path in self._dependants.users:
             self._dependants.update(rewrites, path, obligations)
             await asyncio.sleep(0)
