@@ -68,7 +68,7 @@ def main():
             finished.append(trial)
             subject = ".".join(trial.change.declaration.names) if trial.change.declaration else trial.change.arguments
             print(f"{trial.project} {trial.number} {trial.change.kind} {subject}: {trial.outcome.value}", flush=True)
-            if options.only or trial.unrestored or trial.outcome not in (Outcome.DONE, Outcome.RIGHTLY_REFUSED):
+            if options.only or trial.unrestored or trial.outcome is not Outcome.DONE:
                 print(log_entry(trial, options), end="", file=log, flush=True)
     print_table(finished, options.kinds)
     print(f"The log is {options.log}")

@@ -46,7 +46,23 @@ CASES = {
     ),
     "a wrapper calls something unknown": (
         "a.py:1#old",
-        {"a.py": "def f(@@): ...\ndef call(g, **o): return g(**o)\ncall(f, ??=1)\n"},
+        {"a.py": "def f(@@): ...\ndef call(g, **o): return g[0](**o)\ncall([f], ??=1)\ncall(f)\n"},
+    ),
+    "a wrapper is given nothing else": (
+        "a.py:1#old",
+        {"a.py": "def f(@@): ...\ndef call(g, **o): return g(**o)\ncall(f, @@=1)\n"},
+    ),
+    "a wrapper is given another function too": (
+        "a.py:1#old",
+        {"a.py": "def f(@@): ...\ndef call(g, **o): return g(**o)\ncall(f, ??=1)\ndef h(old): ...\ncall(h)\n"},
+    ),
+    "a test's runner makes the call": (
+        "a.py:1#old",
+        {
+            "a.py": "def f(@@): ...\ndef g(old): ...\n",
+            "test_a.py": "import a, unittest\nclass T(unittest.TestCase):\n    def test(self):\n"
+            "        self.assertRaises(OSError, a.f, @@=1)\n        self.assertRaises(OSError, a.g, a.f, old=1)\n",
+        },
     ),
     "a subclass passes its keywords on": (
         "a.py:2#old",
@@ -301,7 +317,7 @@ CASES = {
         "a.py:4#old",
         {
             "a.py": "import functools\ndef loud(f): return lambda *a, **k: f(*a, **k)\n@loud\ndef f(@@): ...\n"
-            "f(@@=1)\ng = functools.partial(f)\ng(??=2)\n"
+            "f(@@=1)\ng = functools.partial(f)\ng(@@=2)\n"
         },
     ),
     "entry points in other forms": (

@@ -100,7 +100,7 @@ def test_declarations_that_share_a_name_change_together(yard, files, target):
 
 
 def test_a_use_that_the_server_cannot_follow_is_put_to_the_agent(yard):
-    files = {"a.py": "from functools import partial\ndef f(@@): ...\npartial(f, @@=1)\ndict(old=1)\n"}
+    files = {"a.py": "from threading import Timer\ndef f(@@): ...\nTimer(1, f, @@=1)\ndict(old=1)\n"}
     target = "a.py:2#old"
     yard.write(named(files, "old"))
     assert "1 unconfirmed" in yard.refused("refactor", target=target, rename="new")

@@ -38,6 +38,13 @@ PYTHON = {
         b_py="import a\nfrom a import wrap as w\n__all__ = ['w']\nw(«'b'¦'b', tabs=8»)\na.wrap(«'c'¦'c', tabs=8»)\n",
         a_pyi="def wrap(«text: str, width: int = ...¦text: str, *, width: int = ..., tabs») -> None: ...\n",
     ),
+    "a test's runner makes the call": case(
+        "a.py#A.m",
+        "(self, b, a)",
+        "class A:\n    def m(«self, a, b¦self, b, a»): ...\n",
+        b_py="import a, unittest\ndef test(t: unittest.TestCase):\n    t.assertRaises(OSError, a.A().m, «1, 2¦2, 1»)\n"
+        "    t.assertRaisesRegex(OSError, 'x', a.A.m, a.A(), «1, 2¦2, 1»)\n    t.assertEqual(a.A.m, a.A.m)\n",
+    ),
     "aliases": case(
         "a.py#f",
         "(b, a)",

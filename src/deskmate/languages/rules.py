@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from enum import Enum, auto
 
+from deskmate.languages.expressions import ValueSyntax
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
 from deskmate.languages.mentions import (
@@ -57,6 +58,8 @@ class LanguageRules:
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
+    values = ValueSyntax()
+    builtin_members: frozenset[str] = frozenset()  # of the language's commonest types
     standard_modules: frozenset[str] = frozenset()  # they cannot have a member of the project's
     type_name_sign = ""  # in code that asks a type for its name
     recasing_sign = ""  # in code that changes the case of a text
@@ -132,18 +135,6 @@ class LanguageRules:
 
     def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
         return None
-
-    def results(self, source: Parsed, declaration: Span) -> list[Span | None]:
-        """The last name in each value that a variable is given, or that a function returns. None for any other form."""
-        return []
-
-    def argument(self, source: Parsed, callee: Span, position: int | None, keyword: str) -> Span | None:
-        """The last name in the value that a call gives for a parameter. None if that cannot be told."""
-        return None
-
-    def listed_values(self, source: Parsed, parameter: Span) -> list[Span | None]:
-        """As `results`, for a test's parameter whose values are listed above the test."""
-        return []
 
     def taker(self, source: Parsed, callee: Span) -> Call | None:
         """The call to which the result of this one is given."""

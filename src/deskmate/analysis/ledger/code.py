@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.module_values import may_be_passed_around
+from deskmate.analysis.ledger.module_values import any_imports_by_name, imports_by_name, is_passed_around
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
@@ -18,6 +18,7 @@ from deskmate.analysis.ledger.sources import (
     type_at,
 )
 from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.ledger.values import ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
@@ -30,6 +31,7 @@ _LOOKUP_LIMIT = 20_000
 _BATCH = 500
 _TRACED, _UNTRACEABLE = 200, 5  # unknown objects are traced to where they are made, until so many have failed
 _UNKNOWN_RECEIVER = "the object's type is unknown"
+_IN_A_STRING = "a string that may be evaluated"
 _BY_NAME = "looked up by name"
 _UNRESOLVED = "the language server cannot resolve these"
 
@@ -37,11 +39,12 @@ _UNRESOLVED = "the language server cannot resolve these"
 class CodeVerdicts:
     """Give it each file with `read`, then call `settle`. It writes into the book, which starts with the references."""
 
-    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, book: Book) -> None:
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, tracer: ValueTracer, book: Book) -> None:
         self._subject, self._lookups, self._origins, self._book = subject, lookups, origins, book
-        self._receivers = Receivers(subject.rules, lookups, origins)
+        self._receivers = Receivers(subject, lookups, tracer)
         self._owners = set(subject.family.owners)
         self._questions: dict[Place, Mention] = {}
+        self._members: dict[Place, Mention] = {}  # the hits that are asked of an object
         self._follows: dict[Place, list[Place]] = {}  # a hit, and the hits whose verdict it takes
         self._reaches: dict[str, bool] = {}
         self._variables: list[dict[Place, Mention]] = []
@@ -63,6 +66,8 @@ class CodeVerdicts:
                 variables.setdefault(mention.scope, {})[place] = mention
             if place in self._book or (mention.role is Role.VARIABLE and place in variables.get(mention.scope, ())):
                 continue
+            if mention.role is Role.MEMBER:
+                self._members[place] = mention
             if found := self._by_syntax(place, mention):
                 self._book[place] = found
             elif is_guest or mention.quoted or not self._lookups.served:
@@ -184,7 +189,7 @@ class CodeVerdicts:
         elif mention.receiver or mention.owner:
             self._questions[place] = mention
         else:
-            self._book[place] = unconfirmed(place, "a string that may be evaluated")
+            self._book[place] = unconfirmed(place, _IN_A_STRING)
 
     def _read_variable(self, group: dict[Place, Mention], is_guest: bool) -> None:
         """All mentions of one variable stand or fall together."""
@@ -278,8 +283,7 @@ class CodeVerdicts:
         if subject.is_scoped or place.after(1) != "(" or not (aliases := list(apart)):
             return False
         if subject.kind is Kind.MEMBER and not mention.owner and any(mention_at(each).owner for each in aliases):
-            if mention.receiver:  # the object may be of either class
-                await self._by_class(place, Place(place.document, mention.receiver), asks=True)
+            await self._by_class(place, mention, asks=True)  # the object may be of either class
             return place in self._follows
         self._follows.setdefault(place, []).extend(aliases)
         return True
@@ -312,12 +316,11 @@ class CodeVerdicts:
             is_other = any(signature_at(each) or type_at(each) for each in targets) or mention.call.is_member
             if is_other and not (subject.is_compound or mention.call.copies or mention.call.name in names):
                 return suspect(place, "a keyword that may name it")
-        if not mention.receiver:
-            return None
-        receiver = Place(place.document, mention.receiver)
         if subject.kind is Kind.GLOBAL:
-            return unrelated(place) if await self._is_no_module(receiver) else None
-        return await self._by_class(place, receiver, asks=False)
+            is_no_module = mention.receiver and await self._is_no_module(Place(place.document, mention.receiver))
+            return unrelated(place) if is_no_module else None
+        is_cheap = mention.role is Role.MEMBER and is_in_a_test(place)
+        return await self._by_class(place, mention, asks=False) if is_cheap else None
 
     async def _is_from_another_package(self, place: Place, mention: Mention) -> bool:
         """One that is not installed. Ours may be installed under any name, unless the project uses its folder's."""
@@ -329,46 +332,54 @@ class CodeVerdicts:
         return any(each.module.partition(".")[0] == ours for each in imports)
 
     def _is_traceable(self, place: Place) -> bool:
-        """A member of an unknown object, or one that is looked up by name on a function's variable."""
-        reason, receiver = self._book[place].reason, self._questions[place].receiver
-        if reason == _BY_NAME and receiver:
-            variable = mention_at(Place(place.document, receiver))
+        """A member of an unknown object, be that in an example, or one looked up by name on a function's variable."""
+        reason, mention = self._book[place].reason, self._members[place]
+        if reason == _BY_NAME and mention.receiver:
+            variable = mention_at(Place(place.document, mention.receiver))
             return variable.role is Role.VARIABLE and bool(variable.scope)
-        return reason == _UNKNOWN_RECEIVER
+        return reason in (_UNKNOWN_RECEIVER, _IN_A_STRING)
 
     async def _trace_receivers(self) -> None:
-        book = self._book
-        unknown = [place for place in self._questions if place in book and self._is_traceable(place)]
-        if not unknown or not self._subject.rules.knows_scopes:
+        book, subject = self._book, self._subject
+        if not subject.rules.knows_scopes or subject.kind not in (Kind.GLOBAL, Kind.MEMBER):
             return
-        if self._subject.kind is Kind.GLOBAL and self._has_members_of_the_name:
-            holders = {place.document for place in book if self._is(place, Verdict.CONFIRMED)}
-            if not await may_be_passed_around(holders, self._subject.rules, self._lookups):
-                book |= {place: unrelated(place) for place in unknown}
+        unknown = sorted(place for place in self._members if place in book and self._is_traceable(place))
+        if subject.kind is Kind.GLOBAL:
+            unknown = await self._doubt_that_it_is_a_module(unknown)
         failures = 0
-        for place in sorted(unknown, key=lambda each: each.key)[:_TRACED] if self._subject.kind is Kind.MEMBER else ():
-            receiver = self._questions[place].receiver
-            if receiver and (found := await self._by_class(place, Place(place.document, receiver), asks=True)):
+        for place in unknown[:_TRACED]:
+            if found := await self._by_class(place, self._members[place], asks=True):
                 book[place] = found
             elif place in self._follows:
                 del book[place]
             elif (failures := failures + 1) == _UNTRACEABLE:
                 break
 
-    async def _by_class(self, place: Place, receiver: Place, *, asks: bool) -> Occurrence | None:
+    async def _doubt_that_it_is_a_module(self, unknown: list[Place]) -> list[Place]:
+        """For a name that other objects have too, in a project that does not pass our module around. Gives the rest."""
+        book, rules, lookups = self._book, self._subject.rules, self._lookups
+        hits = [place for place in unknown if book[place].reason != _IN_A_STRING]
+        if not hits or not (self._has_members_of_the_name or self._subject.name in rules.builtin_members):
+            return unknown
+        if await is_passed_around({p.document for p in book if self._is(p, Verdict.CONFIRMED)}, rules, lookups):
+            return unknown
+        may_be_imported = await any_imports_by_name(rules, lookups)
+        for place in hits:
+            if not may_be_imported:
+                book[place] = unrelated(place)
+            elif not imports_by_name(place.document, rules):
+                book[place] = suspect(place, "only if the object is a module that is imported by name")
+        return [place for place in unknown if self._is(place, Verdict.UNCONFIRMED)]
+
+    async def _by_class(self, place: Place, mention: Mention, *, asks: bool) -> Occurrence | None:
         """None also if the hit now follows another class's member."""
-        subject = self._subject
-        classes = await self._receivers.of(receiver, asks=asks) if asks or is_in_a_test(place) else set()
-        if not classes and any(subject.rules.is_stub(owner.document.path) for owner in self._owners):
-            # A stub may leave the member out.
-            named = [each for each in await self._lookups.related("definition", receiver) if type_at(each)]
-            classes = set(named or await self._lookups.related("typeDefinition", receiver))
-        if classes and all(each in self._owners or each in subject.family.below for each in classes):
-            return confirmed(place)
-        members = [await self._receivers.member(each, subject.name) for each in classes]
-        if members and all(members) and not any(each in subject.family.members for found in members for each in found):
-            self._follows[place] = [each for found in members for each in found]
-        return None
+        meaning = await self._receivers.meaning(place, mention, asks=asks, has_rivals=bool(self._rivals))
+        if not meaning:
+            return None
+        if meaning.others:
+            self._follows[place] = list(meaning.others)
+            return None
+        return confirmed(place) if meaning.is_ours else unrelated(place)
 
     async def _is_no_module(self, receiver: Place) -> bool:
         """A server knows the module in a global variable, unless that was imported by a computed name."""
@@ -379,7 +390,7 @@ class CodeVerdicts:
         return len(bindings) == len(targets) > 0 and all(
             found.role is Role.VARIABLE
             and not (found.scope or found.module)
-            and not any(sign in each.document.text for sign in self._subject.rules.importing_signs)
+            and not imports_by_name(each.document, self._subject.rules)
             for each, found in bindings
         )
 

@@ -18,12 +18,14 @@ from deskmate.analysis.ledger.occurrences import (
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, signature_of_call, type_at
 from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.ledger.values import Sort, ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Call, Flow, Mention, Role, Signature, Use
 from deskmate.syntax.parsed import prepare
 
 _DEPTH = 12
+_UNTRACEABLE = 5  # unknown callees are traced to where they are made, until so many have failed
 
 
 class Reach(IntEnum):
@@ -37,8 +39,8 @@ class Reach(IntEnum):
 class KeywordVerdicts:
     """Call `survey` first."""
 
-    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins) -> None:
-        self._subject, self._lookups, self._origins = subject, lookups, origins
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, tracer: ValueTracer) -> None:
+        self._subject, self._lookups, self._origins, self._tracer = subject, lookups, origins, tracer
         self._parameters = set(subject.family.members)
         self._names: set[str] = set()  # what the function is called by
         self._classes: set[Place] = set()  # for a constructor, its class and those above and below
@@ -47,6 +49,7 @@ class KeywordVerdicts:
         self._is_repeated = False  # whether a subclass's constructor has such a parameter of its own
         self._functions: dict[Place, Reach] = {}
         self._spreading: dict[str, bool] = {}
+        self._untraced = 0
 
     async def survey(self) -> None:
         """How the function is used."""
@@ -207,8 +210,11 @@ class KeywordVerdicts:
             return Reach.MAYBE if is_named and not is_declared and self._may_pass_on(call) else Reach.NO
         if not targets and not is_named and self._is_from_a_library(document, call):
             return Reach.NO
+        if not targets and not (is_named or (guess and await self._may_be_anything(callee, call, stack))):
+            return Reach.NO
         if not targets:
-            return Reach.MAYBE if is_named or (guess and await self._may_be_anything(callee, call, stack)) else Reach.NO
+            reaches = {await self._into(target, stack) for target in await self._traced(callee)}
+            return reaches.pop() if len(reaches) == 1 and not self._is_repeated else Reach.MAYBE
         reach = max([await self._into(target, stack) for target in targets])
         if is_indirect and self._classes.intersection(targets) and (self._is_repeated or not reach):
             return Reach.MAYBE
@@ -217,6 +223,16 @@ class KeywordVerdicts:
                 return Reach.MAYBE
             return Reach.NO if any(map(self._has_keyword, targets)) else self._if_overridden(targets)
         return reach
+
+    async def _traced(self, callee: Place) -> list[Place]:
+        """All the functions and classes that it may be, if that can be told."""
+        if self._untraced >= _UNTRACEABLE:
+            return []
+        expression = self._subject.rules.values.ending_with(callee.document.syntax, callee.span)
+        values = await self._tracer.of(callee.document, expression, asks=True)
+        places = [each.place for each in values if each.place and each.sort in (Sort.FUNCTION, Sort.CLASS)]
+        self._untraced += len(places) < len(values)
+        return places if len(places) == len(values) else []
 
     def _is_the_function_itself(self, document: Document, call: Call) -> bool:
         """For an example in the module that declares it, if nothing else there binds its name."""

@@ -13,10 +13,19 @@ from deskmate.languages.rules import LanguageRules
 _MODULES = 10
 
 
-async def may_be_passed_around(modules: Collection[Document], rules: LanguageRules, lookups: Lookups) -> bool:
-    """False if nothing imports by a computed name, and the project only ever writes these modules before a dot."""
+def imports_by_name(document: Document, rules: LanguageRules) -> bool:
+    return any(sign in document.text for sign in rules.importing_signs)
+
+
+async def any_imports_by_name(rules: LanguageRules, lookups: Lookups) -> bool:
+    holders = await lookups.matching("|".join(map(re.escape, rules.importing_signs)))
+    return any(imports_by_name(document, rules) for document in holders)
+
+
+async def is_passed_around(modules: Collection[Document], rules: LanguageRules, lookups: Lookups) -> bool:
+    """False if the project only ever writes these modules before a dot."""
     words = {rules.module_word(module.path) for module in modules}
-    if len(words) > _MODULES or await lookups.matching("|".join(map(re.escape, rules.importing_signs))):
+    if len(words) > _MODULES:
         return True
     pending = sorted(words)
     for word in pending:

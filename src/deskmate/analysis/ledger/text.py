@@ -22,6 +22,7 @@ from deskmate.text.words import occurrences
 
 _REACH = 300
 _CONTEXT = 8
+_GENERATED_LINE = 2000  # characters, as in a search index or a bundle, where any two words meet
 _QUALIFIERS = re.compile(r"(?<![\w./:-])(?:\w+[.:])+\Z")
 _IN_A_FIELD = re.compile(r"\{[\w\s.\[\]$]*\.\Z")
 _DOCUMENTED = ("`", "@", "$", ":param ", "@param ", "*")
@@ -78,7 +79,7 @@ class TextVerdicts:
                 found.append(self.prose(place))
             elif role in (Role.STRING, Role.PHRASE) and (resolved := self._by_path(place)):
                 found.append(resolved)
-            elif qualifiers:
+            elif qualifiers and len(document.line(place.line)) < _GENERATED_LINE:
                 found.append(unconfirmed(place, f"in another language, in a file that names {subject.qualifier}"))
             else:
                 found.append(suspect(place, "in another language") if subject.is_distinctive else unrelated(place))
@@ -207,12 +208,21 @@ class TextVerdicts:
             is_ours = not subject.place.text and subject.place.document.path in files
             return confirmed(place) if is_ours else unrelated(place)
         if not files:
-            return None
+            return unrelated(place) if self._is_a_librarys(qualifiers[0], place) else None
         if subject.identities & self._origins.named_by(files, rest):
             return confirmed(place)
         if len(rest) == 1 and self._origins.trail(files, rest[0]).is_whole:
             return unrelated(place)
         return unconfirmed(place, "a dotted path into the project that cannot be followed")
+
+    def _is_a_librarys(self, qualifiers: str, place: Place) -> bool:
+        """For a path through a package that the symbol's own module imports, and that is not the project's."""
+        package, _, rest = qualifiers.partition(".")
+        if not rest or self._subject.kind is not Kind.GLOBAL:
+            return False
+        imports = self._subject.rules.imports(self._subject.place.document.syntax)
+        is_imported = any(each.module.partition(".")[0] == package for each in imports)
+        return is_imported and self._origins.is_outside(package, place.document.path)
 
 
 def _before(place: Place) -> str:

@@ -12,6 +12,7 @@ from deskmate.analysis.ledger.sources import mentions_in, read_mentions
 from deskmate.analysis.ledger.spellings import OtherSpellings, alias_uses, open_dispatches, unused_member_hints
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.text import TextVerdicts
+from deskmate.analysis.ledger.values import ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import computed, gather
 from deskmate.documents.document import Document
@@ -26,10 +27,11 @@ class Verdicts:
     def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, references: Collection[Place]) -> None:
         self._subject, self._lookups = subject, lookups
         self._book: Book = {place: confirmed(place) for place in references}
-        self._code = CodeVerdicts(subject, lookups, origins, self._book)
+        tracer = ValueTracer(subject.rules, lookups, origins)
+        self._code = CodeVerdicts(subject, lookups, origins, tracer, self._book)
         self._text = TextVerdicts(subject, origins)
         self._spellings = OtherSpellings(subject, lookups, origins)
-        self._keywords = KeywordVerdicts(subject, lookups, origins) if subject.kind is Kind.PARAMETER else None
+        self._keywords = KeywordVerdicts(subject, lookups, origins, tracer) if subject.kind is Kind.PARAMETER else None
         self._for_keywords: list[tuple[Place, Mention]] = []
 
     async def give(self, documents: list[Document], has_moved_on: Callable[[str], bool]) -> list[Occurrence]:

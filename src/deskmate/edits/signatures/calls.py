@@ -15,6 +15,7 @@ from deskmate.edits.signatures.quoted import quoted_call, replace_quotes
 from deskmate.edits.signatures.relays import relays
 from deskmate.edits.signatures.rewrites import ListRewrite
 from deskmate.languages.documents import document_mention
+from deskmate.languages.expressions import Form
 from deskmate.languages.mentions import STRINGS, Role
 from deskmate.languages.registry import rules_for
 from deskmate.languages.signatures import CallSite, Handling
@@ -209,15 +210,12 @@ class UseJudge:
             homes = await self._lookups.related("definition", receiver)
             if any(self._syntax.may_be_type(home.document.syntax, home.span) for home in homes):
                 return True
-            variables = (home for home in homes[:1] if not mention_at(home).is_parameter)
-            values = (rules_for(h.document.language).results(h.document.syntax, h.span) for h in variables)
-            span = next((span for spans in values for span in spans), None)
-            if not span or self._syntax.usage_at(homes[0].document.syntax, span) is Handling.NAMED:  # an annotation
+            if not homes or mention_at(home := homes[0]).is_parameter:
                 break
-            if (receiver := Place(homes[0].document, span)).after(1) == "(" or self._syntax.head_at(
-                homes[0].document.syntax, homes[0].span
-            ):
+            value = rules_for(home.document.language).values.assigned(home.document.syntax, home.span)
+            if not value.span or value.form is Form.DECLARED:  # it is no other name for something
                 break
+            receiver = Place(home.document, value.span)
         return False
 
 

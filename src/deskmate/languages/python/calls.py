@@ -1,7 +1,7 @@
 """Calls, and the mappings that carry keywords from one to the next."""
 
 from deskmate.languages.mentions import Call, Flow, Use
-from deskmate.languages.python.scopes import Path, decorators_of, last_name, parameters_of, value_name
+from deskmate.languages.python.scopes import Path, decorators_of, last_name, parameters_of
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -13,6 +13,7 @@ _HARMLESS_METHODS = (*KEYED_METHODS, "update")
 _TESTS = ("comparison_operator", "if_statement", "not_operator", "assert_statement", "delete_statement")
 _COPIERS = ("replace", "_replace", "evolve", "assoc", "create", "filter", "get_or_create", "model_construct")
 _MOCK_CHECKS = ("assert_called_with", "assert_called_once_with", "assert_any_call", "assert_awaited_once_with")
+_FORWARDERS = {"partial": 0, "raises": 1, "warns": 1, "assertRaises": 1, "assertWarns": 1, "assertRaisesRegex": 2}
 _TYPE_TESTS = ("isinstance", "issubclass", "super", "cast", "raises")
 
 
@@ -31,6 +32,8 @@ def call_of(arguments: Node) -> Call | None:
     callee = call.field("function")
     if not callee:
         return Call("__init_subclass__", arguments.span, names)
+    if (function := forwarded_function(call)) and function.kind in ("identifier", "attribute"):
+        callee, names = function, tuple(name for name in names if name != function.text.rpartition(".")[2])
     if name := last_name(callee):
         is_member, text = callee.kind == "attribute", name.text
         return Call(
@@ -41,7 +44,19 @@ def call_of(arguments: Node) -> Call | None:
     return Call("", callee.span, names + (passed.arguments if passed else ()))
 
 
-def _call_by(source: Parsed, callee: Span) -> Node | None:
+def forwarded_function(call: Node) -> Node | None:
+    """The `f` of `partial(f, key=1)` or `assertRaises(Error, f, 1)`, which gets all the arguments after it."""
+    position, listed = _FORWARDERS.get(callee_name(call)), call.field("arguments")
+    if position is None or not listed:
+        return None
+    leading = listed.children[: position + 1]
+    is_plain = len(leading) > position and not any(
+        each.kind == "keyword_argument" or each.text[0] == "*" for each in leading
+    )
+    return leading[-1] if is_plain else None
+
+
+def call_by(source: Parsed, callee: Span) -> Node | None:
     """The call of what ends with this name."""
     node = source.node_at(callee)
     call = node.closest("call") if node else None
@@ -49,22 +64,8 @@ def _call_by(source: Parsed, callee: Span) -> Node | None:
     return call if function and function.end == callee.end else None
 
 
-def argument(source: Parsed, callee: Span, position: int | None, keyword: str) -> Span | None:
-    call = _call_by(source, callee)
-    listed = call.field("arguments") if call else None
-    if not listed or listed.kind != "argument_list":
-        return None
-    given = [node for node in listed.children if node.kind != "comment"]
-    named = [node for node in given if node.kind == "keyword_argument"]
-    values = [node.children[-1] for node in named if node.children[0].text == keyword]
-    if not values and position is not None and not any(node.kind.endswith("splat") for node in given):
-        values = [node for node in given if node not in named][position : position + 1]
-    name = value_name(values[0]) if values else None
-    return name.span if name else None
-
-
 def taker(source: Parsed, callee: Span) -> Call | None:
-    call = _call_by(source, callee)
+    call = call_by(source, callee)
     holder = call.parent if call else None
     if holder and holder.kind == "keyword_argument":
         holder = holder.parent
@@ -117,7 +118,7 @@ def mapping_flow(mapping: Node) -> Flow:
     return _step(mapping)
 
 
-def listed_values(source: Parsed, parameter: Span) -> list[Span | None]:
+def listed_values(source: Parsed, parameter: Span) -> list[Node | None]:
     node = source.node_at(parameter)
     test = node.closest("function_definition") if node else None
     calls = (each for each in decorators_of(test) if callee_name(each) == "parametrize") if test else ()
@@ -125,7 +126,7 @@ def listed_values(source: Parsed, parameter: Span) -> list[Span | None]:
         cells = [(*(row.field("arguments") or row).children, row) for row in rows.children]
         values = [next((cell for cell in row if _parameter_given(cell) == node), None) for row in cells]
         if any(values):
-            return [name.span if value and (name := value_name(value)) else None for value in values]
+            return values
     return []
 
 

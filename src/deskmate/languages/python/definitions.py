@@ -13,13 +13,11 @@ from deskmate.languages.python.scopes import (
     last_name,
     parameter_owner,
     parameters_of,
-    value_name,
 )
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 
-_COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 CONSTRUCTORS = ("__init__", "__new__")
 _REFLECTION = ("locals()", "vars()", "eval(", "exec(")
 _MODULE_REFLECTION = ("globals()", "vars()", "__dict__", "def __getattr__(name")
@@ -63,48 +61,6 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
 def _is_stored(function: Node) -> bool:
     """Such a lambda may be called with keywords."""
     return bool(function.parent and function.parent.kind == "assignment")
-
-
-def results(source: Parsed, declaration: Span) -> list[Span | None]:
-    values: list[Node | None] = []
-    if function := _declared_by(source, declaration, "function_definition"):
-        exits = (node for node in function.descendants("return_statement", "yield") if node.children)
-        values = [node.children[0] for node in exits if node.closest("function_definition") == function]
-        is_generator = any(value and value.parent and value.parent.kind == "yield" for value in values)
-        if (is_generator or function.text.startswith("async")) and not conventions.is_fixture(function):
-            return [None]  # a call gives something other than its values
-        annotation = function.field("return_type")
-        if annotation and last_name(annotation.children[0]) and annotation.children[0].kind != "subscript":
-            values = [annotation.children[0]]
-        elif not conventions.TRANSPARENT_DECORATORS.union(["fixture"]).issuperset(decorator_names(function)):
-            return [None]
-    elif owner := _compared_class(source, declaration):
-        return [owner.span]
-    elif (node := source.node_at(declaration)) and (assignment := node.closest("assignment", "block")):
-        target = assignment.field("left")
-        values = [assignment.field("right")] if target and target.end == declaration.end else []
-        if (declared := assignment.field("type")) and declared.children[0].kind in ("identifier", "attribute"):
-            values = [declared.children[0]] if values else []
-        values = values if target and target.kind in ("identifier", "attribute") else []
-    names = (value_name(value) if value else None for value in values)
-    return [name.span if name else None for name in names]
-
-
-def _compared_class(source: Parsed, parameter: Span) -> Node | None:
-    """Its name, for the `other` of `__eq__(self, other)` and the like, if the method tests for no other class."""
-    node = source.node_at(parameter)
-    listed = node.closest("parameters", "block") if node else None
-    function = listed.parent if listed and listed.kind == "parameters" else None
-    name = function.field("name") if function else None
-    if not function or not name or name.text not in _COMPARISONS:
-        return None
-    holder = function.parent.closest(*DEFINITIONS) if function.parent else None
-    owner = holder.field("name") if holder and holder.kind == "class_definition" else None
-    if not owner or [found.span for found, _ in parameters_of(function)[1:]] != [parameter]:
-        return None
-    calls = (call for call in function.descendants("call") if callee_name(call) in ("isinstance", "hasattr"))
-    tested = (listed.children[-1].text for call in calls if (listed := call.field("arguments")) and listed.children)
-    return owner if all(text in (owner.text, "type(self)", "self.__class__") for text in tested) else None
 
 
 def signature_at(source: Parsed, name: Span) -> Signature | None:

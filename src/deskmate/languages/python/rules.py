@@ -16,6 +16,7 @@ from deskmate.languages.python.imports import add_import, read_exports, read_imp
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.moves import PythonReferences, companions, package_markers
 from deskmate.languages.python.signatures import PythonSignatures
+from deskmate.languages.python.values import PythonValues
 from deskmate.languages.rules import LanguageRules, Unimported
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
@@ -32,9 +33,11 @@ class PythonRules(LanguageRules):
     unimported = Unimported.NOTHING
     knows_scopes = True
     signatures = PythonSignatures()
+    values = PythonValues()
     dispatching_prefixes = ("visit_", "depart_", "leave_")
     importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
     reflecting_signs = ("vars(", "__dict__", "asdict(")
+    builtin_members = frozenset(name for kind in (str, bytes, list, dict, set) for name in dir(kind))
     standard_modules = sys.stdlib_module_names
     type_name_sign, recasing_sign, recasing_pattern = ".__name__", ".lower(", conventions.RECASING
 
@@ -89,15 +92,6 @@ class PythonRules(LanguageRules):
 
     def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
         return definitions.type_at(source, name)
-
-    def results(self, source: Parsed, declaration: Span) -> list[Span | None]:
-        return definitions.results(source, declaration)
-
-    def argument(self, source: Parsed, callee: Span, position: int | None, keyword: str) -> Span | None:
-        return calls.argument(source, callee, position, keyword)
-
-    def listed_values(self, source: Parsed, parameter: Span) -> list[Span | None]:
-        return calls.listed_values(source, parameter)
 
     def taker(self, source: Parsed, callee: Span) -> Call | None:
         return calls.taker(source, callee)

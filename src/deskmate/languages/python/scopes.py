@@ -157,16 +157,24 @@ def class_of_instance(receiver: Node, path: Path) -> Node | None:
     if not is_super and not text.isidentifier():
         return None
     for at in range(len(path) - 2, 1, -1):
-        if path[at].kind != "function_definition":
+        if path[at].kind not in ("function_definition", "lambda"):
             continue
         names = [name.text for name, _ in parameters_of(path[at])]
         holder = next((node for node in reversed(path[:at]) if node.kind in DEFINITIONS), None)
-        is_method = holder is not None and holder.kind == "class_definition"
+        is_method = holder is not None and holder.kind == "class_definition" and _gets_an_instance(path[: at + 1])
         if is_method and (is_super or names[:1] == [text]) and "staticmethod" not in decorator_names(path[at]):
             return holder
         if text in names:
             return None
     return None
+
+
+def _gets_an_instance(path: Path) -> bool:
+    """For a function in a class's body. A lambda does if it is a member itself, or a part of a `property`."""
+    if path[-1].kind != "lambda" or path[-2].kind == "assignment":
+        return True
+    call = path[-2].closest("call")
+    return bool(call and (callee := call.field("function")) and callee.text == "property")
 
 
 def parameters_of(function: Node) -> list[tuple[Node, str]]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from deskmate.languages.item_lists import ItemList, ListItem, NewItem, indent_at, read_list
 from deskmate.languages.mentions import Role, word_set
-from deskmate.languages.python.calls import callee_name
+from deskmate.languages.python.calls import callee_name, forwarded_function
 from deskmate.languages.python.conventions import TRANSPARENT_DECORATORS
 from deskmate.languages.python.definitions import CONSTRUCTORS
 from deskmate.languages.python.getters import PROPERTIES, declares_getter, special_methods
@@ -53,7 +53,8 @@ _PLAIN_DECORATORS = TRANSPARENT_DECORATORS | word_set("deprecated no_type_check"
 _FIRST_ONLY = word_set("cast raises warns assertRaises assertRaisesRegex")
 _INSPECTORS = word_set(
     "isinstance issubclass super cast raises warns suppress callable hasattr TypeVar NewType id repr __new__ "
-    "assertRaises assertRaisesRegex assertIsInstance assertNotIsInstance assertIs assertIsNot assert_type"
+    "assertRaises assertRaisesRegex assertIsInstance assertNotIsInstance assertIs assertIsNot assert_type "
+    "assertEqual assertNotEqual assertIsNone assertIsNotNone"
 )
 _GROUPS = word_set("tuple list set parenthesized_expression binary_operator as_pattern keyword_argument")
 _NAMING = word_set(
@@ -90,7 +91,10 @@ class PythonSignatures(SignatureSyntax):
         if not parent:
             return Handling.NAMED
         if parent.kind == "call" and parent.field("function") == used:
-            return _call_site(source, parent)
+            return _call_site(source, parent, used)
+        call = parent.parent if parent.kind == "argument_list" else None
+        if call and forwarded_function(call) == used and callee_name(call) != "partial":
+            return _call_site(source, call, used, skipped=parent.children.index(used) + 1)
         if parent.kind == "attribute":
             member = parent.field("attribute")
             if member and member.text == "__init__":
@@ -286,9 +290,9 @@ def _is_constant(node: Node) -> bool:
     return all(each.kind in _CONSTANTS for each in node.descendants())
 
 
-def _call_site(source: Parsed, call: Node) -> CallSite | Handling:
-    listed, callee = call.field("arguments"), call.field("function")
-    if not listed or not callee or listed.has_error:
+def _call_site(source: Parsed, call: Node, callee: Node, skipped: int = 0) -> CallSite | Handling:
+    listed = call.field("arguments")
+    if not listed or listed.has_error:
         return Handling.VALUE
     if listed.kind == "generator_expression":
         alone = ItemList(listed.span, indent_at(source.text, listed.start), [ListItem(listed.span, "")])
@@ -296,12 +300,13 @@ def _call_site(source: Parsed, call: Node) -> CallSite | Handling:
     else:
         nodes = (node for node in listed.children if node.kind != "line_continuation")
         site = CallSite(read_list(source, listed), tuple(_argument(source, node) for node in nodes))
-    site = replace(site, quotes=tuple(node.children[-1].text for node in call.ancestors() if node.kind == "string"))
+    quotes = tuple(node.children[-1].text for node in call.ancestors() if node.kind == "string")
+    site = replace(site, skipped=skipped, quotes=quotes)
     receiver = callee.field("object")
     if not receiver:
         return replace(site, is_unbound=callee.kind == "identifier")
     if callee_name(receiver) == "super":
-        return replace(site, is_super=True, skipped=int(text_of_field(callee, "attribute") == "__new__"))
+        return replace(site, is_super=True, skipped=skipped + (text_of_field(callee, "attribute") == "__new__"))
     if _is_class_of_instance(receiver) or receiver.text == "cls":
         return replace(site, is_unbound=True)
     name = last_name(receiver) if receiver.text != "self" else None

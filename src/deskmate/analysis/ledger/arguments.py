@@ -1,0 +1,82 @@
+"""What fills a parameter: a test's fixture, or the arguments in the project's calls."""
+
+import os
+
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.places import Place
+from deskmate.documents.document import Document
+from deskmate.languages.expressions import NULL, UNKNOWN, Expression
+from deskmate.languages.mentions import Mention, Role, Signature, Use
+from deskmate.languages.rules import LanguageRules
+
+_CALLERS = 30
+
+
+class Arguments:
+    """For one ledger."""
+
+    def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
+        self._rules, self._lookups, self._origins = rules, lookups, origins
+
+    def fixtures(self, parameter: Place) -> list[Place]:
+        """The nearest function that a test's runner calls to fill a parameter."""
+        document, rules = parameter.document, self._rules
+        if not (shared := rules.fixtures_file(document.syntax, parameter.span)):
+            return []
+        folders = self._origins.modules.files.folders_around(document.path)
+        holders = (self._origins.find(os.path.join(folder, shared)) for folder in folders)
+        for holder in filter(None, (document, *holders)):
+            declared = (each for each in mentions_in(holder, parameter.text).values() if each.binds)
+            outer = (each for each in declared if not each.is_parameter and (each.owner or not each.scope))
+            fixtures = [each for each in outer if rules.definition(holder.syntax, each).is_injected]
+            if fixtures:
+                return [Place(holder, each.span) for each in fixtures]
+        return []
+
+    async def given(self, parameter: Place) -> list[tuple[Document, Expression]]:
+        """`UNKNOWN` is among them unless each use of the function's name is a plain call of it."""
+        document, unknown = parameter.document, [(parameter.document, UNKNOWN)]
+        owner = self._rules.definition(document.syntax, mention_at(parameter)).owner
+        signature = signature_at(Place(document, owner)) if owner else None
+        if not signature or signature.is_wrapped or document.slice(signature.name) == "__call__":
+            return unknown
+        callee = Place(document, signature.constructs or signature.name)
+        holders = await self._lookups.documents(callee.text, at_most=_CALLERS)
+        mentions = ((each, found) for each in holders for found in mentions_in(each, callee.text).values())
+        uses = [
+            Place(holder, found.span) for holder, found in mentions if _may_lead_to_a_call(found, signature, holder)
+        ]
+        uses = [place for place in uses if place != callee]
+        if not 0 < len(uses) <= _CALLERS:
+            return unknown
+        given = [(use.document, await self._argument(use, callee, signature, parameter.text)) for use in uses]
+        return given + unknown if signature.constructs and await self._is_called_otherwise(callee) else given
+
+    async def _argument(self, use: Place, callee: Place, signature: Signature, name: str) -> Expression:
+        call = None if mention_at(use).quoted else self._rules.values.call_of(use.document.syntax, use.span)
+        targets = await self._lookups.related("definition", use) if call else []
+        others = [each for each in targets if each != callee and each.span != signature.name]
+        if not call or not targets or others or (not signature.constructs and await self._is_unbound(use)):
+            return UNKNOWN
+        return call.argument(signature.positions.index(name) if name in signature.positions else None, name) or NULL
+
+    async def _is_called_otherwise(self, owner: Place) -> bool:
+        is_own_caller = self._rules.values.constructs_itself(owner.document.syntax, owner.span)
+        return is_own_caller or bool(await self._lookups.types("subtypes", [owner]))
+
+    async def _is_unbound(self, callee: Place) -> bool:
+        """`Till.ring(till, bell)` passes the instance too, which shifts the positions."""
+        receiver = mention_at(callee).receiver
+        if not receiver or Place(callee.document, receiver).after(1) != ".":
+            return False
+        return any(map(type_at, await self._lookups.related("definition", Place(callee.document, receiver))))
+
+
+def _may_lead_to_a_call(mention: Mention, signature: Signature, holder: Document) -> bool:
+    """A class is also named in annotations, in tests of a type and in messages."""
+    if mention.role is Role.COMMENT or (mention.role is Role.IMPORT and not mention.alias):
+        return False
+    is_called = holder.text.startswith("(", mention.span.end) and mention.role is not Role.PHRASE
+    return not signature.constructs or is_called or mention.use is not Use.NONE or bool(mention.alias)

@@ -1,0 +1,232 @@
+"""What an expression may be, where the language server does not know and the source still shows it."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from deskmate.analysis.ledger.arguments import Arguments
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.origins import Identity, Origins
+from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.places import Place
+from deskmate.documents.document import Document
+from deskmate.languages.expressions import NULL, SPREAD, Expression, Form
+from deskmate.languages.rules import LanguageRules
+from deskmate.text.positions import Span
+
+_DEPTH, _OVERRIDES = 12, 8
+
+
+class Sort(Enum):
+    """What a value is."""
+
+    UNKNOWN = auto()
+    BUILTIN = auto()
+    INSTANCE = auto()
+    CLASS = auto()
+    FUNCTION = auto()
+    MODULE = auto()
+    RECORD = auto()  # or the type that makes one
+
+
+class Value(NamedTuple):
+    """`place` is the name of its class or its function, or else the start of the file that it is or is written in."""
+
+    sort: Sort
+    place: Place | None = None
+    record: Expression | None = None
+
+
+Values = frozenset[Value]
+UNKNOWN = Value(Sort.UNKNOWN)
+_UNKNOWN = frozenset([UNKNOWN])
+
+
+class ValueTracer:
+    """Follows assignments, returns, fixtures and the arguments of calls. An answer without `UNKNOWN` is complete.
+
+    Without `asks` the server is left alone until a fixture has been met, so that other code costs no request.
+    """
+
+    def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
+        self._rules, self._syntax, self._lookups, self._origins = rules, rules.values, lookups, origins
+        self._arguments = Arguments(rules, lookups, origins)
+        self._known: dict[tuple[Place, bool, bool], Values] = {}
+
+    async def of(self, document: Document, expression: Expression, *, asks: bool) -> Values:
+        return await self._of(document, expression, _Way((), asks))
+
+    async def member(self, owner: Place, name: str) -> list[Place]:
+        """Where the class, or else the nearest base that has the member, binds it."""
+        return _bindings(owner, name) or next(
+            filter(None, (_bindings(base, name) for base in await self._lookups.types("supertypes", [owner]))), []
+        )
+
+    async def _of(self, document: Document, expression: Expression, way: "_Way") -> Values:
+        values = await self._by_form(document, expression, way)
+        if UNKNOWN in values and way.asks and expression.span and expression.form is not Form.DECLARED:
+            # A server may know the class and yet not find its member, as ty does not in a final generic class.
+            types = await self._lookups.related("typeDefinition", Place(document, expression.span))
+            if (classes := [place for place in types if place.text != "NoneType"]) and all(map(type_at, classes)):
+                return values - _UNKNOWN | {Value(Sort.INSTANCE, place) for place in classes}
+        return values
+
+    async def _by_form(self, document: Document, expression: Expression, way: "_Way") -> Values:
+        form, parts, name = expression.form, expression.parts, expression.name
+        place = Place(document, expression.span) if expression.span else None
+        if form is Form.BUILTIN:
+            return frozenset([Value(Sort.BUILTIN)])
+        if form is Form.EITHER:
+            return _union([await self._of(document, part, way) for part in parts])
+        if form in (Form.RECORD, Form.RECORD_TYPE):
+            return frozenset([Value(Sort.RECORD, _start_of(document), expression)])
+        if form is Form.DECLARED and place:
+            return await self._declared(place, way)
+        if form is Form.IMPORTED:
+            return await self._by_path(name, document, way)
+        is_named = form in (Form.NAME, Form.MEMBER) and way.asks
+        if is_named and place and (declarations := await self._lookups.related("definition", place)):
+            classes = [each for each in declarations if type_at(each)]  # a server adds the constructor to a class
+            return await self._all_declared(classes or declarations, way)
+        if form is Form.NAME:
+            return await self._in_module(document, name, way) if way.asks else _UNKNOWN
+        if not parts:
+            return _UNKNOWN
+        return _union(
+            [await self._derived(each, document, expression, way) for each in await self._of(document, parts[0], way)]
+        )
+
+    async def _derived(self, value: Value, document: Document, expression: Expression, way: "_Way") -> Values:
+        """Of an expression whose first part has this value."""
+        form, (sort, place, record) = expression.form, value
+        if not place:
+            return _UNKNOWN
+        if record:
+            return await self._of_record(place.document, record, document, expression, way)
+        if form is Form.MEMBER and sort is Sort.MODULE:
+            return await self._in_module(place.document, expression.name, way)
+        if form is Form.MEMBER and sort in (Sort.INSTANCE, Sort.CLASS):
+            return await self._all_declared(await self.member(place, expression.name), way.asking())
+        if form in (Form.CALL, Form.INSTANCE) and sort is Sort.CLASS:
+            return frozenset([Value(Sort.INSTANCE, place)])
+        if form is Form.CALL and sort is Sort.FUNCTION:
+            return await self._declared(place, way, is_called=True)
+        return frozenset([Value(Sort.CLASS, place)]) if form is Form.CLASS_OF and sort is Sort.INSTANCE else _UNKNOWN
+
+    async def _of_record(
+        self, home: Document, record: Expression, document: Document, expression: Expression, way: "_Way"
+    ) -> Values:
+        form, name = expression.form, expression.name
+        if record.form is Form.RECORD_TYPE:
+            if form is not Form.CALL or SPREAD in expression.labels:
+                return _UNKNOWN
+            fields = tuple(expression.argument(*field) or NULL for field in enumerate(record.labels))
+            return frozenset([Value(Sort.RECORD, _start_of(document), record._replace(form=Form.RECORD, parts=fields))])
+        position = int(name) if form is Form.ITEM else record.labels.index(name) if name in record.labels else None
+        if position is None or position >= len(record.parts):
+            return _UNKNOWN
+        return await self._of(home, record.parts[position], way)
+
+    async def _by_path(self, dotted: str, importer: Document, way: "_Way") -> Values:
+        files, names = self._origins.modules.split(dotted, importer.path)
+        module = self._origins.find(files[0]) if files and len(names) < 2 else None
+        if not module:
+            return _UNKNOWN
+        return (
+            await self._in_module(module, names[0], way)
+            if names
+            else frozenset([Value(Sort.MODULE, _start_of(module))])
+        )
+
+    async def _in_module(self, module: Document, name: str, way: "_Way") -> Values:
+        if not module.in_project:
+            return _UNKNOWN
+        trail = self._origins.trail((module.path,), name, renamed=True)
+        if trail.is_whole:
+            return await self._all_declared([place for each in trail.declared for place in self._places_of(each)], way)
+        imports = (each for each in self._rules.imports(module.syntax) if each.binding == name and not each.name)
+        inner = f"{self._origins.modules.name_of(module.path)}.{name}"
+        dotted = next((each.module if each.aliased else name for each in imports), inner)
+        files = self._origins.modules.resolve(dotted, module.path)
+        found = self._origins.find(files[0]) if files else None
+        return frozenset([Value(Sort.MODULE, _start_of(found))]) if found else _UNKNOWN
+
+    def _places_of(self, identity: Identity) -> list[Place]:
+        path, names = identity
+        document = self._origins.find(path)
+        mentions = mentions_in(document, names[-1]).values() if document else ()
+        return [Place(document, each.span) for each in mentions if document and each.binds and each.path == names]
+
+    async def _all_declared(self, declarations: list[Place], way: "_Way") -> Values:
+        return _union([await self._declared(place, way) for place in declarations]) if declarations else _UNKNOWN
+
+    async def _declared(self, place: Place, way: "_Way", *, is_called: bool = False) -> Values:
+        if not place.text:
+            return frozenset([Value(Sort.MODULE, place)])
+        if type_at(place):
+            return frozenset([Value(Sort.CLASS, place)])
+        if not place.document.in_project or (place, is_called) in way.steps or len(way.steps) > _DEPTH:
+            return _UNKNOWN
+        key = place, is_called, way.asks
+        if key not in self._known:
+            further = way._replace(steps=(*way.steps, (place, is_called)))
+            trace = self._of_parameter if mention_at(place).is_parameter else self._of_any_override
+            self._known[key] = await trace(place, further)
+        return self._known[key]
+
+    async def _of_any_override(self, place: Place, way: "_Way") -> Values:
+        owner = mention_at(place).owner
+        below = await self._lookups.types("subtypes", [Place(place.document, owner)]) if owner and way.asks else []
+        overrides = [each for subclass in below for each in _bindings(subclass, place.text)]
+        if len(overrides) > _OVERRIDES:
+            return _UNKNOWN
+        return _union([await self._given_by(each, way) for each in (place, *overrides)])
+
+    async def _given_by(self, place: Place, way: "_Way") -> Values:
+        source, is_called = place.document.syntax, way.steps[-1][1]
+        if is_called:
+            is_function = bool(signature_at(place))
+            return (
+                await self._of(place.document, self._syntax.returned(source, place.span), way)
+                if is_function
+                else _UNKNOWN
+            )
+        value = self._syntax.assigned(source, place.span)
+        if value.form is Form.DECLARED and value.span == place.span:
+            return frozenset([Value(Sort.FUNCTION, place)])
+        return await self._of(place.document, value, way)
+
+    async def _of_parameter(self, parameter: Place, way: "_Way") -> Values:
+        document, source = parameter.document, parameter.document.syntax
+        if listed := self._syntax.listed(source, parameter.span):
+            return await self._of(document, listed, way.asking())
+        if fixtures := self._arguments.fixtures(parameter):
+            return _union([await self._declared(each, way.asking(), is_called=True) for each in fixtures])
+        if not way.asks:
+            return _UNKNOWN
+        if implied := self._syntax.implied(source, parameter.span):
+            return await self._of(document, implied, way)
+        given = [(document, self._syntax.assigned(source, parameter.span)), *await self._arguments.given(parameter)]
+        return _union([await self._of(caller, value, way) for caller, value in given])
+
+
+class _Way(NamedTuple):
+    """`steps` are the declarations that led here, each with whether it was called."""
+
+    steps: tuple[tuple[Place, bool], ...]
+    asks: bool
+
+    def asking(self) -> "_Way":
+        return self._replace(asks=True)
+
+
+def _union(parts: Iterable[Values]) -> Values:
+    return frozenset[Value]().union(*parts)
+
+
+def _start_of(document: Document) -> Place:
+    return Place(document, Span(0, 0))
+
+
+def _bindings(owner: Place, name: str) -> list[Place]:
+    return [Place(owner.document, each.span) for each in members_of(owner, name) if each.binds]

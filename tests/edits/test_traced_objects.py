@@ -1,0 +1,125 @@
+"""An object with no type is traced to where it is made, and its member is renamed only if that proves it ours.
+
+`@@` marks where the name has to change, `??` where the rename has to ask, and `old` where it must not.
+"""
+
+import random
+import re
+import subprocess
+import sys
+
+import pytest
+
+CLASSES = """\
+class A:
+    def @@(self): return "A"
+    def again(self): return type(self)()
+    def same(self):
+        result = self
+        return result
+class B:
+    def old(self): return "B"
+    def again(self): return self.__class__()
+"""
+MAKERS = "from a import A, B\ndef make_a(): return A()\ndef make_b(): return B()\n"
+
+USES = {
+    "a chain of calls": "make_a().again().same().@@()\nmake_b().again().old()\n",
+    "a variable that is used again": "def f():\n    x = make_a()\n    x.@@()\n    x = make_b()\n    x.old()\n",
+    "a variable that a branch changes": "def f(c):\n    x = make_a()\n    if c: x = make_b()\n    x.??()\n",
+    "one that a loop changes": "def f(c):\n    x = make_a()\n    while c:\n        x.??()\n        x = make_b()\n",
+    "a variable that is made in each turn": "def f(c):\n    while c:\n        x = make_a()\n        x.@@()\n"
+    "        x = make_b()\n",
+    "a variable that an inner function reads": "def f():\n    x = make_a()\n    g = lambda: x.??()\n    x = make_b()\n",
+    "a variable that an inner function sets": "def f():\n    x = make_a()\n    def g():\n        nonlocal x\n"
+    "        x = make_b()\n    g()\n    x.??()\n",
+    "a tuple": "def both(): return make_a(), make_b()\ndef f():\n    x, y = both()\n    x.@@(), y.old()\n"
+    "both()[0].@@()\n",
+    "a record": "from collections import namedtuple\nPair = namedtuple('Pair', 'x y')\n"
+    "def both(): return Pair(make_a(), y=make_b())\nboth().x.@@(), both().y.old()\n",
+    "a default": "def f(x=make_a()): x.@@()\nf()\ndef g(x=make_a()): x.??()\ng(make_b())\n",
+    "a constructor's argument": "class C:\n    def __init__(self, x): self.x = x\n    def go(self): self.x.@@()\n"
+    "C(make_a())\n",
+    "a constructor that a subclass calls": "class C:\n    def __init__(self, x): self.x = x\n"
+    "    def go(self): self.x.??()\nclass D(C): ...\nC(make_a())\nD(make_b())\n",
+    "an argument that is spread": "def f(x): x.??()\nf(make_a())\nf(*[make_b()])\n",
+    "a function that is passed on": "def f(x): x.??()\nf(make_a())\nmap(f, [])\n",
+    "a method that a subclass overrides": "class C:\n    def part(self): return make_a()\n"
+    "    def go(self): self.part().??()\nclass D(C):\n    def part(self): return make_b()\n",
+    "a property": "class C:\n    @property\n    def part(self): return make_a()\nC().part.@@()\n",
+    "a `with` statement": "class C:\n    def __enter__(self): return make_a()\n    def __exit__(self, *_): ...\n"
+    "def f():\n    with C() as x: x.@@()\n",
+    "a generator": "def each(): yield make_a()\ndef f(): (lambda g: g)(each()).??()\n",
+    "a mock": "from unittest import mock\ndef fake(): return mock.Mock()\nfake().??()\n",
+    "a lambda that is a property": "class C(A):\n    size = property(lambda self: self.@@())\n"
+    "    keys = sorted([], key=lambda self: self.??())\n",
+    "an example": 'def f():\n    """\n    >>> x = make_a().again()\n    >>> x.@@()\n    >>> from a import B as C\n'
+    '    >>> x = C()\n    >>> x.old(), y.??()\n    """\n',
+}
+
+
+def spelt(files, name, new):
+    return {path: text.replace("old", name).replace("@@", new).replace("??", name) for path, text in files.items()}
+
+
+def rename(yard, files, target="a.py#A.old", name="old"):
+    yard.write(spelt(files, name, name))
+    if doubts := sum(text.count("??") for text in files.values()):
+        assert f" {doubts} unconfirmed uses" in yard.refused("refactor", target=target, rename="new")
+    answer = yard.refactor(target, rename="new", **({"unconfirmed": "skip"} if doubts else {}))
+    assert {path: yard.text(path) for path in files} == spelt(files, name, "new"), answer
+    return answer
+
+
+@pytest.mark.parametrize("case", USES)
+def test_a_member_is_renamed_where_every_way_leads_to_its_class(yard, case):
+    rename(yard, {"a.py": CLASSES, "b.py": MAKERS + USES[case]})
+
+
+@pytest.mark.parametrize(("rival", "mark"), [("", "@@"), ("class B:\n    def old(self): ...\n", "??")])
+def test_one_way_is_enough_for_a_name_of_several_words_that_no_other_class_has(yard, rival, mark):
+    uses = f"def f(x): x.{mark}()\nf(A())\nmap(f, [])\ndef g(x): x.??()\n"
+    rename(yard, {"a.py": "class A:\n    def @@(self): ...\n" + rival + uses}, "a.py#A.net_sum", "net_sum")
+
+
+def test_a_function_is_not_taken_for_the_method_of_a_builtin_unless_its_module_may_be_the_object(yard):
+    files = {"a.py": "def @@(): ...\n", "b.py": "def f(x): x.old()\n"}
+    assert rename(yard, files, "a.py#join", "join").endswith("nothing left")
+    files["c.py"] = "import importlib\n" + "load = importlib.import_module\n"
+    assert "\nleft: b.py:1 (only if the object is a module" in rename(yard, files, "a.py#join", "join")
+    files["c.py"] += "load(input()).??()\n"
+    rename(yard, files, "a.py#join", "join")
+    rename(yard, files | {"b.py": "import a\ndef f(x): x.??()\nmap(f, [a])\n"}, "a.py#join", "join")
+
+
+STATEMENTS = [
+    *("{x} = make_a()", "{x} = make_b()", "{x} = {y}", "{x} = {y}.again()", "{x}, {y} = {y}, {x}", "{x} = {y} or {x}"),
+    *("{x} = keep({y})", "{x} = ({x}, {y})[1]", "print({x}.old())", "print({x}.old())"),
+]
+BLOCKS = ["if flag:", "for _ in range(2):", "if not flag:"]
+
+
+def statements(draw, depth):
+    for _ in range(draw.randint(2, 4)):
+        if depth < 3 and draw.random() < 0.3:
+            yield "    " * depth + draw.choice(BLOCKS)
+            yield from statements(draw, depth + 1)
+        else:
+            yield "    " * depth + draw.choice(STATEMENTS).format(x=draw.choice("pq"), y=draw.choice("pq"))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_rename_that_does_not_ask_leaves_a_program_as_it_was(yard, seed):
+    """Python is the judge. Each hit that is asked about is taken out first."""
+    draw = random.Random(seed)
+    body = ["    p, q = make_a(), make_b()", *statements(draw, 1), "    print(p.old())"]
+    lines = [*MAKERS.splitlines(), "def keep(x): return x", "def f(flag):", *body, "f(True), f(False)"]
+    yard.write({"a.py": CLASSES.replace("@@", "old"), "b.py": "\n".join(lines) + "\n"})
+    answer = yard.refactor("a.py#A.old", rename="new", unconfirmed="skip", dry_run=True)
+    for number in re.findall(r"^left: b.py:(\d+)", answer, re.MULTILINE):
+        lines[int(number) - 1] = lines[int(number) - 1].replace(".old()", " is None")
+    yard.write({"b.py": "\n".join(lines) + "\n"})
+    command = [sys.executable, "-B", "b.py"]
+    before = subprocess.check_output(command, cwd=yard.root)
+    yard.refactor("a.py#A.old", rename="new")
+    assert subprocess.check_output(command, cwd=yard.root) == before
