@@ -817,3 +817,18 @@ def test_a_method_that_a_base_requires_or_a_library_calls_is_not_deleted(yard):
     yard.write({"b.py": "import json\nclass E(json.JSONEncoder):\n    x = 1\n    def default(self, o): ...\n"})
     assert "a.py:4 def go" in yard.refused_edit({"target": "B.go", "delete": True})
     assert "whose code may call it" in yard.refused_edit({"target": "E.default", "delete": True})
+
+
+@pytest.mark.parametrize(("shown", "asks"), [('"Till(%d)" % 1', False), ('type(self).__name__ + "(1)"', True)])
+def test_text_that_a_test_expects_is_asked_about_unless_the_class_spells_it_out(yard, shown, asks):
+    test = 'import a\ndef test(): assert repr(a.Till()) == "Till(1)"\n'
+    yard.write({"a.py": f"class Till:\n    def __repr__(self): return {shown}\n", "test_a.py": test})
+    result = yard.agent.result("refactor", target="a.py#Till", rename="Desk")
+    assert bool(result.get("isError")) == asks and ('== "Till(1)"' in yard.text("test_a.py"))
+
+
+def test_a_path_into_a_library_and_a_line_of_generated_code_are_not_asked_about(yard):
+    index = 'Search.setIndex({"a": 1, ' + "x: 1, " * 400 + "TillRoll: 2})\n"
+    yard.write({"a.py": "import paper\nclass TillRoll: ...\n", "conf.py": 'KNOWN = ["paper.rolls.TillRoll"]\n'})
+    yard.write({"index.js": index})
+    assert [line[:10] for line in left(yard.refactor("a.py#TillRoll", rename="Roll"))] == ["index.js:1"]

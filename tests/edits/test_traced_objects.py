@@ -37,6 +37,8 @@ USES = {
     "both()[0].@@()\n",
     "a record": "from collections import namedtuple\nPair = namedtuple('Pair', 'x y')\n"
     "def both(): return Pair(make_a(), y=make_b())\nboth().x.@@(), both().y.old()\n",
+    "a record with no name": "from collections import namedtuple\n"
+    "def both(): return namedtuple('Pair', ('x', 'y'))(make_a(), make_b())\ndef one(): return both().x\none().@@()\n",
     "a default": "def f(x=make_a()): x.@@()\nf()\ndef g(x=make_a()): x.??()\ng(make_b())\n",
     "a constructor's argument": "class C:\n    def __init__(self, x): self.x = x\n    def go(self): self.x.@@()\n"
     "C(make_a())\n",
@@ -52,7 +54,7 @@ USES = {
     "a generator": "def each(): yield make_a()\ndef f(): (lambda g: g)(each()).??()\n",
     "a mock": "from unittest import mock\ndef fake(): return mock.Mock()\nfake().??()\n",
     "a lambda that is a property": "class C(A):\n    size = property(lambda self: self.@@())\n"
-    "    keys = sorted([], key=lambda self: self.??())\n",
+    "    keys = sorted([], key=lambda self: self.??())\nclass D(B):\n    size = property(fget=lambda it: it.old())\n",
     "an example": 'def f():\n    """\n    >>> x = make_a().again()\n    >>> x.@@()\n    >>> from a import B as C\n'
     '    >>> x = C()\n    >>> x.old(), y.??()\n    """\n',
 }

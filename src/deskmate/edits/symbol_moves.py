@@ -242,7 +242,8 @@ def _may_be_a_use(found: Occurrence, mover: SymbolMover) -> bool:
     document = found.place.document
     if found.reason != _through_old(mover.move) or document.language != language_by_name(mover.move.old):
         return False
-    return any(each.use is Use.VALUE for word in mover.words() for each in mentions_in(document, word).values())
+    uses = (each.use for word in mover.words() for each in mentions_in(document, word).values())
+    return any(use in (Use.VALUE, Use.INSPECTED) for use in uses)
 
 
 def _follows_a_word(place: Place, words: set[str]) -> bool:

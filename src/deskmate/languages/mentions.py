@@ -36,6 +36,7 @@ class Use(Enum):
     SPREAD = auto()  # it is called with the keywords that a mapping holds
     FORWARD = auto()  # it is called with those that the caller was given
     VALUE = auto()  # it is stored or passed on
+    INSPECTED = auto()  # its members are listed, or read or set by name
 
 
 class Call(NamedTuple):

@@ -76,7 +76,7 @@ class KeywordVerdicts:
     def _note(self, place: Place, mention: Mention) -> None:
         is_other_local = mention.role is Role.VARIABLE and mention.scope and not self._is_nested_in(place, mention)
         use = Use.VALUE if mention.alias and place.document.slice(mention.alias) != place.text else mention.use
-        if use is not Use.NONE and not is_other_local:
+        if use not in (Use.NONE, Use.INSPECTED) and not is_other_local:
             self._uses.setdefault(use, []).append(place)
 
     def _is_nested_in(self, place: Place, mention: Mention) -> bool:

@@ -35,6 +35,7 @@ class TextVerdicts:
         self._subject, self._origins = subject, origins
         self._expected: list[Place] = []
         self._contexts: set[str] = set()  # of the name in strings that the program itself holds
+        self._spells_its_calls = False  # as a `repr` does that has its class's name in a string
 
     def of(self, place: Place, mention: Mention) -> Occurrence:
         subject = self._subject
@@ -100,6 +101,7 @@ class TextVerdicts:
         """Asked last. A test may expect a name that the program prints, as in a class's `repr`. If the program holds
         the same words in a string, they are only a message."""
         printed = [place for place in self._expected if self._contexts.isdisjoint(_contexts(place))]
+        printed = [place for place in printed if not (self._spells_its_calls and place.after(1) == "(")]
         return [unconfirmed(place, "a test expects this text, which may be made from the name") for place in printed]
 
     def _may_be_looked_up(self, place: Place, mention: Mention) -> bool:
@@ -174,11 +176,21 @@ class TextVerdicts:
         is_code = _is_written_as_code(place)
         if not mention.expected:
             self._contexts.update(_contexts(place))
+            self._spells_its_calls |= place.after(1) == "(" and self._is_in_own_declaration(place)
         elif self._is_printed(place):
             self._expected.append(place)
         if is_likely or is_code or subject.is_distinctive or _before(place).endswith(("def ", "import ")):
             return suspect(place, "in a string")
         return Occurrence(place, Verdict.TEXT)
+
+    def _is_in_own_declaration(self, place: Place) -> bool:
+        home = self._subject.place
+        around = home.document.syntax.enclosing(home.span.start) if place.document.path == home.document.path else None
+        return bool(
+            around
+            and around.span.holds(place.span.start)
+            and self._subject.rules.type_name_sign not in home.document.slice(around.span)
+        )
 
     def _is_printed(self, place: Place) -> bool:
         """Whether text reads as a `repr` or an error's message does where it has this name."""

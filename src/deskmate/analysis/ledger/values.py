@@ -87,7 +87,9 @@ class ValueTracer:
         is_named = form in (Form.NAME, Form.MEMBER) and way.asks
         if is_named and place and (declarations := await self._lookups.related("definition", place)):
             classes = [each for each in declarations if type_at(each)]  # a server adds the constructor to a class
-            return await self._all_declared(classes or declarations, way)
+            values = await self._all_declared(classes or declarations, way)
+            if values != _UNKNOWN or form is Form.NAME:
+                return values
         if form is Form.NAME:
             return await self._in_module(document, name, way) if way.asks else _UNKNOWN
         if not parts:

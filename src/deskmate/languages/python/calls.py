@@ -14,6 +14,7 @@ _TESTS = ("comparison_operator", "if_statement", "not_operator", "assert_stateme
 _COPIERS = ("replace", "_replace", "evolve", "assoc", "create", "filter", "get_or_create", "model_construct")
 _MOCK_CHECKS = ("assert_called_with", "assert_called_once_with", "assert_any_call", "assert_awaited_once_with")
 _FORWARDERS = {"partial": 0, "raises": 1, "warns": 1, "assertRaises": 1, "assertWarns": 1, "assertRaisesRegex": 2}
+_INSPECTORS = ("getattr", "hasattr", "setattr", "delattr", "dir", "vars", "object", "getmembers", "DocTestSuite")
 _TYPE_TESTS = ("isinstance", "issubclass", "super", "cast", "raises")
 
 
@@ -86,7 +87,8 @@ def use_of(path: Path) -> Use:
         return Use.NONE
     if parent.kind == "argument_list" and (path[-3].kind != "call" or callee_name(path[-3]) in _TYPE_TESTS):
         return Use.NONE
-    return Use.VALUE
+    is_first = parent.kind == "argument_list" and parent.children[0] == node
+    return Use.INSPECTED if is_first and callee_name(path[-3]) in _INSPECTORS else Use.VALUE
 
 
 def spreading_calls(source: Parsed) -> list[Call]:

@@ -5,12 +5,13 @@ from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsing import SyntaxTree
 from deskmate.text.words import occurrences
 
+_FUNCTIONS = ("function_definition", "lambda")
 _LOOPS = ("for_statement", "while_statement")
 
 
 def reaching_bindings(tree: SyntaxTree, text: str, read: Path, *, in_module: bool) -> list[Path]:
     """None for a class's variable, nor for the module's unless `in_module`."""
-    outer = read[0] if in_module else next((node for node in read if node.kind == "function_definition"), None)
+    outer = read[0] if in_module else next((node for node in read if node.kind in _FUNCTIONS), None)
     if not outer:
         return []
     mentions = (tree.path_to(span) for span in occurrences(text, read[-1].text, outer.span))
@@ -34,7 +35,7 @@ def reaching_bindings(tree: SyntaxTree, text: str, read: Path, *, in_module: boo
 def _running_scope(path: Path) -> Node | None:
     """The function in which the last node is evaluated, or that it is a parameter of."""
     around = path[:-2] if path[-2].kind == "function_definition" else path
-    return next((node for node in reversed(around) if node.kind in ("function_definition", "lambda")), None)
+    return next((node for node in reversed(around) if node.kind in _FUNCTIONS), None)
 
 
 def _end_of(binding: Path) -> int:
