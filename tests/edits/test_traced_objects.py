@@ -84,8 +84,17 @@ def test_one_way_is_enough_for_a_name_of_several_words_that_no_other_class_has(y
     rename(yard, {"a.py": "class A:\n    def @@(self): ...\n" + rival + uses}, "a.py#A.net_sum", "net_sum")
 
 
+def test_a_fixture_is_that_of_the_tests_own_class_and_may_be_given_parameters(yard):
+    tests = (
+        "import pytest\n@pytest.fixture\ndef x(): return make_b()\n"
+        "class TestA:\n    @pytest.fixture\n    def x(self): return make_a()\n"
+        "    @pytest.mark.parametrize('x', [1], indirect=True)\n    def test_a(self, x): x.@@()\n"
+    )
+    rename(yard, {"a.py": CLASSES, "test_a.py": MAKERS + tests})
+
+
 def test_a_function_is_not_taken_for_the_method_of_a_builtin_unless_its_module_may_be_the_object(yard):
-    files = {"a.py": "def @@(): ...\n", "b.py": "def f(x): x.old()\n"}
+    files = {"a.py": "def @@(): ...\n@@()\n", "b.py": "def f(x): x.old()\n"}
     assert rename(yard, files, "a.py#join", "join").endswith("nothing left")
     files["c.py"] = "import importlib\n" + "load = importlib.import_module\n"
     assert "\nleft: b.py:1 (only if the object is a module" in rename(yard, files, "a.py#join", "join")

@@ -31,8 +31,13 @@ class Arguments:
             declared = (each for each in mentions_in(holder, parameter.text).values() if each.binds)
             outer = (each for each in declared if not each.is_parameter and (each.owner or not each.scope))
             fixtures = [each for each in outer if rules.definition(holder.syntax, each).is_injected]
+            own = [
+                each
+                for each in fixtures
+                if holder == document and each.scope and each.scope.holds(parameter.span.start)
+            ]
             if fixtures:
-                return [Place(holder, each.span) for each in fixtures]
+                return [Place(holder, each.span) for each in own or fixtures]
         return []
 
     async def given(self, parameter: Place) -> list[tuple[Document, Expression]]:

@@ -364,12 +364,24 @@ class CodeVerdicts:
         if await is_passed_around({p.document for p in book if self._is(p, Verdict.CONFIRMED)}, rules, lookups):
             return unknown
         may_be_imported = await any_imports_by_name(rules, lookups)
+        if may_be_imported and self._may_be_a_plugins():
+            return unknown
         for place in hits:
             if not may_be_imported:
                 book[place] = unrelated(place)
             elif not imports_by_name(place.document, rules):
                 book[place] = suspect(place, "only if the object is a module that is imported by name")
         return [place for place in unknown if self._is(place, Verdict.UNCONFIRMED)]
+
+    def _may_be_a_plugins(self) -> bool:
+        """Whether nothing is known to use the global, or other modules have one of its name too."""
+        used = (place for place in self._book if self._is(place, Verdict.CONFIRMED))
+        is_used = any(place not in self._subject.family.members for place in used)
+        return not is_used or bool(self._other_globals())
+
+    def _other_globals(self) -> set[Place]:
+        apart = (place for place in self._bound_apart if not self._is(place, Verdict.CONFIRMED))
+        return {place for place in apart if not (mention_at(place).owner or mention_at(place).scope)}
 
     async def _by_class(self, place: Place, mention: Mention, *, asks: bool) -> Occurrence | None:
         """None also if the hit now follows another class's member."""
@@ -463,8 +475,7 @@ class CodeVerdicts:
         subject, rules = self._subject, self._subject.rules
         if subject.kind is not Kind.GLOBAL or not rules.knows_scopes or not self._lookups.served:
             return
-        apart = (place for place in self._bound_apart if self._is(place, Verdict.UNRELATED))
-        if not (rivals := {place for place in apart if not (mention_at(place).owner or mention_at(place).scope)}):
+        if not (rivals := {place for place in self._other_globals() if self._is(place, Verdict.UNRELATED)}):
             return
         uses = [place for place in self._served_uses() if place.before().endswith(".")]
         await read_mentions((place.document for place in uses), subject.name, rules)

@@ -97,7 +97,8 @@ def requests_fixture(source: Parsed, parameter: Span) -> bool:
         return False
     around = [function, *(holder for holder in function.ancestors() if holder.kind == "class_definition")]
     decorators = (decorator for holder in around for decorator in decorators_of(holder))
-    return not any(any(occurrences(decorator.text, node.text)) for decorator in decorators)
+    direct = (decorator for decorator in decorators if "indirect=True" not in decorator.text)
+    return not any(any(occurrences(decorator.text, node.text)) for decorator in direct)
 
 
 def clues_for_parameter(function: Node, name: str) -> Iterator[Clue]:
