@@ -533,6 +533,29 @@ CASES = {
             "def test_a(app): app.part.@@()\n",
         },
     ),
+    "a format that is filled from the variables": (
+        "a.py#old",
+        {
+            "a.py": '@@ = 1\nx = ("%(@@)s " "old") % locals()\ny = "{@@!r}".format(**vars())\n'
+            'def f(old): return "%(old)s" % locals()\n'
+        },
+    ),
+    "the slots of another class": (
+        "a.py#A.old",
+        {"a.py": "class A:\n    def @@(self): ...\nclass B:\n    __slots__ = ('old',)\n"},
+    ),
+    "a dotted path to another class's member": (
+        "a.py#A.old",
+        {"a.py": "class A:\n    def @@(self): ...\nclass B:\n    def old(self): ...\nHOOK = 'a.B.old'\n"},
+    ),
+    "a stub has a name of its own": (
+        "a.py#old",
+        {"a.py": "@@ = 1\n", "b.py": "x = 1\n", "b.pyi": "old = int\nx: old\n"},
+    ),
+    "a stub imports it where its source has another": (
+        "a.py#old",
+        {"a.py": "def @@(): ...\n", "b.py": "def old(): ...\n", "b.pyi": "from a import ??\n"},
+    ),
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }
 

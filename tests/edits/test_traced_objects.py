@@ -39,6 +39,7 @@ USES = {
     "def both(): return Pair(make_a(), y=make_b())\nboth().x.@@(), both().y.old()\n",
     "a record with no name": "from collections import namedtuple\n"
     "def both(): return namedtuple('Pair', ('x', 'y'))(make_a(), make_b())\ndef one(): return both().x\none().@@()\n",
+    "a mixin of another class": "class M:\n    def go(self): self.old()\nclass C(M):\n    def old(self): ...\n",
     "a default": "def f(x=make_a()): x.@@()\nf()\ndef g(x=make_a()): x.??()\ng(make_b())\n",
     "a constructor's argument": "class C:\n    def __init__(self, x): self.x = x\n    def go(self): self.x.@@()\n"
     "C(make_a())\n",
@@ -82,6 +83,12 @@ def test_a_member_is_renamed_where_every_way_leads_to_its_class(yard, case):
 def test_one_way_is_enough_for_a_name_of_several_words_that_no_other_class_has(yard, rival, mark):
     uses = f"def f(x): x.{mark}()\nf(A())\nmap(f, [])\ndef g(x): x.??()\n"
     rename(yard, {"a.py": "class A:\n    def @@(self): ...\n" + rival + uses}, "a.py#A.net_sum", "net_sum")
+
+
+@pytest.mark.parametrize(("rival", "mark"), [("", "@@"), ("class B(Base):\n    def old(self): ...\n", "??")])
+def test_a_bases_object_has_the_member_that_only_one_subclass_has(yard, rival, mark):
+    classes = "class Base: ...\nclass A(Base):\n    def @@(self): ...\n"
+    rename(yard, {"a.py": f"{classes}{rival}def f(x: Base): x.{mark}()\n"})
 
 
 def test_a_fixture_is_that_of_the_tests_own_class_and_may_be_given_parameters(yard):

@@ -10,6 +10,7 @@ from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
 from deskmate.analysis.ledger.rivals import Rivals
 from deskmate.analysis.ledger.sources import (
+    class_of,
     is_in_a_test,
     mention_at,
     read_mentions,
@@ -97,6 +98,7 @@ class CodeVerdicts:
         for group in self._variables:
             self._keep_variable_whole(group)
         await self._doubt_uses_of_either_module()
+        self._doubt_misleading_stubs()
 
     async def _drop_calls_of_aliases(self) -> None:
         """After `put = self.put`, ty lists `put()` as a use of the method, though it names the variable."""
@@ -215,8 +217,15 @@ class CodeVerdicts:
             self._read_unbound(head, group[head], is_guest)
         elif not mention.scope and (sources := self._origins.sources_of(first.document.path)):
             is_declared = any(each.binds and not each.module for each in group.values())
-            if is_declared and not self._origins.trail(sources, subject.name).is_whole:
+            if is_declared and not self._origins.trail(sources, subject.name).is_whole and self._may_have_it(sources):
                 book[head] = unconfirmed(head, "in a stub, for a name whose source cannot be followed")
+
+    def _may_have_it(self, sources: tuple[str, ...]) -> bool:
+        """Whether a module may get the name in a way that cannot be followed."""
+        rules, module = self._subject.rules, self._origins.find(sources[0])
+        if not module or self._subject.name in module.text or rules.starred_modules(module.syntax):
+            return True
+        return imports_by_name(module, rules) or any(sign in module.text for sign in rules.naming_signs)
 
     def _class_with_the_same_parameter(self, group: dict[Place, Mention]) -> Place | None:
         """If the variable is a parameter of a method that is named as ours is."""
@@ -228,7 +237,7 @@ class CodeVerdicts:
         method = Place(place.document, span) if span else None
         if not method or subject.rules.is_special(method.text) or all(o.text != method.text for o in self._owners):
             return None
-        return _class_of(method)
+        return class_of(method)
 
     def _read_unbound(self, place: Place, mention: Mention, is_guest: bool) -> None:
         """A builtin, or a name from `import *`."""
@@ -434,7 +443,7 @@ class CodeVerdicts:
         if mention.owner:
             owner = Place(place.document, mention.owner)
             shape = type_at(owner)
-            if shape and subject.name in shape.members:
+            if shape and (subject.name in shape.members or not mention.receiver):  # or it lists its own fields
                 self._rivals[place] = owner
                 return unrelated(place)
         receiver = Place(place.document, mention.receiver) if mention.receiver else None
@@ -460,7 +469,7 @@ class CodeVerdicts:
         if self._subject.kind is Kind.PARAMETER:
             if not any(self._is_keyword_use(place) for place in self._book):
                 return
-            ours = [owner for method in ours if (owner := _class_of(method))]
+            ours = [owner for method in ours if (owner := class_of(method))]
         rivals = Rivals(ours, self._lookups)
         owners = list(dict.fromkeys(self._rivals.values()))
         reasons = dict(zip(owners, await gather(map(rivals.tie, owners)), strict=True))
@@ -483,6 +492,16 @@ class CodeVerdicts:
         for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
             if others := [target.label for target in self._held(locations) if target in rivals]:
                 self._book[place] = unconfirmed(place, f"it may also mean the one at {', '.join(others)}")
+
+    def _doubt_misleading_stubs(self) -> None:
+        """A server believes a stub that imports our symbol where its source has another of the name."""
+        subject = self._subject
+        in_stubs = [place for place in self._book if subject.rules.is_stub(place.document.path)]
+        for place in in_stubs if subject.kind is Kind.GLOBAL else ():
+            if self._is(place, Verdict.CONFIRMED) and mention_at(place).role is Role.IMPORT:
+                trail = self._origins.trail(self._origins.sources_of(place.document.path), subject.name)
+                if trail.is_whole and not trail.passed & subject.identities:
+                    self._book[place] = unconfirmed(place, "its source has another of this name, which its users get")
 
     def _served_uses(self) -> list[Place]:
         """The confirmed hits that the language server can be asked about."""
@@ -529,8 +548,3 @@ class CodeVerdicts:
 def _has_parameter(callee: Place, name: str) -> bool:
     signature = signature_of_call(callee)
     return bool(signature and name in signature.keywords)
-
-
-def _class_of(method: Place) -> Place | None:
-    owner = mention_at(method).owner
-    return Place(method.document, owner) if owner else None

@@ -69,6 +69,13 @@ class Origins:
         """What a top-level name of a module, and the members after it, stand for in each module on its trail."""
         return {(file, (*top, *names[1:])) for file, top in self.trail(files, names[0], renamed=len(names) > 1).passed}
 
+    def declarations_of(self, identity: Identity) -> list[Place]:
+        path, names = identity
+        if not (document := self.find(path)):
+            return []
+        mentions = mentions_in(document, names[-1]).values()
+        return [Place(document, each.span) for each in mentions if each.binds and each.path == names]
+
     def identities(self, place: Place) -> set[Identity]:
         """What a declaration stands for: itself, or for one in a stub what the source has under that name."""
         path, own = mention_at(place).path, place.document.path

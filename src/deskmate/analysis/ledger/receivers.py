@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.sources import type_at
+from deskmate.analysis.ledger.sources import class_of, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.values import UNKNOWN, Sort, Value, Values, ValueTracer
 from deskmate.analysis.places import Place
@@ -15,6 +15,9 @@ class Meaning(NamedTuple):
 
     is_ours: bool
     others: tuple[Place, ...] = ()
+
+
+_OURS = Meaning(True)
 
 
 class Receivers:
@@ -35,30 +38,31 @@ class Receivers:
         known = values - {UNKNOWN}
         if not known:
             return None
-        if subject.kind is Kind.MEMBER and all(map(self._is_ours, known)):
+        meanings = {await self._of_value(value) for value in known}
+        if meanings == {_OURS}:
             # That it gets our object at times is enough where no other is likely to have such a name.
-            return Meaning(True) if known == values or (subject.is_compound and not has_rivals) else None
-        others = [await self._other_declarations(value) for value in values]
-        if None in others:
+            return _OURS if known == values or (subject.is_compound and not has_rivals) else None
+        if known != values or None in meanings or _OURS in meanings:
             return None
-        return Meaning(False, tuple(each for found in others for each in found or ()))
+        return Meaning(False, tuple(place for meaning in meanings if meaning for place in meaning.others))
 
-    def _is_ours(self, value: Value) -> bool:
-        return value.sort in (Sort.INSTANCE, Sort.CLASS) and value.place in self._classes
-
-    async def _other_declarations(self, value: Value) -> list[Place] | None:
-        """None if the value may have our symbol. One that lacks the name may be a mock, or a base of our class."""
-        subject = self._subject
+    async def _of_value(self, value: Value) -> Meaning | None:
+        """A value that lacks the name proves nothing: it may be a mock."""
+        subject, is_member = self._subject, self._subject.kind is Kind.MEMBER
         if value.sort is Sort.BUILTIN:
-            return [] if subject.name in subject.rules.builtin_members else None
-        if value.record and subject.name in value.record.labels:
-            return []
-        if value.sort is Sort.MODULE and subject.kind is Kind.MEMBER:
-            return []
+            return Meaning(False) if subject.name in subject.rules.builtin_members else None
+        if (value.record and subject.name in value.record.labels) or (value.sort is Sort.MODULE and is_member):
+            return Meaning(False)
         if not value.place or value.sort not in (Sort.INSTANCE, Sort.CLASS):
             return None
+        if is_member and value.place in self._classes:
+            return _OURS
         members = await self._tracer.member(value.place, subject.name)
-        return members if members and not any(each in subject.family.members for each in members) else None
+        members = members or await self._tracer.member_below(value.place, subject.name)  # of a base, or a mixin
+        ours = [each for each in members if is_member and class_of(each) in self._classes]
+        if not members or 0 < len(ours) < len(members):
+            return None
+        return _OURS if ours else Meaning(False, tuple(members))
 
     async def _as_in_a_stub(self, receiver: Place) -> Values:
         """A stub may leave the member out."""

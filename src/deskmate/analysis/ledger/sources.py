@@ -94,3 +94,8 @@ def is_in_a_test(place: Place) -> bool:
 def members_of(owner: Place, name: str) -> list[Mention]:
     """Where a class declares a member, and where its methods use it on their own instance."""
     return [mention for mention in mentions_in(owner.document, name).values() if mention.owner == owner.span]
+
+
+def class_of(member: Place) -> Place | None:
+    owner = mention_at(member).owner
+    return Place(member.document, owner) if owner else None

@@ -151,7 +151,7 @@ class OtherSpellings:
         subject = self._subject
         pattern = subject.rules.keyed_lookup_pattern(subject.qualifier) if subject.is_keyed else ""
         lookups = await self._matches(pattern) if pattern else []
-        spellings = sorted(set(subject.rules.recased(subject.name)) - {subject.name}) if lookups else []
+        spellings = sorted({subject.name, *subject.rules.recased(subject.name)}) if lookups else []
         is_written = spellings and await self._matches(rf"""['"]({"|".join(spellings)})['"]""")
         reason = "a computed name that may be this one"
         return [(unconfirmed if is_written else hint)(place, reason) for place in lookups]

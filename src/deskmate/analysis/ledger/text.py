@@ -225,6 +225,8 @@ class TextVerdicts:
             return confirmed(place)
         if len(rest) == 1 and self._origins.trail(files, rest[0]).is_whole:
             return unrelated(place)
+        if len(rest) > 1 and any(map(self._origins.declarations_of, self._origins.named_by(files, rest))):
+            return unrelated(place)
         return unconfirmed(place, "a dotted path into the project that cannot be followed")
 
     def _is_a_librarys(self, qualifiers: str, place: Place) -> bool:

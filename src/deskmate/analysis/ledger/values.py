@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from deskmate.analysis.ledger.arguments import Arguments
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.origins import Identity, Origins
-from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.sources import members_of, mention_at, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.expressions import NULL, SPREAD, Expression, Form
@@ -61,6 +61,11 @@ class ValueTracer:
         return _bindings(owner, name) or next(
             filter(None, (_bindings(base, name) for base in await self._lookups.types("supertypes", [owner]))), []
         )
+
+    async def member_below(self, owner: Place, name: str) -> list[Place]:
+        """Where its subclasses bind it."""
+        below = await self._lookups.types("subtypes", [owner]) if owner.document.in_project else []
+        return [place for subclass in below for place in _bindings(subclass, name)]
 
     async def _of(self, document: Document, expression: Expression, way: "_Way") -> Values:
         values = await self._by_form(document, expression, way)
@@ -145,19 +150,15 @@ class ValueTracer:
             return _UNKNOWN
         trail = self._origins.trail((module.path,), name, renamed=True)
         if trail.is_whole:
-            return await self._all_declared([place for each in trail.declared for place in self._places_of(each)], way)
+            return await self._all_declared(
+                [place for each in trail.declared for place in self._origins.declarations_of(each)], way
+            )
         imports = (each for each in self._rules.imports(module.syntax) if each.binding == name and not each.name)
         inner = f"{self._origins.modules.name_of(module.path)}.{name}"
         dotted = next((each.module if each.aliased else name for each in imports), inner)
         files = self._origins.modules.resolve(dotted, module.path)
         found = self._origins.find(files[0]) if files else None
         return frozenset([Value(Sort.MODULE, _start_of(found))]) if found else _UNKNOWN
-
-    def _places_of(self, identity: Identity) -> list[Place]:
-        path, names = identity
-        document = self._origins.find(path)
-        mentions = mentions_in(document, names[-1]).values() if document else ()
-        return [Place(document, each.span) for each in mentions if document and each.binds and each.path == names]
 
     async def _all_declared(self, declarations: list[Place], way: "_Way") -> Values:
         return _union([await self._declared(place, way) for place in declarations]) if declarations else _UNKNOWN
@@ -178,8 +179,7 @@ class ValueTracer:
 
     async def _of_any_override(self, place: Place, way: "_Way") -> Values:
         owner = mention_at(place).owner
-        below = await self._lookups.types("subtypes", [Place(place.document, owner)]) if owner and way.asks else []
-        overrides = [each for subclass in below for each in _bindings(subclass, place.text)]
+        overrides = await self.member_below(Place(place.document, owner), place.text) if owner and way.asks else []
         if len(overrides) > _OVERRIDES:
             return _UNKNOWN
         return _union([await self._given_by(each, way) for each in (place, *overrides)])

@@ -20,7 +20,7 @@ from deskmate.text.positions import Span
 
 CONSTRUCTORS = ("__init__", "__new__")
 _REFLECTION = ("locals()", "vars()", "eval(", "exec(")
-_MODULE_REFLECTION = ("globals()", "vars()", "__dict__", "def __getattr__(name")
+_MODULE_REFLECTION = ("globals()", "locals()", "vars()", "__dict__", "def __getattr__(name")
 _OPEN_ATTRIBUTES = ("setattr(self", "__dict__.update(", "vars(self).update(", "self.__dict__ =")
 
 

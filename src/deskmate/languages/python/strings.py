@@ -20,6 +20,7 @@ _TAKING_NAMES = ("attrgetter", "methodcaller", "patch", "setattr", "delattr", "i
 _COMPUTED_LOOKUP = re.compile(
     r"""(?<![.\w])(?:get|has|set|del)attr\([^,]+,\s*[^\s"']|(?:globals\(\)|__dict__|vars\(\w*\))(?:\[|\.get\()[^"']"""
 )
+_FILLING = re.compile(r"\s*(?:(?P<percent>%)|\.format\(\s*\*\*|\.format_map\()\s*(?:locals|vars)\(\)")
 _KEYS = 40
 _LABELS = ("id", "ids", "reason")  # keywords of pytest's
 _EXPECTING = ("raises", "warns", "fnmatch_lines", "deprecated_call")
@@ -46,6 +47,8 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
         at -= 1
     if function := _parametrized(text[span.start : span.end], path, at):
         mention.role, mention.scope = Role.VARIABLE, function.span
+    elif _is_filled_from_variables(text, span, path):
+        mention.role = Role.VARIABLE
     elif _is_annotation(path):
         mention.role = Role.MEMBER if text[span.start - 1] == "." else Role.VARIABLE
     elif _is_split(path):
@@ -62,6 +65,19 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     if path[at].kind == "keyword_argument" and path[at].children[0].text in _LABELS and mention.role is Role.STRING:
         mention.role, mention.expected = Role.PHRASE, False
     return mention
+
+
+def _is_filled_from_variables(text: str, span: Span, path: Path) -> bool:
+    """For the field of `"%(total)s" % locals()` or of `"{total}".format(**locals())`."""
+    at = len(path) - 2
+    while path[at].kind in ("concatenated_string", "parenthesized_expression"):
+        at -= 1
+    filling = _FILLING.match(text, path[at + 1].end)
+    if not filling or path[at].start != path[at + 1].start:
+        return False
+    if filling["percent"]:
+        return text.endswith("%(", 0, span.start) and text.startswith(")", span.end)
+    return text.endswith("{", 0, span.start) and not text.endswith("{{", 0, span.start) and text[span.end] in "}!:.["
 
 
 def _is_split(path: Path) -> bool:
