@@ -133,3 +133,14 @@ def test_a_source_and_its_stub_move_together(yard, extension):
     assert yard.text("main.py") == "from kernel import SIZE\n" and not list(yard.root.glob("p/core.*"))
     yard.agent.call("undo")
     assert yard.snapshot() == before
+
+
+def test_a_circle_is_pointed_out_though_the_file_starts_with_a_docstring(yard):
+    yard.write(FILES | {"shop/till.py": '"""The till."""\n' + FILES["shop/till.py"]})
+    assert "left: lib/cash.py:1 (if lib/cash is imported first" in yard.refactor("shop/till.py", move_to="lib/cash.py")
+
+
+def test_a_circle_that_fails_for_an_inner_package_is_refused(yard):
+    yard.write({"top/__init__.py": "", "top/a/__init__.py": "from .till import Till\nRATE = 1\n"})
+    yard.write({"top/a/till.py": "class Till: ...\n", "top/b/__init__.py": "from top.a import RATE\n"})
+    assert "fail in a circle" in yard.refused("refactor", target="top/a/till.py", move_to="top/b/till.py")

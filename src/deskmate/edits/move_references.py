@@ -147,7 +147,7 @@ def occurrence_of(document: Document, found: Reference) -> Occurrence:
     place = Place(document, found.span)
     if found.certainty is Certainty.CERTAIN:
         return Occurrence(place, Verdict.CONFIRMED)
-    if is_prose(place):
+    if place.text and is_prose(place):  # with no text it is about the whole file
         return Occurrence(place, Verdict.TEXT, found.reason)
     if found.certainty is Certainty.LIKELY or found.new is None:
         return Occurrence(place, Verdict.UNCONFIRMED, found.reason)

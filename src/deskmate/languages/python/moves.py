@@ -77,15 +77,15 @@ class PythonReferences(ReferenceFinder):
         before, after = moved.packages_before(moved.old_key), moved.packages_after(moved.old_key)
         if not any(modules.imports_of(path) for key in set(before) ^ set(after) for path in modules.files_of(key)):
             return
-        order, outermost = LoadOrder(modules), before[:1] + after[:1]
+        order, usual = LoadOrder(modules), before + after[:1]  # each of its users starts with its old packages
         importers = [path for path, imports in self._simple.items() if imports] + list(self._names)
-        for entry in (*outermost, moved.old_key, *map(key_of, importers[:_ENTRY_LIMIT])):
+        for entry in (*usual, moved.old_key, *map(key_of, importers[:_ENTRY_LIMIT])):
             failure = await order.failure(entry, moved.packages_after)
             if not failure or await order.failure(entry, moved.packages_before):
                 continue
             importer, module, first = map(self._name_after, (failure.importer, failure.module, entry))
             circle = f"{importer} would need {failure.name} from {module} before that has defined it"
-            if entry in outermost:
+            if entry in usual:
                 raise Refused(
                     f"nothing was changed: imports would run in another order, and fail in a circle: {circle}"
                 )
