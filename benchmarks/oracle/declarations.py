@@ -26,6 +26,7 @@ class Declaration(NamedTuple):
 def python_declarations(path, text, inherited):
     """`inherited` has, for each "path:Class", the names that its bases from outside the project have."""
     lines, found = text.split("\n"), {}
+    inherited = {name.replace(".<locals>", ""): members for name, members in inherited.items()}
 
     def add(kind, name, line, column, outer, foreign=False):
         column = re.compile(rf"\b{name}\b").search(lines[line - 1], len(lines[line - 1].encode()[:column].decode()))

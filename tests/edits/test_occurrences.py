@@ -556,6 +556,15 @@ CASES = {
         "a.py#old",
         {"a.py": "def @@(): ...\n", "b.py": "def old(): ...\n", "b.pyi": "from a import ??\n"},
     ),
+    "a member of a package that is not installed": (
+        "a.py#A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\n",
+            "b.py": "from unittest import mock\ntry:\n    import absent\nexcept ImportError:\n    absent = None\n"
+            'absent.old\nmock.patch("absent.old")\n',
+        },
+    ),
+    "a filter for warnings": ("a.py#old", {"a.py": "class @@: ...\n", "setup.cfg": "[x]\nfilters = ignore::a.@@\n"}),
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }
 
@@ -589,6 +598,17 @@ def test_a_member_of_a_regular_expression_or_its_match_is_not_asked_about(yard):
 def test_the_label_of_a_named_tuple_that_is_a_base_is_left_without_a_question(yard):
     yard.write({"a.py": "from collections import namedtuple\nclass TillRow(namedtuple('TillRow', 'x')): ...\n"})
     assert left(yard.refactor("TillRow", rename="Line"))[0].startswith("a.py:2 (in a string)")
+
+
+@pytest.mark.parametrize("line", ["from decimal import Decimal", "import decimal"])
+def test_the_fallback_for_a_library_is_renamed_and_the_librarys_name_is_not(yard, line):
+    name = line.split()[-1]
+    home = f"try:\n    {line}{{}}\nexcept ImportError:\n    {{}} = None\nprint({{}})\n"
+    others = {"b.py": f"{line}\nprint({name})\n", "c.py": f"import a\nfrom a import {name}\nprint(a.{name})\n"}
+    yard.write({"a.py": home.format("", name, name)} | others)
+    assert "no new errors" in yard.refactor(f"a.py:4#{name}", rename="new")
+    assert yard.text("a.py") == home.format(" as new", "new", "new")
+    assert (yard.text("b.py"), yard.text("c.py")) == (others["b.py"], others["c.py"].replace(name, "new"))
 
 
 def test_the_fallback_of_an_import_keeps_working(yard):
@@ -733,6 +753,12 @@ def test_include_picks_lines_positions_and_files_and_skips_the_rest(yard):
     answer = yard.refactor("A.old", rename="new", include=["b.py:2:16", "b.py:3", "c.py"])
     assert yard.text("b.py") == loose.format("old", "new", "new", "old") and "new" in yard.text("c.py")
     assert [line[:6] for line in left(answer)] == ["b.py:2", "b.py:4"] and "nothing left" not in answer
+
+
+def test_a_keyword_of_the_language_is_no_use_of_a_member(yard):
+    yard.write({"a.py": "class A:\n    type = 1\ntype B = A\n"})
+    yard.refactor("A.type", rename="kind")
+    assert yard.text("a.py") == "class A:\n    kind = 1\ntype B = A\n"
 
 
 def test_a_with_clause_gives_no_alias(yard):

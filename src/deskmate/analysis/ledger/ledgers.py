@@ -153,6 +153,8 @@ class Ledgers:
 
     async def _references(self, ledger: Ledger) -> list[Place]:
         subject, places = ledger.subject, ledger.subject.family.members
+        if _is_a_fallback(subject, ledger.origins):  # a server lists the uses of the library's name with it
+            return list(places)
         # Each search covers the project. For so many, it is quicker to look up the hits that the first one leaves.
         searched = places[:1] if len(places) > _SEARCH_LIMIT and subject.rules.knows_scopes else places
         answers = await gather(ledger.lookups.related("references", place) for place in searched)
@@ -188,6 +190,16 @@ def _binding_of(place: Place) -> Place:
         return place
     same = (each for each in mentions_in(place.document, place.text).values() if each.scope == mention.scope)
     return next((Place(place.document, each.span) for each in same if each.binds and not each.owner), place)
+
+
+def _is_a_fallback(subject: Subject, origins: Origins) -> bool:
+    """Whether the variable is also bound by an import from outside the project, as for an optional package."""
+    if subject.kind not in (Kind.GLOBAL, Kind.LOCAL) or not subject.rules.knows_scopes:
+        return False
+    document, scope = subject.place.document, subject.definition.scope
+    same = (each for each in mentions_in(document, subject.name).values() if each.scope == scope and not each.quoted)
+    imports = (each for each in same if each.binds and each.role in (Role.IMPORT, Role.MODULE))
+    return any(not origins.modules.resolve(each.module, document.path) for each in imports)
 
 
 def _is_record(subject: Subject) -> bool:

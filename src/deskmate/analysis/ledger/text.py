@@ -23,7 +23,7 @@ from deskmate.text.words import occurrences
 _REACH = 300
 _CONTEXT = 8
 _GENERATED_LINE = 2000  # characters, as in a search index or a bundle, where any two words meet
-_QUALIFIERS = re.compile(r"(?<![\w./:-])(?:\w+[.:])+\Z")
+_QUALIFIERS = re.compile(r"(?:(?<![\w./:-])|(?<=::))(?:\w+[.:])+\Z")
 _IN_A_FIELD = re.compile(r"\{[\w\s.\[\]$]*\.\Z")
 _DOCUMENTED = ("`", "@", "$", ":param ", "@param ", "*")
 
@@ -230,12 +230,16 @@ class TextVerdicts:
         return unconfirmed(place, "a dotted path into the project that cannot be followed")
 
     def _is_a_librarys(self, qualifiers: str, place: Place) -> bool:
-        """For a path through a package that the symbol's own module imports, and that is not the project's."""
-        package, _, rest = qualifiers.partition(".")
-        if not rest or self._subject.kind is not Kind.GLOBAL:
-            return False
-        imports = self._subject.rules.imports(self._subject.place.document.syntax)
-        is_imported = any(each.module.partition(".")[0] == package for each in imports)
+        """For a path into a package that is not the project's, and that this file or the symbol's imports."""
+        package, home = qualifiers.partition(".")[0], self._subject.place.document
+        sources = [home, place.document] if place.document.language == home.language else [home]
+        holders = (
+            document
+            for document in sources
+            if f"import {package}" in document.text or f"from {package}" in document.text
+        )
+        modules = (each.module for document in holders for each in self._subject.rules.imports(document.syntax))
+        is_imported = any(module.partition(".")[0] == package for module in modules)
         return is_imported and self._origins.is_outside(package, place.document.path)
 
 

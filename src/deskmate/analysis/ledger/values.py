@@ -11,6 +11,7 @@ from deskmate.analysis.ledger.sources import members_of, mention_at, signature_a
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.expressions import NULL, SPREAD, Expression, Form
+from deskmate.languages.mentions import Role
 from deskmate.languages.rules import LanguageRules
 from deskmate.text.positions import Span
 
@@ -186,6 +187,10 @@ class ValueTracer:
 
     async def _given_by(self, place: Place, way: "_Way") -> Values:
         source, is_called = place.document.syntax, way.steps[-1][1]
+        if (mention := mention_at(place)).role is Role.MODULE and self._origins.is_outside(
+            mention.module, place.document.path
+        ):
+            return frozenset([Value(Sort.MODULE)])  # of a package that is not installed
         if is_called:
             is_function = bool(signature_at(place))
             return (

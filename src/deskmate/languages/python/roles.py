@@ -51,8 +51,8 @@ def mentions_in(source: Parsed, name: str) -> list[Mention]:
             mention = string_mention(source, span, path)
         elif kind == "identifier":
             mention = _code_mention(span, path)
-        else:
-            mention = Mention(span, _OTHER_TOKENS.get(kind, Role.CODE))
+        else:  # one that is not named is a keyword, such as `type` or `match`
+            mention = Mention(span, _OTHER_TOKENS.get(kind, Role.CODE if path[-1].is_named else Role.SIGN))
         found[span] = mention
         if mention.role in (Role.VARIABLE, Role.IMPORT, Role.MODULE) and not mention.scope:
             variables.append((mention, path))
