@@ -40,6 +40,9 @@ USES = {
     "a record with no name": "from collections import namedtuple\n"
     "def both(): return namedtuple('Pair', ('x', 'y'))(make_a(), make_b())\ndef one(): return both().x\none().@@()\n",
     "a mixin of another class": "class M:\n    def go(self): self.old()\nclass C(M):\n    def old(self): ...\n",
+    "a member that is set from outside": "class C:\n    def __init__(self): self.x = make_a()\n"
+    "    def go(self): self.x.??()\ndef f(c): c.x = make_b()\n",
+    "a tuple that holds itself": "def f(): return (f()[0],)\nf()[0].??()\n",
     "a default": "def f(x=make_a()): x.@@()\nf()\ndef g(x=make_a()): x.??()\ng(make_b())\n",
     "a constructor's argument": "class C:\n    def __init__(self, x): self.x = x\n    def go(self): self.x.@@()\n"
     "C(make_a())\n",

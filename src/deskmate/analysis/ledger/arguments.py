@@ -1,6 +1,7 @@
 """What fills a parameter: a test's fixture, or the arguments in the project's calls."""
 
 import os
+from collections.abc import AsyncIterator
 
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
@@ -40,24 +41,26 @@ class Arguments:
                 return [Place(holder, each.span) for each in own or fixtures]
         return []
 
-    async def given(self, parameter: Place) -> list[tuple[Document, Expression]]:
+    async def given(self, parameter: Place) -> AsyncIterator[tuple[Document, Expression]]:
         """`UNKNOWN` is among them unless each use of the function's name is a plain call of it."""
-        document, unknown = parameter.document, [(parameter.document, UNKNOWN)]
+        document = parameter.document
         owner = self._rules.definition(document.syntax, mention_at(parameter)).owner
         signature = signature_at(Place(document, owner)) if owner else None
         if not signature or signature.is_wrapped or document.slice(signature.name) == "__call__":
-            return unknown
+            yield document, UNKNOWN
+            return
         callee = Place(document, signature.constructs or signature.name)
+        if signature.constructs and await self._is_called_otherwise(callee):
+            yield document, UNKNOWN
         holders = await self._lookups.documents(callee.text, at_most=_CALLERS)
         mentions = ((each, found) for each in holders for found in mentions_in(each, callee.text).values())
-        uses = [
-            Place(holder, found.span) for holder, found in mentions if _may_lead_to_a_call(found, signature, holder)
-        ]
-        uses = [place for place in uses if place != callee]
+        places = (Place(each, found.span) for each, found in mentions if _may_lead_to_a_call(found, signature, each))
+        uses = [place for place in places if place != callee]
         if not 0 < len(uses) <= _CALLERS:
-            return unknown
-        given = [(use.document, await self._argument(use, callee, signature, parameter.text)) for use in uses]
-        return given + unknown if signature.constructs and await self._is_called_otherwise(callee) else given
+            yield document, UNKNOWN
+            return
+        for use in uses:
+            yield use.document, await self._argument(use, callee, signature, parameter.text)
 
     async def _argument(self, use: Place, callee: Place, signature: Signature, name: str) -> Expression:
         call = None if mention_at(use).quoted else self._rules.values.call_of(use.document.syntax, use.span)

@@ -32,7 +32,10 @@ class Receivers:
         subject, syntax, source = self._subject, self._subject.rules.values, place.document.syntax
         is_by_name = mention.quoted and mention.receiver and not place.before().endswith(".")
         receiver = syntax.ending_with(source, mention.receiver) if is_by_name and mention.receiver else None
-        values = await self._tracer.of(place.document, receiver or syntax.receiver(source, place.span), asks=asks)
+        # That it gets our object at times is enough where no other is likely to have such a name.
+        is_telling = subject.kind is Kind.MEMBER and subject.is_compound and not has_rivals
+        receiver = receiver or syntax.receiver(source, place.span)
+        values = await self._tracer.of(place.document, receiver, asks=asks, thorough=is_telling)
         if UNKNOWN in values and mention.receiver:
             values = await self._as_in_a_stub(Place(place.document, mention.receiver)) or values
         known = values - {UNKNOWN}
@@ -40,8 +43,7 @@ class Receivers:
             return None
         meanings = {await self._of_value(value) for value in known}
         if meanings == {_OURS}:
-            # That it gets our object at times is enough where no other is likely to have such a name.
-            return _OURS if known == values or (subject.is_compound and not has_rivals) else None
+            return _OURS if known == values or is_telling else None
         if known != values or None in meanings or _OURS in meanings:
             return None
         return Meaning(False, tuple(place for meaning in meanings if meaning for place in meaning.others))

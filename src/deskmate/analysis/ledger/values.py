@@ -1,13 +1,13 @@
 """What an expression may be, where the language server does not know and the source still shows it."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
 from deskmate.analysis.ledger.arguments import Arguments
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import members_of, mention_at, signature_at, type_at
+from deskmate.analysis.ledger.sources import matches_in, members_of, mention_at, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.expressions import NULL, SPREAD, Expression, Form
@@ -43,19 +43,41 @@ UNKNOWN = Value(Sort.UNKNOWN)
 _UNKNOWN = frozenset([UNKNOWN])
 
 
-class ValueTracer:
-    """Follows assignments, returns, fixtures and the arguments of calls. An answer without `UNKNOWN` is complete.
+class _Way(NamedTuple):
+    """`steps` are the declarations that led here, each with whether it was called."""
 
-    Without `asks` the server is left alone until a fixture has been met, so that other code costs no request.
-    """
+    asks: bool
+    is_thorough: bool
+    steps: tuple[tuple[Place, bool], ...] = ()
+
+    def asking(self) -> "_Way":
+        return self._replace(asks=True)
+
+    def through(self, place: Place, *, is_called: bool = False) -> "_Way":
+        return self._replace(steps=(*self.steps, (place, is_called)))
+
+    async def union(self, parts: Iterable[Awaitable[Values]]) -> Values:
+        """Give a generator, since the rest may not be needed."""
+        values = frozenset[Value]()
+        for part in parts:
+            values |= await part
+            if UNKNOWN in values and not self.is_thorough:
+                break
+        return values
+
+
+class ValueTracer:
+    """Follows assignments, returns, fixtures and the arguments of calls. An answer without `UNKNOWN` is complete."""
 
     def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
         self._rules, self._syntax, self._lookups, self._origins = rules, rules.values, lookups, origins
         self._arguments = Arguments(rules, lookups, origins)
-        self._known: dict[tuple[Place, bool, bool], Values] = {}
+        self._known: dict[tuple[Place, bool, bool, bool], Values] = {}
 
-    async def of(self, document: Document, expression: Expression, *, asks: bool) -> Values:
-        return await self._of(document, expression, _Way((), asks))
+    async def of(self, document: Document, expression: Expression, *, asks: bool, thorough: bool = False) -> Values:
+        """Without `asks` the server is left alone until a fixture or a member has been met. Unless it is `thorough`,
+        it gives up at the first value that it cannot tell."""
+        return await self._of(document, expression, _Way(asks, thorough))
 
     async def member(self, owner: Place, name: str) -> list[Place]:
         """Where the class, or else the nearest base that has the member, binds it."""
@@ -83,7 +105,7 @@ class ValueTracer:
         if form is Form.BUILTIN:
             return frozenset([Value(Sort.BUILTIN)])
         if form is Form.EITHER:
-            return _union([await self._of(document, part, way) for part in parts])
+            return await way.union(self._of(document, part, way) for part in parts)
         if form in (Form.RECORD, Form.RECORD_TYPE):
             return frozenset([Value(Sort.RECORD, _start_of(document), expression)])
         if form is Form.DECLARED and place:
@@ -100,9 +122,10 @@ class ValueTracer:
             return await self._in_module(document, name, way) if way.asks else _UNKNOWN
         if not parts:
             return _UNKNOWN
-        return _union(
-            [await self._derived(each, document, expression, way) for each in await self._of(document, parts[0], way)]
-        )
+        firsts = await self._of(document, parts[0], way)
+        if UNKNOWN in firsts and not way.is_thorough:
+            return _UNKNOWN
+        return await way.union(self._derived(each, document, expression, way) for each in firsts)
 
     async def _derived(self, value: Value, document: Document, expression: Expression, way: "_Way") -> Values:
         """Of an expression whose first part has this value."""
@@ -131,20 +154,16 @@ class ValueTracer:
             fields = tuple(expression.argument(*field) or NULL for field in enumerate(record.labels))
             return frozenset([Value(Sort.RECORD, _start_of(document), record._replace(form=Form.RECORD, parts=fields))])
         position = int(name) if form is Form.ITEM else record.labels.index(name) if name in record.labels else None
-        if position is None or position >= len(record.parts):
+        if position is None or position >= len(record.parts) or len(way.steps) > _DEPTH:
             return _UNKNOWN
-        return await self._of(home, record.parts[position], way)
+        return await self._of(home, record.parts[position], way.through(_start_of(home)))
 
     async def _by_path(self, dotted: str, importer: Document, way: "_Way") -> Values:
         files, names = self._origins.modules.split(dotted, importer.path)
         module = self._origins.find(files[0]) if files and len(names) < 2 else None
         if not module:
             return _UNKNOWN
-        return (
-            await self._in_module(module, names[0], way)
-            if names
-            else frozenset([Value(Sort.MODULE, _start_of(module))])
-        )
+        return await self._in_module(module, names[0], way) if names else _module(module)
 
     async def _in_module(self, module: Document, name: str, way: "_Way") -> Values:
         if not module.in_project:
@@ -159,10 +178,10 @@ class ValueTracer:
         dotted = next((each.module if each.aliased else name for each in imports), inner)
         files = self._origins.modules.resolve(dotted, module.path)
         found = self._origins.find(files[0]) if files else None
-        return frozenset([Value(Sort.MODULE, _start_of(found))]) if found else _UNKNOWN
+        return _module(found) if found else _UNKNOWN
 
     async def _all_declared(self, declarations: list[Place], way: "_Way") -> Values:
-        return _union([await self._declared(place, way) for place in declarations]) if declarations else _UNKNOWN
+        return await way.union(self._declared(place, way) for place in declarations) if declarations else _UNKNOWN
 
     async def _declared(self, place: Place, way: "_Way", *, is_called: bool = False) -> Values:
         if not place.text:
@@ -171,11 +190,10 @@ class ValueTracer:
             return frozenset([Value(Sort.CLASS, place)])
         if not place.document.in_project or (place, is_called) in way.steps or len(way.steps) > _DEPTH:
             return _UNKNOWN
-        key = place, is_called, way.asks
+        key = place, is_called, way.asks, way.is_thorough
         if key not in self._known:
-            further = way._replace(steps=(*way.steps, (place, is_called)))
             trace = self._of_parameter if mention_at(place).is_parameter else self._of_any_override
-            self._known[key] = await trace(place, further)
+            self._known[key] = await trace(place, way.through(place, is_called=is_called))
         return self._known[key]
 
     async def _of_any_override(self, place: Place, way: "_Way") -> Values:
@@ -183,21 +201,26 @@ class ValueTracer:
         overrides = await self.member_below(Place(place.document, owner), place.text) if owner and way.asks else []
         if len(overrides) > _OVERRIDES:
             return _UNKNOWN
-        return _union([await self._given_by(each, way) for each in (place, *overrides)])
+        values = await way.union(self._given_by(each, way) for each in (place, *overrides))
+        is_variable = owner and not signature_at(place) and UNKNOWN not in values
+        return values | _UNKNOWN if is_variable and await self._is_set_from_outside(place.text) else values
+
+    async def _is_set_from_outside(self, member: str) -> bool:
+        """Whether any object's member of this name is assigned by other code than its own methods."""
+        pattern = rf"\.({member}) *=[^=]"
+        holders = await self._lookups.matching(pattern)
+        places = (Place(document, span) for document in holders for span in matches_in(document, pattern))
+        return any(not place.before().endswith("self.") and not mention_at(place).owner for place in places)
 
     async def _given_by(self, place: Place, way: "_Way") -> Values:
-        source, is_called = place.document.syntax, way.steps[-1][1]
-        if (mention := mention_at(place)).role is Role.MODULE and self._origins.is_outside(
-            mention.module, place.document.path
-        ):
+        document, source, is_called = place.document, place.document.syntax, way.steps[-1][1]
+        mention = mention_at(place)
+        if mention.role is Role.MODULE and self._origins.is_outside(mention.module, document.path):
             return frozenset([Value(Sort.MODULE)])  # of a package that is not installed
+        if is_called and signature_at(place):
+            return await self._of(document, self._syntax.returned(source, place.span), way)
         if is_called:
-            is_function = bool(signature_at(place))
-            return (
-                await self._of(place.document, self._syntax.returned(source, place.span), way)
-                if is_function
-                else _UNKNOWN
-            )
+            return _UNKNOWN
         value = self._syntax.assigned(source, place.span)
         if value.form is Form.DECLARED and value.span == place.span:
             return frozenset([Value(Sort.FUNCTION, place)])
@@ -208,27 +231,21 @@ class ValueTracer:
         if listed := self._syntax.listed(source, parameter.span):
             return await self._of(document, listed, way.asking())
         if fixtures := self._arguments.fixtures(parameter):
-            return _union([await self._declared(each, way.asking(), is_called=True) for each in fixtures])
+            return await way.union(self._declared(each, way.asking(), is_called=True) for each in fixtures)
         if not way.asks:
             return _UNKNOWN
         if implied := self._syntax.implied(source, parameter.span):
             return await self._of(document, implied, way)
-        given = [(document, self._syntax.assigned(source, parameter.span)), *await self._arguments.given(parameter)]
-        return _union([await self._of(caller, value, way) for caller, value in given])
+        values = await self._of(document, self._syntax.assigned(source, parameter.span), way)
+        async for caller, value in self._arguments.given(parameter):
+            values |= await self._of(caller, value, way)
+            if UNKNOWN in values and not way.is_thorough:
+                break
+        return values
 
 
-class _Way(NamedTuple):
-    """`steps` are the declarations that led here, each with whether it was called."""
-
-    steps: tuple[tuple[Place, bool], ...]
-    asks: bool
-
-    def asking(self) -> "_Way":
-        return self._replace(asks=True)
-
-
-def _union(parts: Iterable[Values]) -> Values:
-    return frozenset[Value]().union(*parts)
+def _module(document: Document) -> Values:
+    return frozenset([Value(Sort.MODULE, _start_of(document))])
 
 
 def _start_of(document: Document) -> Place:
