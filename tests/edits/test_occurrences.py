@@ -540,6 +540,10 @@ CASES = {
             'def f(old): return "%(old)s" % locals()\n'
         },
     ),
+    "a format that is kept elsewhere": (
+        "a.py:2#old",
+        {"a.py": 'T = "%(??)s"\ndef f(@@): return T % locals()\nU = "%%(old)s" % locals()\n'},
+    ),
     "the slots of another class": (
         "a.py#A.old",
         {"a.py": "class A:\n    def @@(self): ...\nclass B:\n    __slots__ = ('old',)\n"},
@@ -881,3 +885,15 @@ def test_a_path_into_a_library_and_a_line_of_generated_code_are_not_asked_about(
     yard.write({"a.py": "import paper\nclass TillRoll: ...\n", "conf.py": 'KNOWN = ["paper.rolls.TillRoll"]\n'})
     yard.write({"index.js": index})
     assert [line[:10] for line in left(yard.refactor("a.py#TillRoll", rename="Roll"))] == ["index.js:1"]
+
+
+@pytest.mark.parametrize(
+    ("target", "text"),
+    [
+        ("A._size", "class A:\n    _size = 1\n    def get(self, key='size'): return getattr(self, f'_{key}')\n"),
+        ("OLD_SIZE", "OLD_SIZE = 1\ndef __getattr__(name): return globals()[f'OLD_{name}']\n"),
+    ],
+)
+def test_a_value_whose_name_is_a_fixed_start_and_a_computed_rest_is_asked_about(yard, target, text):
+    yard.write({"a.py": text})
+    assert "a computed name that may be this one" in yard.refused("refactor", target=target, rename="_new")

@@ -616,3 +616,8 @@ def test_the_old_module_keeps_a_name_that_code_may_get_from_it_in_a_way_that_can
     yard.agent.call("undo")
     assert left(yard.refactor("shop/a.py#f", move_to="shop/b.py", unconfirmed="skip")) == ["main.py:3"]
     assert "f" not in yard.text("shop/a.py")
+
+
+def test_an_import_that_the_destination_takes_from_the_old_module_stays(yard):
+    source = "try:\n    from math import e, pi\nexcept ImportError:\n    e = pi = None\ndef f():\n    return pi\n"
+    move(yard, {"shop/a.py": source, "main.py": "from shop.a import f\nprint(f())\n"})

@@ -43,6 +43,15 @@ USES = {
     "a member that is set from outside": "class C:\n    def __init__(self): self.x = make_a()\n"
     "    def go(self): self.x.??()\ndef f(c): c.x = make_b()\n",
     "a tuple that holds itself": "def f(): return (f()[0],)\nf()[0].??()\n",
+    "a member that is set again": "class C:\n    def __init__(self, x): self.x = x\n    def use(self, x): self.x = x\n"
+    "    def go(self): self.x.??()\nC(make_a()).use(make_b())\n",
+    "a global set again": "x = make_a()\ndef use(y):\n    global x\n    x = y\nuse(make_b())\ndef f(): x.??()\n",
+    "a member that any keyword may set": "class C:\n    def __init__(self, **more):\n        self.x = make_a()\n"
+    "        self.__dict__.update(more)\n    def go(self): self.x.??()\n",
+    "a method of a mixin": "class C:\n    def part(self): return make_a()\n    def go(self): self.part().??()\n"
+    "class M:\n    def part(self): return make_b()\nclass D(M, C): ...\n",
+    "a method that is called by a computed name": "class C:\n    def on_put(self, x): x.??()\n"
+    "    def go(self, kind): getattr(self, 'on_' + kind)(make_b())\nC().on_put(make_a())\n",
     "a default": "def f(x=make_a()): x.@@()\nf()\ndef g(x=make_a()): x.??()\ng(make_b())\n",
     "a constructor's argument": "class C:\n    def __init__(self, x): self.x = x\n    def go(self): self.x.@@()\n"
     "C(make_a())\n",
@@ -82,16 +91,52 @@ def test_a_member_is_renamed_where_every_way_leads_to_its_class(yard, case):
     rename(yard, {"a.py": CLASSES, "b.py": MAKERS + USES[case]})
 
 
-@pytest.mark.parametrize(("rival", "mark"), [("", "@@"), ("class B:\n    def old(self): ...\n", "??")])
-def test_one_way_is_enough_for_a_name_of_several_words_that_no_other_class_has(yard, rival, mark):
-    uses = f"def f(x): x.{mark}()\nf(A())\nmap(f, [])\ndef g(x): x.??()\n"
-    rename(yard, {"a.py": "class A:\n    def @@(self): ...\n" + rival + uses}, "a.py#A.net_sum", "net_sum")
-
-
 @pytest.mark.parametrize(("rival", "mark"), [("", "@@"), ("class B(Base):\n    def old(self): ...\n", "??")])
 def test_a_bases_object_has_the_member_that_only_one_subclass_has(yard, rival, mark):
     classes = "class Base: ...\nclass A(Base):\n    def @@(self): ...\n"
     rename(yard, {"a.py": f"{classes}{rival}def f(x: Base): x.{mark}()\n"})
+
+
+@pytest.mark.parametrize("target", ["A.old", "B.old"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        "class C:\n    def __init__(self, x=None): self.x = x or A()\n    def go(self): self.x.old()\nC(B())\n",
+        "def f(kind=A): kind().old()\nf(B)\n",
+        "class C:\n    kind = A\n    def go(self): self.kind().old()\nclass D(C):\n    kind = B\n",
+    ],
+)
+def test_an_object_that_the_server_takes_for_its_default_ties_the_other_class_too(yard, use, target):
+    files = {"a.py": CLASSES.replace("@@", "old") + use}
+    yard.write(files)
+    assert "may mean this one too" in yard.refused("refactor", target=target, rename="new")
+    yard.refactor(target, rename="new", unconfirmed="rename")
+    assert yard.text("a.py") == files["a.py"].replace("old", "new")
+
+
+@pytest.mark.parametrize("target", ["A.old", "B.old"])
+def test_an_object_that_is_only_partly_known_is_pointed_out(yard, target):
+    yard.write({"a.py": CLASSES.replace("@@", "old") + "def f(o): (o.get('x') or A()).old()\n"})
+    assert "\nleft: a.py:10 (the object may be of more than one class" in yard.refactor(target, rename="new")
+
+
+FIXTURE = "@pytest.fixture{}\ndef {}(): return make_{}()\n"
+
+
+@pytest.mark.parametrize(
+    ("shared", "tests"),
+    [
+        ("", "class TestB:\n    @pytest.fixture\n    def x(self): return make_b()\ndef test_a(x): x.@@()\n"),
+        ("", FIXTURE.format("(name='x')", "other", "b") + "def test_a(x): x.??()\n"),
+        ("", "from elsewhere import x\ndef test_a(x): x.??()\n"),
+        ("@pytest.fixture\ndef y(x): x.??()\n", FIXTURE.format("", "x", "b")),
+    ],
+)
+def test_a_shared_fixture_counts_unless_a_test_may_get_another(yard, shared, tests):
+    head = MAKERS + "import pytest\n"
+    rename(
+        yard, {"a.py": CLASSES, "conftest.py": head + FIXTURE.format("", "x", "a") + shared, "test_a.py": head + tests}
+    )
 
 
 def test_a_fixture_is_that_of_the_tests_own_class_and_may_be_given_parameters(yard):

@@ -7,7 +7,9 @@ from deskmate.languages.mentions import Mention, Role, word_set
 from deskmate.syntax.table import extension_of
 from deskmate.text.positions import Span
 
-_PROSE = word_set("md mdx markdown rst txt adoc org tex typ po pot lock sum map svg csv tsv log patch diff")
+_PROSE = word_set(
+    "md mdx markdown rst txt adoc org tex typ po pot lock sum map svg csv tsv log patch diff puml mmd dot"
+)
 _MARKUP = word_set("html htm css scss jinja jinja2 j2 tmpl tpl gotmpl hbs mustache erb ejs twig mako")
 _FOR_TOOLS = word_set("pyproject.toml setup.cfg tox.ini package.json tsconfig.json Cargo.toml Makefile Dockerfile")
 _RECORDED = word_set("testdata __snapshots__ snapshots snap golden expected ambr")  # folders and extensions

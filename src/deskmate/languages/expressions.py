@@ -20,7 +20,7 @@ class Form(Enum):
     INSTANCE = auto()  # the class
     CLASS_OF = auto()  # the object
     EITHER = auto()  # the alternatives; the null value has none
-    RECORD = auto()  # the values of a tuple, or of fields that `labels` name
+    RECORD = auto()  # the values of a tuple, or of fields that `labels` name; with a `name` they can be set
     RECORD_TYPE = auto()  # it makes a record with these `labels`
     ITEM = auto()  # the record; `name` is the position
 
@@ -77,6 +77,14 @@ class ValueSyntax:
     def implied(self, source: Parsed, parameter: Span) -> Expression | None:
         """What the language itself is taken to pass, as for the other side of a comparison."""
         return None
+
+    def is_partly_unknown(self, shown: str) -> bool:
+        """For a type as a language server shows it."""
+        return False
+
+    def outside_stores(self, member: str) -> str:
+        """A pattern for the lines that may set a member or a global of this name from other code than its owner's."""
+        return ""
 
     def constructs_itself(self, source: Parsed, owner: Span) -> bool:
         """Whether a class may be called inside its own body without its name."""

@@ -1,16 +1,18 @@
 """What fills a parameter: a test's fixture, or the arguments in the project's calls."""
 
 import os
-from collections.abc import AsyncIterator
+import re
+from collections.abc import AsyncIterator, Callable
 
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.ledger.sources import class_of, mention_at, mentions_in, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.expressions import NULL, UNKNOWN, Expression
-from deskmate.languages.mentions import Mention, Role, Signature, Use
+from deskmate.languages.mentions import Mention, Role, Signature, TypeShape, Use
 from deskmate.languages.rules import LanguageRules
+from deskmate.wire.roots import within
 
 _CALLERS = 30
 
@@ -21,25 +23,41 @@ class Arguments:
     def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
         self._rules, self._lookups, self._origins = rules, lookups, origins
 
-    def fixtures(self, parameter: Place) -> list[Place]:
-        """The nearest function that a test's runner calls to fill a parameter."""
-        document, rules = parameter.document, self._rules
+    async def fixtures(self, parameter: Place) -> list[Place] | None:
+        """The functions that a test's runner may call to fill a parameter. None if one of them cannot be found."""
+        document, rules, name = parameter.document, self._rules, parameter.text
         if not (shared := rules.fixtures_file(document.syntax, parameter.span)):
             return []
         folders = self._origins.modules.files.folders_around(document.path)
+        found: list[Place] = []
+        if os.path.basename(document.path) == shared:  # any file below it may have one of its own
+            below = (
+                each
+                for each in await self._lookups.documents(name)
+                if within(each.path, os.path.dirname(document.path))
+            )
+            found += (place for holder in below for place in self._fixtures_in(holder, name))
         holders = (self._origins.find(os.path.join(folder, shared)) for folder in folders)
         for holder in filter(None, (document, *holders)):
-            declared = (each for each in mentions_in(holder, parameter.text).values() if each.binds)
-            outer = (each for each in declared if not each.is_parameter and (each.owner or not each.scope))
-            fixtures = [each for each in outer if rules.definition(holder.syntax, each).is_injected]
-            own = [
-                each
-                for each in fixtures
-                if holder == document and each.scope and each.scope.holds(parameter.span.start)
+            outer = (each for each in mentions_in(holder, name).values() if each.binds and not each.scope)
+            if any(each.module for each in outer) or re.search(rf"""\bname *= *['"]{name}['"]""", holder.text):
+                return None
+            declared = [
+                place for place in self._fixtures_in(holder, name) if not _holds(place, parameter, signature_at)
             ]
-            if fixtures:
-                return [Place(holder, each.span) for each in own or fixtures]
-        return []
+            if own := [place for place in declared if (owner := class_of(place)) and _holds(owner, parameter, type_at)]:
+                return own
+            around = document.syntax.enclosing(parameter.span.start)
+            may_inherit = bool(around and len(around.path) > 1)
+            found += (place for place in declared if may_inherit or not class_of(place))
+            if not all(map(class_of, declared)):
+                break
+        return found or None
+
+    def _fixtures_in(self, holder: Document, name: str) -> list[Place]:
+        declared = (each for each in mentions_in(holder, name).values() if each.binds and not each.is_parameter)
+        outer = (each for each in declared if each.owner or not each.scope)
+        return [Place(holder, each.span) for each in outer if self._rules.definition(holder.syntax, each).is_injected]
 
     async def given(self, parameter: Place) -> AsyncIterator[tuple[Document, Expression]]:
         """`UNKNOWN` is among them unless each use of the function's name is a plain call of it."""
@@ -50,7 +68,9 @@ class Arguments:
             yield document, UNKNOWN
             return
         callee = Place(document, signature.constructs or signature.name)
-        if signature.constructs and await self._is_called_otherwise(callee):
+        computed = self._rules.computed_names(document.syntax, [callee.text])
+        is_dispatched = any(each.fits(callee.text) for each in computed)
+        if is_dispatched or (signature.constructs and await self._is_called_otherwise(callee)):
             yield document, UNKNOWN
         holders = await self._lookups.documents(callee.text, at_most=_CALLERS)
         mentions = ((each, found) for each in holders for found in mentions_in(each, callee.text).values())
@@ -80,6 +100,11 @@ class Arguments:
         if not receiver or Place(callee.document, receiver).after(1) != ".":
             return False
         return any(map(type_at, await self._lookups.related("definition", Place(callee.document, receiver))))
+
+
+def _holds(name: Place, inner: Place, shape_at: Callable[[Place], Signature | TypeShape | None]) -> bool:
+    shape = shape_at(name) if name.document.path == inner.document.path else None
+    return bool(shape and shape.span.holds(inner.span.start))
 
 
 def _may_lead_to_a_call(mention: Mention, signature: Signature, holder: Document) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.mixed_uses import mixed_uses
 from deskmate.analysis.ledger.module_values import any_imports_by_name, imports_by_name, is_passed_around
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, hint, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
 from deskmate.analysis.ledger.rivals import Rivals
@@ -394,7 +395,7 @@ class CodeVerdicts:
 
     async def _by_class(self, place: Place, mention: Mention, *, asks: bool) -> Occurrence | None:
         """None also if the hit now follows another class's member."""
-        meaning = await self._receivers.meaning(place, mention, asks=asks, has_rivals=bool(self._rivals))
+        meaning = await self._receivers.meaning(place, mention, asks=asks)
         if not meaning:
             return None
         if meaning.others:
@@ -475,6 +476,8 @@ class CodeVerdicts:
         reasons = dict(zip(owners, await gather(map(rivals.tie, owners)), strict=True))
         if self._subject.rules.knows_scopes:
             reasons |= await self._sharing_a_use()
+        if self._subject.rules.knows_scopes and self._subject.kind is Kind.MEMBER and self._lookups.served:
+            reasons |= await self._sharing_an_object()
         for place, owner in self._rivals.items():
             if reasons[owner]:
                 self._book[place] = unconfirmed(place, reasons[owner])
@@ -525,6 +528,22 @@ class CodeVerdicts:
             for target in self._held(locations) if len(locations) > 1 else ():
                 if target in self._rivals:
                     reasons[self._rivals[target]] = f"the use at {place.label} may mean this one too"
+        return reasons
+
+    async def _sharing_an_object(self) -> dict[Place, str]:
+        """As `_sharing_a_use`, where the server sees only one of the types. What stays unclear is pointed out."""
+        follows = (
+            (place, [each for each in leaders if each in self._rivals]) for place, leaders in self._follows.items()
+        )
+        theirs = {place: rivals for place, rivals in follows if rivals and place not in self._book}
+        ours = [place for place in self._served_uses() if place not in self._members]
+        reasons: dict[Place, str] = {}
+        for place, others in await mixed_uses(ours, theirs, self._receivers, self._lookups):
+            rivals = [self._rivals[each] for each in others if each in self._rivals]
+            reasons |= dict.fromkeys(rivals, f"the use at {place.label} may mean this one too")
+            if not rivals:
+                dot = Place(place.document, Span(place.span.start - 1, place.span.start))
+                self._book[dot] = hint(dot, "the object may be of more than one class with such a member")
         return reasons
 
     def _spread(self) -> None:

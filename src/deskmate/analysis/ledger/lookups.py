@@ -46,6 +46,13 @@ class Lookups:
             return await self.navigator.locate("definition", place)
         return []
 
+    async def is_partly_unknown(self, place: Place) -> bool:
+        """Whether the server's type for a name is a union of what it knows and what it does not."""
+        with contextlib.suppress(NotOffered):
+            paragraphs = await self.navigator.hover(place)
+            return bool(paragraphs) and rules_for(place.document.language).values.is_partly_unknown(paragraphs[0])
+        return False
+
     def may_hold(self, path: str) -> bool:
         """Whether a file has hits or declarations."""
         return path in self.paths

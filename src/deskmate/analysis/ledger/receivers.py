@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from deskmate.analysis.ledger.bindings import Bindings
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.sources import class_of, type_at
+from deskmate.analysis.ledger.sources import class_of, mention_at, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.values import UNKNOWN, Sort, Value, Values, ValueTracer
 from deskmate.analysis.places import Place
+from deskmate.languages.expressions import Expression
 from deskmate.languages.mentions import Kind, Mention
 
 
@@ -25,28 +27,31 @@ class Receivers:
 
     def __init__(self, subject: Subject, lookups: Lookups, tracer: ValueTracer) -> None:
         self._subject, self._lookups, self._tracer = subject, lookups, tracer
+        self._bindings = Bindings(subject.rules, lookups)
         self._classes = {*subject.family.owners, *subject.family.below}
 
-    async def meaning(self, place: Place, mention: Mention, *, asks: bool, has_rivals: bool) -> Meaning | None:
-        """`has_rivals` if another class of the project has a member of the name."""
-        subject, syntax, source = self._subject, self._subject.rules.values, place.document.syntax
-        is_by_name = mention.quoted and mention.receiver and not place.before().endswith(".")
-        receiver = syntax.ending_with(source, mention.receiver) if is_by_name and mention.receiver else None
-        # That it gets our object at times is enough where no other is likely to have such a name.
-        is_telling = subject.kind is Kind.MEMBER and subject.is_compound and not has_rivals
-        receiver = receiver or syntax.receiver(source, place.span)
-        values = await self._tracer.of(place.document, receiver, asks=asks, thorough=is_telling)
+    async def meaning(self, place: Place, mention: Mention, *, asks: bool) -> Meaning | None:
+        """None unless all the values that its object can have agree."""
+        values = await self._tracer.of(place.document, self._object_of(place, mention), asks=asks)
         if UNKNOWN in values and mention.receiver:
             values = await self._as_in_a_stub(Place(place.document, mention.receiver)) or values
-        known = values - {UNKNOWN}
-        if not known:
-            return None
-        meanings = {await self._of_value(value) for value in known}
-        if meanings == {_OURS}:
-            return _OURS if known == values or is_telling else None
-        if known != values or None in meanings or _OURS in meanings:
-            return None
+        meanings = {await self._of_value(value) for value in values} if UNKNOWN not in values else set()
+        if not meanings or None in meanings or _OURS in meanings:
+            return _OURS if meanings == {_OURS} else None
         return Meaning(False, tuple(place for meaning in meanings if meaning for place in meaning.others))
+
+    async def meanings(self, place: Place) -> set[Meaning | None]:
+        """Each that it can have. None stands for an object that cannot be told."""
+        values = await self._tracer.of(
+            place.document, self._object_of(place, mention_at(place)), asks=True, thorough=True
+        )
+        return {await self._of_value(value) for value in values}
+
+    def _object_of(self, place: Place, mention: Mention) -> Expression:
+        syntax, source = self._subject.rules.values, place.document.syntax
+        if mention.quoted and mention.receiver and not place.before().endswith("."):  # it is looked up by name
+            return syntax.ending_with(source, mention.receiver)
+        return syntax.receiver(source, place.span)
 
     async def _of_value(self, value: Value) -> Meaning | None:
         """A value that lacks the name proves nothing: it may be a mock."""
@@ -59,8 +64,8 @@ class Receivers:
             return None
         if is_member and value.place in self._classes:
             return _OURS
-        members = await self._tracer.member(value.place, subject.name)
-        members = members or await self._tracer.member_below(value.place, subject.name)  # of a base, or a mixin
+        members = await self._bindings.of_member(value.place, subject.name)
+        members = members or await self._bindings.below(value.place, subject.name)  # of a base, or a mixin
         ours = [each for each in members if is_member and class_of(each) in self._classes]
         if not members or 0 < len(ours) < len(members):
             return None

@@ -46,6 +46,7 @@ class OtherSpellings:
         found = [*self._clues(), *await self._mangled()]
         if not self._subject.is_scoped:
             found += await self._computed()
+            found += self._unprefixed()
             found += await self._compounds(holders)
             found += await self._recased()
             found += await self._keyed()
@@ -76,10 +77,11 @@ class OtherSpellings:
                 found += [unconfirmed(Place(document, span), "the name as it is mangled") for span in spans]
         return found
 
-    async def _fitting(self, *names: str) -> list[tuple[Document, ComputedName]]:
+    async def _fitting(self, *names: str, at_home: bool = False) -> list[tuple[Document, ComputedName]]:
         rules, found = self._subject.rules, []
-        pattern = rules.computed_name_pattern(names)
-        for document in await self._lookups.matching(pattern) if pattern else ():
+        if not (pattern := rules.computed_name_pattern(names)):
+            return []
+        for document in [self._subject.place.document] if at_home else await self._lookups.matching(pattern):
             computed = rules.computed_names(document.syntax, names)
             found += [(document, each) for each in computed if any(map(each.fits, names))]
         return found
@@ -87,14 +89,25 @@ class OtherSpellings:
     async def _computed(self) -> list[Occurrence]:
         """`getattr(self, "visit_" + kind)` for the method `visit_Name`."""
         subject, family = self._subject, self._subject.family
-        if not subject.definition.is_callable and subject.kind is not Kind.MEMBER:
+        is_near_only = not subject.definition.is_callable and subject.kind is not Kind.MEMBER
+        if is_near_only and subject.kind is not Kind.GLOBAL:
             return []
         related = {*family.owners, *family.above, *family.below}
         return [
             unconfirmed(Place(document, computed.span), "a computed name that may be this one")
-            for document, computed in await self._fitting(subject.name)
+            for document, computed in await self._fitting(subject.name, at_home=is_near_only)
             if not computed.owner or Place(document, computed.owner) in related
         ]
+
+    def _unprefixed(self) -> Iterator[Occurrence]:
+        """`setattr(self, "_" + option, value)` for the member `_border`. It is likely if `"border"` is written."""
+        subject, family = self._subject, self._subject.family
+        pattern = subject.rules.unprefixed_lookup_pattern(subject.name) if subject.kind is Kind.MEMBER else ""
+        homes = {place.document for place in (*family.owners, *family.above) if place.document.in_project}
+        for document in homes if pattern else ():
+            doubt = unconfirmed if matches_in(document, rf"""['"]{subject.name[1:]}['"]""") else hint
+            for span in matches_in(document, pattern):
+                yield doubt(Place(document, span), "a computed name that may be this one")
 
     async def _compounds(self, holders: list[Document]) -> list[Occurrence]:
         """`visit_Add` for the class `Add`, and `price__gt` for the field `price`."""

@@ -35,7 +35,7 @@ class TextVerdicts:
         self._subject, self._origins = subject, origins
         self._expected: list[Place] = []
         self._contexts: set[str] = set()  # of the name in strings that the program itself holds
-        self._spells_its_calls = False  # as a `repr` does that has its class's name in a string
+        self._spells_its_repr = False  # the class has its own name in a string
 
     def of(self, place: Place, mention: Mention) -> Occurrence:
         subject = self._subject
@@ -57,6 +57,12 @@ class TextVerdicts:
                 return unconfirmed(place, "a string that may be looked up")
             return self._of_phrase(place, mention, is_likely=not is_part)
         return self._of_phrase(place, mention, is_likely=False)
+
+    def may_be_filled_in(self, place: Place) -> bool:
+        """Whether this is a field of a format, in the file of a variable that is read by its name."""
+        subject = self._subject
+        is_near = subject.definition.is_reflected and place.document.path == subject.place.document.path
+        return is_near and _is_a_field(place)
 
     def prose(self, place: Place) -> Occurrence:
         if self._subject.is_distinctive or _is_written_as_code(place):
@@ -101,7 +107,7 @@ class TextVerdicts:
         """Asked last. A test may expect a name that the program prints, as in a class's `repr`. If the program holds
         the same words in a string, they are only a message."""
         printed = [place for place in self._expected if self._contexts.isdisjoint(_contexts(place))]
-        printed = [place for place in printed if not (self._spells_its_calls and place.after(1) == "(")]
+        printed = [place for place in printed if not (self._spells_its_repr and _starts_a_repr(place))]
         return [unconfirmed(place, "a test expects this text, which may be made from the name") for place in printed]
 
     def _may_be_looked_up(self, place: Place, mention: Mention) -> bool:
@@ -123,6 +129,8 @@ class TextVerdicts:
         subject = self._subject
         is_printed = subject.definition.is_type or subject.definition.is_callable
         if not subject.encloses(place):
+            if self.may_be_filled_in(place):
+                return unconfirmed(place, "a field of a format, and the function reads its variables by name")
             may_print = is_printed and mention.expected and subject.is_distinctive
             return suspect(place, "a test expects this text") if may_print else unrelated(place)
         if mention.role is Role.COMMENT:
@@ -168,15 +176,14 @@ class TextVerdicts:
         subject = self._subject
         if subject.kind is Kind.MEMBER and _IN_A_FIELD.search(_before(place)):
             return unconfirmed(place, "in a field of a format or a template")
-        is_field = _before(place).endswith(("{", "%(")) and place.after(1) in ("}", ")", "!", ":")
-        if is_field and subject.definition.is_reflected and place.document.path == subject.place.document.path:
+        if self.may_be_filled_in(place):
             return unconfirmed(place, "a field of a format, in a module that reads its variables by name")
-        if is_field and self._is_reflected_in(place.document.text):
+        if _is_a_field(place) and self._is_reflected_in(place.document.text):
             return unconfirmed(place, "a field of a format, in a file that reads members by name")
         is_code = _is_written_as_code(place)
         if not mention.expected:
             self._contexts.update(_contexts(place))
-            self._spells_its_calls |= place.after(1) == "(" and self._is_in_own_declaration(place)
+            self._spells_its_repr |= _starts_a_repr(place) and self._is_in_own_declaration(place)
         elif self._is_printed(place):
             self._expected.append(place)
         if is_likely or is_code or subject.is_distinctive or _before(place).endswith(("def ", "import ")):
@@ -247,10 +254,19 @@ def _before(place: Place) -> str:
     return place.document.text[max(0, place.span.start - _REACH) : place.span.start].rpartition("\n")[2]
 
 
+def _is_a_field(place: Place) -> bool:
+    before = _before(place)
+    return before.endswith(("{", "%(")) and not before.endswith("%%(") and place.after(1) in ("}", ")", "!", ":")
+
+
 def _contexts(place: Place) -> list[str]:
     """The name with a little of the sentence on either side."""
     before, after = _before(place)[-_CONTEXT:], place.after(_CONTEXT)
     return [text for text in (f"{before}\0", f"\0{after}") if '"' not in text and len(text) > _CONTEXT]
+
+
+def _starts_a_repr(place: Place) -> bool:
+    return place.after(1) == "(" or _before(place).endswith("<")
 
 
 def _is_written_as_code(place: Place) -> bool:

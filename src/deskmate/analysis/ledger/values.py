@@ -5,17 +5,18 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from deskmate.analysis.ledger.arguments import Arguments
+from deskmate.analysis.ledger.bindings import Bindings
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import matches_in, members_of, mention_at, signature_at, type_at
+from deskmate.analysis.ledger.sources import mention_at, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
-from deskmate.languages.expressions import NULL, SPREAD, Expression, Form
+from deskmate.languages.expressions import SPREAD, Expression, Form
 from deskmate.languages.mentions import Role
 from deskmate.languages.rules import LanguageRules
 from deskmate.text.positions import Span
 
-_DEPTH, _OVERRIDES = 12, 8
+_DEPTH, _BINDINGS = 12, 12
 
 
 class Sort(Enum):
@@ -72,6 +73,7 @@ class ValueTracer:
     def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
         self._rules, self._syntax, self._lookups, self._origins = rules, rules.values, lookups, origins
         self._arguments = Arguments(rules, lookups, origins)
+        self._bindings = Bindings(rules, lookups)
         self._known: dict[tuple[Place, bool, bool, bool], Values] = {}
 
     async def of(self, document: Document, expression: Expression, *, asks: bool, thorough: bool = False) -> Values:
@@ -79,23 +81,14 @@ class ValueTracer:
         it gives up at the first value that it cannot tell."""
         return await self._of(document, expression, _Way(asks, thorough))
 
-    async def member(self, owner: Place, name: str) -> list[Place]:
-        """Where the class, or else the nearest base that has the member, binds it."""
-        return _bindings(owner, name) or next(
-            filter(None, (_bindings(base, name) for base in await self._lookups.types("supertypes", [owner]))), []
-        )
-
-    async def member_below(self, owner: Place, name: str) -> list[Place]:
-        """Where its subclasses bind it."""
-        below = await self._lookups.types("subtypes", [owner]) if owner.document.in_project else []
-        return [place for subclass in below for place in _bindings(subclass, name)]
-
     async def _of(self, document: Document, expression: Expression, way: "_Way") -> Values:
         values = await self._by_form(document, expression, way)
         if UNKNOWN in values and way.asks and expression.span and expression.form is not Form.DECLARED:
             # A server may know the class and yet not find its member, as ty does not in a final generic class.
-            types = await self._lookups.related("typeDefinition", Place(document, expression.span))
-            if (classes := [place for place in types if place.text != "NoneType"]) and all(map(type_at, classes)):
+            name = Place(document, expression.span)
+            types = await self._lookups.related("typeDefinition", name)
+            classes = [place for place in types if place.text != "NoneType"]
+            if classes and all(map(type_at, classes)) and not await self._lookups.is_partly_unknown(name):
                 return values - _UNKNOWN | {Value(Sort.INSTANCE, place) for place in classes}
         return values
 
@@ -137,7 +130,7 @@ class ValueTracer:
         if form is Form.MEMBER and sort is Sort.MODULE:
             return await self._in_module(place.document, expression.name, way)
         if form is Form.MEMBER and sort in (Sort.INSTANCE, Sort.CLASS):
-            return await self._all_declared(await self.member(place, expression.name), way.asking())
+            return await self._all_declared(await self._bindings.of_member(place, expression.name), way.asking())
         if form in (Form.CALL, Form.INSTANCE) and sort is Sort.CLASS:
             return frozenset([Value(Sort.INSTANCE, place)])
         if form is Form.CALL and sort is Sort.FUNCTION:
@@ -151,12 +144,15 @@ class ValueTracer:
         if record.form is Form.RECORD_TYPE:
             if form is not Form.CALL or SPREAD in expression.labels:
                 return _UNKNOWN
-            fields = tuple(expression.argument(*field) or NULL for field in enumerate(record.labels))
+            fields = tuple(
+                expression.argument(*field) or Expression(Form.UNKNOWN) for field in enumerate(record.labels)
+            )
             return frozenset([Value(Sort.RECORD, _start_of(document), record._replace(form=Form.RECORD, parts=fields))])
         position = int(name) if form is Form.ITEM else record.labels.index(name) if name in record.labels else None
         if position is None or position >= len(record.parts) or len(way.steps) > _DEPTH:
             return _UNKNOWN
-        return await self._of(home, record.parts[position], way.through(_start_of(home)))
+        values = await self._of(home, record.parts[position], way.through(_start_of(home)))
+        return values | _UNKNOWN if record.name and await self._bindings.is_set_from_outside(name) else values
 
     async def _by_path(self, dotted: str, importer: Document, way: "_Way") -> Values:
         files, names = self._origins.modules.split(dotted, importer.path)
@@ -192,25 +188,19 @@ class ValueTracer:
             return _UNKNOWN
         key = place, is_called, way.asks, way.is_thorough
         if key not in self._known:
-            trace = self._of_parameter if mention_at(place).is_parameter else self._of_any_override
+            trace = self._of_parameter if mention_at(place).is_parameter else self._of_every_binding
             self._known[key] = await trace(place, way.through(place, is_called=is_called))
         return self._known[key]
 
-    async def _of_any_override(self, place: Place, way: "_Way") -> Values:
-        owner = mention_at(place).owner
-        overrides = await self.member_below(Place(place.document, owner), place.text) if owner and way.asks else []
-        if len(overrides) > _OVERRIDES:
+    async def _of_every_binding(self, place: Place, way: "_Way") -> Values:
+        """A server gives only the first."""
+        bindings, is_open = await self._bindings.beside(place) if way.asks else ([place], False)
+        if len(bindings) > _BINDINGS:
             return _UNKNOWN
-        values = await way.union(self._given_by(each, way) for each in (place, *overrides))
-        is_variable = owner and not signature_at(place) and UNKNOWN not in values
-        return values | _UNKNOWN if is_variable and await self._is_set_from_outside(place.text) else values
-
-    async def _is_set_from_outside(self, member: str) -> bool:
-        """Whether any object's member of this name is assigned by other code than its own methods."""
-        pattern = rf"\.({member}) *=[^=]"
-        holders = await self._lookups.matching(pattern)
-        places = (Place(document, span) for document in holders for span in matches_in(document, pattern))
-        return any(not place.before().endswith("self.") and not mention_at(place).owner for place in places)
+        values = await way.union(self._given_by(each, way) for each in bindings)
+        if UNKNOWN in values or signature_at(place):
+            return values
+        return values | _UNKNOWN if is_open or await self._bindings.is_set_from_outside(place.text) else values
 
     async def _given_by(self, place: Place, way: "_Way") -> Values:
         document, source, is_called = place.document, place.document.syntax, way.steps[-1][1]
@@ -230,7 +220,9 @@ class ValueTracer:
         document, source = parameter.document, parameter.document.syntax
         if listed := self._syntax.listed(source, parameter.span):
             return await self._of(document, listed, way.asking())
-        if fixtures := self._arguments.fixtures(parameter):
+        if (fixtures := await self._arguments.fixtures(parameter)) is None:
+            return _UNKNOWN
+        if fixtures:
             return await way.union(self._declared(each, way.asking(), is_called=True) for each in fixtures)
         if not way.asks:
             return _UNKNOWN
@@ -250,7 +242,3 @@ def _module(document: Document) -> Values:
 
 def _start_of(document: Document) -> Place:
     return Place(document, Span(0, 0))
-
-
-def _bindings(owner: Place, name: str) -> list[Place]:
-    return [Place(owner.document, each.span) for each in members_of(owner, name) if each.binds]

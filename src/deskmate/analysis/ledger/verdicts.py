@@ -106,6 +106,8 @@ class Verdicts:
 
     async def _keyword(self, place: Place, mention: Mention) -> Occurrence:
         assert self._keywords
+        if not mention.call and self._text.may_be_filled_in(place):
+            return self._text.of(place, mention)
         if not mention.call:
             return await self._keywords.of_text(place, mention) or self._text.of(place, mention)
         found = await self._keywords.of_keyword(place, mention)

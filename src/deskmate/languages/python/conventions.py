@@ -18,7 +18,7 @@ TRANSPARENT_DECORATORS = word_set(
     "asynccontextmanager cache lru_cache cached_property total_ordering runtime_checkable"
 )
 PLAIN_BASES = ("object", "Generic", "Protocol", "ABC")
-_LOOKUP_SIGNS = ("getattr(", "hasattr(", "globals()", "dir(", "vars(")
+_LOOKUP_SIGNS = ("getattr(", "hasattr(", "globals", "dir(", "vars(")
 _REGISTERING_DECORATORS = word_set("command group route task register filter tag simple_tag hookimpl tool")
 _ONLY_DESCRIBING = word_set("dataclass define frozen unique wraps deprecated deleter fixture patch skip skipIf")
 # What the standard library calls on any object that it is given.
@@ -164,9 +164,9 @@ def clues_for_definition(definition: Node) -> Iterator[Clue]:
 def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedName]:
     """The strings that could be made into one of the names, in functions that look names up."""
     text = source.text
-    if not any(sign in text for sign in _LOOKUP_SIGNS):
+    if not any(sign in text for sign in _LOOKUP_SIGNS) or not (shape := computed_name_pattern(names)):
         return
-    starts = {found.start() + 1 for found in re.finditer(computed_name_pattern(names), text)}
+    starts = {found.start() + 1 for found in re.finditer(shape, text)}
     if not starts or not (tree := source.tree):
         return
     for start in sorted(starts):
@@ -219,6 +219,11 @@ def computed_name_pattern(names: Collection[str]) -> str:
     starts = "|".join(sorted({name[: at + 1] for name, at in cuts} | {name[:at] for name, at in humps}))
     ends = "|".join(sorted({name[at:] for name, at in (*cuts, *humps)}))
     return rf"""['"](?:{starts})['"%{{]|['"s}}](?:{ends})['"]""" if starts else ""
+
+
+def unprefixed_lookup_pattern(name: str) -> str:
+    """`getattr(thing, "_" + option)`, for a name with one underscore before it."""
+    return r"""attr\(\w+, *f?['"]_(?:\{|%s|['"] *\+)""" if name[:1] == "_" and name[1:2].isalpha() else ""
 
 
 def dispatched_pattern(name: str) -> str:

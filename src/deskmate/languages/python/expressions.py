@@ -20,7 +20,7 @@ _LITERALS = word_set(
 _TUPLES = ("tuple", "expression_list")
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern")
 _PASSING_ON = ("partial", "copy.copy", "deepcopy", "copy.deepcopy", "functools.partial")  # as their first argument
-_VAGUE_TYPES = ("Any", "object", "Self")
+_VAGUE_TYPES = ("Any", "object", "Self", "type", "Type", "Optional", "Union", "ClassVar", "Final", "Annotated")
 _STEPS = 200
 
 
@@ -70,7 +70,8 @@ class ExpressionReader:
     def instance(self, annotation: Node | None) -> Expression | None:
         """Of an annotation that is just a class."""
         named = annotation.children[0] if annotation and annotation.children else None
-        if not named or named.kind not in ("identifier", "attribute") or named.text.endswith(_VAGUE_TYPES):
+        named = named.children[0] if named and named.kind in ("generic_type", "subscript") else named
+        if not named or named.kind not in ("identifier", "attribute") or named.text.rpartition(".")[2] in _VAGUE_TYPES:
             return None
         return Expression(Form.INSTANCE, (self.of(named),))
 
@@ -103,7 +104,7 @@ class ExpressionReader:
         if callee and callee.text == "type" and whole.labels == ("",):
             return Expression(Form.CLASS_OF, arguments)
         if name == "SimpleNamespace" and all(label.isidentifier() for label in whole.labels):
-            return Expression(Form.RECORD, arguments, labels=whole.labels)
+            return Expression(Form.RECORD, arguments, name, labels=whole.labels)
         if name == "namedtuple" and whole.labels == ("", "") and (listed := call.field("arguments")):
             fields = (
                 word for text in listed.children[1].descendants("string_content") for word in WORD.findall(text.text)

@@ -29,7 +29,7 @@ def reaching_bindings(tree: SyntaxTree, text: str, read: Path, *, in_module: boo
     # A loop brings its later bindings round again, unless it starts afresh each time.
     loops = [node for node in read if node.kind in _LOOPS and not (sure and node in earlier[0])]
     again = [path for path in bindings if _end_of(path) > read[-1].start and any(loop in path for loop in loops)]
-    return earlier + again or bindings
+    return earlier + again or (bindings if scope else [])
 
 
 def _running_scope(path: Path) -> Node | None:

@@ -120,6 +120,9 @@ class PythonRules(LanguageRules):
     def computed_name_pattern(self, names: Collection[str]) -> str:
         return conventions.computed_name_pattern(names)
 
+    def unprefixed_lookup_pattern(self, name: str) -> str:
+        return conventions.unprefixed_lookup_pattern(name)
+
     def dispatched_pattern(self, name: str) -> str:
         return conventions.dispatched_pattern(name)
 

@@ -76,7 +76,7 @@ def _is_filled_from_variables(text: str, span: Span, path: Path) -> bool:
     if not filling or path[at].start != path[at + 1].start:
         return False
     if filling["percent"]:
-        return text.endswith("%(", 0, span.start) and text.startswith(")", span.end)
+        return text.endswith("%(", 0, span.start) and not text.endswith("%%(", 0, span.start) and text[span.end] == ")"
     return text.endswith("{", 0, span.start) and not text.endswith("{{", 0, span.start) and text[span.end] in "}!:.["
 
 

@@ -1,5 +1,7 @@
 """What Python's variables, parameters and functions are given, or give."""
 
+import re
+
 from deskmate.languages.expressions import NULL, UNKNOWN, Expression, Form, ValueSyntax
 from deskmate.languages.python import conventions
 from deskmate.languages.python.calls import call_by, callee_name, listed_values
@@ -13,6 +15,7 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _OWN_CLASS = ("cls(", "type(self)", ".__class__")
 
 
@@ -86,6 +89,15 @@ class PythonValues(ValueSyntax):
         if any(text not in (owner.text, "type(self)", "self.__class__") for text in tested):
             return None
         return Expression(Form.INSTANCE, (Expression(Form.DECLARED, span=owner.span),))
+
+    def is_partly_unknown(self, shown: str) -> bool:
+        shown, count = shown.removeprefix("```python").strip().partition("\n")[0], 1
+        while count and not shown.startswith(("def ", "bound method ")):
+            shown, count = _BRACKETED.subn("", shown)
+        return not count and " | " in shown and "Unknown" in shown.split(" | ")
+
+    def outside_stores(self, member: str) -> str:
+        return rf"""\.{member} *=[^=]|(?:setattr|object|patch)\(.*['".]{member}['"]"""
 
     def constructs_itself(self, source: Parsed, owner: Span) -> bool:
         node = source.node_at(owner)

@@ -30,6 +30,7 @@ class Needs:
         self.aliases: list[str] = []  # assignments, for the destination's own names that the code calls otherwise
         self.promoted: list[Import] = []  # the destination's imports for type checkers, which now have to run
         self.local: dict[str, Timing] = {}  # what the destination has already
+        self.lent: set[str] = set()  # what it imports from the old module
         self.edits: list[TextEdit] = []  # to the code
         self.names: list[str] = []
         for name, reads in code.needs.items():
@@ -65,6 +66,7 @@ class Needs:
                 where = self._code.label(bindings[0])
                 raise self._move.refusal(f"it needs {name}, which {where} defines only sometimes", [name])
             self.imports[NewImport(module, name, is_guarded)] = timing
+            self.lent.add(name)
 
     def _used(self, imports: list[Import], reads: list[GlobalRead]) -> list[Import]:
         """`import a.b` and `import a.c` both bind `a`."""

@@ -159,8 +159,8 @@ class Relocation:
             self._remove_block(rewrites, editor.namespace, block, obligations.imports)
         editor.add([each for each in wanted if each not in late])
         now = editor.namespace
-        unneeded = (name for name in self.needs.names if name not in obligations.imports)
-        editor.remove(now, unused_imports(now, unneeded), obligations.imports)
+        kept = obligations.imports | self.needs.lent
+        editor.remove(now, unused_imports(now, (name for name in self.needs.names if name not in kept)), kept)
 
     def _import_back(self, name: str, placement: Placement, obligations: Obligations) -> NewImport | None:
         reads = self._code.reads_elsewhere(name)
