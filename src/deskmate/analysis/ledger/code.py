@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from deskmate.analysis.ledger.book import Book
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.mixed_uses import mixed_uses
-from deskmate.analysis.ledger.module_values import any_imports_by_name, imports_by_name, is_passed_around
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, hint, suspect, unconfirmed, unrelated
+from deskmate.analysis.ledger.module_verdicts import ModuleVerdicts
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
-from deskmate.analysis.ledger.rivals import Rivals
+from deskmate.analysis.ledger.rival_verdicts import RivalVerdicts
 from deskmate.analysis.ledger.sources import (
     class_of,
     is_in_a_test,
     mention_at,
-    read_mentions,
     signature_at,
     signature_of_call,
     type_at,
@@ -25,10 +24,8 @@ from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind, Mention, Role
-from deskmate.lsp.values import Location
 from deskmate.text.positions import Span
 
-Book = dict[Place, Occurrence]
 _LOOKUP_LIMIT = 20_000
 _BATCH = 500
 _TRACED, _UNTRACEABLE = 200, 5  # unknown objects are traced to where they are made, until so many have failed
@@ -53,6 +50,7 @@ class CodeVerdicts:
         self._rivals: dict[Place, Place] = {}  # another declaration of the name, and its type
         self._has_members_of_the_name = False
         self._bound_apart: set[Place] = set()  # where the name is bound, and the server did not call that ours
+        self._modules = ModuleVerdicts(subject, lookups, origins, book, self._bound_apart)
 
     def read(self, document: Document, mentions: list[Mention], *, is_guest: bool) -> None:
         """`is_guest` if no server reads the file."""
@@ -92,36 +90,31 @@ class CodeVerdicts:
         # The server may have had another text of these, so its "no" counts for nothing there.
         moved = set(filter(has_moved_on, {place.document.path for place in self._questions}))
         for place in self._questions if moved else ():
-            if place.document.path in moved and not self._is(place, Verdict.CONFIRMED):
+            if place.document.path in moved and not self._book.has(place, Verdict.CONFIRMED):
                 self._book[place] = unconfirmed(place, "the file changed during the search")
-        await self._judge_rivals()
+        rivals = RivalVerdicts(self._subject, self._lookups, self._receivers, self._book, self._rivals)
+        await rivals.give(self._follows, self._members)
         self._spread()
         for group in self._variables:
             self._keep_variable_whole(group)
-        await self._doubt_uses_of_either_module()
-        self._doubt_misleading_stubs()
+        await self._modules.doubt_uses_of_either_module()
+        self._modules.doubt_misleading_stubs()
 
     async def _drop_calls_of_aliases(self) -> None:
         """After `put = self.put`, ty lists `put()` as a use of the method, though it names the variable."""
         subject, languages = self._subject, self._lookups.languages
         if subject.is_scoped or not subject.rules.knows_scopes or not self._bound_apart:
             return
-        uses = {place for place in self._book if self._is(place, Verdict.CONFIRMED)} - set(subject.family.members)
+        uses = {place for place in self._book if self._book.has(place, Verdict.CONFIRMED)} - set(subject.family.members)
         calls = {place for place in uses if place.after(1) == "(" and place.document.language in languages}
         paths = {place.document.path for place in self._bound_apart}
         if any(place.document.path in paths and mention_at(place).role is not Role.IMPORT for place in uses - calls):
             await gather(map(self._drop_if_of_an_alias, calls))
 
     async def _drop_if_of_an_alias(self, call: Place) -> None:
-        targets = self._held(await self._lookups.locate_definition(call))
+        targets = self._lookups.held(await self._lookups.locate_definition(call))
         if len(targets) > 1 and await self._follows_an_alias(call, mention_at(call), targets):
             del self._book[call]
-
-    def _held(self, locations: list[Location]) -> list[Place]:
-        return self._lookups.navigator.places(where for where in locations if self._lookups.may_hold(where.path))
-
-    def _is(self, place: Place, verdict: Verdict) -> bool:
-        return place in self._book and self._book[place].verdict is verdict
 
     # By syntax.
 
@@ -210,7 +203,7 @@ class CodeVerdicts:
                 book[head] = confirmed(head)
             elif owner := self._class_with_the_same_parameter(group):
                 self._rivals |= dict.fromkeys(group, owner)
-        elif any(self._is(place, Verdict.CONFIRMED) for place in group):
+        elif any(self._book.has(place, Verdict.CONFIRMED) for place in group):
             return
         elif subject.definition.is_injected and any(each.is_parameter for each in group.values()):
             book[head] = unconfirmed(head, "a parameter that may be given this fixture")
@@ -218,15 +211,12 @@ class CodeVerdicts:
             self._read_unbound(head, group[head], is_guest)
         elif not mention.scope and (sources := self._origins.sources_of(first.document.path)):
             is_declared = any(each.binds and not each.module for each in group.values())
-            if is_declared and not self._origins.trail(sources, subject.name).is_whole and self._may_have_it(sources):
+            if (
+                is_declared
+                and not self._origins.trail(sources, subject.name).is_whole
+                and self._modules.may_have_it(sources)
+            ):
                 book[head] = unconfirmed(head, "in a stub, for a name whose source cannot be followed")
-
-    def _may_have_it(self, sources: tuple[str, ...]) -> bool:
-        """Whether a module may get the name in a way that cannot be followed."""
-        rules, module = self._subject.rules, self._origins.find(sources[0])
-        if not module or self._subject.name in module.text or rules.starred_modules(module.syntax):
-            return True
-        return imports_by_name(module, rules) or any(sign in module.text for sign in rules.naming_signs)
 
     def _class_with_the_same_parameter(self, group: dict[Place, Mention]) -> Place | None:
         """If the variable is a parameter of a method that is named as ours is."""
@@ -254,10 +244,10 @@ class CodeVerdicts:
 
     def _keep_variable_whole(self, group: dict[Place, Mention]) -> None:
         """A variable that is ours may also be bound to something else, as in the fallback of an import."""
-        if self._subject.definition.is_injected or not any(self._is(place, Verdict.CONFIRMED) for place in group):
+        if self._subject.definition.is_injected or not any(self._book.has(place, Verdict.CONFIRMED) for place in group):
             return
         for place, mention in group.items():
-            if mention.role is not Role.VARIABLE and self._is(place, Verdict.UNRELATED):
+            if mention.role is not Role.VARIABLE and self._book.has(place, Verdict.UNRELATED):
                 is_package = place.after(1) == "."
                 aliased = confirmed(place, "{old} as {new}")
                 self._book[place] = unconfirmed(place, "it binds the same variable") if is_package else aliased
@@ -271,7 +261,7 @@ class CodeVerdicts:
             self._book[place] = await self._by_receiver(place, mention)
             return
         locations = await self._lookups.locate_definition(place)
-        targets = self._held(locations)
+        targets = self._lookups.held(locations)
         if any(target in self._subject.family.members for target in targets):
             if not await self._follows_an_alias(place, mention, targets):
                 self._book[place] = confirmed(place)
@@ -327,7 +317,9 @@ class CodeVerdicts:
             if is_other and not (subject.is_compound or mention.call.copies or mention.call.name in names):
                 return suspect(place, "a keyword that may name it")
         if subject.kind is Kind.GLOBAL:
-            is_no_module = mention.receiver and await self._is_no_module(Place(place.document, mention.receiver))
+            is_no_module = mention.receiver and await self._modules.is_no_module(
+                Place(place.document, mention.receiver)
+            )
             return unrelated(place) if is_no_module else None
         is_cheap = mention.role is Role.MEMBER and is_in_a_test(place)
         return await self._by_class(place, mention, asks=False) if is_cheap else None
@@ -355,7 +347,9 @@ class CodeVerdicts:
             return
         unknown = sorted(place for place in self._members if place in book and self._is_traceable(place))
         if subject.kind is Kind.GLOBAL:
-            unknown = await self._doubt_that_it_is_a_module(unknown)
+            in_code = [place for place in unknown if book[place].reason != _IN_A_STRING]
+            await self._modules.dismiss_other_objects(in_code, is_a_members_name=self._has_members_of_the_name)
+            unknown = [place for place in unknown if book.has(place, Verdict.UNCONFIRMED)]
         failures = 0
         for place in unknown[:_TRACED]:
             if found := await self._by_class(place, self._members[place], asks=True):
@@ -364,34 +358,6 @@ class CodeVerdicts:
                 del book[place]
             elif (failures := failures + 1) == _UNTRACEABLE:
                 break
-
-    async def _doubt_that_it_is_a_module(self, unknown: list[Place]) -> list[Place]:
-        """For a name that other objects have too, in a project that does not pass our module around. Gives the rest."""
-        book, rules, lookups = self._book, self._subject.rules, self._lookups
-        hits = [place for place in unknown if book[place].reason != _IN_A_STRING]
-        if not hits or not (self._has_members_of_the_name or self._subject.name in rules.builtin_members):
-            return unknown
-        if await is_passed_around({p.document for p in book if self._is(p, Verdict.CONFIRMED)}, rules, lookups):
-            return unknown
-        may_be_imported = await any_imports_by_name(rules, lookups)
-        if may_be_imported and self._may_be_a_plugins():
-            return unknown
-        for place in hits:
-            if not may_be_imported:
-                book[place] = unrelated(place)
-            elif not imports_by_name(place.document, rules):
-                book[place] = suspect(place, "only if the object is a module that is imported by name")
-        return [place for place in unknown if self._is(place, Verdict.UNCONFIRMED)]
-
-    def _may_be_a_plugins(self) -> bool:
-        """Whether nothing is known to use the global, or other modules have one of its name too."""
-        used = (place for place in self._book if self._is(place, Verdict.CONFIRMED))
-        is_used = any(place not in self._subject.family.members for place in used)
-        return not is_used or bool(self._other_globals())
-
-    def _other_globals(self) -> set[Place]:
-        apart = (place for place in self._bound_apart if not self._is(place, Verdict.CONFIRMED))
-        return {place for place in apart if not (mention_at(place).owner or mention_at(place).scope)}
 
     async def _by_class(self, place: Place, mention: Mention, *, asks: bool) -> Occurrence | None:
         """None also if the hit now follows another class's member."""
@@ -402,19 +368,6 @@ class CodeVerdicts:
             self._follows[place] = list(meaning.others)
             return None
         return confirmed(place) if meaning.is_ours else unrelated(place)
-
-    async def _is_no_module(self, receiver: Place) -> bool:
-        """A server knows the module in a global variable, unless that was imported by a computed name."""
-        if receiver.after(20).lstrip().startswith("("):
-            return False  # the object is what a call returns
-        targets = await self._lookups.related("definition", receiver)
-        bindings = [(each, mention_at(each)) for each in targets if each.text and each.document.in_project]
-        return len(bindings) == len(targets) > 0 and all(
-            found.role is Role.VARIABLE
-            and not (found.scope or found.module)
-            and not imports_by_name(each.document, self._subject.rules)
-            for each, found in bindings
-        )
 
     def _unresolved(self, place: Place, mention: Mention) -> Occurrence:
         subject = self._subject
@@ -463,89 +416,6 @@ class CodeVerdicts:
         trail = self._origins.of_import(module, subject.name, place.document.path) if module else Trail()
         return self._by_trail(place, trail) or unconfirmed(place, _BY_NAME)
 
-    async def _judge_rivals(self) -> None:
-        if not self._rivals:
-            return
-        ours = self._subject.family.owners
-        if self._subject.kind is Kind.PARAMETER:
-            if not any(self._is_keyword_use(place) for place in self._book):
-                return
-            ours = [owner for method in ours if (owner := class_of(method))]
-        rivals = Rivals(ours, self._lookups)
-        owners = list(dict.fromkeys(self._rivals.values()))
-        reasons = dict(zip(owners, await gather(map(rivals.tie, owners)), strict=True))
-        if self._subject.rules.knows_scopes:
-            reasons |= await self._sharing_a_use()
-        if self._subject.rules.knows_scopes and self._subject.kind is Kind.MEMBER and self._lookups.served:
-            reasons |= await self._sharing_an_object()
-        for place, owner in self._rivals.items():
-            if reasons[owner]:
-                self._book[place] = unconfirmed(place, reasons[owner])
-
-    async def _doubt_uses_of_either_module(self) -> None:
-        """A server lists a use whose object is one of several modules among the references of them all."""
-        subject, rules = self._subject, self._subject.rules
-        if subject.kind is not Kind.GLOBAL or not rules.knows_scopes or not self._lookups.served:
-            return
-        if not (rivals := {place for place in self._other_globals() if self._is(place, Verdict.UNRELATED)}):
-            return
-        uses = [place for place in self._served_uses() if place.before().endswith(".")]
-        await read_mentions((place.document for place in uses), subject.name, rules)
-        uses = [place for place in uses if not rules.module_of_receiver(place.document.syntax, mention_at(place))]
-        for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
-            if others := [target.label for target in self._held(locations) if target in rivals]:
-                self._book[place] = unconfirmed(place, f"it may also mean the one at {', '.join(others)}")
-
-    def _doubt_misleading_stubs(self) -> None:
-        """A server believes a stub that imports our symbol where its source has another of the name."""
-        subject = self._subject
-        in_stubs = [place for place in self._book if subject.rules.is_stub(place.document.path)]
-        for place in in_stubs if subject.kind is Kind.GLOBAL else ():
-            if self._is(place, Verdict.CONFIRMED) and mention_at(place).role is Role.IMPORT:
-                trail = self._origins.trail(self._origins.sources_of(place.document.path), subject.name)
-                if trail.is_whole and not trail.passed & subject.identities:
-                    self._book[place] = unconfirmed(place, "its source has another of this name, which its users get")
-
-    def _served_uses(self) -> list[Place]:
-        """The confirmed hits that the language server can be asked about."""
-        served = (place for place in self._book if place.document.language in self._lookups.languages)
-        return [place for place in served if self._is(place, Verdict.CONFIRMED)]
-
-    def _is_keyword_use(self, place: Place) -> bool:
-        is_open = not self._is(place, Verdict.UNRELATED) and place.after(1) == "="
-        return is_open and bool(mention_at(place).call)
-
-    async def _sharing_a_use(self) -> dict[Place, str]:
-        """The rivals that a confirmed use may mean as well, because its object has one of several types."""
-        uses = self._served_uses()
-        if self._subject.kind is Kind.PARAMETER:
-            uses = list(filter(self._is_keyword_use, uses))
-        else:
-            uses = [place for place in uses if place.before().endswith(".")]
-        uses = [place for place in uses if not place.before().endswith("self.")][:_LOOKUP_LIMIT]
-        reasons = {}
-        for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
-            for target in self._held(locations) if len(locations) > 1 else ():
-                if target in self._rivals:
-                    reasons[self._rivals[target]] = f"the use at {place.label} may mean this one too"
-        return reasons
-
-    async def _sharing_an_object(self) -> dict[Place, str]:
-        """As `_sharing_a_use`, where the server sees only one of the types. What stays unclear is pointed out."""
-        follows = (
-            (place, [each for each in leaders if each in self._rivals]) for place, leaders in self._follows.items()
-        )
-        theirs = {place: rivals for place, rivals in follows if rivals and place not in self._book}
-        ours = [place for place in self._served_uses() if place not in self._members]
-        reasons: dict[Place, str] = {}
-        for place, others in await mixed_uses(ours, theirs, self._receivers, self._lookups):
-            rivals = [self._rivals[each] for each in others if each in self._rivals]
-            reasons |= dict.fromkeys(rivals, f"the use at {place.label} may mean this one too")
-            if not rivals:
-                dot = Place(place.document, Span(place.span.start - 1, place.span.start))
-                self._book[dot] = hint(dot, "the object may be of more than one class with such a member")
-        return reasons
-
     def _spread(self) -> None:
         """Each hit that follows others is confirmed if any of them is, else unconfirmed if any is, else unrelated."""
         book = self._book
@@ -554,7 +424,7 @@ class CodeVerdicts:
             for leader in leaders:
                 followers.setdefault(leader, []).append(place)
         for verdict in (Verdict.CONFIRMED, Verdict.UNCONFIRMED):
-            pending = [leader for leader in followers if self._is(leader, verdict)]
+            pending = [leader for leader in followers if self._book.has(leader, verdict)]
             for leader in pending:
                 for place in followers.get(leader, ()):
                     if place not in book:

@@ -53,9 +53,9 @@ class Lookups:
             return bool(paragraphs) and rules_for(place.document.language).values.is_partly_unknown(paragraphs[0])
         return False
 
-    def may_hold(self, path: str) -> bool:
-        """Whether a file has hits or declarations."""
-        return path in self.paths
+    def held(self, locations: Iterable[Location]) -> list[Place]:
+        """Those in files that have hits or declarations."""
+        return self.navigator.places(where for where in locations if where.path in self.paths)
 
     async def types(self, direction: Direction, owners: Iterable[Place]) -> list[Place]:
         """Direct and indirect, nearest first."""

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable, Collection
 
-from deskmate.analysis.ledger.code import Book, CodeVerdicts
+from deskmate.analysis.ledger.book import Book
+from deskmate.analysis.ledger.code import CodeVerdicts
 from deskmate.analysis.ledger.keywords import KeywordVerdicts
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
@@ -26,7 +27,7 @@ class Verdicts:
 
     def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, references: Collection[Place]) -> None:
         self._subject, self._lookups = subject, lookups
-        self._book: Book = {place: confirmed(place) for place in references}
+        self._book = Book({place: confirmed(place) for place in references})
         tracer = ValueTracer(subject.rules, lookups, origins)
         self._code = CodeVerdicts(subject, lookups, origins, tracer, self._book)
         self._text = TextVerdicts(subject, origins)

@@ -1,0 +1,85 @@
+"""Verdicts on the other declarations of a member's name, or of a parameter's in a method of the same name."""
+
+from collections.abc import Collection
+
+from deskmate.analysis.ledger.book import Book
+from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.mixed_uses import mixed_uses
+from deskmate.analysis.ledger.occurrences import Verdict, hint, unconfirmed
+from deskmate.analysis.ledger.receivers import Receivers
+from deskmate.analysis.ledger.rivals import Rivals
+from deskmate.analysis.ledger.sources import (
+    class_of,
+    mention_at,
+)
+from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.places import Place
+from deskmate.base.tasks import gather
+from deskmate.languages.mentions import Kind
+from deskmate.text.positions import Span
+
+_LOOKUP_LIMIT = 20_000
+Follows = dict[Place, list[Place]]
+
+
+class RivalVerdicts:
+    """`rivals` has each such declaration with its type."""
+
+    def __init__(
+        self, subject: Subject, lookups: Lookups, receivers: Receivers, book: Book, rivals: dict[Place, Place]
+    ) -> None:
+        self._subject, self._lookups, self._receivers = subject, lookups, receivers
+        self._book, self._rivals = book, rivals
+
+    async def give(self, follows: Follows, unlisted: Collection[Place]) -> None:
+        """`follows` has the declarations that hits lead to. The server did not list the `unlisted` among ours."""
+        if not self._rivals:
+            return
+        ours = self._subject.family.owners
+        if self._subject.kind is Kind.PARAMETER:
+            if not any(self._is_keyword_use(place) for place in self._book):
+                return
+            ours = [owner for method in ours if (owner := class_of(method))]
+        rivals = Rivals(ours, self._lookups)
+        owners = list(dict.fromkeys(self._rivals.values()))
+        reasons = dict(zip(owners, await gather(map(rivals.tie, owners)), strict=True))
+        if self._subject.rules.knows_scopes:
+            reasons |= await self._sharing_a_use()
+        if self._subject.rules.knows_scopes and self._subject.kind is Kind.MEMBER and self._lookups.served:
+            reasons |= await self._sharing_an_object(follows, unlisted)
+        for place, owner in self._rivals.items():
+            if reasons[owner]:
+                self._book[place] = unconfirmed(place, reasons[owner])
+
+    def _is_keyword_use(self, place: Place) -> bool:
+        is_open = not self._book.has(place, Verdict.UNRELATED) and place.after(1) == "="
+        return is_open and bool(mention_at(place).call)
+
+    async def _sharing_a_use(self) -> dict[Place, str]:
+        """The rivals that a confirmed use may mean as well, because its object has one of several types."""
+        uses = self._book.served_uses(self._lookups.languages)
+        if self._subject.kind is Kind.PARAMETER:
+            uses = list(filter(self._is_keyword_use, uses))
+        else:
+            uses = [place for place in uses if place.before().endswith(".")]
+        uses = [place for place in uses if not place.before().endswith("self.")][:_LOOKUP_LIMIT]
+        reasons = {}
+        for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
+            for target in self._lookups.held(locations) if len(locations) > 1 else ():
+                if target in self._rivals:
+                    reasons[self._rivals[target]] = f"the use at {place.label} may mean this one too"
+        return reasons
+
+    async def _sharing_an_object(self, follows: Follows, unlisted: Collection[Place]) -> dict[Place, str]:
+        """As `_sharing_a_use`, where the server sees only one of the types. What stays unclear is pointed out."""
+        leading = ((place, [each for each in leaders if each in self._rivals]) for place, leaders in follows.items())
+        theirs = {place: rivals for place, rivals in leading if rivals and place not in self._book}
+        ours = [place for place in self._book.served_uses(self._lookups.languages) if place not in unlisted]
+        reasons: dict[Place, str] = {}
+        for place, others in await mixed_uses(ours, theirs, self._receivers, self._lookups):
+            rivals = [self._rivals[each] for each in others if each in self._rivals]
+            reasons |= dict.fromkeys(rivals, f"the use at {place.label} may mean this one too")
+            if not rivals:
+                dot = Place(place.document, Span(place.span.start - 1, place.span.start))
+                self._book[dot] = hint(dot, "the object may be of more than one class with such a member")
+        return reasons
