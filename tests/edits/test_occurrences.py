@@ -46,7 +46,23 @@ CASES = {
     ),
     "a wrapper calls something unknown": (
         "a.py:1#old",
-        {"a.py": "def f(@@): ...\ndef call(g, **o): return g(**o)\ncall(f, ??=1)\n"},
+        {"a.py": "def f(@@): ...\ndef call(g, **o): return g[0](**o)\ncall([f], ??=1)\ncall(f)\n"},
+    ),
+    "a wrapper is given nothing else": (
+        "a.py:1#old",
+        {"a.py": "def f(@@): ...\ndef call(g, **o): return g(**o)\ncall(f, @@=1)\n"},
+    ),
+    "a wrapper is given another function too": (
+        "a.py:1#old",
+        {"a.py": "def f(@@): ...\ndef call(g, **o): return g(**o)\ncall(f, ??=1)\ndef h(old): ...\ncall(h)\n"},
+    ),
+    "a test's runner makes the call": (
+        "a.py:1#old",
+        {
+            "a.py": "def f(@@): ...\ndef g(old): ...\n",
+            "test_a.py": "import a, unittest\nclass T(unittest.TestCase):\n    def test(self):\n"
+            "        self.assertRaises(OSError, a.f, @@=1)\n        self.assertRaises(OSError, a.g, a.f, old=1)\n",
+        },
     ),
     "a subclass passes its keywords on": (
         "a.py:2#old",
@@ -301,7 +317,7 @@ CASES = {
         "a.py:4#old",
         {
             "a.py": "import functools\ndef loud(f): return lambda *a, **k: f(*a, **k)\n@loud\ndef f(@@): ...\n"
-            "f(@@=1)\ng = functools.partial(f)\ng(??=2)\n"
+            "f(@@=1)\ng = functools.partial(f)\ng(@@=2)\n"
         },
     ),
     "entry points in other forms": (
@@ -517,6 +533,42 @@ CASES = {
             "def test_a(app): app.part.@@()\n",
         },
     ),
+    "a format that is filled from the variables": (
+        "a.py#old",
+        {
+            "a.py": '@@ = 1\nx = ("%(@@)s " "old") % locals()\ny = "{@@!r}".format(**vars())\n'
+            'def f(old): return "%(old)s" % locals()\n'
+        },
+    ),
+    "a format that is kept elsewhere": (
+        "a.py:2#old",
+        {"a.py": 'T = "%(??)s"\ndef f(@@): return T % locals()\nU = "%%(old)s" % locals()\n'},
+    ),
+    "the slots of another class": (
+        "a.py#A.old",
+        {"a.py": "class A:\n    def @@(self): ...\nclass B:\n    __slots__ = ('old',)\n"},
+    ),
+    "a dotted path to another class's member": (
+        "a.py#A.old",
+        {"a.py": "class A:\n    def @@(self): ...\nclass B:\n    def old(self): ...\nHOOK = 'a.B.old'\n"},
+    ),
+    "a stub has a name of its own": (
+        "a.py#old",
+        {"a.py": "@@ = 1\n", "b.py": "x = 1\n", "b.pyi": "old = int\nx: old\n"},
+    ),
+    "a stub imports it where its source has another": (
+        "a.py#old",
+        {"a.py": "def @@(): ...\n", "b.py": "def old(): ...\n", "b.pyi": "from a import ??\n"},
+    ),
+    "a member of a package that is not installed": (
+        "a.py#A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\n",
+            "b.py": "from unittest import mock\ntry:\n    import absent\nexcept ImportError:\n    absent = None\n"
+            'absent.old\nmock.patch("absent.old")\n',
+        },
+    ),
+    "a filter for warnings": ("a.py#old", {"a.py": "class @@: ...\n", "setup.cfg": "[x]\nfilters = ignore::a.@@\n"}),
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }
 
@@ -550,6 +602,17 @@ def test_a_member_of_a_regular_expression_or_its_match_is_not_asked_about(yard):
 def test_the_label_of_a_named_tuple_that_is_a_base_is_left_without_a_question(yard):
     yard.write({"a.py": "from collections import namedtuple\nclass TillRow(namedtuple('TillRow', 'x')): ...\n"})
     assert left(yard.refactor("TillRow", rename="Line"))[0].startswith("a.py:2 (in a string)")
+
+
+@pytest.mark.parametrize("line", ["from decimal import Decimal", "import decimal"])
+def test_the_fallback_for_a_library_is_renamed_and_the_librarys_name_is_not(yard, line):
+    name = line.split()[-1]
+    home = f"try:\n    {line}{{}}\nexcept ImportError:\n    {{}} = None\nprint({{}})\n"
+    others = {"b.py": f"{line}\nprint({name})\n", "c.py": f"import a\nfrom a import {name}\nprint(a.{name})\n"}
+    yard.write({"a.py": home.format("", name, name)} | others)
+    assert "no new errors" in yard.refactor(f"a.py:4#{name}", rename="new")
+    assert yard.text("a.py") == home.format(" as new", "new", "new")
+    assert (yard.text("b.py"), yard.text("c.py")) == (others["b.py"], others["c.py"].replace(name, "new"))
 
 
 def test_the_fallback_of_an_import_keeps_working(yard):
@@ -696,6 +759,12 @@ def test_include_picks_lines_positions_and_files_and_skips_the_rest(yard):
     assert [line[:6] for line in left(answer)] == ["b.py:2", "b.py:4"] and "nothing left" not in answer
 
 
+def test_a_keyword_of_the_language_is_no_use_of_a_member(yard):
+    yard.write({"a.py": "class A:\n    type = 1\ntype B = A\n"})
+    yard.refactor("A.type", rename="kind")
+    assert yard.text("a.py") == "class A:\n    kind = 1\ntype B = A\n"
+
+
 def test_a_with_clause_gives_no_alias(yard):
     yard.write({"a.py": "guard = open('x')\nwith (\n    guard as held,\n):\n    print(held)\n"})
     assert yard.agent.call("usages", target="guard").startswith("2 confirmed, 0 unconfirmed")
@@ -801,3 +870,30 @@ def test_a_method_that_a_base_requires_or_a_library_calls_is_not_deleted(yard):
     yard.write({"b.py": "import json\nclass E(json.JSONEncoder):\n    x = 1\n    def default(self, o): ...\n"})
     assert "a.py:4 def go" in yard.refused_edit({"target": "B.go", "delete": True})
     assert "whose code may call it" in yard.refused_edit({"target": "E.default", "delete": True})
+
+
+@pytest.mark.parametrize(("shown", "asks"), [('"Till(%d)" % 1', False), ('type(self).__name__ + "(1)"', True)])
+def test_text_that_a_test_expects_is_asked_about_unless_the_class_spells_it_out(yard, shown, asks):
+    test = 'import a\ndef test(): assert repr(a.Till()) == "Till(1)"\n'
+    yard.write({"a.py": f"class Till:\n    def __repr__(self): return {shown}\n", "test_a.py": test})
+    result = yard.agent.result("refactor", target="a.py#Till", rename="Desk")
+    assert bool(result.get("isError")) == asks and ('== "Till(1)"' in yard.text("test_a.py"))
+
+
+def test_a_path_into_a_library_and_a_line_of_generated_code_are_not_asked_about(yard):
+    index = 'Search.setIndex({"a": 1, ' + "x: 1, " * 400 + "TillRoll: 2})\n"
+    yard.write({"a.py": "import paper\nclass TillRoll: ...\n", "conf.py": 'KNOWN = ["paper.rolls.TillRoll"]\n'})
+    yard.write({"index.js": index})
+    assert [line[:10] for line in left(yard.refactor("a.py#TillRoll", rename="Roll"))] == ["index.js:1"]
+
+
+@pytest.mark.parametrize(
+    ("target", "text"),
+    [
+        ("A._size", "class A:\n    _size = 1\n    def get(self, key='size'): return getattr(self, f'_{key}')\n"),
+        ("OLD_SIZE", "OLD_SIZE = 1\ndef __getattr__(name): return globals()[f'OLD_{name}']\n"),
+    ],
+)
+def test_a_value_whose_name_is_a_fixed_start_and_a_computed_rest_is_asked_about(yard, target, text):
+    yard.write({"a.py": text})
+    assert "a computed name that may be this one" in yard.refused("refactor", target=target, rename="_new")

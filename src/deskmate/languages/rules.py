@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from enum import Enum, auto
 
+from deskmate.languages.expressions import ValueSyntax
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
 from deskmate.languages.mentions import (
@@ -56,7 +57,10 @@ class LanguageRules:
     is_closed_by_imports = False  # a file can name a member only if its imports lead to that member's file
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
+    naming_signs: tuple[str, ...] = ()  # a module that makes globals without spelling them has one of these
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
+    values = ValueSyntax()
+    builtin_members: frozenset[str] = frozenset()  # of the language's commonest types
     standard_modules: frozenset[str] = frozenset()  # they cannot have a member of the project's
     type_name_sign = ""  # in code that asks a type for its name
     recasing_sign = ""  # in code that changes the case of a text
@@ -133,18 +137,6 @@ class LanguageRules:
     def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
         return None
 
-    def results(self, source: Parsed, declaration: Span) -> list[Span | None]:
-        """The last name in each value that a variable is given, or that a function returns. None for any other form."""
-        return []
-
-    def argument(self, source: Parsed, callee: Span, position: int | None, keyword: str) -> Span | None:
-        """The last name in the value that a call gives for a parameter. None if that cannot be told."""
-        return None
-
-    def listed_values(self, source: Parsed, parameter: Span) -> list[Span | None]:
-        """As `results`, for a test's parameter whose values are listed above the test."""
-        return []
-
     def taker(self, source: Parsed, callee: Span) -> Call | None:
         """The call to which the result of this one is given."""
         return None
@@ -175,6 +167,10 @@ class LanguageRules:
 
     def computed_name_pattern(self, names: Collection[str]) -> str:
         """A regular expression that finds at least the files with such a computed name. Empty if there can be none."""
+        return ""
+
+    def unprefixed_lookup_pattern(self, name: str) -> str:
+        """For lookups that put the sign of a private member before a computed name."""
         return ""
 
     def dispatched_pattern(self, name: str) -> str:

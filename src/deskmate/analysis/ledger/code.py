@@ -3,33 +3,34 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from deskmate.analysis.ledger.book import Book
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.module_values import may_be_passed_around
+from deskmate.analysis.ledger.module_verdicts import ModuleVerdicts
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins, Trail
 from deskmate.analysis.ledger.receivers import Receivers
-from deskmate.analysis.ledger.rivals import Rivals
+from deskmate.analysis.ledger.rival_verdicts import RivalVerdicts
 from deskmate.analysis.ledger.sources import (
+    class_of,
     is_in_a_test,
     mention_at,
-    read_mentions,
     signature_at,
     signature_of_call,
     type_at,
 )
 from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.ledger.values import ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind, Mention, Role
-from deskmate.lsp.values import Location
 from deskmate.text.positions import Span
 
-Book = dict[Place, Occurrence]
 _LOOKUP_LIMIT = 20_000
 _BATCH = 500
 _TRACED, _UNTRACEABLE = 200, 5  # unknown objects are traced to where they are made, until so many have failed
 _UNKNOWN_RECEIVER = "the object's type is unknown"
+_IN_A_STRING = "a string that may be evaluated"
 _BY_NAME = "looked up by name"
 _UNRESOLVED = "the language server cannot resolve these"
 
@@ -37,17 +38,19 @@ _UNRESOLVED = "the language server cannot resolve these"
 class CodeVerdicts:
     """Give it each file with `read`, then call `settle`. It writes into the book, which starts with the references."""
 
-    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, book: Book) -> None:
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, tracer: ValueTracer, book: Book) -> None:
         self._subject, self._lookups, self._origins, self._book = subject, lookups, origins, book
-        self._receivers = Receivers(subject.rules, lookups, origins)
+        self._receivers = Receivers(subject, lookups, tracer)
         self._owners = set(subject.family.owners)
         self._questions: dict[Place, Mention] = {}
+        self._members: dict[Place, Mention] = {}  # the hits that are asked of an object
         self._follows: dict[Place, list[Place]] = {}  # a hit, and the hits whose verdict it takes
         self._reaches: dict[str, bool] = {}
         self._variables: list[dict[Place, Mention]] = []
         self._rivals: dict[Place, Place] = {}  # another declaration of the name, and its type
         self._has_members_of_the_name = False
         self._bound_apart: set[Place] = set()  # where the name is bound, and the server did not call that ours
+        self._modules = ModuleVerdicts(subject, lookups, origins, book, self._bound_apart)
 
     def read(self, document: Document, mentions: list[Mention], *, is_guest: bool) -> None:
         """`is_guest` if no server reads the file."""
@@ -63,6 +66,8 @@ class CodeVerdicts:
                 variables.setdefault(mention.scope, {})[place] = mention
             if place in self._book or (mention.role is Role.VARIABLE and place in variables.get(mention.scope, ())):
                 continue
+            if mention.role is Role.MEMBER:
+                self._members[place] = mention
             if found := self._by_syntax(place, mention):
                 self._book[place] = found
             elif is_guest or mention.quoted or not self._lookups.served:
@@ -85,35 +90,31 @@ class CodeVerdicts:
         # The server may have had another text of these, so its "no" counts for nothing there.
         moved = set(filter(has_moved_on, {place.document.path for place in self._questions}))
         for place in self._questions if moved else ():
-            if place.document.path in moved and not self._is(place, Verdict.CONFIRMED):
+            if place.document.path in moved and not self._book.has(place, Verdict.CONFIRMED):
                 self._book[place] = unconfirmed(place, "the file changed during the search")
-        await self._judge_rivals()
+        rivals = RivalVerdicts(self._subject, self._lookups, self._receivers, self._book, self._rivals)
+        await rivals.give(self._follows, self._members)
         self._spread()
         for group in self._variables:
             self._keep_variable_whole(group)
-        await self._doubt_uses_of_either_module()
+        await self._modules.doubt_uses_of_either_module()
+        self._modules.doubt_misleading_stubs()
 
     async def _drop_calls_of_aliases(self) -> None:
         """After `put = self.put`, ty lists `put()` as a use of the method, though it names the variable."""
         subject, languages = self._subject, self._lookups.languages
         if subject.is_scoped or not subject.rules.knows_scopes or not self._bound_apart:
             return
-        uses = {place for place in self._book if self._is(place, Verdict.CONFIRMED)} - set(subject.family.members)
+        uses = {place for place in self._book if self._book.has(place, Verdict.CONFIRMED)} - set(subject.family.members)
         calls = {place for place in uses if place.after(1) == "(" and place.document.language in languages}
         paths = {place.document.path for place in self._bound_apart}
         if any(place.document.path in paths and mention_at(place).role is not Role.IMPORT for place in uses - calls):
             await gather(map(self._drop_if_of_an_alias, calls))
 
     async def _drop_if_of_an_alias(self, call: Place) -> None:
-        targets = self._held(await self._lookups.locate_definition(call))
+        targets = self._lookups.held(await self._lookups.locate_definition(call))
         if len(targets) > 1 and await self._follows_an_alias(call, mention_at(call), targets):
             del self._book[call]
-
-    def _held(self, locations: list[Location]) -> list[Place]:
-        return self._lookups.navigator.places(where for where in locations if self._lookups.may_hold(where.path))
-
-    def _is(self, place: Place, verdict: Verdict) -> bool:
-        return place in self._book and self._book[place].verdict is verdict
 
     # By syntax.
 
@@ -184,7 +185,7 @@ class CodeVerdicts:
         elif mention.receiver or mention.owner:
             self._questions[place] = mention
         else:
-            self._book[place] = unconfirmed(place, "a string that may be evaluated")
+            self._book[place] = unconfirmed(place, _IN_A_STRING)
 
     def _read_variable(self, group: dict[Place, Mention], is_guest: bool) -> None:
         """All mentions of one variable stand or fall together."""
@@ -202,7 +203,7 @@ class CodeVerdicts:
                 book[head] = confirmed(head)
             elif owner := self._class_with_the_same_parameter(group):
                 self._rivals |= dict.fromkeys(group, owner)
-        elif any(self._is(place, Verdict.CONFIRMED) for place in group):
+        elif any(self._book.has(place, Verdict.CONFIRMED) for place in group):
             return
         elif subject.definition.is_injected and any(each.is_parameter for each in group.values()):
             book[head] = unconfirmed(head, "a parameter that may be given this fixture")
@@ -210,7 +211,11 @@ class CodeVerdicts:
             self._read_unbound(head, group[head], is_guest)
         elif not mention.scope and (sources := self._origins.sources_of(first.document.path)):
             is_declared = any(each.binds and not each.module for each in group.values())
-            if is_declared and not self._origins.trail(sources, subject.name).is_whole:
+            if (
+                is_declared
+                and not self._origins.trail(sources, subject.name).is_whole
+                and self._modules.may_have_it(sources)
+            ):
                 book[head] = unconfirmed(head, "in a stub, for a name whose source cannot be followed")
 
     def _class_with_the_same_parameter(self, group: dict[Place, Mention]) -> Place | None:
@@ -223,7 +228,7 @@ class CodeVerdicts:
         method = Place(place.document, span) if span else None
         if not method or subject.rules.is_special(method.text) or all(o.text != method.text for o in self._owners):
             return None
-        return _class_of(method)
+        return class_of(method)
 
     def _read_unbound(self, place: Place, mention: Mention, is_guest: bool) -> None:
         """A builtin, or a name from `import *`."""
@@ -239,10 +244,10 @@ class CodeVerdicts:
 
     def _keep_variable_whole(self, group: dict[Place, Mention]) -> None:
         """A variable that is ours may also be bound to something else, as in the fallback of an import."""
-        if self._subject.definition.is_injected or not any(self._is(place, Verdict.CONFIRMED) for place in group):
+        if self._subject.definition.is_injected or not any(self._book.has(place, Verdict.CONFIRMED) for place in group):
             return
         for place, mention in group.items():
-            if mention.role is not Role.VARIABLE and self._is(place, Verdict.UNRELATED):
+            if mention.role is not Role.VARIABLE and self._book.has(place, Verdict.UNRELATED):
                 is_package = place.after(1) == "."
                 aliased = confirmed(place, "{old} as {new}")
                 self._book[place] = unconfirmed(place, "it binds the same variable") if is_package else aliased
@@ -256,7 +261,7 @@ class CodeVerdicts:
             self._book[place] = await self._by_receiver(place, mention)
             return
         locations = await self._lookups.locate_definition(place)
-        targets = self._held(locations)
+        targets = self._lookups.held(locations)
         if any(target in self._subject.family.members for target in targets):
             if not await self._follows_an_alias(place, mention, targets):
                 self._book[place] = confirmed(place)
@@ -278,8 +283,7 @@ class CodeVerdicts:
         if subject.is_scoped or place.after(1) != "(" or not (aliases := list(apart)):
             return False
         if subject.kind is Kind.MEMBER and not mention.owner and any(mention_at(each).owner for each in aliases):
-            if mention.receiver:  # the object may be of either class
-                await self._by_class(place, Place(place.document, mention.receiver), asks=True)
+            await self._by_class(place, mention, asks=True)  # the object may be of either class
             return place in self._follows
         self._follows.setdefault(place, []).extend(aliases)
         return True
@@ -312,12 +316,13 @@ class CodeVerdicts:
             is_other = any(signature_at(each) or type_at(each) for each in targets) or mention.call.is_member
             if is_other and not (subject.is_compound or mention.call.copies or mention.call.name in names):
                 return suspect(place, "a keyword that may name it")
-        if not mention.receiver:
-            return None
-        receiver = Place(place.document, mention.receiver)
         if subject.kind is Kind.GLOBAL:
-            return unrelated(place) if await self._is_no_module(receiver) else None
-        return await self._by_class(place, receiver, asks=False)
+            is_no_module = mention.receiver and await self._modules.is_no_module(
+                Place(place.document, mention.receiver)
+            )
+            return unrelated(place) if is_no_module else None
+        is_cheap = mention.role is Role.MEMBER and is_in_a_test(place)
+        return await self._by_class(place, mention, asks=False) if is_cheap else None
 
     async def _is_from_another_package(self, place: Place, mention: Mention) -> bool:
         """One that is not installed. Ours may be installed under any name, unless the project uses its folder's."""
@@ -329,59 +334,40 @@ class CodeVerdicts:
         return any(each.module.partition(".")[0] == ours for each in imports)
 
     def _is_traceable(self, place: Place) -> bool:
-        """A member of an unknown object, or one that is looked up by name on a function's variable."""
-        reason, receiver = self._book[place].reason, self._questions[place].receiver
-        if reason == _BY_NAME and receiver:
-            variable = mention_at(Place(place.document, receiver))
+        """A member of an unknown object, be that in an example, or one looked up by name on a function's variable."""
+        reason, mention = self._book[place].reason, self._members[place]
+        if reason == _BY_NAME and mention.receiver:
+            variable = mention_at(Place(place.document, mention.receiver))
             return variable.role is Role.VARIABLE and bool(variable.scope)
-        return reason == _UNKNOWN_RECEIVER
+        return reason in (_UNKNOWN_RECEIVER, _IN_A_STRING)
 
     async def _trace_receivers(self) -> None:
-        book = self._book
-        unknown = [place for place in self._questions if place in book and self._is_traceable(place)]
-        if not unknown or not self._subject.rules.knows_scopes:
+        book, subject = self._book, self._subject
+        if not subject.rules.knows_scopes or subject.kind not in (Kind.GLOBAL, Kind.MEMBER):
             return
-        if self._subject.kind is Kind.GLOBAL and self._has_members_of_the_name:
-            holders = {place.document for place in book if self._is(place, Verdict.CONFIRMED)}
-            if not await may_be_passed_around(holders, self._subject.rules, self._lookups):
-                book |= {place: unrelated(place) for place in unknown}
+        unknown = sorted(place for place in self._members if place in book and self._is_traceable(place))
+        if subject.kind is Kind.GLOBAL:
+            in_code = [place for place in unknown if book[place].reason != _IN_A_STRING]
+            await self._modules.dismiss_other_objects(in_code, is_a_members_name=self._has_members_of_the_name)
+            unknown = [place for place in unknown if book.has(place, Verdict.UNCONFIRMED)]
         failures = 0
-        for place in sorted(unknown, key=lambda each: each.key)[:_TRACED] if self._subject.kind is Kind.MEMBER else ():
-            receiver = self._questions[place].receiver
-            if receiver and (found := await self._by_class(place, Place(place.document, receiver), asks=True)):
+        for place in unknown[:_TRACED]:
+            if found := await self._by_class(place, self._members[place], asks=True):
                 book[place] = found
             elif place in self._follows:
                 del book[place]
             elif (failures := failures + 1) == _UNTRACEABLE:
                 break
 
-    async def _by_class(self, place: Place, receiver: Place, *, asks: bool) -> Occurrence | None:
+    async def _by_class(self, place: Place, mention: Mention, *, asks: bool) -> Occurrence | None:
         """None also if the hit now follows another class's member."""
-        subject = self._subject
-        classes = await self._receivers.of(receiver, asks=asks) if asks or is_in_a_test(place) else set()
-        if not classes and any(subject.rules.is_stub(owner.document.path) for owner in self._owners):
-            # A stub may leave the member out.
-            named = [each for each in await self._lookups.related("definition", receiver) if type_at(each)]
-            classes = set(named or await self._lookups.related("typeDefinition", receiver))
-        if classes and all(each in self._owners or each in subject.family.below for each in classes):
-            return confirmed(place)
-        members = [await self._receivers.member(each, subject.name) for each in classes]
-        if members and all(members) and not any(each in subject.family.members for found in members for each in found):
-            self._follows[place] = [each for found in members for each in found]
-        return None
-
-    async def _is_no_module(self, receiver: Place) -> bool:
-        """A server knows the module in a global variable, unless that was imported by a computed name."""
-        if receiver.after(20).lstrip().startswith("("):
-            return False  # the object is what a call returns
-        targets = await self._lookups.related("definition", receiver)
-        bindings = [(each, mention_at(each)) for each in targets if each.text and each.document.in_project]
-        return len(bindings) == len(targets) > 0 and all(
-            found.role is Role.VARIABLE
-            and not (found.scope or found.module)
-            and not any(sign in each.document.text for sign in self._subject.rules.importing_signs)
-            for each, found in bindings
-        )
+        meaning = await self._receivers.meaning(place, mention, asks=asks)
+        if not meaning:
+            return None
+        if meaning.others:
+            self._follows[place] = list(meaning.others)
+            return None
+        return confirmed(place) if meaning.is_ours else unrelated(place)
 
     def _unresolved(self, place: Place, mention: Mention) -> Occurrence:
         subject = self._subject
@@ -411,7 +397,7 @@ class CodeVerdicts:
         if mention.owner:
             owner = Place(place.document, mention.owner)
             shape = type_at(owner)
-            if shape and subject.name in shape.members:
+            if shape and (subject.name in shape.members or not mention.receiver):  # or it lists its own fields
                 self._rivals[place] = owner
                 return unrelated(place)
         receiver = Place(place.document, mention.receiver) if mention.receiver else None
@@ -430,62 +416,6 @@ class CodeVerdicts:
         trail = self._origins.of_import(module, subject.name, place.document.path) if module else Trail()
         return self._by_trail(place, trail) or unconfirmed(place, _BY_NAME)
 
-    async def _judge_rivals(self) -> None:
-        if not self._rivals:
-            return
-        ours = self._subject.family.owners
-        if self._subject.kind is Kind.PARAMETER:
-            if not any(self._is_keyword_use(place) for place in self._book):
-                return
-            ours = [owner for method in ours if (owner := _class_of(method))]
-        rivals = Rivals(ours, self._lookups)
-        owners = list(dict.fromkeys(self._rivals.values()))
-        reasons = dict(zip(owners, await gather(map(rivals.tie, owners)), strict=True))
-        if self._subject.rules.knows_scopes:
-            reasons |= await self._sharing_a_use()
-        for place, owner in self._rivals.items():
-            if reasons[owner]:
-                self._book[place] = unconfirmed(place, reasons[owner])
-
-    async def _doubt_uses_of_either_module(self) -> None:
-        """A server lists a use whose object is one of several modules among the references of them all."""
-        subject, rules = self._subject, self._subject.rules
-        if subject.kind is not Kind.GLOBAL or not rules.knows_scopes or not self._lookups.served:
-            return
-        apart = (place for place in self._bound_apart if self._is(place, Verdict.UNRELATED))
-        if not (rivals := {place for place in apart if not (mention_at(place).owner or mention_at(place).scope)}):
-            return
-        uses = [place for place in self._served_uses() if place.before().endswith(".")]
-        await read_mentions((place.document for place in uses), subject.name, rules)
-        uses = [place for place in uses if not rules.module_of_receiver(place.document.syntax, mention_at(place))]
-        for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
-            if others := [target.label for target in self._held(locations) if target in rivals]:
-                self._book[place] = unconfirmed(place, f"it may also mean the one at {', '.join(others)}")
-
-    def _served_uses(self) -> list[Place]:
-        """The confirmed hits that the language server can be asked about."""
-        served = (place for place in self._book if place.document.language in self._lookups.languages)
-        return [place for place in served if self._is(place, Verdict.CONFIRMED)]
-
-    def _is_keyword_use(self, place: Place) -> bool:
-        is_open = not self._is(place, Verdict.UNRELATED) and place.after(1) == "="
-        return is_open and bool(mention_at(place).call)
-
-    async def _sharing_a_use(self) -> dict[Place, str]:
-        """The rivals that a confirmed use may mean as well, because its object has one of several types."""
-        uses = self._served_uses()
-        if self._subject.kind is Kind.PARAMETER:
-            uses = list(filter(self._is_keyword_use, uses))
-        else:
-            uses = [place for place in uses if place.before().endswith(".")]
-        uses = [place for place in uses if not place.before().endswith("self.")][:_LOOKUP_LIMIT]
-        reasons = {}
-        for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
-            for target in self._held(locations) if len(locations) > 1 else ():
-                if target in self._rivals:
-                    reasons[self._rivals[target]] = f"the use at {place.label} may mean this one too"
-        return reasons
-
     def _spread(self) -> None:
         """Each hit that follows others is confirmed if any of them is, else unconfirmed if any is, else unrelated."""
         book = self._book
@@ -494,7 +424,7 @@ class CodeVerdicts:
             for leader in leaders:
                 followers.setdefault(leader, []).append(place)
         for verdict in (Verdict.CONFIRMED, Verdict.UNCONFIRMED):
-            pending = [leader for leader in followers if self._is(leader, verdict)]
+            pending = [leader for leader in followers if self._book.has(leader, verdict)]
             for leader in pending:
                 for place in followers.get(leader, ()):
                     if place not in book:
@@ -507,8 +437,3 @@ class CodeVerdicts:
 def _has_parameter(callee: Place, name: str) -> bool:
     signature = signature_of_call(callee)
     return bool(signature and name in signature.keywords)
-
-
-def _class_of(method: Place) -> Place | None:
-    owner = mention_at(method).owner
-    return Place(method.document, owner) if owner else None

@@ -46,9 +46,16 @@ class Lookups:
             return await self.navigator.locate("definition", place)
         return []
 
-    def may_hold(self, path: str) -> bool:
-        """Whether a file has hits or declarations."""
-        return path in self.paths
+    async def is_partly_unknown(self, place: Place) -> bool:
+        """Whether the server's type for a name is a union of what it knows and what it does not."""
+        with contextlib.suppress(NotOffered):
+            paragraphs = await self.navigator.hover(place)
+            return bool(paragraphs) and rules_for(place.document.language).values.is_partly_unknown(paragraphs[0])
+        return False
+
+    def held(self, locations: Iterable[Location]) -> list[Place]:
+        """Those in files that have hits or declarations."""
+        return self.navigator.places(where for where in locations if where.path in self.paths)
 
     async def types(self, direction: Direction, owners: Iterable[Place]) -> list[Place]:
         """Direct and indirect, nearest first."""

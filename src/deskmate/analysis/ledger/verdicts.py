@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable, Collection
 
-from deskmate.analysis.ledger.code import Book, CodeVerdicts
+from deskmate.analysis.ledger.book import Book
+from deskmate.analysis.ledger.code import CodeVerdicts
 from deskmate.analysis.ledger.keywords import KeywordVerdicts
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
@@ -12,6 +13,7 @@ from deskmate.analysis.ledger.sources import mentions_in, read_mentions
 from deskmate.analysis.ledger.spellings import OtherSpellings, alias_uses, open_dispatches, unused_member_hints
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.text import TextVerdicts
+from deskmate.analysis.ledger.values import ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import computed, gather
 from deskmate.documents.document import Document
@@ -25,11 +27,12 @@ class Verdicts:
 
     def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, references: Collection[Place]) -> None:
         self._subject, self._lookups = subject, lookups
-        self._book: Book = {place: confirmed(place) for place in references}
-        self._code = CodeVerdicts(subject, lookups, origins, self._book)
+        self._book = Book({place: confirmed(place) for place in references})
+        tracer = ValueTracer(subject.rules, lookups, origins)
+        self._code = CodeVerdicts(subject, lookups, origins, tracer, self._book)
         self._text = TextVerdicts(subject, origins)
         self._spellings = OtherSpellings(subject, lookups, origins)
-        self._keywords = KeywordVerdicts(subject, lookups, origins) if subject.kind is Kind.PARAMETER else None
+        self._keywords = KeywordVerdicts(subject, lookups, origins, tracer) if subject.kind is Kind.PARAMETER else None
         self._for_keywords: list[tuple[Place, Mention]] = []
 
     async def give(self, documents: list[Document], has_moved_on: Callable[[str], bool]) -> list[Occurrence]:
@@ -104,6 +107,8 @@ class Verdicts:
 
     async def _keyword(self, place: Place, mention: Mention) -> Occurrence:
         assert self._keywords
+        if not mention.call and self._text.may_be_filled_in(place):
+            return self._text.of(place, mention)
         if not mention.call:
             return await self._keywords.of_text(place, mention) or self._text.of(place, mention)
         found = await self._keywords.of_keyword(place, mention)
