@@ -144,3 +144,17 @@ def test_a_circle_that_fails_for_an_inner_package_is_refused(yard):
     yard.write({"top/__init__.py": "", "top/a/__init__.py": "from .till import Till\nRATE = 1\n"})
     yard.write({"top/a/till.py": "class Till: ...\n", "top/b/__init__.py": "from top.a import RATE\n"})
     assert "fail in a circle" in yard.refused("refactor", target="top/a/till.py", move_to="top/b/till.py")
+
+
+def test_a_function_that_hides_its_module_through_a_star_import_keeps_its_name(yard):
+    use = "from shop import till\ntill()\n"
+    yard.write({"shop/__init__.py": "from .till import *\n", "shop/till.py": "def till(): ...\n", "use.py": use})
+    assert "no new errors" in yard.refactor("shop/till.py", move_to="shop/cash.py")
+    assert (yard.text("shop/__init__.py"), yard.text("use.py")) == ("from .cash import *\n", use)
+
+
+def test_its_name_in_a_list_of_the_packages_modules_is_pointed_out(yard):
+    yard.write({"shop/__init__.py": "", "shop/till.py": "", "shop/tax.py": ""})
+    yard.write({"a.py": "KNOWN = {'tax', 'till'}\nWORDS = ['until', 'till']\n"})
+    answer = yard.refactor("shop/till.py", move_to="shop/cash.py")
+    assert "left: a.py:1 (in a list of its package's modules)" in answer and "a.py:2" not in answer

@@ -125,15 +125,17 @@ CASES = {
     "an example asks the class, or what it has made of it": (
         "a.py:2#old",
         {
+            "tox.ini": "pytest --doctest-modules",
             "a.py": 'class A:\n    def @@(self): ...\nclass B:\n    def old(self): ...\ndef f():\n    """\n'
             "    >>> a, b = A.@@, B().old()\n    >>> one = A()\n    >>> one.@@()\n    >>> two = A()\n"
             "    >>> two = f()\n"
-            '    >>> two.??()\n    >>> f().A.??\n    """\ndef g():\n    """\n    >>> A = f()\n    >>> A.??\n    """\n'
+            '    >>> two.??()\n    >>> f().A.??\n    """\ndef g():\n    """\n    >>> A = f()\n    >>> A.??\n    """\n',
         },
     ),
     "an example asks a class that it imports": (
         "a.py:2#old",
         {
+            "tox.ini": "pytest --doctest-modules",
             "a.py": "class A:\n    @@ = 1\n",
             "b.py": '"""\n>>> from a import A\n>>> from c import C\n>>> A.@@, C.??\n"""\n',
         },
@@ -544,6 +546,7 @@ CASES = {
         "a.py:2#old",
         {"a.py": 'T = "%(??)s"\ndef f(@@): return T % locals()\nU = "%%(old)s" % locals()\n'},
     ),
+    "a manual page": ("a.py#old", {"a.py": "def @@(): ...\n", "a.1": "Error(func=old, args=1)\n"}),
     "the slots of another class": (
         "a.py#A.old",
         {"a.py": "class A:\n    def @@(self): ...\nclass B:\n    __slots__ = ('old',)\n"},

@@ -88,7 +88,7 @@ def rename(yard, files, target="a.py#A.old", name="old"):
 
 @pytest.mark.parametrize("case", USES)
 def test_a_member_is_renamed_where_every_way_leads_to_its_class(yard, case):
-    rename(yard, {"a.py": CLASSES, "b.py": MAKERS + USES[case]})
+    rename(yard, {"a.py": CLASSES, "b.py": MAKERS + USES[case], "pytest.ini": "[pytest]\naddopts = --doctest-modules"})
 
 
 @pytest.mark.parametrize(("rival", "mark"), [("", "@@"), ("class B(Base):\n    def old(self): ...\n", "??")])
@@ -137,6 +137,11 @@ def test_a_shared_fixture_counts_unless_a_test_may_get_another(yard, shared, tes
     rename(
         yard, {"a.py": CLASSES, "conftest.py": head + FIXTURE.format("", "x", "a") + shared, "test_a.py": head + tests}
     )
+
+
+def test_an_example_that_nothing_runs_is_pointed_out_and_not_asked_about(yard):
+    answer = rename(yard, {"a.py": CLASSES, "b.py": '"""\n>>> y.old()\n"""\n'})
+    assert "\nleft: b.py:2 (in an example)" in answer
 
 
 def test_a_fixture_is_that_of_the_tests_own_class_and_may_be_given_parameters(yard):

@@ -36,7 +36,8 @@ def document_mention(name: str, text: str, span: Span) -> Mention:
     extension = extension_of(name)
     if extension in _RECORDED or not _RECORDED.isdisjoint(name.split("/")[:-1]):
         return Mention(span, Role.PHRASE, expected=True)
-    is_prose = extension in _PROSE or (not extension and os.path.basename(name).lower().startswith(_PROSE_STEMS))
+    is_prose = extension in _PROSE or extension.isdecimal()  # a manual page
+    is_prose |= not extension and os.path.basename(name).lower().startswith(_PROSE_STEMS)
     if is_prose and not ("/templates/" in f"/{name}" and _OPEN_TAG.search(before)):
         return Mention(span, Role.PHRASE if _DIRECTIVE.match(before) else Role.COMMENT)
     if _OPEN_TAG.search(before):

@@ -57,6 +57,7 @@ class LanguageRules:
     is_closed_by_imports = False  # a file can name a member only if its imports lead to that member's file
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
+    example_runners: tuple[str, ...] = ()  # a project that runs its docstrings' examples has one of these somewhere
     naming_signs: tuple[str, ...] = ()  # a module that makes globals without spelling them has one of these
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
     values = ValueSyntax()

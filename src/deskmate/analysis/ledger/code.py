@@ -99,6 +99,16 @@ class CodeVerdicts:
             self._keep_variable_whole(group)
         await self._modules.doubt_uses_of_either_module()
         self._modules.doubt_misleading_stubs()
+        await self._spare_examples_that_never_run()
+
+    async def _spare_examples_that_never_run(self) -> None:
+        """Those in docstrings are then like the ones in documents, which are pointed out and not asked about."""
+        doubted = (place for place in self._book if self._book.has(place, Verdict.UNCONFIRMED))
+        quoted = [place for place in doubted if self._book[place].reason == _IN_A_STRING]
+        examples = [place for place in quoted if place.document.syntax.region_at(place.span.start).kind == "docstring"]
+        runners = self._subject.rules.example_runners if examples else ()
+        if runners and not any([await self._lookups.is_written(word) for word in runners]):
+            self._book.update({place: suspect(place, "in an example") for place in examples})
 
     async def _drop_calls_of_aliases(self) -> None:
         """After `put = self.put`, ty lists `put()` as a use of the method, though it names the variable."""

@@ -77,6 +77,11 @@ class Lookups:
         """At least the source files in which a regular expression matches."""
         return await self._finder.sources(pattern, self.languages, regex=True)
 
+    async def is_written(self, word: str) -> bool:
+        """In any of the project's files."""
+        files = await self._finder.load(await self._finder.search(word, {}))
+        return any(word in document.text for document in files.documents)
+
     async def _types_of(self, direction: Direction, owner: Place) -> list[Place]:
         if (direction, owner) not in self._types:
             found: list[Place] = []

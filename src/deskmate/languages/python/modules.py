@@ -155,6 +155,12 @@ class PythonModules(Modules):
                 for imported in self.imports_of(path):
                     if imported.binding == name and not imported.deferred:
                         found = self.bound_by(imported, path, depth)
+                    elif (
+                        imported.name == "*"
+                        and found == submodule
+                        and self._hides_its_module(imported, path, submodule)
+                    ):
+                        found = ""
                 if self._declares(path, name):
                     found = ""
             self._members[key, name] = found
@@ -170,6 +176,13 @@ class PythonModules(Modules):
     def star_gives(self, key: str, name: str) -> bool:
         sources = filter(None, map(self.files.read, self.files_of(key)))
         return any(read_exports(source).passes_on(name) for source in sources)
+
+    def _hides_its_module(self, star: Import, importer: str, key: str) -> bool:
+        """For `from .till import *`, if that brings a `till`."""
+        located, name = self.locate(star.module, importer), os.path.basename(key)
+        if not located or located.key != key or not self.star_gives(key, name):
+            return False
+        return any(self._declares(path, name) for path in self._sources_with(key, name))
 
     def _sources_with(self, key: str, name: str) -> list[str]:
         return [path for path in self.files_of(key) if (source := self.files.read(path)) and name in source.text]

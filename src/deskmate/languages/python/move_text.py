@@ -25,6 +25,7 @@ _FROM = re.compile(r"""from[ \t]+([\w.]+)[ \t]+import[ \t]+(?:[\w \t,]*|\([\w\s,
 _REST_OF_STATEMENT = re.compile(r"[\w \t,]*\)?")
 _COMPUTED = re.compile(r"""\.(?:\{|%s|["']\s*\+)""")
 _ESCAPED = re.compile(r"(?:\w+(\\+\.))+\Z")
+_STRING_BEFORE, _STRING_AFTER = re.compile(r"""(\w+)['"],\s*['"]\Z"""), re.compile(r"""['"],\s*['"](\w+)['"]""")
 _LOADERS = ("import_module", "__import__", "__getattr__", "lazy", "sys.modules")
 _REACH = 400
 
@@ -118,11 +119,23 @@ class TextReferences:
         follows_package = text[max(0, span.start - _REACH) : span.start - 1].rstrip()
         is_table = key_of(self._path) == moved.parent and any(word in text for word in _LOADERS)
         if not is_table and not follows_package.endswith(f"{os.path.basename(moved.parent)},"):
-            return None
+            new = os.path.basename(moved.new_key) if moved.keeps_parent else None
+            is_listed = moved.before.is_package(moved.parent) and self._is_among_siblings(span)
+            return Reference(span, new, Certainty.POSSIBLE, "in a list of its package's modules") if is_listed else None
         if moved.is_shadowed or any(export.span == span for export in read_exports(self._source).listed):
             return None
         new = os.path.basename(moved.new_key) if moved.keeps_parent else None
         return Reference(span, new, Certainty.LIKELY, "may name it as a member of its package")
+
+    def _is_among_siblings(self, span: Span) -> bool:
+        """Whether the strings next to this one name other modules of the package."""
+        moved, text = self._moved, self._text
+        beside = (
+            _STRING_BEFORE.search(text, max(0, span.start - _REACH), span.start),
+            _STRING_AFTER.match(text, span.end),
+        )
+        names = [found[1] for found in beside if found]
+        return bool(names) and all(moved.before.exists(os.path.join(moved.parent, name)) for name in names)
 
     def _in_import(self, span: Span) -> Reference | None:
         """`from shop import till` in an example, a notebook or a Cython file. The code after it keeps its name."""

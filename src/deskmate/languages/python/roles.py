@@ -102,35 +102,12 @@ def _embedded(excerpt: Excerpt, name: str, whole: Span, host: Parsed | None = No
             alias=excerpt.origin(mention.alias) if mention.alias else None,
             role=Role.SIGN if _is_asked_of_a_literal(source, mention) else mention.role,
             owner=None,
-            receiver=_name_in_host(source, mention.receiver, host) if host and mention.receiver else None,
+            receiver=None,
             path=(),
             quoted=True,
         )
         for mention in mentions
     ]
-
-
-def _name_in_host(example: Parsed, receiver: Span, host: Parsed) -> Span | None:
-    """Where the module defines the class that an example asks: `Till` itself, `Till()`, or `t` after `t = Till()`."""
-    node = example.node_at(receiver)
-    if not node or not node.parent or node.parent.field("attribute") == node:
-        return None
-    bindings = [each for each in mentions_in(example, node.text) if each.binds]
-    if not bindings:
-        return _top_level_class(host, node.text)
-    bound = example.node_at(bindings[0].span) if len(bindings) == 1 else None
-    value = bound.parent.field("right") if bound and bound.parent and bound.parent.kind == "assignment" else None
-    callee = value.field("function") if value and value.kind == "call" else None
-    if not callee or callee.kind != "identifier" or any(each.binds for each in mentions_in(example, callee.text)):
-        return None
-    return _top_level_class(host, callee.text)
-
-
-def _top_level_class(source: Parsed, name: str) -> Span | None:
-    statements = (each.field("definition") or each for each in source.root.children) if source.root else ()
-    names = [each.field("name") for each in statements if each.kind == "class_definition"]
-    spans = [each.span for each in names if each and each.text == name]
-    return spans[0] if len(spans) == 1 else None
 
 
 def _receiver_of(source: Parsed, mention: Mention) -> Node | None:

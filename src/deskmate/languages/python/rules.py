@@ -36,6 +36,7 @@ class PythonRules(LanguageRules):
     values = PythonValues()
     dispatching_prefixes = ("visit_", "depart_", "leave_")
     importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
+    example_runners = ("doctest", "DocTest", "sybil")
     naming_signs = ("globals()", "locals()", "vars()", "__getattr__", "__dict__", "exec(", "setattr(")
     reflecting_signs = ("vars(", "__dict__", "asdict(")
     builtin_members = frozenset(name for kind in (str, bytes, list, dict, set) for name in dir(kind))

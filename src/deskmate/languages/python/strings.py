@@ -62,8 +62,11 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     mention.looked_up = mention.role is Role.STRING and _may_be_looked_up(source, path, at)
     if mention.looked_up and content == span and at < len(path) - 2 and _is_in_class_body(path, at):
         mention.role, mention.owner = Role.MEMBER, _name_of(path[at - 3])  # a list of fields, like `__slots__`
-    if path[at].kind == "keyword_argument" and path[at].children[0].text in _LABELS and mention.role is Role.STRING:
+    keyword = path[at].children[0].text if path[at].kind == "keyword_argument" else ""
+    if keyword in _LABELS and mention.role is Role.STRING:
         mention.role, mention.expected = Role.PHRASE, False
+    elif keyword == "match" and mention.expected and mention.role is Role.STRING:  # a pattern for a message
+        mention.role = Role.PHRASE
     return mention
 
 
