@@ -73,7 +73,9 @@ def _trial(project, desk, peer, number, change, original, baseline):
             outcome = Outcome.NEEDED
     else:
         project.forget(desk, changed)
+        made = snapshot(desk.root)
         run = project.test(desk)
+        restore(desk.root, made)  # some tests leave files behind
         if run.passed and run.tally == baseline.tally:
             outcome = Outcome.DONE
         else:

@@ -621,3 +621,23 @@ def test_the_old_module_keeps_a_name_that_code_may_get_from_it_in_a_way_that_can
 def test_an_import_that_the_destination_takes_from_the_old_module_stays(yard):
     source = "try:\n    from math import e, pi\nexcept ImportError:\n    e = pi = None\ndef f():\n    return pi\n"
     move(yard, {"shop/a.py": source, "main.py": "from shop.a import f\nprint(f())\n"})
+
+
+def test_all_imports_after_a_docstring_can_go(yard):
+    source = '"""A."""\nimport math\n\nfrom os import sep\n\nfrom sys import (\n    path,\n)\n\n\n'
+    move(yard, {"shop/a.py": source + "def f():\n    return math, sep, path\n"})
+    assert yard.text("shop/a.py").strip() == '"""A."""'
+
+
+def test_a_format_that_is_filled_from_the_variables_reads_them(yard):
+    source = "A = 'a'\nB = '%(A)s' % locals()\nC = '%(B)s' % locals()\n"
+    move(yard, {"shop/a.py": source, "main.py": "from shop.a import C\nprint(C)\n"}, "shop/a.py#A")
+
+
+def test_what_the_destination_does_when_it_is_loaded_is_pointed_out(yard):
+    files = {
+        "shop/a.py": F,
+        "shop/b.py": "import logging\nlogging.basicConfig()\n",
+        "main.py": "from shop.a import f\n",
+    }
+    assert left(move(yard, files)) == ["shop/b.py:2"]

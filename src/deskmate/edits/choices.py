@@ -15,6 +15,7 @@ from deskmate.text.wording import clip, count, some
 from deskmate.wire.roots import within
 
 Unconfirmed = Literal["skip", "rename"]
+NOTHING_LEFT = "nothing left"
 _LEFT_LINES, _LEFT_FILES, _LEFT_NUMBERS = 10, 8, 6
 _WIDTH = 90
 
@@ -96,7 +97,7 @@ def left_lines(unchanged: Iterable[Occurrence], gaps: Sequence[str] = ()) -> lis
     lines += [f"left: {hit.place.label} ({hit.reason}) {excerpt(hit.place)}" for hit in left[:_LEFT_LINES]]
     lines += _by_file([hit.place for hit in left[_LEFT_LINES:]])
     lines += [f"left: {gap}" for gap in gaps]
-    return lines if left or gaps else [*lines, "nothing left"]
+    return lines if left or gaps else [*lines, NOTHING_LEFT]
 
 
 def _by_file(places: list[Place]) -> list[str]:

@@ -13,7 +13,7 @@ class Form(Enum):
     UNKNOWN = auto()
     BUILTIN = auto()  # a literal of one of the language's own types
     NAME = auto()  # a bare name that is not a variable of the function around it
-    IMPORTED = auto()  # the dotted path that an example imports
+    IMPORTED = auto()  # the dotted path that an example, or a call, imports
     DECLARED = auto()  # the parameter, function or class at `span`
     MEMBER = auto()  # the object
     CALL = auto()  # what is called, then the arguments

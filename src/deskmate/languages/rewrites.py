@@ -50,7 +50,11 @@ class Rewrites:
             if joined and not new and not joined[-1].new and _are_lines_in_a_row(text, joined[-1].span, span):
                 span = Span(joined.pop().span.start, span.end)
             joined.append(TextEdit(span, new))
-        self.apply(path, [edit if edit.new else _with_gap(text, edit.span) for edit in joined])
+        widened: list[TextEdit] = []
+        for edit in (edit if edit.new else _with_gap(text, edit.span) for edit in joined):
+            start = max(edit.span.start, widened[-1].span.end) if widened else edit.span.start  # two may share a gap
+            widened.append(TextEdit(Span(start, edit.span.end), edit.new))
+        self.apply(path, widened)
 
     def copy(self) -> "Rewrites":
         """To try something out on."""

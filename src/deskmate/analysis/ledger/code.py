@@ -40,7 +40,7 @@ class CodeVerdicts:
 
     def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, tracer: ValueTracer, book: Book) -> None:
         self._subject, self._lookups, self._origins, self._book = subject, lookups, origins, book
-        self._receivers = Receivers(subject, lookups, tracer)
+        self._receivers = Receivers(subject, lookups, origins, tracer)
         self._owners = set(subject.family.owners)
         self._questions: dict[Place, Mention] = {}
         self._members: dict[Place, Mention] = {}  # the hits that are asked of an object
@@ -149,7 +149,9 @@ class CodeVerdicts:
         return unrelated(place)
 
     def _for_global(self, place: Place, mention: Mention) -> Occurrence | None:
-        role = mention.role
+        role, subject = mention.role, self._subject
+        if subject.is_unexported and role is Role.MEMBER and "__main__" not in place.before():
+            return unrelated(place)
         if role is Role.KEY and mention.module:
             return unconfirmed(place, "a key in a mock of a module")
         if role is Role.MODULE or mention.call or mention.owner or (role is Role.KEY and not mention.shorthand):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from deskmate.analysis.ledger.bindings import Bindings
 from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import class_of, mention_at, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.values import UNKNOWN, Sort, Value, Values, ValueTracer
@@ -25,8 +26,8 @@ _OURS = Meaning(True)
 class Receivers:
     """For a subject that is a member or a global."""
 
-    def __init__(self, subject: Subject, lookups: Lookups, tracer: ValueTracer) -> None:
-        self._subject, self._lookups, self._tracer = subject, lookups, tracer
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, tracer: ValueTracer) -> None:
+        self._subject, self._lookups, self._origins, self._tracer = subject, lookups, origins, tracer
         self._bindings = Bindings(subject.rules, lookups)
         self._classes = {*subject.family.owners, *subject.family.below}
 
@@ -58,8 +59,10 @@ class Receivers:
         subject, is_member = self._subject, self._subject.kind is Kind.MEMBER
         if value.sort is Sort.BUILTIN:
             return Meaning(False) if subject.name in subject.rules.builtin_members else None
-        if (value.record and subject.name in value.record.labels) or (value.sort is Sort.MODULE and is_member):
+        if value.record and subject.name in value.record.labels:
             return Meaning(False)
+        if value.sort is Sort.MODULE:
+            return Meaning(False) if is_member or not value.place else self._in_module(value.place)
         if not value.place or value.sort not in (Sort.INSTANCE, Sort.CLASS):
             return None
         if is_member and value.place in self._classes:
@@ -70,6 +73,10 @@ class Receivers:
         if not members or 0 < len(ours) < len(members):
             return None
         return _OURS if ours else Meaning(False, tuple(members))
+
+    def _in_module(self, module: Place) -> Meaning | None:
+        trail = self._origins.trail((module.document.path,), self._subject.name)
+        return _OURS if trail.passed & self._subject.identities else Meaning(False) if trail.is_whole else None
 
     async def _as_in_a_stub(self, receiver: Place) -> Values:
         """A stub may leave the member out."""

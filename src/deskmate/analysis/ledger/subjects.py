@@ -79,6 +79,13 @@ class Subject:
         return any(not base or place.document.slice(base) not in names for place, base in bases)
 
     @cached_property
+    def is_unexported(self) -> bool:
+        """Whether a module that imports this global's does not get it."""
+        bindings = self.family.members if self.definition.is_unexported else []
+        found = [self.rules.definition(place.document.syntax, mention_at(place)) for place in bindings]
+        return bool(found) and all(each.is_unexported for each in found)
+
+    @cached_property
     def identities(self) -> set[Identity]:
         return {(place.document.path, path) for place in self.family.members if (path := mention_at(place).path)}
 

@@ -158,7 +158,8 @@ class ValueTracer:
         files, names = self._origins.modules.split(dotted, importer.path)
         module = self._origins.find(files[0]) if files and len(names) < 2 else None
         if not module:
-            return _UNKNOWN
+            is_a_package = "." not in dotted and self._origins.is_outside(dotted, importer.path)
+            return frozenset([Value(Sort.MODULE)]) if is_a_package else _UNKNOWN
         return await self._in_module(module, names[0], way) if names else _module(module)
 
     async def _in_module(self, module: Document, name: str, way: "_Way") -> Values:

@@ -10,6 +10,7 @@ from deskmate.languages.python.calls import NAMED_TUPLES, callee_name, rest_flow
 from deskmate.languages.python.scopes import (
     DEFINITIONS,
     decorator_names,
+    is_main_guard,
     last_name,
     parameter_owner,
     parameters_of,
@@ -47,7 +48,8 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
         return replace(member, is_abstract=declared is not None and "abstractmethod" in decorator_names(declared))
     if not mention.scope:
         is_reflected = any(sign in source.text for sign in _MODULE_REFLECTION)
-        return Definition(Kind.GLOBAL, None, None, is_type, is_callable, False, is_injected, is_reflected, clues)
+        found = Definition(Kind.GLOBAL, None, None, is_type, is_callable, False, is_injected, is_reflected, clues)
+        return replace(found, is_unexported=is_main_guard(path[1]) and path[1].field("consequence") in path)
     body = source.text[mention.scope.start : mention.scope.end]
     is_reflected = any(sign in body for sign in _REFLECTION)
     function = parameter_owner(path)

@@ -1,5 +1,6 @@
 """Where Python's syntax says that a value comes from."""
 
+import re
 from collections.abc import Iterable
 
 from deskmate.languages.expressions import BUILTIN, NULL, SPREAD, UNKNOWN, Expression, Form
@@ -21,6 +22,8 @@ _TUPLES = ("tuple", "expression_list")
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern")
 _PASSING_ON = ("partial", "copy.copy", "deepcopy", "copy.deepcopy", "functools.partial")  # as their first argument
 _VAGUE_TYPES = ("Any", "object", "Self", "type", "Type", "Optional", "Union", "ClassVar", "Final", "Annotated")
+_IMPORTERS = ("import_module", "importorskip")
+_MODULE_NAME = re.compile(r"""\(\s*['"](\w[\w.]*)['"]\s*[,)]""")
 _STEPS = 200
 
 
@@ -103,9 +106,12 @@ class ExpressionReader:
             return arguments[0]
         if callee and callee.text == "type" and whole.labels == ("",):
             return Expression(Form.CLASS_OF, arguments)
+        listed = call.field("arguments")
+        if name in _IMPORTERS and listed and (dotted := _MODULE_NAME.match(listed.text)):
+            return Expression(Form.IMPORTED, (), dotted[1])
         if name == "SimpleNamespace" and all(label.isidentifier() for label in whole.labels):
             return Expression(Form.RECORD, arguments, name, labels=whole.labels)
-        if name == "namedtuple" and whole.labels == ("", "") and (listed := call.field("arguments")):
+        if name == "namedtuple" and whole.labels == ("", "") and listed:
             fields = (
                 word for text in listed.children[1].descendants("string_content") for word in WORD.findall(text.text)
             )

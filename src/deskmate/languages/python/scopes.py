@@ -216,3 +216,8 @@ def value_name(node: Node) -> Node | None:
     """`c` of `a.b.c` and of `a.b.c()`, but not of `c[0]`, which is something else."""
     named = node.field("function") if node.kind == "call" else node
     return last_name(named) if named and named.kind != "subscript" else None
+
+
+def is_main_guard(statement: Node) -> bool:
+    condition = statement.field("condition")
+    return bool(condition and "__main__" in condition.text and "!=" not in condition.text)

@@ -48,7 +48,7 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     if function := _parametrized(text[span.start : span.end], path, at):
         mention.role, mention.scope = Role.VARIABLE, function.span
     elif _is_filled_from_variables(text, span, path):
-        mention.role = Role.VARIABLE
+        return Mention(span, Role.VARIABLE, quoted=True, looked_up=True)
     elif _is_annotation(path):
         mention.role = Role.MEMBER if text[span.start - 1] == "." else Role.VARIABLE
     elif _is_split(path):

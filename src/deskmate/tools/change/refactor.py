@@ -1,5 +1,6 @@
 """`refactor`."""
 
+import asyncio
 from typing import Annotated
 
 from msgspec import Meta
@@ -11,6 +12,7 @@ from deskmate.documents.store import Store
 from deskmate.edits.actions import Actions
 from deskmate.edits.choices import Choice, Unconfirmed, Undecided
 from deskmate.edits.editing import Editing
+from deskmate.edits.generated_files import with_generated_files
 from deskmate.edits.moves import Mover
 from deskmate.edits.rename import Renamer
 from deskmate.edits.signatures.planner import SignatureChanger
@@ -133,4 +135,5 @@ async def refactor(
     except Undecided as error:
         return Answer(grouped(str(error), await unconfirmed_rows(error.unconfirmed, enclosures), 0), failed=True)
     outcome = await editing.apply(result.plan, dry_run=arguments.dry_run)
-    return "\n".join([report(outcome, root, result.notes), *result.left])
+    left = await asyncio.to_thread(with_generated_files, result.left, outcome.files, root) if result.left else []
+    return "\n".join([report(outcome, root, result.notes), *left])

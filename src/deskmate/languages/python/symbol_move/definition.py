@@ -7,7 +7,7 @@ from functools import cached_property
 from deskmate.languages.paragraphs import extents, is_inside, shares_line
 from deskmate.languages.python.definitions import CONSTRUCTORS
 from deskmate.languages.python.imports import STATEMENTS
-from deskmate.languages.python.scopes import DEFINITIONS, assigner, decorators_of, last_name
+from deskmate.languages.python.scopes import DEFINITIONS, assigner, decorators_of, is_main_guard, last_name
 from deskmate.languages.python.symbol_move.namespace import GlobalRead, Namespace, Timing, is_string_statement
 from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.syntax.nodes import Node
@@ -199,8 +199,3 @@ class MovedCode:
             return self.statements[-1].kind not in (*DEFINITIONS, "decorated_definition", *STATEMENTS)
         first = next(statement.descendants("identifier"), None) if statement.kind == "expression_statement" else None
         return bool(first and first.text in self.names and self.namespace.is_changed(first.span))
-
-
-def is_main_guard(statement: Node) -> bool:
-    condition = statement.field("condition")
-    return bool(condition and "__main__" in condition.text)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from deskmate.languages.mentions import STRINGS, Role
 from deskmate.languages.python.calls import callee_name
 from deskmate.languages.python.imports import STATEMENTS
-from deskmate.languages.python.symbol_move.definition import is_main_guard
+from deskmate.languages.python.scopes import is_main_guard
 from deskmate.languages.python.symbol_move.namespace import Namespace
 from deskmate.syntax.nodes import Node
 

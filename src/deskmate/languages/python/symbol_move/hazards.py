@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.paragraphs import is_inside
+from deskmate.languages.python.modules import key_of
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
@@ -48,3 +49,21 @@ def new_requirements(old: Namespace, new: Namespace, names: ModuleNames) -> Iter
         if imported.statement in always and package not in known and not names.modules.resolve(package, new.path):
             known.add(package)
             yield Reference(imported.span, None, Certainty.LIKELY, f"its users now need {package} installed")
+
+
+def new_effects(old: Namespace, new: Namespace, names: ModuleNames) -> Iterator[Reference]:
+    """Loading the destination may warn or set something up, which the symbol's users have done without."""
+    if any(
+        key_of(new.path) in (names.key(each.module, old.path), names.origin_of(each, old.path)[0])
+        for each in old.imports
+    ):
+        return
+    standard = {
+        each.binding
+        for each in new.imports
+        if each.module.partition(".")[0] in sys.stdlib_module_names and not each.name
+    }
+    for statement in new.statements:
+        is_call = statement.kind == "expression_statement" and statement.children[0].kind == "call"
+        if is_call and statement.text.partition(".")[0] in standard:
+            yield Reference(statement.span, None, Certainty.LIKELY, "its users now run this when they are loaded")

@@ -16,7 +16,12 @@ from deskmate.languages.python.symbol_move.annotations import annotated, annotat
 from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.dependants import Dependants
-from deskmate.languages.python.symbol_move.hazards import new_requirements, strings_that_leave, uses_of_the_module
+from deskmate.languages.python.symbol_move.hazards import (
+    new_effects,
+    new_requirements,
+    strings_that_leave,
+    uses_of_the_module,
+)
 from deskmate.languages.python.symbol_move.import_order import with_sorted_imports
 from deskmate.languages.python.symbol_move.local_imports import LocalImports
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
@@ -137,7 +142,8 @@ class PythonSymbolMover(SymbolMover):
             yield from uses_of_the_module(move, self._code)
             yield from strings_that_leave(move, self._code)
         if path == move.new and (self._dependants.has_users or any(map(self._code.reads_elsewhere, move.names))):
-            yield from new_requirements(self._code.namespace, self._dependants.namespace(source, path), self._names)
+            for hazards in (new_requirements, new_effects):
+                yield from hazards(self._code.namespace, self._dependants.namespace(source, path), self._names)
         if path == self._old_stub and not self._moves_stub:
             reason = f"its stub stays, since {move.shown(move.new)} has none"
             for name in move.names:

@@ -190,7 +190,8 @@ class Namespace:
             return Timing.CALL  # a doctest
         if any(is_type_guard(node) and node.field("consequence") in path for node in path):
             return Timing.NEVER
-        if mention.quoted or (self.postpones_annotations and any(node.kind == "type" for node in path)):
+        is_type = mention.quoted and not (mention.looked_up and mention.role is Role.VARIABLE)
+        if is_type or (self.postpones_annotations and any(node.kind == "type" for node in path)):
             scopes = scopes_around(path)
             is_field = scopes and scopes[0].field("superclasses") and any(n.kind == "assignment" for n in path)
             return Timing.CALL if is_field else Timing.NEVER  # a base class may evaluate its fields' annotations

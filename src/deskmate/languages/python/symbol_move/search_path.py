@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from deskmate.languages.imports import Import
 from deskmate.languages.python.modules import key_of
-from deskmate.languages.python.symbol_move.definition import is_main_guard
+from deskmate.languages.python.scopes import is_main_guard
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.rewrites import Rewrites
