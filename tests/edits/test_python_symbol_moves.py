@@ -641,3 +641,9 @@ def test_what_the_destination_does_when_it_is_loaded_is_pointed_out(yard):
         "main.py": "from shop.a import f\n",
     }
     assert left(move(yard, files)) == ["shop/b.py:2"]
+
+
+def test_a_module_in_a_table_of_plugins_keeps_the_name_that_its_callers_ask_for(yard):
+    files = {"shop/a.py": F, "shop/table.py": "from shop import a\ndef get(key): return {'x': a}[key]\n"}
+    answer = move(yard, files | {"main.py": "from shop.table import get\nprint(get('x').f())\n"})
+    assert "main.py:2 may get it from shop/a.py" in answer

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
+from deskmate.analysis.ledger.module_values import is_passed_around
 from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, suspect
 from deskmate.analysis.ledger.sources import mentions_in
 from deskmate.analysis.places import Place
@@ -96,8 +97,8 @@ class SymbolMoves:
 
         rewrites = Rewrites(move.files)
         staying = self._change(rewrites, hits, choice)
-        doubtful = (found.place for found, _ in staying if _may_be_a_use(found, mover) and choice.unconfirmed != "skip")
-        mover.doubtful_use = next((place.label for place in doubtful), "")
+        if choice.unconfirmed == "skip":
+            mover.doubtful_use = ""
         rewrites = await mover.rewrite(rewrites)
         undecided = [found for found, text in staying if text is not None and found.verdict is Verdict.UNCONFIRMED]
         if undecided and not choice.is_made:
@@ -184,11 +185,21 @@ class SymbolMoves:
         covered: dict[str, list[Span]] = {}
         for hit in hits:
             covered.setdefault(hit.occurrence.place.document.path, []).append(hit.occurrence.place.span)
+        members = [each for each in found if each.verdict is Verdict.UNCONFIRMED and each.place.before().endswith(".")]
+        subject, lookups = ledgers[0].subject, ledgers[0].lookups
+        is_passed = (
+            bool(members)
+            and subject.rules.knows_scopes
+            and await is_passed_around([subject.place.document], subject.rules, lookups)
+        )
+        naming.update(each.place.document.path for each in members if is_passed)
         for number, each in enumerate(found):
             if not any(span.holds(each.place.span.start) for span in covered.get(each.place.document.path, ())):
                 hits += _missed(mover, each, naming)
             if number % 50 == 0:
                 await asyncio.sleep(0)
+        doubtful = (found.place for found, _ in hits if _may_be_a_use(found, mover, is_passed=is_passed))
+        mover.doubtful_use = next((place.label for place in doubtful), "")
         return hits
 
 
@@ -237,13 +248,13 @@ def _through_old(move: SymbolMove) -> str:
     return f"may reach it through {move.shown(move.old)}"
 
 
-def _may_be_a_use(found: Occurrence, mover: SymbolMover) -> bool:
-    """In code that takes the old module as a value."""
+def _may_be_a_use(found: Occurrence, mover: SymbolMover, *, is_passed: bool) -> bool:
+    """In code that looks into the old module by name, or anywhere if the project passes that module around."""
     document = found.place.document
     if found.reason != _through_old(mover.move) or document.language != language_by_name(mover.move.old):
         return False
     uses = (each.use for word in mover.words() for each in mentions_in(document, word).values())
-    return any(use in (Use.VALUE, Use.INSPECTED) for use in uses)
+    return is_passed or any(use in (Use.VALUE, Use.INSPECTED) for use in uses)
 
 
 def _follows_a_word(place: Place, words: set[str]) -> bool:

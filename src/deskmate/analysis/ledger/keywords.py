@@ -91,8 +91,25 @@ class KeywordVerdicts:
 
     @property
     def doubts_the_server(self) -> bool:
-        """A server ties a keyword to the constructor of a variable's declared class, and not of the one it holds."""
-        return self._is_repeated
+        """A server ties a keyword to the constructor of a variable's declared class, and not of the one it holds. If
+        a variable holds one of several functions, it ties the keyword to each."""
+        return self._is_repeated or self._is_held
+
+    @property
+    def _is_held(self) -> bool:
+        return not self._classes and Use.VALUE in self._uses
+
+    async def second_look(self, place: Place, mention: Mention) -> Occurrence:
+        """At a keyword that the server has confirmed."""
+        assert mention.call
+        if self._is_repeated:
+            found = await self.of_keyword(place, mention)
+            reason = "the class that is called may be a subclass with its own such parameter"
+            return found if found.verdict is Verdict.CONFIRMED else unconfirmed(place, reason)
+        homes = [] if mention.call.name in self._names else await self._lookups.related("definition", place)
+        if others := [each.label for each in homes if each not in self._parameters and each.document.in_project]:
+            return unconfirmed(place, f"it may also mean the one at {', '.join(others)}")
+        return confirmed(place)
 
     def hints(self) -> list[Occurrence]:
         values = [] if self._classes else self._uses.get(Use.VALUE, [])

@@ -7,7 +7,7 @@ from deskmate.analysis.ledger.book import Book
 from deskmate.analysis.ledger.code import CodeVerdicts
 from deskmate.analysis.ledger.keywords import KeywordVerdicts
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import mentions_in, read_mentions
 from deskmate.analysis.ledger.spellings import OtherSpellings, alias_uses, open_dispatches, unused_member_hints
@@ -111,10 +111,8 @@ class Verdicts:
             return self._text.of(place, mention)
         if not mention.call:
             return await self._keywords.of_text(place, mention) or self._text.of(place, mention)
-        found = await self._keywords.of_keyword(place, mention)
-        if place in self._book and found.verdict is not Verdict.CONFIRMED:
-            return unconfirmed(place, "the class that is called may be a subclass with its own such parameter")
-        return found
+        judge = self._keywords.second_look if place in self._book else self._keywords.of_keyword
+        return await judge(place, mention)
 
     def _add(self, found: list[Occurrence]) -> None:
         """A confirmed hit stays so, and a hint does not take the place of the name itself."""

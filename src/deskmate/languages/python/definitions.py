@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from deskmate.languages.mentions import Definition, Kind, Mention, Role, Signature, TypeShape
+from deskmate.languages.mentions import Clue, Definition, Kind, Mention, Role, Signature, TypeShape
 from deskmate.languages.python import conventions
 from deskmate.languages.python.calls import NAMED_TUPLES, callee_name, rest_flow
 from deskmate.languages.python.scopes import (
     DEFINITIONS,
     decorator_names,
     is_main_guard,
+    is_type_guard,
     last_name,
     parameter_owner,
     parameters_of,
@@ -41,6 +42,9 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
     is_type = declared is not None and declared.kind == "class_definition"
     is_callable = declared is not None and not is_type
     clues = tuple(conventions.clues_for_definition(declared)) if declared else ()
+    guard = next((node for node in path if is_type_guard(node) and not node.field("alternative")), None)
+    if guard and any(sign in source.text for sign in (*_MODULE_REFLECTION, *_OPEN_ATTRIBUTES)) and _is_a_value(path):
+        clues += (Clue(guard.children[0].span, "it is declared for type checkers, and may be made by its name"),)
     is_injected = declared is not None and conventions.is_fixture(declared)
     if mention.role is Role.MEMBER:
         is_field = not declared and mention.scope is not None
@@ -58,6 +62,13 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
         return Definition(Kind.PARAMETER, mention.scope, signature.name, is_reflected=is_reflected, clues=clues)
     kind = Kind.OTHER if function and function.kind == "lambda" and _is_stored(function) else Kind.LOCAL
     return Definition(kind, mention.scope, None, is_type, is_callable, is_reflected=is_reflected, clues=clues)
+
+
+def _is_a_value(path: list[Node]) -> bool:
+    """Whether it is assigned another class's member or only annotated, as a type's alias is not."""
+    assignment = path[-2] if path[-2].kind == "assignment" else None
+    value = assignment.field("right") if assignment else None
+    return bool(assignment) and (not value or value.text.endswith(f".{path[-1].text}"))
 
 
 def _is_stored(function: Node) -> bool:

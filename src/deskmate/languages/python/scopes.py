@@ -221,3 +221,8 @@ def value_name(node: Node) -> Node | None:
 def is_main_guard(statement: Node) -> bool:
     condition = statement.field("condition")
     return bool(condition and "__main__" in condition.text and "!=" not in condition.text)
+
+
+def is_type_guard(statement: Node) -> bool:
+    condition = statement.field("condition") if statement.kind == "if_statement" else None
+    return bool(condition and condition.text.rpartition(".")[2] == "TYPE_CHECKING")

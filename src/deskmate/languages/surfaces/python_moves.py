@@ -10,8 +10,8 @@ from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Import
 from deskmate.languages.python.imports import STATEMENTS
 from deskmate.languages.python.modules import PythonModules, key_of
-from deskmate.languages.python.scopes import DEFINITIONS
-from deskmate.languages.python.symbol_move.namespace import Namespace, Timing, is_type_guard
+from deskmate.languages.python.scopes import DEFINITIONS, is_type_guard
+from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.surfaces.outline import text_without
 from deskmate.languages.surfaces.parts import EditedSource, PureMove
 from deskmate.syntax.nodes import Node

@@ -11,7 +11,7 @@ from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.python.calls import callee_name
 from deskmate.languages.python.imports import STATEMENTS, read_exports, read_imports
 from deskmate.languages.python.roles import mentions_in
-from deskmate.languages.python.scopes import DEFINITIONS, assigner, last_name, scopes_around
+from deskmate.languages.python.scopes import DEFINITIONS, assigner, is_type_guard, last_name, scopes_around
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -224,11 +224,6 @@ def _is_type_string(path: list[Node]) -> bool:
         return name in ("list", "dict", "set", "tuple", "type") or (name[:1].isupper() and not name.isupper())
     annotation = holder.field("type") if holder.kind == "assignment" else None
     return bool(annotation and annotation.text.endswith("TypeAlias"))
-
-
-def is_type_guard(statement: Node) -> bool:
-    condition = statement.field("condition") if statement.kind == "if_statement" else None
-    return bool(condition and condition.text.rpartition(".")[2] == "TYPE_CHECKING")
 
 
 def is_string_statement(statement: Node) -> bool:

@@ -7,9 +7,9 @@ from deskmate.languages.imports import Import
 from deskmate.languages.paragraphs import copied, is_inside
 from deskmate.languages.python.imports import STATEMENTS
 from deskmate.languages.python.modules import key_of
-from deskmate.languages.python.scopes import DEFINITIONS, assigner, last_name
+from deskmate.languages.python.scopes import DEFINITIONS, assigner, is_type_guard, last_name
 from deskmate.languages.python.symbol_move.definition import MovedCode
-from deskmate.languages.python.symbol_move.namespace import GlobalRead, Namespace, Timing, is_type_guard
+from deskmate.languages.python.symbol_move.namespace import GlobalRead, Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames, Origin
 from deskmate.languages.python.symbol_move.statements import NewImport, comment_after
 from deskmate.languages.symbol_moves import SymbolMove

@@ -7,7 +7,8 @@ from deskmate.languages.imports import Import
 from deskmate.languages.layout import joined_to, line_around, statement_after, without_items
 from deskmate.languages.paragraphs import extents, insertion, removal
 from deskmate.languages.python.imports import STATEMENTS, import_text, remove_imports
-from deskmate.languages.python.symbol_move.namespace import Namespace, is_string_statement, is_type_guard
+from deskmate.languages.python.scopes import is_type_guard
+from deskmate.languages.python.symbol_move.namespace import Namespace, is_string_statement
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.rewrites import Rewrites
 from deskmate.syntax.nodes import Node
