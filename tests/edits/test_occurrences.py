@@ -926,6 +926,7 @@ def test_a_generated_file_that_changes_is_pointed_out(yard):
 
 
 def test_a_global_that_is_declared_for_type_checkers_and_made_by_its_name_is_asked_about(yard):
-    enum = "import enum, typing\nclass State(enum.Enum):\n    OPEN = 1\nglobals().update(State.__members__)\n"
+    enum = "import enum, typing\n@enum.global_enum\nclass State(enum.Enum):\n    OPEN = 1\n"
     yard.write({"a.py": enum + "if typing.TYPE_CHECKING:\n    OPEN = State.OPEN\n"})
     assert "declared for type checkers" in yard.refused("refactor", target="a.py:6:5", rename="NEW")
+    assert "a global of each member's name" in yard.refused("refactor", target="State.OPEN", rename="NEW")

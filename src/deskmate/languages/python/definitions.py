@@ -10,6 +10,7 @@ from deskmate.languages.python.calls import NAMED_TUPLES, callee_name, rest_flow
 from deskmate.languages.python.scopes import (
     DEFINITIONS,
     decorator_names,
+    decorators_of,
     is_main_guard,
     is_type_guard,
     last_name,
@@ -42,9 +43,7 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
     is_type = declared is not None and declared.kind == "class_definition"
     is_callable = declared is not None and not is_type
     clues = tuple(conventions.clues_for_definition(declared)) if declared else ()
-    guard = next((node for node in path if is_type_guard(node) and not node.field("alternative")), None)
-    if guard and any(sign in source.text for sign in (*_MODULE_REFLECTION, *_OPEN_ATTRIBUTES)) and _is_a_value(path):
-        clues += (Clue(guard.children[0].span, "it is declared for type checkers, and may be made by its name"),)
+    clues += tuple(_made_by_name(source, path))
     is_injected = declared is not None and conventions.is_fixture(declared)
     if mention.role is Role.MEMBER:
         is_field = not declared and mention.scope is not None
@@ -64,11 +63,17 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
     return Definition(kind, mention.scope, None, is_type, is_callable, is_reflected=is_reflected, clues=clues)
 
 
-def _is_a_value(path: list[Node]) -> bool:
-    """Whether it is assigned another class's member or only annotated, as a type's alias is not."""
-    assignment = path[-2] if path[-2].kind == "assignment" else None
-    value = assignment.field("right") if assignment else None
-    return bool(assignment) and (not value or value.text.endswith(f".{path[-1].text}"))
+def _made_by_name(source: Parsed, path: list[Node]) -> Iterator[Clue]:
+    """For a variable that only type checkers are told of, and for the member that gives it its name and value."""
+    if path[-2].kind != "assignment":
+        return
+    value, owner = path[-2].field("right"), path[-2].closest(*DEFINITIONS)
+    if guard := next((node for node in path if is_type_guard(node) and not node.field("alternative")), None):
+        is_open = any(sign in source.text for sign in (*_MODULE_REFLECTION, *_OPEN_ATTRIBUTES))
+        if value.text.endswith(f".{path[-1].text}") if value else is_open:
+            yield Clue(guard.children[0].span, "it is declared for type checkers, and may be made by its name")
+    elif owner and "global_enum" in decorator_names(owner):
+        yield Clue(decorators_of(owner)[0].span, "this makes a global of each member's name")
 
 
 def _is_stored(function: Node) -> bool:
