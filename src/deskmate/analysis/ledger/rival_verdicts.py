@@ -8,10 +8,7 @@ from deskmate.analysis.ledger.mixed_uses import mixed_uses
 from deskmate.analysis.ledger.occurrences import Verdict, hint, unconfirmed
 from deskmate.analysis.ledger.receivers import Receivers
 from deskmate.analysis.ledger.rivals import Rivals
-from deskmate.analysis.ledger.sources import (
-    class_of,
-    mention_at,
-)
+from deskmate.analysis.ledger.sources import class_of, mention_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
