@@ -7,7 +7,7 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 
 
-class Form(Enum):
+class ExpressionKind(Enum):
     """What an expression is, and what its `parts` are."""
 
     UNKNOWN = auto()
@@ -28,7 +28,7 @@ class Form(Enum):
 class Expression(NamedTuple):
     """A local variable stands here as the values that it may have at that point."""
 
-    form: Form
+    kind: ExpressionKind
     parts: tuple["Expression", ...] = ()
     name: str = ""
     span: Span | None = None  # of the name, if a language server can be asked about it
@@ -45,7 +45,11 @@ class Expression(NamedTuple):
 
 
 SPREAD = "*"  # the label of an argument that stands for any number of them
-UNKNOWN, BUILTIN, NULL = Expression(Form.UNKNOWN), Expression(Form.BUILTIN), Expression(Form.EITHER)
+UNKNOWN, BUILTIN, NULL = (
+    Expression(ExpressionKind.UNKNOWN),
+    Expression(ExpressionKind.BUILTIN),
+    Expression(ExpressionKind.EITHER),
+)
 
 
 class ValueSyntax:

@@ -18,7 +18,7 @@ from deskmate.analysis.ledger.occurrences import (
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, signature_of_call, type_at
 from deskmate.analysis.ledger.subjects import Subject
-from deskmate.analysis.ledger.values import Sort, ValueTracer
+from deskmate.analysis.ledger.values import ValueKind, ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Call, Flow, Mention, Role, Signature, Use
@@ -247,7 +247,7 @@ class KeywordVerdicts:
             return []
         expression = self._subject.rules.values.ending_with(callee.document.syntax, callee.span)
         values = await self._tracer.of(callee.document, expression, asks=True)
-        places = [each.place for each in values if each.place and each.sort in (Sort.FUNCTION, Sort.CLASS)]
+        places = [each.place for each in values if each.place and each.kind in (ValueKind.FUNCTION, ValueKind.CLASS)]
         self._untraced += len(places) < len(values)
         return places if len(places) == len(values) else []
 

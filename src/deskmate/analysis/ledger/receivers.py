@@ -7,7 +7,7 @@ from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import class_of, mention_at, type_at
 from deskmate.analysis.ledger.subjects import Subject
-from deskmate.analysis.ledger.values import UNKNOWN, Sort, Value, Values, ValueTracer
+from deskmate.analysis.ledger.values import UNKNOWN, Value, ValueKind, Values, ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.languages.expressions import Expression
 from deskmate.languages.mentions import Kind, Mention
@@ -57,13 +57,13 @@ class Receivers:
     async def _of_value(self, value: Value) -> Meaning | None:
         """A value that lacks the name proves nothing: it may be a mock."""
         subject, is_member = self._subject, self._subject.kind is Kind.MEMBER
-        if value.sort is Sort.BUILTIN:
+        if value.kind is ValueKind.BUILTIN:
             return Meaning(False) if subject.name in subject.rules.builtin_members else None
         if value.record and subject.name in value.record.labels:
             return Meaning(False)
-        if value.sort is Sort.MODULE:
+        if value.kind is ValueKind.MODULE:
             return Meaning(False) if is_member or not value.place else self._in_module(value.place)
-        if not value.place or value.sort not in (Sort.INSTANCE, Sort.CLASS):
+        if not value.place or value.kind not in (ValueKind.INSTANCE, ValueKind.CLASS):
             return None
         if is_member and value.place in self._classes:
             return _OURS
@@ -85,4 +85,4 @@ class Receivers:
             return frozenset()
         named = [each for each in await self._lookups.related("definition", receiver) if type_at(each)]
         classes = named or await self._lookups.related("typeDefinition", receiver)
-        return frozenset(Value(Sort.INSTANCE, each) for each in classes)
+        return frozenset(Value(ValueKind.INSTANCE, each) for each in classes)

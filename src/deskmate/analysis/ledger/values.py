@@ -4,14 +4,14 @@ from collections.abc import Awaitable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from deskmate.analysis.ledger.arguments import Arguments
 from deskmate.analysis.ledger.bindings import Bindings
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.parameter_values import ParameterValues
 from deskmate.analysis.ledger.sources import mention_at, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
-from deskmate.languages.expressions import SPREAD, Expression, Form
+from deskmate.languages.expressions import SPREAD, Expression, ExpressionKind
 from deskmate.languages.mentions import Role
 from deskmate.languages.rules import LanguageRules
 from deskmate.text.positions import Span
@@ -19,7 +19,7 @@ from deskmate.text.positions import Span
 _DEPTH, _BINDINGS = 12, 12
 
 
-class Sort(Enum):
+class ValueKind(Enum):
     """What a value is."""
 
     UNKNOWN = auto()
@@ -34,13 +34,13 @@ class Sort(Enum):
 class Value(NamedTuple):
     """`place` is the name of its class or its function, or else the start of the file that it is or is written in."""
 
-    sort: Sort
+    kind: ValueKind
     place: Place | None = None
     record: Expression | None = None
 
 
 Values = frozenset[Value]
-UNKNOWN = Value(Sort.UNKNOWN)
+UNKNOWN = Value(ValueKind.UNKNOWN)
 _UNKNOWN = frozenset([UNKNOWN])
 
 
@@ -72,7 +72,7 @@ class ValueTracer:
 
     def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
         self._rules, self._syntax, self._lookups, self._origins = rules, rules.values, lookups, origins
-        self._arguments = Arguments(rules, lookups, origins)
+        self._parameters = ParameterValues(rules, lookups, origins)
         self._bindings = Bindings(rules, lookups)
         self._known: dict[tuple[Place, bool, bool, bool], Values] = {}
 
@@ -82,36 +82,36 @@ class ValueTracer:
         return await self._of(document, expression, _Way(asks, thorough))
 
     async def _of(self, document: Document, expression: Expression, way: "_Way") -> Values:
-        values = await self._by_form(document, expression, way)
-        if UNKNOWN in values and way.asks and expression.span and expression.form is not Form.DECLARED:
+        values = await self._by_kind(document, expression, way)
+        if UNKNOWN in values and way.asks and expression.span and expression.kind is not ExpressionKind.DECLARED:
             # A server may know the class and yet not find its member, as ty does not in a final generic class.
             name = Place(document, expression.span)
             types = await self._lookups.related("typeDefinition", name)
             classes = [place for place in types if place.text != "NoneType"]
             if classes and all(map(type_at, classes)) and not await self._lookups.is_partly_unknown(name):
-                return values - _UNKNOWN | {Value(Sort.INSTANCE, place) for place in classes}
+                return values - _UNKNOWN | {Value(ValueKind.INSTANCE, place) for place in classes}
         return values
 
-    async def _by_form(self, document: Document, expression: Expression, way: "_Way") -> Values:
-        form, parts, name = expression.form, expression.parts, expression.name
+    async def _by_kind(self, document: Document, expression: Expression, way: "_Way") -> Values:
+        kind, parts, name = expression.kind, expression.parts, expression.name
         place = Place(document, expression.span) if expression.span else None
-        if form is Form.BUILTIN:
-            return frozenset([Value(Sort.BUILTIN)])
-        if form is Form.EITHER:
+        if kind is ExpressionKind.BUILTIN:
+            return frozenset([Value(ValueKind.BUILTIN)])
+        if kind is ExpressionKind.EITHER:
             return await way.union(self._of(document, part, way) for part in parts)
-        if form in (Form.RECORD, Form.RECORD_TYPE):
-            return frozenset([Value(Sort.RECORD, _start_of(document), expression)])
-        if form is Form.DECLARED and place:
+        if kind in (ExpressionKind.RECORD, ExpressionKind.RECORD_TYPE):
+            return frozenset([Value(ValueKind.RECORD, _start_of(document), expression)])
+        if kind is ExpressionKind.DECLARED and place:
             return await self._declared(place, way)
-        if form is Form.IMPORTED:
+        if kind is ExpressionKind.IMPORTED:
             return await self._by_path(name, document, way)
-        is_named = form in (Form.NAME, Form.MEMBER) and way.asks
+        is_named = kind in (ExpressionKind.NAME, ExpressionKind.MEMBER) and way.asks
         if is_named and place and (declarations := await self._lookups.related("definition", place)):
             classes = [each for each in declarations if type_at(each)]  # a server adds the constructor to a class
             values = await self._all_declared(classes or declarations, way)
-            if values != _UNKNOWN or form is Form.NAME:
+            if values != _UNKNOWN or kind is ExpressionKind.NAME:
                 return values
-        if form is Form.NAME:
+        if kind is ExpressionKind.NAME:
             return await self._in_module(document, name, way) if way.asks else _UNKNOWN
         if not parts:
             return _UNKNOWN
@@ -122,33 +122,45 @@ class ValueTracer:
 
     async def _derived(self, value: Value, document: Document, expression: Expression, way: "_Way") -> Values:
         """Of an expression whose first part has this value."""
-        form, (sort, place, record) = expression.form, value
+        kind, (value_kind, place, record) = expression.kind, value
         if not place:
             return _UNKNOWN
         if record:
             return await self._of_record(place.document, record, document, expression, way)
-        if form is Form.MEMBER and sort is Sort.MODULE:
+        if kind is ExpressionKind.MEMBER and value_kind is ValueKind.MODULE:
             return await self._in_module(place.document, expression.name, way)
-        if form is Form.MEMBER and sort in (Sort.INSTANCE, Sort.CLASS):
+        if kind is ExpressionKind.MEMBER and value_kind in (ValueKind.INSTANCE, ValueKind.CLASS):
             return await self._all_declared(await self._bindings.of_member(place, expression.name), way.asking())
-        if form in (Form.CALL, Form.INSTANCE) and sort is Sort.CLASS:
-            return frozenset([Value(Sort.INSTANCE, place)])
-        if form is Form.CALL and sort is Sort.FUNCTION:
+        if kind in (ExpressionKind.CALL, ExpressionKind.INSTANCE) and value_kind is ValueKind.CLASS:
+            return frozenset([Value(ValueKind.INSTANCE, place)])
+        if kind is ExpressionKind.CALL and value_kind is ValueKind.FUNCTION:
             return await self._declared(place, way, is_called=True)
-        return frozenset([Value(Sort.CLASS, place)]) if form is Form.CLASS_OF and sort is Sort.INSTANCE else _UNKNOWN
+        return (
+            frozenset([Value(ValueKind.CLASS, place)])
+            if kind is ExpressionKind.CLASS_OF and value_kind is ValueKind.INSTANCE
+            else _UNKNOWN
+        )
 
     async def _of_record(
         self, home: Document, record: Expression, document: Document, expression: Expression, way: "_Way"
     ) -> Values:
-        form, name = expression.form, expression.name
-        if record.form is Form.RECORD_TYPE:
-            if form is not Form.CALL or SPREAD in expression.labels:
+        kind, name = expression.kind, expression.name
+        if record.kind is ExpressionKind.RECORD_TYPE:
+            if kind is not ExpressionKind.CALL or SPREAD in expression.labels:
                 return _UNKNOWN
             fields = tuple(
-                expression.argument(*field) or Expression(Form.UNKNOWN) for field in enumerate(record.labels)
+                expression.argument(*field) or Expression(ExpressionKind.UNKNOWN) for field in enumerate(record.labels)
             )
-            return frozenset([Value(Sort.RECORD, _start_of(document), record._replace(form=Form.RECORD, parts=fields))])
-        position = int(name) if form is Form.ITEM else record.labels.index(name) if name in record.labels else None
+            return frozenset(
+                [
+                    Value(
+                        ValueKind.RECORD, _start_of(document), record._replace(kind=ExpressionKind.RECORD, parts=fields)
+                    )
+                ]
+            )
+        position = (
+            int(name) if kind is ExpressionKind.ITEM else record.labels.index(name) if name in record.labels else None
+        )
         if position is None or position >= len(record.parts) or len(way.steps) > _DEPTH:
             return _UNKNOWN
         values = await self._of(home, record.parts[position], way.through(_start_of(home)))
@@ -159,7 +171,7 @@ class ValueTracer:
         module = self._origins.find(files[0]) if files and len(names) < 2 else None
         if not module:
             is_a_package = "." not in dotted and self._origins.is_outside(dotted, importer.path)
-            return frozenset([Value(Sort.MODULE)]) if is_a_package else _UNKNOWN
+            return frozenset([Value(ValueKind.MODULE)]) if is_a_package else _UNKNOWN
         return await self._in_module(module, names[0], way) if names else _module(module)
 
     async def _in_module(self, module: Document, name: str, way: "_Way") -> Values:
@@ -182,9 +194,9 @@ class ValueTracer:
 
     async def _declared(self, place: Place, way: "_Way", *, is_called: bool = False) -> Values:
         if not place.text:
-            return frozenset([Value(Sort.MODULE, place)])
+            return frozenset([Value(ValueKind.MODULE, place)])
         if type_at(place):
-            return frozenset([Value(Sort.CLASS, place)])
+            return frozenset([Value(ValueKind.CLASS, place)])
         if not place.document.in_project or (place, is_called) in way.steps or len(way.steps) > _DEPTH:
             return _UNKNOWN
         key = place, is_called, way.asks, way.is_thorough
@@ -207,21 +219,21 @@ class ValueTracer:
         document, source, is_called = place.document, place.document.syntax, way.steps[-1][1]
         mention = mention_at(place)
         if mention.role is Role.MODULE and self._origins.is_outside(mention.module, document.path):
-            return frozenset([Value(Sort.MODULE)])  # of a package that is not installed
+            return frozenset([Value(ValueKind.MODULE)])  # of a package that is not installed
         if is_called and signature_at(place):
             return await self._of(document, self._syntax.returned(source, place.span), way)
         if is_called:
             return _UNKNOWN
         value = self._syntax.assigned(source, place.span)
-        if value.form is Form.DECLARED and value.span == place.span:
-            return frozenset([Value(Sort.FUNCTION, place)])
+        if value.kind is ExpressionKind.DECLARED and value.span == place.span:
+            return frozenset([Value(ValueKind.FUNCTION, place)])
         return await self._of(place.document, value, way)
 
     async def _of_parameter(self, parameter: Place, way: "_Way") -> Values:
         document, source = parameter.document, parameter.document.syntax
         if listed := self._syntax.listed(source, parameter.span):
             return await self._of(document, listed, way.asking())
-        if (fixtures := await self._arguments.fixtures(parameter)) is None:
+        if (fixtures := await self._parameters.fixtures(parameter)) is None:
             return _UNKNOWN
         if fixtures:
             return await way.union(self._declared(each, way.asking(), is_called=True) for each in fixtures)
@@ -230,7 +242,7 @@ class ValueTracer:
         if implied := self._syntax.implied(source, parameter.span):
             return await self._of(document, implied, way)
         values = await self._of(document, self._syntax.assigned(source, parameter.span), way)
-        async for caller, value in self._arguments.given(parameter):
+        async for caller, value in self._parameters.given(parameter):
             values |= await self._of(caller, value, way)
             if UNKNOWN in values and not way.is_thorough:
                 break
@@ -238,7 +250,7 @@ class ValueTracer:
 
 
 def _module(document: Document) -> Values:
-    return frozenset([Value(Sort.MODULE, _start_of(document))])
+    return frozenset([Value(ValueKind.MODULE, _start_of(document))])
 
 
 def _start_of(document: Document) -> Place:

@@ -15,7 +15,7 @@ from deskmate.edits.signatures.quoted import quoted_call, replace_quotes
 from deskmate.edits.signatures.relays import relays
 from deskmate.edits.signatures.rewrites import ListRewrite
 from deskmate.languages.documents import document_mention
-from deskmate.languages.expressions import Form
+from deskmate.languages.expressions import ExpressionKind
 from deskmate.languages.mentions import STRINGS, Role
 from deskmate.languages.registry import rules_for
 from deskmate.languages.signatures import CallSite, Handling
@@ -213,7 +213,7 @@ class UseJudge:
             if not homes or mention_at(home := homes[0]).is_parameter:
                 break
             value = rules_for(home.document.language).values.assigned(home.document.syntax, home.span)
-            if not value.span or value.form is Form.DECLARED:  # it is no other name for something
+            if not value.span or value.kind is ExpressionKind.DECLARED:  # it is no other name for something
                 break
             receiver = Place(home.document, value.span)
         return False

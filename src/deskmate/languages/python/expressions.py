@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from deskmate.languages.expressions import BUILTIN, NULL, SPREAD, UNKNOWN, Expression, Form
+from deskmate.languages.expressions import BUILTIN, NULL, SPREAD, UNKNOWN, Expression, ExpressionKind
 from deskmate.languages.mentions import word_set
 from deskmate.languages.python.calls import callee_name
 from deskmate.languages.python.imports import imports_at
@@ -28,7 +28,7 @@ _STEPS = 200
 
 
 def either(parts: Iterable[Expression]) -> Expression:
-    return Expression(Form.EITHER, tuple(parts))
+    return Expression(ExpressionKind.EITHER, tuple(parts))
 
 
 class ExpressionReader:
@@ -48,19 +48,23 @@ class ExpressionReader:
             return self._variable(node)
         if kind == "attribute":
             if children[-1].text == "__class__":
-                return Expression(Form.CLASS_OF, (self.of(children[0]),))
-            return Expression(Form.MEMBER, (self.of(children[0]),), children[-1].text, self._span(children[-1]))
+                return Expression(ExpressionKind.CLASS_OF, (self.of(children[0]),))
+            return Expression(
+                ExpressionKind.MEMBER, (self.of(children[0]),), children[-1].text, self._span(children[-1])
+            )
         if kind == "call":
             return self._result(node)
         if kind == "subscript":
             is_numbered = len(children) == 2 and children[1].text.isdecimal()
-            return Expression(Form.ITEM, (self.of(children[0]),), children[1].text) if is_numbered else UNKNOWN
+            return (
+                Expression(ExpressionKind.ITEM, (self.of(children[0]),), children[1].text) if is_numbered else UNKNOWN
+            )
         if kind in ("parenthesized_expression", "named_expression", "assignment"):
             return self.of(children[-1])
         if kind in ("boolean_operator", "conditional_expression"):
             return either(map(self.of, (children[0], children[-1])))
         if kind in _TUPLES and not any(child.kind == "list_splat" for child in children):
-            return Expression(Form.RECORD, tuple(map(self.of, children)))
+            return Expression(ExpressionKind.RECORD, tuple(map(self.of, children)))
         return NULL if kind == "none" else BUILTIN if kind in _LITERALS else UNKNOWN
 
     def call(self, node: Node) -> Expression:
@@ -68,7 +72,7 @@ class ExpressionReader:
         arguments = (listed.children if listed.kind == "argument_list" else [listed]) if listed else []
         labels = tuple(map(_label, arguments))
         values = (each.field("value") if each.kind == "keyword_argument" else each for each in arguments)
-        return Expression(Form.CALL, (self.of(node.field("function")), *map(self.of, values)), labels=labels)
+        return Expression(ExpressionKind.CALL, (self.of(node.field("function")), *map(self.of, values)), labels=labels)
 
     def instance(self, annotation: Node | None) -> Expression | None:
         """Of an annotation that is just a class."""
@@ -76,7 +80,7 @@ class ExpressionReader:
         named = named.children[0] if named and named.kind in ("generic_type", "subscript") else named
         if not named or named.kind not in ("identifier", "attribute") or named.text.rpartition(".")[2] in _VAGUE_TYPES:
             return None
-        return Expression(Form.INSTANCE, (self.of(named),))
+        return Expression(ExpressionKind.INSTANCE, (self.of(named),))
 
     def stored_in(self, target: Node) -> Expression:
         """For a name, an attribute or a pattern that is assigned to."""
@@ -84,7 +88,7 @@ class ExpressionReader:
         if not holder:
             return UNKNOWN
         if holder.kind in _PATTERNS and not any(each.kind == "list_splat_pattern" for each in holder.children):
-            return Expression(Form.ITEM, (self.stored_in(holder),), str(holder.children.index(target)))
+            return Expression(ExpressionKind.ITEM, (self.stored_in(holder),), str(holder.children.index(target)))
         if holder.kind == "assignment":
             return self.instance(holder.field("type")) or self.of(holder.field("right"))
         if holder.kind == "named_expression":
@@ -93,7 +97,9 @@ class ExpressionReader:
             return either(map(self.of, items.children)) if items.kind in (*_TUPLES, "list") else UNKNOWN
         clause = holder.parent if holder.kind == "as_pattern_target" else None
         if clause and clause.parent and clause.parent.kind == "with_item":
-            return Expression(Form.CALL, (Expression(Form.MEMBER, (self.of(clause.children[0]),), "__enter__"),))
+            return Expression(
+                ExpressionKind.CALL, (Expression(ExpressionKind.MEMBER, (self.of(clause.children[0]),), "__enter__"),)
+            )
         return UNKNOWN
 
     def _span(self, name: Node) -> Span | None:
@@ -105,17 +111,17 @@ class ExpressionReader:
         if callee and callee.text in _PASSING_ON and whole.labels[:1] == ("",):
             return arguments[0]
         if callee and callee.text == "type" and whole.labels == ("",):
-            return Expression(Form.CLASS_OF, arguments)
+            return Expression(ExpressionKind.CLASS_OF, arguments)
         listed = call.field("arguments")
         if name in _IMPORTERS and listed and (dotted := _MODULE_NAME.match(listed.text)):
-            return Expression(Form.IMPORTED, (), dotted[1])
+            return Expression(ExpressionKind.IMPORTED, (), dotted[1])
         if name == "SimpleNamespace" and all(label.isidentifier() for label in whole.labels):
-            return Expression(Form.RECORD, arguments, name, labels=whole.labels)
+            return Expression(ExpressionKind.RECORD, arguments, name, labels=whole.labels)
         if name == "namedtuple" and whole.labels == ("", "") and listed:
             fields = (
                 word for text in listed.children[1].descendants("string_content") for word in WORD.findall(text.text)
             )
-            return Expression(Form.RECORD_TYPE, labels=tuple(fields))
+            return Expression(ExpressionKind.RECORD_TYPE, labels=tuple(fields))
         return whole
 
     def _variable(self, node: Node) -> Expression:
@@ -124,7 +130,7 @@ class ExpressionReader:
         path = tree.path_to(node.span)
         bindings = reaching_bindings(tree, self._source.text, path, in_module=self._is_example)
         if not bindings:
-            return Expression(Form.NAME, (), node.text, self._span(node))
+            return Expression(ExpressionKind.NAME, (), node.text, self._span(node))
         values = []
         for binding in bindings:
             if binding[-1] in self._open:
@@ -132,16 +138,16 @@ class ExpressionReader:
             self._open.append(binding[-1])
             values.append(self._bound_by(list(binding), path))
             self._open.pop()
-        return Expression(Form.EITHER, tuple(values), node.text, self._span(node))
+        return Expression(ExpressionKind.EITHER, tuple(values), node.text, self._span(node))
 
     def _bound_by(self, binding: list[Node], read: list[Node]) -> Expression:
         name = binding[-1]
         if imports := imports_at(self._source, [name.span]):
             if not self._is_example:
-                return Expression(Form.NAME, (), name.text, read[-1].span)
+                return Expression(ExpressionKind.NAME, (), name.text, read[-1].span)
             imported = next((each for each in imports if each.binding == name.text), imports[0])
             dotted = f"{imported.module}.{imported.name}" if imported.name else imported.module
-            return Expression(Form.IMPORTED, (), dotted if imported.name or imported.aliased else name.text)
+            return Expression(ExpressionKind.IMPORTED, (), dotted if imported.name or imported.aliased else name.text)
         function = parameter_owner(binding)
         if not function and binding[-2].kind not in DEFINITIONS:
             return self.stored_in(name)
@@ -149,10 +155,10 @@ class ExpressionReader:
             return UNKNOWN
         owner = class_of_instance(read[-1], read) if function else None
         if not function or not owner or not (owner_name := owner.field("name")):
-            return Expression(Form.DECLARED, (), name.text, name.span)
-        own_class = Expression(Form.DECLARED, (), owner_name.text, owner_name.span)
+            return Expression(ExpressionKind.DECLARED, (), name.text, name.span)
+        own_class = Expression(ExpressionKind.DECLARED, (), owner_name.text, owner_name.span)
         is_class = name.text in ("cls", "mcs") or "classmethod" in decorator_names(function)
-        return own_class if is_class else Expression(Form.INSTANCE, (own_class,))
+        return own_class if is_class else Expression(ExpressionKind.INSTANCE, (own_class,))
 
 
 def _label(argument: Node) -> str:

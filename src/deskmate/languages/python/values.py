@@ -2,7 +2,7 @@
 
 import re
 
-from deskmate.languages.expressions import NULL, UNKNOWN, Expression, Form, ValueSyntax
+from deskmate.languages.expressions import NULL, UNKNOWN, Expression, ExpressionKind, ValueSyntax
 from deskmate.languages.python import conventions
 from deskmate.languages.python.calls import call_by, callee_name, listed_values
 from deskmate.languages.python.embedded import doctest_in
@@ -48,7 +48,11 @@ class PythonValues(ValueSyntax):
             is_getter = PROPERTIES.intersection(decorator_names(holder))
             if is_getter and len(parameters_of(holder)) > 1:  # the setter
                 return NULL
-            return self.returned(source, declaration) if is_getter else Expression(Form.DECLARED, span=declaration)
+            return (
+                self.returned(source, declaration)
+                if is_getter
+                else Expression(ExpressionKind.DECLARED, span=declaration)
+            )
         if holder.kind.endswith("default_parameter"):
             return ExpressionReader(source).of(holder.field("value"))
         return NULL if holder.kind in ("parameters", "typed_parameter") else ExpressionReader(source).stored_in(node)
@@ -88,7 +92,7 @@ class PythonValues(ValueSyntax):
         tested = (given.children[-1].text for call in calls if (given := call.field("arguments")) and given.children)
         if any(text not in (owner.text, "type(self)", "self.__class__") for text in tested):
             return None
-        return Expression(Form.INSTANCE, (Expression(Form.DECLARED, span=owner.span),))
+        return Expression(ExpressionKind.INSTANCE, (Expression(ExpressionKind.DECLARED, span=owner.span),))
 
     def is_partly_unknown(self, shown: str) -> bool:
         shown, count = shown.removeprefix("```python").strip().partition("\n")[0], 1

@@ -17,7 +17,7 @@ from deskmate.wire.roots import within
 _CALLERS = 30
 
 
-class Arguments:
+class ParameterValues:
     """For one ledger."""
 
     def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
