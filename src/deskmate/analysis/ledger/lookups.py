@@ -73,6 +73,10 @@ class Lookups:
             self._documents[word] = documents
         return self._documents[word]
 
+    async def is_common(self, pattern: str, files: int) -> bool:
+        """Whether a regular expression may match in more than so many source files. It loads none."""
+        return len(await self._finder.paths(pattern, self.languages, regex=True)) > files
+
     async def matching(self, pattern: str) -> list[Document]:
         """At least the source files in which a regular expression matches."""
         return await self._finder.sources(pattern, self.languages, regex=True)

@@ -25,9 +25,10 @@ async def mixed_uses(
     ours: Collection[Place], theirs: dict[Place, list[Place]], receivers: Receivers, lookups: Lookups
 ) -> list[MixedUse]:
     """`theirs` has the other declarations that each leads to. An argument with a default is the usual cause."""
-    uses = sorted(place for place in (*ours, *theirs) if _has_an_object(place))[:_ASKED]
+    uses = sorted(place for place in (*ours, *theirs) if _has_an_object(place))
+    is_wide, uses = len(uses) > _ASKED, uses[:_ASKED]
     is_vague = dict(zip(uses, await gather(map(lookups.is_partly_unknown, uses)), strict=True))
-    likely = [place for place in uses if is_vague[place] or _OF_A_MEMBER.search(place.before())]
+    likely = [place for place in uses if is_vague[place] or (not is_wide and _OF_A_MEMBER.search(place.before()))]
     found = []
     for place in sorted(likely, key=lambda place: not is_vague[place])[:_TRACED]:
         meanings = await receivers.meanings(place)

@@ -15,6 +15,7 @@ from deskmate.languages.rules import LanguageRules
 from deskmate.wire.roots import within
 
 _CALLERS = 30
+_CHARACTERS = 600_000  # of the files that are parsed for calls, whose trees stay in memory
 
 
 class ParameterValues:
@@ -22,6 +23,7 @@ class ParameterValues:
 
     def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
         self._rules, self._lookups, self._origins = rules, lookups, origins
+        self._read: set[Document] = set()
 
     async def fixtures(self, parameter: Place) -> list[Place] | None:
         """The functions that a test's runner may call to fill a parameter. None if one of them cannot be found."""
@@ -31,9 +33,12 @@ class ParameterValues:
         folders = self._origins.modules.files.folders_around(document.path)
         found: list[Place] = []
         if os.path.basename(document.path) == shared:  # any file below it may have one of its own
+            pattern = rf"def {name}\b"
+            if await self._lookups.is_common(pattern, _CALLERS):
+                return None
             below = (
                 each
-                for each in await self._lookups.documents(name)
+                for each in await self._lookups.matching(pattern)
                 if within(each.path, os.path.dirname(document.path))
             )
             found += (place for holder in below for place in self._fixtures_in(holder, name))
@@ -72,7 +77,9 @@ class ParameterValues:
         is_dispatched = any(each.fits(callee.text) for each in computed)
         if is_dispatched or (signature.constructs and await self._is_called_otherwise(callee)):
             yield document, UNKNOWN
-        holders = await self._lookups.documents(callee.text, at_most=_CALLERS)
+        has_room = sum(len(each.text) for each in self._read) < _CHARACTERS
+        holders = await self._lookups.documents(callee.text, at_most=_CALLERS) if has_room else []
+        self._read.update(holders)
         mentions = ((each, found) for each in holders for found in mentions_in(each, callee.text).values())
         places = (Place(each, found.span) for each, found in mentions if _may_lead_to_a_call(found, signature, each))
         uses = [place for place in places if place != callee]

@@ -211,9 +211,10 @@ class ValueTracer:
         if len(bindings) > _BINDINGS:
             return _UNKNOWN
         values = await way.union(self._given_by(each, way) for each in bindings)
-        if UNKNOWN in values or signature_at(place):
-            return values
-        return values | _UNKNOWN if is_open or await self._bindings.is_set_from_outside(place.text) else values
+        if is_open or UNKNOWN in values:
+            return values | _UNKNOWN
+        is_set = not signature_at(place) and await self._bindings.is_set_from_outside(place.text)
+        return values | _UNKNOWN if is_set else values
 
     async def _given_by(self, place: Place, way: "_Way") -> Values:
         document, source, is_called = place.document, place.document.syntax, way.steps[-1][1]
