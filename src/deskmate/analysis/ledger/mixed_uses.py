@@ -28,7 +28,9 @@ async def mixed_uses(
     uses = sorted(place for place in (*ours, *theirs) if _has_an_object(place))
     is_wide, uses = len(uses) > _ASKED, uses[:_ASKED]
     is_vague = dict(zip(uses, await gather(map(lookups.is_partly_unknown, uses)), strict=True))
-    likely = [place for place in uses if is_vague[place] or (not is_wide and _OF_A_MEMBER.search(place.before()))]
+    if is_wide:  # tracing would parse much of the project
+        return [MixedUse(place, []) for place in uses if is_vague[place]]
+    likely = [place for place in uses if is_vague[place] or _OF_A_MEMBER.search(place.before())]
     found = []
     for place in sorted(likely, key=lambda place: not is_vague[place])[:_TRACED]:
         meanings = await receivers.meanings(place)
