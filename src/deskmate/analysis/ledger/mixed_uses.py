@@ -25,10 +25,9 @@ async def mixed_uses(
     ours: Collection[Place], theirs: dict[Place, list[Place]], receivers: Receivers, lookups: Lookups
 ) -> list[MixedUse]:
     """`theirs` has the other declarations that each leads to. An argument with a default is the usual cause."""
-    uses = sorted(place for place in (*ours, *theirs) if _has_an_object(place))
-    is_wide, uses = len(uses) > _ASKED, uses[:_ASKED]
+    uses = sorted(place for place in (*ours, *theirs) if _has_an_object(place))[:_ASKED]
     is_vague = dict(zip(uses, await gather(map(lookups.is_partly_unknown, uses)), strict=True))
-    if is_wide:  # tracing would parse much of the project
+    if len(ours) + len(theirs) > _ASKED:  # tracing would parse much of the project
         return [MixedUse(place, []) for place in uses if is_vague[place]]
     likely = [place for place in uses if is_vague[place] or _OF_A_MEMBER.search(place.before())]
     found = []
