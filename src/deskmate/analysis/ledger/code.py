@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from deskmate.analysis.ledger.book import Book
-from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.lookups import LOOKUP_LIMIT, Lookups
 from deskmate.analysis.ledger.module_verdicts import ModuleVerdicts
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins, Trail
@@ -26,7 +26,6 @@ from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind, Mention, Role
 from deskmate.text.positions import Span
 
-_LOOKUP_LIMIT = 20_000
 _BATCH = 500
 _TRACED, _UNTRACEABLE = 200, 5  # unknown objects are traced to where they are made, until so many have failed
 _UNKNOWN_RECEIVER = "the object's type is unknown"
@@ -82,9 +81,9 @@ class CodeVerdicts:
     async def settle(self, has_moved_on: Callable[[str], bool]) -> None:
         await self._drop_calls_of_aliases()
         questions = list(self._questions.items())
-        for start in range(0, min(len(questions), _LOOKUP_LIMIT), _BATCH):
+        for start in range(0, min(len(questions), LOOKUP_LIMIT), _BATCH):
             await gather(self._ask(place, mention) for place, mention in questions[start : start + _BATCH])
-        for place, _ in questions[_LOOKUP_LIMIT:]:
+        for place, _ in questions[LOOKUP_LIMIT:]:
             self._book[place] = unconfirmed(place, "the name is too common to look each one up")
         await self._trace_receivers()
         # The server may have had another text of these, so its "no" counts for nothing there.

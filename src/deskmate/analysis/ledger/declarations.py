@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import members_of, mention_at, read_mentions, signature_at
+from deskmate.analysis.ledger.sources import class_of, members_of, mention_at, read_mentions, signature_at
 from deskmate.analysis.ledger.subjects import Family, Subject
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import TYPES, Symbol
@@ -13,7 +13,6 @@ from deskmate.base.errors import Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind
-from deskmate.text.positions import Span
 
 _HEADER = 1000
 
@@ -80,7 +79,7 @@ class TypeFamilies:
         functions = self._twins([function])
         if owner and (tree.foreign or not all(_keyword(base, name) for base in tree.bases)):
             below = await self._lookups.types("subtypes", [Place(function.document, owner)])
-            functions += [place for place in tree.members if Place(place.document, _owner(place)) in below]
+            functions += [place for place in tree.members if (class_of(place) or place) in below]
         else:
             functions += tree.members
         family = Family(owners=list(dict.fromkeys(functions)), below=tree.below, above=tree.above)
@@ -88,10 +87,6 @@ class TypeFamilies:
         family.foreign = [found for each in tree.foreign if (found := _keyword(each, name))]
         family.members += self._twins([self._subject.place])
         return family
-
-
-def _owner(member: Place) -> Span:
-    return mention_at(member).owner or member.span
 
 
 def _keyword(function: Place, name: str) -> Place | None:

@@ -16,7 +16,7 @@ from deskmate.analysis.ledger.occurrences import (
     unrelated,
 )
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import mention_at, mentions_in, signature_at, signature_of_call, type_at
+from deskmate.analysis.ledger.sources import class_of, mention_at, mentions_in, signature_at, signature_of_call, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.values import ValueKind, ValueTracer
 from deskmate.analysis.places import Place
@@ -284,7 +284,7 @@ class KeywordVerdicts:
 
     def _if_overridden(self, methods: Iterable[Place]) -> Reach:
         """A base's method may take any keyword, where the override names this one."""
-        owners = (Place(each.document, owner) for each in methods if (owner := mention_at(each).owner))
+        owners = map(class_of, methods)
         return Reach.MAYBE if any(owner in self._subject.family.above for owner in owners) else Reach.NO
 
     def _has_keyword(self, function: Place) -> bool:
@@ -372,8 +372,7 @@ def _before_decoration(target: Place) -> list[Place]:
 
 
 def _is_in_a_protocol(method: Place) -> bool:
-    owner = mention_at(method).owner
-    shape = type_at(Place(method.document, owner)) if owner else None
+    shape = type_at(owner) if (owner := class_of(method)) else None
     return bool(shape and shape.is_structural)
 
 

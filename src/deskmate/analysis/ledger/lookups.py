@@ -17,6 +17,8 @@ from deskmate.lsp.requests import Direction, Relation, TypeSteps
 from deskmate.lsp.values import Location
 from deskmate.text.words import occurrences
 
+LOOKUP_LIMIT = 20_000  # hits whose definition is asked for
+
 
 class Lookups:
     """With no server, every answer about code is empty."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from deskmate.analysis.ledger.book import Book
-from deskmate.analysis.ledger.lookups import Lookups
+from deskmate.analysis.ledger.lookups import LOOKUP_LIMIT, Lookups
 from deskmate.analysis.ledger.mixed_uses import mixed_uses
 from deskmate.analysis.ledger.occurrences import Verdict, hint, unconfirmed
 from deskmate.analysis.ledger.receivers import Receivers
@@ -15,7 +15,6 @@ from deskmate.base.tasks import gather
 from deskmate.languages.mentions import Kind
 from deskmate.text.positions import Span
 
-_LOOKUP_LIMIT = 20_000
 Follows = dict[Place, list[Place]]
 
 
@@ -59,7 +58,7 @@ class RivalVerdicts:
             uses = list(filter(self._is_keyword_use, uses))
         else:
             uses = [place for place in uses if place.before().endswith(".")]
-        uses = [place for place in uses if not place.before().endswith("self.")][:_LOOKUP_LIMIT]
+        uses = [place for place in uses if not place.before().endswith("self.")][:LOOKUP_LIMIT]
         reasons = {}
         for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
             for target in self._lookups.held(locations) if len(locations) > 1 else ():

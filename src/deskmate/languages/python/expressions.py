@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from deskmate.languages.expressions import BUILTIN, NULL, SPREAD, UNKNOWN, Expression, ExpressionKind
 from deskmate.languages.mentions import word_set
 from deskmate.languages.python.calls import callee_name
-from deskmate.languages.python.imports import imports_at
+from deskmate.languages.python.imports import bound_path, imports_at
 from deskmate.languages.python.reaching import reaching_bindings
 from deskmate.languages.python.scopes import DEFINITIONS, class_of_instance, decorator_names, parameter_owner
 from deskmate.syntax.nodes import Node
@@ -146,8 +146,7 @@ class ExpressionReader:
             if not self._is_example:
                 return Expression(ExpressionKind.NAME, (), name.text, read[-1].span)
             imported = next((each for each in imports if each.binding == name.text), imports[0])
-            dotted = f"{imported.module}.{imported.name}" if imported.name else imported.module
-            return Expression(ExpressionKind.IMPORTED, (), dotted if imported.name or imported.aliased else name.text)
+            return Expression(ExpressionKind.IMPORTED, (), bound_path(imported))
         function = parameter_owner(binding)
         if not function and binding[-2].kind not in DEFINITIONS:
             return self.stored_in(name)

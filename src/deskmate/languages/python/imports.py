@@ -5,6 +5,7 @@ from itertools import groupby
 
 from deskmate.languages.imports import Export, Exports, Import
 from deskmate.languages.layout import statement_after, whole_lines, without_items
+from deskmate.languages.python.scopes import is_type_guard
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
@@ -26,6 +27,17 @@ def imports_at(source: Parsed, spans: Iterable[Span]) -> list[Import]:
     return [found for node in statements if node for found in _items(node, source.text)]
 
 
+def bound_path(imported: Import) -> str:
+    """The dotted path of what an import binds."""
+    if not imported.name:
+        return imported.module if imported.aliased else imported.binding
+    return imported.module + imported.name if imported.module.endswith(".") else f"{imported.module}.{imported.name}"
+
+
+def postpones_annotations(imports: Iterable[Import]) -> bool:
+    return any((imported.module, imported.name) == ("__future__", "annotations") for imported in imports)
+
+
 def by_statement(imports: Iterable[Import]) -> Iterator[list[Import]]:
     return (list(items) for _, items in groupby(imports, key=lambda imported: imported.statement))
 
@@ -37,9 +49,7 @@ def _items(statement: Node, text: str) -> Iterator[Import]:
     inner = statement
     for outer in statement.ancestors():
         deferred = deferred or outer.kind == "function_definition"
-        if outer.kind == "if_statement" and outer.field("consequence") == inner:
-            condition = outer.field("condition")
-            type_only = type_only or bool(condition and condition.text.rpartition(".")[2] == "TYPE_CHECKING")
+        type_only = type_only or (is_type_guard(outer) and outer.field("consequence") == inner)
         inner = outer
     source = statement.field("module_name")
     if statement.kind == "future_import_statement":

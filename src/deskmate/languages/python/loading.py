@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from deskmate.languages.imports import Import
-from deskmate.languages.python.imports import read_exports, read_imports
+from deskmate.languages.python.imports import postpones_annotations, read_exports, read_imports
 from deskmate.languages.python.modules import PythonModules, key_of
 from deskmate.languages.python.scopes import scopes_around
 from deskmate.syntax.nodes import Node
@@ -184,9 +184,7 @@ def _is_evaluated(source: Parsed, node: Node, *, conditional: bool) -> bool:
     path = [node, *node.ancestors()][::-1]
     if any(scope.kind in _DEFERRING for scope in scopes_around(path)):
         return False
-    if node.closest("type") and any(
-        each.name == "annotations" for each in read_imports(source) if each.module == "__future__"
-    ):
+    if node.closest("type") and postpones_annotations(read_imports(source)):
         return False
     branches = (each for each in path if each.kind in ("if_statement", "try_statement"))
     return all(conditional and _may_run(each) for each in branches)

@@ -117,14 +117,13 @@ class TextReferences:
         if text[span.start : span.end] != moved.stem or not is_quoted(text, span):
             return None
         follows_package = text[max(0, span.start - _REACH) : span.start - 1].rstrip()
+        new = os.path.basename(moved.new_key) if moved.keeps_parent else None
         is_table = key_of(self._path) == moved.parent and any(word in text for word in _LOADERS)
         if not is_table and not follows_package.endswith(f"{os.path.basename(moved.parent)},"):
-            new = os.path.basename(moved.new_key) if moved.keeps_parent else None
             is_listed = moved.before.is_package(moved.parent) and self._is_among_siblings(span)
             return Reference(span, new, Certainty.POSSIBLE, "in a list of its package's modules") if is_listed else None
         if moved.is_shadowed or any(export.span == span for export in read_exports(self._source).listed):
             return None
-        new = os.path.basename(moved.new_key) if moved.keeps_parent else None
         return Reference(span, new, Certainty.LIKELY, "may name it as a member of its package")
 
     def _is_among_siblings(self, span: Span) -> bool:

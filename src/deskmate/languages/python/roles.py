@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from deskmate.languages.imports import Import
 from deskmate.languages.mentions import Mention, Role, Use
 from deskmate.languages.python.calls import call_of, mapping_flow, use_of
 from deskmate.languages.python.embedded import Excerpt, code_cells, doctest_in
-from deskmate.languages.python.imports import read_imports
+from deskmate.languages.python.imports import bound_path, read_imports
 from deskmate.languages.python.scopes import (
     Path,
     Variables,
     assigner,
     binder,
     class_of_instance,
+    ending_with,
     parameter_owner,
     qualified,
     value_name,
@@ -113,8 +113,7 @@ def _embedded(excerpt: Excerpt, name: str, whole: Span, host: Parsed | None = No
 def _receiver_of(source: Parsed, mention: Mention) -> Node | None:
     node = source.node_at(mention.span) if mention.role is Role.MEMBER else None
     if node and node.kind == "string_content" and mention.receiver:  # as in `getattr(shop, "total")`
-        name = source.node_at(mention.receiver)
-        return name.parent if name and name.parent and name.parent.field("attribute") == name else name
+        return ending_with(source.node_at(mention.receiver))
     return node.parent.field("object") if node and node.parent else None
 
 
@@ -131,18 +130,12 @@ def module_of_receiver(source: Parsed, mention: Mention, host: Parsed | None = N
     bindings = [found for found in mentions_in(source, first) if found.binds] if first.isidentifier() else []
     if first and host and not bindings:
         imports = [each for each in read_imports(host) if each.binding == first and not each.deferred]
-        modules = {_module_bound_by(each) for each in imports}
+        modules = {bound_path(each) for each in imports}
         return modules.pop() + dot + rest if len(modules) == 1 else ""
     if not bindings or len({found.module for found in bindings}) > 1 or not bindings[0].module:
         return ""
     module = bindings[0].module
     return (f"{module}.{first}" if bindings[0].role is Role.IMPORT else module) + dot + rest
-
-
-def _module_bound_by(imported: Import) -> str:
-    if not imported.name:
-        return imported.module if imported.aliased else imported.binding
-    return imported.module + imported.name if imported.module.endswith(".") else f"{imported.module}.{imported.name}"
 
 
 def _code_mention(span: Span, path: Path) -> Mention:

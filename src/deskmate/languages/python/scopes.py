@@ -212,6 +212,11 @@ def last_name(node: Node | None) -> Node | None:
     return node if node and node.kind == "identifier" else None
 
 
+def ending_with(name: Node | None) -> Node | None:
+    """`a.b.c` for its `c`, and a bare name itself."""
+    return name.parent if name and name.parent and name.parent.field("attribute") == name else name
+
+
 def value_name(node: Node) -> Node | None:
     """`c` of `a.b.c` and of `a.b.c()`, but not of `c[0]`, which is something else."""
     named = node.field("function") if node.kind == "call" else node

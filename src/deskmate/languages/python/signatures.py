@@ -15,6 +15,7 @@ from deskmate.languages.python.scopes import (
     DEFINITIONS,
     decorator_names,
     decorators_of,
+    ending_with,
     last_name,
     parameters_of,
 )
@@ -137,7 +138,7 @@ class PythonSignatures(SignatureSyntax):
         ]
 
     def alias_at(self, source: Parsed, name: Span) -> Span | None:
-        used = _whole(source, name)
+        used = ending_with(source.node_at(name))
         holder = used.parent if used else None
         target = holder.field("left") if holder and holder.kind == "assignment" and not holder.field("type") else None
         if not holder or not target or target.kind != "identifier" or holder.field("right") != used:
@@ -151,7 +152,7 @@ class PythonSignatures(SignatureSyntax):
         return target.span if len(bindings) == 1 else None
 
     def implied_arguments(self, source: Parsed, name: Span) -> int:
-        used = _whole(source, name)
+        used = ending_with(source.node_at(name))
         keyword = used.parent if used and used.parent and used.parent.kind == "keyword_argument" else None
         listed = keyword.parent if keyword else used.parent if used else None
         callee = (
@@ -278,12 +279,6 @@ def _separators(parameters: Sequence[Param]) -> Iterator[tuple[int, str]]:
         yield slash, "/"
     if Passing.KEYWORD in kinds and Passing.REST not in kinds:
         yield kinds.index(Passing.KEYWORD) + bool(slash), "*"
-
-
-def _whole(source: Parsed, name: Span) -> Node | None:
-    """The expression that ends with a name."""
-    node = source.node_at(name)
-    return node.parent if node and node.parent and node.parent.field("attribute") == node else node
 
 
 def _is_constant(node: Node) -> bool:

@@ -8,7 +8,7 @@ from deskmate.languages.python.calls import call_by, callee_name, listed_values
 from deskmate.languages.python.embedded import doctest_in
 from deskmate.languages.python.expressions import ExpressionReader, either
 from deskmate.languages.python.getters import PROPERTIES
-from deskmate.languages.python.scopes import DEFINITIONS, decorator_names, parameters_of
+from deskmate.languages.python.scopes import DEFINITIONS, decorator_names, ending_with, parameters_of
 from deskmate.languages.python.strings import content_of
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -33,14 +33,14 @@ class PythonValues(ValueSyntax):
         return ExpressionReader(source).of(_object_of(node))
 
     def ending_with(self, source: Parsed, name: Span) -> Expression:
-        return ExpressionReader(source).of(_whole(source.node_at(name)))
+        return ExpressionReader(source).of(ending_with(source.node_at(name)))
 
     def call_of(self, source: Parsed, callee: Span) -> Expression | None:
         call = call_by(source, callee)
         return ExpressionReader(source).call(call) if call else None
 
     def assigned(self, source: Parsed, declaration: Span) -> Expression:
-        node = _whole(source.node_at(declaration))
+        node = ending_with(source.node_at(declaration))
         holder = node.parent if node else None
         if not node or not holder:
             return UNKNOWN
@@ -106,10 +106,6 @@ class PythonValues(ValueSyntax):
     def constructs_itself(self, source: Parsed, owner: Span) -> bool:
         node = source.node_at(owner)
         return not node or not node.parent or any(sign in node.parent.text for sign in _OWN_CLASS)
-
-
-def _whole(name: Node | None) -> Node | None:
-    return name.parent if name and _object_of(name) else name
 
 
 def _object_of(member: Node | None) -> Node | None:

@@ -9,7 +9,7 @@ from deskmate.languages.imports import Exports, Import
 from deskmate.languages.mentions import STRINGS, Mention, Role
 from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.python.calls import callee_name
-from deskmate.languages.python.imports import STATEMENTS, read_exports, read_imports
+from deskmate.languages.python.imports import STATEMENTS, postpones_annotations, read_exports, read_imports
 from deskmate.languages.python.roles import mentions_in
 from deskmate.languages.python.scopes import DEFINITIONS, assigner, is_type_guard, last_name, scopes_around
 from deskmate.syntax.nodes import Node
@@ -62,7 +62,7 @@ class Namespace:
 
     @cached_property
     def postpones_annotations(self) -> bool:
-        return any((imported.module, imported.name) == ("__future__", "annotations") for imported in self.imports)
+        return postpones_annotations(self.imports)
 
     @cached_property
     def outer_words(self) -> set[str]:
