@@ -11,6 +11,7 @@ class ExpressionKind(Enum):
     """What an expression is, and what its `parts` are."""
 
     UNKNOWN = auto()
+    DOUBT = auto()  # beside the values that the source shows: another may be slipped in
     BUILTIN = auto()  # a literal of one of the language's own types
     NAME = auto()  # a bare name that is not a variable of the function around it
     IMPORTED = auto()  # the dotted path that an example, or a call, imports
@@ -22,7 +23,8 @@ class ExpressionKind(Enum):
     EITHER = auto()  # the alternatives; the null value has none
     RECORD = auto()  # the values of a tuple, or of fields that `labels` name; with a `name` they can be set
     RECORD_TYPE = auto()  # it makes a record with these `labels`
-    ITEM = auto()  # the record; `name` is the position
+    COLLECTION = auto()  # what it gives, in no order; with a `span` it is made there, and more can be added
+    ITEM = auto()  # what holds it; `name` is its position, if known; of an object, what its methods `labels` lead to
 
 
 class Expression(NamedTuple):
@@ -33,6 +35,7 @@ class Expression(NamedTuple):
     name: str = ""
     span: Span | None = None  # of the name, if a language server can be asked about it
     labels: tuple[str, ...] = ()  # for a call, each argument's keyword or ""
+    guesses: tuple["Expression", ...] = ()  # some of what it may be, if it cannot be told in full
 
     def argument(self, position: int | None, keyword: str) -> "Expression | None":
         """Of a call. None if it gives none."""
@@ -45,8 +48,9 @@ class Expression(NamedTuple):
 
 
 SPREAD = "*"  # the label of an argument that stands for any number of them
-UNKNOWN, BUILTIN, NULL = (
+UNKNOWN, DOUBT, BUILTIN, NULL = (
     Expression(ExpressionKind.UNKNOWN),
+    Expression(ExpressionKind.DOUBT),
     Expression(ExpressionKind.BUILTIN),
     Expression(ExpressionKind.EITHER),
 )
@@ -54,6 +58,10 @@ UNKNOWN, BUILTIN, NULL = (
 
 class ValueSyntax:
     """How a language says where values come from. The defaults know nothing."""
+
+    allocator = ""  # the method that may give an object of another class, when its own is called
+    scalars: tuple[str, ...] = ()  # the types of its literals
+    namespaces: tuple[str, ...] = ()  # the standard classes whose members are just what is stored in them
 
     def receiver(self, source: Parsed, member: Span) -> Expression:
         """The object that a member is asked of."""
@@ -74,22 +82,34 @@ class ValueSyntax:
     def returned(self, source: Parsed, function: Span) -> Expression:
         return UNKNOWN
 
+    def declared_result(self, source: Parsed, function: Span) -> Expression:
+        """As `returned`, by its annotation alone."""
+        return UNKNOWN
+
+    def put_into(self, source: Parsed, collection: Span) -> Expression:
+        """What a collection is made with, and what is added through the name that it is first given."""
+        return UNKNOWN
+
     def listed(self, source: Parsed, parameter: Span) -> Expression | None:
         """What a test's parameter is given, if its values are listed above the test."""
         return None
 
     def implied(self, source: Parsed, parameter: Span) -> Expression | None:
-        """What the language itself is taken to pass, as for the other side of a comparison."""
+        """What the language or a test's runner is taken to pass, as for the other side of a comparison."""
         return None
+
+    def names_a_fixture(self, source: Parsed, name: str) -> bool:
+        """Whether a fixture is given this name by other means than its function's."""
+        return False
 
     def is_partly_unknown(self, shown: str) -> bool:
         """For a type as a language server shows it."""
         return False
 
-    def outside_stores(self, member: str) -> str:
-        """A pattern for the lines that may set a member or a global of this name from other code than its owner's."""
+    def storing_pattern(self, member: str) -> str:
+        """Finds at least the files in which a mention of a member `is_stored`."""
         return ""
 
-    def constructs_itself(self, source: Parsed, owner: Span) -> bool:
-        """Whether a class may be called inside its own body without its name."""
-        return True
+    def own_constructions(self, source: Parsed, owner: Span) -> list[Expression]:
+        """The calls by which a class's body makes its own kind without the name. `UNKNOWN` for one out of sight."""
+        return [UNKNOWN]

@@ -71,6 +71,7 @@ class Mention:
     path: tuple[str, ...] = ()  # its qualified name, if it binds
     scope: Span | None = None  # of a variable or an import; None for the module's
     is_parameter: bool = False
+    is_stored: bool = False  # a member that is given a value here, on whatever object
     owner: Span | None = None  # the name of the type that declares it, or whose instance it is asked of
     receiver: Span | None = None  # the last name in what a member is asked of
     call: Call | None = None  # of a keyword
@@ -140,6 +141,7 @@ class Signature:
     is_wrapped: bool = False  # a decorator may call it in its own way
     constructs: Span | None = None  # the name of the class, if calling that calls this
     positions: tuple[str, ...] = ()  # the parameters that a call's arguments fill, in order
+    takes_instance: bool = False  # a call through its class gives one before those
 
 
 @dataclass(frozen=True)

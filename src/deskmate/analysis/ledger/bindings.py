@@ -8,13 +8,14 @@ from deskmate.analysis.ledger.sources import (
     members_of,
     mention_at,
     mentions_in,
+    read_mentions,
     signature_at,
     type_at,
 )
+from deskmate.analysis.ledger.values import DOUBT, UNTOLD, Values
 from deskmate.analysis.places import Place
 from deskmate.languages.mentions import Role
 from deskmate.languages.rules import LanguageRules
-from deskmate.text.positions import Span
 
 _CLASSES = _FILES = 100  # past that, nothing is claimed
 
@@ -32,36 +33,40 @@ class Bindings:
         inherited = (_in_class(base, name) for base in await self._lookups.types("supertypes", [owner]))
         return next(filter(None, inherited), [])
 
-    async def below(self, owner: Place, name: str) -> list[Place]:
-        """Where its subclasses bind it. Nowhere, if they are too many to read."""
+    async def of_object(self, owner: Place, name: str) -> list[Place]:
+        """As `of_member`, or else where its subclasses bind it, unless they are too many to read."""
+        if members := await self.of_member(owner, name):
+            return members
         subclasses = await self._lookups.types("subtypes", [owner]) if owner.document.in_project else []
         return [place for each in subclasses for place in _in_class(each, name)] if len(subclasses) <= _CLASSES else []
 
-    async def beside(self, binding: Place) -> tuple[list[Place], bool]:
-        """It and the others of its variable or member, and whether there may be more that cannot be seen."""
+    async def beside(self, binding: Place) -> tuple[list[Place], Values]:
+        """It and the others of its variable or member, and the values of those that cannot be seen."""
         name, mention = binding.text, mention_at(binding)
         if not (owner := class_of(binding)):
             same = (each for each in mentions_in(binding.document, name).values() if each.scope == mention.scope)
             spans = (each.span for each in same if each.binds and not each.quoted and each.role is not Role.MEMBER)
-            return list(dict.fromkeys([binding, *(Place(binding.document, span) for span in spans)])), False
+            return list(dict.fromkeys([binding, *(Place(binding.document, span) for span in spans)])), Values()
         if len(await self._lookups.types("subtypes", [owner])) > _CLASSES:
-            return [binding], True
+            return [binding], UNTOLD
         below, above = await classes_sharing(self._lookups, [owner])
         hidden = await self._lookups.types("supertypes", [owner]) if signature_at(binding) else []
         classes = [each for each in (owner, *below, *above) if each.document.in_project and each not in hidden]
-        shapes = filter(None, map(type_at, classes))
-        is_filled = any(shape.takes_any_keyword or (shape.is_record and mention.scope) for shape in shapes)
-        is_open = is_filled and not signature_at(binding)
-        return list(dict.fromkeys([binding, *(place for each in classes for place in _in_class(each, name))])), is_open
+        shapes = [] if signature_at(binding) else list(filter(None, map(type_at, classes)))
+        unseen = UNTOLD if mention.scope and any(shape.is_record for shape in shapes) else Values()
+        if any(shape.takes_any_keyword for shape in shapes):
+            unseen = UNTOLD | {DOUBT}
+        return list(dict.fromkeys([binding, *(place for each in classes for place in _in_class(each, name))])), unseen
 
-    async def is_set_from_outside(self, name: str) -> bool:
-        """Whether any object's member of this name is set by other code than its own methods."""
-        pattern = self._rules.values.outside_stores(name)
+    async def stores(self, name: str) -> list[Place] | None:
+        """Where other code than an object's own methods sets a member of this name. None if that is too common."""
+        pattern = self._rules.values.storing_pattern(name)
         if await self._lookups.is_common(pattern, _FILES):
-            return True
-        holders = await self._lookups.matching(pattern)
-        stores = (Place(each, Span(at.start, at.start)) for each in holders for at in matches_in(each, pattern))
-        return any(not store.before().endswith("self") for store in stores)
+            return None
+        holders = [each for each in await self._lookups.matching(pattern) if matches_in(each, pattern)]
+        await read_mentions(holders, name, self._rules)
+        mentions = ((holder, each) for holder in holders for each in mentions_in(holder, name).values())
+        return [Place(holder, each.span) for holder, each in mentions if each.is_stored and not each.binds]
 
 
 def _in_class(owner: Place, name: str) -> list[Place]:

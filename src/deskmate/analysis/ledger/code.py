@@ -19,7 +19,8 @@ from deskmate.analysis.ledger.sources import (
     type_at,
 )
 from deskmate.analysis.ledger.subjects import Subject
-from deskmate.analysis.ledger.values import ValueTracer
+from deskmate.analysis.ledger.traced_verdicts import TracedVerdicts
+from deskmate.analysis.ledger.tracer import ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
@@ -27,7 +28,6 @@ from deskmate.languages.mentions import Kind, Mention, Role
 from deskmate.text.positions import Span
 
 _BATCH = 500
-_TRACED, _UNTRACEABLE = 200, 5  # unknown objects are traced to where they are made, until so many have failed
 _UNKNOWN_RECEIVER = "the object's type is unknown"
 _IN_A_STRING = "a string that may be evaluated"
 _BY_NAME = "looked up by name"
@@ -50,6 +50,7 @@ class CodeVerdicts:
         self._has_members_of_the_name = False
         self._bound_apart: set[Place] = set()  # where the name is bound, and the server did not call that ours
         self._modules = ModuleVerdicts(subject, lookups, origins, book, self._bound_apart)
+        self._traced = TracedVerdicts(subject, self._receivers, book, self._follows, self._rivals)
 
     def read(self, document: Document, mentions: list[Mention], *, is_guest: bool) -> None:
         """`is_guest` if no server reads the file."""
@@ -294,7 +295,7 @@ class CodeVerdicts:
         if subject.is_scoped or place.after(1) != "(" or not (aliases := list(apart)):
             return False
         if subject.kind is Kind.MEMBER and not mention.owner and any(mention_at(each).owner for each in aliases):
-            await self._by_class(place, mention, asks=True)  # the object may be of either class
+            await self._traced.of(place, mention, asks=True)  # the object may be of either class
             return place in self._follows
         self._follows.setdefault(place, []).extend(aliases)
         return True
@@ -333,7 +334,7 @@ class CodeVerdicts:
             )
             return unrelated(place) if is_no_module else None
         is_cheap = mention.role is Role.MEMBER and is_in_a_test(place)
-        return await self._by_class(place, mention, asks=False) if is_cheap else None
+        return await self._traced.of(place, mention, asks=False) if is_cheap else None
 
     async def _is_from_another_package(self, place: Place, mention: Mention) -> bool:
         """One that is not installed. Ours may be installed under any name, unless the project uses its folder's."""
@@ -350,7 +351,7 @@ class CodeVerdicts:
         if reason == _BY_NAME and mention.receiver:
             variable = mention_at(Place(place.document, mention.receiver))
             return variable.role is Role.VARIABLE and bool(variable.scope)
-        return reason in (_UNKNOWN_RECEIVER, _IN_A_STRING)
+        return reason in (_UNKNOWN_RECEIVER, _IN_A_STRING, _UNRESOLVED)
 
     async def _trace_receivers(self) -> None:
         book, subject = self._book, self._subject
@@ -358,27 +359,10 @@ class CodeVerdicts:
             return
         unknown = sorted(place for place in self._members if place in book and self._is_traceable(place))
         if subject.kind is Kind.GLOBAL:
-            in_code = [place for place in unknown if book[place].reason != _IN_A_STRING]
+            in_code = [place for place in unknown if book[place].reason in (_UNKNOWN_RECEIVER, _BY_NAME)]
             await self._modules.dismiss_other_objects(in_code, is_a_members_name=self._has_members_of_the_name)
             unknown = [place for place in unknown if book.has(place, Verdict.UNCONFIRMED)]
-        failures = 0
-        for place in unknown[:_TRACED]:
-            if found := await self._by_class(place, self._members[place], asks=True):
-                book[place] = found
-            elif place in self._follows:
-                del book[place]
-            elif (failures := failures + 1) == _UNTRACEABLE:
-                break
-
-    async def _by_class(self, place: Place, mention: Mention, *, asks: bool) -> Occurrence | None:
-        """None also if the hit now follows another class's member."""
-        meaning = await self._receivers.meaning(place, mention, asks=asks)
-        if not meaning:
-            return None
-        if meaning.others:
-            self._follows[place] = list(meaning.others)
-            return None
-        return confirmed(place) if meaning.is_ours else unrelated(place)
+        await self._traced.give({place: self._members[place] for place in unknown})
 
     def _unresolved(self, place: Place, mention: Mention) -> Occurrence:
         subject = self._subject

@@ -18,7 +18,8 @@ from deskmate.analysis.ledger.occurrences import (
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import class_of, mention_at, mentions_in, signature_at, signature_of_call, type_at
 from deskmate.analysis.ledger.subjects import Subject
-from deskmate.analysis.ledger.values import ValueKind, ValueTracer
+from deskmate.analysis.ledger.tracer import ValueTracer
+from deskmate.analysis.ledger.values import ValueKind
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Call, Flow, Mention, Role, Signature, Use

@@ -1,21 +1,29 @@
 """What fills a parameter: a test's fixture, or the arguments in the project's calls."""
 
 import os
-import re
 from collections.abc import AsyncIterator, Callable
+from typing import NamedTuple
 
+from deskmate.analysis.ledger.declarations import classes_sharing
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import class_of, mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.ledger.sources import class_of, members_of, mention_at, mentions_in, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.expressions import NULL, UNKNOWN, Expression
-from deskmate.languages.mentions import Mention, Role, Signature, TypeShape, Use
+from deskmate.languages.mentions import Role, Signature, TypeShape, Use
+from deskmate.languages.registry import rules_for
 from deskmate.languages.rules import LanguageRules
 from deskmate.wire.roots import within
 
-_CALLERS = 30
+_CALLERS, _CALLS, _FIXTURE_FILES = 30, 120, 100
 _CHARACTERS = 600_000  # of the files that are parsed for calls, whose trees stay in memory
+
+
+class _Call(NamedTuple):
+    document: Document
+    call: Expression  # unknown where the function is passed on
+    is_unbound: bool = False  # it is made through a class, as `Till.ring(till, bell)` is
 
 
 class ParameterValues:
@@ -33,19 +41,14 @@ class ParameterValues:
         folders = self._origins.modules.files.folders_around(document.path)
         found: list[Place] = []
         if os.path.basename(document.path) == shared:  # any file below it may have one of its own
-            pattern = rf"def {name}\b"
-            if await self._lookups.is_common(pattern, _CALLERS):
+            if not (holding := await self._lookups.documents(name, at_most=_FIXTURE_FILES)):
                 return None
-            below = (
-                each
-                for each in await self._lookups.matching(pattern)
-                if within(each.path, os.path.dirname(document.path))
-            )
+            below = (each for each in holding if within(each.path, os.path.dirname(document.path)))
             found += (place for holder in below for place in self._fixtures_in(holder, name))
         holders = (self._origins.find(os.path.join(folder, shared)) for folder in folders)
         for holder in filter(None, (document, *holders)):
             outer = (each for each in mentions_in(holder, name).values() if each.binds and not each.scope)
-            if any(each.module for each in outer) or re.search(rf"""\bname *= *['"]{name}['"]""", holder.text):
+            if any(each.module for each in outer) or rules.values.names_a_fixture(holder.syntax, name):
                 return None
             declared = [
                 place for place in self._fixtures_in(holder, name) if not _holds(place, parameter, signature_at)
@@ -65,48 +68,76 @@ class ParameterValues:
         return [Place(holder, each.span) for each in outer if self._rules.definition(holder.syntax, each).is_injected]
 
     async def given(self, parameter: Place) -> AsyncIterator[tuple[Document, Expression]]:
-        """`UNKNOWN` is among them unless each use of the function's name is a plain call of it."""
+        """`UNKNOWN` is among them unless every call can be seen. Any call of a method's name may be one."""
         document = parameter.document
         owner = self._rules.definition(document.syntax, mention_at(parameter)).owner
-        signature = signature_at(Place(document, owner)) if owner else None
-        if not signature or signature.is_wrapped or document.slice(signature.name) == "__call__":
+        if not owner or not (signature := signature_at(function := Place(document, owner))):
             yield document, UNKNOWN
             return
-        callee = Place(document, signature.constructs or signature.name)
-        computed = self._rules.computed_names(document.syntax, [callee.text])
-        is_dispatched = any(each.fits(callee.text) for each in computed)
-        if is_dispatched or (signature.constructs and await self._is_called_otherwise(callee)):
+        is_constructor = bool(signature.constructs) and function.text != "__call__"
+        if signature.is_wrapped or (not is_constructor and await self._is_called_unseen(function)):
             yield document, UNKNOWN
+        name, is_called = parameter.text, False
+        position = signature.positions.index(name) if name in signature.positions else None
+        async for holder, call, is_unbound in (self._constructions if is_constructor else self._calls)(function):
+            at = None if position is None else position + (is_unbound and signature.takes_instance)
+            is_called = True
+            yield holder, UNKNOWN if call == UNKNOWN else call.argument(at, name) or NULL
+        if not is_called:
+            yield document, UNKNOWN
+
+    async def _is_called_unseen(self, function: Place) -> bool:
+        """By the language, by a computed name, or by a library whose method it overrides."""
+        name, owner = function.text, class_of(function)
+        computed = self._rules.computed_names(function.document.syntax, [name])
+        if self._rules.is_special(name) or any(each.fits(name) for each in computed):
+            return True
+        bases = await self._lookups.types("supertypes", [owner]) if owner else []
+        return any(members_of(base, name) for base in bases if not base.document.in_project)
+
+    async def _constructions(self, constructor: Place) -> AsyncIterator[_Call]:
+        """By the names of its class and of those that inherit it, and in the bodies of all their kin."""
+        owner = class_of(constructor)
+        assert owner
+        below, above = await classes_sharing(self._lookups, [owner])
+        if len(below) > _CALLERS:
+            yield _Call(owner.document, UNKNOWN)
+            below, above = [], []
+        for heir in (owner, *(each for each in below if not members_of(each, constructor.text))):
+            async for call in self._calls(heir):
+                yield call
+        bases = await self._lookups.types("supertypes", [owner])
+        for kin in dict.fromkeys(each for each in (owner, *below, *above) if each.document.in_project):
+            for making in self._rules.values.own_constructions(kin.document.syntax, kin.span):
+                yield _Call(kin.document, making)
+            mentions = mentions_in(kin.document, constructor.text).values() if kin not in (owner, *bases) else ()
+            for use in (Place(kin.document, each.span) for each in mentions if not each.binds and not each.quoted):
+                if _holds(kin, use, type_at) and mention_at(use).role is Role.MEMBER:
+                    yield await self._call_at(use)
+
+    async def _calls(self, callee: Place) -> AsyncIterator[_Call]:
+        """Of a function, a method or a class, by its name."""
+        name, is_method = callee.text, bool(class_of(callee) and signature_at(callee))
         has_room = sum(len(each.text) for each in self._read) < _CHARACTERS
-        holders = await self._lookups.documents(callee.text, at_most=_CALLERS) if has_room else []
+        holders = await self._lookups.documents(name, at_most=_CALLERS) if has_room else []
         self._read.update(holders)
-        mentions = ((each, found) for each in holders for found in mentions_in(each, callee.text).values())
-        places = (Place(each, found.span) for each, found in mentions if _may_lead_to_a_call(found, signature, each))
-        uses = [place for place in places if place != callee]
-        if not 0 < len(uses) <= _CALLERS:
-            yield document, UNKNOWN
-            return
-        for use in uses:
-            yield use.document, await self._argument(use, callee, signature, parameter.text)
+        places = (Place(each, found.span) for each in holders for found in mentions_in(each, name).values())
+        uses = [place for place in places if _may_lead_to_a_call(place, callee)]
+        if not holders or len(uses) > _CALLS:
+            yield _Call(callee.document, UNKNOWN)
+        for use in uses[:_CALLS]:
+            targets = [] if is_method or mention_at(use).quoted else await self._lookups.related("definition", use)
+            if not targets or callee in targets or not all(map(_is_declared_apart, targets)):
+                call = await self._call_at(use)
+                yield call if is_method else call._replace(is_unbound=False)
 
-    async def _argument(self, use: Place, callee: Place, signature: Signature, name: str) -> Expression:
-        call = None if mention_at(use).quoted else self._rules.values.call_of(use.document.syntax, use.span)
-        targets = await self._lookups.related("definition", use) if call else []
-        others = [each for each in targets if each != callee and each.span != signature.name]
-        if not call or not targets or others or (not signature.constructs and await self._is_unbound(use)):
-            return UNKNOWN
-        return call.argument(signature.positions.index(name) if name in signature.positions else None, name) or NULL
-
-    async def _is_called_otherwise(self, owner: Place) -> bool:
-        is_own_caller = self._rules.values.constructs_itself(owner.document.syntax, owner.span)
-        return is_own_caller or bool(await self._lookups.types("subtypes", [owner]))
-
-    async def _is_unbound(self, callee: Place) -> bool:
-        """`Till.ring(till, bell)` passes the instance too, which shifts the positions."""
-        receiver = mention_at(callee).receiver
-        if not receiver or Place(callee.document, receiver).after(1) != ".":
-            return False
-        return any(map(type_at, await self._lookups.related("definition", Place(callee.document, receiver))))
+    async def _call_at(self, use: Place) -> _Call:
+        mention, document = mention_at(use), use.document
+        if mention.quoted or not (call := self._rules.values.call_of(document.syntax, use.span)):
+            return _Call(document, UNKNOWN)
+        receiver = Place(document, mention.receiver) if mention.receiver else None
+        named = await self._lookups.related("definition", receiver) if receiver and receiver.after(1) == "." else []
+        return _Call(document, call, any(map(type_at, named)))
 
 
 def _holds(name: Place, inner: Place, shape_at: Callable[[Place], Signature | TypeShape | None]) -> bool:
@@ -114,9 +145,16 @@ def _holds(name: Place, inner: Place, shape_at: Callable[[Place], Signature | Ty
     return bool(shape and shape.span.holds(inner.span.start))
 
 
-def _may_lead_to_a_call(mention: Mention, signature: Signature, holder: Document) -> bool:
-    """A class is also named in annotations, in tests of a type and in messages."""
-    if mention.role is Role.COMMENT or (mention.role is Role.IMPORT and not mention.alias):
+def _is_declared_apart(target: Place) -> bool:
+    """An import that a server cannot follow is its own definition, and a stub may declare the same thing afresh."""
+    return not mention_at(target).module and not rules_for(target.document.language).is_stub(target.document.path)
+
+
+def _may_lead_to_a_call(place: Place, callee: Place) -> bool:
+    mention = mention_at(place)
+    is_declaration = mention.binds and not mention.alias
+    if is_declaration or mention.role in (Role.COMMENT, Role.PHRASE, Role.KEYWORD, Role.SIGN, Role.MODULE):
         return False
-    is_called = holder.text.startswith("(", mention.span.end) and mention.role is not Role.PHRASE
-    return not signature.constructs or is_called or mention.use is not Use.NONE or bool(mention.alias)
+    if type_at(callee):  # it is also named in annotations and in tests of a type
+        return place.after(1) == "(" or mention.use is not Use.NONE or bool(mention.alias)
+    return not (class_of(callee) and mention.role is Role.VARIABLE)

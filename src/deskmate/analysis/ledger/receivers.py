@@ -5,12 +5,15 @@ from typing import NamedTuple
 from deskmate.analysis.ledger.bindings import Bindings
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import class_of, mention_at, type_at
+from deskmate.analysis.ledger.sources import class_of, type_at
 from deskmate.analysis.ledger.subjects import Subject
-from deskmate.analysis.ledger.values import UNKNOWN, Value, ValueKind, Values, ValueTracer
+from deskmate.analysis.ledger.tracer import ValueTracer
+from deskmate.analysis.ledger.values import DOUBT, UNKNOWN, Value, ValueKind, Values
 from deskmate.analysis.places import Place
 from deskmate.languages.expressions import Expression
 from deskmate.languages.mentions import Kind, Mention
+
+MIXED = "the object may be of more than one class with such a member"
 
 
 class Meaning(NamedTuple):
@@ -20,7 +23,21 @@ class Meaning(NamedTuple):
     others: tuple[Place, ...] = ()
 
 
-_OURS = Meaning(True)
+class Meanings(NamedTuple):
+    """Of one hit, by the objects that reach it."""
+
+    is_ours: bool  # for some of them
+    is_anothers: bool
+    others: tuple[Place, ...]  # the declarations that it means then, as far as they are known
+    is_whole: bool  # each object could be told
+    is_doubted: bool  # another may be slipped in
+
+    @property
+    def agree(self) -> bool:
+        return self.is_ours != self.is_anothers
+
+
+_OURS, _ANOTHERS = Meaning(True), Meaning(False)
 
 
 class Receivers:
@@ -31,22 +48,19 @@ class Receivers:
         self._bindings = Bindings(subject.rules, lookups)
         self._classes = {*subject.family.owners, *subject.family.below}
 
-    async def meaning(self, place: Place, mention: Mention, *, asks: bool) -> Meaning | None:
-        """None unless all the values that its object can have agree."""
-        values = await self._tracer.of(place.document, self._object_of(place, mention), asks=asks)
+    async def meanings(self, place: Place, mention: Mention, *, asks: bool, thorough: bool = False) -> Meanings:
+        values = await self._tracer.of(place.document, self._object_of(place, mention), asks=asks, thorough=thorough)
         if UNKNOWN in values and mention.receiver:
             values = await self._as_in_a_stub(Place(place.document, mention.receiver)) or values
-        meanings = {await self._of_value(value) for value in values} if UNKNOWN not in values else set()
-        if not meanings or None in meanings or _OURS in meanings:
-            return _OURS if meanings == {_OURS} else None
-        return Meaning(False, tuple(place for meaning in meanings if meaning for place in meaning.others))
-
-    async def meanings(self, place: Place) -> set[Meaning | None]:
-        """Each that it can have. None stands for an object that cannot be told."""
-        values = await self._tracer.of(
-            place.document, self._object_of(place, mention_at(place)), asks=True, thorough=True
+        each = {value: await self._of_value(value) for value in values - {DOUBT}}
+        told = set(filter(None, each.values()))
+        return Meanings(
+            _OURS in told,
+            bool(told - {_OURS}),
+            tuple(place for meaning in told for place in meaning.others),
+            is_whole=all(meaning or _has_fixed_members(value) for value, meaning in each.items()),
+            is_doubted=DOUBT in values,
         )
-        return {await self._of_value(value) for value in values}
 
     def _object_of(self, place: Place, mention: Mention) -> Expression:
         syntax, source = self._subject.rules.values, place.document.syntax
@@ -57,26 +71,33 @@ class Receivers:
     async def _of_value(self, value: Value) -> Meaning | None:
         """A value that lacks the name proves nothing: it may be a mock."""
         subject, is_member = self._subject, self._subject.kind is Kind.MEMBER
-        if value.kind is ValueKind.BUILTIN:
-            return Meaning(False) if subject.name in subject.rules.builtin_members else None
-        if value.record and subject.name in value.record.labels:
-            return Meaning(False)
-        if value.kind is ValueKind.MODULE:
-            return Meaning(False) if is_member or not value.place else self._in_module(value.place)
-        if not value.place or value.kind not in (ValueKind.INSTANCE, ValueKind.CLASS):
-            return None
-        if is_member and value.place in self._classes:
+        kind, place, written = value
+        if kind in (ValueKind.BUILTIN, ValueKind.COLLECTION):
+            return _ANOTHERS if subject.name in subject.rules.builtin_members else None
+        if written:
+            return _ANOTHERS if subject.name in written.labels else None
+        if kind is ValueKind.IMPORTED:  # a library may hold our object, or the values of a module of settings
+            return (
+                _ANOTHERS if not is_member and (subject.definition.is_callable or subject.definition.is_type) else None
+            )
+        if kind is ValueKind.MODULE:
+            return self._in_module(place) if place and place.document.in_project and not is_member else _ANOTHERS
+        return await self._of_class(place) if place and kind in (ValueKind.INSTANCE, ValueKind.CLASS) else None
+
+    async def _of_class(self, owner: Place) -> Meaning | None:
+        subject, is_member = self._subject, self._subject.kind is Kind.MEMBER
+        if is_member and owner in self._classes:
             return _OURS
-        members = await self._bindings.of_member(value.place, subject.name)
-        members = members or await self._bindings.below(value.place, subject.name)  # of a base, or a mixin
-        ours = [each for each in members if is_member and class_of(each) in self._classes]
-        if not members or 0 < len(ours) < len(members):
-            return None
-        return _OURS if ours else Meaning(False, tuple(members))
+        if members := await self._bindings.of_object(owner, subject.name):
+            ours = [each for each in members if is_member and class_of(each) in self._classes]
+            return None if 0 < len(ours) < len(members) else _OURS if ours else Meaning(False, tuple(members))
+        shape = type_at(owner)
+        is_namespace = not owner.document.in_project and owner.text in subject.rules.values.namespaces
+        return _ANOTHERS if is_namespace or (shape and subject.name in shape.members) else None
 
     def _in_module(self, module: Place) -> Meaning | None:
         trail = self._origins.trail((module.document.path,), self._subject.name)
-        return _OURS if trail.passed & self._subject.identities else Meaning(False) if trail.is_whole else None
+        return _OURS if trail.passed & self._subject.identities else _ANOTHERS if trail.is_whole else None
 
     async def _as_in_a_stub(self, receiver: Place) -> Values:
         """A stub may leave the member out."""
@@ -86,3 +107,8 @@ class Receivers:
         named = [each for each in await self._lookups.related("definition", receiver) if type_at(each)]
         classes = named or await self._lookups.related("typeDefinition", receiver)
         return frozenset(Value(ValueKind.INSTANCE, each) for each in classes)
+
+
+def _has_fixed_members(value: Value) -> bool:
+    """Such an object does not get as far as a member that it lacks."""
+    return value.kind in (ValueKind.BUILTIN, ValueKind.COLLECTION)

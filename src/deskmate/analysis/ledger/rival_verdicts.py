@@ -5,7 +5,7 @@ from collections.abc import Collection
 from deskmate.analysis.ledger.book import Book
 from deskmate.analysis.ledger.lookups import LOOKUP_LIMIT, Lookups
 from deskmate.analysis.ledger.mixed_uses import mixed_uses
-from deskmate.analysis.ledger.occurrences import Verdict, hint, unconfirmed
+from deskmate.analysis.ledger.occurrences import Verdict, unconfirmed
 from deskmate.analysis.ledger.receivers import Receivers
 from deskmate.analysis.ledger.rivals import Rivals
 from deskmate.analysis.ledger.sources import class_of, mention_at
@@ -13,7 +13,6 @@ from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.languages.mentions import Kind
-from deskmate.text.positions import Span
 
 Follows = dict[Place, list[Place]]
 
@@ -72,10 +71,9 @@ class RivalVerdicts:
         theirs = {place: rivals for place, rivals in leading if rivals and place not in self._book}
         ours = [place for place in self._book.served_uses(self._lookups.languages) if place not in unlisted]
         reasons: dict[Place, str] = {}
-        for place, others in await mixed_uses(ours, theirs, self._receivers, self._lookups):
+        for place, others, doubt in await mixed_uses(ours, theirs, self._receivers, self._lookups):
             rivals = [self._rivals[each] for each in others if each in self._rivals]
             reasons |= dict.fromkeys(rivals, f"the use at {place.label} may mean this one too")
             if not rivals:
-                dot = Place(place.document, Span(place.span.start - 1, place.span.start))
-                self._book[dot] = hint(dot, "the object may be of more than one class with such a member")
+                self._book.point_at_object(place, doubt)
         return reasons

@@ -13,7 +13,7 @@ from deskmate.analysis.ledger.sources import mentions_in, read_mentions
 from deskmate.analysis.ledger.spellings import OtherSpellings, alias_uses, open_dispatches, unused_member_hints
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.text import TextVerdicts
-from deskmate.analysis.ledger.values import ValueTracer
+from deskmate.analysis.ledger.tracer import ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import computed, gather
 from deskmate.documents.document import Document

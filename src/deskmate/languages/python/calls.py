@@ -23,6 +23,13 @@ def callee_name(call: Node) -> str:
     return name.text if callee and callee.kind != "subscript" and (name := last_name(callee)) else ""
 
 
+def tuple_fields(call: Node) -> tuple[str, ...]:
+    """Of `namedtuple("Pair", "x y")`."""
+    listed = call.field("arguments") if callee_name(call) == "namedtuple" else None
+    texts = listed.children[1].descendants("string_content") if listed and len(listed.children) > 1 else ()
+    return tuple(word for text in texts for word in WORD.findall(text.text))
+
+
 def call_of(arguments: Node) -> Call | None:
     """From an argument list. A class's keywords go to `__init_subclass__`."""
     call = arguments.parent

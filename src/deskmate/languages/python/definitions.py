@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from deskmate.languages.mentions import Clue, Definition, Kind, Mention, Role, Signature, TypeShape
 from deskmate.languages.python import conventions
-from deskmate.languages.python.calls import NAMED_TUPLES, callee_name, rest_flow
+from deskmate.languages.python.calls import NAMED_TUPLES, callee_name, rest_flow, tuple_fields
 from deskmate.languages.python.scopes import (
     DEFINITIONS,
     decorator_names,
@@ -103,6 +103,7 @@ def _signature(function: Node) -> Signature | None:
         not conventions.TRANSPARENT_DECORATORS.issuperset(decorators),
         owner.span if owner and name.text in (*CONSTRUCTORS, "__call__") else None,
         tuple(found.text for found, _ in takewhile(lambda each: not each[1].startswith("*"), given)),
+        takes_instance=len(given) < len(parameters) and "classmethod" not in decorators and name.text != "__new__",
     )
 
 
@@ -123,7 +124,7 @@ def type_at(source: Parsed, name: Span) -> TypeShape | None:
         name,
         node.span,
         tuple(base.span if base else None for base in bases if not base or base.text not in conventions.PLAIN_BASES),
-        frozenset(members),
+        frozenset(members).union(*map(tuple_fields, arguments)),
         frozenset(member for member in members if member not in (*CONSTRUCTORS, "__slots__")),
         is_structural=bool(names & {"Protocol", "TypedDict"}),
         is_record=has_metaclass or is_decorated,

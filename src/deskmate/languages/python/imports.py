@@ -31,7 +31,11 @@ def bound_path(imported: Import) -> str:
     """The dotted path of what an import binds."""
     if not imported.name:
         return imported.module if imported.aliased else imported.binding
-    return imported.module + imported.name if imported.module.endswith(".") else f"{imported.module}.{imported.name}"
+    return path_within(imported.module, imported.name)
+
+
+def path_within(module: str, name: str) -> str:
+    return module + name if module.endswith(".") else f"{module}.{name}"
 
 
 def postpones_annotations(imports: Iterable[Import]) -> bool:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from deskmate.languages.mentions import Mention, Role, Use
+from deskmate.languages.mentions import Mention, Role, Use, is_dotted
 from deskmate.languages.python.calls import call_of, mapping_flow, use_of
 from deskmate.languages.python.embedded import Excerpt, code_cells, doctest_in
-from deskmate.languages.python.imports import bound_path, read_imports
+from deskmate.languages.python.imports import bound_path, path_within, read_imports
 from deskmate.languages.python.scopes import (
     Path,
     Variables,
@@ -126,7 +126,7 @@ def _is_asked_of_a_literal(source: Parsed, mention: Mention) -> bool:
 def module_of_receiver(source: Parsed, mention: Mention, host: Parsed | None = None) -> str:
     """`pkg.shop`, for `s.total` after `import pkg.shop as s`. An example also sees the imports of its `host`."""
     receiver = _receiver_of(source, mention)
-    first, dot, rest = receiver.text.partition(".") if receiver else ("", "", "")
+    first, dot, rest = receiver.text.partition(".") if receiver and is_dotted(receiver.text) else ("", "", "")
     bindings = [found for found in mentions_in(source, first) if found.binds] if first.isidentifier() else []
     if first and host and not bindings:
         imports = [each for each in read_imports(host) if each.binding == first and not each.deferred]
@@ -135,7 +135,8 @@ def module_of_receiver(source: Parsed, mention: Mention, host: Parsed | None = N
     if not bindings or len({found.module for found in bindings}) > 1 or not bindings[0].module:
         return ""
     module = bindings[0].module
-    return (f"{module}.{first}" if bindings[0].role is Role.IMPORT else module) + dot + rest
+    package, _, taken = (module, "", first) if bindings[0].role is Role.IMPORT else module.rpartition(".")
+    return (path_within(package, taken) if package else module) + dot + rest
 
 
 def _code_mention(span: Span, path: Path) -> Mention:
@@ -166,7 +167,7 @@ def _attribute(span: Span, path: Path) -> Mention:
     mention = Mention(span, Role.MEMBER, receiver=name.span if name else None, use=use_of(path[:-1]))
     holder = assigner(path[:-1])
     if holder:
-        mention.use = Use.NONE
+        mention.use, mention.is_stored = Use.NONE, holder.kind != "delete_statement"
     if (owner := class_of_instance(receiver, path)) and (owner_name := owner.field("name")):
         mention.owner = owner_name.span
         if holder and holder.kind not in ("augmented_assignment", "delete_statement"):
@@ -185,7 +186,7 @@ def _keyword(span: Span, path: Path) -> Mention:
     mapping = callee.field("object") if call and callee and call.name == "update" else None
     patched = path[-3].children[0] if call and call.name in _PATCHERS else mapping and object_behind(mapping)
     if patched:
-        mention = Mention(span, Role.MEMBER, quoted=True)
+        mention = Mention(span, Role.MEMBER, is_stored=True, quoted=True)
         place_member(mention, patched, path)
         return mention
     if mapping and mapping.kind == "identifier" and (flow := mapping_flow(mapping)).calls:

@@ -39,7 +39,7 @@ class PythonRules(LanguageRules):
     example_runners = ("doctest", "DocTest", "sybil")
     naming_signs = ("globals()", "locals()", "vars()", "__getattr__", "__dict__", "exec(", "setattr(")
     reflecting_signs = ("vars(", "__dict__", "asdict(")
-    builtin_members = frozenset(name for kind in (str, bytes, list, dict, set) for name in dir(kind))
+    builtin_members = frozenset(name for kind in (str, bytes, int, float, list, dict, set) for name in dir(kind))
     standard_modules = sys.stdlib_module_names
     type_name_sign, recasing_sign, recasing_pattern = ".__name__", ".lower(", conventions.RECASING
 

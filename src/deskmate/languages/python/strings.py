@@ -12,6 +12,7 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 LOOKUPS = ("getattr", "hasattr", "setattr", "delattr", "object", "__setattr__", "__getattribute__", "spy")
+_STORING = ("setattr", "__setattr__", "object", "patch")
 _NAMED_BY_FIRST_ARGUMENT = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "TypeAliasType", "NamedTuple")
 _MEMBER_LISTS = ("__slots__", "__match_args__")
 _GROUPS = ("list", "tuple", "set", "parenthesized_expression", "expression_list", "binary_operator")
@@ -59,6 +60,7 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     elif is_dotted(text[content.start : content.end]) and path[-2].kind != "concatenated_string":
         mention.role = Role.STRING
     mention.expected = _is_expected(path)
+    mention.is_stored = path[-2].kind == "argument_list" and callee_name(path[-3]) in _STORING
     mention.looked_up = mention.role is Role.STRING and _may_be_looked_up(source, path, at)
     if mention.looked_up and content == span and at < len(path) - 2 and _is_in_class_body(path, at):
         mention.role, mention.owner = Role.MEMBER, _name_of(path[at - 3])  # a list of fields, like `__slots__`

@@ -2,25 +2,31 @@
 
 import re
 
-from deskmate.languages.expressions import NULL, UNKNOWN, Expression, ExpressionKind, ValueSyntax
+from deskmate.languages.expressions import DOUBT, NULL, UNKNOWN, Expression, ExpressionKind, ValueSyntax
 from deskmate.languages.python import conventions
 from deskmate.languages.python.calls import call_by, callee_name, listed_values
+from deskmate.languages.python.containers import ITERATION, collection, item_of
 from deskmate.languages.python.embedded import doctest_in
 from deskmate.languages.python.expressions import ExpressionReader, either
 from deskmate.languages.python.getters import PROPERTIES
-from deskmate.languages.python.scopes import DEFINITIONS, decorator_names, ending_with, parameters_of
+from deskmate.languages.python.scopes import DEFINITIONS, decorator_names, decorators_of, ending_with, parameters_of
 from deskmate.languages.python.strings import content_of
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_OWN_CLASS = ("cls(", "type(self)", ".__class__")
+_OWN_CLASS = ("cls", "type(self)", "self.__class__")
 
 
 class PythonValues(ValueSyntax):
     """A docstring's examples too."""
+
+    allocator = "__new__"
+    scalars = ("int", "float", "bool", "str", "bytes")
+    namespaces = ("Namespace", "SimpleNamespace", "Values", "local")
 
     def receiver(self, source: Parsed, member: Span) -> Expression:
         node = source.node_at(member)
@@ -53,6 +59,8 @@ class PythonValues(ValueSyntax):
                 if is_getter
                 else Expression(ExpressionKind.DECLARED, span=declaration)
             )
+        if holder.kind.endswith("splat_pattern"):
+            return collection(UNKNOWN)
         if holder.kind.endswith("default_parameter"):
             return ExpressionReader(source).of(holder.field("value"))
         return NULL if holder.kind in ("parameters", "typed_parameter") else ExpressionReader(source).stored_in(node)
@@ -61,38 +69,46 @@ class PythonValues(ValueSyntax):
         name = source.node_at(function)
         if not name or not (node := name.parent):
             return UNKNOWN
-        reader, decorators = ExpressionReader(source), decorator_names(node)
-        exits = node.descendants("return_statement", "yield")
-        own = [each for each in exits if each.children and each.closest("function_definition", "lambda") == node]
-        is_deferred = node.text.startswith("async") or any(each.kind == "yield" for each in own)
-        if is_deferred and not conventions.is_fixture(node):  # a call gives something other than its values
-            return UNKNOWN
-        if declared := reader.instance(node.field("return_type")):
-            return declared
-        if not own or not conventions.TRANSPARENT_DECORATORS.union(["fixture"]).issuperset(decorators):
-            return UNKNOWN
-        return either(reader.of(each.children[0]) for each in own)
+        reader, is_fixture = ExpressionReader(source), conventions.is_fixture(node)
+        exits = (each for each in node.descendants("return_statement", "yield") if each.is_named)
+        own = [each for each in exits if each.closest("function_definition", "lambda") == node]
+        yields = [each for each in own if each.kind == "yield"]
+        shown = either(_given_by(each, reader) for each in yields or own)
+        is_unseen = not own and not any(node.descendants("raise_statement"))  # as in a stub
+        if is_unseen or not conventions.TRANSPARENT_DECORATORS.union(["fixture"]).issuperset(decorator_names(node)):
+            shown = UNKNOWN._replace(guesses=(shown,))
+        if not yields and (declared := reader.instance(node.field("return_type"))):
+            shown = declared._replace(guesses=(shown,))
+        return collection(shown) if (yields or node.text.startswith("async")) and not is_fixture else shown
+
+    def declared_result(self, source: Parsed, function: Span) -> Expression:
+        name = source.node_at(function)
+        node = name.parent if name and name.parent and not name.parent.text.startswith("async") else None
+        is_plain = node and conventions.TRANSPARENT_DECORATORS.difference(["overload"]).issuperset(
+            decorator_names(node)
+        )
+        return (ExpressionReader(source).instance(node.field("return_type")) if node and is_plain else None) or UNKNOWN
+
+    def put_into(self, source: Parsed, collection: Span) -> Expression:
+        made = source.node_at(collection)
+        return ExpressionReader(source).put_into(made) if made else UNKNOWN
 
     def listed(self, source: Parsed, parameter: Span) -> Expression | None:
         values = listed_values(source, parameter)
         return either(ExpressionReader(source).of(value) for value in values) if values else None
 
     def implied(self, source: Parsed, parameter: Span) -> Expression | None:
-        """The `other` of `__eq__(self, other)` and the like, if the method tests for no other class."""
         node = source.node_at(parameter)
         function = node.closest("function_definition") if node else None
-        name = function.field("name") if function else None
-        if not function or not name or name.text not in _COMPARISONS:
-            return None
-        holder = function.parent.closest(*DEFINITIONS) if function.parent else None
-        owner = holder.field("name") if holder and holder.kind == "class_definition" else None
-        if not owner or [found.span for found, _ in parameters_of(function)[1:]] != [parameter]:
-            return None
-        calls = (call for call in function.descendants("call") if callee_name(call) in ("isinstance", "hasattr"))
-        tested = (given.children[-1].text for call in calls if (given := call.field("arguments")) and given.children)
-        if any(text not in (owner.text, "type(self)", "self.__class__") for text in tested):
-            return None
-        return Expression(ExpressionKind.INSTANCE, (Expression(ExpressionKind.DECLARED, span=owner.span),))
+        if node and function and node.text == "request" and conventions.is_fixture(function):
+            return _request_of(function, ExpressionReader(source))
+        return _other_side(function, parameter) if function else None
+
+    def names_a_fixture(self, source: Parsed, name: str) -> bool:
+        words = (source.node_at(span) for span in occurrences(source.text, name))
+        keywords = (word.closest("keyword_argument") for word in words if word and word.kind == "string_content")
+        calls = (each.closest("call") for each in keywords if each and each.children[0].text == "name")
+        return any(call and callee_name(call) == "fixture" for call in calls)
 
     def is_partly_unknown(self, shown: str) -> bool:
         shown, count = shown.removeprefix("```python").strip().partition("\n")[0], 1
@@ -100,12 +116,50 @@ class PythonValues(ValueSyntax):
             shown, count = _BRACKETED.subn("", shown)
         return not count and " | " in shown and "Unknown" in shown.split(" | ")
 
-    def outside_stores(self, member: str) -> str:
-        return rf"""\.{member} *=[^=]|(?:setattr|object|patch)\(.*['".]{member}['"]"""
+    def storing_pattern(self, member: str) -> str:
+        return rf"""\.{member}\b(?:[^.(\n]*=|,|\s+in\b|\s*:)|['".]{member}['"]|[(,]\s*{member}="""
 
-    def constructs_itself(self, source: Parsed, owner: Span) -> bool:
-        node = source.node_at(owner)
-        return not node or not node.parent or any(sign in node.parent.text for sign in _OWN_CLASS)
+    def own_constructions(self, source: Parsed, owner: Span) -> list[Expression]:
+        name = source.node_at(owner)
+        if not name or not name.parent or not any(sign in name.parent.text for sign in _OWN_CLASS):
+            return []
+        calls = (each for each in name.parent.descendants("call") if each.children[0].text in _OWN_CLASS)
+        kept = (each for each in name.parent.descendants("assignment") if each.children[-1].text in _OWN_CLASS)
+        return [*(ExpressionReader(source).call(each) for each in calls), *(UNKNOWN for _ in kept)]
+
+
+def _given_by(statement: Node, reader: ExpressionReader) -> Expression:
+    """Of a `return` or a `yield`."""
+    value = reader.of(statement.children[0]) if statement.children else NULL
+    return item_of(value, ITERATION) if any(each.kind == "from" for each in statement.all_children) else value
+
+
+def _request_of(fixture: Node, reader: ExpressionReader) -> Expression | None:
+    """`request.param` is one of the fixture's `params`, unless a test gives its own."""
+    lists = (listed for each in decorators_of(fixture) if (listed := each.field("arguments")))
+    given = (each for listed in lists for each in listed.children if each.text.startswith("params"))
+    if not (keyword := next(given, None)):
+        return None
+    values = keyword.children[-1]
+    is_written = values.kind in ("list", "tuple")
+    param = either(map(reader.of, values.children)) if is_written else item_of(reader.of(values), ITERATION)
+    return Expression(ExpressionKind.RECORD, (either([param, DOUBT]),), labels=("param",))
+
+
+def _other_side(function: Node, parameter: Span) -> Expression | None:
+    """The `other` of `__eq__(self, other)` and the like, if the method tests for no other class."""
+    name = function.field("name")
+    holder = function.parent.closest(*DEFINITIONS) if function.parent else None
+    owner = holder.field("name") if holder and holder.kind == "class_definition" else None
+    is_comparison = name and name.text in _COMPARISONS
+    if not owner or not is_comparison or [found.span for found, _ in parameters_of(function)[1:]] != [parameter]:
+        return None
+    calls = (call for call in function.descendants("call") if callee_name(call) in ("isinstance", "hasattr"))
+    tested = [given.children[-1].text for call in calls if (given := call.field("arguments")) and given.children]
+    if any(text not in (owner.text, *_OWN_CLASS) for text in tested):
+        return None
+    own = Expression(ExpressionKind.INSTANCE, (Expression(ExpressionKind.DECLARED, span=owner.span),))
+    return own if tested else either([own, DOUBT])
 
 
 def _object_of(member: Node | None) -> Node | None:

@@ -1,0 +1,82 @@
+"""The state of one question to the tracer. A value may be made from itself, so it is asked until nothing is added."""
+
+from collections.abc import Awaitable, Callable, Hashable, Iterable
+from typing import NamedTuple
+
+from deskmate.analysis.ledger.values import UNKNOWN, UNTOLD, Values
+
+_ROUNDS, _STEPS, _DEPTH = 5, 4000, 90
+
+Known = dict[Hashable, Values]
+
+
+class Trace:
+    """It adds to what is `known`."""
+
+    def __init__(self, known: Known) -> None:
+        self._known = known
+        self._found: Known = {}
+        self._begun: set[Hashable] = set()  # in this round
+        self._open: set[Hashable] = set()
+        self._read_early: set[Hashable] = set()  # while they were open
+        self._has_grown = False
+        self.steps = 0
+
+    async def settle(self, work_out: Callable[[], Awaitable[Values]]) -> Values:
+        for _ in range(_ROUNDS):
+            self._begun, self._read_early, self._has_grown, self.steps = set(), set(), False, 0
+            values = await work_out()
+            if not self._has_grown:
+                self._known.update({key: self._found[key] for key in self._begun})
+                return values
+        return values | UNTOLD
+
+    async def once(self, key: Hashable, work_out: Callable[[], Awaitable[Values]]) -> Values:
+        if key in self._known:
+            return self._known[key]
+        before = self._found.setdefault(key, frozenset())
+        if key in self._open:
+            self._read_early.add(key)
+        elif key not in self._begun:
+            self._begun.add(key)
+            self._open.add(key)
+            self._found[key] = before | await work_out()
+            self._open.remove(key)
+            self._has_grown |= key in self._read_early and self._found[key] != before
+        return self._found[key]
+
+
+class Way(NamedTuple):
+    """A point in a trace. Until it `asks`, the language server is left alone. Unless it `is_thorough`, it gives up at
+    the first value that it cannot tell."""
+
+    trace: Trace
+    asks: bool
+    is_thorough: bool
+    depth: int = 0
+
+    def asking(self) -> "Way":
+        return self._replace(asks=True)
+
+    def thorough(self) -> "Way":
+        return self._replace(asks=True, is_thorough=True)
+
+    async def once(self, key: Hashable, work_out: Callable[[], Awaitable[Values]]) -> Values:
+        return await self.trace.once((key, self.asks, self.is_thorough), work_out)
+
+    def onward(self) -> "Way | None":
+        """None if the trace has gone far enough."""
+        self.trace.steps += 1
+        return self._replace(depth=self.depth + 1) if self.depth < _DEPTH and self.trace.steps < _STEPS else None
+
+    def ends_with(self, values: Values) -> bool:
+        return UNKNOWN in values and not self.is_thorough
+
+    async def union(self, parts: Iterable[Awaitable[Values]]) -> Values:
+        """Give a generator, since the rest may not be needed."""
+        values = Values()
+        for part in parts:
+            values |= await part
+            if self.ends_with(values):
+                break
+        return values
