@@ -152,9 +152,30 @@ CASES = {
         "a.py:1#old",
         {
             "a.py": 'def f(@@=1):\n    """\n    >>> f(@@=2)\n    """\n',
-            "b.py": '"""\n>>> f = make()\n>>> f(??=2)\n"""\n',
+            "b.py": '"""\n>>> f = make()\n>>> f(??=2)\n"""\nimport doctest\n',
         },
     ),
+    "an example gives a keyword through an alias of the package": (
+        "a.py:1#old",
+        {"a.py": "def f(@@=1): ...\n", "b.py": '"""\n>>> import a as z\n>>> z.f(@@=2)\n"""\nimport doctest\n'},
+    ),
+    "an example uses the method that it documents": (
+        "A.old",
+        {"a.py": 'import doctest\nclass A:\n    def @@(self):\n        """\n        >>> thing.@@()\n        """\n'},
+    ),
+    "a library that is not installed has a function of the name": (
+        "a.py#old",
+        {"a.py": "import absent\nfrom gone.moves import part\ndef @@(): absent.old(), part.inner.old()\n"},
+    ),
+    "a library may hold the module's settings": (
+        "a.py#old",
+        {"a.py": "@@ = 1\n", "b.py": "from gone.conf import settings\nsettings.??\n"},
+    ),
+    "a module of a package that is imported whole": (
+        "p/u.py#old",
+        {"p/__init__.py": "", "p/u.py": "def @@(): ...\n", "t.py": "import p\np.u.@@()\n"},
+    ),
+    "the name is an error's message": ("A.old", {"a.py": "class A:\n    def @@(self): raise OSError('old')\n"}),
     "a stub declares it afresh": ("old_/_gen.py#old", STUB_ELSEWHERE),
     "from that stub": ("new_/__init__.pyi#old", STUB_ELSEWHERE),
     "a parameter in that stub": (
@@ -892,12 +913,50 @@ def test_a_method_that_a_base_requires_or_a_library_calls_is_not_deleted(yard):
     assert "whose code may call it" in yard.refused_edit({"target": "E.default", "delete": True})
 
 
-@pytest.mark.parametrize(("shown", "asks"), [('"Till(%d)" % 1', False), ('type(self).__name__ + "(1)"', True)])
-def test_text_that_a_test_expects_is_asked_about_unless_the_class_spells_it_out(yard, shown, asks):
+PRINTED = 'type(self).__name__ + "(1)"'
+
+
+@pytest.mark.parametrize(
+    ("shown", "more", "expected"),
+    [
+        ('"Till(%d)" % 1', "", "Till(1)"),
+        (PRINTED, "", "Desk(1)"),
+        (PRINTED, 'print("a Till, then")\n', "Desk(1)"),
+        (PRINTED, 'print("Till(%d)" % 2)\n', None),
+        (PRINTED, "def f():\n    class Till: ...\n", None),
+    ],
+)
+def test_text_that_a_test_expects_changes_if_only_the_name_of_the_class_can_make_it(yard, shown, more, expected):
     test = 'import a\ndef test(): assert repr(a.Till()) == "Till(1)"\n'
-    yard.write({"a.py": f"class Till:\n    def __repr__(self): return {shown}\n", "test_a.py": test})
-    result = yard.agent.result("refactor", target="a.py#Till", rename="Desk")
-    assert bool(result.get("isError")) == asks and ('== "Till(1)"' in yard.text("test_a.py"))
+    yard.write({"a.py": f"class Till:\n    def __repr__(self): return {shown}\n", "b.py": more, "test_a.py": test})
+    result = yard.agent.result("refactor", target="a.py:1#Till", rename="Desk")
+    assert bool(result.get("isError")) == (not expected)
+    assert f'== "{expected or "Till(1)"}"' in yard.text("test_a.py")
+
+
+def test_an_expected_repr_is_neither_a_call_nor_an_import(yard):
+    test = 'from a import Till\ndef test(): assert repr(Till(1, 2)) == "Till(1, 2)"\n'
+    yard.write({"a.py": "class Till:\n    def __init__(self, x, y): ...\n", "test_a.py": test})
+    yard.refactor("a.py#Till.__init__", signature="(self, y, x)")
+    yard.refactor("a.py#Till", move_to="b.py")
+    assert yard.text("test_a.py") == test.replace("from a", "from b").replace("(Till(1, 2))", "(Till(2, 1))")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("pyproject.toml", 'name = "CashDesk"\n'),
+        ("make.bat", "set PROJECT=CashDesk\n"),
+        ("CITATION.cff", "title: CashDesk\n"),
+        ("notes/a.yaml", 'fixes:\n  - |\n    It takes `list["CashDesk"]`\n'),
+        ("b.py", "class Proxy:\n    def __getattr__(self, name): return self.table[name]\nt = {'tally': 1}\n"),
+    ],
+)
+def test_a_word_that_nothing_can_look_up_is_not_asked_about(yard, path, text):
+    yard.write({"a.py": "class CashDesk: ...\ntally = 1\n", path: text})
+    yard.refactor("a.py#CashDesk", rename="Till")
+    yard.refactor("a.py#tally", rename="total")
+    assert yard.text(path) == text
 
 
 def test_a_path_into_a_library_and_a_line_of_generated_code_are_not_asked_about(yard):

@@ -65,6 +65,38 @@ USES = {
     "a `with` statement": "class C:\n    def __enter__(self): return make_a()\n    def __exit__(self, *_): ...\n"
     "def f():\n    with C() as x: x.@@()\n",
     "a generator": "def each(): yield make_a()\ndef f(): (lambda g: g)(each()).??()\n",
+    "a generator's items": "def each():\n    yield make_a()\n    yield from (make_a(),)\n"
+    "def f():\n    for x in each(): x.@@()\n",
+    "a generator of both": "def each():\n    yield make_a()\n    yield from (make_b(),)\n"
+    "def f():\n    for x in each(): x.??()\n",
+    "an iterator": "class C:\n    def __iter__(self): return self\n    def __next__(self): return make_a()\n"
+    "    def __aiter__(self): return self\n    async def __anext__(self): return make_b()\n"
+    "async def f():\n    for x in C(): x.@@()\n    async for y in C(): y.old()\n",
+    "a coroutine": "async def get(): return make_a()\nasync def f(): (await get()).@@()\n",
+    "a context manager": "import contextlib\n@contextlib.contextmanager\ndef opened(): yield make_a()\n"
+    "def f():\n    with opened() as x: x.@@()\n",
+    "an operator": "class C:\n    def __add__(self, _): return make_a()\n"
+    "    def __getitem__(self, _): return make_b()\n(C() + 1).@@(), C()[0].old()\n",
+    "a list, to which anyone may add": "def some(): return [make_a()]\ndef f():\n    for x in some(): x.??()\n",
+    "a value that is made from itself": "def f(c):\n    x = make_a()\n    while c: x = x.again()\n    x.@@()\n",
+    "one that becomes another's": "class C:\n    def on(self): return D()\n    def old(self): ...\n"
+    "class D(A):\n    def on(self): return C()\ndef f(x): return x.on() if x else f(x.on())\nf(C()).??()\n",
+    "a constructor that is called by its kin": "class C:\n    def __init__(self, x): self.x = x\n"
+    "    def go(self): self.x.@@()\n    def more(self): return type(self)(self.x)\n"
+    "class D(C):\n    def __init__(self): C.__init__(self, make_a())\nclass E(C): ...\nE(make_a())\n",
+    "one that `super` gives another": "class C:\n    def __init__(self, x): self.x = x\n    def go(self): self.x.??()\n"
+    "class D(C):\n    def __init__(self): super().__init__(make_b())\nC(make_a())\n",
+    "a method that an unknown object is given": "class C:\n    def put(self, x): x.??()\nC().put(make_a())\n"
+    "def f(c): c.put(make_b())\n",
+    "a member that is set in a tuple": "class C:\n    def __init__(self): self.x = make_a()\n"
+    "    def go(self): self.x.??()\ndef f(c): c.x, c.y = make_b(), 1\n",
+    "a member that is set to ours from outside": "class C:\n    x = None\n    def go(self): self.x.@@()\n"
+    "def f(c): c.x = make_a()\n",
+    "a class whose call gives another": "class C(A):\n    def __new__(cls): return make_b()\ndef get(): return C()\n"
+    "get().??()\n",
+    "a command line": "import argparse\ndef f(x): x.old\nargs = argparse.ArgumentParser().parse_args()\nf(args)\n",
+    "a fixture's parameters": "import pytest\n@pytest.fixture(params=[A, A])\ndef kind(request): return request.param\n"
+    "def test_a(kind, tmp_path):\n    kind().@@()\n    (tmp_path / 'x').old\n",
     "a mock": "from unittest import mock\ndef fake(): return mock.Mock()\nfake().??()\n",
     "a lambda that is a property": "class C(A):\n    size = property(lambda self: self.@@())\n"
     "    keys = sorted([], key=lambda self: self.??())\nclass D(B):\n    size = property(fget=lambda it: it.old())\n",
@@ -118,6 +150,57 @@ def test_an_object_that_the_server_takes_for_its_default_ties_the_other_class_to
 def test_an_object_that_is_only_partly_known_is_pointed_out(yard, target):
     yard.write({"a.py": CLASSES.replace("@@", "old") + "def f(o): (o.get('x') or A()).old()\n"})
     assert "\nleft: a.py:10 (the object may be of more than one class" in yard.refactor(target, rename="new")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "class C:\n    def __init__(self, **more):\n        self.x = A()\n"
+        "        for key in more: setattr(self, key, more[key])\n    def go(self): self.x.old()\n",
+        "class C(A):\n    def __eq__(self, other): return other.old()\n",
+    ],
+)
+@pytest.mark.parametrize("target", ["A.old", "B.old"])
+def test_an_object_in_whose_place_another_may_be_slipped_is_pointed_out(yard, use, target):
+    yard.write({"a.py": CLASSES.replace("@@", "old") + use})
+    assert "(the object may be of more than one class" in yard.refactor(target, rename="new")
+
+
+def test_the_uses_that_are_too_many_to_trace_are_pointed_out(yard):
+    vague = "".join(f"def f{number}(o): (o or A()).old()\n" for number in range(45))
+    yard.write({"a.py": CLASSES.replace("@@", "old"), "b.py": "from a import A\n" + vague})
+    assert ", and 29 more" in yard.refactor("A.old", rename="new", dry_run=True).splitlines()[-1]
+    yard.write({"b.py": "from a import A\n" + "A().old()\n" * 502})
+    assert "left: b.py:502 (the objects of 2 uses from here on" in yard.refactor("A.old", rename="new", dry_run=True)
+
+
+ALONE = "class A:\n    def @@(self): ...\ndef make(): return A()\n"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "def some():\n    all = found = []\n    found.append(make())\n    return all\n"
+        "def f():\n    for _, x in enumerate(sorted(some())): x.@@()\n",
+        "class C:\n    def __init__(self): self.table = {}\n    def put(self, x): self.table['k'] = x\n"
+        "    def go(self): return [x.@@() for _, x in self.table.items()]\nC().put(make())\n",
+        "def f(x): x.@@()\nf(make())\nmap(f, input())\n",
+    ],
+)
+def test_a_member_that_no_other_class_has_is_renamed_and_pointed_out_where_our_object_is_seen(yard, use):
+    assert "(A gets here, but not all else that does can be traced)" in rename(yard, {"a.py": ALONE + use})
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "def f(x): x.??()\n",
+        "import absent\ndef f(x): x.??()\nf(absent.client())\n",
+        "import argparse\ndef f(x): x.??()\nf(make())\nf(argparse.Namespace())\n",
+    ],
+)
+def test_that_no_other_class_has_the_member_is_no_proof(yard, use):
+    rename(yard, {"a.py": ALONE + use})
 
 
 FIXTURE = "@pytest.fixture{}\ndef {}(): return make_{}()\n"

@@ -1,5 +1,6 @@
 """Places in documents."""
 
+import sys
 from dataclasses import dataclass
 
 from deskmate.documents.document import Document
@@ -38,9 +39,9 @@ class Place:
         head = Span(self.span.start, self.span.start + len(text.partition("(")[0]))
         return Place(self.document, max(occurrences(self.document.text, name, head), default=self.span))
 
-    def before(self) -> str:
-        """The text of its line up to here."""
-        return self.document.text[self.document.start_of(self.line) : self.span.start]
+    def before(self, length: int = sys.maxsize) -> str:
+        """The text of its line up to here, or the end of that."""
+        return self.document.text[max(self.document.start_of(self.line), self.span.start - length) : self.span.start]
 
     def after(self, length: int = 200) -> str:
         return self.document.text[self.span.end : self.span.end + length]

@@ -8,12 +8,12 @@ from deskmate.syntax.table import extension_of
 from deskmate.text.positions import Span
 
 _PROSE = word_set(
-    "md mdx markdown rst txt adoc org tex typ po pot lock sum map svg csv tsv log patch diff puml mmd dot"
+    "md mdx markdown rst txt adoc org tex typ po pot lock sum map svg csv tsv log patch diff puml mmd dot cff orig rej"
 )
 _MARKUP = word_set("html htm css scss jinja jinja2 j2 tmpl tpl gotmpl hbs mustache erb ejs twig mako")
 _FOR_TOOLS = word_set("pyproject.toml setup.cfg tox.ini package.json tsconfig.json Cargo.toml Makefile Dockerfile")
 _RECORDED = word_set("testdata __snapshots__ snapshots snap golden expected ambr")  # folders and extensions
-_SCRIPTS = frozenset(("sh", "bash"))
+_SCRIPTS = word_set("sh bash bat cmd ps1")
 _PROSE_STEMS = ("readme", "license", "licence", "change", "news", "authors", "notice", "pkg-info", "metadata")
 _REACH = 300
 _DIRECTIVE = re.compile(r"\s*(?:\.\. (?:auto\w+|currentmodule|module)::|:::) +[\w.]*\Z")
@@ -43,7 +43,7 @@ def document_mention(name: str, text: str, span: Span) -> Mention:
     if _OPEN_TAG.search(before):
         is_evaluated = extension in _MARKUP or extension in _PROSE
         return Mention(span, Role.MEMBER if is_evaluated and before.endswith(".") else Role.PHRASE, quoted=True)
-    if extension in _MARKUP or before.lstrip().startswith(("#", ";", "//")) or " # " in before:
+    if extension in _MARKUP or before.lstrip().startswith(("#", ";", "//")) or " # " in before or before.count("`") % 2:
         return Mention(span, Role.COMMENT)
     if _BEFORE_A_KEY.search(before) and _AFTER_A_KEY.match(after):
         return Mention(span, Role.STRING_KEY)

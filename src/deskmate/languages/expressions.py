@@ -82,9 +82,9 @@ class ValueSyntax:
     def returned(self, source: Parsed, function: Span) -> Expression:
         return UNKNOWN
 
-    def declared_result(self, source: Parsed, function: Span) -> Expression:
-        """As `returned`, by its annotation alone."""
-        return UNKNOWN
+    def annotated(self, source: Parsed, declaration: Span, *, is_called: bool) -> Expression | None:
+        """As `assigned` or `returned`, by annotations alone."""
+        return None
 
     def put_into(self, source: Parsed, collection: Span) -> Expression:
         """What a collection is made with, and what is added through the name that it is first given."""
@@ -97,6 +97,10 @@ class ValueSyntax:
     def implied(self, source: Parsed, parameter: Span) -> Expression | None:
         """What the language or a test's runner is taken to pass, as for the other side of a comparison."""
         return None
+
+    def is_sealed_fixture(self, name: str) -> bool:
+        """Whether the test runner's own fixture of this name can give no object of the project's."""
+        return False
 
     def names_a_fixture(self, source: Parsed, name: str) -> bool:
         """Whether a fixture is given this name by other means than its function's."""

@@ -182,6 +182,10 @@ class LanguageRules:
         """At least those that fit one of the names."""
         return ()
 
+    def computes_globals(self, source: Parsed) -> bool:
+        """Whether a module answers for names that it does not bind."""
+        return False
+
     def open_lookups(self, source: Parsed) -> Iterable[ComputedName]:
         """The names that are looked up and have no fixed part, so that they fit any."""
         return ()

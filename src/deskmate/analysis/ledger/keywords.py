@@ -214,9 +214,11 @@ class KeywordVerdicts:
             return await self._by_name(document, call, stack)
         if not is_named and (not self._is_open or call.is_inert):
             return Reach.NO
-        if not can_ask or not self._lookups.served:
-            return Reach.MAYBE if is_named or guess else Reach.NO
         callee = Place(document, call.span)
+        if not can_ask or not self._lookups.served:
+            if is_named and self._lookups.served and document.language in self._lookups.languages:
+                return await self._into_traced(callee, stack)
+            return Reach.MAYBE if is_named or guess else Reach.NO
         targets = await self._lookups.related("definition", callee) if call.name else []
         targets = [declared for target in targets for declared in _before_decoration(target)]
         is_indirect = any(not signature_at(target) and not type_at(target) for target in targets)
@@ -231,8 +233,7 @@ class KeywordVerdicts:
         if not targets and not (is_named or (guess and await self._may_be_anything(callee, call, stack))):
             return Reach.NO
         if not targets:
-            reaches = {await self._into(target, stack) for target in await self._traced(callee)}
-            return reaches.pop() if len(reaches) == 1 and not self._is_repeated else Reach.MAYBE
+            return await self._into_traced(callee, stack)
         reach = max([await self._into(target, stack) for target in targets])
         if is_indirect and self._classes.intersection(targets) and (self._is_repeated or not reach):
             return Reach.MAYBE
@@ -242,15 +243,17 @@ class KeywordVerdicts:
             return Reach.NO if any(map(self._has_keyword, targets)) else self._if_overridden(targets)
         return reach
 
-    async def _traced(self, callee: Place) -> list[Place]:
-        """All the functions and classes that it may be, if that can be told."""
-        if self._untraced >= _UNTRACEABLE:
-            return []
+    async def _into_traced(self, callee: Place, stack: tuple[Place, ...]) -> Reach:
+        """By all the functions and classes that it may be, if that can be told."""
+        if self._untraced >= _UNTRACEABLE or self._is_repeated:
+            return Reach.MAYBE
         expression = self._subject.rules.values.ending_with(callee.document.syntax, callee.span)
         values = await self._tracer.of(callee.document, expression, asks=True)
         places = [each.place for each in values if each.place and each.kind in (ValueKind.FUNCTION, ValueKind.CLASS)]
-        self._untraced += len(places) < len(values)
-        return places if len(places) == len(values) else []
+        is_whole = len(places) == len(values) and all(place.document.in_project for place in places)
+        self._untraced += not is_whole
+        reaches = {await self._into(place, stack) for place in places} if is_whole else set()
+        return reaches.pop() if len(reaches) == 1 else Reach.MAYBE
 
     def _is_the_function_itself(self, document: Document, call: Call) -> bool:
         """For an example in the module that declares it, if nothing else there binds its name."""

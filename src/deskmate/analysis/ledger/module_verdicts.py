@@ -24,7 +24,8 @@ class ModuleVerdicts:
     async def dismiss_other_objects(self, hits: list[Place], *, is_a_members_name: bool) -> None:
         """For a name that other objects have too, in a project that does not pass our module around."""
         book, rules, lookups = self._book, self._subject.rules, self._lookups
-        if not hits or not (is_a_members_name or self._subject.name in rules.builtin_members):
+        is_shared = is_a_members_name or self._subject.name in rules.builtin_members
+        if not hits or not (is_shared or self._is_a_plain_variable):
             return
         if await is_passed_around({p.document for p in book if self._book.has(p, Verdict.CONFIRMED)}, rules, lookups):
             return
@@ -32,10 +33,15 @@ class ModuleVerdicts:
         if may_be_imported and self._may_belong_to_a_plugin():
             return
         for place in hits:
-            if not may_be_imported:
+            if is_shared and not may_be_imported:
                 book[place] = unrelated(place)
             elif not imports_by_name(place.document, rules):
                 book[place] = suspect(place, "only if the object is a module that is imported by name")
+
+    @property
+    def _is_a_plain_variable(self) -> bool:
+        """With a name that a library's objects are likely to have too."""
+        return not self._subject.is_distinctive and not self._subject.definition.is_callable
 
     def _may_belong_to_a_plugin(self) -> bool:
         """Whether nothing is known to use the global, or other modules have one of its name too."""

@@ -1,7 +1,7 @@
 """Where a module's top-level name comes from, by imports alone. It needs no server, and sees through stubs."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -55,7 +55,8 @@ class Origins:
         top, files = module.partition(".")[0], self.modules.files
         if not top or self.modules.resolve(top, importer):
             return False
-        return not any(f"{os.sep}{top}{os.sep}" in path or f"{os.sep}{top}." in path for path in _below_root(files))
+        others = (path[len(files.root) :] for path in files.paths if path != importer)
+        return not any(f"{os.sep}{top}{os.sep}" in path or f"{os.sep}{top}." in path for path in others)
 
     def trail(self, files: tuple[str, ...], name: str, *, renamed: bool = False) -> Trail:
         """From a module's files, of which the first is the one that runs. With `renamed`, through aliases too."""
@@ -161,7 +162,3 @@ class Origins:
         starred = self._rules.starred_modules(document.syntax)
         files = (path for module in starred for path in self.modules.resolve(module, document.path)[:1])
         return [module for path in files if (module := self.find(path))]
-
-
-def _below_root(files: FileSet) -> Iterator[str]:
-    return (path[len(files.root) :] for path in files.paths)

@@ -74,6 +74,8 @@ class Receivers:
         kind, place, written = value
         if kind in (ValueKind.BUILTIN, ValueKind.COLLECTION):
             return _ANOTHERS if subject.name in subject.rules.builtin_members else None
+        if kind is ValueKind.SEALED:
+            return _ANOTHERS
         if written:
             return _ANOTHERS if subject.name in written.labels else None
         if kind is ValueKind.IMPORTED:  # a library may hold our object, or the values of a module of settings

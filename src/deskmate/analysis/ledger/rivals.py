@@ -34,9 +34,10 @@ class Rivals:
             return ""
         for owner in self._owners:
             ours = type_at(owner)
-            if ours and ours.is_structural and await self._fits(rival, theirs, ours):
+            is_alike = ours and ours.is_keyed == theirs.is_keyed  # only a mapping fits a mapping's type
+            if ours and is_alike and ours.is_structural and await self._fits(rival, theirs, ours):
                 return f"its type fits {_name(owner)} without deriving from it"
-            if ours and theirs.is_structural and await self._fits(owner, ours, theirs):
+            if ours and is_alike and theirs.is_structural and await self._fits(owner, ours, theirs):
                 return f"{_name(owner)} fits this type without deriving from it"
             if ours and await self._stands_in(rival, theirs, owner, ours):
                 return f"its class may stand in for {_name(owner)}"

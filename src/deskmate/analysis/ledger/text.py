@@ -2,6 +2,7 @@
 
 import re
 
+from deskmate.analysis.ledger.expected_text import EXPECTED, ExpectedText
 from deskmate.analysis.ledger.occurrences import (
     Occurrence,
     Suspicion,
@@ -21,7 +22,6 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _REACH = 300
-_CONTEXT = 8
 _GENERATED_LINE = 2000  # characters, as in a search index or a bundle, where any two words meet
 _QUALIFIERS = re.compile(r"(?:(?<![\w./:-])|(?<=::))(?:\w+[.:])+\Z")
 _IN_A_FIELD = re.compile(r"\{[\w\s.\[\]$]*\.\Z")
@@ -33,9 +33,7 @@ class TextVerdicts:
 
     def __init__(self, subject: Subject, origins: Origins) -> None:
         self._subject, self._origins = subject, origins
-        self._expected: list[Place] = []
-        self._contexts: set[str] = set()  # of the name in strings that the program itself holds
-        self._spells_its_repr = False  # the class has its own name in a string
+        self.expected = ExpectedText(subject)
 
     def of(self, place: Place, mention: Mention) -> Occurrence:
         subject = self._subject
@@ -103,13 +101,6 @@ class TextVerdicts:
         own = [each.statement for each in rules.imports(source) if modules.resolve(each.module, document.path)]
         return [word for word in named if not any(statement.holds(word.start) for statement in own)]
 
-    def expected_by_tests(self) -> list[Occurrence]:
-        """Asked last. A test may expect a name that the program prints, as in a class's `repr`. If the program holds
-        the same words in a string, they are only a message."""
-        printed = [place for place in self._expected if self._contexts.isdisjoint(_contexts(place))]
-        printed = [place for place in printed if not (self._spells_its_repr and _starts_a_repr(place))]
-        return [unconfirmed(place, "a test expects this text, which may be made from the name") for place in printed]
-
     def _may_be_looked_up(self, place: Place, mention: Mention) -> bool:
         """For a string that is just the name. One that is an ordinary word needs more than that against it."""
         subject, definition = self._subject, self._subject.definition
@@ -118,7 +109,7 @@ class TextVerdicts:
         is_code = definition.is_callable or definition.is_type
         is_setting = not place.document.syntax.language.is_code
         if is_setting:
-            return subject.is_compound or (is_code and mention.looked_up)
+            return mention.looked_up and (subject.is_compound or is_code)
         if mention.looked_up or definition.is_injected:
             return True
         if definition.is_type:
@@ -147,7 +138,7 @@ class TextVerdicts:
             definition.is_field and place.after(1) in (":", "=", '"') and subject.qualifier in place.document.text
         )
         if is_type or is_field:
-            return unconfirmed(place, "a test expects this text, which may be made from the name")
+            return unconfirmed(place, EXPECTED)
         return self.prose(place)
 
     def _of_key(self, place: Place, mention: Mention) -> Occurrence:
@@ -156,11 +147,15 @@ class TextVerdicts:
         is_field |= definition.is_field and subject.is_compound and not place.document.syntax.language.is_code
         if is_field or (subject.kind is Kind.GLOBAL and definition.is_type and (mention.quoted or subject.is_compound)):
             return unconfirmed(place, "a key that may stand for it")
-        if subject.kind is Kind.GLOBAL and "__getattr__" in place.document.text and not mention.flow.calls:
+        if (
+            subject.kind is Kind.GLOBAL
+            and not mention.flow.calls
+            and subject.rules.computes_globals(place.document.syntax)
+        ):
             return unconfirmed(place, "a key in a module that looks names up")
         if subject.is_record and any(call.name == subject.qualifier for call in mention.flow.calls):
             return unconfirmed(place, "a key that may be passed as this field")
-        if self._is_reflected_in(_before(place) + place.after(_REACH).partition("\n")[0]):
+        if self._is_reflected_in(place.before(_REACH) + place.after(_REACH).partition("\n")[0]):
             return unconfirmed(place, "a key beside code that reads members by name")
         if not mention.flow.escapes and not self._is_reflected_in(place.document.text):
             return Occurrence(place, Verdict.TEXT)
@@ -174,52 +169,21 @@ class TextVerdicts:
 
     def _of_phrase(self, place: Place, mention: Mention, *, is_likely: bool) -> Occurrence:
         subject = self._subject
-        if subject.kind is Kind.MEMBER and _IN_A_FIELD.search(_before(place)):
+        if subject.kind is Kind.MEMBER and _IN_A_FIELD.search(place.before(_REACH)):
             return unconfirmed(place, "in a field of a format or a template")
         if self.may_be_filled_in(place):
             return unconfirmed(place, "a field of a format, in a module that reads its variables by name")
         if _is_a_field(place) and self._is_reflected_in(place.document.text):
             return unconfirmed(place, "a field of a format, in a file that reads members by name")
         is_code = _is_written_as_code(place)
-        if not mention.expected:
-            self._contexts.update(_contexts(place))
-            self._spells_its_repr |= _starts_a_repr(place) and self._is_in_own_declaration(place)
-        elif self._is_printed(place):
-            self._expected.append(place)
-        if is_likely or is_code or subject.is_distinctive or _before(place).endswith(("def ", "import ")):
+        self.expected.note(place, is_expected=mention.expected)
+        if is_likely or is_code or subject.is_distinctive or place.before(_REACH).endswith(("def ", "import ")):
             return suspect(place, "in a string")
         return Occurrence(place, Verdict.TEXT)
 
-    def _is_in_own_declaration(self, place: Place) -> bool:
-        home = self._subject.place
-        around = home.document.syntax.enclosing(home.span.start) if place.document.path == home.document.path else None
-        return bool(
-            around
-            and around.span.holds(place.span.start)
-            and self._subject.rules.type_name_sign not in home.document.slice(around.span)
-        )
-
-    def _is_printed(self, place: Place) -> bool:
-        """Whether text reads as a `repr` or an error's message does where it has this name."""
-        subject, definition = self._subject, self._subject.definition
-        before, after = _before(place).removesuffix("\\"), place.after(4).replace("\\", "")
-        if before.endswith(".") and not before.replace("\\", "").endswith(f"{subject.qualifier}."):
-            return definition.is_type and subject.is_compound
-        if definition.is_type:
-            is_quoted = before.endswith("'") and after.startswith("'")
-            return (
-                subject.is_compound
-                or is_quoted
-                or before.endswith(("<", "."))
-                or after.startswith(("(", "[", ":", " '"))
-            )
-        if definition.is_callable:
-            return after.startswith("()") and (subject.kind is Kind.GLOBAL or before.endswith("."))
-        return subject.is_record and after.startswith("=") and f"{subject.qualifier}(" in before
-
     def _by_path(self, place: Place) -> Occurrence | None:
         """For the end of a full dotted path, such as `app.cli:main`."""
-        subject, before = self._subject, _before(place)
+        subject, before = self._subject, place.before(_REACH)
         if not before.endswith((".", ":")) or not (qualifiers := _QUALIFIERS.search(before)):
             return None
         files, rest = self._origins.modules.split(qualifiers[0] + subject.name, place.document.path)
@@ -250,27 +214,13 @@ class TextVerdicts:
         return is_imported and self._origins.is_outside(package, place.document.path)
 
 
-def _before(place: Place) -> str:
-    return place.document.text[max(0, place.span.start - _REACH) : place.span.start].rpartition("\n")[2]
-
-
 def _is_a_field(place: Place) -> bool:
-    before = _before(place)
+    before = place.before(_REACH)
     return before.endswith(("{", "%(")) and not before.endswith("%%(") and place.after(1) in ("}", ")", "!", ":")
 
 
-def _contexts(place: Place) -> list[str]:
-    """The name with a little of the sentence on either side."""
-    before, after = _before(place)[-_CONTEXT:], place.after(_CONTEXT)
-    return [text for text in (f"{before}\0", f"\0{after}") if '"' not in text and len(text) > _CONTEXT]
-
-
-def _starts_a_repr(place: Place) -> bool:
-    return place.after(1) == "(" or _before(place).endswith("<")
-
-
 def _is_written_as_code(place: Place) -> bool:
-    before, after = _before(place), place.after(2)
+    before, after = place.before(_REACH), place.after(2)
     is_member = before.endswith(".") and not before.endswith("..")
     is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
     return is_member or is_quoted or before.endswith(_DOCUMENTED) or after.startswith(("(", "`", "=", "\\("))

@@ -17,6 +17,7 @@ from deskmate.text.positions import Span
 
 _BINDINGS = 24
 _PLAIN = {ExpressionKind.BUILTIN: ValueKind.BUILTIN, ExpressionKind.DOUBT: ValueKind.DOUBT}
+_KEPT = (ValueKind.DOUBT, ValueKind.BUILTIN, ValueKind.SEALED)  # by all that is had from such a value
 _WRITTEN = {
     ExpressionKind.RECORD: ValueKind.RECORD,
     ExpressionKind.RECORD_TYPE: ValueKind.RECORD,
@@ -43,11 +44,9 @@ class ValueTracer:
         if not (way := before.onward()):
             return UNTOLD
         values = await self._by_kind(document, expression, way)
-        if UNKNOWN not in values:
-            return values
-        if way.is_thorough:
-            values |= await way.union(self._of(document, guess, way) for guess in expression.guesses)
-        if way.asks and expression.span and expression.kind is not ExpressionKind.DECLARED:
+        if way.is_thorough and any(not value.place or not value.place.document.in_project for value in values):
+            values |= await way.union(self._of(document, guess, way) for guess in expression.guesses) - UNTOLD
+        if UNKNOWN in values and way.asks and expression.span and expression.kind is not ExpressionKind.DECLARED:
             # A server may know the class and yet not find its member, as ty does not in a final generic class.
             name = Place(document, expression.span)
             classes = [each for each in await self._lookups.related("typeDefinition", name) if each.text != "NoneType"]
@@ -71,7 +70,7 @@ class ValueTracer:
             return await self._by_path(name, document, way)
         is_named = kind in (ExpressionKind.NAME, ExpressionKind.MEMBER) and way.asks
         values = Values()
-        if is_named and place and (declarations := await self._lookups.related("definition", place)):
+        if is_named and place and (declarations := await self._declarations(place)):
             classes = [each for each in declarations if type_at(each)]  # a server adds the constructor to a class
             values = await self._all_declared(classes or declarations, way)
             if values - {DOUBT} != UNTOLD or kind is ExpressionKind.NAME:
@@ -82,14 +81,20 @@ class ValueTracer:
             return values | UNTOLD
         return values - UNTOLD | await way.union(self._derived(each, document, expression, way) for each in firsts)
 
+    async def _declarations(self, name: Place) -> list[Place]:
+        """A library's stub says more than its code."""
+        definitions = await self._lookups.related("definition", name)
+        if all(each.document.in_project or not signature_at(each) for each in definitions):
+            return definitions
+        return await self._lookups.related("declaration", name) or definitions
+
     async def _derived(self, value: Value, document: Document, expression: Expression, way: Way) -> Values:
         """Of an expression whose first part has this value."""
         kind, (value_kind, place, written) = expression.kind, value
         if kind is ExpressionKind.ITEM:
             return await self._item(value, expression.name, expression.labels, way)
         if not place:
-            is_a_librarys = kind is ExpressionKind.MEMBER and value_kind in (ValueKind.MODULE, ValueKind.IMPORTED)
-            return only(ValueKind.IMPORTED if is_a_librarys else value_kind if value == DOUBT else ValueKind.UNKNOWN)
+            return only(self._kind_derived(value_kind, expression))
         if written and written.kind is ExpressionKind.RECORD_TYPE:
             return _record_made(written, document, expression)
         if kind is ExpressionKind.MEMBER:
@@ -100,6 +105,16 @@ class ValueTracer:
             return frozenset([self._instance_of(place)])
         is_class_of = kind is ExpressionKind.CLASS_OF and value_kind is ValueKind.INSTANCE
         return only(ValueKind.CLASS, place) if is_class_of else UNTOLD
+
+    def _kind_derived(self, kind: ValueKind, expression: Expression) -> ValueKind:
+        """From a value of which only the kind is known. An operator may give what its other side makes."""
+        is_member = expression.kind is ExpressionKind.MEMBER
+        if is_member and kind in (ValueKind.MODULE, ValueKind.IMPORTED):
+            return ValueKind.IMPORTED
+        is_own = expression.name in self._rules.builtin_members and not self._rules.is_special(expression.name)
+        if is_member and kind is ValueKind.BUILTIN and not is_own:
+            return ValueKind.UNKNOWN
+        return kind if kind in _KEPT else ValueKind.UNKNOWN
 
     def _instance_of(self, declared: Place) -> Value:
         is_scalar = not declared.document.in_project and declared.text in self._syntax.scalars
@@ -136,7 +151,7 @@ class ValueTracer:
                 (holder, position), lambda: self._written_item(place.document, written, position, way)
             )
         if kind is not ValueKind.INSTANCE or not methods or not methods[0]:
-            return only(kind) if holder == DOUBT else UNTOLD
+            return only(kind) if kind in _KEPT else UNTOLD
         functions = await self._member(holder, methods[0], way)
         results = await way.union(self._result(each, way.asking()) for each in functions)
         return await way.union(self._item(each, "", methods[1:], way) for each in results) if methods[1:] else results
@@ -182,20 +197,26 @@ class ValueTracer:
             return only(ValueKind.MODULE, place)
         if type_at(place):
             return only(ValueKind.CLASS, place)
-        if not place.document.in_project:
-            return await self._in_a_library(place, way, is_called=is_called)
-        if mention_at(place).is_parameter:
-            return await way.once(place, lambda: self._of_parameter(place, way))
-        return await way.once((place, is_called), lambda: self._of_every_binding(place, way, is_called=is_called))
+        return await way.once((place, is_called), lambda: self._by_code_or_annotation(place, way, is_called=is_called))
 
-    async def _in_a_library(self, place: Place, way: Way, *, is_called: bool) -> Values:
-        """Only annotations are read there."""
-        if is_called:
-            return await self._of(place.document, self._syntax.declared_result(place.document.syntax, place.span), way)
-        is_function = (
-            signature_at(place) and self._syntax.assigned(place.document.syntax, place.span).span == place.span
-        )
-        return only(ValueKind.FUNCTION, place) if is_function else UNTOLD
+    async def _by_code_or_annotation(self, place: Place, way: Way, *, is_called: bool) -> Values:
+        """A library's code is not read."""
+        if place.document.in_project:
+            is_parameter = mention_at(place).is_parameter
+            values = await (
+                self._of_parameter(place, way)
+                if is_parameter
+                else self._of_every_binding(place, way, is_called=is_called)
+            )
+        else:
+            value = self._syntax.assigned(place.document.syntax, place.span) if signature_at(place) else None
+            is_function = value and value.span == place.span and not is_called
+            values = only(ValueKind.FUNCTION, place) if is_function else UNTOLD
+        if UNKNOWN not in values or not way.asks:
+            return values
+        annotated = self._syntax.annotated(place.document.syntax, place.span, is_called=is_called)
+        told = await self._of(place.document, annotated, way) if annotated else UNTOLD
+        return values if UNKNOWN in told else values - UNTOLD | told
 
     async def _of_every_binding(self, place: Place, way: Way, *, is_called: bool) -> Values:
         """A server gives only the first."""
@@ -233,7 +254,7 @@ class ValueTracer:
         if given := self._syntax.listed(source, parameter.span) or self._syntax.implied(source, parameter.span):
             return await self._of(document, given, way.asking())
         if (fixtures := await self._parameters.fixtures(parameter)) is None:
-            return UNTOLD
+            return only(ValueKind.SEALED) if self._syntax.is_sealed_fixture(parameter.text) else UNTOLD
         if fixtures:
             return await way.union(self._declared(each, way.asking(), is_called=True) for each in fixtures)
         if not way.asks:

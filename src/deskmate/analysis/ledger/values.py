@@ -18,6 +18,7 @@ class ValueKind(Enum):
     FUNCTION = auto()
     MODULE = auto()  # with no place, a library's
     IMPORTED = auto()  # something that a library has, and that the server cannot see
+    SEALED = auto()  # a library's object that can give no object of the project's
     RECORD = auto()  # or the type that makes one
     COLLECTION = auto()
 

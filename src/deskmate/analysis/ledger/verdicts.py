@@ -57,7 +57,9 @@ class Verdicts:
         book.update({found.place: found for found in await gather(self._keyword(*hit) for hit in self._for_keywords)})
         await self._code.settle(has_moved_on)
         await asyncio.sleep(0)
-        self._add(self._text.expected_by_tests())
+        has_namesakes = any(found.verdict is Verdict.UNRELATED for found in book.values())
+        users = {place.document for place in self._confirmed()}
+        self._add(self._text.expected.verdicts(users, has_namesakes=has_namesakes))
         self._add(await alias_uses(subject.name, self._confirmed(), self._lookups))
         self._add(await self._spellings.find(sources))
         if self._keywords:

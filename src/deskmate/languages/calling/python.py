@@ -7,7 +7,7 @@ from deskmate.languages.calling.customs import CallingCustoms
 from deskmate.languages.calling.units import Form, Sort, Trigger, Unit
 from deskmate.languages.mentions import word_set
 from deskmate.languages.python.conventions import PLAIN_BASES, TRANSPARENT_DECORATORS
-from deskmate.languages.python.scopes import decorator_names, decorators_of
+from deskmate.languages.python.scopes import decorator_names, decorators_of, is_main_guard
 from deskmate.languages.python.strings import content_of
 from deskmate.syntax.declarations import CALLABLES, Declaration
 from deskmate.syntax.nodes import Node
@@ -73,8 +73,7 @@ class PythonCustoms(CallingCustoms):
 
     def unnamed_units(self, source: Parsed, in_test_file: bool) -> Iterator[Unit]:
         for node in source.root.children if source.root and "__main__" in source.text else ():
-            condition = node.field("condition") if node.kind == "if_statement" else None
-            if condition and "__main__" in condition.text and "==" in condition.text:
+            if is_main_guard(node):
                 yield Unit((), Sort.SCRIPT, *node.span)
 
     def is_collected(self, name: str, holder: Unit | None) -> bool:

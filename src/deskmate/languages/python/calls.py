@@ -15,7 +15,7 @@ _COPIERS = ("replace", "_replace", "evolve", "assoc", "create", "filter", "get_o
 _MOCK_CHECKS = ("assert_called_with", "assert_called_once_with", "assert_any_call", "assert_awaited_once_with")
 _FORWARDERS = {"partial": 0, "raises": 1, "warns": 1, "assertRaises": 1, "assertWarns": 1, "assertRaisesRegex": 2}
 _INSPECTORS = ("getattr", "hasattr", "setattr", "delattr", "dir", "vars", "object", "getmembers", "DocTestSuite")
-_TYPE_TESTS = ("isinstance", "issubclass", "super", "cast", "raises")
+_TYPE_TESTS = ("isinstance", "issubclass", "super", "cast", "raises", "assertRaises", "assertIsInstance", "assertIs")
 
 
 def callee_name(call: Node) -> str:
@@ -92,10 +92,21 @@ def use_of(path: Path) -> Use:
         return Use.FORWARD if all(child.text in own for child in spread) else Use.SPREAD
     if parent.kind in ("attribute", "comparison_operator", "decorator") or any(n.kind == "type" for n in path):
         return Use.NONE
-    if parent.kind == "argument_list" and (path[-3].kind != "call" or callee_name(path[-3]) in _TYPE_TESTS):
+    if _is_tested_for(path):
         return Use.NONE
     is_first = parent.kind == "argument_list" and parent.children[0] == node
     return Use.INSPECTED if is_first and callee_name(path[-3]) in _INSPECTORS else Use.VALUE
+
+
+def _is_tested_for(path: Path) -> bool:
+    """As a class is among bases, after `except` and in `isinstance`, be that in a tuple."""
+    at = len(path) - 2
+    while path[at].kind in ("tuple", "as_pattern"):
+        at -= 1
+    if path[at].kind != "argument_list":
+        return path[at].kind == "except_clause"
+    call = path[at - 1]
+    return call.kind != "call" or (callee_name(call) in _TYPE_TESTS and forwarded_function(call) != path[-1])
 
 
 def spreading_calls(source: Parsed) -> list[Call]:

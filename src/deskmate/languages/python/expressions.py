@@ -21,7 +21,8 @@ _MUTABLE = word_set("list set dictionary list_comprehension set_comprehension di
 _TUPLES = ("tuple", "expression_list")
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern")
 _PASSING_ON = ("partial", "copy.copy", "deepcopy", "copy.deepcopy", "functools.partial")  # as their first argument
-_VAGUE_TYPES = ("Any", "object", "Self", "type", "Type", "ClassVar", "Final", "Annotated")
+_VAGUE_TYPES = ("Any", "object", "Self", "type", "Type", "ClassVar", "Final", "Annotated", "Callable")
+_WRAPPING_TYPES = ("Optional", "Union", "ClassVar", "Final")
 _IMPORTERS = ("import_module", "importorskip")
 _OPERATORS = MappingProxyType(
     {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "@": "matmul", "|": "or", "&": "and", "^": "xor"}
@@ -63,8 +64,8 @@ class ExpressionReader:
             return None
         kind, children = annotation.kind, annotation.children
         if kind in ("generic_type", "subscript"):
-            is_choice = children[0].text.rpartition(".")[2] in ("Optional", "Union")
-            children = children[1:] if is_choice else children[:1]
+            is_wrapping = children[0].text.rpartition(".")[2] in _WRAPPING_TYPES
+            children = children[1:] if is_wrapping else children[:1]
         elif kind == "string":
             content = content_of(annotation)
             name = self._source.text[content.start : content.end]
@@ -86,7 +87,8 @@ class ExpressionReader:
         if holder.kind in _PATTERNS and not any(each.kind == "list_splat_pattern" for each in holder.children):
             return item_of(self.stored_in(holder), ITERATION, str(holder.children.index(target)))
         if holder.kind == "assignment":
-            value, declared = self.of(holder.field("right")), self.instance(holder.field("type"))
+            value = self.of(right) if (right := holder.field("right")) else NULL
+            declared = self.instance(holder.field("type"))
             return declared._replace(guesses=(value,)) if declared else value
         if holder.kind in ("named_expression", "augmented_assignment"):
             return self.of(holder)
@@ -145,7 +147,7 @@ class ExpressionReader:
         return None if self._is_example else name.span
 
     def _mutable(self, made: Node) -> Expression:
-        return BUILTIN if self._is_example else Expression(ExpressionKind.COLLECTION, span=made.span)
+        return collection(UNKNOWN) if self._is_example else Expression(ExpressionKind.COLLECTION, span=made.span)
 
     def _subscript(self, holder: Expression, index: Node) -> Expression:
         if index.kind == "slice":

@@ -100,6 +100,7 @@ def _embedded(excerpt: Excerpt, name: str, whole: Span, host: Parsed | None = No
             scope=excerpt.origin(mention.scope) if mention.scope else whole if mention.span.start >= bound else None,
             module=mention.module or module_of_receiver(source, mention, host),
             alias=excerpt.origin(mention.alias) if mention.alias else None,
+            call=mention.call._replace(span=excerpt.origin(mention.call.span)) if mention.call else None,
             role=Role.SIGN if _is_asked_of_a_literal(source, mention) else mention.role,
             owner=None,
             receiver=None,

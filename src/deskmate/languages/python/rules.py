@@ -130,6 +130,12 @@ class PythonRules(LanguageRules):
     def computed_names(self, source: Parsed, names: Collection[str]) -> Iterable[ComputedName]:
         return conventions.computed_names(source, names)
 
+    def computes_globals(self, source: Parsed) -> bool:
+        if source.language.family != "python" or "__getattr__" not in source.text:
+            return False
+        is_own = any(each.binds and not each.scope and not each.owner for each in self.mentions(source, "__getattr__"))
+        return is_own or "ModuleType" in source.text
+
     def open_lookups(self, source: Parsed) -> Iterable[ComputedName]:
         return conventions.open_lookups(source)
 

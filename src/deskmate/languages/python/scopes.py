@@ -224,8 +224,11 @@ def value_name(node: Node) -> Node | None:
 
 
 def is_main_guard(statement: Node) -> bool:
-    condition = statement.field("condition")
-    return bool(condition and "__main__" in condition.text and "!=" not in condition.text)
+    condition = statement.field("condition") if statement.kind == "if_statement" else None
+    while condition and condition.kind == "boolean_operator" and condition.all_children[1].kind == "and":
+        condition = condition.children[0]
+    parts = {part.text.strip("\"'") for part in condition.all_children} if condition else set()
+    return parts == {"__name__", "==", "__main__"}
 
 
 def is_type_guard(statement: Node) -> bool:

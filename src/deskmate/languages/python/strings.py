@@ -65,7 +65,9 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     if mention.looked_up and content == span and at < len(path) - 2 and _is_in_class_body(path, at):
         mention.role, mention.owner = Role.MEMBER, _name_of(path[at - 3])  # a list of fields, like `__slots__`
     keyword = path[at].children[0].text if path[at].kind == "keyword_argument" else ""
-    if keyword in _LABELS and mention.role is Role.STRING:
+    if mention.role is Role.STRING and path[-2].kind == "argument_list" and path[-4].kind == "raise_statement":
+        mention.role = Role.PHRASE  # a message
+    elif keyword in _LABELS and mention.role is Role.STRING:
         mention.role, mention.expected = Role.PHRASE, False
     elif keyword == "match" and mention.expected and mention.role is Role.STRING:  # a pattern for a message
         mention.role = Role.PHRASE
@@ -217,6 +219,8 @@ def _may_be_looked_up(source: Parsed, path: Path, at: int) -> bool:
     callee = callee_name(holder.parent) if holder.kind == "argument_list" and holder.parent else ""
     if callee in _TAKING_NAMES:
         return True
+    if path[-2].kind == "comparison_operator" and path[-3].kind == "assert_statement":
+        return False
     while path[at].kind in (*_GROUPS, "pair", "dictionary"):
         at -= 1
     is_setting = at == len(path) - 2 and _is_in_class_body(path, at)  # a class's own value, such as a label

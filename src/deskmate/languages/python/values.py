@@ -3,6 +3,7 @@
 import re
 
 from deskmate.languages.expressions import DOUBT, NULL, UNKNOWN, Expression, ExpressionKind, ValueSyntax
+from deskmate.languages.mentions import word_set
 from deskmate.languages.python import conventions
 from deskmate.languages.python.calls import call_by, callee_name, listed_values
 from deskmate.languages.python.containers import ITERATION, collection, item_of
@@ -17,29 +18,26 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
+_CONTEXT_MAKERS = ("contextmanager", "asynccontextmanager")
+_SEALED_FIXTURES = word_set("tmp_path tmp_path_factory tmpdir tmpdir_factory capsys capsysbinary capfd capfdbinary")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _OWN_CLASS = ("cls", "type(self)", "self.__class__")
 
 
 class PythonValues(ValueSyntax):
-    """A docstring's examples too."""
+    """In strings too."""
 
     allocator = "__new__"
     scalars = ("int", "float", "bool", "str", "bytes")
     namespaces = ("Namespace", "SimpleNamespace", "Values", "local")
 
     def receiver(self, source: Parsed, member: Span) -> Expression:
-        node = source.node_at(member)
-        if node and node.kind == "string_content" and node.parent:
-            excerpt = doctest_in(source.text, content_of(node.parent))
-            if member.start not in excerpt.offsets:
-                return UNKNOWN
-            start, example = excerpt.offsets.index(member.start), Parsed("".join(excerpt.pieces), "python")
-            return ExpressionReader(example, example=True).of(_object_of(example.node_at(start)))
-        return ExpressionReader(source).of(_object_of(node))
+        reader, node = _reading(source, member)
+        return reader.of(_object_of(node))
 
     def ending_with(self, source: Parsed, name: Span) -> Expression:
-        return ExpressionReader(source).of(ending_with(source.node_at(name)))
+        reader, node = _reading(source, name)
+        return reader.of(ending_with(node))
 
     def call_of(self, source: Parsed, callee: Span) -> Expression | None:
         call = call_by(source, callee)
@@ -81,13 +79,17 @@ class PythonValues(ValueSyntax):
             shown = declared._replace(guesses=(shown,))
         return collection(shown) if (yields or node.text.startswith("async")) and not is_fixture else shown
 
-    def declared_result(self, source: Parsed, function: Span) -> Expression:
-        name = source.node_at(function)
-        node = name.parent if name and name.parent and not name.parent.text.startswith("async") else None
-        is_plain = node and conventions.TRANSPARENT_DECORATORS.difference(["overload"]).issuperset(
-            decorator_names(node)
-        )
-        return (ExpressionReader(source).instance(node.field("return_type")) if node and is_plain else None) or UNKNOWN
+    def annotated(self, source: Parsed, declaration: Span, *, is_called: bool) -> Expression | None:
+        name = ending_with(source.node_at(declaration))
+        if not name or not (holder := name.parent):
+            return None
+        reader = ExpressionReader(source)
+        if holder.kind != "function_definition":
+            return None if is_called else reader.instance(holder.field("type"))
+        is_plain = conventions.TRANSPARENT_DECORATORS.difference(_CONTEXT_MAKERS).issuperset(decorator_names(holder))
+        is_read = is_called or PROPERTIES.intersection(decorator_names(holder))
+        is_told = is_plain and is_read and not holder.text.startswith("async")
+        return reader.instance(holder.field("return_type")) if is_told else None
 
     def put_into(self, source: Parsed, collection: Span) -> Expression:
         made = source.node_at(collection)
@@ -103,6 +105,9 @@ class PythonValues(ValueSyntax):
         if node and function and node.text == "request" and conventions.is_fixture(function):
             return _request_of(function, ExpressionReader(source))
         return _other_side(function, parameter) if function else None
+
+    def is_sealed_fixture(self, name: str) -> bool:
+        return name in _SEALED_FIXTURES
 
     def names_a_fixture(self, source: Parsed, name: str) -> bool:
         words = (source.node_at(span) for span in occurrences(source.text, name))
@@ -126,6 +131,20 @@ class PythonValues(ValueSyntax):
         calls = (each for each in name.parent.descendants("call") if each.children[0].text in _OWN_CLASS)
         kept = (each for each in name.parent.descendants("assignment") if each.children[-1].text in _OWN_CLASS)
         return [*(ExpressionReader(source).call(each) for each in calls), *(UNKNOWN for _ in kept)]
+
+
+def _reading(source: Parsed, name: Span) -> tuple[ExpressionReader, Node | None]:
+    """In a string it is part of an example, or of an annotation."""
+    node = source.node_at(name)
+    if not node or node.kind != "string_content" or not node.parent:
+        return ExpressionReader(source), node
+    content = content_of(node.parent)
+    excerpt = doctest_in(source.text, content)
+    if not excerpt.pieces:
+        excerpt.add(source.text[content.start : content.end], content.start)
+    example = Parsed("".join(excerpt.pieces), "python")
+    found = example.node_at(excerpt.offsets.index(name.start)) if name.start in excerpt.offsets else None
+    return ExpressionReader(example, example=True), found
 
 
 def _given_by(statement: Node, reader: ExpressionReader) -> Expression:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from deskmate.languages.imports import Import
 from deskmate.languages.paragraphs import extents, insertion, removal
 from deskmate.languages.python.modules import key_of
+from deskmate.languages.python.scopes import is_main_guard
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
@@ -195,7 +196,7 @@ class Relocation:
 def _first_to_run(namespace: Namespace, names: Collection[str]) -> Node | None:
     """The first statement that may need one of the names when it runs, itself or through the module's functions."""
     reaching = list(names)
-    starts = [each.start for each in namespace.statements if each.kind == "if_statement" and "__main__" in each.text]
+    starts = [each.start for each in namespace.statements if is_main_guard(each)]
     for name in reaching:
         for read in namespace.reads(name):
             statement = namespace.statement_at(read.span)
