@@ -408,6 +408,21 @@ HELD_BACK = (
     PythonProject("asttokens", "3.0.2", ("asttokens",), ("astroid",)),
     PythonProject("traitlets", "5.16.1", ("traitlets",), ("argcomplete",)),
     PythonProject("python_multipart", "0.0.37", ("python_multipart",), ("pyyaml",)),
+    PythonProject("astor", "0.8.1", ("astor",)),
+    PythonProject("automat", "25.4.16", ("src/automat",)),
+    PythonProject("email_validator", "2.4.0", ("email_validator",), ("dnspython", "idna")),
+    PythonProject("exceptiongroup", "1.3.2", ("src/exceptiongroup",)),
+    PythonProject("freezegun", "1.5.5", ("freezegun",), ("python-dateutil",)),
+    PythonProject("geojson", "3.3.0", ("geojson",)),
+    PythonProject("mistletoe", "1.6.0", ("mistletoe",)),
+    PythonProject("packageurl_python", "0.17.6", ("src/packageurl",)),
+    PythonProject("parsimonious", "0.11.0", ("parsimonious",), ("regex",)),
+    PythonProject("pyproject_metadata", "0.9.1", ("pyproject_metadata",), ("packaging",)),
+    PythonProject("schedule", "1.2.2", ("schedule",)),
+    PythonProject("soupsieve", "4.1.6", ("soupsieve",), ("beautifulsoup4", "html5lib", "lxml", "pytest-cov")),
+    PythonProject(
+        "zipp", "4.1.2", ("zipp",), ("jaraco.itertools", "jaraco.functools", "more_itertools", "jaraco.test")
+    ),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
 )
