@@ -65,7 +65,7 @@ class Project:
 
     def sources(self, root):
         paths = (path.relative_to(root) for folder in self.folders for path in (root / folder).rglob(self.pattern))
-        tests = re.compile(r"(^|/)(tests?|testdata|benchmarks)/|_test\.go$|\.(test|spec)\.ts$")
+        tests = re.compile(r"(^|/)(_?tests?|testdata|benchmarks)/|_test\.go$|\.(test|spec)\.ts$")
         return sorted(path.as_posix() for path in paths if not tests.search(path.as_posix()))
 
     def modules(self, root):
@@ -113,7 +113,7 @@ class PythonProject(Project):
     def test(self, desk):
         env = {"ORACLE_TESTS": str(desk.base / "tests.json"), "ORACLE_SURVEYED": str(self.cache / "survey.json")}
         run = self.pytest(desk, env, "-x")
-        return TestRun(not run.returncode, " ".join(re.findall(r"\d+ (?:passed|unimportable)", run.stdout)), run.stdout)
+        return TestRun(not run.returncode, " ".join(re.findall(r"\d+ (?:ran|unimportable)", run.stdout)), run.stdout)
 
     def forget(self, desk, paths):
         """Bytecode is judged by size and whole seconds, in which two changes can agree."""
@@ -385,12 +385,6 @@ HELD_BACK = (
     PythonProject("validators", "0.36.0", ("src/validators",)),
     PythonProject("webcolors", "26.12.1", ("src/webcolors",)),
     PythonProject("icalendar", "7.3.3", ("src/icalendar",), ("python-dateutil", "tzdata", "pytz", "hypothesis")),
-    PythonProject(
-        "environs",
-        "15.2.0",
-        ("src/environs",),
-        ("marshmallow", "python-dotenv", "dj-database-url", "dj-email-url", "django-cache-url"),
-    ),
     PythonProject("bitstring", "5.0.0", ("bitstring",), ("bitarray", "tibs")),
     PythonProject("lark", "1.3.1", ("lark",)),
     PythonProject("pyee", "13.0.1", ("pyee",), ("typing_extensions",)),

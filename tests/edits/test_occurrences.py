@@ -175,6 +175,14 @@ CASES = {
         "p/u.py#old",
         {"p/__init__.py": "", "p/u.py": "def @@(): ...\n", "t.py": "import p\np.u.@@()\n"},
     ),
+    "a base sets each keyword past its own guard": (
+        "A.old",
+        {
+            "a.py": "class Frozen:\n    def __init__(self, **given):\n"
+            "        for key in given: super().__setattr__(key, given[key])\n"
+            "class A(Frozen):\n    @@: int\n    def __init__(self): super().__init__(??=1)\n"
+        },
+    ),
     "the name is an error's message": ("A.old", {"a.py": "class A:\n    def @@(self): raise OSError('old')\n"}),
     "a stub declares it afresh": ("old_/_gen.py#old", STUB_ELSEWHERE),
     "from that stub": ("new_/__init__.pyi#old", STUB_ELSEWHERE),
@@ -846,6 +854,16 @@ def test_with_no_server_all_code_is_unconfirmed_and_include_renames_it(yard):
 def test_a_delete_is_refused_for_any_such_use(yard, case, target):
     yard.write(spelt(CASES[case][1], "old", "old"))
     assert re.search("(is still|may still be) used", yard.refused_edit({"target": target, "delete": True}))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_block_that_loses_its_last_statement_is_not_left_empty(yard, end):
+    text = "class A:\n    if 1:\n        # why\n        def f(self): ...\nclass B:\n    g = 1\n\n    def h(self): ...\n"
+    (yard.root / "a.py").write_bytes(text.replace("\n", end).encode())
+    yard.edit(*({"target": f"a.py#{name}", "delete": True} for name in ("A.f", "B.g", "B.h")))
+    assert (yard.root / "a.py").read_bytes().decode().split(end) == [
+        *("class A:", "    if 1:", "        pass", "class B:", "    pass", "")
+    ]
 
 
 def test_a_decorator_may_be_the_only_use_of_what_is_deleted(yard):

@@ -67,6 +67,7 @@ def test_go_methods_modules_and_other_platforms(desk):
             "store/sep_plan9.go": "package store\n\nfunc sep() int { return 9 }\n",
             "store/sep.go": "//go:build !plan9 && !odd\n\npackage store\n\nfunc sep() int { return 1 }\n",
             "store/odd.go": "//go:build odd\n\npackage store\n\nfunc sep() int { return 2 }\n",
+            "store/odder.go": '//go:build odd\n\npackage store\n\nimport "far"\n\nvar odder = far.sep\n',
             "store/use.go": "package store\n\nfunc Use() { defer func() { _ = int64(sep()) }() }\n",
             "tool/go.mod": "module yardtool\n\ngo 1.21\n\nrequire yard v0.0.0\n\nreplace yard => ../\n",
             "tool/tool.go": 'package tool\n\nimport "yard/store"\n\nvar Most = store.Quota\n',
@@ -81,14 +82,14 @@ def test_go_methods_modules_and_other_platforms(desk):
     assert "Ration" in (desk.root / "store/store_plan9.go").read_text()
     assert "type Till struct" in agent.call("read", targets=["Till"])  # and not the field that embeds it
     assert agent.call("usages", target="Use", kind="callees").startswith("1 callee\n")
-    assert tally(agent.call("usages", target="store/sep.go#sep")) == (3, 1)
-    agent.call("refactor", target="store/sep.go#sep", rename="slash", unconfirmed="rename")
+    assert tally(agent.call("usages", target="store/sep.go#sep")) == (4, 0)
+    agent.call("refactor", target="store/sep.go#sep", rename="slash")
     assert "slash" in (desk.root / "store/sep_plan9.go").read_text()
     agent.call("edit", edits=[{"target": "Spare", "delete": True}])
     compile_in(desk, "go", "build", "-C", "tool", "./...")
 
     desk.write({"tool/go.mod": "module yardtool\nrequire (\n"})
-    assert "tool/tool.go" in agent.call("usages", target="Ration").partition("\nunconfirmed")[2]
+    assert "tool/tool.go" in agent.call("usages", target="Ration")
     desk.write({"go.mod": "module yard\nrequire (\n"})  # gopls withdraws the report whenever a sound module loads
     eventually(lambda: "gopls may be incomplete" in agent.result("inspect", target="Ration")["content"][0]["text"])
 

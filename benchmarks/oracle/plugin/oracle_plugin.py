@@ -5,6 +5,8 @@ that file what each test function costs, which fail, and what each class inherit
 ORACLE_TESTS it runs only the test functions which that file lists.
 """
 
+import ast
+import dis
 import importlib
 import json
 import os
@@ -15,7 +17,7 @@ from pathlib import Path
 
 import pytest
 
-costs, failing = {}, set()
+costs, failing, ran = {}, set(), []
 
 
 def function_of(node_id):
@@ -54,6 +56,8 @@ def surveyed():
 def pytest_runtest_protocol(item):
     cpu, wall = time.process_time(), time.monotonic()
     result = yield
+    if not isinstance(item, pytest.DoctestItem):  # one of those goes where its symbol goes
+        ran.append(item.nodeid)
     spent = max(time.process_time() - cpu, (time.monotonic() - wall) / 5)  # so that sleeps and children count too
     costs[function_of(item.nodeid)] = costs.get(function_of(item.nodeid), 0) + spent
     return result
@@ -79,10 +83,19 @@ def pytest_terminal_summary(terminalreporter, exitstatus):
     for path in [path for path in errors if path.stem == "moved_zq"]:
         if list(errors.values()).count(errors[path]) > 1:  # it comes from a module for another platform
             del errors[path]
+    skipped = set(ran).intersection(report.nodeid for report in terminalreporter.stats.get("skipped", ()))
     lines = [f"{path}: {error}" for path, error in errors.items()]
-    terminalreporter.write_line("\n".join([*lines, f"{len(errors)} unimportable"]))
+    terminalreporter.write_line("\n".join([*lines, f"{len(errors)} unimportable", f"{len(ran) - len(skipped)} ran"]))
     if path := os.environ.get("ORACLE_SURVEY"):
         Path(path).write_text(json.dumps({"costs": costs, "failing": sorted(failing), "inherited": inherited()}))
+
+
+def dictated_by(base):
+    """Its members, those that its constructor sets, and those that a visitor of Python's syntax is called by."""
+    code = getattr(vars(base).get("__init__"), "__code__", None)
+    stored = [each.argval for each in dis.get_instructions(code) if each.opname == "STORE_ATTR"] if code else []
+    visits = [f"visit_{name}" for name in dir(ast)] if base is ast.NodeVisitor else []
+    return [*vars(base), *stored, *visits]
 
 
 def inherited():
@@ -97,6 +110,6 @@ def inherited():
                 seen.add(id(child))
                 pending.append(child)
         if isinstance(kind.__module__, str) and path_of(kind):
-            names = {name for base in kind.__mro__ if not path_of(base) for name in vars(base)}
+            names = {name for base in kind.__mro__ if not path_of(base) for name in dictated_by(base)}
             found[f"{path_of(kind)}:{kind.__qualname__}"] = sorted(names)
     return found

@@ -20,7 +20,14 @@ from deskmate.documents.store import Store
 from deskmate.edits.cell_edits import CellEdits
 from deskmate.edits.commas import Placed, with_commas
 from deskmate.edits.entries import EditEntry, ended, header_of, insertion, replacements, with_revision
-from deskmate.edits.symbol_edits import blank_top, blanks_joining_values, check_neighbours, fitted, removal
+from deskmate.edits.symbol_edits import (
+    blank_top,
+    blanks_joining_values,
+    check_neighbours,
+    fitted,
+    removal,
+    with_filled_blocks,
+)
 from deskmate.syntax.declarations import CONTENT
 from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.edits import TextEdit
@@ -88,9 +95,10 @@ class _Batch:
         """It blocks, for as long as the files are many or large."""
         for path, cells in self._cells.items():
             self._edits.setdefault(path, []).extend(cells.finish())
-        for path, edits in self._edits.items():
+        for path, asked in self._edits.items():
             self._draft.check_same(self._documents[path])
             placed, removed = self._placed.get(path, []), self._removed.get(path, [])
+            edits = with_filled_blocks(self._documents[path], asked, removed)
             blanks = blank_top(self._documents[path], edits) if removed else []
             if any(symbol.kind in CONTENT for symbol in removed):
                 blanks += blanks_joining_values(self._documents[path], edits)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from deskmate.analysis.symbols import Outline, Symbol
 from deskmate.base.errors import Refused
 from deskmate.documents.document import Document
+from deskmate.languages.registry import rules_for
 from deskmate.syntax.declarations import CONTENT
 from deskmate.syntax.parsed import Parsed, prepare
 from deskmate.syntax.regions import literal_spans
@@ -70,6 +71,20 @@ def removal(symbol: Symbol) -> TextEdit:
         after_comma = tail.lstrip().removeprefix(",").lstrip(" \t")
         return TextEdit(Span(symbol.span.start, symbol.span.end + len(tail) - len(after_comma)), "")
     raise Refused(f"{symbol.label} shares its line with other code; remove it with `old` and `new`")
+
+
+def with_filled_blocks(document: Document, edits: Sequence[TextEdit], removed: Sequence[Symbol]) -> list[TextEdit]:
+    """A block that loses all its statements gets one that does nothing, where the language needs that."""
+    edits, filler = list(edits), rules_for(document.language).empty_statement
+    nodes = (document.syntax.node_at(symbol.declaration.name_span) for symbol in removed if filler)
+    for block in {block for node in nodes if node and (block := node.closest("block"))}:
+        touching = [edit for edit in edits if edit.span.start <= block.end and block.start <= edit.span.end]
+        is_emptied = all(any(edit.span.holds(each.start) for edit in touching) for each in block.children)
+        if is_emptied and not any(edit.new.strip() for edit in touching):
+            first = min(touching)
+            indent = indent_of(document.line(document.line_of(block.children[0].start)))
+            edits[edits.index(first)] = TextEdit(first.span, f"{indent}{filler}\n")
+    return edits
 
 
 def blank_top(document: Document, edits: Sequence[TextEdit]) -> list[TextEdit]:

@@ -60,6 +60,7 @@ class ValueSyntax:
     """How a language says where values come from. The defaults know nothing."""
 
     allocator = ""  # the method that may give an object of another class, when its own is called
+    catch_all = ""  # the method by which a class answers to any name
     scalars: tuple[str, ...] = ()  # the types of its literals
     namespaces: tuple[str, ...] = ()  # the standard classes whose members are just what is stored in them
 

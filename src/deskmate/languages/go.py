@@ -6,6 +6,7 @@ from deskmate.languages.files import FileSet
 from deskmate.languages.go_file_moves import GoFileMove, changes_package
 from deskmate.languages.go_modules import GoModules, package_clause, read_imports
 from deskmate.languages.go_moves import GoReferences
+from deskmate.languages.go_scopes import free_uses, qualified_uses
 from deskmate.languages.go_signatures import GoSignatures
 from deskmate.languages.imports import Import
 from deskmate.languages.mentions import Mention, Role
@@ -38,15 +39,28 @@ class GoRules(LanguageRules):
             mention.role = Role.MEMBER
         return mention
 
+    def package_asked(self, source: Parsed, name: Span) -> str | None:
+        imports = read_imports(source)
+        for imported in (each for each in imports if each.binding):
+            if source.text.endswith(f"{imported.binding}.", 0, name.start) and any(
+                member.span == name for _, member in qualified_uses(source, imported.binding)
+            ):
+                return imported.module
+        is_free = any(node.span == name for node in free_uses(source, source.text[name.start : name.end]))
+        return "" if is_free and not any(each.name == "*" for each in imports) else None
+
+    def package_of(self, path: str, source: Parsed) -> tuple[str, ...]:
+        clause = package_clause(source)
+        return os.path.dirname(path), clause.text if clause else ""
+
     def build_unit(self, path: str, source: Parsed, name: str) -> tuple[str, ...]:
         """The folder and the package of a file that may be left out of some builds."""
         clause = package_clause(source)
         if not clause or name in ("init", "_"):
             return ()
-        folder, file = os.path.split(path)
-        head = source.text[: clause.start]
+        file, head = os.path.basename(path), source.text[: clause.start]
         constrained = "_" in file.removesuffix("_test.go") or "//go:build" in head
-        return (folder, clause.text) if constrained and "//go:build ignore" not in head else ()
+        return self.package_of(path, source) if constrained and "//go:build ignore" not in head else ()
 
     def reference_finder(self, move: Move) -> ReferenceFinder:
         if changes_package(move):

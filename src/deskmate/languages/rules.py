@@ -60,6 +60,7 @@ class LanguageRules:
     example_runners: tuple[str, ...] = ()  # a project that runs its docstrings' examples has one of these somewhere
     naming_signs: tuple[str, ...] = ()  # a module that makes globals without spelling them has one of these
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
+    empty_statement = ""  # for a block, if one cannot be empty
     values = ValueSyntax()
     builtin_members: frozenset[str] = frozenset()  # of the language's commonest types
     standard_modules: frozenset[str] = frozenset()  # they cannot have a member of the project's
@@ -132,6 +133,10 @@ class LanguageRules:
             return Definition(Kind.LOCAL, around.span)
         return Definition(Kind.OTHER)
 
+    def shows_a_member(self, hover: str) -> bool:
+        """Whether a server's description of a name is that of an object's own member, and so of no global."""
+        return False
+
     def signature_at(self, source: Parsed, name: Span) -> Signature | None:
         return None
 
@@ -161,6 +166,15 @@ class LanguageRules:
     def module_of_receiver(self, source: Parsed, mention: Mention) -> str:
         """The module that a member is asked of, if an import says so."""
         return ""
+
+    def package_asked(self, source: Parsed, name: Span) -> str | None:
+        """Where a file shares its names with its folder: the import that a name is asked of, or an empty text for
+        the file's own package. None for a member or a local."""
+        return None
+
+    def package_of(self, path: str, source: Parsed) -> tuple[str, ...]:
+        """The same for the files that share their names."""
+        return (path,)
 
     def spreading_calls(self, source: Parsed) -> list[Call]:
         """Those that take keywords from a mapping."""

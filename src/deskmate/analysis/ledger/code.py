@@ -44,7 +44,6 @@ class CodeVerdicts:
         self._questions: dict[Place, Mention] = {}
         self._members: dict[Place, Mention] = {}  # the hits that are asked of an object
         self._follows: dict[Place, list[Place]] = {}  # a hit, and the hits whose verdict it takes
-        self._reaches: dict[str, bool] = {}
         self._variables: list[dict[Place, Mention]] = []
         self._rivals: dict[Place, Place] = {}  # another declaration of the name, and its type
         self._has_members_of_the_name = False
@@ -320,13 +319,15 @@ class CodeVerdicts:
     async def _by_more(self, place: Place, mention: Mention) -> Occurrence | None:
         """For what the server cannot resolve: what the object is, or what is called."""
         subject = self._subject
-        if subject.rules.is_closed_by_imports:  # as for a file behind a build tag, which the server does not load
-            path, homes = place.document.path, {each.document.path for each in subject.family.members}
-            if path not in self._reaches:
-                self._reaches[path] = not homes or self._origins.can_reach(path, homes)
-            return None if self._reaches[path] else unrelated(place)
+        if subject.rules.is_closed_by_imports:
+            return self._modules.by_package(place)
         if not subject.rules.knows_scopes:
-            return None
+            is_asked = subject.kind is Kind.GLOBAL and mention.role is Role.MEMBER
+            return (
+                unrelated(place)
+                if is_asked and subject.rules.shows_a_member(await self._lookups.shown(place))
+                else None
+            )
         if mention.role is Role.IMPORT and await self._is_from_another_package(place, mention):
             return unrelated(place)
         if mention.call and subject.kind is Kind.MEMBER:
@@ -335,7 +336,8 @@ class CodeVerdicts:
             if targets and all(_has_parameter(each, subject.name) for each in targets):
                 return unrelated(place)  # in code that the server takes to be unreachable
             is_other = any(signature_at(each) or type_at(each) for each in targets) or mention.call.is_member
-            if is_other and not (subject.is_compound or mention.call.copies or mention.call.name in names):
+            constructs = mention.call.name in names or subject.rules.is_special(mention.call.name)
+            if is_other and not (subject.is_compound or mention.call.copies or constructs):
                 return suspect(place, "a keyword that may name it")
         if subject.kind is Kind.GLOBAL:
             is_no_module = mention.receiver and await self._modules.is_no_module(

@@ -3,7 +3,7 @@
 from deskmate.analysis.ledger.book import Book
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.module_values import any_imports_by_name, imports_by_name, is_passed_around
-from deskmate.analysis.ledger.occurrences import Verdict, suspect, unconfirmed, unrelated
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, suspect, unconfirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import mention_at, read_mentions
 from deskmate.analysis.ledger.subjects import Subject
@@ -20,6 +20,30 @@ class ModuleVerdicts:
     ) -> None:
         self._subject, self._lookups, self._origins = subject, lookups, origins
         self._book, self._bound_apart = book, bound_apart
+        self._reaches: dict[str, bool] = {}
+
+    def by_package(self, place: Place) -> Occurrence | None:
+        """For a file that the server does not load, such as one behind a build tag."""
+        subject, rules, document = self._subject, self._subject.rules, place.document
+        homes = {each.document.path for each in subject.family.members}
+        if document.path not in self._reaches:
+            self._reaches[document.path] = not homes or self._origins.can_reach(document.path, homes)
+        if not self._reaches[document.path]:
+            return unrelated(place)
+        package = rules.package_asked(document.syntax, place.span)
+        if package is None or subject.kind not in (Kind.GLOBAL, Kind.MEMBER):
+            return None
+        if subject.kind is Kind.MEMBER:
+            return unrelated(place)
+        home = subject.place.document
+        if not package:
+            is_ours = rules.package_of(document.path, document.syntax) == rules.package_of(home.path, home.syntax)
+            return confirmed(place) if is_ours and homes else None
+        if not self._origins.modules.name_of(home.path) or not homes:
+            return None
+        return (
+            confirmed(place) if homes & {*self._origins.modules.resolve(package, document.path)} else unrelated(place)
+        )
 
     async def dismiss_other_objects(self, hits: list[Place], *, is_a_members_name: bool) -> None:
         """For a name that other objects have too, in a project that does not pass our module around."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from deskmate.analysis.ledger.bindings import Bindings
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import class_of, type_at
+from deskmate.analysis.ledger.sources import class_of, matches_in, mentions_in, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.tracer import ValueTracer
 from deskmate.analysis.ledger.values import DOUBT, UNKNOWN, Value, ValueKind, Values
@@ -30,6 +30,7 @@ class Meanings(NamedTuple):
     is_anothers: bool
     others: tuple[Place, ...]  # the declarations that it means then, as far as they are known
     is_whole: bool  # each object could be told
+    has_strangers: bool  # one is of a class that does not declare the name, and may yet answer to it
     is_doubted: bool  # another may be slipped in
 
     @property
@@ -59,8 +60,17 @@ class Receivers:
             bool(told - {_OURS}),
             tuple(place for meaning in told for place in meaning.others),
             is_whole=all(meaning or _has_fixed_members(value) for value, meaning in each.items()),
+            has_strangers=any(not meaning and value.kind is ValueKind.INSTANCE for value, meaning in each.items()),
             is_doubted=DOUBT in values,
         )
+
+    async def may_be_a_key(self) -> bool:
+        """Whether the name is written as a string, in a project with a class that answers to any name."""
+        quoted, method = rf"""['"]{self._subject.name}['"]""", self._subject.rules.values.catch_all
+        if not any(matches_in(each, quoted) for each in await self._lookups.matching(quoted)):
+            return False
+        holders = await self._lookups.documents(method)
+        return any(each.binds and each.owner for holder in holders for each in mentions_in(holder, method).values())
 
     def _object_of(self, place: Place, mention: Mention) -> Expression:
         syntax, source = self._subject.rules.values, place.document.syntax

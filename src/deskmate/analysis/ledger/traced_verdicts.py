@@ -54,7 +54,12 @@ class TracedVerdicts:
         if self._rivals or subject.kind is not Kind.MEMBER or subject.name in subject.rules.builtin_members:
             return None
         meanings = await self._receivers.meanings(place, mention, asks=True, thorough=True)
-        if not meanings.is_ours or meanings.is_anothers:
+        if (
+            not meanings.is_ours
+            or meanings.is_anothers
+            or meanings.has_strangers
+            or await self._receivers.may_be_a_key()
+        ):
             return None
         self._book.point_at_object(place, f"{subject.qualifier} gets here, but not all else that does can be traced")
         return confirmed(place)

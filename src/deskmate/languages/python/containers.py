@@ -39,8 +39,6 @@ def result_of(name: str, receiver: Expression | None, arguments: tuple[Expressio
         return (collection(Expression(ExpressionKind.RECORD, (BUILTIN, *items[:1]))),)
     if name == "zip":
         return (collection(Expression(ExpressionKind.RECORD, items)),)
-    if name in ("loads", "dumps"):
-        return arguments[:1]
     return (collection(*items),) if name in _REGROUPING else items[:1] if name in _PICKING else ()
 
 

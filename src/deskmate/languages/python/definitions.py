@@ -128,10 +128,18 @@ def type_at(source: Parsed, name: Span) -> TypeShape | None:
         frozenset(member for member in members if member not in (*CONSTRUCTORS, "__slots__")),
         is_structural=bool(names & {"Protocol", "TypedDict"}),
         is_record=has_metaclass or is_decorated,
-        takes_any_keyword=any(sign in body.text for sign in _OPEN_ATTRIBUTES),
+        takes_any_keyword=any(sign in body.text for sign in _OPEN_ATTRIBUTES) or _sets_computed_names(body),
         is_keyed=any(base.endswith(("TypedDict", "Enum", "Flag")) for base in names),
         constructor=next((members[each] for each in CONSTRUCTORS if each in members), None),
     )
+
+
+def _sets_computed_names(body: Node) -> bool:
+    """As `super().__setattr__(key, value)` does in a constructor that takes any keyword."""
+    functions = body.descendants("function_definition") if "__setattr__(" in body.text else ()
+    calls = (call for function in functions if rest_flow(function) for call in function.descendants("call"))
+    lists = (call.children[-1].children for call in calls if callee_name(call) == "__setattr__")
+    return any(len(arguments) > 1 and arguments[-2].kind != "string" for arguments in lists)
 
 
 def _members(block: Node) -> Iterator[Node]:

@@ -32,6 +32,7 @@ class PythonRules(LanguageRules):
     knows_imports = True
     unimported = Unimported.NOTHING
     knows_scopes = True
+    empty_statement = "pass"
     signatures = PythonSignatures()
     values = PythonValues()
     dispatching_prefixes = ("visit_", "depart_", "leave_")

@@ -28,6 +28,7 @@ class PythonValues(ValueSyntax):
     """In strings too."""
 
     allocator = "__new__"
+    catch_all = "__getattr__"
     scalars = ("int", "float", "bool", "str", "bytes")
     namespaces = ("Namespace", "SimpleNamespace", "Values", "local")
 
