@@ -173,12 +173,15 @@ class Finder:
         sources.named += [path for path in ignored if not self._policy.denial(path)]
         if not text.isascii():
             sources.decoded |= await self._rg.misread(ignored)
+        elif not (sources.walks or sources.decoded) and (texts := self._few_texts(sources.named)):
+            return sorted(path for path, held in texts.items() if text in held)
         return sorted(await self._counts(options, _any_file, sources))
 
     async def containing(
         self, text: str, languages: Collection[str], *, ignore_case: bool = False, regex: bool = False
     ) -> set[str]:
-        """At least the project's source files that hold some text. They have not yet passed the policy."""
+        """At least the project's source files that hold some text. They have not yet passed the policy. A regular
+        expression has to mean the same to Python as to ripgrep."""
         key = Query(text, regex, ignore_case), frozenset(languages)
         search = self._searches.get(key)
         if not search or (search.done() and (search.cancelled() or search.exception())):
@@ -211,8 +214,9 @@ class Finder:
         options = query.options()
         if paths and (among := await self._candidates(query)) is not None:
             paths &= among
-        if query.pattern.isascii() and not (query.regex or query.ignore_case) and (texts := self._few_texts(paths)):
-            return {path for path, text in texts.items() if query.pattern in text}
+        if query.pattern.isascii() and not query.ignore_case and (texts := self._few_texts(paths)):
+            pattern = re.compile(query.pattern if query.regex else re.escape(query.pattern), re.MULTILINE)
+            return {path for path, text in texts.items() if pattern.search(text)}
         found = await self._rg.matching(options, paths)
         return found if query.pattern.isascii() else found | await self._rg.not_plain(paths)
 

@@ -61,7 +61,7 @@ class Bindings:
     async def stores(self, name: str) -> list[Place] | None:
         """Where other code than an object's own methods sets a member of this name. None if that is too common."""
         pattern = self._rules.values.storing_pattern(name)
-        if await self._lookups.is_common(pattern, _FILES):
+        if len(await self._lookups.search(pattern)) > _FILES:
             return None
         holders = [each for each in await self._lookups.matching(pattern) if matches_in(each, pattern)]
         await read_mentions(holders, name, self._rules)

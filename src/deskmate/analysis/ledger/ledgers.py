@@ -12,6 +12,7 @@ from deskmate.analysis.ledger.occurrences import Occurrence, Verdict
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.shared_imports import with_shared_imports
 from deskmate.analysis.ledger.sources import mention_at, mentions_in, type_at
+from deskmate.analysis.ledger.spellings import search_ahead
 from deskmate.analysis.ledger.subjects import Family, Subject
 from deskmate.analysis.ledger.verdicts import Verdicts
 from deskmate.analysis.navigation import Navigator
@@ -85,11 +86,13 @@ class Ledgers:
         ledger = await self._open(target)
         subject = ledger.subject
         searching = asyncio.ensure_future(self._candidates.search(subject.name, {}))
+        preparing = asyncio.ensure_future(search_ahead(subject, ledger.lookups))
         try:
             references = await self._declare(ledger, target, searching) if target.place else []
             await self._judge(ledger, await searching, references)
         finally:
             searching.cancel()
+            preparing.cancel()
         return ledger
 
     async def after(self, before: Ledger, declarations: list[Place], rewritten: Rewritten) -> Ledger:

@@ -6,18 +6,20 @@ from collections.abc import Collection, Iterable
 
 from deskmate.analysis.hierarchy import Hierarchy
 from deskmate.analysis.ledger.candidates import HitFinder
-from deskmate.analysis.ledger.sources import read_mentions
+from deskmate.analysis.ledger.sources import mention_at, read_mentions
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.base.errors import NotOffered, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
+from deskmate.languages.mentions import STRINGS, Role
 from deskmate.languages.registry import rules_for
 from deskmate.lsp.requests import Direction, Relation, TypeSteps
 from deskmate.lsp.values import Location
 from deskmate.text.words import occurrences
 
 LOOKUP_LIMIT = 20_000  # hits whose definition is asked for
+_FEW_HOLDERS = 8
 
 
 class Lookups:
@@ -78,9 +80,9 @@ class Lookups:
             self._documents[word] = documents
         return self._documents[word]
 
-    async def is_common(self, pattern: str, files: int) -> bool:
-        """Whether a regular expression may match in more than so many source files. It loads none."""
-        return len(await self._finder.paths(pattern, self.languages, regex=True)) > files
+    async def search(self, pattern: str) -> set[str]:
+        """As `matching`, without loading them."""
+        return await self._finder.paths(pattern, self.languages, regex=True)
 
     async def matching(self, pattern: str) -> list[Document]:
         """At least the source files in which a regular expression matches."""
@@ -94,7 +96,19 @@ class Lookups:
     async def _types_of(self, direction: Direction, owner: Place) -> list[Place]:
         if (direction, owner) not in self._types:
             found: list[Place] = []
-            with contextlib.suppress(Unsupported):  # a class that the server cannot make out, say for its decorator
-                found = await self._hierarchy.types(direction, owner, self._steps) if self.served else []
+            if self.served and (direction == "supertypes" or await self._may_be_a_base(owner)):
+                with contextlib.suppress(Unsupported):  # a class that the server cannot make out, say for its decorator
+                    found = await self._hierarchy.types(direction, owner, self._steps)
             self._types[direction, owner] = found
         return self._types[direction, owner]
+
+    async def _may_be_a_base(self, owner: Place) -> bool:
+        """A server reads every module to find subclasses, which takes longer than the rest of most ledgers."""
+        if not rules_for(owner.document.language).knows_scopes or not owner.document.in_project:
+            return True
+        if len(await self._finder.paths(owner.text, self.languages)) > _FEW_HOLDERS:
+            return True
+        holders = await self._finder.sources(owner.text, self.languages)
+        places = (Place(each, span) for each in holders for span in occurrences(each.text, owner.text))
+        mentions = (mention_at(place) for place in places if place.after(1) not in ("(", "."))
+        return any(each.alias or not (each.binds or each.role in (Role.COMMENT, *STRINGS)) for each in mentions)

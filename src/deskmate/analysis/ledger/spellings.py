@@ -1,5 +1,6 @@
 """What depends on a name without being that word: aliases, mangled names, computed names and conventions."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Iterator
 
@@ -9,6 +10,7 @@ from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import matches_in, mention_at, mentions_in, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
+from deskmate.base.errors import DeskmateError
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import ComputedName, Kind, Role
@@ -33,6 +35,23 @@ async def alias_uses(name: str, uses: Iterable[Place], lookups: Lookups) -> list
         known.update(pending)
         found += map(confirmed, pending)
     return found
+
+
+async def search_ahead(subject: Subject, lookups: Lookups) -> None:
+    """While the language server works. The answers are kept for `OtherSpellings`."""
+    rules, name, definition = subject.rules, subject.name, subject.definition
+    is_computable = definition.is_callable or subject.kind is Kind.MEMBER
+    patterns = [rules.computed_name_pattern([name])] if is_computable else []
+    patterns += (
+        [rules.dispatched_pattern(name), _quoted(set(rules.recased(name)) - {name})] if definition.is_type else []
+    )
+    with contextlib.suppress(DeskmateError):  # it comes again
+        await gather(lookups.search(pattern) for pattern in patterns if pattern and not subject.is_scoped)
+
+
+def _quoted(spellings: Iterable[str]) -> str:
+    """A pattern for any of them as a whole string."""
+    return rf"""['"]({listed})['"]""" if (listed := "|".join(sorted(set(spellings)))) else ""
 
 
 class OtherSpellings:
@@ -145,7 +164,7 @@ class OtherSpellings:
         if not spellings:
             return []
         recasings = await self._matches(rules.recasing_pattern)
-        strings = await self._matches(rf"""['"]({"|".join(sorted(spellings))})['"]""")
+        strings = await self._matches(_quoted(spellings))
         signs = rules.type_name_sign, rules.recasing_sign
         near = [place for place in strings if all(sign in place.document.text for sign in signs)]
         sure = [place for place in strings if any(_share_a_function(place, each) for each in recasings)]
@@ -165,7 +184,7 @@ class OtherSpellings:
         pattern = subject.rules.keyed_lookup_pattern(subject.qualifier) if subject.is_keyed else ""
         lookups = await self._matches(pattern) if pattern else []
         spellings = sorted({subject.name, *subject.rules.recased(subject.name)}) if lookups else []
-        is_written = spellings and await self._matches(rf"""['"]({"|".join(spellings)})['"]""")
+        is_written = spellings and await self._matches(_quoted(spellings))
         reason = "a computed name that may be this one"
         return [(unconfirmed if is_written else hint)(place, reason) for place in lookups]
 

@@ -16,6 +16,8 @@ from deskmate.languages.rules import LanguageRules
 from deskmate.text.positions import Span
 
 _BINDINGS = 24
+# Declarations that one ledger may trace. A server's answers about subclasses take longer the more files there are.
+_BUDGET, _LEAST_BUDGET, _SMALL_PROJECT = 400, 60, 500
 _PLAIN = {ExpressionKind.BUILTIN: ValueKind.BUILTIN, ExpressionKind.DOUBT: ValueKind.DOUBT}
 _KEPT = (ValueKind.DOUBT, ValueKind.BUILTIN, ValueKind.SEALED)  # by all that is had from such a value
 _WRITTEN = {
@@ -37,7 +39,8 @@ class ValueTracer:
     async def of(self, document: Document, expression: Expression, *, asks: bool, thorough: bool = False) -> Values:
         """Without `asks` the server is left alone until a fixture or a member has been met. A `thorough` trace goes on
         past what it cannot tell, and into collections."""
-        trace = Trace(self._known)
+        files = len(self._origins.modules.files.paths)
+        trace = Trace(self._known, max(_LEAST_BUDGET, min(_BUDGET, _BUDGET * _SMALL_PROJECT // max(1, files))))
         return await trace.settle(lambda: self._of(document, expression, Way(trace, asks, thorough)))
 
     async def _of(self, document: Document, expression: Expression, before: Way) -> Values:

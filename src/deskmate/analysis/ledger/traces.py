@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from deskmate.analysis.ledger.values import UNKNOWN, UNTOLD, Values
 
-_ROUNDS, _STEPS, _DEPTH = 5, 4000, 90
+_ROUNDS, _STEPS, _DEPTH = 5, 2000, 90
 
 Known = dict[Hashable, Values]
 
 
 class Trace:
-    """It adds to what is `known`."""
+    """It adds to what is `known`, until that has the size of the `budget`."""
 
-    def __init__(self, known: Known) -> None:
-        self._known = known
+    def __init__(self, known: Known, budget: int) -> None:
+        self._known, self._budget = known, budget
         self._found: Known = {}
         self._begun: set[Hashable] = set()  # in this round
         self._open: set[Hashable] = set()
@@ -38,6 +38,8 @@ class Trace:
         if key in self._open:
             self._read_early.add(key)
         elif key not in self._begun:
+            if len(self._known) + len(self._begun) > self._budget:
+                return UNTOLD
             self._begun.add(key)
             self._open.add(key)
             self._found[key] = before | await work_out()
