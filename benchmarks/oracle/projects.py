@@ -417,7 +417,22 @@ HELD_BACK = (
     PythonProject(
         "zipp", "4.1.2", ("zipp",), ("jaraco.itertools", "jaraco.functools", "more_itertools", "jaraco.test")
     ),
+    PythonProject("arpeggio", "2.0.3", ("arpeggio",)),
+    PythonProject("colander", "2.0", ("src/colander",), ("iso8601", "translationstring", "pytest-cov")),
+    PythonProject("configobj", "5.0.9", ("src/configobj",)),
+    PythonProject("emoji", "2.9.0", ("emoji",)),
+    PythonProject("factory_boy", "3.3.3", ("factory",), ("faker",)),
+    PythonProject("fire", "0.7.1", ("fire",), ("termcolor", "hypothesis")),
+    PythonProject("hl7", "0.4.5", ("hl7",)),
+    PythonProject("makefun", "1.9.5", ("makefun",)),
+    PythonProject("markdown_it_py", "4.4.0", ("markdown_it",), ("mdurl", "pytest-regressions")),
+    PythonProject("pluggy", "1.7.0", ("src/pluggy",)),
+    PythonProject("python_json_logger", "4.2.0", ("src/pythonjsonlogger",), ("freezegun",)),
+    PythonProject("radon", "6.0.1", ("radon",), ("mando", "colorama", "pytest-mock")),
+    PythonProject("unidiff", "1.0.1", ("unidiff",)),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
+    GoProject("pflag", "debian", ("",), ("golang-github-spf13-pflag-dev",), weight=0.4),
+    GoProject("mux", "debian", ("",), ("golang-github-gorilla-mux-dev",), weight=0.4),
     GoProject("goldmark", "debian", ("",), ("golang-github-yuin-goldmark-dev",), weight=0.4),
 )
 _JUNIT = ("junit5", "libapiguardian-java", "libopentest4j-java")
