@@ -184,9 +184,9 @@ class LanguageRules:
         """A regular expression that finds at least the files with such a computed name. Empty if there can be none."""
         return ""
 
-    def unprefixed_lookup_pattern(self, name: str) -> str:
-        """For lookups that put the sign of a private member before a computed name."""
-        return ""
+    def private_lookups(self, source: Parsed, name: str) -> Iterable[Span]:
+        """Those that may make this name by putting the sign of a private member before a computed one."""
+        return ()
 
     def dispatched_pattern(self, name: str) -> str:
         """A regular expression for functions that are named after a type. Its group is the start of their name."""

@@ -121,11 +121,10 @@ class OtherSpellings:
     def _unprefixed(self) -> Iterator[Occurrence]:
         """`setattr(self, "_" + option, value)` for the member `_border`. It is likely if `"border"` is written."""
         subject, family = self._subject, self._subject.family
-        pattern = subject.rules.unprefixed_lookup_pattern(subject.name) if subject.kind is Kind.MEMBER else ""
         homes = {place.document for place in (*family.owners, *family.above) if place.document.in_project}
-        for document in homes if pattern else ():
-            doubt = unconfirmed if matches_in(document, rf"""['"]{subject.name[1:]}['"]""") else hint
-            for span in matches_in(document, pattern):
+        for document in homes if subject.kind is Kind.MEMBER else ():
+            for span in subject.rules.private_lookups(document.syntax, subject.name):
+                doubt = unconfirmed if matches_in(document, _quoted([subject.name[1:]])) else hint
                 yield doubt(Place(document, span), "a computed name that may be this one")
 
     async def _compounds(self, holders: list[Document]) -> list[Occurrence]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from types import MappingProxyType
 
 from deskmate.languages.mentions import Clue, ComputedName, word_set
-from deskmate.languages.python.calls import callee_name
+from deskmate.languages.python.calls import call_by, callee_name
 from deskmate.languages.python.scopes import class_of_instance, decorator_names, decorators_of, last_name
 from deskmate.languages.python.strings import LOOKUPS, content_of
 from deskmate.syntax.nodes import Node
@@ -221,9 +221,17 @@ def computed_name_pattern(names: Collection[str]) -> str:
     return rf"""['"](?:{starts})['"%{{]|['"s}}](?:{ends})['"]""" if starts else ""
 
 
-def unprefixed_lookup_pattern(name: str) -> str:
+def private_lookups(source: Parsed, name: str) -> Iterator[Span]:
     """`getattr(thing, "_" + option)`, for a name with one underscore before it."""
-    return r"""attr\(\w+, *f?['"]_(?:\{|%s|['"] *\+)""" if name[:1] == "_" and name[1:2].isalpha() else ""
+    is_private_name = name[:1] == "_" and name[1:2].isalpha()
+    for word in (word for lookup in LOOKUPS for word in occurrences(source.text, lookup)) if is_private_name else ():
+        call = call_by(source, word)
+        arguments = call.children[-1].children if call else []
+        first = next(arguments[1].descendants("string"), None) if len(arguments) > 1 else None
+        if first and first.start == arguments[1].start:
+            pieces = _PLACEHOLDER.split(source.text[slice(*content_of(first))])
+            if pieces[0] == "_" and not any(pieces[1:]):
+                yield arguments[1].span
 
 
 def dispatched_pattern(name: str) -> str:

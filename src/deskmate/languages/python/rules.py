@@ -122,8 +122,8 @@ class PythonRules(LanguageRules):
     def computed_name_pattern(self, names: Collection[str]) -> str:
         return conventions.computed_name_pattern(names)
 
-    def unprefixed_lookup_pattern(self, name: str) -> str:
-        return conventions.unprefixed_lookup_pattern(name)
+    def private_lookups(self, source: Parsed, name: str) -> Iterable[Span]:
+        return conventions.private_lookups(source, name)
 
     def dispatched_pattern(self, name: str) -> str:
         return conventions.dispatched_pattern(name)

@@ -21,7 +21,7 @@ _TAKING_NAMES = ("attrgetter", "methodcaller", "patch", "setattr", "delattr", "i
 _COMPUTED_LOOKUP = re.compile(
     r"""(?<![.\w])(?:get|has|set|del)attr\([^,]+,\s*[^\s"']|(?:globals\(\)|__dict__|vars\(\w*\))(?:\[|\.get\()[^"']"""
 )
-_FILLING = re.compile(r"\s*(?:(?P<percent>%)|\.format\(\s*\*\*|\.format_map\()\s*(?:locals|vars)\(\)")
+_VARIABLES = ("locals()", "vars()", "**locals()", "**vars()")
 _KEYS = 40
 _LABELS = ("id", "ids", "reason")  # keywords of pytest's
 _EXPECTING = ("raises", "warns", "fnmatch_lines", "deprecated_call")
@@ -79,11 +79,15 @@ def _is_filled_from_variables(text: str, span: Span, path: Path) -> bool:
     at = len(path) - 2
     while path[at].kind in ("concatenated_string", "parenthesized_expression"):
         at -= 1
-    filling = _FILLING.match(text, path[at + 1].end)
-    if not filling or path[at].start != path[at + 1].start:
+    template, holder = path[at + 1], path[at]
+    if holder.children[0] != template:
         return False
-    if filling["percent"]:
-        return text.endswith("%(", 0, span.start) and not text.endswith("%%(", 0, span.start) and text[span.end] == ")"
+    if holder.kind == "binary_operator" and template.next and template.next.kind == "%":
+        is_field = text.endswith("%(", 0, span.start) and not text.endswith("%%(", 0, span.start)
+        return is_field and text[span.end] == ")" and holder.children[-1].text in _VARIABLES
+    listed = path[at - 1].field("arguments") if callee_name(path[at - 1]) in ("format", "format_map") else None
+    if not listed or not listed.children or listed.children[0].text not in _VARIABLES:
+        return False
     return text.endswith("{", 0, span.start) and not text.endswith("{{", 0, span.start) and text[span.end] in "}!:.["
 
 
