@@ -80,6 +80,47 @@ def test_the_start_of_a_report_counts_for_more_than_its_end(desk):
     assert first_file(agent, report.format("parcel", "coupon")) == "south.py"
 
 
+def in_both_orders(desk, question, better, worse):
+    """So that the order of the files' names does not decide."""
+    desk.configure(NO_SERVERS)
+    agent = desk.agent()
+    for first, second in ("north.py", "south.py"), ("south.py", "north.py"):
+        desk.write({first: f"def run():\n    return {better}\n", second: f"def run():\n    return {worse}\n"})
+        assert first_file(agent, question) == first
+
+
+@pytest.mark.parametrize("question", ["refund limit", "the limit of a refund", "Wrong total\nSee the refund\nlimit."])
+def test_words_side_by_side_count_for_more_than_words_apart(desk, question):
+    in_both_orders(desk, question, "refund.limit, coupon.parcel", "refund.coupon, parcel.limit")
+
+
+def test_a_word_as_it_is_spelled_counts_for_more_than_its_stem(desk):
+    in_both_orders(desk, "what is refunded", "refunded", "refunding")
+
+
+def test_words_that_any_report_has_count_for_less(desk):
+    in_both_orders(desk, "incorrect, or is it the coupon", "coupon", "incorrect")
+
+
+@pytest.mark.parametrize(
+    "reference",
+    ["https://example.com/parcel/issues/7", "/home/parcel/lib/site-packages/other", "0xfaded00", "#404"],
+)
+def test_links_and_the_reporters_folders_are_not_the_subject(desk, reference):
+    in_both_orders(desk, f"Wrong total\n{reference}\nIt is the coupon.", "coupon", "parcel, faded, 404")
+
+
+def test_a_file_gains_nothing_by_repeating_its_name(desk):
+    desk.configure(NO_SERVERS)
+    desk.write(
+        {
+            "north/parcel.py": "def parcel():\n    return parcel, parcel\n\n\ndef run():\n    return a, b, refund\n",
+            "south/parcel.py": "def run():\n    return parcel\n\n\ndef refund():\n    return a, b, refund\n",
+        }
+    )
+    assert first_file(desk.agent(), "the parcel has no way to a refund") == "south/parcel.py"
+
+
 def test_a_function_comes_before_a_class_that_only_tells_of_it(desk):
     desk.configure(NO_SERVERS)
     body = '    """Refunds a parcel, as Till does."""\n'
@@ -223,3 +264,8 @@ def test_frames_of_stack_traces(frame):
 )
 def test_any_long_text_is_a_question(piece):
     assert len(Question(piece * (20_000 // len(piece))).terms) <= 200
+
+
+@pytest.mark.parametrize("piece", ["a", "a1", "/", "http://", "site-", "#", "("])
+def test_any_long_line_may_follow_a_title(piece):
+    assert "refund" in Question("Refund\n" + piece * (20_000 // len(piece))).terms

@@ -69,7 +69,7 @@ class RankedSearch:
         at_hand = await self._unindexed.rows(DIGESTS, wanted, partial(self._likeliest, question), seconds)
         score = partial(_score, question, at_hand, lambda name: wanted(self._root.whole(name)))
         scores = await self._unindexed.index.read(score) or await asyncio.to_thread(score, None)
-        if question.phrases or question.identifiers:
+        if question.phrases:
             documents = await self._documents(scores.files[:_READ_FOR_PHRASES])
             texts = {name: document.masked for name, document in documents.items()}
             add_quotations(question, [file for file in scores.files if file.name in texts], texts)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from deskmate.index.ranking.passages import Passage, named_passages, owners_of_lines, titled_passages, windows
 from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, file_term, module_parts, terms_in, terms_of
+from deskmate.index.ranking.wording import packed_wording
 from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.syntax.declarations import walk
 from deskmate.syntax.parsed import Parsed
@@ -32,6 +33,7 @@ class Digest(Struct, array_like=True, frozen=True, gc=False):
     passages: list[Passage]
     lengths: list[int]  # of each passage, in terms, without the passages inside it
     postings: dict[str, bytes]
+    wording: bytes = b""
 
     @property
     def share(self) -> float:
@@ -69,7 +71,9 @@ def digest_of(parsed: Parsed, name: str) -> Digest:
     module = module_parts(name)
     marks = [EVERY_FILE, file_term(module[-1]), *(IN_PATH + term for term in terms_in(" ".join(module)))]
     packed = {term: array("H", numbers).tobytes() for term, numbers in postings.items()}
-    return Digest(purpose, passages, lengths, packed | dict.fromkeys(marks, b""))
+    return Digest(
+        purpose, passages, lengths, packed | dict.fromkeys(marks, b""), packed_wording(WORD.findall(text.text))
+    )
 
 
 def _own_text(text: Text, passages: list[Passage], owners: list[int]) -> list[list[Span]]:

@@ -31,16 +31,14 @@ def add_quotations(question: Question, files: Sequence[ScoredFile], texts: Mappi
     """What several of the files have is shared among them."""
     # Each with the terms that a file must have. A phrase may start or end in a word.
     phrases = {phrase: terms_in(" ".join(phrase.split()[1:-1])) for phrase in question.phrases}
-    identifiers = {word: terms_in(word) for word in question.identifiers}
-    for kind, quotations in ("phrase", phrases), ("identifier", identifiers):
-        amounts = defaultdict[str, float](float)
-        for quotation, terms in quotations.items():
-            possible = (file.name for file in files if file.digest.postings.keys() >= terms)
-            holders = [name for name in possible if quotation in texts[name].text]
-            for name in holders:
-                amounts[name] += 1 / len(holders)
-        for file in files:
-            file.evidence[kind] = 2 * amounts[file.name] / (amounts[file.name] + 2)
+    amounts = defaultdict[str, float](float)
+    for phrase, terms in phrases.items():
+        possible = (file.name for file in files if file.digest.postings.keys() >= terms)
+        holders = [name for name in possible if phrase in texts[name].text]
+        for name in holders:
+            amounts[name] += 1 / len(holders)
+    for file in files:
+        file.evidence["phrase"] = 2 * amounts[file.name] / (amounts[file.name] + 2)
 
 
 def ranked_passages(files: Sequence[ScoredFile]) -> list[RankedPassage]:

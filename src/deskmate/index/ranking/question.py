@@ -5,34 +5,25 @@ from collections import Counter
 from itertools import islice, pairwise
 
 from deskmate.index.ranking.boilerplate import without_boilerplate
+from deskmate.index.ranking.filler import FILLER, vague_terms
 from deskmate.index.ranking.terms import parts_of, stem, terms_of
 from deskmate.index.ranking.traces import FRAME, cited_files
 from deskmate.text.words import WORD
 
-# Rare in code, so they would count for much, yet they say nothing of the subject.
-_FILLER = frozenset(
-    WORD.findall("""
-    a about above actual actually after again all already also although always am an and another any anyone are aren as
-    at be because been before behavior behaviour being believe below both bug but by can cannot code com could couldn
-    currently description did didn do does doesn doing don done due each eg either else etc even example expected few
-    fine fix fixed fixes following for from further get gets getting github give gives go goes going got had happen
-    happens has have having he hello her here hi him his how however if in instead into is isn issue it its itself just
-    know let like ll look looks made make makes many may maybe me might more most much must my need needs no nor not now
-    of on once one only or org other our out over own please possible pr probably problem quite rather re really
-    reproduce same say see seem seems shall she should shouldn simply since so some someone something steps still such
-    sure than thank thanks that the their them then there these they thing things think this those though through thus
-    ticket to too traceback tried trying under until up us use used uses using ve very want was wasn way we well were
-    what when where whether which while who why will with without won work working works would www yet you your
-    """)
-)
 _ARTICLES = ("a", "an", "the")
 _TITLE_WIDTH, _TITLE_WEIGHT = 200, 2.0
 _REPETITION = 0.25  # the power to which a term's count in prose is raised
 _OPENING, _FADING = 10, 0.35  # terms, and a power: a report starts with its subject and ends with its circumstances
 _WHOLE = 0.6  # for a name of several parts, since each of those counts too
 _JOINED = 0.3  # for two words that the text has only apart
+_VAGUE = 0.6
 _MOST_TERMS, _MOST_NAMES, _MOST_PHRASES = 200, 40, 30
 _PHRASE_WORDS = 4
+_REFERENCE = re.compile(
+    r"https?://(?:[^\s/]*+/)*+"  # a link, but for its last part
+    r'|(?<![^\s"(])[^\s"(]*(?:site|dist)-packages[/\\]'
+    r"|\b(?:0x)?(?=[a-f]*+\d)[\da-f]{7,}+\b|#\d{3,}"  # a commit, an address in memory, an issue
+)
 _DOTTED = re.compile(r"(?<![\w/])\w++(?:(?:\.|::|\\)\w++)+")
 _AS_CODE = re.compile(r"`[^`\n]{1,200}`|\b\w++\(|\.\w+")
 _MESSAGE = re.compile(r"""(?i:error|exception|warning|panic|fatal)\b[^\s:]{0,20}: (.+)|["“`]([^"”`\n]{15,200})["”`]""")
@@ -47,9 +38,12 @@ class Question:
         title = "" if "most recent call last" in lines[0] else lines[0][:_TITLE_WIDTH]
         self.words = _telling_words(title)
         self.title = set(_terms(title))
-        self.terms = _weighted_terms(lines, title)
+        plain = [lines[0], *(_REFERENCE.sub("", line) for line in lines[1:])]
+        self.terms = _weighted_terms(plain, title)
         self.names = _names(title)
-        self.identifiers = _identifiers(lines)
+        # A trace has the names of all that it passes through.
+        self.wording = [word for line in plain if not FRAME.match(line) for word in WORD.findall(line)]
+        self.identifiers = _identifiers(self.wording)
         dotted = dict.fromkeys(_DOTTED.findall(text))
         self.dotted = [tuple(WORD.findall(name)) for name in dotted][:_MOST_NAMES]
         self.files = cited_files(text)
@@ -59,7 +53,7 @@ class Question:
 def _telling_words(line: str) -> list[str]:
     """Of numbers only such as 404 are kept. A line of nothing but filler is taken as it is."""
     words = [word for word in WORD.findall(line) if len(word) == 3 or not word.isdigit()]
-    return [word for word in words if word.lower() not in _FILLER] or (words if len(words) < 3 else [])
+    return [word for word in words if word.lower() not in FILLER] or (words if len(words) < 3 else [])
 
 
 def _terms(line: str, *, joined: bool = True) -> list[str]:
@@ -68,7 +62,7 @@ def _terms(line: str, *, joined: bool = True) -> list[str]:
     terms = [term for word in words for term in terms_of(word)]
     if joined:
         pairs = pairwise(word for word in WORD.findall(line) if word not in _ARTICLES)
-        terms += (stem("".join(parts_of("_".join(pair)))) for pair in pairs if _FILLER.isdisjoint(map(str.lower, pair)))
+        terms += (stem("".join(parts_of("_".join(pair)))) for pair in pairs if FILLER.isdisjoint(map(str.lower, pair)))
     return list(filter(None, terms))
 
 
@@ -77,7 +71,7 @@ def _weighted_terms(lines: list[str], first_line: str) -> dict[str, float]:
     in_order, written, after_frame = _terms(first_line), set(_terms(first_line, joined=False)), False
     for line in lines:
         words, is_frame = WORD.findall(line), bool(FRAME.match(line))
-        filler = sum(word.lower() in _FILLER for word in words)
+        filler = sum(word.lower() in FILLER for word in words)
         terms = _terms(line, joined=False)
         written.update(terms)
         if is_frame or (after_frame and line[:1].isspace()):
@@ -92,6 +86,7 @@ def _weighted_terms(lines: list[str], first_line: str) -> dict[str, float]:
     for place, term in enumerate(dict.fromkeys(in_order)):
         weight = ((1 + prose[term]) / (1 + trace[term])) ** _REPETITION / (1 + place / _OPENING) ** fading
         weight *= _WHOLE if term in wholes else 1 if term in written else _JOINED
+        weight *= _VAGUE if term in vague_terms() else 1
         weights[term] = weight * _TITLE_WEIGHT if term in title else weight
     return dict(sorted(weights.items(), key=lambda item: -item[1])[:_MOST_TERMS])
 
@@ -106,10 +101,9 @@ def _names(title: str) -> list[str]:
     return list(dict.fromkeys(named))
 
 
-def _identifiers(lines: list[str]) -> list[str]:
-    """Words of several parts, as they are spelled. A trace has those of all that it passes through."""
-    words = dict.fromkeys(word for line in lines if not FRAME.match(line) for word in WORD.findall(line))
-    return list(islice((word for word in words if len(terms_of(word)) > 2), _MOST_NAMES))
+def _identifiers(words: list[str]) -> list[str]:
+    """Those of several parts."""
+    return list(islice((word for word in dict.fromkeys(words) if len(terms_of(word)) > 2), _MOST_NAMES))
 
 
 def _phrases(text: str, lines: list[str]) -> list[str]:

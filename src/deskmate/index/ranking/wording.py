@@ -1,0 +1,63 @@
+"""What a bag of terms loses: how a text spells its words, and which terms it has side by side. Each is a checksum."""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise
+from operator import xor
+from zlib import crc32
+
+from deskmate.index.ranking.filler import FILLER
+from deskmate.index.ranking.terms import terms_of
+
+_RECEIVERS = ("self", "this")
+
+
+def packed_wording(words: Sequence[str]) -> bytes:
+    """Of a file, in order, for `found_in`."""
+    terms = list(chain.from_iterable(map(_checksums_of_parts, words)))
+    return array("I", sorted({*map(xor, terms, terms[1:]), *map(_checksum_of_word, set(words))})).tobytes()
+
+
+def found_in(packed: bytes, wanted: Iterable[int]) -> list[int]:
+    checksums = memoryview(packed).cast("I")
+    last = len(checksums) - 1
+    return [each for each in wanted if checksums[bisect_left(checksums, each, 0, last)] == each] if packed else []
+
+
+def weighted_pairs(words: Iterable[str], weights: Mapping[str, float]) -> dict[int, float]:
+    """Of the neighbours that both have a weight. Their order does not count: `size of a batch` is `batch_size`."""
+    pairs = pairwise(chain.from_iterable(map(_telling_parts, words)))
+    return {
+        _checksum(first) ^ _checksum(second): (weights[first] * weights[second]) ** 0.5
+        for first, second in pairs
+        if first != second and first in weights and second in weights
+    }
+
+
+def weighted_spellings(words: Iterable[str], weights: Mapping[str, float]) -> dict[int, float]:
+    """Of the words whose term has a weight."""
+    terms = {word: term for word in words for term in terms_of(word)[-1:]}
+    return {_checksum_of_word(word): weights[term] for word, term in terms.items() if term in weights}
+
+
+def _telling_parts(word: str) -> tuple[str, ...]:
+    if word.lower() in FILLER or word in _RECEIVERS:
+        return ()
+    terms = terms_of(word)
+    return terms[:-1] if len(terms) > 2 else terms[:1]  # without that of the whole
+
+
+@lru_cache(maxsize=50_000)
+def _checksums_of_parts(word: str) -> tuple[int, ...]:
+    return tuple(map(_checksum, _telling_parts(word)))
+
+
+def _checksum_of_word(word: str) -> int:
+    return crc32(word.encode(errors="replace"))
+
+
+def _checksum(term: str) -> int:
+    """CRCs are linear, so those of like pairs would cancel out alike, were they not multiplied."""
+    return _checksum_of_word(term) * 0x9E3779B1 >> 16 & 0xFFFFFFFF
