@@ -20,7 +20,7 @@ from deskmate.analysis.places import Place
 from deskmate.analysis.targets import Target, Targets
 from deskmate.base.errors import BadInput, Shifted, Unsupported
 from deskmate.base.tasks import computed, gather
-from deskmate.languages.mentions import Definition, Kind, Role
+from deskmate.languages.mentions import Definition, Kind, Role, TypeShape
 from deskmate.languages.registry import rules_for
 from deskmate.lsp.pool import Pool
 from deskmate.sync.barrier import Barrier
@@ -142,7 +142,10 @@ class Ledgers:
             if not lookups.served or not all(map(subject.encloses, references)) or not is_declared:
                 subject.definition = Definition(Kind.OTHER)
         size = sum(len(place.document.text) for place in family.members)
-        subject.is_record = subject.kind is Kind.MEMBER and await computed(size, lambda: _is_record(subject))
+        if subject.kind is Kind.MEMBER:
+            shapes = await computed(size, lambda: _shapes_of(family))
+            subject.is_record = await computed(size, lambda: _is_record(subject, shapes))
+            subject.is_keyed = subject.definition.is_field and any(shape.is_keyed for shape in shapes)
         return references
 
     async def _find_family(self, ledger: Ledger, target: Target, searching: Awaitable[list[str]]) -> None:
@@ -205,11 +208,14 @@ def _is_a_fallback(subject: Subject, origins: Origins) -> bool:
     return any(not origins.modules.resolve(each.module, document.path) for each in imports)
 
 
-def _is_record(subject: Subject) -> bool:
+def _shapes_of(family: Family) -> list[TypeShape]:
+    classes = [place for place in (*family.owners, *family.above) if place.document.in_project]
+    return [shape for place in classes if (shape := type_at(place))]
+
+
+def _is_record(subject: Subject, shapes: list[TypeShape]) -> bool:
     """Whether something makes a keyword or a key of this member: a decorator, a metaclass or a library's base."""
     family = subject.family
-    classes = [place for place in (*family.owners, *family.above) if place.document.in_project]
-    shapes = [shape for place in classes if (shape := type_at(place))]
     if any(shape.takes_any_keyword for shape in shapes) and not subject.definition.is_callable:
         return True
     is_field = any(subject.rules.definition(p.document.syntax, mention_at(p)).is_field for p in family.members)

@@ -35,6 +35,7 @@ class Subject:
     definition: Definition
     family: Family = field(default_factory=Family)
     is_record: bool = False  # a keyword or a key may name this member
+    is_keyed: bool = False  # keys are the usual way to name it, as they are for a typed dictionary's
 
     @property
     def kind(self) -> Kind:
@@ -55,12 +56,6 @@ class Subject:
         """Whether the name is several words, and so is hardly ever written by chance."""
         name = self.name.strip("_")
         return "_" in name or (not name.isupper() and name[1:] != name[1:].lower())
-
-    @cached_property
-    def is_keyed(self) -> bool:
-        """Whether keys are the usual way to name this member, as they are for a typed dictionary's."""
-        shapes = (type_at(place) for place in (*self.family.owners, *self.family.above) if place.document.in_project)
-        return self.definition.is_field and any(shape and shape.is_keyed for shape in shapes)
 
     @property
     def qualifier(self) -> str:

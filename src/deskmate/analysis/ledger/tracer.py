@@ -5,7 +5,7 @@ from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.parameter_values import ParameterValues
 from deskmate.analysis.ledger.sources import members_of, mention_at, signature_at, type_at
-from deskmate.analysis.ledger.traces import Known, Trace, Way
+from deskmate.analysis.ledger.traces import Known, ValueTrace, Way
 from deskmate.analysis.ledger.values import DOUBT, UNKNOWN, UNTOLD, Value, ValueKind, Values, only
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
@@ -40,7 +40,7 @@ class ValueTracer:
         """Without `asks` the server is left alone until a fixture or a member has been met. A `thorough` trace goes on
         past what it cannot tell, and into collections."""
         files = len(self._origins.modules.files.paths)
-        trace = Trace(self._known, max(_LEAST_BUDGET, min(_BUDGET, _BUDGET * _SMALL_PROJECT // max(1, files))))
+        trace = ValueTrace(self._known, max(_LEAST_BUDGET, min(_BUDGET, _BUDGET * _SMALL_PROJECT // max(1, files))))
         return await trace.settle(lambda: self._of(document, expression, Way(trace, asks, thorough)))
 
     async def _of(self, document: Document, expression: Expression, before: Way) -> Values:

@@ -10,7 +10,7 @@ _ROUNDS, _STEPS, _DEPTH = 5, 2000, 90
 Known = dict[Hashable, Values]
 
 
-class Trace:
+class ValueTrace:
     """It adds to what is `known`, until that has the size of the `budget`."""
 
     def __init__(self, known: Known, budget: int) -> None:
@@ -52,7 +52,7 @@ class Way(NamedTuple):
     """A point in a trace. Until it `asks`, the language server is left alone. Unless it `is_thorough`, it gives up at
     the first value that it cannot tell."""
 
-    trace: Trace
+    trace: ValueTrace
     asks: bool
     is_thorough: bool
     depth: int = 0
