@@ -426,7 +426,6 @@ HELD_BACK = (
     PythonProject("hl7", "0.4.5", ("hl7",)),
     PythonProject("makefun", "1.9.5", ("makefun",)),
     PythonProject("markdown_it_py", "4.4.0", ("markdown_it",), ("mdurl", "pytest-regressions")),
-    PythonProject("pluggy", "1.7.0", ("src/pluggy",)),
     PythonProject("python_json_logger", "4.2.0", ("src/pythonjsonlogger",), ("freezegun",)),
     PythonProject("radon", "6.0.1", ("radon",), ("mando", "colorama", "pytest-mock")),
     PythonProject("unidiff", "1.0.1", ("unidiff",)),

@@ -183,6 +183,26 @@ CASES = {
             "class A(Frozen):\n    @@: int\n    def __init__(self): super().__init__(??=1)\n"
         },
     ),
+    "a metaclass reads the member by its key": (
+        "A.old",
+        {"a.py": "class M(type):\n    def __new__(cls, name, bases, body): body.pop('??')\nclass A:\n    @@ = 1\n"},
+    ),
+    "a class that a call makes": ("a.py#old", {"a.py": "@@ = type('@@', (object,), {})\n"}),
+    "the keys of a table are looked up": (
+        "A.old",
+        {
+            "a.py": "USUAL = {'??': 0}\nclass A:\n    @@ = 1\n"
+            "    def all(self): return [getattr(self, key) for key in USUAL]\n"
+        },
+    ),
+    "a decorator's string names a parameter": (
+        "A.old",
+        {"a.py": "class A:\n    @@ = 1\n@option('old')\ndef run(old, how): getattr(old, how)\n"},
+    ),
+    "an example names its package without importing it": (
+        "p/a.py#old",
+        {"p/__init__.py": "from p.a import @@\n", "p/a.py": '"""\n>>> p.@@()\n"""\nimport doctest\ndef @@(): ...\n'},
+    ),
     "the name is an error's message": ("A.old", {"a.py": "class A:\n    def @@(self): raise OSError('old')\n"}),
     "a stub declares it afresh": ("old_/_gen.py#old", STUB_ELSEWHERE),
     "from that stub": ("new_/__init__.pyi#old", STUB_ELSEWHERE),

@@ -97,6 +97,8 @@ USES = {
     "a command line": "import argparse\ndef f(x): x.old\nargs = argparse.ArgumentParser().parse_args()\nf(args)\n",
     "a fixture's parameters": "import pytest\n@pytest.fixture(params=[A, A])\ndef kind(request): return request.param\n"
     "def test_a(kind, tmp_path):\n    kind().@@()\n    (tmp_path / 'x').old\n",
+    "an annotated tuple": "def both() -> tuple[A, list[B]]: ...\ndef get(): return both()\n"
+    "def f():\n    x, more = get()\n    x.@@(), more[0].old()\n",
     "a mock": "from unittest import mock\ndef fake(): return mock.Mock()\nfake().??()\n",
     "a lambda that is a property": "class C(A):\n    size = property(lambda self: self.@@())\n"
     "    keys = sorted([], key=lambda self: self.??())\nclass D(B):\n    size = property(fget=lambda it: it.old())\n",

@@ -145,6 +145,7 @@ class TextVerdicts:
         subject, definition = self._subject, self._subject.definition
         is_field = subject.is_keyed or (subject.is_record and subject.is_compound)
         is_field |= definition.is_field and subject.is_compound and not place.document.syntax.language.is_code
+        is_field |= subject.kind is Kind.MEMBER and mention.looked_up and self._is_near(place)
         if is_field or (subject.kind is Kind.GLOBAL and definition.is_type and (mention.quoted or subject.is_compound)):
             return unconfirmed(place, "a key that may stand for it")
         if (
@@ -160,6 +161,9 @@ class TextVerdicts:
         if not mention.flow.escapes and not self._is_reflected_in(place.document.text):
             return Occurrence(place, Verdict.TEXT)
         return suspect(place, "a key")
+
+    def _is_near(self, place: Place) -> bool:
+        return any(place.document.path == each.document.path for each in self._subject.family.members)
 
     def _is_reflected_in(self, text: str) -> bool:
         """Whether the text may make a key of this attribute, as `vars(till)` does."""

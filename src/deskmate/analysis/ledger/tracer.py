@@ -79,7 +79,9 @@ class ValueTracer:
             if values - {DOUBT} != UNTOLD or kind is ExpressionKind.NAME:
                 return values
         if kind is ExpressionKind.NAME:
-            return await self._in_module(document, name, way) if way.asks else UNTOLD
+            values = await self._in_module(document, name, way) if way.asks else UNTOLD
+            is_own_package = not place and name == self._origins.modules.name_of(document.path).partition(".")[0]
+            return await self._by_path(name, document, way) if values == UNTOLD and is_own_package else values
         if not parts or way.ends_with(firsts := await self._of(document, parts[0], way)):
             return values | UNTOLD
         return values - UNTOLD | await way.union(self._derived(each, document, expression, way) for each in firsts)

@@ -64,8 +64,10 @@ class ExpressionReader:
             return None
         kind, children = annotation.kind, annotation.children
         if kind in ("generic_type", "subscript"):
-            is_wrapping = children[0].text.rpartition(".")[2] in _WRAPPING_TYPES
-            children = children[1:] if is_wrapping else children[:1]
+            generic = children[0].text.rpartition(".")[2]
+            if generic.lower() in ("tuple", "list", "set", "frozenset"):
+                return self._holding(annotation, is_ordered=generic.lower() == "tuple")
+            children = children[1:] if generic in _WRAPPING_TYPES else children[:1]
         elif kind == "string":
             content = content_of(annotation)
             name = self._source.text[content.start : content.end]
@@ -112,6 +114,14 @@ class ExpressionReader:
             value = self.of(node.children[-1] if inner else node)
             items.append(item_of(value, ITERATION) if is_many or is_spread else value)
         return either(items)
+
+    def _holding(self, annotation: Node, *, is_ordered: bool) -> Expression:
+        """`tuple[A, B]`, `tuple[A, ...]` or `list[A]`."""
+        listed = annotation.children[1].children if annotation.kind == "generic_type" else annotation.children[1:]
+        items = tuple(self.instance(each) or UNKNOWN for each in listed if each.text != "...")
+        return (
+            Expression(ExpressionKind.RECORD, items) if is_ordered and len(items) == len(listed) else collection(*items)
+        )
 
     def _by_kind(self, node: Node) -> Expression:
         kind, children = node.kind, node.children

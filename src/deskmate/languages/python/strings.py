@@ -13,7 +13,15 @@ from deskmate.text.words import occurrences
 
 LOOKUPS = ("getattr", "hasattr", "setattr", "delattr", "object", "__setattr__", "__getattribute__", "spy")
 _STORING = ("setattr", "__setattr__", "object", "patch")
-_NAMED_BY_FIRST_ARGUMENT = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "TypeAliasType", "NamedTuple")
+_NAMED_BY_FIRST_ARGUMENT = (
+    "TypeVar",
+    "ParamSpec",
+    "TypeVarTuple",
+    "NewType",
+    "TypeAliasType",
+    "NamedTuple",
+    "TypedDict",
+)
 _MEMBER_LISTS = ("__slots__", "__match_args__")
 _GROUPS = ("list", "tuple", "set", "parenthesized_expression", "expression_list", "binary_operator")
 _TAKING_NAMES = ("attrgetter", "methodcaller", "patch", "setattr", "delattr", "import_string", "getattr")
@@ -61,8 +69,15 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
         mention.role = Role.STRING
     mention.expected = _is_expected(path)
     mention.is_stored = path[-2].kind == "argument_list" and callee_name(path[-3]) in _STORING
-    mention.looked_up = mention.role is Role.STRING and _may_be_looked_up(source, path, at)
-    if mention.looked_up and content == span and at < len(path) - 2 and _is_in_class_body(path, at):
+    is_written = mention.role is Role.STRING or (mention.role is Role.STRING_KEY and path[-2].kind == "pair")
+    mention.looked_up = is_written and _may_be_looked_up(source, path, at)
+    if (
+        mention.looked_up
+        and mention.role is Role.STRING
+        and content == span
+        and at < len(path) - 2
+        and _is_in_class_body(path, at)
+    ):
         mention.role, mention.owner = Role.MEMBER, _name_of(path[at - 3])  # a list of fields, like `__slots__`
     keyword = path[at].children[0].text if path[at].kind == "keyword_argument" else ""
     if mention.role is Role.STRING and path[-2].kind == "argument_list" and path[-4].kind == "raise_statement":
@@ -140,15 +155,33 @@ def _place_argument(mention: Mention, path: Path) -> None:
         _place_key(mention, receiver, path)
     elif name in NAMED_TUPLES and position == 0 and path[-4].kind == "argument_list":
         mention.role = Role.PHRASE  # a label for a base, which nothing can look up
-    elif name in _NAMED_BY_FIRST_ARGUMENT and position == 0 and path[-4].kind == "assignment":
+    elif (
+        (name in _NAMED_BY_FIRST_ARGUMENT or _makes_a_class(arguments))
+        and not position
+        and path[-4].kind == "assignment"
+    ):
         target = path[-4].field("left")
         if target and target.text == string.text.strip("\"'"):
             mention.role = Role.VARIABLE
 
 
+def _makes_a_class(arguments: list[Node]) -> bool:
+    """As those of `type(name, bases, members)` do."""
+    return [each.kind for each in arguments] == ["string", "tuple", "dictionary"]
+
+
+def _is_a_class_in_the_making(mapping: Node) -> bool:
+    """The last parameter of a metaclass's `__new__(cls, name, bases, members)`."""
+    function = mapping.closest("function_definition")
+    names = [found.text for found, _ in parameters_of(function)] if function else []
+    return names[2:4] == ["bases", mapping.text]
+
+
 def _place_key(mention: Mention, mapping: Node, path: Path) -> None:
     if instance := object_behind(mapping):
         place_member(mention, instance, path)
+    elif _is_a_class_in_the_making(mapping):
+        mention.role = Role.MEMBER
     elif mapping.kind != "call" or callee_name(mapping) not in ("globals", "locals", "vars"):
         mention.role = Role.STRING_KEY
         mention.flow = mapping_flow(mapping) if mapping.kind == "identifier" else Flow()
@@ -225,6 +258,8 @@ def _may_be_looked_up(source: Parsed, path: Path, at: int) -> bool:
         return True
     if path[-2].kind == "comparison_operator" and path[-3].kind == "assert_statement":
         return False
+    if _names_a_parameter(path):
+        return False
     while path[at].kind in (*_GROUPS, "pair", "dictionary"):
         at -= 1
     is_setting = at == len(path) - 2 and _is_in_class_body(path, at)  # a class's own value, such as a label
@@ -235,6 +270,12 @@ def _may_be_looked_up(source: Parsed, path: Path, at: int) -> bool:
         or (callee and f"def {callee}(" in source.text[scope.start : scope.end])
         for scope in _looking_up(source)
     )
+
+
+def _names_a_parameter(path: Path) -> bool:
+    """As the string in `@option("depth")` does, above a function that has one of that name."""
+    function = path[-5].field("definition") if len(path) > 4 and path[-4].kind == "decorator" else None
+    return bool(function and any(found.text == path[-1].text.strip("\"'") for found, _ in parameters_of(function)))
 
 
 @lru_cache(maxsize=4)
