@@ -410,7 +410,6 @@ HELD_BACK = (
     PythonProject("geojson", "3.3.0", ("geojson",)),
     PythonProject("mistletoe", "1.6.0", ("mistletoe",)),
     PythonProject("packageurl_python", "0.17.6", ("src/packageurl",)),
-    PythonProject("parsimonious", "0.11.0", ("parsimonious",), ("regex",)),
     PythonProject("pyproject_metadata", "0.9.1", ("pyproject_metadata",), ("packaging",)),
     PythonProject("schedule", "1.2.2", ("schedule",)),
     PythonProject("soupsieve", "4.1.6", ("soupsieve",), ("beautifulsoup4", "html5lib", "lxml", "pytest-cov")),

@@ -163,6 +163,10 @@ CASES = {
         "A.old",
         {"a.py": 'import doctest\nclass A:\n    def @@(self):\n        """\n        >>> thing.@@()\n        """\n'},
     ),
+    "an example asks another object for the method that it documents": (
+        "a.py#old",
+        {"a.py": 'import doctest\ndef @@():\n    """\n    >>> x = make()\n    >>> @@() == x.??()\n    """\n'},
+    ),
     "a library that is not installed has a function of the name": (
         "a.py#old",
         {"a.py": "import absent\nfrom gone.moves import part\ndef @@(): absent.old(), part.inner.old()\n"},
@@ -961,6 +965,7 @@ PRINTED = 'type(self).__name__ + "(1)"'
         (PRINTED, "", "Desk(1)"),
         (PRINTED, 'print("a Till, then")\n', "Desk(1)"),
         (PRINTED, 'print("Till(%d)" % 2)\n', None),
+        ("describe(self)", "", None),
         (PRINTED, "def f():\n    class Till: ...\n", None),
     ],
 )
@@ -970,6 +975,14 @@ def test_text_that_a_test_expects_changes_if_only_the_name_of_the_class_can_make
     result = yard.agent.result("refactor", target="a.py:1#Till", rename="Desk")
     assert bool(result.get("isError")) == (not expected)
     assert f'== "{expected or "Till(1)"}"' in yard.text("test_a.py")
+
+
+def test_what_an_example_prints_follows_the_class(yard):
+    example = '    """\n    >>> Till()\n    Till(1)\n    """\n'
+    text = f"import doctest\nclass Till:\n{example}    def __repr__(self): return {PRINTED}\n"
+    yard.write({"a.py": text})
+    yard.refactor("a.py#Till", rename="Desk")
+    assert yard.text("a.py") == text.replace("Till", "Desk")
 
 
 def test_an_expected_repr_is_neither_a_call_nor_an_import(yard):

@@ -99,6 +99,14 @@ USES = {
     "def test_a(kind, tmp_path):\n    kind().@@()\n    (tmp_path / 'x').old\n",
     "an annotated tuple": "def both() -> tuple[A, list[B]]: ...\ndef get(): return both()\n"
     "def f():\n    x, more = get()\n    x.@@(), more[0].old()\n",
+    "a class that a decorator is handed": "def keep(c): return c\n@keep\nclass C:\n    def __init__(self, x): x.??()\n"
+    "C(make_a())\n",
+    "one that is found among subclasses": "class M: ...\nclass C(M):\n    def __init__(self, x): x.??()\nC(make_a())\n"
+    "[kind(make_b()) for kind in M.__subclasses__()]\n",
+    "a method that a base calls by any name": "class M:\n    def go(self, name): getattr(self, name)(make_b())\n"
+    "class C(M):\n    def put(self, x): x.??()\nC().put(make_a())\n",
+    "an object that returns itself": "class M:\n    def on(self): return self\nclass C(M, A): ...\nclass D(M, B): ...\n"
+    "def f(x): x.on().??()\nf(C()), f(D())\n",
     "a mock": "from unittest import mock\ndef fake(): return mock.Mock()\nfake().??()\n",
     "a lambda that is a property": "class C(A):\n    size = property(lambda self: self.@@())\n"
     "    keys = sorted([], key=lambda self: self.??())\nclass D(B):\n    size = property(fget=lambda it: it.old())\n",
@@ -138,6 +146,11 @@ def test_a_bases_object_has_the_member_that_only_one_subclass_has(yard, rival, m
         "class C:\n    def __init__(self, x=None): self.x = x or A()\n    def go(self): self.x.old()\nC(B())\n",
         "def f(kind=A): kind().old()\nf(B)\n",
         "class C:\n    kind = A\n    def go(self): self.kind().old()\nclass D(C):\n    kind = B\n",
+        "class C:\n    kind = A\n    def go(self):\n        x = self.kind()\n        x.old()\n"
+        "class D(C):\n    kind = B\n",
+        "KINDS = {'a': A}\ndef put(kind): KINDS['b'] = kind\ndef f(key): KINDS[key]().old()\nput(B)\n",
+        "class C:\n    def __init__(self): self.all = [A()]\n    def go(self): [x.old() for x in self.all]\n"
+        "C().all.append(B())\n",
     ],
 )
 def test_an_object_that_the_server_takes_for_its_default_ties_the_other_class_too(yard, use, target):
@@ -200,12 +213,27 @@ def test_a_member_that_no_other_class_has_is_renamed_and_pointed_out_where_our_o
         "class Bag(dict):\n    def __getattr__(self, key): return self[key]\ndef f(x): x.??()\nf(make())\nf(Bag())\n",
         "class Bag(dict):\n    def __getattr__(self, key): return self[key]\ndef f(x): x.??()\nf(make())\n"
         "map(f, [Bag({'old': 1})])\n",
+        "import pathlib\ndef f(all): [x.??() for x in all]\nf([make()])\nf(pathlib.Path().glob('*'))\n",
         "import absent\ndef f(x): x.??()\nf(absent.client())\n",
         "import argparse\ndef f(x): x.??()\nf(make())\nf(argparse.Namespace())\n",
     ],
 )
 def test_that_no_other_class_has_the_member_is_no_proof(yard, use):
     rename(yard, {"a.py": ALONE + use})
+
+
+def test_an_object_whose_type_is_tested_is_what_the_server_says(yard):
+    use = "def f(x):\n    if isinstance(x, A): x.@@()\n    if isinstance(x, B): x.old()\nf(A()), f(B())\n"
+    assert rename(yard, {"a.py": CLASSES + use}).endswith("nothing left")
+
+
+@pytest.mark.parametrize("default", ["logging.getLogger()", "Log()"])
+def test_an_object_that_may_be_ours_or_a_librarys_stops_a_rename_and_a_delete(yard, default):
+    app = f"class App:\n    def __init__(self, log=None): self.log = log or {default}\n"
+    use = "    def run(self): self.log.info('x')\nApp(Log()), App(logging.getLogger())\n"
+    yard.write({"a.py": "import logging\nclass Log:\n    def info(self, text): ...\n" + app + use})
+    assert "may be ours or a library's" in yard.refused("refactor", target="Log.info", rename="note")
+    assert "may still be used" in yard.refused_edit({"target": "Log.info", "delete": True})
 
 
 FIXTURE = "@pytest.fixture{}\ndef {}(): return make_{}()\n"
@@ -216,6 +244,8 @@ FIXTURE = "@pytest.fixture{}\ndef {}(): return make_{}()\n"
     [
         ("", "class TestB:\n    @pytest.fixture\n    def x(self): return make_b()\ndef test_a(x): x.@@()\n"),
         ("", FIXTURE.format("(name='x')", "other", "b") + "def test_a(x): x.??()\n"),
+        ("", "pytestmark = pytest.mark.parametrize('x', [make_b()])\ndef test_a(x): x.??()\n"),
+        ("@pytest.fixture\ndef y(x): x.??()\n", "@pytest.mark.parametrize('x', [make_b()])\ndef test_a(y): ...\n"),
         ("", "from elsewhere import x\ndef test_a(x): x.??()\n"),
         ("@pytest.fixture\ndef y(x): x.??()\n", FIXTURE.format("", "x", "b")),
     ],

@@ -66,7 +66,7 @@ def test_go_methods_modules_and_other_platforms(desk):
             "store/store_plan9.go": "package store\n\nvar Far = Quota\n",
             "store/sep_plan9.go": "package store\n\nfunc sep() int { return 9 }\n",
             "store/sep.go": "//go:build !plan9 && !odd\n\npackage store\n\nfunc sep() int { return 1 }\n",
-            "store/odd.go": "//go:build odd\n\npackage store\n\nfunc sep() int { return 2 }\n",
+            "store/odd.go": "//go:build odd\n\npackage store\n\nfunc sep() (size int) { return 2 }\n",
             "store/odder.go": '//go:build odd\n\npackage store\n\nimport "far"\n\nvar odder = far.sep\n',
             "store/use.go": "package store\n\nfunc Use() { defer func() { _ = int64(sep()) }() }\n",
             "tool/go.mod": "module yardtool\n\ngo 1.21\n\nrequire yard v0.0.0\n\nreplace yard => ../\n",
@@ -83,6 +83,7 @@ def test_go_methods_modules_and_other_platforms(desk):
     assert "type Till struct" in agent.call("read", targets=["Till"])  # and not the field that embeds it
     assert agent.call("usages", target="Use", kind="callees").startswith("1 callee\n")
     assert tally(agent.call("usages", target="store/sep.go#sep")) == (4, 0)
+    assert "odd.go:5" in agent.refusal("refactor", target="store/sep.go#sep", rename="size")
     agent.call("refactor", target="store/sep.go#sep", rename="slash")
     assert "slash" in (desk.root / "store/sep_plan9.go").read_text()
     agent.call("edit", edits=[{"target": "Spare", "delete": True}])

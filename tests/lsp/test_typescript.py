@@ -111,12 +111,6 @@ def test_a_key_of_an_untyped_object_that_stands_in_for_a_type_is_unconfirmed(des
     compile_in(desk, "tsc", "-p", "core")
 
 
-def test_a_member_of_a_mapped_type_is_not_a_function_of_the_same_name(desk, agent):
-    text = 'declare const codes: { [k in "custom"]: k };\nexport function custom(x: any) { codes.custom; x.custom; }\n'
-    desk.write({"core/codes.ts": text})
-    assert agent.call("usages", target="core/codes.ts#custom").startswith("1 confirmed, 1 unconfirmed")
-
-
 def test_a_type_that_fits_one_with_no_required_member_and_a_member_in_a_string_are_unconfirmed(desk, agent):
     (desk.root / "weak.ts").write_text(
         "interface Weak { pace?: number }\n"

@@ -46,6 +46,8 @@ class Collisions:
             await self._check_captures(plan, ledger.lookups.languages, new)
             if subject.rules.has_overloads and subject.kind is Kind.MEMBER and subject.definition.is_callable:
                 await self._check_overrides(plan, subject.family.members, new)
+        if subject.rules.is_closed_by_imports and subject.kind is Kind.GLOBAL:
+            _check_other_builds(renamed, new, subject.rules)
         if subject.rules.knows_scopes:
             _check_scopes(renamed, new, subject.rules)
             if subject.kind is Kind.GLOBAL and (taken := await star_clash(plan, ledger, new)):
@@ -124,6 +126,19 @@ class Collisions:
             found = await self._navigator.related("references", place)
             return {other.span.start for other in found if other.document.path == document.path}
         return {span.start for span in await highlights(server, document, place.span.start)}
+
+
+def _check_other_builds(renamed: Collection[Place], new: str, rules: LanguageRules) -> None:
+    """No server vouches for a file that some builds leave out, so any bare use of the new name there is a clash."""
+    for place in (each for each in renamed if rules.build_unit(each.document.path, each.document.syntax, new)):
+        document = place.document
+        if rules.package_asked(document.syntax, place.span):
+            if not rules.is_exported(new):
+                raise Refused(f"nothing was changed: {new} would be hidden from its use at {place.label}")
+            continue
+        for older in (Place(document, span) for span in _in_code(document, new)):
+            if not older.before().endswith("."):
+                _refuse(new, older)
 
 
 def _check_scopes(renamed: Collection[Place], new: str, rules: LanguageRules) -> None:

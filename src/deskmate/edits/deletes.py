@@ -15,6 +15,7 @@ from deskmate.documents.plan import FileChange, Plan
 from deskmate.edits.choices import excerpt
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.editing import Editing
+from deskmate.languages.mentions import Kind
 from deskmate.text.encoding import Decoded
 from deskmate.text.positions import Span
 from deskmate.text.wording import some
@@ -51,6 +52,9 @@ class DeletedSymbols:
         declarations = [moved for place in ledger.subject.family.members if (moved := shift.place(place))]
         after = await self._ledgers.after(ledger, declarations, shift.texts)
         hits = [hit for hit in remaining if hit.place.text != ledger.subject.name and hit.is_open]
+        # An object that may have been ours seems to be another's once our member is gone, unless it gets a new one.
+        is_declared_anew = any(hit.place not in was and mention_at(hit.place).binds for hit in after.occurrences)
+        keeps_doubts = ledger.subject.kind is Kind.MEMBER and not is_declared_anew
         for hit in after.occurrences:
             before = was.get(hit.place)
             if not before:
@@ -58,7 +62,7 @@ class DeletedSymbols:
             elif before.verdict is Verdict.CONFIRMED and (hit.verdict is not Verdict.UNRELATED or hit.is_foreign):
                 hits.append(before)
             elif before.verdict is not Verdict.UNRELATED:
-                hits.append(hit)
+                hits.append(before if keeps_doubts and before.verdict is Verdict.UNCONFIRMED else hit)
         return hits
 
 

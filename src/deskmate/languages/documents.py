@@ -43,7 +43,8 @@ def document_mention(name: str, text: str, span: Span) -> Mention:
     if _OPEN_TAG.search(before):
         is_evaluated = extension in _MARKUP or extension in _PROSE
         return Mention(span, Role.MEMBER if is_evaluated and before.endswith(".") else Role.PHRASE, quoted=True)
-    if extension in _MARKUP or before.lstrip().startswith(("#", ";", "//")) or " # " in before or before.count("`") % 2:
+    is_quoted_code = before.count("`") % 2 and not _is_a_tools(name)
+    if extension in _MARKUP or before.lstrip().startswith(("#", ";", "//")) or " # " in before or is_quoted_code:
         return Mention(span, Role.COMMENT)
     if _BEFORE_A_KEY.search(before) and _AFTER_A_KEY.match(after):
         return Mention(span, Role.STRING_KEY)

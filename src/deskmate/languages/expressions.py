@@ -60,6 +60,8 @@ class ValueSyntax:
     """How a language says where values come from. The defaults know nothing."""
 
     allocator = ""  # the method that may give an object of another class, when its own is called
+    own_stubs: tuple[str, ...] = ()  # the files that declare its containers, which give only what they were given
+    subclass_hooks: tuple[str, ...] = ()  # by which a program gets at subclasses without naming them
     catch_all = ""  # the method by which a class answers to any name
     scalars: tuple[str, ...] = ()  # the types of its literals
     namespaces: tuple[str, ...] = ()  # the standard classes whose members are just what is stored in them
@@ -103,8 +105,13 @@ class ValueSyntax:
         """Whether the test runner's own fixture of this name can give no object of the project's."""
         return False
 
-    def names_a_fixture(self, source: Parsed, name: str) -> bool:
-        """Whether a fixture is given this name by other means than its function's."""
+    def replaces_fixture(self, source: Parsed, name: str, *, for_fixtures: bool) -> bool:
+        """Whether a test may get something else under a fixture's name. What is listed above a test goes to that test
+        alone, and `for_fixtures` that it requests."""
+        return False
+
+    def is_narrowed(self, source: Parsed, member: Span) -> bool:
+        """Whether the function around a member tests the type of its object, which a trace does not follow."""
         return False
 
     def is_partly_unknown(self, shown: str) -> bool:

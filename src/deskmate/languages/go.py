@@ -51,7 +51,11 @@ class GoRules(LanguageRules):
 
     def package_of(self, path: str, source: Parsed) -> tuple[str, ...]:
         clause = package_clause(source)
-        return os.path.dirname(path), clause.text if clause else ""
+        is_alone = not clause or "//go:build ignore" in source.text[: clause.start]
+        return (os.path.dirname(path), clause.text) if clause and not is_alone else (path,)
+
+    def is_exported(self, name: str) -> bool:
+        return name[:1].isupper()
 
     def build_unit(self, path: str, source: Parsed, name: str) -> tuple[str, ...]:
         """The folder and the package of a file that may be left out of some builds."""

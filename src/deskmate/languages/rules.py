@@ -133,10 +133,6 @@ class LanguageRules:
             return Definition(Kind.LOCAL, around.span)
         return Definition(Kind.OTHER)
 
-    def shows_a_member(self, hover: str) -> bool:
-        """Whether a server's description of a name is that of an object's own member, and so of no global."""
-        return False
-
     def signature_at(self, source: Parsed, name: Span) -> Signature | None:
         return None
 
@@ -175,6 +171,10 @@ class LanguageRules:
     def package_of(self, path: str, source: Parsed) -> tuple[str, ...]:
         """The same for the files that share their names."""
         return (path,)
+
+    def is_exported(self, name: str) -> bool:
+        """False if the spelling alone hides it from other packages."""
+        return True
 
     def spreading_calls(self, source: Parsed) -> list[Call]:
         """Those that take keywords from a mapping."""

@@ -34,11 +34,13 @@ class Bindings:
         return next(filter(None, inherited), [])
 
     async def of_object(self, owner: Place, name: str) -> list[Place]:
-        """As `of_member`, or else where its subclasses bind it, unless they are too many to read."""
+        """As `of_member`, or else where its subclasses or their mixins bind it, unless they are too many to read."""
         if members := await self.of_member(owner, name):
             return members
-        subclasses = await self._lookups.types("subtypes", [owner]) if owner.document.in_project else []
-        return [place for each in subclasses for place in _in_class(each, name)] if len(subclasses) <= _CLASSES else []
+        if not owner.document.in_project or len(await self._lookups.types("subtypes", [owner])) > _CLASSES:
+            return []
+        below, above = await classes_sharing(self._lookups, [owner])
+        return [place for each in (*below, *above) for place in _in_class(each, name)]
 
     async def beside(self, binding: Place) -> tuple[list[Place], Values]:
         """It and the others of its variable or member, and the values of those that cannot be seen."""

@@ -24,7 +24,7 @@ from deskmate.analysis.ledger.tracer import ValueTracer
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
-from deskmate.languages.mentions import STRINGS, Kind, Mention, Role
+from deskmate.languages.mentions import Kind, Mention, Role
 from deskmate.text.positions import Span
 
 _BATCH = 500
@@ -98,25 +98,6 @@ class CodeVerdicts:
             self._keep_variable_whole(group)
         await self._modules.doubt_uses_of_either_module()
         self._modules.doubt_misleading_stubs()
-        await self._settle_examples()
-
-    async def _settle_examples(self) -> None:
-        """One that documents the symbol means it. If none is ever run, the rest are pointed out as in documents."""
-        book, family = self._book, self._subject.family
-        doubted = (place for place in book if book.has(place, Verdict.UNCONFIRMED) and place.text == self._subject.name)
-        sources = (place for place in doubted if place.document.language in self._lookups.languages)
-        examples = [each for each in sources if each.document.syntax.region_at(each.span.start).kind == "docstring"]
-        if not examples or not self._lookups.served or not (runners := self._subject.rules.example_runners):
-            return
-        are_run = any([await self._lookups.is_written(word) for word in runners])
-        for place in examples:
-            around, call = place.document.syntax.enclosing(place.span.start), mention_at(place).call
-            documented = Place(place.document, around.name_span) if around else None
-            is_its_call = documented in family.owners and call and around and call.name == around.name
-            if is_its_call or (documented in family.members and not call and mention_at(place).role not in STRINGS):
-                book[place] = confirmed(place)
-            elif not are_run:
-                book[place] = suspect(place, "in an example")
 
     async def _drop_calls_of_aliases(self) -> None:
         """After `put = self.put`, ty lists `put()` as a use of the method, though it names the variable."""
@@ -322,12 +303,7 @@ class CodeVerdicts:
         if subject.rules.is_closed_by_imports:
             return self._modules.by_package(place)
         if not subject.rules.knows_scopes:
-            is_asked = subject.kind is Kind.GLOBAL and mention.role is Role.MEMBER
-            return (
-                unrelated(place)
-                if is_asked and subject.rules.shows_a_member(await self._lookups.shown(place))
-                else None
-            )
+            return None
         if mention.role is Role.IMPORT and await self._is_from_another_package(place, mention):
             return unrelated(place)
         if mention.call and subject.kind is Kind.MEMBER:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, confirmed, unconfirmed
+from deskmate.analysis.ledger.sources import type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
@@ -44,25 +46,27 @@ class ExpectedText:
         elif self._is_printed(place):
             self._expected.append(place)
 
-    def verdicts(self, users: Collection[Document], *, has_namesakes: bool) -> list[Occurrence]:
+    async def verdicts(self, lookups: Lookups, users: Collection[Document], *, has_namesakes: bool) -> list[Occurrence]:
         """If the program holds the same words, they are only a message. `users` are known to use the symbol."""
         printed = [place for place in self._expected if self._sentences.isdisjoint(_sentences(place))]
         printed = [place for place in printed if not (self._spells_its_repr and _starts_a_repr(place))]
+        reprs = [place for place in printed if place.document in users and _starts_a_repr(place)]
+        reprs = [place for place in reprs if not any(map(_context(place).may_read_as, self._contexts))]
+        is_their_source = reprs and not has_namesakes and await self._prints_its_name(lookups)
         return [
-            confirmed(place)
-            if not has_namesakes and self._has_one_source(place, users)
-            else unconfirmed(place, EXPECTED)
+            confirmed(place) if is_their_source and place in reprs else unconfirmed(place, EXPECTED)
             for place in printed
         ]
 
-    def _has_one_source(self, expected: Place, users: Collection[Document]) -> bool:
-        """Whether only the type's name can have put it there. A library may print an ordinary word by itself."""
+    async def _prints_its_name(self, lookups: Lookups) -> bool:
+        """For a class that reads its own name, or whose base or decorator may."""
         subject = self._subject
-        is_near = expected.document in users or not self._contexts
-        is_telling = subject.is_compound or (subject.is_distinctive and is_near and _starts_a_repr(expected))
-        return (
-            subject.definition.is_type and is_telling and not any(map(_context(expected).may_read_as, self._contexts))
-        )
+        if not subject.is_distinctive or not subject.rules.type_name_sign or not type_at(subject.place):
+            return False
+        classes = (subject.place, *await lookups.types("supertypes", [subject.place]))
+        shapes = ((each.document, type_at(each)) for each in classes if each.document.in_project)
+        sign = subject.rules.type_name_sign
+        return any(shape and (shape.is_record or sign in home.slice(shape.span)) for home, shape in shapes)
 
     def _is_in_own_declaration(self, place: Place) -> bool:
         home = self._subject.place
@@ -105,4 +109,4 @@ def _context(place: Place) -> _Context:
 
 
 def _starts_a_repr(place: Place) -> bool:
-    return place.after(2).lstrip("\\").startswith("(") or place.before(1) == "<"
+    return place.after(1) == "(" or place.before(1) == "<"

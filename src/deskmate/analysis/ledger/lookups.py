@@ -50,15 +50,12 @@ class Lookups:
             return await self.navigator.locate("definition", place)
         return []
 
-    async def shown(self, place: Place) -> str:
-        """How the server describes a name."""
-        with contextlib.suppress(NotOffered):
-            return next(iter(await self.navigator.hover(place)), "")
-        return ""
-
     async def is_partly_unknown(self, place: Place) -> bool:
         """Whether the server's type for a name is a union of what it knows and what it does not."""
-        return rules_for(place.document.language).values.is_partly_unknown(await self.shown(place))
+        with contextlib.suppress(NotOffered):
+            paragraphs = await self.navigator.hover(place)
+            return bool(paragraphs) and rules_for(place.document.language).values.is_partly_unknown(paragraphs[0])
+        return False
 
     def held(self, locations: Iterable[Location]) -> list[Place]:
         """Those in files that have hits or declarations."""

@@ -54,7 +54,7 @@ class ModuleVerdicts:
         if await is_passed_around({p.document for p in book if self._book.has(p, Verdict.CONFIRMED)}, rules, lookups):
             return
         may_be_imported = await any_imports_by_name(rules, lookups)
-        if may_be_imported and self._may_belong_to_a_plugin():
+        if may_be_imported and (not is_shared or self._may_belong_to_a_plugin()):
             return
         for place in hits:
             if is_shared and not may_be_imported:

@@ -40,22 +40,29 @@ class ParameterValues:
             return []
         folders = self._origins.modules.files.folders_around(document.path)
         found: list[Place] = []
+        around = document.syntax.enclosing(parameter.span.start)
+        is_a_fixtures = bool(around and self._fixtures_in(document, around.name))
+
+        def is_replaced_in(holder: Document) -> bool:
+            return rules.values.replaces_fixture(holder.syntax, name, for_fixtures=is_a_fixtures)
+
         if os.path.basename(document.path) == shared:  # any file below it may have one of its own
             if not (holding := await self._lookups.documents(name, at_most=_FIXTURE_FILES)):
                 return None
-            below = (each for each in holding if within(each.path, os.path.dirname(document.path)))
+            below = [each for each in holding if within(each.path, os.path.dirname(document.path))]
+            if any(map(is_replaced_in, below)):
+                return None
             found += (place for holder in below for place in self._fixtures_in(holder, name))
         holders = (self._origins.find(os.path.join(folder, shared)) for folder in folders)
         for holder in filter(None, (document, *holders)):
             outer = (each for each in mentions_in(holder, name).values() if each.binds and not each.scope)
-            if any(each.module for each in outer) or rules.values.names_a_fixture(holder.syntax, name):
+            if any(each.module for each in outer) or is_replaced_in(holder):
                 return None
             declared = [
                 place for place in self._fixtures_in(holder, name) if not _holds(place, parameter, signature_at)
             ]
             if own := [place for place in declared if (owner := class_of(place)) and _holds(owner, parameter, type_at)]:
                 return own
-            around = document.syntax.enclosing(parameter.span.start)
             may_inherit = bool(around and len(around.path) > 1)
             found += (place for place in declared if may_inherit or not class_of(place))
             if not all(map(class_of, declared)):
@@ -89,11 +96,25 @@ class ParameterValues:
     async def _is_called_unseen(self, function: Place) -> bool:
         """By the language, by a computed name, or by a library whose method it overrides."""
         name, owner = function.text, class_of(function)
-        computed = self._rules.computed_names(function.document.syntax, [name])
-        if self._rules.is_special(name) or any(each.fits(name) for each in computed):
-            return True
         bases = await self._lookups.types("supertypes", [owner]) if owner else []
-        return any(members_of(base, name) for base in bases if not base.document.in_project)
+        if self._rules.is_special(name) or any(
+            members_of(base, name) for base in bases if not base.document.in_project
+        ):
+            return True
+        homes = {function.document, *(base.document for base in bases if base.document.in_project)}
+        if any(each.fits(name) for home in homes for each in self._rules.computed_names(home.syntax, [name])):
+            return True
+        lookups = ((home, each.owner) for home in homes for each in self._rules.open_lookups(home.syntax))
+        return any(span and Place(home, span) in (owner, *bases) for home, span in lookups)
+
+    async def _may_be_registered(self, classes: list[Place]) -> bool:
+        """Whether something is handed the first of these, which derives from the rest, as it is declared."""
+        if any(self._rules.definition(each.document.syntax, mention_at(each)).keepers for each in classes[:1]):
+            return True
+        bases = [each for each in classes[1:] if each.document.in_project]
+        if any(shape.is_record for shape in filter(None, map(type_at, bases))):
+            return True
+        return bool(bases) and any([await self._lookups.documents(word) for word in self._rules.values.subclass_hooks])
 
     async def _constructions(self, constructor: Place) -> AsyncIterator[_Call]:
         """By the names of its class and of those that inherit it, and in the bodies of all their kin."""
@@ -103,10 +124,12 @@ class ParameterValues:
         if len(below) > _CALLERS:
             yield _Call(owner.document, UNKNOWN)
             below, above = [], []
+        bases = await self._lookups.types("supertypes", [owner])
         for heir in (owner, *(each for each in below if not members_of(each, constructor.text))):
+            if await self._may_be_registered([heir, *(bases if heir == owner else [owner, *bases])]):
+                yield _Call(heir.document, UNKNOWN)
             async for call in self._calls(heir):
                 yield call
-        bases = await self._lookups.types("supertypes", [owner])
         for kin in dict.fromkeys(each for each in (owner, *below, *above) if each.document.in_project):
             for making in self._rules.values.own_constructions(kin.document.syntax, kin.span):
                 yield _Call(kin.document, making)

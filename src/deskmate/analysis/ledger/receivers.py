@@ -30,7 +30,7 @@ class Meanings(NamedTuple):
     is_anothers: bool
     others: tuple[Place, ...]  # the declarations that it means then, as far as they are known
     is_whole: bool  # each object could be told
-    has_strangers: bool  # one is of a class that does not declare the name, and may yet answer to it
+    has_strangers: bool  # one is a library's, or of a class that does not declare the name and may yet answer to it
     is_doubted: bool  # another may be slipped in
 
     @property
@@ -38,6 +38,8 @@ class Meanings(NamedTuple):
         return self.is_ours != self.is_anothers
 
 
+_MARKS = (ValueKind.DOUBT, ValueKind.LIBRARY)
+_STRANGERS = (ValueKind.INSTANCE, ValueKind.LIBRARY, ValueKind.IMPORTED)
 _OURS, _ANOTHERS = Meaning(True), Meaning(False)
 
 
@@ -53,14 +55,14 @@ class Receivers:
         values = await self._tracer.of(place.document, self._object_of(place, mention), asks=asks, thorough=thorough)
         if UNKNOWN in values and mention.receiver:
             values = await self._as_in_a_stub(Place(place.document, mention.receiver)) or values
-        each = {value: await self._of_value(value) for value in values - {DOUBT}}
+        each = {value: await self._of_value(value) for value in values if value.kind not in _MARKS}
         told = set(filter(None, each.values()))
         return Meanings(
             _OURS in told,
             bool(told - {_OURS}),
             tuple(place for meaning in told for place in meaning.others),
             is_whole=all(meaning or _has_fixed_members(value) for value, meaning in each.items()),
-            has_strangers=any(not meaning and value.kind is ValueKind.INSTANCE for value, meaning in each.items()),
+            has_strangers=any(value.kind in _STRANGERS and not each.get(value) for value in values),
             is_doubted=DOUBT in values,
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from deskmate.analysis.ledger.book import Book
 from deskmate.analysis.ledger.lookups import LOOKUP_LIMIT, Lookups
-from deskmate.analysis.ledger.mixed_uses import mixed_uses
+from deskmate.analysis.ledger.mixed_uses import MixedUses
 from deskmate.analysis.ledger.occurrences import Verdict, unconfirmed
 from deskmate.analysis.ledger.receivers import Receivers
 from deskmate.analysis.ledger.rivals import Rivals
@@ -28,6 +28,7 @@ class RivalVerdicts:
 
     async def give(self, follows: Follows, unlisted: Collection[Place]) -> None:
         """`follows` has the declarations that hits lead to. The server did not list the `unlisted` among ours."""
+        shared = await self._sharing_an_object(follows, unlisted)
         if not self._rivals:
             return
         ours = self._subject.family.owners
@@ -40,8 +41,7 @@ class RivalVerdicts:
         reasons = dict(zip(owners, await gather(map(rivals.tie, owners)), strict=True))
         if self._subject.rules.knows_scopes:
             reasons |= await self._sharing_a_use()
-        if self._subject.rules.knows_scopes and self._subject.kind is Kind.MEMBER and self._lookups.served:
-            reasons |= await self._sharing_an_object(follows, unlisted)
+        reasons |= shared
         for place, owner in self._rivals.items():
             if reasons[owner]:
                 self._book[place] = unconfirmed(place, reasons[owner])
@@ -66,14 +66,15 @@ class RivalVerdicts:
         return reasons
 
     async def _sharing_an_object(self, follows: Follows, unlisted: Collection[Place]) -> dict[Place, str]:
-        """As `_sharing_a_use`, where the server sees only one of the types. What stays unclear is pointed out."""
+        """As `_sharing_a_use`, where the server sees only one of the types."""
+        subject, book = self._subject, self._book
+        if not subject.rules.knows_scopes or subject.kind is not Kind.MEMBER or not self._lookups.served:
+            return {}
         leading = ((place, [each for each in leaders if each in self._rivals]) for place, leaders in follows.items())
-        theirs = {place: rivals for place, rivals in leading if rivals and place not in self._book}
-        ours = [place for place in self._book.served_uses(self._lookups.languages) if place not in unlisted]
-        reasons: dict[Place, str] = {}
-        for place, others, doubt in await mixed_uses(ours, theirs, self._receivers, self._lookups):
-            rivals = [self._rivals[each] for each in others if each in self._rivals]
-            reasons |= dict.fromkeys(rivals, f"the use at {place.label} may mean this one too")
-            if not rivals:
-                self._book.point_at_object(place, doubt)
-        return reasons
+        theirs = {place: rivals for place, rivals in leading if rivals and place not in book}
+        theirs |= {place: [] for place, found in book.items() if found.is_foreign}
+        if not self._rivals and not theirs and subject.is_compound:  # a library would hardly have it
+            return {}
+        ours = [place for place in book.served_uses(self._lookups.languages) if place not in unlisted]
+        shared = await MixedUses(subject, self._lookups, self._receivers, book, self._rivals).find(ours, theirs)
+        return {self._rivals[each]: f"the use at {use.label} may mean this one too" for each, use in shared.items()}

@@ -1,5 +1,7 @@
 """What an expression may be, where the language server does not know and the source still shows it."""
 
+import os
+
 from deskmate.analysis.ledger.bindings import Bindings
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
@@ -19,7 +21,12 @@ _BINDINGS = 24
 # Declarations that one ledger may trace. A server's answers about subclasses take longer the more files there are.
 _BUDGET, _LEAST_BUDGET, _SMALL_PROJECT = 400, 60, 500
 _PLAIN = {ExpressionKind.BUILTIN: ValueKind.BUILTIN, ExpressionKind.DOUBT: ValueKind.DOUBT}
-_KEPT = (ValueKind.DOUBT, ValueKind.BUILTIN, ValueKind.SEALED)  # by all that is had from such a value
+_KEPT = (
+    ValueKind.DOUBT,
+    ValueKind.LIBRARY,
+    ValueKind.BUILTIN,
+    ValueKind.SEALED,
+)  # by all that is had from such a value
 _WRITTEN = {
     ExpressionKind.RECORD: ValueKind.RECORD,
     ExpressionKind.RECORD_TYPE: ValueKind.RECORD,
@@ -46,6 +53,8 @@ class ValueTracer:
     async def _of(self, document: Document, expression: Expression, before: Way) -> Values:
         if not (way := before.onward()):
             return UNTOLD
+        if not document.in_project:  # an annotation
+            way = way._replace(is_thorough=False)
         values = await self._by_kind(document, expression, way)
         if way.is_thorough and any(not value.place or not value.place.document.in_project for value in values):
             values |= await way.union(self._of(document, guess, way) for guess in expression.guesses) - UNTOLD
@@ -146,7 +155,7 @@ class ValueTracer:
         allocators = members_of(place, self._syntax.allocator) if place.document.in_project else []
         declared = (Place(place.document, each.span) for each in allocators if each.binds)
         others = await way.union(self._declared(each, way.thorough(), is_called=True) for each in declared)
-        return only(ValueKind.INSTANCE, place) | others - UNTOLD
+        return only(ValueKind.INSTANCE, place) | {each for each in others if each.kind is ValueKind.INSTANCE}
 
     async def _item(self, holder: Value, position: str, methods: tuple[str, ...], way: Way) -> Values:
         """An object gives it by these methods, each called on the result of the last. An empty name awaits."""
@@ -217,6 +226,12 @@ class ValueTracer:
             value = self._syntax.assigned(place.document.syntax, place.span) if signature_at(place) else None
             is_function = value and value.span == place.span and not is_called
             values = only(ValueKind.FUNCTION, place) if is_function else UNTOLD
+            if (
+                way.is_thorough
+                and not is_function
+                and os.path.basename(place.document.path) not in self._syntax.own_stubs
+            ):
+                values |= only(ValueKind.LIBRARY)
         if UNKNOWN not in values or not way.asks:
             return values
         annotated = self._syntax.annotated(place.document.syntax, place.span, is_called=is_called)

@@ -12,6 +12,7 @@ class ValueKind(Enum):
 
     UNKNOWN = auto()
     DOUBT = auto()  # the others are all that the source shows, and yet another may be slipped in
+    LIBRARY = auto()  # in a thorough trace, beside the others: a library gives some of them
     BUILTIN = auto()
     INSTANCE = auto()
     CLASS = auto()

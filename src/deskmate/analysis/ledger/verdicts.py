@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 
 from deskmate.analysis.ledger.book import Book
 from deskmate.analysis.ledger.code import CodeVerdicts
+from deskmate.analysis.ledger.examples import settle_examples
 from deskmate.analysis.ledger.keywords import KeywordVerdicts
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed
@@ -59,7 +60,8 @@ class Verdicts:
         await asyncio.sleep(0)
         has_namesakes = any(found.verdict is Verdict.UNRELATED for found in book.values())
         users = {place.document for place in self._confirmed()}
-        self._add(self._text.expected.verdicts(users, has_namesakes=has_namesakes))
+        self._add(await self._text.expected.verdicts(self._lookups, users, has_namesakes=has_namesakes))
+        await settle_examples(subject, self._lookups, book)
         self._add(await alias_uses(subject.name, self._confirmed(), self._lookups))
         self._add(await self._spellings.find(sources))
         if self._keywords:

@@ -64,9 +64,6 @@ class JavaScriptRules(LanguageRules):
     def definition(self, source: Parsed, mention: Mention) -> Definition:
         return roles.definition_of(source, mention) if source.tree else Definition(Kind.OTHER)
 
-    def shows_a_member(self, hover: str) -> bool:
-        return hover.strip().removeprefix("```typescript").lstrip().startswith("(property) ")
-
     def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
         return roles.type_at(source, name)
 

@@ -47,9 +47,9 @@ def additions(source: Parsed, made: Node) -> Iterator[tuple[Node, bool]]:
     assignment = made.parent
     while assignment and assignment.kind == "assignment":
         name, target = last_name(assignment.children[0]), assignment.children[0]
-        scope = made.closest("class_definition" if target.kind == "attribute" else "function_definition", "module")
+        scope = made.closest("module") if target.kind == "attribute" else made.closest("function_definition", "module")
         for span in occurrences(source.text, name.text, scope.span) if name and scope else ():
-            if (mention := ending_with(source.node_at(span))) and mention.text == target.text:
+            if (mention := ending_with(source.node_at(span))) and mention.kind == target.kind:
                 yield from _added_by(mention)
         assignment = assignment.parent
 

@@ -1,5 +1,6 @@
 """Python inside other text: the examples in a docstring, and the code cells of a notebook."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from deskmate.syntax.parsed import Parsed
@@ -34,6 +35,17 @@ def doctest_in(text: str, docstring: Span) -> Excerpt:
             excerpt.add(code, start + len(line) - len(code))
         start += len(line)
     return excerpt
+
+
+def outputs_in(text: str, docstring: Span) -> Iterator[Span]:
+    """The lines that its examples are expected to print."""
+    start, in_example = docstring.start, False
+    for line in text[docstring.start : docstring.end].splitlines(keepends=True):
+        stripped = line.lstrip()
+        in_example = stripped.startswith(_PROMPTS[0]) or (in_example and bool(stripped))
+        if in_example and not stripped.startswith(_PROMPTS):
+            yield Span(start, start + len(line))
+        start += len(line)
 
 
 def code_cells(text: str) -> Excerpt | None:

@@ -182,20 +182,21 @@ class ExpressionReader:
             return arguments[0]
         if callee and callee.text == "type" and whole.labels == ("",):
             return Expression(ExpressionKind.CLASS_OF, tuple(arguments))
-        if name in _IMPORTERS and is_dotted(dotted := self._first_string(call)) and dotted[0] != ".":
+        if name in _IMPORTERS and is_dotted(dotted := self._string_given(call, 0)) and dotted[0] != ".":
             return Expression(ExpressionKind.IMPORTED, (), dotted)
         if name == "SimpleNamespace" and all(label.isidentifier() for label in whole.labels):
             return Expression(ExpressionKind.RECORD, tuple(arguments), name, labels=whole.labels)
         if (fields := tuple_fields(call)) and whole.labels == ("", ""):
             return Expression(ExpressionKind.RECORD_TYPE, labels=fields)
+        if name == "getattr" and (member := self._string_given(call, 1)).isidentifier():
+            return either([Expression(ExpressionKind.MEMBER, (arguments[0],), member), *arguments[2:]])
         receiver = called.parts[0] if called.kind is ExpressionKind.MEMBER else None
         guesses = containers.result_of(name, receiver, tuple(arguments))
         return whole._replace(guesses=(*guesses, self._mutable(call)) if name in containers.MAKERS else guesses)
 
-    def _first_string(self, call: Node) -> str:
-        listed = call.field("arguments")
-        first = listed.children[0] if listed and listed.children else None
-        return self._source.text[slice(*content_of(first))] if first and first.kind == "string" else ""
+    def _string_given(self, call: Node, position: int) -> str:
+        given = call.children[-1].children[position : position + 1]
+        return self._source.text[slice(*content_of(given[0]))] if given and given[0].kind == "string" else ""
 
     def _variable(self, node: Node) -> Expression:
         tree = self._source.tree

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from deskmate.languages.mentions import Mention, Role, Use, is_dotted
 from deskmate.languages.python.calls import call_of, mapping_flow, use_of
-from deskmate.languages.python.embedded import Excerpt, code_cells, doctest_in
+from deskmate.languages.python.embedded import Excerpt, code_cells, doctest_in, outputs_in
 from deskmate.languages.python.imports import bound_path, path_within, read_imports
 from deskmate.languages.python.scopes import (
     Path,
@@ -58,6 +58,9 @@ def mentions_in(source: Parsed, name: str) -> list[Mention]:
             variables.append((mention, path))
     _give_scopes(variables, name)
     for docstring in docstrings:
+        for output in outputs_in(source.text, docstring) if name[:1].isupper() else ():  # as in a class's `repr`
+            printed = occurrences(source.text, name, output)
+            found |= {span: Mention(span, Role.PHRASE, quoted=True, expected=True) for span in printed}
         examples = _embedded(doctest_in(source.text, docstring), name, docstring, source)
         found |= {mention.span: mention for mention in examples}
     return list(found.values())

@@ -1,5 +1,6 @@
 """What a name in a Python string stands for, by where the string is."""
 
+import builtins
 import re
 from functools import lru_cache
 
@@ -30,6 +31,7 @@ _COMPUTED_LOOKUP = re.compile(
     r"""(?<![.\w])(?:get|has|set|del)attr\([^,]+,\s*[^\s"']|(?:globals\(\)|__dict__|vars\(\w*\))(?:\[|\.get\()[^"']"""
 )
 _VARIABLES = ("locals()", "vars()", "**locals()", "**vars()")
+_BUILTIN_ERRORS = frozenset(name for name in dir(builtins) if name.endswith("Error"))
 _KEYS = 40
 _LABELS = ("id", "ids", "reason")  # keywords of pytest's
 _EXPECTING = ("raises", "warns", "fnmatch_lines", "deprecated_call")
@@ -80,7 +82,7 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     ):
         mention.role, mention.owner = Role.MEMBER, _name_of(path[at - 3])  # a list of fields, like `__slots__`
     keyword = path[at].children[0].text if path[at].kind == "keyword_argument" else ""
-    if mention.role is Role.STRING and path[-2].kind == "argument_list" and path[-4].kind == "raise_statement":
+    if mention.role is Role.STRING and path[-2].kind == "argument_list" and callee_name(path[-3]) in _BUILTIN_ERRORS:
         mention.role = Role.PHRASE  # a message
     elif keyword in _LABELS and mention.role is Role.STRING:
         mention.role, mention.expected = Role.PHRASE, False

@@ -28,6 +28,8 @@ class PythonValues(ValueSyntax):
     """In strings too."""
 
     allocator = "__new__"
+    own_stubs = ("builtins.pyi", "typing.pyi")
+    subclass_hooks = ("__subclasses__", "__init_subclass__")
     catch_all = "__getattr__"
     scalars = ("int", "float", "bool", "str", "bytes")
     namespaces = ("Namespace", "SimpleNamespace", "Values", "local")
@@ -110,11 +112,26 @@ class PythonValues(ValueSyntax):
     def is_sealed_fixture(self, name: str) -> bool:
         return name in _SEALED_FIXTURES
 
-    def names_a_fixture(self, source: Parsed, name: str) -> bool:
+    def replaces_fixture(self, source: Parsed, name: str, *, for_fixtures: bool) -> bool:
         words = (source.node_at(span) for span in occurrences(source.text, name))
-        keywords = (word.closest("keyword_argument") for word in words if word and word.kind == "string_content")
-        calls = (each.closest("call") for each in keywords if each and each.children[0].text == "name")
-        return any(call and callee_name(call) == "fixture" for call in calls)
+        for word in (word for word in words if word and word.kind == "string_content"):
+            call, keyword = word.closest("call"), word.closest("keyword_argument")
+            if not call or not call.parent or "indirect=" in call.text:
+                continue
+            if callee_name(call) == "fixture" and keyword and keyword.children[0].text == "name":
+                return True
+            is_listed = callee_name(call) == "parametrize" and call.children[-1].children[0].span.holds(word.start)
+            if is_listed and (for_fixtures or call.parent.kind != "decorator"):
+                return True
+        return False
+
+    def is_narrowed(self, source: Parsed, member: Span) -> bool:
+        receiver = _object_of(source.node_at(member))
+        scope = receiver.closest("function_definition", "module") if receiver else None
+        if not receiver or not scope:
+            return False
+        tests = (f"{test}({receiver.text}" for test in ("isinstance", "type", "assertIsInstance", "issubclass"))
+        return any(text in scope.text for text in (*tests, f"match {receiver.text}:"))
 
     def is_partly_unknown(self, shown: str) -> bool:
         shown, count = shown.removeprefix("```python").strip().partition("\n")[0], 1
