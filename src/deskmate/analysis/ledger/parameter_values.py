@@ -32,6 +32,7 @@ class ParameterValues:
     def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
         self._rules, self._lookups, self._origins = rules, lookups, origins
         self._read: set[Document] = set()
+        self._read_calls: dict[Place, _Call] = {}
 
     async def fixtures(self, parameter: Place) -> list[Place] | None:
         """The functions that a test's runner may call to fill a parameter. None if one of them cannot be found."""
@@ -155,6 +156,11 @@ class ParameterValues:
                 yield call if is_method else call._replace(is_unbound=False)
 
     async def _call_at(self, use: Place) -> _Call:
+        if use not in self._read_calls:
+            self._read_calls[use] = await self._read_call(use)
+        return self._read_calls[use]
+
+    async def _read_call(self, use: Place) -> _Call:
         mention, document = mention_at(use), use.document
         if mention.quoted or not (call := self._rules.values.call_of(document.syntax, use.span)):
             return _Call(document, UNKNOWN)

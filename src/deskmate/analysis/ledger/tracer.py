@@ -1,13 +1,14 @@
 """What an expression may be, where the language server does not know and the source still shows it."""
 
 import os
+from functools import cached_property
 
 from deskmate.analysis.ledger.bindings import Bindings
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.parameter_values import ParameterValues
 from deskmate.analysis.ledger.sources import members_of, mention_at, signature_at, type_at
-from deskmate.analysis.ledger.traces import Known, ValueTrace, Way
+from deskmate.analysis.ledger.traces import Findings, ValueTrace, Way
 from deskmate.analysis.ledger.values import DOUBT, UNKNOWN, UNTOLD, Value, ValueKind, Values, only
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
@@ -19,7 +20,7 @@ from deskmate.text.positions import Span
 
 _BINDINGS = 24
 # Declarations that one ledger may trace. A server's answers about subclasses take longer the more files there are.
-_BUDGET, _LEAST_BUDGET, _SMALL_PROJECT = 400, 60, 500
+_BUDGET, _LEAST_BUDGET, _SMALL_PROJECT = 600, 80, 400
 _PLAIN = {ExpressionKind.BUILTIN: ValueKind.BUILTIN, ExpressionKind.DOUBT: ValueKind.DOUBT}
 _KEPT = (
     ValueKind.DOUBT,
@@ -41,13 +42,16 @@ class ValueTracer:
         self._rules, self._syntax, self._lookups, self._origins = rules, rules.values, lookups, origins
         self._parameters = ParameterValues(rules, lookups, origins)
         self._bindings = Bindings(rules, lookups)
-        self._known: Known = {}
+
+    @cached_property
+    def _findings(self) -> Findings:
+        files = max(1, len(self._origins.modules.files.paths))
+        return Findings(max(_LEAST_BUDGET, min(_BUDGET, _BUDGET * _SMALL_PROJECT // files)))
 
     async def of(self, document: Document, expression: Expression, *, asks: bool, thorough: bool = False) -> Values:
         """Without `asks` the server is left alone until a fixture or a member has been met. A `thorough` trace goes on
         past what it cannot tell, and into collections."""
-        files = len(self._origins.modules.files.paths)
-        trace = ValueTrace(self._known, max(_LEAST_BUDGET, min(_BUDGET, _BUDGET * _SMALL_PROJECT // max(1, files))))
+        trace = ValueTrace(self._findings)
         return await trace.settle(lambda: self._of(document, expression, Way(trace, asks, thorough)))
 
     async def _of(self, document: Document, expression: Expression, before: Way) -> Values:

@@ -7,15 +7,21 @@ from deskmate.analysis.ledger.values import UNKNOWN, UNTOLD, Values
 
 _ROUNDS, _STEPS, _DEPTH = 5, 2000, 90
 
-Known = dict[Hashable, Values]
+
+class Findings:
+    """What the traces of one ledger have settled, and how many more declarations they may work out."""
+
+    def __init__(self, budget: int) -> None:
+        self.known: dict[Hashable, Values] = {}
+        self.budget = budget
 
 
 class ValueTrace:
-    """It adds to what is `known`, until that has the size of the `budget`."""
+    """It adds to the findings."""
 
-    def __init__(self, known: Known, budget: int) -> None:
-        self._known, self._budget = known, budget
-        self._found: Known = {}
+    def __init__(self, findings: Findings) -> None:
+        self._findings, self._known = findings, findings.known
+        self._found: dict[Hashable, Values] = {}
         self._begun: set[Hashable] = set()  # in this round
         self._open: set[Hashable] = set()
         self._read_early: set[Hashable] = set()  # while they were open
@@ -38,8 +44,9 @@ class ValueTrace:
         if key in self._open:
             self._read_early.add(key)
         elif key not in self._begun:
-            if len(self._known) + len(self._begun) > self._budget:
-                return UNTOLD
+            if self._findings.budget <= 0:
+                return before | UNTOLD
+            self._findings.budget -= 1
             self._begun.add(key)
             self._open.add(key)
             self._found[key] = before | await work_out()
