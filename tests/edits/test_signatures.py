@@ -300,6 +300,13 @@ ASKED = {
         "(b, a)",
         "def given(g):\n    return lambda *a: g(0, *a)\n@given  #?\ndef f(a, b): ...\n",
     ),
+    "a method that keeps what it decorates": (
+        "f",
+        "(b, a)",
+        "class Table:\n    def put(self, g):\n        self.kept = g\n        return g\n"
+        "    def under(self, key):\n        def put(g):\n            self.all[key.name] = g\n            return g\n"
+        "        return put\ntable = Table()\n@table.put  #?\n@table.under(1)  #?\ndef f(a, b): ...\n",
+    ),
     "an override that looks into its rests": (
         "A.m",
         "(b, a)",

@@ -194,7 +194,7 @@ class SignatureSyntax(ABC):
         """Whether what is declared here is a type, or a variable that holds one."""
         return False
 
-    def passes_calls_on(self, source: Parsed, decorator: Span) -> bool:
+    def passes_calls_on(self, source: Parsed, decorator: Span, *, is_called: bool) -> bool:
         """Whether the decorator that is declared here hands each call to the function just as it comes."""
         return False
 

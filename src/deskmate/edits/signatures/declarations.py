@@ -93,7 +93,8 @@ class ChangedFunction:
         found = [unconfirmed(self.place, reason) for reason in self._indirect_reads(relayed)]
         for wrapper in (Place(self.document, span) for span in self.head.wrappers):
             homes = await lookups.related("definition", wrapper)
-            if not homes or not any(self.syntax.passes_calls_on(home.document.syntax, home.span) for home in homes):
+            is_called = wrapper.after(1) == "("  # and so it makes the decorator
+            if not any(self.syntax.passes_calls_on(at.document.syntax, at.span, is_called=is_called) for at in homes):
                 found.append(unconfirmed(wrapper, "this decorator may call it in its own way"))
         return found
 

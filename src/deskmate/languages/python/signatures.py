@@ -53,7 +53,7 @@ _PLAIN_DECORATORS = TRANSPARENT_DECORATORS | word_set("deprecated no_type_check"
 # These take a function or a class, and never call it. Some do so only with their first argument.
 _FIRST_ONLY = word_set("cast raises warns assertRaises assertRaisesRegex")
 _INSPECTORS = word_set(
-    "isinstance issubclass super cast raises warns suppress callable hasattr TypeVar NewType id repr __new__ "
+    "isinstance issubclass super cast raises warns suppress callable hasattr TypeVar NewType id hash repr __new__ "
     "assertRaises assertRaisesRegex assertIsInstance assertNotIsInstance assertIs assertIsNot assert_type "
     "assertEqual assertNotEqual assertIsNone assertIsNotNone"
 )
@@ -189,13 +189,16 @@ class PythonSignatures(SignatureSyntax):
         value = holder.field("right")
         return annotation in ("type", "Type") or bool(value and _is_class_of_instance(value))
 
-    def passes_calls_on(self, source: Parsed, decorator: Span) -> bool:
+    def passes_calls_on(self, source: Parsed, decorator: Span, *, is_called: bool) -> bool:
         node = source.node_at(decorator)
         function = node.parent if node else None
         if not function or function.kind != "function_definition":
             return False
+        if not is_called:
+            return _forwards_first(source, function)
         inner = (each for each in function.descendants("function_definition") if _returns(function, each))
-        return _forwards_first(function) or any(map(_forwards_first, inner))
+        made = [each for each in inner if each.parent and each.parent.closest("function_definition") == function]
+        return bool(made) and all(_forwards_first(source, each) for each in made)
 
     def constructors(self, source: Parsed, owner: Span) -> list[FunctionHead]:
         found = (each for each in _methods(source, owner) if text_of_field(each, "name") in CONSTRUCTORS)
@@ -390,12 +393,12 @@ def _returns(function: Node, inner: Node) -> bool:
     return inner != function and f"return {text_of_field(inner, 'name')}" in function.text
 
 
-def _forwards_first(decorator: Node) -> bool:
+def _forwards_first(source: Parsed, decorator: Node) -> bool:
     """Whether all that it does with its first parameter is to return it, to copy its name, and to relay calls."""
-    names, body = parameters_of(decorator), decorator.field("body")
-    if not names or not body:
+    head, body = _head(source, decorator), decorator.field("body")
+    if not head or not head.parameters or not body:
         return False
-    uses = [node for node in body.descendants("identifier") if node.text == names[0][0].text]
+    uses = [node for node in body.descendants("identifier") if node.text == head.parameters[0].name]
     return bool(uses) and all(map(_is_relay, uses))
 
 
