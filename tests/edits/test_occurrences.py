@@ -207,6 +207,25 @@ CASES = {
         "p/a.py#old",
         {"p/__init__.py": "from p.a import @@\n", "p/a.py": '"""\n>>> p.@@()\n"""\nimport doctest\ndef @@(): ...\n'},
     ),
+    "a module has the name of its variable": (
+        "p/old.py:2#old",
+        {"p/__init__.py": "", "p/old.py": "\n@@ = 1\n", "t.py": "import p.old\nprint(p.old.@@)\n"},
+    ),
+    "a function passes its keywords to a class that takes any": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def __init__(self, **more):\n        self.@@ = 1\n"
+            "        for key in more: setattr(self, key, more[key])\ndef make(**more): return A(**more)\nmake(??=2)\n"
+        },
+    ),
+    "the project runs the examples in its documents": (
+        "A.old",
+        {
+            "a.py": "class A:\n    def @@(self): ...\n",
+            "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.rst\n",
+            "guide.rst": "The old way:\n\n>>> import a\n>>> x = a.A()\n>>> x.@@(), y.??()\n",
+        },
+    ),
     "the name is an error's message": ("A.old", {"a.py": "class A:\n    def @@(self): raise OSError('old')\n"}),
     "a stub declares it afresh": ("old_/_gen.py#old", STUB_ELSEWHERE),
     "from that stub": ("new_/__init__.pyi#old", STUB_ELSEWHERE),

@@ -107,6 +107,8 @@ USES = {
     "class C(M):\n    def put(self, x): x.??()\nC().put(make_a())\n",
     "an object that returns itself": "class M:\n    def on(self): return self\nclass C(M, A): ...\nclass D(M, B): ...\n"
     "def f(x): x.on().??()\nf(C()), f(D())\n",
+    "inner functions of one name": "def f():\n    def g(x): x.@@()\n    g(make_a())\n"
+    "def h():\n    def g(x): x.old()\n    g(make_b())\n",
     "a mock": "from unittest import mock\ndef fake(): return mock.Mock()\nfake().??()\n",
     "a lambda that is a property": "class C(A):\n    size = property(lambda self: self.@@())\n"
     "    keys = sorted([], key=lambda self: self.??())\nclass D(B):\n    size = property(fget=lambda it: it.old())\n",

@@ -58,6 +58,7 @@ class LanguageRules:
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
     importing_signs: tuple[str, ...] = ()  # a file that imports by a computed name has one of these
     example_runners: tuple[str, ...] = ()  # a project that runs its docstrings' examples has one of these somewhere
+    document_runners: tuple[str, ...] = ()  # and one that runs those in its documents has one of these
     naming_signs: tuple[str, ...] = ()  # a module that makes globals without spelling them has one of these
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
     empty_statement = ""  # for a block, if one cannot be empty
@@ -109,7 +110,7 @@ class LanguageRules:
         """One for each occurrence of the whole word. The source may be a guest's."""
         return [self.mention(source, span) for span in occurrences(source.text, name, None, source.language.word)]
 
-    def is_guest(self, name: str, text: str) -> bool:
+    def is_guest(self, name: str, text: str, *, runs_documents: bool) -> bool:
         """Whether a file of another kind, by its path from the root, holds code of this language that is run."""
         return False
 

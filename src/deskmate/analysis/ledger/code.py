@@ -31,6 +31,7 @@ _BATCH = 500
 _UNKNOWN_RECEIVER = "the object's type is unknown"
 _IN_A_STRING = "a string that may be evaluated"
 _BY_NAME = "looked up by name"
+_IN_A_GUEST = "in a file that the language server does not read"
 _UNRESOLVED = "the language server cannot resolve these"
 
 
@@ -182,7 +183,7 @@ class CodeVerdicts:
         if not self._lookups.served:
             self._book[place] = unconfirmed(place, "no language server")
         elif is_guest:
-            self._book[place] = unconfirmed(place, "in a file that the language server does not read")
+            self._book[place] = unconfirmed(place, _IN_A_GUEST)
         elif mention.receiver or mention.owner:
             self._questions[place] = mention
         else:
@@ -313,6 +314,7 @@ class CodeVerdicts:
                 return unrelated(place)  # in code that the server takes to be unreachable
             is_other = any(signature_at(each) or type_at(each) for each in targets) or mention.call.is_member
             constructs = mention.call.name in names or subject.rules.is_special(mention.call.name)
+            constructs |= any(_passes_keywords_to(each, names) for each in targets)
             if is_other and not (subject.is_compound or mention.call.copies or constructs):
                 return suspect(place, "a keyword that may name it")
         if subject.kind is Kind.GLOBAL:
@@ -338,7 +340,7 @@ class CodeVerdicts:
         if reason == _BY_NAME and mention.receiver:
             variable = mention_at(Place(place.document, mention.receiver))
             return variable.role is Role.VARIABLE and bool(variable.scope)
-        return reason in (_UNKNOWN_RECEIVER, _IN_A_STRING, _UNRESOLVED)
+        return reason in (_UNKNOWN_RECEIVER, _IN_A_STRING, _IN_A_GUEST, _UNRESOLVED)
 
     async def _trace_receivers(self) -> None:
         book, subject = self._book, self._subject
@@ -382,6 +384,11 @@ class CodeVerdicts:
             if shape and (subject.name in shape.members or not mention.receiver):  # or it lists its own fields
                 self._rivals[place] = owner
                 return unrelated(place)
+        module = subject.rules.module_of_receiver(place.document.syntax, mention)
+        if module and (
+            found := self._by_trail(place, self._origins.of_import(module, subject.name, place.document.path))
+        ):
+            return found
         receiver = Place(place.document, mention.receiver) if mention.receiver else None
         targets = await self._lookups.related("definition", receiver) if receiver else []
         for target in targets:
@@ -394,9 +401,7 @@ class CodeVerdicts:
                 return confirmed(place)
             elif (shape := type_at(target)) and subject.name in shape.members:
                 return unrelated(place)
-        module = subject.rules.module_of_receiver(place.document.syntax, mention) if not targets else ""
-        trail = self._origins.of_import(module, subject.name, place.document.path) if module else Trail()
-        return self._by_trail(place, trail) or unconfirmed(place, _BY_NAME)
+        return unconfirmed(place, _BY_NAME)
 
     def _spread(self) -> None:
         """Each hit that follows others is confirmed if any of them is, else unconfirmed if any is, else unrelated."""
@@ -419,3 +424,8 @@ class CodeVerdicts:
 def _has_parameter(callee: Place, name: str) -> bool:
     signature = signature_of_call(callee)
     return bool(signature and name in signature.keywords)
+
+
+def _passes_keywords_to(callee: Place, names: set[str]) -> bool:
+    signature = signature_of_call(callee)
+    return bool(signature and signature.rest and any(call.name in names for call in signature.rest.calls))

@@ -141,19 +141,27 @@ class ParameterValues:
 
     async def _calls(self, callee: Place) -> AsyncIterator[_Call]:
         """Of a function, a method or a class, by its name."""
-        name, is_method = callee.text, bool(class_of(callee) and signature_at(callee))
-        has_room = sum(len(each.text) for each in self._read) < _CHARACTERS
-        holders = await self._lookups.documents(name, at_most=_CALLERS) if has_room else []
-        self._read.update(holders)
-        places = (Place(each, found.span) for each in holders for found in mentions_in(each, name).values())
-        uses = [place for place in places if _may_lead_to_a_call(place, callee)]
-        if not holders or len(uses) > _CALLS:
+        is_method = bool(class_of(callee) and signature_at(callee))
+        mentions = await self._mentions_of(callee)
+        uses = [place for place in mentions if _may_lead_to_a_call(place, callee)]
+        if not mentions or len(uses) > _CALLS:
             yield _Call(callee.document, UNKNOWN)
         for use in uses[:_CALLS]:
             targets = [] if is_method or mention_at(use).quoted else await self._lookups.related("definition", use)
             if not targets or callee in targets or not all(map(_is_declared_apart, targets)):
                 call = await self._call_at(use)
                 yield call if is_method else call._replace(is_unbound=False)
+
+    async def _mentions_of(self, callee: Place) -> list[Place]:
+        """Of its name, or of the variable if it is a function's own. Empty if there are too many to read."""
+        name, declared = callee.text, mention_at(callee)
+        if declared.scope and not declared.owner:
+            same = (each for each in mentions_in(callee.document, name).values() if each.scope == declared.scope)
+            return [Place(callee.document, each.span) for each in same]
+        has_room = sum(len(each.text) for each in self._read) < _CHARACTERS
+        holders = await self._lookups.documents(name, at_most=_CALLERS) if has_room else []
+        self._read.update(holders)
+        return [Place(each, found.span) for each in holders for found in mentions_in(each, name).values()]
 
     async def _call_at(self, use: Place) -> _Call:
         if use not in self._read_calls:

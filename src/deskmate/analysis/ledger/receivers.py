@@ -111,7 +111,11 @@ class Receivers:
 
     def _in_module(self, module: Place) -> Meaning | None:
         trail = self._origins.trail((module.document.path,), self._subject.name)
-        return _OURS if trail.passed & self._subject.identities else _ANOTHERS if trail.is_whole else None
+        if trail.passed & self._subject.identities:
+            return _OURS
+        modules, path = self._origins.modules, module.document.path
+        is_a_module = not trail.passed and modules.resolve(f"{modules.name_of(path)}.{self._subject.name}", path)
+        return _ANOTHERS if trail.is_whole or is_a_module else None
 
     async def _as_in_a_stub(self, receiver: Place) -> Values:
         """A stub may leave the member out."""

@@ -114,7 +114,7 @@ class TextVerdicts:
             return True
         if definition.is_type:
             return mention.expected or subject.is_compound
-        return subject.is_compound and subject.kind is Kind.MEMBER
+        return subject.is_compound and (subject.kind is Kind.MEMBER or (is_code and mention.expected))
 
     def _of_scoped(self, place: Place, mention: Mention) -> Occurrence:
         subject = self._subject

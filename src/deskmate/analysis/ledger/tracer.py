@@ -102,6 +102,12 @@ class ValueTracer:
     async def _declarations(self, name: Place) -> list[Place]:
         """A library's stub says more than its code."""
         definitions = await self._lookups.related("definition", name)
+        for module in (each.document.path for each in definitions if not each.text and not name.before().endswith(".")):
+            if self._origins.modules.name_of(module).startswith(
+                f"{name.text}."
+            ):  # for `shop`, after `import shop.till`
+                files = self._origins.modules.resolve(name.text, name.document.path)[:1]
+                return [_start_of(package) for package in map(self._origins.find, files) if package]
         if all(each.document.in_project or not signature_at(each) for each in definitions):
             return definitions
         return await self._lookups.related("declaration", name) or definitions

@@ -43,9 +43,7 @@ class Verdicts:
         }
         if self._keywords:
             await self._keywords.survey()
-        guests = subject.place.document.syntax.language.guests
-        kinds = {*self._lookups.languages, *guests}
-        sources = [each for each in documents if each.language in kinds or subject.rules.is_guest(each.name, each.text)]
+        sources = await self._sources_among(documents)
         size = sum(len(document.text) for document in documents)
         unsettled = await computed(size, lambda: list(filter(self._needs_reading, sources)))
         await read_mentions(unsettled, subject.name, subject.rules)
@@ -71,6 +69,18 @@ class Verdicts:
             self._add(list(open_dispatches(subject, is_used=is_used)))
             self._add([] if is_used else unused_member_hints(subject) + await self._spellings.listings())
         return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
+
+    async def _sources_among(self, documents: list[Document]) -> list[Document]:
+        """Those that hold code of the subject's language."""
+        rules = self._subject.rules
+        kinds = {*self._lookups.languages, *self._subject.place.document.syntax.language.guests}
+        has_examples = any(rules.is_guest(each.name, each.text, runs_documents=True) for each in documents)
+        are_run = has_examples and any([await self._lookups.is_written(word) for word in rules.document_runners])
+        return [
+            each
+            for each in documents
+            if each.language in kinds or rules.is_guest(each.name, each.text, runs_documents=are_run)
+        ]
 
     def _needs_reading(self, document: Document) -> bool:
         """A file in which the server has confirmed every hit is not even parsed."""

@@ -62,7 +62,11 @@ def code_cells(text: str) -> Excerpt | None:
 
 
 def embedded_code(source: Parsed) -> str:
+    return "".join(excerpt_of(source).pieces)
+
+
+def excerpt_of(source: Parsed) -> Excerpt:
     """All the code in a notebook, or in a document of doctests."""
     text = source.text
     excerpt = code_cells(text) if source.language.id == "ipynb" else doctest_in(text, Span(0, len(text)))
-    return "".join(excerpt.pieces) if excerpt else ""
+    return excerpt or Excerpt()

@@ -38,6 +38,7 @@ class PythonRules(LanguageRules):
     dispatching_prefixes = ("visit_", "depart_", "leave_")
     importing_signs = ("import_module", "__import__", "sys.modules", "importorskip", "module_from_spec", "lazy")
     example_runners = ("doctest", "DocTest", "sybil")
+    document_runners = ("doctest-glob", "DocFileSuite", "doctest.testfile", "Sybil(", "-b doctest")
     naming_signs = ("globals()", "locals()", "vars()", "__getattr__", "__dict__", "exec(", "setattr(")
     reflecting_signs = ("vars(", "__dict__", "asdict(")
     builtin_members = frozenset(name for kind in (str, bytes, int, float, list, dict, set) for name in dir(kind))
@@ -82,10 +83,10 @@ class PythonRules(LanguageRules):
         parsed = source if source.language.family == "python" else Parsed(source.text, "python")
         return roles.mentions_in(parsed, name) if parsed.tree else super().mentions(source, name)
 
-    def is_guest(self, name: str, text: str) -> bool:
-        """A document of doctests among the tests."""
-        is_test = any(part.startswith("test") for part in name.split("/"))
-        return is_test and name.endswith((".md", ".rst", ".txt")) and ">>> " in text
+    def is_guest(self, name: str, text: str, *, runs_documents: bool) -> bool:
+        """A document of doctests."""
+        is_run = runs_documents or any(part.startswith("test") for part in name.split("/"))
+        return is_run and name.endswith((".md", ".rst", ".txt")) and ">>> " in text
 
     def definition(self, source: Parsed, mention: Mention) -> Definition:
         return definitions.definition_of(source, mention) if source.tree else Definition(Kind.OTHER)

@@ -7,7 +7,7 @@ from deskmate.languages.mentions import word_set
 from deskmate.languages.python import conventions
 from deskmate.languages.python.calls import call_by, callee_name, listed_values
 from deskmate.languages.python.containers import ITERATION, collection, item_of
-from deskmate.languages.python.embedded import doctest_in
+from deskmate.languages.python.embedded import doctest_in, excerpt_of
 from deskmate.languages.python.expressions import ExpressionReader, either
 from deskmate.languages.python.getters import PROPERTIES
 from deskmate.languages.python.scopes import DEFINITIONS, decorator_names, decorators_of, ending_with, parameters_of
@@ -152,14 +152,16 @@ class PythonValues(ValueSyntax):
 
 
 def _reading(source: Parsed, name: Span) -> tuple[ExpressionReader, Node | None]:
-    """In a string it is part of an example, or of an annotation."""
-    node = source.node_at(name)
-    if not node or node.kind != "string_content" or not node.parent:
+    """It may be part of an example or an annotation in a string, or of a document's or a notebook's code."""
+    if source.language.family != "python":
+        excerpt = excerpt_of(source)
+    elif (node := source.node_at(name)) and node.kind == "string_content" and node.parent:
+        content = content_of(node.parent)
+        excerpt = doctest_in(source.text, content)
+        if not excerpt.pieces:
+            excerpt.add(source.text[content.start : content.end], content.start)
+    else:
         return ExpressionReader(source), node
-    content = content_of(node.parent)
-    excerpt = doctest_in(source.text, content)
-    if not excerpt.pieces:
-        excerpt.add(source.text[content.start : content.end], content.start)
     example = Parsed("".join(excerpt.pieces), "python")
     found = example.node_at(excerpt.offsets.index(name.start)) if name.start in excerpt.offsets else None
     return ExpressionReader(example, example=True), found
