@@ -141,6 +141,7 @@ class Signature:
     is_wrapped: bool = False  # a decorator may call it in its own way
     constructs: Span | None = None  # the name of the class, if calling that calls this
     positions: tuple[str, ...] = ()  # the parameters that a call's arguments fill, in order
+    required: frozenset[str] = frozenset()  # of those that a call gives
     takes_instance: bool = False  # a call through its class gives one before those
 
 

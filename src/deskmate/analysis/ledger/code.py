@@ -267,6 +267,8 @@ class CodeVerdicts:
         if any(target in self._subject.family.members for target in targets):
             if not await self._follows_an_alias(place, mention, targets):
                 self._book[place] = confirmed(place)
+        elif mention.call and targets and all(self._subject.rules.is_stub(each.document.path) for each in targets):
+            self._book[place] = self._unresolved(place, mention)  # its source may take any keyword
         elif mention.unparsed:
             self._book[place] = unconfirmed(place, "in code that does not parse")
         elif not locations or self._is_dead_end(place, mention, targets, [where.path for where in locations]):

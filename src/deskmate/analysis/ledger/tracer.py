@@ -124,7 +124,7 @@ class ValueTracer:
         if kind is ExpressionKind.MEMBER:
             return await self._member(value, expression.name, way)
         if kind is ExpressionKind.CALL:
-            return await self._result(value, way)
+            return Values() if _is_another_overload(place, expression) else await self._result(value, way)
         if kind is ExpressionKind.INSTANCE and value_kind is ValueKind.CLASS:
             return frozenset([self._instance_of(place)])
         is_class_of = kind is ExpressionKind.CLASS_OF and value_kind is ValueKind.INSTANCE
@@ -295,6 +295,15 @@ class ValueTracer:
             if way.ends_with(values):
                 break
         return values
+
+
+def _is_another_overload(function: Place, call: Expression) -> bool:
+    """A library's, which needs an argument that the call does not give."""
+    is_written = call.parts[0].span  # and not made up for an operator
+    if function.document.in_project or not is_written or not (signature := signature_at(function)):
+        return False
+    positions = {name: position for position, name in enumerate(signature.positions)}
+    return any(call.argument(positions.get(name), name) is None for name in signature.required)
 
 
 def _record_made(record_type: Expression, document: Document, making: Expression) -> Values:

@@ -103,8 +103,13 @@ def _signature(function: Node) -> Signature | None:
         not conventions.TRANSPARENT_DECORATORS.issuperset(decorators),
         owner.span if owner and name.text in (*CONSTRUCTORS, "__call__") else None,
         tuple(found.text for found, _ in takewhile(lambda each: not each[1].startswith("*"), given)),
+        required=frozenset(found.text for found, how in given if "*" not in how and not _has_default(found)),
         takes_instance=len(given) < len(parameters) and "classmethod" not in decorators and name.text != "__new__",
     )
+
+
+def _has_default(parameter: Node) -> bool:
+    return bool(parameter.parent and parameter.parent.kind.endswith("default_parameter"))
 
 
 def type_at(source: Parsed, name: Span) -> TypeShape | None:
