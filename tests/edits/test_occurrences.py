@@ -226,6 +226,26 @@ CASES = {
             "guide.rst": "The old way:\n\n>>> import a\n>>> x = a.A()\n>>> x.@@(), y.??()\n",
         },
     ),
+    "a stub lists the keyword that its source passes on": (
+        "a.py#A.old",
+        {
+            "a.py": "class A:\n    @@ = 1\n    def __init__(self, **more): self.__dict__.update(more)\n",
+            "b.py": "def make(**more): ...\n",
+            "b.pyi": "def make(old: int = ...) -> None: ...\n",
+            "c.py": "import b\nb.make(??=2)\n",
+        },
+    ),
+    "a class is made again from the mapping that it gave": (
+        "a.py:2#old",
+        {
+            "a.py": "class A:\n    def __init__(self, @@): ...\n    def dump(self): return {'??': 1}\n"
+            "    @classmethod\n    def load(cls, saved): return cls(**saved)\n"
+        },
+    ),
+    "a mock's label": (
+        "A.old",
+        {"a.py": "class A:\n    def @@(self): ...\ndef f(x, key):\n    setattr(x, key, Mock(name='old'))\n"},
+    ),
     "the name is an error's message": ("A.old", {"a.py": "class A:\n    def @@(self): raise OSError('old')\n"}),
     "a stub declares it afresh": ("old_/_gen.py#old", STUB_ELSEWHERE),
     "from that stub": ("new_/__init__.pyi#old", STUB_ELSEWHERE),

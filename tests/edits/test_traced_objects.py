@@ -94,7 +94,9 @@ USES = {
     "def f(c): c.x = make_a()\n",
     "a class whose call gives another": "class C(A):\n    def __new__(cls): return make_b()\ndef get(): return C()\n"
     "get().??()\n",
-    "a command line": "import argparse\ndef f(x): x.old\nargs = argparse.ArgumentParser().parse_args()\nf(args)\n",
+    "a command line": "import argparse\ndef parse(given): return argparse.ArgumentParser().parse_args(given)\n"
+    "parse([]).old\n",
+    "an object that is called": "class C:\n    def __call__(self): return make_a()\nC()().@@()\n",
     "a fixture's parameters": "import pytest\n@pytest.fixture(params=[A, A])\ndef kind(request): return request.param\n"
     "def test_a(kind, tmp_path):\n    kind().@@()\n    (tmp_path / 'x').old\n",
     "an annotated tuple": "def both() -> tuple[A, list[B]]: ...\ndef get(): return both()\n"
@@ -202,6 +204,7 @@ ALONE = "class A:\n    def @@(self): ...\ndef make(): return A()\n"
         "class C:\n    def __init__(self): self.table = {}\n    def put(self, x): self.table['k'] = x\n"
         "    def go(self): return [x.@@() for _, x in self.table.items()]\nC().put(make())\n",
         "def f(x): x.@@()\nf(make())\nmap(f, input())\n",
+        "class C:\n    def __init__(self, x): x.@@()\nclass D:\n    kind = C\n    def go(self): self.kind(make())\n",
     ],
 )
 def test_a_member_that_no_other_class_has_is_renamed_and_pointed_out_where_our_object_is_seen(yard, use):

@@ -3,7 +3,7 @@
 import os
 import re
 
-from deskmate.languages.mentions import Mention, Role, word_set
+from deskmate.languages.mentions import Flow, Mention, Role, word_set
 from deskmate.syntax.table import extension_of
 from deskmate.text.positions import Span
 
@@ -47,7 +47,7 @@ def document_mention(name: str, text: str, span: Span) -> Mention:
     if extension in _MARKUP or before.lstrip().startswith(("#", ";", "//")) or " # " in before or is_quoted_code:
         return Mention(span, Role.COMMENT)
     if _BEFORE_A_KEY.search(before) and _AFTER_A_KEY.match(after):
-        return Mention(span, Role.STRING_KEY)
+        return Mention(span, Role.STRING_KEY, flow=Flow(escapes=not _is_a_tools(name)))
     is_whole = _BEFORE_A_VALUE.search(before) and _AFTER_A_VALUE.match(after)
     return Mention(span, Role.STRING if is_whole else Role.PHRASE, looked_up=not _is_a_tools(name))
 

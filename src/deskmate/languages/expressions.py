@@ -59,6 +59,7 @@ UNKNOWN, DOUBT, BUILTIN, NULL = (
 class ValueSyntax:
     """How a language says where values come from. The defaults know nothing."""
 
+    caller = ""  # the method that makes an object callable
     allocator = ""  # the method that may give an object of another class, when its own is called
     own_stubs: tuple[str, ...] = ()  # the files that declare its containers, which give only what they were given
     subclass_hooks: tuple[str, ...] = ()  # by which a program gets at subclasses without naming them
@@ -88,6 +89,10 @@ class ValueSyntax:
     def annotated(self, source: Parsed, declaration: Span, *, is_called: bool) -> Expression | None:
         """As `assigned` or `returned`, by annotations alone."""
         return None
+
+    def stored_as(self, source: Parsed, value: Span) -> str:
+        """The variable or the member to which what ends with this name is assigned, if any."""
+        return ""
 
     def put_into(self, source: Parsed, collection: Span) -> Expression:
         """What a collection is made with, and what is added through the name that it is first given."""
@@ -121,6 +126,10 @@ class ValueSyntax:
     def storing_pattern(self, member: str) -> str:
         """Finds at least the files in which a mention of a member `is_stored`."""
         return ""
+
+    def is_own_class(self, callee: str) -> bool:
+        """Whether this is how a method speaks of its class."""
+        return False
 
     def own_constructions(self, source: Parsed, owner: Span) -> list[Expression]:
         """The calls by which a class's body makes its own kind without the name. `UNKNOWN` for one out of sight."""

@@ -13,7 +13,7 @@ from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind
 
 EXPECTED = "a test expects this text, which may be made from the name"
-_CONTEXT, _LINE = 8, 300
+_CONTEXT, _QUOTE, _LINE = 8, 6, 300  # characters
 _BREAKS = re.compile(r"""["'`{}%*]|\\n""")  # where a string ends, or something is filled in
 
 
@@ -27,6 +27,10 @@ class _Context(NamedTuple):
         ends = self.before.endswith(other.before) or other.before.endswith(self.before)
         return ends and (self.after.startswith(other.after) or other.after.startswith(self.after))
 
+    def is_quote_of(self, other: "_Context") -> bool:
+        shared = min(len(self.before), len(other.before)) + min(len(self.after), len(other.after))
+        return shared >= _QUOTE and self.may_read_as(other)
+
 
 class ExpectedText:
     """Tell it of the name's places in all strings, then ask for the `verdicts`."""
@@ -34,13 +38,11 @@ class ExpectedText:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._expected: list[Place] = []
-        self._sentences: set[str] = set()  # of the name in strings that the program itself holds
-        self._contexts: set[_Context] = set()
+        self._contexts: set[_Context] = set()  # of the name in strings that the program itself holds
         self._spells_its_repr = False  # the class has its own name in a string
 
     def note(self, place: Place, *, is_expected: bool) -> None:
         if not is_expected:
-            self._sentences.update(_sentences(place))
             self._contexts.add(_context(place))
             self._spells_its_repr |= _starts_a_repr(place) and self._is_in_own_declaration(place)
         elif self._is_printed(place):
@@ -48,7 +50,7 @@ class ExpectedText:
 
     async def verdicts(self, lookups: Lookups, users: Collection[Document], *, has_namesakes: bool) -> list[Occurrence]:
         """If the program holds the same words, they are only a message. `users` are known to use the symbol."""
-        printed = [place for place in self._expected if self._sentences.isdisjoint(_sentences(place))]
+        printed = [place for place in self._expected if not any(map(_context(place).is_quote_of, self._contexts))]
         printed = [place for place in printed if not (self._spells_its_repr and _starts_a_repr(place))]
         reprs = [place for place in printed if place.document in users and _starts_a_repr(place)]
         reprs = [place for place in reprs if not any(map(_context(place).may_read_as, self._contexts))]
@@ -94,11 +96,6 @@ class ExpectedText:
         if definition.is_callable:
             return after.startswith("()") and (subject.kind is Kind.GLOBAL or before.endswith("."))
         return subject.is_record and after.startswith("=") and f"{subject.qualifier}(" in before
-
-
-def _sentences(place: Place) -> list[str]:
-    before, after = place.before(_CONTEXT), place.after(_CONTEXT)
-    return [text for text in (f"{before}\0", f"\0{after}") if '"' not in text and len(text) > _CONTEXT]
 
 
 def _context(place: Place) -> _Context:

@@ -230,7 +230,8 @@ class KeywordVerdicts:
             return Reach.MAYBE if is_named and not is_declared and self._may_pass_on(call) else Reach.NO
         if not targets and not is_named and self._is_from_a_library(document, call):
             return Reach.NO
-        if not targets and not (is_named or (guess and await self._may_be_anything(callee, call, stack))):
+        is_likely = is_named or self._makes_its_own_kind(callee)
+        if not targets and not (is_likely or (guess and await self._may_be_anything(callee, call, stack))):
             return Reach.NO
         if not targets:
             return await self._into_traced(callee, stack)
@@ -242,6 +243,13 @@ class KeywordVerdicts:
                 return Reach.MAYBE
             return Reach.NO if any(map(self._has_keyword, targets)) else self._if_overridden(targets)
         return reach
+
+    def _makes_its_own_kind(self, callee: Place) -> bool:
+        """As `cls(**saved)` may, in one of our classes."""
+        path, values = callee.document.path, self._subject.rules.values
+        shapes = (type_at(each) for each in self._classes if each.document.path == path)
+        is_inside = any(shape and shape.span.holds(callee.span.start) for shape in shapes)
+        return is_inside and values.is_own_class(callee.text)
 
     async def _into_traced(self, callee: Place, stack: tuple[Place, ...]) -> Reach:
         """By all the functions and classes that it may be, if that can be told."""

@@ -151,6 +151,15 @@ class ParameterValues:
             if not targets or callee in targets or not all(map(_is_declared_apart, targets)):
                 call = await self._call_at(use)
                 yield call if is_method else call._replace(is_unbound=False)
+                for held in await self._calls_of_holder(use) if call.call == UNKNOWN else ():
+                    yield held
+
+    async def _calls_of_holder(self, value: Place) -> list[_Call]:
+        """Some of those after `self.kind = Till`, which are in its own file."""
+        document = value.document
+        holder = self._rules.values.stored_as(document.syntax, value.span)
+        uses = (Place(document, each.span) for each in mentions_in(document, holder).values()) if holder else ()
+        return [(await self._call_at(use))._replace(is_unbound=False) for use in uses if use.after(1) == "("]
 
     async def _mentions_of(self, callee: Place) -> list[Place]:
         """Of its name, or of the variable if it is a function's own. Empty if there are too many to read."""

@@ -160,6 +160,10 @@ class ValueTracer:
         kind, place, _ = called
         if place and kind is ValueKind.FUNCTION:
             return await self._declared(place, way, is_called=True)
+        if kind is ValueKind.INSTANCE:
+            methods = await self._member(called, self._syntax.caller, way)
+            is_plain = all(each.kind is not ValueKind.INSTANCE for each in methods)
+            return await way.union(self._result(each, way) for each in methods) if is_plain else UNTOLD
         if not place or kind is not ValueKind.CLASS:
             return UNTOLD
         allocators = members_of(place, self._syntax.allocator) if place.document.in_project else []

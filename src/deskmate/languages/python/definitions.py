@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
 
 from deskmate.languages.mentions import Clue, Definition, Kind, Mention, Role, Signature, TypeShape
 from deskmate.languages.python import conventions
@@ -94,6 +93,8 @@ def _signature(function: Node) -> Signature | None:
     holder = function.parent.closest(*DEFINITIONS) if function.parent else None
     owner = holder.field("name") if holder and holder.kind == "class_definition" else None
     given = parameters[1:] if owner and "staticmethod" not in decorators else parameters
+    listed = function.field("parameters") or function
+    star = next((each.start for each in listed.children if each.text.startswith("*")), function.end)
     return Signature(
         name.span,
         function.span,
@@ -102,7 +103,7 @@ def _signature(function: Node) -> Signature | None:
         rest_flow(function),
         not conventions.TRANSPARENT_DECORATORS.issuperset(decorators),
         owner.span if owner and name.text in (*CONSTRUCTORS, "__call__") else None,
-        tuple(found.text for found, _ in takewhile(lambda each: not each[1].startswith("*"), given)),
+        tuple(found.text for found, _ in given if found.start < star),
         required=frozenset(found.text for found, how in given if "*" not in how and not _has_default(found)),
         takes_instance=len(given) < len(parameters) and "classmethod" not in decorators and name.text != "__new__",
     )

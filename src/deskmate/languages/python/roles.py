@@ -58,8 +58,9 @@ def mentions_in(source: Parsed, name: str) -> list[Mention]:
             variables.append((mention, path))
     _give_scopes(variables, name)
     for docstring in docstrings:
-        for output in outputs_in(source.text, docstring) if name[:1].isupper() else ():  # as in a class's `repr`
-            printed = occurrences(source.text, name, output)
+        for output in outputs_in(source.text, docstring):
+            words = occurrences(source.text, name, output)
+            printed = (span for span in words if name[0].isupper() or source.text.startswith("=", span.end))  # a `repr`
             found |= {span: Mention(span, Role.PHRASE, quoted=True, expected=True) for span in printed}
         examples = _embedded(doctest_in(source.text, docstring), name, docstring, source)
         found |= {mention.span: mention for mention in examples}

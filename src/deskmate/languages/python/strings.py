@@ -84,11 +84,15 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     keyword = path[at].children[0].text if path[at].kind == "keyword_argument" else ""
     if mention.role is Role.STRING and path[-2].kind == "argument_list" and callee_name(path[-3]) in _BUILTIN_ERRORS:
         mention.role = Role.PHRASE  # a message
-    elif keyword in _LABELS and mention.role is Role.STRING:
+    elif mention.role is Role.STRING and (keyword in _LABELS or _labels_a_mock(keyword, path[at])):
         mention.role, mention.expected = Role.PHRASE, False
     elif keyword == "match" and mention.expected and mention.role is Role.STRING:  # a pattern for a message
         mention.role = Role.PHRASE
     return mention
+
+
+def _labels_a_mock(keyword: str, argument: Node) -> bool:
+    return keyword == "name" and callee_name(argument.closest("call") or argument).endswith("Mock")
 
 
 def _is_filled_from_variables(text: str, span: Span, path: Path) -> bool:

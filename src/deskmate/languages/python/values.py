@@ -10,7 +10,14 @@ from deskmate.languages.python.containers import ITERATION, collection, item_of
 from deskmate.languages.python.embedded import doctest_in, excerpt_of
 from deskmate.languages.python.expressions import ExpressionReader, either
 from deskmate.languages.python.getters import PROPERTIES
-from deskmate.languages.python.scopes import DEFINITIONS, decorator_names, decorators_of, ending_with, parameters_of
+from deskmate.languages.python.scopes import (
+    DEFINITIONS,
+    decorator_names,
+    decorators_of,
+    ending_with,
+    last_name,
+    parameters_of,
+)
 from deskmate.languages.python.strings import content_of
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -27,7 +34,7 @@ _OWN_CLASS = ("cls", "type(self)", "self.__class__")
 class PythonValues(ValueSyntax):
     """In strings too."""
 
-    allocator = "__new__"
+    caller, allocator = "__call__", "__new__"
     own_stubs = ("builtins.pyi", "typing.pyi")
     subclass_hooks = ("__subclasses__", "__init_subclass__")
     catch_all = "__getattr__"
@@ -94,6 +101,12 @@ class PythonValues(ValueSyntax):
         is_told = is_plain and is_read and not holder.text.startswith("async")
         return reader.instance(holder.field("return_type")) if is_told else None
 
+    def stored_as(self, source: Parsed, value: Span) -> str:
+        node = ending_with(source.node_at(value))
+        holder = node.parent if node else None
+        is_stored = holder and holder.kind in ("assignment", "default_parameter") and holder.children[-1] == node
+        return name.text if holder and is_stored and (name := last_name(holder.children[0])) else ""
+
     def put_into(self, source: Parsed, collection: Span) -> Expression:
         made = source.node_at(collection)
         return ExpressionReader(source).put_into(made) if made else UNKNOWN
@@ -141,6 +154,9 @@ class PythonValues(ValueSyntax):
 
     def storing_pattern(self, member: str) -> str:
         return rf"""\.{member}\b(?:[^.(\n]*=|,|\s+in\b|\s*:)|['".]{member}['"]|[(,]\s*{member}="""
+
+    def is_own_class(self, callee: str) -> bool:
+        return callee in (*_OWN_CLASS, "__class__")
 
     def own_constructions(self, source: Parsed, owner: Span) -> list[Expression]:
         name = source.node_at(owner)
