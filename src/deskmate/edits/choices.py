@@ -100,6 +100,11 @@ def left_lines(unchanged: Iterable[Occurrence], gaps: Sequence[str] = ()) -> lis
     return lines if left or gaps else [*lines, NOTHING_LEFT]
 
 
+def with_more_left(left: list[str], more: list[str]) -> list[str]:
+    """The end of an answer, with more `left:` lines."""
+    return [*(each for each in left if each != NOTHING_LEFT), *more] if more else left
+
+
 def _by_file(places: list[Place]) -> list[str]:
     numbers: dict[str, list[str]] = {}
     for place in places:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from deskmate.documents.plan import FileChange
-from deskmate.edits.choices import NOTHING_LEFT
 from deskmate.settings.source import Root
 from deskmate.text.wording import some
 
@@ -14,10 +13,7 @@ _NOTICE = re.compile(
 )
 
 
-def with_generated_files(left: list[str], files: Iterable[FileChange], root: Root) -> list[str]:
-    """The end of an answer, with the changed files that say that they are generated. It blocks."""
+def generated_files(files: Iterable[FileChange], root: Root) -> list[str]:
+    """A `left:` line for the changed files that say that they are generated. It blocks."""
     paths = [f"{root.relative(file.path)}:1" for file in files if _NOTICE.search((file.after or "")[:_HEAD])]
-    if not paths:
-        return left
-    line = f"left: {some(paths, 5)} (generated, so whatever writes it has to change too)"
-    return [*(each for each in left if each != NOTHING_LEFT), line]
+    return [f"left: {some(paths, 5)} (generated, so whatever writes it has to change too)"] if paths else []

@@ -27,7 +27,8 @@ class MixedUses:
     async def find(self, ours: Collection[Place], theirs: dict[Place, list[Place]]) -> dict[Place, Place]:
         """The rivals that share a use with ours, each with that use. `theirs` has the rivals that each other use
         leads to, or none for a library's. What is shared with a library, or stays unclear, goes into the book."""
-        uses = sorted(place for place in (*ours, *theirs) if _has_an_object(place))
+        served = (place for place in (*ours, *theirs) if place.document.language in self._lookups.languages)
+        uses = sorted(filter(_has_an_object, served))
         if len(uses) > _ASKED and self._rivals:
             reason = f"the objects of {len(uses) - _ASKED} uses from here on were not checked for other classes"
             self._book.point_at_object(uses[_ASKED], reason)

@@ -1,6 +1,7 @@
 """What fills a parameter: a test's fixture, or the arguments in the project's calls."""
 
 import os
+import re
 from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
@@ -115,7 +116,7 @@ class ParameterValues:
         bases = [each for each in classes[1:] if each.document.in_project]
         if any(shape.is_record for shape in filter(None, map(type_at, bases))):
             return True
-        return bool(bases) and any([await self._lookups.documents(word) for word in self._rules.values.subclass_hooks])
+        return bool(bases and await self._lookups.search("|".join(map(re.escape, self._rules.values.subclass_hooks))))
 
     async def _constructions(self, constructor: Place) -> AsyncIterator[_Call]:
         """By the names of its class and of those that inherit it, and in the bodies of all their kin."""

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, confirmed, hint, unconfirmed
@@ -86,6 +87,15 @@ class OtherSpellings:
         module = re.escape(subject.qualifier)
         pattern = rf"\b(?:vars|dir)\([\w.]*\b{module}\)|\b{module}\.__dict__"
         return [hint(place, "this reads every name of the module") for place in await self._matches(pattern)]
+
+    async def registrations(self) -> list[Occurrence]:
+        """A metaclass or a base may keep a table of the classes that derive from it."""
+        subject, hooks = self._subject, self._subject.rules.values.subclass_hooks
+        shape = type_at(subject.place) if hooks else None
+        bases = await self._lookups.types("supertypes", [subject.place]) if shape and shape.bases else []
+        homes = dict.fromkeys(base.document for base in bases if base.document.in_project)
+        found = (Place(home, span) for home in homes for span in matches_in(home, "|".join(map(re.escape, hooks))))
+        return [hint(place, "this may keep its subclasses, and find them by name") for place in islice(found, 1)]
 
     async def _mangled(self) -> list[Occurrence]:
         place, found = self._subject.place, []

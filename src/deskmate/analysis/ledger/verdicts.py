@@ -68,6 +68,7 @@ class Verdicts:
             is_used = self._is_used()
             self._add(list(open_dispatches(subject, is_used=is_used)))
             self._add([] if is_used else unused_member_hints(subject) + await self._spellings.listings())
+            self._add([] if is_used else await self._spellings.registrations())
         return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
 
     async def _sources_among(self, documents: list[Document]) -> list[Document]:

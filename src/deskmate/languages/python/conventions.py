@@ -141,7 +141,7 @@ def keepers_of(definition: Node) -> Iterator[Clue]:
             yield Clue(decorator.span, "its decorator may have registered it", certain=registers)
 
 
-def clues_for_definition(definition: Node) -> Iterator[Clue]:
+def clues_for_definition(source: Parsed, definition: Node) -> Iterator[Clue]:
     name = definition.field("name")
     if not name:
         return
@@ -149,6 +149,8 @@ def clues_for_definition(definition: Node) -> Iterator[Clue]:
         if called in _REGISTERING_DECORATORS:
             yield Clue(decorator.span, "the decorator may register it under its name", certain=False)
     owner = definition.parent.closest("class_definition", "function_definition") if definition.parent else None
+    if not owner and (listing := _listing_of_globals(source)):
+        yield Clue(listing, "this goes through the names of its module", certain=False)
     owner_name = owner.field("name") if owner and owner.kind == "class_definition" else None
     if not owner or not owner_name:
         return
@@ -159,6 +161,16 @@ def clues_for_definition(definition: Node) -> Iterator[Clue]:
         prefixes = [start for end, starts in _DISPATCHING_BASES.items() if base.text.endswith(end) for start in starts]
         if name.text.startswith(tuple(prefixes)):
             yield Clue(base.span, "this base class calls methods by computed names")
+
+
+def _listing_of_globals(source: Parsed) -> Span | None:
+    """A loop over `globals()`."""
+    for word in occurrences(source.text, "globals"):
+        call = call_by(source, word)
+        loop = call.closest("for_statement", "for_in_clause") if call else None
+        if loop and (items := loop.field("right")) and items.span.holds(word.start):
+            return word
+    return None
 
 
 def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedName]:

@@ -41,7 +41,7 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
     declared = path[-2] if path[-2].kind in DEFINITIONS else None
     is_type = declared is not None and declared.kind == "class_definition"
     is_callable = declared is not None and not is_type
-    clues = tuple(conventions.clues_for_definition(declared)) if declared else ()
+    clues = tuple(conventions.clues_for_definition(source, declared)) if declared else ()
     clues += tuple(_made_by_name(source, path))
     is_injected = declared is not None and conventions.is_fixture(declared)
     if mention.role is Role.MEMBER:

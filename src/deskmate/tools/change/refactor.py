@@ -10,9 +10,10 @@ from deskmate.base.errors import Ambiguous, BadInput, NotFound
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
 from deskmate.edits.actions import Actions
-from deskmate.edits.choices import Choice, Unconfirmed, Undecided
+from deskmate.edits.choices import Choice, Unconfirmed, Undecided, with_more_left
 from deskmate.edits.editing import Editing
-from deskmate.edits.generated_files import with_generated_files
+from deskmate.edits.entry_points import stale_entry_points
+from deskmate.edits.generated_files import generated_files
 from deskmate.edits.moves import Mover
 from deskmate.edits.rename import Renamer
 from deskmate.edits.signatures.planner import SignatureChanger
@@ -112,6 +113,7 @@ async def refactor(
     structures: StructureRewriter,
     actions: ActionRunner,
     editing: Editing,
+    store: Store,
     enclosures: Enclosures,
 ) -> str | Answer:
     """Rename a symbol everywhere (overrides too), move a symbol, file or folder and update imports, change a
@@ -135,5 +137,8 @@ async def refactor(
     except Undecided as error:
         return Answer(grouped(str(error), await unconfirmed_rows(error.unconfirmed, enclosures), 0), failed=True)
     outcome = await editing.apply(result.plan, dry_run=arguments.dry_run)
-    left = await asyncio.to_thread(with_generated_files, result.left, outcome.files, root) if result.left else []
+    left = result.left
+    if left:
+        generated = await asyncio.to_thread(generated_files, outcome.files, root)
+        left = with_more_left(left, generated + stale_entry_points(outcome.files, root, store))
     return "\n".join([report(outcome, root, result.notes), *left])
