@@ -538,3 +538,16 @@ def test_an_unsaved_buffer_is_changed_and_stays_unsaved(own_yard):
         own_yard.refactor(".", pattern="f($A, $B)", rewrite="f(b=$A, a=$B)")
         assert editor.lines()[1] == "f(b=2, a=1)"
     assert own_yard.text("b.py") == "from a import f\n"
+
+
+def test_the_calls_in_a_document_whose_examples_are_run_follow(yard):
+    yard.write({"a.py": "def f(a, b): ...\n", "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.rst\n"})
+    yard.write({"guide.rst": "Call it:\n\n>>> from a import f\n>>> f(1, 2)\n"})
+    yard.refactor("a.py#f", signature="(b, a)")
+    assert yard.text("guide.rst").endswith(">>> f(2, 1)\n")
+
+
+def test_a_constructor_that_only_a_table_of_subclasses_calls_is_pointed_out(yard):
+    base = "class Base:\n    def __init_subclass__(cls): ...\n"
+    yard.write({"a.py": base + "class A(Base):\n    def __init__(self, a, b): ...\nisinstance(1, A)\n"})
+    assert "may keep its subclasses" in yard.refactor("a.py#A.__init__", signature="(self, b, a)")

@@ -65,10 +65,11 @@ class Verdicts:
         if self._keywords:
             self._add([*self._keywords.hints(), *await self._keywords.options()])
         elif subject.kind in (Kind.MEMBER, Kind.GLOBAL):
-            is_used = self._is_used()
+            is_used = bool(self._uses())
             self._add(list(open_dispatches(subject, is_used=is_used)))
             self._add([] if is_used else unused_member_hints(subject) + await self._spellings.listings())
-            self._add([] if is_used else await self._spellings.registrations())
+            is_called = any(place.after(1) == "(" for place in self._uses())
+            self._add([] if is_called else await self._spellings.registrations())
         return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
 
     async def _sources_among(self, documents: list[Document]) -> list[Document]:
@@ -139,8 +140,8 @@ class Verdicts:
     def _confirmed(self) -> list[Place]:
         return [place for place, found in self._book.items() if found.verdict is Verdict.CONFIRMED]
 
-    def _is_used(self) -> bool:
-        return not set(self._subject.family.members).issuperset(self._confirmed())
+    def _uses(self) -> set[Place]:
+        return set(self._confirmed()).difference(self._subject.family.members)
 
 
 def _is_in_a_secret(found: Occurrence) -> bool:

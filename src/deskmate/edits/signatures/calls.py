@@ -56,6 +56,8 @@ class UseJudge:
 
     async def judge(self, use: Occurrence) -> UseOutcome:
         place = use.place
+        if not use.is_counted:
+            return UseOutcome(doubt=None if self._spares_values else use)
         is_code = place.document.language in self._lookups.languages and use.verdict is not Verdict.TEXT
         mention = mention_at(place) if is_code else None
         if not mention or mention.quoted or mention.role in (*STRINGS, Role.COMMENT):
@@ -79,7 +81,7 @@ class UseJudge:
 
     async def _in_text(self, use: Occurrence) -> UseOutcome:
         """In a doctest, a notebook, a string, a comment or a document."""
-        place, role = use.place, self._role_in_text(use.place)
+        place, role = use.place, self._role_in_text(use)
         is_name = place.text == self._target.place.text or bool(self._target.head.constructs)
         is_prose = is_name and role in (Role.PHRASE, Role.COMMENT)
         if is_prose or (use.verdict is Verdict.TEXT and place.after(1) == "("):
@@ -99,12 +101,14 @@ class UseJudge:
             return UseOutcome(doubt=use if use.suspicion is Suspicion.STRING else None)
         return UseOutcome(doubt=unconfirmed(place, use.reason or "it is named in a string, to be called or replaced"))
 
-    def _role_in_text(self, place: Place) -> Role:
-        document, home = place.document, self._target.document
+    def _role_in_text(self, use: Occurrence) -> Role:
+        place, home, rules = use.place, self._target.document, rules_for(self._target.document.language)
+        document, is_run = place.document, use.verdict is not Verdict.TEXT
         is_guest = document.language in home.syntax.language.guests
+        is_guest |= rules.is_guest(document.name, document.text, runs_documents=is_run)
         if not is_guest and not document.syntax.language.is_code:
             return document_mention(document.name, document.text, place.span).role
-        mentions = mentions_in(document, place.text, rules_for(home.language) if is_guest else None)
+        mentions = mentions_in(document, place.text, rules if is_guest else None)
         return mentions[place.span.start].role if place.span.start in mentions else Role.CODE
 
     async def _call(self, use: Occurrence, site: CallSite, *, can_ask: bool) -> UseOutcome:
