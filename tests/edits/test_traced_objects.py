@@ -219,7 +219,7 @@ def test_a_member_that_no_other_class_has_is_renamed_and_pointed_out_where_our_o
         "class Bag(dict):\n    def __getattr__(self, key): return self[key]\ndef f(x): x.??()\nf(make())\n"
         "map(f, [Bag({'old': 1})])\n",
         "import pathlib\ndef f(all): [x.??() for x in all]\nf([make()])\nf(pathlib.Path().glob('*'))\n",
-        "import absent\ndef f(x): x.??()\nf(absent.client())\n",
+        "import absent\ndef f(x): x.??()\nf(make()), f(absent.client())\n",
         "import argparse\ndef f(x): x.??()\nf(make())\nf(argparse.Namespace())\n",
     ],
 )

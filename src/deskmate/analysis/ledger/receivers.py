@@ -91,9 +91,8 @@ class Receivers:
         if written:
             return _ANOTHERS if subject.name in written.labels else None
         if kind is ValueKind.IMPORTED:  # a library may hold our object, or the values of a module of settings
-            return (
-                _ANOTHERS if not is_member and (subject.definition.is_callable or subject.definition.is_type) else None
-            )
+            is_code = subject.definition.is_callable or subject.definition.is_type
+            return _ANOTHERS if is_code and not is_member else None
         if kind is ValueKind.MODULE:
             return self._in_module(place) if place and place.document.in_project and not is_member else _ANOTHERS
         return await self._of_class(place) if place and kind in (ValueKind.INSTANCE, ValueKind.CLASS) else None

@@ -54,12 +54,8 @@ class TracedVerdicts:
         if self._rivals or subject.kind is not Kind.MEMBER or subject.name in subject.rules.builtin_members:
             return None
         meanings = await self._receivers.meanings(place, mention, asks=True, thorough=True)
-        if (
-            not meanings.is_ours
-            or meanings.is_anothers
-            or meanings.has_strangers
-            or await self._receivers.may_be_a_key()
-        ):
+        is_alone = meanings.is_ours and not meanings.is_anothers and not meanings.has_strangers
+        if not is_alone or await self._receivers.may_be_a_key():
             return None
         self._book.point_at_object(place, f"{subject.qualifier} gets here, but not all else that does can be traced")
         return confirmed(place)

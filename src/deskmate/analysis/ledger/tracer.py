@@ -22,12 +22,8 @@ _BINDINGS = 24
 # Declarations that one ledger may trace. A server's answers about subclasses take longer the more files there are.
 _BUDGET, _LEAST_BUDGET, _SMALL_PROJECT = 600, 80, 400
 _PLAIN = {ExpressionKind.BUILTIN: ValueKind.BUILTIN, ExpressionKind.DOUBT: ValueKind.DOUBT}
-_KEPT = (
-    ValueKind.DOUBT,
-    ValueKind.LIBRARY,
-    ValueKind.BUILTIN,
-    ValueKind.SEALED,
-)  # by all that is had from such a value
+# All that is had from such a value is of its kind.
+_KEPT = (ValueKind.DOUBT, ValueKind.LIBRARY, ValueKind.BUILTIN, ValueKind.SEALED)
 _WRITTEN = {
     ExpressionKind.RECORD: ValueKind.RECORD,
     ExpressionKind.RECORD_TYPE: ValueKind.RECORD,
@@ -102,12 +98,11 @@ class ValueTracer:
     async def _declarations(self, name: Place) -> list[Place]:
         """A library's stub says more than its code."""
         definitions = await self._lookups.related("definition", name)
-        for module in (each.document.path for each in definitions if not each.text and not name.before().endswith(".")):
-            if self._origins.modules.name_of(module).startswith(
-                f"{name.text}."
-            ):  # for `shop`, after `import shop.till`
-                files = self._origins.modules.resolve(name.text, name.document.path)[:1]
-                return [_start_of(package) for package in map(self._origins.find, files) if package]
+        modules, is_bare = self._origins.modules, not name.before().endswith(".")
+        found = (modules.name_of(each.document.path) for each in definitions if not each.text and is_bare)
+        if any(dotted.startswith(f"{name.text}.") for dotted in found):  # ty's for `shop`, after `import shop.till`
+            files = modules.resolve(name.text, name.document.path)[:1]
+            return [_start_of(package) for package in map(self._origins.find, files) if package]
         if all(each.document.in_project or not signature_at(each) for each in definitions):
             return definitions
         return await self._lookups.related("declaration", name) or definitions
@@ -117,6 +112,8 @@ class ValueTracer:
         kind, (value_kind, place, written) = expression.kind, value
         if kind is ExpressionKind.ITEM:
             return await self._item(value, expression.name, expression.labels, way)
+        if value_kind is ValueKind.IMPORTED and kind is ExpressionKind.CALL and way.is_thorough:
+            return UNTOLD | only(ValueKind.LIBRARY)
         if not place:
             return only(self._kind_derived(value_kind, expression))
         if written and written.kind is ExpressionKind.RECORD_TYPE:
@@ -228,29 +225,25 @@ class ValueTracer:
         return await way.once((place, is_called), lambda: self._by_code_or_annotation(place, way, is_called=is_called))
 
     async def _by_code_or_annotation(self, place: Place, way: Way, *, is_called: bool) -> Values:
-        """A library's code is not read."""
-        if place.document.in_project:
-            is_parameter = mention_at(place).is_parameter
-            values = await (
-                self._of_parameter(place, way)
-                if is_parameter
-                else self._of_every_binding(place, way, is_called=is_called)
-            )
+        if not place.document.in_project:
+            values = self._in_a_library(place, way, is_called=is_called)
+        elif mention_at(place).is_parameter:
+            values = await self._of_parameter(place, way)
         else:
-            value = self._syntax.assigned(place.document.syntax, place.span) if signature_at(place) else None
-            is_function = value and value.span == place.span and not is_called
-            values = only(ValueKind.FUNCTION, place) if is_function else UNTOLD
-            if (
-                way.is_thorough
-                and not is_function
-                and os.path.basename(place.document.path) not in self._syntax.own_stubs
-            ):
-                values |= only(ValueKind.LIBRARY)
+            values = await self._of_every_binding(place, way, is_called=is_called)
         if UNKNOWN not in values or not way.asks:
             return values
         annotated = self._syntax.annotated(place.document.syntax, place.span, is_called=is_called)
         told = await self._of(place.document, annotated, way) if annotated else UNTOLD
         return values if UNKNOWN in told else values - UNTOLD | told
+
+    def _in_a_library(self, place: Place, way: Way, *, is_called: bool) -> Values:
+        """Its code is not read."""
+        value = self._syntax.assigned(place.document.syntax, place.span) if signature_at(place) else None
+        if value and value.span == place.span and not is_called:
+            return only(ValueKind.FUNCTION, place)
+        is_a_containers = os.path.basename(place.document.path) in self._syntax.own_stubs
+        return UNTOLD | only(ValueKind.LIBRARY) if way.is_thorough and not is_a_containers else UNTOLD
 
     async def _of_every_binding(self, place: Place, way: Way, *, is_called: bool) -> Values:
         """A server gives only the first."""
