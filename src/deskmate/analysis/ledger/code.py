@@ -387,9 +387,8 @@ class CodeVerdicts:
                 self._rivals[place] = owner
                 return unrelated(place)
         module = subject.rules.module_of_receiver(place.document.syntax, mention)
-        if module and (
-            found := self._by_trail(place, self._origins.of_import(module, subject.name, place.document.path))
-        ):
+        trail = self._origins.of_import(module, subject.name, place.document.path) if module else Trail()
+        if found := self._by_trail(place, trail):
             return found
         receiver = Place(place.document, mention.receiver) if mention.receiver else None
         targets = await self._lookups.related("definition", receiver) if receiver else []

@@ -41,9 +41,8 @@ class ModuleVerdicts:
             return confirmed(place) if is_ours and homes else None
         if not self._origins.modules.name_of(home.path) or not homes:
             return None
-        return (
-            confirmed(place) if homes & {*self._origins.modules.resolve(package, document.path)} else unrelated(place)
-        )
+        is_ours = not homes.isdisjoint(self._origins.modules.resolve(package, document.path))
+        return confirmed(place) if is_ours else unrelated(place)
 
     async def dismiss_other_objects(self, hits: list[Place], *, is_a_members_name: bool) -> None:
         """For a name that other objects have too, in a project that does not pass our module around."""

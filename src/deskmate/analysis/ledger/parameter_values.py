@@ -1,14 +1,21 @@
 """What fills a parameter: a test's fixture, or the arguments in the project's calls."""
 
 import os
-import re
 from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
 from deskmate.analysis.ledger.declarations import classes_sharing
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import class_of, members_of, mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.ledger.sources import (
+    class_of,
+    matches_in,
+    members_of,
+    mention_at,
+    mentions_in,
+    signature_at,
+    type_at,
+)
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.expressions import NULL, UNKNOWN, Expression
@@ -116,7 +123,8 @@ class ParameterValues:
         bases = [each for each in classes[1:] if each.document.in_project]
         if any(shape.is_record for shape in filter(None, map(type_at, bases))):
             return True
-        return bool(bases and await self._lookups.search("|".join(map(re.escape, self._rules.values.subclass_hooks))))
+        hooks = self._rules.values.subclass_hooks
+        return bool(bases) and any(matches_in(each, hooks) for each in await self._lookups.matching(hooks))
 
     async def _constructions(self, constructor: Place) -> AsyncIterator[_Call]:
         """By the names of its class and of those that inherit it, and in the bodies of all their kin."""

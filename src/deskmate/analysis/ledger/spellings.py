@@ -94,7 +94,7 @@ class OtherSpellings:
         shape = type_at(subject.place) if hooks else None
         bases = await self._lookups.types("supertypes", [subject.place]) if shape and shape.bases else []
         homes = dict.fromkeys(base.document for base in bases if base.document.in_project)
-        found = (Place(home, span) for home in homes for span in matches_in(home, "|".join(map(re.escape, hooks))))
+        found = (Place(home, span) for home in homes for span in matches_in(home, hooks))
         return [hint(place, "this may keep its subclasses, and find them by name") for place in islice(found, 1)]
 
     async def _mangled(self) -> list[Occurrence]:

@@ -4,7 +4,7 @@ import builtins
 import re
 from functools import lru_cache
 
-from deskmate.languages.mentions import Flow, Mention, Role, is_dotted
+from deskmate.languages.mentions import Flow, Mention, Role, is_dotted, word_set
 from deskmate.languages.python.calls import KEYED_METHODS, NAMED_TUPLES, callee_name, mapping_flow
 from deskmate.languages.python.scopes import Path, class_of_instance, last_name, parameters_of
 from deskmate.syntax.nodes import Node
@@ -14,15 +14,7 @@ from deskmate.text.words import occurrences
 
 LOOKUPS = ("getattr", "hasattr", "setattr", "delattr", "object", "__setattr__", "__getattribute__", "spy")
 _STORING = ("setattr", "__setattr__", "object", "patch")
-_NAMED_BY_FIRST_ARGUMENT = (
-    "TypeVar",
-    "ParamSpec",
-    "TypeVarTuple",
-    "NewType",
-    "TypeAliasType",
-    "NamedTuple",
-    "TypedDict",
-)
+_NAMED_BY_FIRST_ARGUMENT = word_set("TypeVar ParamSpec TypeVarTuple NewType TypeAliasType NamedTuple TypedDict")
 _MEMBER_LISTS = ("__slots__", "__match_args__")
 _GROUPS = ("list", "tuple", "set", "parenthesized_expression", "expression_list", "binary_operator")
 _TAKING_NAMES = ("attrgetter", "methodcaller", "patch", "setattr", "delattr", "import_string", "getattr")
@@ -73,13 +65,8 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     mention.is_stored = path[-2].kind == "argument_list" and callee_name(path[-3]) in _STORING
     is_written = mention.role is Role.STRING or (mention.role is Role.STRING_KEY and path[-2].kind == "pair")
     mention.looked_up = is_written and _may_be_looked_up(source, path, at)
-    if (
-        mention.looked_up
-        and mention.role is Role.STRING
-        and content == span
-        and at < len(path) - 2
-        and _is_in_class_body(path, at)
-    ):
+    is_listed = mention.role is Role.STRING and content == span and at < len(path) - 2
+    if mention.looked_up and is_listed and _is_in_class_body(path, at):
         mention.role, mention.owner = Role.MEMBER, _name_of(path[at - 3])  # a list of fields, like `__slots__`
     keyword = path[at].children[0].text if path[at].kind == "keyword_argument" else ""
     if mention.role is Role.STRING and path[-2].kind == "argument_list" and callee_name(path[-3]) in _BUILTIN_ERRORS:

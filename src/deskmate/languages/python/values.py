@@ -36,7 +36,7 @@ class PythonValues(ValueSyntax):
 
     caller, allocator = "__call__", "__new__"
     own_stubs = ("builtins.pyi", "typing.pyi")
-    subclass_hooks = ("__subclasses__", "__init_subclass__", "(type):", "(ABCMeta):")
+    subclass_hooks = r"__subclasses__|__init_subclass__|\(type\):|[(.]ABCMeta\):"
     catch_all = "__getattr__"
     scalars = ("int", "float", "bool", "str", "bytes")
     namespaces = ("Namespace", "SimpleNamespace", "Values", "local")
