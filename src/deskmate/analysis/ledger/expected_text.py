@@ -100,8 +100,9 @@ class ExpectedText:
 
 def _context(place: Place) -> _Context:
     """A pattern's escapes are left out."""
-    before, after = _BREAKS.split(place.before(_CONTEXT))[-1], _BREAKS.split(place.after(_CONTEXT))[0]
-    is_filled = place.before(_CONTEXT).endswith(f"%{before}")  # its first letter is the `s` of `%s`
+    leading = place.before(_CONTEXT)
+    before, after = _BREAKS.split(leading)[-1], _BREAKS.split(place.after(_CONTEXT))[0]
+    is_filled = leading.endswith(f"%{before}")  # its first letter is the `s` of `%s`
     return _Context(before[is_filled:].replace("\\", ""), after.replace("\\", "").removesuffix("."))
 
 

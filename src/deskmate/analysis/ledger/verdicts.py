@@ -65,10 +65,10 @@ class Verdicts:
         if self._keywords:
             self._add([*self._keywords.hints(), *await self._keywords.options()])
         elif subject.kind in (Kind.MEMBER, Kind.GLOBAL):
-            is_used = bool(self._uses())
+            uses = self._uses()
+            is_used, is_called = bool(uses), any(place.after(1) == "(" for place in uses)
             self._add(list(open_dispatches(subject, is_used=is_used)))
             self._add([] if is_used else unused_member_hints(subject) + await self._spellings.listings())
-            is_called = any(place.after(1) == "(" for place in self._uses())
             self._add([] if is_called else await self._spellings.registrations())
         return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
 

@@ -96,8 +96,9 @@ class PythonValues(ValueSyntax):
         reader = ExpressionReader(source)
         if holder.kind != "function_definition":
             return None if is_called else reader.instance(holder.field("type"))
-        is_plain = conventions.TRANSPARENT_DECORATORS.difference(_CONTEXT_MAKERS).issuperset(decorator_names(holder))
-        is_read = is_called or PROPERTIES.intersection(decorator_names(holder))
+        decorators = decorator_names(holder)
+        is_plain = conventions.TRANSPARENT_DECORATORS.difference(_CONTEXT_MAKERS).issuperset(decorators)
+        is_read = is_called or PROPERTIES.intersection(decorators)
         is_told = is_plain and is_read and not holder.text.startswith("async")
         return reader.instance(holder.field("return_type")) if is_told else None
 
