@@ -84,23 +84,21 @@ class Mirror:
         if method := self._spec.sync.catches_up_by:
             async with self._settling:
                 unsettled = dict(self._unsettled)
-                await self._repeat_texts(unsettled)
+                if self._spec.sync.rereads_by and (any_open := min(unsettled.keys() & self.opened, default=None)):
+                    await self._catch_up(any_open, method)
                 for path, version in unsettled.items():
-                    uri, reread = uri_of(path), self._spec.sync.rereads_by if path in self.opened else None
-                    request = reread(uri) if reread else (method, {"textDocument": {"uri": uri}})
-                    with contextlib.suppress(Rejected):
-                        await self._connection.request(*request)
+                    # Texts that come together disturb each other's jobs: one is dropped, or an older one counts as it.
+                    # So, once those jobs have ended, each is sent again by itself.
+                    if self._spec.sync.rereads_by and path in self.opened:
+                        self.resend(path, reopen=False)
+                    await self._catch_up(path, method)
                     if self._unsettled[path] == version:
                         del self._unsettled[path]
 
-    async def _repeat_texts(self, paths: Collection[str]) -> None:
-        """A job that is reading a file's last text as the next one comes marks it as read. So wait, and send again."""
-        reread, path = self._spec.sync.rereads_by, next((each for each in paths if each in self.opened), None)
-        if reread and path:
-            with contextlib.suppress(Rejected):
-                await self._connection.request(*reread(uri_of(path)))
-            for each in self.opened.keys() & paths:
-                self.resend(each, reopen=False)
+    async def _catch_up(self, path: str, method: str) -> None:
+        uri, reread = uri_of(path), self._spec.sync.rereads_by if path in self.opened else None
+        with contextlib.suppress(Rejected):
+            await self._connection.request(*(reread(uri) if reread else (method, {"textDocument": {"uri": uri}})))
 
     def doubtful(self, changes: Changes) -> set[str]:
         """The files whose modification time the server may have seen already, with another text.
