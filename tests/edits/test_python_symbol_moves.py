@@ -593,6 +593,19 @@ def test_a_package_that_only_the_destination_needs_is_pointed_out(yard):
     assert "left: b.py:2 (its users now need extra installed)" in yard.refactor("a.py#f", move_to="b.py")
 
 
+@pytest.mark.parametrize("guard", ["assert sys.platform == 'win32'", "if sys.platform != 'win32':\n    raise OSError"])
+def test_a_destination_that_may_refuse_to_load_is_pointed_out(yard, guard):
+    write(yard, {"a.py": F, "b.py": f"import sys\n{guard}\n", "main.py": "from a import f\n"})
+    assert left(yard.refactor("a.py#f", move_to="b.py")) == ["b.py:2"]
+
+
+def test_a_module_that_was_loaded_only_on_demand_is_pointed_out(yard):
+    lazy = "def draw():\n    from . import heavy\n"
+    files = {"shop/__init__.py": "from . import a, ui\n", "shop/a.py": F + "f()\n", "shop/ui.py": lazy}
+    answer = move(yard, files | {"shop/b.py": "from . import heavy\n", "shop/heavy.py": ""})
+    assert left(answer) == ["shop/ui.py:2"]
+
+
 def test_code_that_goes_through_the_globals_of_the_old_module_is_pointed_out(yard):
     table = "TABLE = [each for each in list(globals().values()) if callable(each)]\n"
     assert left(move(yard, {"shop/a.py": F + table})) == ["shop/a.py:1"]

@@ -109,7 +109,7 @@ class SymbolMoves:
         unseen = sorted({name for ledger in ledgers for name in ledger.uncovered})
         gaps = [f"{some([f'{name}:1' for name in unseen], 5)} (not looked in)"] if unseen else []
         summary = f"moved {some(list(names), 10)} to {move.shown(new)}"
-        return Refactoring(draft.plan(), [summary, *mover.notes], left_lines(left, gaps))
+        return Refactoring(draft.plan(), [summary, *mover.notes], left_lines(left, [*mover.left, *gaps]))
 
     def _change(self, rewrites: Rewrites, hits: list[MoveHit], choice: Choice) -> list[MoveHit]:
         """The confirmed hits and the chosen ones. Returns the others."""

@@ -57,6 +57,7 @@ class SymbolMover(ABC):
     def __init__(self, move: SymbolMove) -> None:
         self.move = move
         self.notes: list[str] = []  # on what the caller did not ask for
+        self.left: list[str] = []  # what the result may break, each as `path:line (why)`
         self.doubtful_use = ""  # where code may get a moved name from the old file, in a way that cannot be rewritten
 
     @abstractmethod

@@ -2,6 +2,7 @@
 
 import os
 
+from deskmate.languages.files import FileSet
 from deskmate.languages.python.loading import CircularImport, LoadOrder
 from deskmate.languages.python.modules import PythonModules, key_of
 from deskmate.languages.rewrites import Rewrites
@@ -47,7 +48,8 @@ class CircleCheck:
         await after.failure(key, self._packages_of)
         return [path for each in after.loaded for path in modules.files_of(each) if path.endswith(".py")]
 
-    async def always_loads_old(self, rewrites: Rewrites) -> bool:
-        after = LoadOrder(PythonModules(rewrites.files()))
-        await after.failure(key_of(self._move.new), self._packages_of)
-        return key_of(self._move.old) in after.loaded
+    async def always_loaded_by(self, path: str, files: FileSet) -> set[str]:
+        """The keys of the modules that importing a file is sure to run."""
+        order = LoadOrder(PythonModules(files))
+        await order.failure(key_of(path), self._packages_of)
+        return order.loaded

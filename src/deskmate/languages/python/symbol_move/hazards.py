@@ -4,13 +4,17 @@ import os
 import sys
 from collections.abc import Iterator
 
+from deskmate.languages.imports import Import
 from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.paragraphs import is_inside
-from deskmate.languages.python.modules import key_of
+from deskmate.languages.python.modules import PythonModules, key_of
+from deskmate.languages.python.scopes import is_main_guard
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
+from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import SymbolMove
+from deskmate.syntax.nodes import Node
 
 _OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "globals")
 _LISTING_NAMES = ("globals", "vars", "dir", "locals")
@@ -43,19 +47,18 @@ def strings_that_leave(move: SymbolMove, code: MovedCode) -> Iterator[Reference]
 def new_requirements(old: Namespace, new: Namespace, names: ModuleNames) -> Iterator[Reference]:
     """The destination may need a package that is optional, and that the symbol's users have done without."""
     known = {*sys.stdlib_module_names, "", *(each.module.partition(".")[0] for each in old.imports)}
-    always = {statement.span for statement in new.statements}
-    for imported in new.imports:
+    for imported in _always_imported(new):
         package = imported.module.partition(".")[0]
-        if imported.statement in always and package not in known and not names.modules.resolve(package, new.path):
+        if package not in known and not names.modules.resolve(package, new.path):
             known.add(package)
             yield Reference(imported.span, None, Certainty.LIKELY, f"its users now need {package} installed")
 
 
 def new_effects(old: Namespace, new: Namespace, names: ModuleNames) -> Iterator[Reference]:
-    """Loading the destination may warn or set something up, which the symbol's users have done without."""
+    """Loading the destination may fail, warn or set something up, which the symbol's users have done without."""
     if any(
         key_of(new.path) in (names.key(each.module, old.path), names.origin_of(each, old.path)[0])
-        for each in old.imports
+        for each in _always_imported(old)
     ):
         return
     standard = {
@@ -65,5 +68,31 @@ def new_effects(old: Namespace, new: Namespace, names: ModuleNames) -> Iterator[
     }
     for statement in new.statements:
         is_call = statement.kind == "expression_statement" and statement.children[0].kind == "call"
-        if is_call and statement.text.partition(".")[0] in standard:
+        if (is_call and statement.text.partition(".")[0] in standard) or _may_refuse_to_load(statement):
             yield Reference(statement.span, None, Certainty.LIKELY, "its users now run this when they are loaded")
+
+
+def imports_on_demand(move: SymbolMove, before: set[str], added: set[str], rewrites: Rewrites) -> Iterator[str]:
+    """Where the modules that the symbol's users loaded `before` put off loading one that they now get at once."""
+    modules, words = PythonModules(move.files), {os.path.basename(key) for key in added if os.path.isabs(key)}
+    for path in (path for key in sorted(filter(os.path.isabs, before)) for path in modules.files_of(key)):
+        source = move.files.read(path) if path.endswith(".py") else None
+        for each in modules.imports_of(path) if source and any(word in source.text for word in words) else ():
+            located = None if each.type_only else modules.locate(each.module, path)
+            keys = added.intersection([located.key, os.path.join(located.key, each.name)]) if located else set()
+            if any(map(modules.files_of, keys)) and (span := rewrites.shifted(path, each.span)):
+                label = move.label(path, rewrites.source(path), span.start)
+                yield f"{label} (this loads a module only when it is needed, and its users now load it at once)"
+
+
+def _always_imported(namespace: Namespace) -> list[Import]:
+    always = {statement.span for statement in namespace.statements}
+    return [each for each in namespace.imports if each.statement in always]
+
+
+def _may_refuse_to_load(statement: Node) -> bool:
+    """As a module for one platform does."""
+    body = statement.field("consequence") if not is_main_guard(statement) else None
+    return any(
+        each.kind in ("assert_statement", "raise_statement") for each in (body.children if body else [statement])
+    )

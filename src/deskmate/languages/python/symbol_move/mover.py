@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 
 from deskmate.base.errors import BadInput
 from deskmate.languages.mentions import Role
@@ -17,6 +18,7 @@ from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.dependants import Dependants
 from deskmate.languages.python.symbol_move.hazards import (
+    imports_on_demand,
     new_effects,
     new_requirements,
     strings_that_leave,
@@ -141,7 +143,7 @@ class PythonSymbolMover(SymbolMover):
         if path == move.old:
             yield from uses_of_the_module(move, self._code)
             yield from strings_that_leave(move, self._code)
-        if path == move.new and (self._dependants.has_users or any(map(self._code.reads_elsewhere, move.names))):
+        if path == move.new and self._is_used:
             for hazards in (new_requirements, new_effects):
                 yield from hazards(self._code.namespace, self._dependants.namespace(source, path), self._names)
         if path == self._old_stub and not self._moves_stub:
@@ -149,6 +151,10 @@ class PythonSymbolMover(SymbolMover):
             for name in move.names:
                 for span in Namespace(source, path).bindings(name)[:1]:
                     yield Reference(span, None, Certainty.LIKELY, reason)
+
+    @property
+    def _is_used(self) -> bool:
+        return self._dependants.has_users or any(map(self._code.reads_elsewhere, self.move.names))
 
     @property
     def _moves_stub(self) -> bool:
@@ -188,6 +194,10 @@ class PythonSymbolMover(SymbolMover):
             attempt = in_order
         await self._check_filling(check, attempt)
         SearchPathCheck(move, self._names, self._code.namespace).check(attempt)
+        if self._is_used and move.new in move.files.paths:
+            before = await check.always_loaded_by(move.old, move.files)
+            added = await check.always_loaded_by(move.new, attempt.files()) - before
+            self.left += islice(imports_on_demand(move, before, added, attempt), 1)
         if self._postponed:
             whose = "its annotations" if self._postponed[0].path == move.old else "the annotations that were there"
             self.notes.append(f"{move.shown(move.new)} postpones annotations, so {whose} are now strings")
@@ -282,7 +292,9 @@ class PythonSymbolMover(SymbolMover):
         """A user that now imports only the destination would miss what the old module adds to the object."""
         code = self._code
         changes = code.changes_elsewhere()
-        if changes and self._dependants.has_users and not await check.always_loads_old(attempt):
+        if not changes or not self._dependants.has_users:
+            return
+        if key_of(self.move.old) not in await check.always_loaded_by(self.move.new, attempt.files()):
             raise self.move.refusal(
                 f"{code.label(changes[0])} changes it when that module is loaded, which its users would no longer do, "
                 "so the move would split shared state",
