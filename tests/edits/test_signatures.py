@@ -165,6 +165,16 @@ PYTHON = {
         "    return wrapper\n@logged\ndef f(«a, b¦b, a»): ...\nf(«1, 2¦2, 1»)\n",
     ),
     "a doctest": case("f", "(b, a)", 'def f(«a, b¦b, a»):\n    """\n    >>> f(«1, (2)¦(2), 1»)\n    """\n'),
+    "a doctest over several lines, and one that asks a call's result": case(
+        "A.m",
+        "(self, b=0, a=0)",
+        'class A:\n    def m(self, «a=0, b=0¦b=0, a=0»):\n        """\n        >>> A().m(«1, 2¦2, 1»)\n'
+        "        >>> A().m(\n        ...     «[1,\n        ...      1],\n        ...     2,¦2,\n"
+        '        ...     [1,\n        ...      1],»\n        ... )\n        """\n',
+    ),
+    "a use as a decorator that still fits": case(
+        "f", "(g, *, b=0)", "def f(«g, b=0¦g, *, b=0»): ...\n@f\ndef h(): ...\n"
+    ),
     "inside other quotes": case(
         "f",
         "(a, b)",
@@ -338,8 +348,27 @@ ASKED = {
         "    @classmethod\n    def many(cls, x: 'A'):\n        print(f'{cls}', object.__new__(cls), cls.__name__)\n"
         "        return map(cls, [], [])  #?\n",
     ),
-    "a mock": ("f", "(b, a)", "from unittest import mock\ndef f(a, b): ...\nmock.patch('a.f')  #?\n"),
+    "a replacement": (
+        "f",
+        "(b, a)",
+        "from unittest import mock\ndef f(a, b): ...\nmock.patch('a.f', print)  #?\n"
+        "mock.patch('a.f', side_effect=print)  #?\n",
+    ),
+    "a decorator that would lack an argument": ("f", "(b, g)", "def f(g, b=0): ...\n@f  #?\ndef h(): ...\n"),
 }
+
+
+def test_a_mock_and_a_call_in_a_string_of_code_are_pointed_out(yard):
+    yard.write(
+        {
+            "a.py": "class A:\n    def run_it(self, a, b): ...\nA().run_it(1, 2)\n",
+            "b.py": "from unittest import mock\nfrom a import A\nmock.patch('a.A.run_it')\n"
+            "mock.patch.object(A, 'run_it', return_value=1)\nA().run_it = mock.Mock()\n"
+            "CODE = 'import a; a.A().run_it(1, 2)'\n",
+        }
+    )
+    answer = yard.refactor("A.run_it", signature="(b, a)")
+    assert re.findall(r"^left: b.py:(\d+)", answer, re.MULTILINE) == ["3", "4", "5", "6"], answer
 
 
 @pytest.mark.parametrize("name", ASKED)

@@ -1,5 +1,6 @@
 """Lists in brackets, such as a call's arguments: reading their layout, and writing other items in it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -41,6 +42,7 @@ class ItemList:
     opening: str = ""  # a comment after the opening bracket
     closing: str = ""  # what stands between the last item's line and the closing bracket
     has_trailing_comma: bool = False
+    margin: str = ""  # what starts each further line, such as a doctest's prompt; it was read as blanks
 
     def written(self, new: Sequence[NewItem], text_of: Callable[[Span], str]) -> str:
         """The list with other items. Line breaks stay where they are, and comments stay with their items."""
@@ -65,7 +67,8 @@ class ItemList:
             closing = closing if _breaks(closing.removesuffix(closing.lstrip())) else f"\n{self.indent}{closing}"
         elif not new and not closing.strip():
             closing = ""
-        return "".join([*pieces, closing, ")"])
+        blanks = re.sub(r"\S", " ", self.margin)
+        return "".join([*pieces, closing, ")"]).replace(f"\n{blanks}", f"\n{self.margin}")
 
     def _orphans(self, at: int) -> list[str]:
         """The comments of a removed item that may be about others too."""

@@ -105,6 +105,7 @@ class Handling(Enum):
 
     NAMED = auto()  # nothing that could lead to a call: it is imported, compared, or used as a type
     VALUE = auto()
+    MOCKED = auto()  # something that takes any arguments is put in its place
 
 
 class Subclass(NamedTuple):

@@ -21,6 +21,7 @@ from deskmate.languages.registry import rules_for
 from deskmate.languages.signatures import CallSite, Handling
 
 _ALIAS_DEPTH = 4
+_MOCKED = "a mock stands in for it, and a test may expect the old arguments"
 
 
 @dataclass
@@ -70,6 +71,8 @@ class UseJudge:
             return await self._call(use, usage, can_ask=True)
         if self._spares_values or (usage is Handling.NAMED and not mention.unparsed):
             return UseOutcome()
+        if usage is Handling.MOCKED:
+            return UseOutcome(doubt=suspect(place, _MOCKED))
         if (number := self._syntax.implied_arguments(place.document.syntax, place.span)) and all(
             _spares_call_with(each.change, number) for each in self._declarations
         ):
@@ -90,10 +93,13 @@ class UseJudge:
             return await self._call(use, site, can_ask=False)
         is_type_name = bool(self._target.head.constructs) and role is Role.VARIABLE
         is_only_named = is_prose or is_type_name or role in (Role.IMPORT, Role.MODULE) or _is_exported(place)
-        if place.after(1) in ("'", '"') and place.document.language == self._target.document.language:
-            is_only_named |= self._syntax.usage_at(place.document.syntax, place.span) is Handling.NAMED  # `hasattr`
+        ends_a_string = place.after(1) in ("'", '"') and place.document.language == self._target.document.language
+        usage = self._syntax.usage_at(place.document.syntax, place.span) if ends_a_string else None
+        is_only_named |= usage is Handling.NAMED  # `hasattr`
         if self._spares_values or (is_only_named and place.after(1) != "("):
             return UseOutcome()
+        if usage is Handling.MOCKED and use.verdict is not Verdict.TEXT:
+            return UseOutcome(doubt=suspect(place, _MOCKED))
         is_bare_string = is_name and role in (Role.STRING, Role.STRING_KEY) and use.verdict is Verdict.UNCONFIRMED
         if is_bare_string and self._is_called:  # if no code calls it, the string is the likeliest way to it
             use = suspect(place, use.reason)

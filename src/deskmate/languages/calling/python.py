@@ -8,7 +8,7 @@ from deskmate.languages.calling.units import Form, Sort, Trigger, Unit
 from deskmate.languages.mentions import word_set
 from deskmate.languages.python.conventions import PLAIN_BASES, TRANSPARENT_DECORATORS
 from deskmate.languages.python.scopes import decorator_names, decorators_of, is_main_guard
-from deskmate.languages.python.strings import content_of
+from deskmate.languages.python.strings import text_in
 from deskmate.syntax.declarations import CALLABLES, Declaration
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -69,7 +69,7 @@ class PythonCustoms(CallingCustoms):
 
     def known_as(self, source: Parsed, declaration: Declaration) -> str:
         name = _option(source, declaration, "name") if self._is_fixture(source, declaration) else None
-        return source.text[slice(*content_of(name))] if name and name.kind == "string" else ""
+        return text_in(name) if name and name.kind == "string" else ""
 
     def unnamed_units(self, source: Parsed, in_test_file: bool) -> Iterator[Unit]:
         for node in source.root.children if source.root and "__main__" in source.text else ():

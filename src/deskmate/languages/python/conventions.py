@@ -7,7 +7,7 @@ from types import MappingProxyType
 from deskmate.languages.mentions import Clue, ComputedName, word_set
 from deskmate.languages.python.calls import call_by, callee_name
 from deskmate.languages.python.scopes import class_of_instance, decorator_names, decorators_of, last_name
-from deskmate.languages.python.strings import LOOKUPS, content_of
+from deskmate.languages.python.strings import LOOKUPS, content_of, text_in
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -21,10 +21,10 @@ PLAIN_BASES = ("object", "Generic", "Protocol", "ABC")
 _LOOKUP_SIGNS = ("getattr(", "hasattr(", "globals", "dir(", "vars(")
 _REGISTERING_DECORATORS = word_set("command group route task register filter tag simple_tag hookimpl tool")
 _ONLY_DESCRIBING = word_set("dataclass define frozen unique wraps deprecated deleter fixture patch skip skipIf")
-# What the standard library calls on any object that it is given.
+# What libraries call on any object that they are given.
 _DUCK_METHODS = word_set(
     "read read1 readinto readline readlines readable write writelines writable seek seekable tell flush close "
-    "fileno isatty truncate keys items send throw aclose find_spec create_module exec_module"
+    "fileno isatty truncate keys items send throw aclose find_spec create_module exec_module dump dumps load loads"
 )
 # A base class whose name ends so calls the methods whose names start so.
 _DISPATCHING_BASES = MappingProxyType(
@@ -111,7 +111,7 @@ def clues_for_parameter(function: Node, name: str) -> Iterator[Clue]:
             continue
         for string in (child for child in arguments.children if child.kind == "string") if arguments else ():
             content = content_of(string)
-            spelling = string.text[content.start - string.start : content.end - string.start]
+            spelling = text_in(string)
             words = [found for found in re.finditer(r"\w[\w-]*", spelling) if _as_name(found[0]) == name]
             for word in words if " " not in spelling.replace(" /", "/").replace("/ ", "/") else ():
                 span = Span(content.start + word.start(), content.start + word.end())
@@ -184,7 +184,7 @@ def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedN
     for start in sorted(starts):
         path = tree.path_to(Span(start, start + 1))
         at = next((at for at in range(len(path) - 1, 0, -1) if path[at].kind == "string"), 0)
-        pattern = _pattern(path[at], path[at - 1], text) if at else None
+        pattern = _pattern(path[at], path[at - 1]) if at else None
         if not pattern:
             continue
         function = path[at].closest("function_definition", "lambda") or tree.root
@@ -241,7 +241,7 @@ def private_lookups(source: Parsed, name: str) -> Iterator[Span]:
         arguments = call.children[-1].children if call else []
         first = next(arguments[1].descendants("string"), None) if len(arguments) > 1 else None
         if first and first.start == arguments[1].start:
-            pieces = _PLACEHOLDER.split(source.text[slice(*content_of(first))])
+            pieces = _PLACEHOLDER.split(text_in(first))
             if pieces[0] == "_" and not any(pieces[1:]):
                 yield arguments[1].span
 
@@ -263,9 +263,9 @@ def recased(name: str) -> tuple[str, ...]:
     return name.lower(), snake, snake.replace("_", "-"), name.upper(), snake.upper()
 
 
-def _pattern(string: Node, parent: Node, text: str) -> tuple[str, str] | None:
+def _pattern(string: Node, parent: Node) -> tuple[str, str] | None:
     """The fixed start and end of what a string is made into."""
-    content = text[slice(*content_of(string))]
+    content = text_in(string)
     pieces = _PLACEHOLDER.split(content)
     method = callee_name(call) if parent.kind == "argument_list" and (call := parent.parent) else ""
     is_joined = parent.kind == "binary_operator"

@@ -11,7 +11,7 @@ from deskmate.languages.python.containers import ITERATION, collection, item_of
 from deskmate.languages.python.imports import bound_path, imports_at
 from deskmate.languages.python.reaching import reaching_bindings
 from deskmate.languages.python.scopes import DEFINITIONS, class_of_instance, decorator_names, parameter_owner
-from deskmate.languages.python.strings import content_of
+from deskmate.languages.python.strings import content_of, text_in
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -69,9 +69,8 @@ class ExpressionReader:
                 return self._holding(annotation, is_ordered=generic.lower() == "tuple")
             children = children[1:] if generic in _WRAPPING_TYPES else children[:1]
         elif kind == "string":
-            content = content_of(annotation)
-            name = self._source.text[content.start : content.end]
-            named = Expression(ExpressionKind.NAME, (), name, None if self._is_example else content)
+            name = text_in(annotation)
+            named = Expression(ExpressionKind.NAME, (), name, None if self._is_example else content_of(annotation))
             return Expression(ExpressionKind.INSTANCE, (named,)) if name.isidentifier() else None
         elif kind in ("identifier", "attribute"):
             is_vague = annotation.text.rpartition(".")[2] in _VAGUE_TYPES
@@ -196,7 +195,7 @@ class ExpressionReader:
 
     def _string_given(self, call: Node, position: int) -> str:
         given = call.children[-1].children[position : position + 1]
-        return self._source.text[slice(*content_of(given[0]))] if given and given[0].kind == "string" else ""
+        return text_in(given[0]) if given and given[0].kind == "string" else ""
 
     def _variable(self, node: Node) -> Expression:
         tree = self._source.tree

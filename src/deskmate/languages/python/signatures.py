@@ -61,6 +61,7 @@ _GROUPS = word_set("tuple list set parenthesized_expression binary_operator as_p
 _NAMING = word_set(
     "comparison_operator except_clause dotted_name aliased_import delete_statement global_statement interpolation"
 )
+_MOCK_BODIES = word_set("new new_callable side_effect wraps")
 _CALLING_MEMBERS = ("__call__", "__wrapped__", "__func__", "__get__", "__defaults__", "__code__", *CONSTRUCTORS)
 
 
@@ -103,6 +104,8 @@ class PythonSignatures(SignatureSyntax):
             return Handling.VALUE if member and member.text in _CALLING_MEMBERS else Handling.NAMED
         if parent.kind == "argument_list" and (owner := parent.parent) and owner.kind == "class_definition":
             return _subclass(owner, parent.children, used)
+        if _is_mocked(used):
+            return Handling.MOCKED
         return Handling.NAMED if _is_only_named(used) else Handling.VALUE
 
     def spell(self, parameter: Param) -> str:
@@ -153,6 +156,8 @@ class PythonSignatures(SignatureSyntax):
 
     def implied_arguments(self, source: Parsed, name: Span) -> int:
         used = ending_with(source.node_at(name))
+        if used and used.parent and used.parent.kind == "decorator":
+            return 1
         keyword = used.parent if used and used.parent and used.parent.kind == "keyword_argument" else None
         listed = keyword.parent if keyword else used.parent if used else None
         callee = (
@@ -364,6 +369,22 @@ def _is_only_named(used: Node) -> bool:
     if not call or callee_name(call) not in _INSPECTORS:
         return False
     return callee_name(call) not in _FIRST_ONLY or parent.children[0] == used
+
+
+def _is_mocked(used: Node) -> bool:
+    """As in `till.ring = Mock()` and `patch("shop.ring")`, unless the mock hands its calls on."""
+    parent = used.parent
+    is_stored = parent and parent.kind == "assignment" and parent.field("left") == used
+    call = parent and (parent.field("right") if is_stored else parent.parent)
+    if not call or call.kind != "call":
+        return False
+    arguments = call.children[-1].children
+    if any(text_of_field(each, "name") in _MOCK_BODIES for each in arguments):
+        return False
+    if is_stored:
+        return callee_name(call).endswith("Mock")
+    is_last = [each for each in arguments if each.kind != "keyword_argument"][-1:] == [used]
+    return is_last and used.kind == "string" and call.children[0].text.endswith(("patch", "patch.object"))
 
 
 def _is_in_type(node: Node) -> bool:

@@ -35,6 +35,12 @@ def content_of(string: Node) -> Span:
     return Span(children[0].end, children[-1].start)
 
 
+def text_in(string: Node) -> str:
+    """Between the quotes, as it is written."""
+    start, end = content_of(string)
+    return string.text[start - string.start : end - string.start]
+
+
 def is_docstring(path: Path) -> bool:
     """Of the string at the end of the path."""
     return path[-2].kind == "expression_statement" and path[-2].span == path[-1].span
