@@ -4,7 +4,6 @@ from deskmate.analysis.ledger.declarations import classes_sharing
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.sources import (
     class_of,
-    matches_in,
     members_of,
     mention_at,
     mentions_in,
@@ -65,7 +64,7 @@ class Bindings:
         pattern = self._rules.values.storing_pattern(name)
         if len(await self._lookups.search(pattern)) > _FILES:
             return None
-        holders = [each for each in await self._lookups.matching(pattern) if matches_in(each, pattern)]
+        holders = list(dict.fromkeys(each.document for each in await self._lookups.matches(pattern)))
         await read_mentions(holders, name, self._rules)
         mentions = ((holder, each) for holder in holders for each in mentions_in(holder, name).values())
         return [Place(holder, each.span) for holder, each in mentions if each.is_stored and not each.binds]

@@ -19,6 +19,7 @@ from deskmate.analysis.ledger.sources import (
     type_at,
 )
 from deskmate.analysis.ledger.subjects import Subject
+from deskmate.analysis.ledger.syntax_verdicts import SyntaxVerdicts
 from deskmate.analysis.ledger.traced_verdicts import TracedVerdicts
 from deskmate.analysis.ledger.tracer import ValueTracer
 from deskmate.analysis.places import Place
@@ -50,6 +51,7 @@ class CodeVerdicts:
         self._has_members_of_the_name = False
         self._bound_apart: set[Place] = set()  # where the name is bound, and the server did not call that ours
         self._modules = ModuleVerdicts(subject, lookups, origins, book, self._bound_apart)
+        self._syntax = SyntaxVerdicts(subject, lookups, origins, self._rivals)
         self._traced = TracedVerdicts(subject, self._receivers, book, self._follows, self._rivals)
 
     def read(self, document: Document, mentions: list[Mention], *, is_guest: bool) -> None:
@@ -68,7 +70,7 @@ class CodeVerdicts:
                 continue
             if mention.role is Role.MEMBER:
                 self._members[place] = mention
-            if found := self._by_syntax(place, mention):
+            if found := self._syntax.of(place, mention):
                 self._book[place] = found
             elif is_guest or mention.quoted or not self._lookups.served:
                 self._ask_receiver_or_doubt(place, mention, is_guest)
@@ -115,69 +117,6 @@ class CodeVerdicts:
         targets = self._lookups.held(await self._lookups.locate_definition(call))
         if len(targets) > 1 and await self._follows_an_alias(call, mention_at(call), targets):
             del self._book[call]
-
-    # By syntax.
-
-    def _by_syntax(self, place: Place, mention: Mention) -> Occurrence | None:
-        kind = self._subject.kind
-        if mention.role is Role.SIGN:
-            return unrelated(place)
-        if self._subject.is_scoped:
-            return self._for_local(place, mention)
-        if kind is Kind.GLOBAL:
-            return self._for_global(place, mention)
-        return self._for_member(place, mention) if kind is Kind.MEMBER else None
-
-    def _for_local(self, place: Place, mention: Mention) -> Occurrence | None:
-        subject, role = self._subject, mention.role
-        if role is Role.KEYWORD:
-            return unrelated(place) if mention.call else None
-        if subject.encloses(place) and (role in (Role.CODE, Role.BARE) or mention.shorthand):
-            return None
-        if role is Role.CODE and subject.kind is Kind.PARAMETER and place.after(20).lstrip().startswith("="):
-            return unconfirmed(place, "in code that does not parse")
-        return unrelated(place)
-
-    def _for_global(self, place: Place, mention: Mention) -> Occurrence | None:
-        role, subject = mention.role, self._subject
-        if subject.is_unexported and role is Role.MEMBER and "__main__" not in place.before():
-            return unrelated(place)
-        if role is Role.KEY and mention.module:
-            return unconfirmed(place, "a key in a mock of a module")
-        if role is Role.MODULE or mention.call or mention.owner or (role is Role.KEY and not mention.shorthand):
-            return unrelated(place)
-        if mention.module and self._lookups.served:
-            return self._by_trail(place, self._origins.of_import(mention.module, place.text, place.document.path))
-        return None
-
-    def _by_trail(self, place: Place, trail: Trail) -> Occurrence | None:
-        if trail.passed & self._subject.identities:
-            return confirmed(place)
-        return unrelated(place) if trail.is_whole else None
-
-    def _for_member(self, place: Place, mention: Mention) -> Occurrence | None:
-        role = mention.role
-        if role in (Role.VARIABLE, Role.BARE, Role.MODULE) or (role is Role.IMPORT and mention.module):
-            return unrelated(place)
-        if role is Role.KEYWORD and mention.call:
-            return None if self._subject.is_record and not mention.call.is_inert else unrelated(place)
-        if mention.quoted and mention.module and self._lookups.served:  # an example asks a class that it has imported
-            files, names = self._origins.modules.split(f"{mention.module}.{place.text}", place.document.path)
-            if names and self._subject.identities & self._origins.named_by(files, names):
-                return confirmed(place)
-            if files and len(names) == 1:  # it asks a module
-                return unrelated(place)
-            is_standard = mention.module.partition(".")[0] in self._subject.rules.standard_modules
-            if is_standard and self._origins.is_outside(mention.module, place.document.path):
-                return unrelated(place)
-        if mention.owner and self._lookups.served:
-            owner = Place(place.document, mention.owner)
-            if owner in self._owners and self._subject.rules.knows_scopes:
-                return confirmed(place)
-            if mention.binds or mention.scope:
-                self._rivals[place] = owner
-                return unrelated(place)
-        return None
 
     def _ask_receiver_or_doubt(self, place: Place, mention: Mention, is_guest: bool) -> None:
         if not self._lookups.served:
@@ -235,7 +174,7 @@ class CodeVerdicts:
     def _read_unbound(self, place: Place, mention: Mention, is_guest: bool) -> None:
         """A builtin, or a name from `import *`."""
         trail = self._origins.trail((place.document.path,), place.text)
-        if self._lookups.served and (found := self._by_trail(place, trail)):
+        if self._lookups.served and (found := self._syntax.by_trail(place, trail)):
             self._book[place] = found
         elif mention.quoted and not is_guest and self._lookups.served and not self._subject.is_distinctive:
             self._book[place] = suspect(place, "in a string, in a module that lacks the name")
@@ -360,7 +299,7 @@ class CodeVerdicts:
         if mention.role is Role.MEMBER and subject.kind is Kind.GLOBAL:
             module = subject.rules.module_of_receiver(place.document.syntax, mention)
             trail = self._origins.of_import(module, place.text, place.document.path) if module else Trail()
-            if found := self._by_trail(place, trail):
+            if found := self._syntax.by_trail(place, trail):
                 return found
             if module:
                 return unconfirmed(place, _UNRESOLVED)
@@ -388,7 +327,7 @@ class CodeVerdicts:
                 return unrelated(place)
         module = subject.rules.module_of_receiver(place.document.syntax, mention)
         trail = self._origins.of_import(module, subject.name, place.document.path) if module else Trail()
-        if found := self._by_trail(place, trail):
+        if found := self._syntax.by_trail(place, trail):
             return found
         receiver = Place(place.document, mention.receiver) if mention.receiver else None
         targets = await self._lookups.related("definition", receiver) if receiver else []
@@ -396,7 +335,7 @@ class CodeVerdicts:
             if not target.text:
                 trail = self._origins.trail((target.document.path,), subject.name)
                 is_other = subject.kind is Kind.MEMBER or not target.document.in_project
-                if found := self._by_trail(place, trail) or (unrelated(place) if is_other else None):
+                if found := self._syntax.by_trail(place, trail) or (unrelated(place) if is_other else None):
                     return found
             elif subject.kind is Kind.MEMBER and (target in self._owners or target in family.below):
                 return confirmed(place)

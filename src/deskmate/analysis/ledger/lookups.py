@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 from deskmate.analysis.hierarchy import Hierarchy
 from deskmate.analysis.ledger.candidates import HitFinder
-from deskmate.analysis.ledger.sources import mention_at, read_mentions
+from deskmate.analysis.ledger.sources import matches_in, mention_at, read_mentions
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.base.errors import NotOffered, Unsupported
@@ -35,6 +35,7 @@ class Lookups:
         self._types: dict[tuple[Direction, Place], list[Place]] = {}
         self._steps: TypeSteps = {}
         self._documents: dict[str, list[Document]] = {}
+        self._matches: dict[str, list[Place]] = {}
 
     async def related(self, relation: Relation, place: Place) -> list[Place]:
         if (relation, place) not in self._related:
@@ -84,6 +85,13 @@ class Lookups:
     async def matching(self, pattern: str) -> list[Document]:
         """At least the source files in which a regular expression matches."""
         return await self._finder.sources(pattern, self.languages, regex=True)
+
+    async def matches(self, pattern: str) -> list[Place]:
+        """Of a regular expression in the source files, or of its last group."""
+        if pattern not in self._matches:
+            holders = await self.matching(pattern)
+            self._matches[pattern] = [Place(each, span) for each in holders for span in matches_in(each, pattern)]
+        return self._matches[pattern]
 
     async def is_written(self, word: str) -> bool:
         """In any of the project's files."""

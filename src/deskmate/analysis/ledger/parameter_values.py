@@ -9,7 +9,6 @@ from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import (
     class_of,
-    matches_in,
     members_of,
     mention_at,
     mentions_in,
@@ -123,8 +122,7 @@ class ParameterValues:
         bases = [each for each in classes[1:] if each.document.in_project]
         if any(shape.is_record for shape in filter(None, map(type_at, bases))):
             return True
-        hooks = self._rules.values.subclass_hooks
-        return bool(bases) and any(matches_in(each, hooks) for each in await self._lookups.matching(hooks))
+        return bool(bases and await self._lookups.matches(self._rules.values.subclass_hooks))
 
     async def _constructions(self, constructor: Place) -> AsyncIterator[_Call]:
         """By the names of its class and of those that inherit it, and in the bodies of all their kin."""

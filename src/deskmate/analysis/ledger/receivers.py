@@ -5,7 +5,7 @@ from typing import NamedTuple
 from deskmate.analysis.ledger.bindings import Bindings
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import class_of, matches_in, mentions_in, type_at
+from deskmate.analysis.ledger.sources import class_of, mentions_in, quoted, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.tracer import ValueTracer
 from deskmate.analysis.ledger.values import DOUBT, UNKNOWN, Value, ValueKind, Values
@@ -68,9 +68,9 @@ class Receivers:
 
     async def may_be_a_key(self) -> bool:
         """Whether the name is written as a string, in a project with a class that answers to any name."""
-        quoted, method = rf"""['"]{self._subject.name}['"]""", self._subject.rules.values.catch_all
-        if not any(matches_in(each, quoted) for each in await self._lookups.matching(quoted)):
+        if not await self._lookups.matches(quoted([self._subject.name])):
             return False
+        method = self._subject.rules.values.catch_all
         holders = await self._lookups.documents(method)
         return any(each.binds and each.owner for holder in holders for each in mentions_in(holder, method).values())
 

@@ -63,6 +63,11 @@ def matches_in(document: Document, pattern: str) -> list[Span]:
     return known[pattern]
 
 
+def quoted(spellings: Iterable[str]) -> str:
+    """A pattern for any of them as a whole string."""
+    return rf"""['"]({listed})['"]""" if (listed := "|".join(sorted(set(spellings)))) else ""
+
+
 def mention_at(place: Place) -> Mention:
     found = mentions_in(place.document, place.text).get(place.span.start) if place.text else None
     return found or Mention(place.span, Role.CODE)

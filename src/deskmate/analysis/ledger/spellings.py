@@ -8,7 +8,7 @@ from itertools import islice
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, confirmed, hint, unconfirmed
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import matches_in, mention_at, mentions_in, type_at
+from deskmate.analysis.ledger.sources import matches_in, mention_at, mentions_in, quoted, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.errors import DeskmateError
@@ -44,15 +44,10 @@ async def search_ahead(subject: Subject, lookups: Lookups) -> None:
     is_computable = definition.is_callable or subject.kind is Kind.MEMBER
     patterns = [rules.computed_name_pattern([name])] if is_computable else []
     patterns += (
-        [rules.dispatched_pattern(name), _quoted(set(rules.recased(name)) - {name})] if definition.is_type else []
+        [rules.dispatched_pattern(name), quoted(set(rules.recased(name)) - {name})] if definition.is_type else []
     )
     with contextlib.suppress(DeskmateError):  # it comes again
         await gather(lookups.search(pattern) for pattern in patterns if pattern and not subject.is_scoped)
-
-
-def _quoted(spellings: Iterable[str]) -> str:
-    """A pattern for any of them as a whole string."""
-    return rf"""['"]({listed})['"]""" if (listed := "|".join(sorted(set(spellings)))) else ""
 
 
 class OtherSpellings:
@@ -86,7 +81,7 @@ class OtherSpellings:
             return []
         module = re.escape(subject.qualifier)
         pattern = rf"\b(?:vars|dir)\([\w.]*\b{module}\)|\b{module}\.__dict__"
-        return [hint(place, "this reads every name of the module") for place in await self._matches(pattern)]
+        return [hint(place, "this reads every name of the module") for place in await self._lookups.matches(pattern)]
 
     async def registrations(self) -> list[Occurrence]:
         """A metaclass or a base may keep a table of the classes that derive from it."""
@@ -134,7 +129,7 @@ class OtherSpellings:
         homes = {place.document for place in (*family.owners, *family.above) if place.document.in_project}
         for document in homes if subject.kind is Kind.MEMBER else ():
             for span in subject.rules.private_lookups(document.syntax, subject.name):
-                doubt = unconfirmed if matches_in(document, _quoted([subject.name[1:]])) else hint
+                doubt = unconfirmed if matches_in(document, quoted([subject.name[1:]])) else hint
                 yield doubt(Place(document, span), "a computed name that may be this one")
 
     async def _compounds(self, holders: list[Document]) -> list[Occurrence]:
@@ -172,8 +167,8 @@ class OtherSpellings:
         spellings = set(rules.recased(subject.name)) - {subject.name} if subject.definition.is_type else ()
         if not spellings:
             return []
-        recasings = await self._matches(rules.recasing_pattern)
-        strings = await self._matches(_quoted(spellings))
+        recasings = await self._lookups.matches(rules.recasing_pattern)
+        strings = await self._lookups.matches(quoted(spellings))
         signs = rules.type_name_sign, rules.recasing_sign
         near = [place for place in strings if all(sign in place.document.text for sign in signs)]
         sure = [place for place in strings if any(_share_a_function(place, each) for each in recasings)]
@@ -191,15 +186,11 @@ class OtherSpellings:
         """`Unit[text.upper()]` for the member `DAYS`. The key may come from a user, and does if `"days"` is written."""
         subject = self._subject
         pattern = subject.rules.keyed_lookup_pattern(subject.qualifier) if subject.is_keyed else ""
-        lookups = await self._matches(pattern) if pattern else []
+        lookups = await self._lookups.matches(pattern) if pattern else []
         spellings = sorted({subject.name, *subject.rules.recased(subject.name)}) if lookups else []
-        is_written = spellings and await self._matches(_quoted(spellings))
+        is_written = spellings and await self._lookups.matches(quoted(spellings))
         reason = "a computed name that may be this one"
         return [(unconfirmed if is_written else hint)(place, reason) for place in lookups]
-
-    async def _matches(self, pattern: str) -> list[Place]:
-        documents = await self._lookups.matching(pattern)
-        return [Place(document, span) for document in documents for span in matches_in(document, pattern)]
 
 
 def _is_in_type(place: Place, owner: Place) -> bool:

@@ -31,7 +31,8 @@ class TracedVerdicts:
                 self._book[place] = found
             elif place in self._follows:
                 del self._book[place]
-            elif found := await self._if_only_ours_is_known(place, mention):
+            # That trace is slow, and meant to spare a question. After a failure there is one anyway.
+            elif not failures and (found := await self._if_only_ours_is_known(place, mention)):
                 self._book[place] = found
             elif (failures := failures + 1) == _UNTRACEABLE:
                 break

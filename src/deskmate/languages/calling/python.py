@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from deskmate.languages.calling.customs import CallingCustoms
 from deskmate.languages.calling.units import Form, Sort, Trigger, Unit
 from deskmate.languages.mentions import word_set
+from deskmate.languages.python.calls import decorator_option
 from deskmate.languages.python.conventions import PLAIN_BASES, TRANSPARENT_DECORATORS
-from deskmate.languages.python.scopes import decorator_names, decorators_of, is_main_guard
+from deskmate.languages.python.scopes import decorator_names, is_main_guard
 from deskmate.languages.python.strings import text_in
 from deskmate.syntax.declarations import CALLABLES, Declaration
 from deskmate.syntax.nodes import Node
@@ -117,10 +118,5 @@ def _decorated(source: Parsed, declaration: Declaration) -> Node | None:
 
 
 def _option(source: Parsed, declaration: Declaration, keyword: str) -> Node | None:
-    """The value that a decorator is given for a keyword."""
     definition = _decorated(source, declaration)
-    for decorator in decorators_of(definition) if definition else ():
-        for argument in decorator.descendants("keyword_argument"):
-            if argument.children[0].text == keyword:
-                return argument.field("value")
-    return None
+    return decorator_option(definition, keyword) if definition else None

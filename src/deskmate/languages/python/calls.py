@@ -23,6 +23,17 @@ def callee_name(call: Node) -> str:
     return name.text if callee and callee.kind != "subscript" and (name := last_name(callee)) else ""
 
 
+def keyword_value(call: Node, keyword: str) -> Node | None:
+    listed = call.field("arguments")
+    given = (each for each in (listed.children if listed else ()) if each.kind == "keyword_argument")
+    return next((each.field("value") for each in given if each.children[0].text == keyword), None)
+
+
+def decorator_option(definition: Node, keyword: str) -> Node | None:
+    """The value that one of its decorators is given for a keyword."""
+    return next(filter(None, (keyword_value(each, keyword) for each in decorators_of(definition))), None)
+
+
 def tuple_fields(call: Node) -> tuple[str, ...]:
     """Of `namedtuple("Pair", "x y")`."""
     listed = call.field("arguments") if callee_name(call) == "namedtuple" else None

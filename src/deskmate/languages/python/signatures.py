@@ -1,15 +1,15 @@
-"""How Python declares and calls functions."""
+"""How Python declares functions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
-from deskmate.languages.item_lists import ItemList, ListItem, NewItem, indent_at, read_list
+from deskmate.languages.item_lists import NewItem, read_list
 from deskmate.languages.mentions import Role, word_set
-from deskmate.languages.python.calls import callee_name, forwarded_function
+from deskmate.languages.python import call_sites
+from deskmate.languages.python.calls import callee_name
 from deskmate.languages.python.conventions import TRANSPARENT_DECORATORS
 from deskmate.languages.python.definitions import CONSTRUCTORS
-from deskmate.languages.python.getters import PROPERTIES, declares_getter, special_methods
+from deskmate.languages.python.getters import PROPERTIES, declares_getter
 from deskmate.languages.python.roles import mentions_in
 from deskmate.languages.python.scopes import (
     DEFINITIONS,
@@ -20,16 +20,10 @@ from deskmate.languages.python.scopes import (
     parameters_of,
 )
 from deskmate.languages.signatures import (
-    Argument,
-    CallSite,
-    Effect,
-    EffectKinds,
     FunctionHead,
-    Handling,
     Param,
     Passing,
     SignatureSyntax,
-    Subclass,
     Usage,
     text_of_field,
 )
@@ -38,31 +32,11 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
-_EFFECTS = EffectKinds(
-    # A subscript may fill a `defaultdict`, and `in` may use up an iterator.
-    acting=word_set("call await yield named_expression for_in_clause list_splat subscript in") | {"not in"},
-    deferred=word_set("lambda"),
-    reading=word_set("identifier"),
-)
 _CONSTANTS = word_set(
     "none true false integer float string string_start string_content string_end ellipsis"
 ) | word_set("escape_sequence unary_operator binary_operator tuple parenthesized_expression concatenated_string")
 _PASSING = {"position": Passing.POSITION, "keyword": Passing.EITHER, "*": Passing.REST, "**": Passing.KEYWORD_REST}
-_SPREADS = {"list_splat": Passing.REST, "dictionary_splat": Passing.KEYWORD_REST}
 _PLAIN_DECORATORS = TRANSPARENT_DECORATORS | word_set("deprecated no_type_check")
-# These take a function or a class, and never call it. Some do so only with their first argument.
-_FIRST_ONLY = word_set("cast raises warns assertRaises assertRaisesRegex")
-_INSPECTORS = word_set(
-    "isinstance issubclass super cast raises warns suppress callable hasattr TypeVar NewType id hash repr __new__ "
-    "assertRaises assertRaisesRegex assertIsInstance assertNotIsInstance assertIs assertIsNot assert_type "
-    "assertEqual assertNotEqual assertIsNone assertIsNotNone"
-)
-_GROUPS = word_set("tuple list set parenthesized_expression binary_operator as_pattern keyword_argument")
-_NAMING = word_set(
-    "comparison_operator except_clause dotted_name aliased_import delete_statement global_statement interpolation"
-)
-_MOCK_BODIES = word_set("new new_callable side_effect wraps")
-_CALLING_MEMBERS = ("__call__", "__wrapped__", "__func__", "__get__", "__defaults__", "__code__", *CONSTRUCTORS)
 
 
 class PythonSignatures(SignatureSyntax):
@@ -81,32 +55,10 @@ class PythonSignatures(SignatureSyntax):
         return _head(source, function)
 
     def usage_at(self, source: Parsed, name: Span) -> Usage:
-        node = source.node_at(name)
-        if not node or not node.parent or _is_in_type(node):
-            return Handling.NAMED
-        is_inner = node.parent.kind == "string" or node.parent.field("attribute") == node
-        used = node.parent if is_inner else node
-        while (parent := used.parent) and (parent.kind == "parenthesized_expression" or parent.field("value") == used):
-            if parent.kind not in ("parenthesized_expression", "subscript"):
-                break
-            used = parent
-        if not parent:
-            return Handling.NAMED
-        if parent.kind == "call" and parent.field("function") == used:
-            return _call_site(source, parent, used)
-        call = parent.parent if parent.kind == "argument_list" else None
-        if call and forwarded_function(call) == used and callee_name(call) != "partial":
-            return _call_site(source, call, used, skipped=parent.children.index(used) + 1)
-        if parent.kind == "attribute":
-            member = parent.field("attribute")
-            if member and member.text == "__init__":
-                return self.usage_at(source, member.span)
-            return Handling.VALUE if member and member.text in _CALLING_MEMBERS else Handling.NAMED
-        if parent.kind == "argument_list" and (owner := parent.parent) and owner.kind == "class_definition":
-            return _subclass(owner, parent.children, used)
-        if _is_mocked(used):
-            return Handling.MOCKED
-        return Handling.NAMED if _is_only_named(used) else Handling.VALUE
+        return call_sites.usage_at(source, name)
+
+    def implied_arguments(self, source: Parsed, name: Span) -> int:
+        return call_sites.implied_arguments(source, name)
 
     def spell(self, parameter: Param) -> str:
         stars = {Passing.REST: "*", Passing.KEYWORD_REST: "**"}.get(parameter.passing, "")
@@ -154,25 +106,6 @@ class PythonSignatures(SignatureSyntax):
         bindings = [each for each in mentions if each.binds and each.scope == scope and not each.owner]
         return target.span if len(bindings) == 1 else None
 
-    def implied_arguments(self, source: Parsed, name: Span) -> int:
-        used = ending_with(source.node_at(name))
-        if used and used.parent and used.parent.kind == "decorator":
-            return 1
-        keyword = used.parent if used and used.parent and used.parent.kind == "keyword_argument" else None
-        listed = keyword.parent if keyword else used.parent if used else None
-        callee = (
-            listed.parent.field("function") if listed and listed.parent and listed.kind == "argument_list" else None
-        )
-        if not listed or not callee or any(node.kind in _SPREADS for node in listed.children):
-            return 0
-        if keyword:
-            number = int(callee.text in ("sorted", "min", "max") and text_of_field(keyword, "name") == "key")
-        else:
-            is_first = callee.text in ("map", "filter") and listed.children[0] == used
-            number = sum(node.kind != "keyword_argument" for node in listed.children[1:]) if is_first else 0
-        is_builtin = number and "import *" not in source.text
-        return number if is_builtin and not any(each.binds for each in mentions_in(source, callee.text)) else 0
-
     def reads_all_arguments(self, source: Parsed, head: FunctionHead) -> bool:
         function = source.node_at(head.span)
         calls = function.descendants("call") if function else ()
@@ -192,7 +125,7 @@ class PythonSignatures(SignatureSyntax):
             return holder is not None
         annotation = text_of_field(holder, "type").strip("\"'").partition("[")[0].rpartition(".")[2]
         value = holder.field("right")
-        return annotation in ("type", "Type") or bool(value and _is_class_of_instance(value))
+        return annotation in ("type", "Type") or bool(value and call_sites.is_class_of_instance(value))
 
     def passes_calls_on(self, source: Parsed, decorator: Span, *, is_called: bool) -> bool:
         node = source.node_at(decorator)
@@ -291,116 +224,6 @@ def _separators(parameters: Sequence[Param]) -> Iterator[tuple[int, str]]:
 
 def _is_constant(node: Node) -> bool:
     return all(each.kind in _CONSTANTS for each in node.descendants())
-
-
-def _call_site(source: Parsed, call: Node, callee: Node, skipped: int = 0) -> CallSite | Handling:
-    listed = call.field("arguments")
-    if not listed or listed.has_error:
-        return Handling.VALUE
-    if listed.kind == "generator_expression":
-        alone = ItemList(listed.span, indent_at(source.text, listed.start), [ListItem(listed.span, "")])
-        site = CallSite(alone, (_argument(source, listed),))
-    else:
-        nodes = (node for node in listed.children if node.kind != "line_continuation")
-        site = CallSite(read_list(source, listed), tuple(_argument(source, node) for node in nodes))
-    quotes = tuple(node.children[-1].text for node in call.ancestors() if node.kind == "string")
-    site = replace(site, skipped=skipped, quotes=quotes)
-    receiver = callee.field("object")
-    if not receiver:
-        return replace(site, is_unbound=callee.kind == "identifier")
-    if callee_name(receiver) == "super":
-        return replace(site, is_super=True, skipped=skipped + (text_of_field(callee, "attribute") == "__new__"))
-    if _is_class_of_instance(receiver) or receiver.text == "cls":
-        return replace(site, is_unbound=True)
-    name = last_name(receiver) if receiver.text != "self" else None
-    return replace(site, receiver=name.span if name else None)
-
-
-def _is_class_of_instance(node: Node) -> bool:
-    return callee_name(node) == "type" or text_of_field(node, "attribute") == "__class__"
-
-
-def _argument(source: Parsed, node: Node) -> Argument:
-    keyword = node.field("name") if node.kind == "keyword_argument" else None
-    value = (node.field("value") if keyword else None) or node
-    # The grammar reads `*a.b` as a member of `*a` at times.
-    spread = _SPREADS.get(node.kind) or (Passing.REST if node.text.startswith("*") else None)
-    passing = spread or (Passing.KEYWORD if keyword else Passing.POSITION)
-    effect = _EFFECTS.effect_of(value.children[0] if node.kind in _SPREADS else value)
-    if value.kind == "identifier" and not _may_be_rebound(source, value):
-        effect = Effect.NONE
-    is_walrus = node.kind == "named_expression"
-    argument = Argument(node.span, value.span, passing, effect, keyword.text if keyword else "", is_walrus)
-    if effect is not Effect.READS:
-        return argument
-    parts = list(_EFFECTS.evaluated(value))
-    members = tuple(part.children[-1].span for part in parts if part.kind == "attribute")
-    return argument._replace(members=members, implied=tuple(filter(None, map(special_methods, parts))))
-
-
-def _may_be_rebound(source: Parsed, variable: Node) -> bool:
-    """While the arguments of a call are evaluated."""
-    if not source.root or not any(sign in source.text for sign in ("global ", "nonlocal ", ":=")):
-        return False
-    for span in occurrences(source.text, variable.text):
-        line = source.text[source.text.rfind("\n", 0, span.start) + 1 : span.start]
-        if "global " in line or "nonlocal " in line or source.text[span.end : span.end + 9].lstrip().startswith(":="):
-            return True
-    return False
-
-
-def _subclass(owner: Node, bases: list[Node], base: Node) -> Subclass:
-    name, at = owner.field("name"), bases.index(base)
-    earlier, later = (tuple(n.span for n in map(last_name, part) if n) for part in (bases[:at], bases[at + 1 :]))
-    return Subclass(name.span if name else None, owner.span, earlier, later)
-
-
-def _is_only_named(used: Node) -> bool:
-    while (parent := used.parent) and parent.kind in _GROUPS:
-        used = parent
-    if not parent or parent.kind in _NAMING or parent.kind in ("expression_statement", "if_statement"):
-        return True
-    if parent.kind == "subscript":  # as in `Optional[Till]`
-        is_metadata = text_of_field(parent, "value").endswith("Annotated") and parent.field("subscript") != used
-        return parent.field("value") != used and not is_metadata
-    call = parent.parent if parent.kind == "argument_list" else None
-    if call and callee_name(call) == "getattr" and parent.children[0] == used and _is_class_of_instance(used):
-        return True  # for a member of the class
-    if not call or callee_name(call) not in _INSPECTORS:
-        return False
-    return callee_name(call) not in _FIRST_ONLY or parent.children[0] == used
-
-
-def _is_mocked(used: Node) -> bool:
-    """As in `till.ring = Mock()` and `patch("shop.ring")`, unless the mock hands its calls on."""
-    parent = used.parent
-    is_stored = parent and parent.kind == "assignment" and parent.field("left") == used
-    call = parent and (parent.field("right") if is_stored else parent.parent)
-    if not call or call.kind != "call":
-        return False
-    arguments = call.children[-1].children
-    if any(text_of_field(each, "name") in _MOCK_BODIES for each in arguments):
-        return False
-    if is_stored:
-        return callee_name(call).endswith("Mock")
-    is_last = [each for each in arguments if each.kind != "keyword_argument"][-1:] == [used]
-    return is_last and used.kind == "string" and call.children[0].text.endswith(("patch", "patch.object"))
-
-
-def _is_in_type(node: Node) -> bool:
-    """An annotation may also hold code that runs: a call, or what follows the type in `Annotated`."""
-    if not node.closest("type"):
-        return False
-    for outer in node.ancestors():
-        if outer.kind == "call":
-            return False
-        if outer.kind in ("generic_type", "subscript") and outer.children[0].text.rpartition(".")[2] == "Annotated":
-            arguments = outer.children[1].children if outer.kind == "generic_type" else outer.children[1:]
-            if node.start >= arguments[0].end:
-                return False
-        if outer.kind in ("block", "parameters"):
-            break
-    return True
 
 
 def _methods(source: Parsed, owner: Span) -> list[Node]:

@@ -5,7 +5,7 @@ import re
 from deskmate.languages.expressions import DOUBT, NULL, UNKNOWN, Expression, ExpressionKind, ValueSyntax
 from deskmate.languages.mentions import word_set
 from deskmate.languages.python import conventions
-from deskmate.languages.python.calls import call_by, callee_name, listed_values
+from deskmate.languages.python.calls import call_by, callee_name, decorator_option, keyword_value, listed_values
 from deskmate.languages.python.containers import ITERATION, collection, item_of
 from deskmate.languages.python.embedded import doctest_in, excerpt_of
 from deskmate.languages.python.expressions import ExpressionReader, either
@@ -13,7 +13,6 @@ from deskmate.languages.python.getters import PROPERTIES
 from deskmate.languages.python.scopes import (
     DEFINITIONS,
     decorator_names,
-    decorators_of,
     ending_with,
     last_name,
     parameters_of,
@@ -25,6 +24,7 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
+_TYPE_TESTS = ("isinstance", "type", "assertIsInstance", "issubclass")
 _CONTEXT_MAKERS = ("contextmanager", "asynccontextmanager")
 _SEALED_FIXTURES = word_set("tmp_path tmp_path_factory tmpdir tmpdir_factory capsys capsysbinary capfd capfdbinary")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -130,7 +130,7 @@ class PythonValues(ValueSyntax):
         words = (source.node_at(span) for span in occurrences(source.text, name))
         for word in (word for word in words if word and word.kind == "string_content"):
             call, keyword = word.closest("call"), word.closest("keyword_argument")
-            if not call or not call.parent or "indirect=" in call.text:
+            if not call or not call.parent or keyword_value(call, "indirect"):
                 continue
             if callee_name(call) == "fixture" and keyword and keyword.children[0].text == "name":
                 return True
@@ -144,8 +144,8 @@ class PythonValues(ValueSyntax):
         scope = receiver.closest("function_definition", "module") if receiver else None
         if not receiver or not scope:
             return False
-        tests = (f"{test}({receiver.text}" for test in ("isinstance", "type", "assertIsInstance", "issubclass"))
-        return any(text in scope.text for text in (*tests, f"match {receiver.text}:"))
+        spans = occurrences(source.text, receiver.text, scope.span)
+        return any(_is_tested_for_its_type(node) for span in spans if (node := source.node_at(span)))
 
     def is_partly_unknown(self, shown: str) -> bool:
         shown, count = shown.removeprefix("```python").strip().partition("\n")[0], 1
@@ -192,11 +192,8 @@ def _given_by(statement: Node, reader: ExpressionReader) -> Expression:
 
 def _request_of(fixture: Node, reader: ExpressionReader) -> Expression | None:
     """`request.param` is one of the fixture's `params`, unless a test gives its own."""
-    lists = (listed for each in decorators_of(fixture) if (listed := each.field("arguments")))
-    given = (each for listed in lists for each in listed.children if each.text.startswith("params"))
-    if not (keyword := next(given, None)):
+    if not (values := decorator_option(fixture, "params")):
         return None
-    values = keyword.children[-1]
     is_written = values.kind in ("list", "tuple")
     param = either(map(reader.of, values.children)) if is_written else item_of(reader.of(values), ITERATION)
     return Expression(ExpressionKind.RECORD, (either([param, DOUBT]),), labels=("param",))
@@ -216,6 +213,13 @@ def _other_side(function: Node, parameter: Span) -> Expression | None:
         return None
     own = Expression(ExpressionKind.INSTANCE, (Expression(ExpressionKind.DECLARED, span=owner.span),))
     return own if tested else either([own, DOUBT])
+
+
+def _is_tested_for_its_type(value: Node) -> bool:
+    holder = value.parent
+    if holder and holder.kind == "argument_list" and holder.parent:
+        return holder.children[0] == value and callee_name(holder.parent) in _TYPE_TESTS
+    return bool(holder and holder.kind == "match_statement")
 
 
 def _object_of(member: Node | None) -> Node | None:
