@@ -58,6 +58,10 @@ USES = {
     "a constructor that a subclass calls": "class C:\n    def __init__(self, x): self.x = x\n"
     "    def go(self): self.x.??()\nclass D(C): ...\nC(make_a())\nD(make_b())\n",
     "an argument that is spread": "def f(x): x.??()\nf(make_a())\nf(*[make_b()])\n",
+    "a function that is named like a builtin's method": "def update(x): return x\nupdate(make_a()).@@()\n"
+    "set().update(range(2))\n",
+    "a class that an attribute holds": "class K(A):\n    def __init__(self): ...\nclass C:\n    kind = K\n"
+    "    def make(self): return self.kind()\nC().make().@@()\n",
     "a function that is passed on": "def f(x): x.??()\nf(make_a())\nmap(f, [])\n",
     "a method that a subclass overrides": "class C:\n    def part(self): return make_a()\n"
     "    def go(self): self.part().??()\nclass D(C):\n    def part(self): return make_b()\n",

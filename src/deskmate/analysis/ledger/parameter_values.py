@@ -200,7 +200,8 @@ def _holds(name: Place, inner: Place, shape_at: Callable[[Place], Signature | Ty
 
 def _is_declared_apart(target: Place) -> bool:
     """An import that a server cannot follow is its own definition, and a stub may declare the same thing afresh."""
-    return not mention_at(target).module and not rules_for(target.document.language).is_stub(target.document.path)
+    is_own_stub = target.document.in_project and rules_for(target.document.language).is_stub(target.document.path)
+    return not mention_at(target).module and not is_own_stub
 
 
 def _may_lead_to_a_call(place: Place, callee: Place) -> bool:

@@ -83,8 +83,7 @@ class ValueTracer:
         is_named = kind in (ExpressionKind.NAME, ExpressionKind.MEMBER) and way.asks
         values = Values()
         if is_named and place and (declarations := await self._declarations(place)):
-            classes = [each for each in declarations if type_at(each)]  # a server adds the constructor to a class
-            values = await self._all_declared(classes or declarations, way)
+            values = await self._all_declared(_without_constructors(declarations), way)
             if values - {DOUBT} != UNTOLD or kind is ExpressionKind.NAME:
                 return values
         if kind is ExpressionKind.NAME:
@@ -292,6 +291,13 @@ class ValueTracer:
             if way.ends_with(values):
                 break
         return values
+
+
+def _without_constructors(declarations: list[Place]) -> list[Place]:
+    """A server adds them to a class that is called, and to a variable that holds one."""
+    classes = [each for each in declarations if type_at(each)]
+    others = [each for each in declarations if not ((signature := signature_at(each)) and signature.constructs)]
+    return classes or others or declarations
 
 
 def _is_another_overload(function: Place, call: Expression) -> bool:
