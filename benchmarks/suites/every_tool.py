@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from benchmarks.measuring import Figure, changer, ms, processor_seconds
 from tests.support.corpus import CACHE, unpack_home_assistant
-from tests.support.desk import Desk, eventually
+from tests.support.desk import Desk
 from tests.support.gateway import Served
 
 VIEM = "viem@2.38.0"
@@ -105,7 +105,7 @@ class Trial:
         self._ways = {"MCP": agent.call, "command": partial(by_command, desk), "gateway": member.call}
         self._name, self._change = name, changer(desk.root / subjects.changed)
         agent.call("read", targets=[f"{subjects.changed}:1"])
-        eventually(lambda: time.sleep(0.25) or desk.status()["index"].endswith(" files"), 600)
+        desk.wait_for_index(600)
         self._pid = desk.records()[0]["pid"]
 
     def figures(self, title, tool, arguments):

@@ -1,4 +1,4 @@
-"""Questions about Django, beside bare ty, bare ripgrep and a bare import of the SDK."""
+"""Questions about Django, beside bare ty, bare ripgrep and a bare import of the SDK. Warm calls have the index."""
 
 import statistics
 import subprocess
@@ -27,6 +27,8 @@ def measure():
     with django() as desk:
         yield from _start_up(desk)
         agent = desk.agent()
+        agent.call("search", pattern="anything")
+        desk.wait_for_index(300)
         with BareServer(desk) as bare:
             yield from _warm(desk, agent, bare)
         yield from _barrier(agent)

@@ -1,6 +1,7 @@
 """The main tools on ten copies of Django in one repository, beside the same calls on one copy.
 
 The copies import the first one, so a symbol has ten times the uses. An unrelated file changes before each call.
+After the cold start, both indexes are built.
 """
 
 import itertools
@@ -79,6 +80,8 @@ def measure():
             return at_most(title, *map(statistics.median, zip(*samples, strict=True)), limit)
 
         yield compare("Cold start to the first right `usages`", Repository.start, TENFOLD, 3)
+        for repository in both:
+            repository.desk.wait_for_index(600)
         for title, (*_, limit) in CALLS.items():
             yield compare(
                 title, lambda repository, title=title: repository.ask(title), limit, 30 if limit == SAME else 5

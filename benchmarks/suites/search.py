@@ -8,7 +8,7 @@ from benchmarks.bare_lsp import BareServer
 from benchmarks.measuring import Figure, at_least, at_most, changer, medians, megabytes, ms, rss
 from deskmate.base.processes import shipped_program
 from tests.support.corpus import unpack_home_assistant
-from tests.support.desk import Desk, eventually
+from tests.support.desk import Desk
 
 CHANGED = "homeassistant/components/sun/entity.py"
 DECLARING, NAME = "homeassistant/util/dt.py", "find_next_time_expression_time"
@@ -42,7 +42,7 @@ class Trial:
     def await_index(self):
         started = time.perf_counter()
         self.agent.call("read", targets=[f"{self._changed}:1"])
-        eventually(lambda: time.sleep(0.25) or self.desk.status()["index"].endswith(" files"), 600)
+        self.desk.wait_for_index(600)
         return time.perf_counter() - started
 
 

@@ -8,7 +8,6 @@ import time
 
 from benchmarks.measuring import Figure, django, ms
 from benchmarks.oracle.rope_process import RopeProcess
-from tests.support.desk import eventually
 
 ROUNDS = 2
 CHANGES = (
@@ -22,7 +21,7 @@ def measure():
     with django() as desk, django() as other:
         agent, rope = desk.agent("--allow", "edit"), RopeProcess(other)
         agent.call("search", pattern="anything")
-        eventually(lambda: desk.status()["index"].endswith(" files"), 300)
+        desk.wait_for_index(300)
         for path, header, signature in CHANGES:
             lines = (desk.root / path).read_text().split("\n")
             line = next(number for number, text in enumerate(lines, 1) if header in text)

@@ -8,7 +8,6 @@ import time
 
 from benchmarks.measuring import Figure, django, ms
 from benchmarks.oracle.rope_process import RopeProcess
-from tests.support.desk import eventually
 
 DESTINATION = "django/utils/moved.py"
 FIRST = ("django/utils/http.py", "def escape_leading_slashes")
@@ -26,7 +25,7 @@ def measure():
     with django() as desk, django() as other:
         agent, rope = desk.agent("--allow", "edit"), RopeProcess(other)
         agent.call("search", pattern="anything")
-        eventually(lambda: desk.status()["index"].endswith(" files"), 300)
+        desk.wait_for_index(300)
 
         def both(path, header):
             ours = _ours(agent, f"{path}#{header.split()[1]}", DESTINATION)

@@ -7,7 +7,6 @@ import pytest
 from tests.compat.test_extensions import install_module
 from tests.edits.seeded_edits import KINDS, trials
 from tests.support.corpus import unpack_django
-from tests.support.desk import eventually
 from tests.support.programs import need
 
 
@@ -124,7 +123,7 @@ def test_a_common_name_in_a_file_that_many_import_reaches_only_those_that_take_i
         }
     )
     own_yard.agent.call("read", targets=["z.py"])
-    eventually(lambda: own_yard.desk.status()["index"].endswith(" files"))
+    own_yard.desk.wait_for_index()
     own_yard.write({"early.py": "from lib import fresh\n"})
     removal = {"target": "lib/hub.py", "old": "from os import sep\n", "new": ""}
     answer = own_yard.edit(removal, {"target": "lib/fresh.py", "new": ""})

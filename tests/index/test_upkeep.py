@@ -6,7 +6,7 @@ import sqlite3
 
 import pytest
 
-from tests.support.desk import Desk, eventually
+from tests.support.desk import Desk
 from tests.support.servers import NO_SERVERS
 
 SETTINGS = NO_SERVERS | {"server.index": "always"}
@@ -15,7 +15,7 @@ FILES = {f"shop/part{n}.py": f"def price_{n}_each():\n    return {n}\n" for n in
 
 def settle(desk, agent):
     agent.call("search", pattern="anything")
-    eventually(lambda: desk.status()["index"].endswith(" files"))
+    desk.wait_for_index()
 
 
 def stored(desk):

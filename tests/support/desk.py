@@ -151,5 +151,9 @@ class Desk:
         with contextlib.closing(Link(records[0], PATIENCE).opened({"role": "control"})) as link:
             return link.request("coc/status")
 
+    def wait_for_index(self, seconds=30):
+        """Each question takes time from the build, so a long one is asked about less often."""
+        eventually(lambda: self.status()["index"].endswith(" files") or time.sleep(seconds / 2000), seconds)
+
     def printed_status(self):
         return json.loads(self.run("status", "--json").stdout)
