@@ -7,14 +7,15 @@ from deskmate.analysis.ledger.sources import mention_at, mentions_in
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.languages.expressions import ExpressionKind
-from deskmate.languages.mentions import Kind, Role
+from deskmate.languages.mentions import STRINGS, Kind, Role
 
 
 async def settle_examples(subject: Subject, lookups: Lookups, book: Book) -> None:
     """If the project runs none, they are pointed out as those in documents are, and not asked about."""
     doubted = (place for place in book if book.has(place, Verdict.UNCONFIRMED) and place.text == subject.name)
     sources = (place for place in doubted if place.document.language in lookups.languages)
-    examples = [each for each in sources if each.document.syntax.region_at(each.span.start).kind == "docstring"]
+    quoted = (place for place in sources if (mention := mention_at(place)).quoted or mention.role in STRINGS)
+    examples = [each for each in quoted if each.document.syntax.region_at(each.span.start).kind == "docstring"]
     if not examples or not lookups.served or not (runners := subject.rules.example_runners):
         return
     are_run = any([await lookups.is_written(word) for word in runners])

@@ -40,6 +40,7 @@ class ParameterValues:
         self._rules, self._lookups, self._origins = rules, lookups, origins
         self._read: set[Document] = set()
         self._read_calls: dict[Place, _Call] = {}
+        self._hidden_calls: dict[Place, bool] = {}  # whether a function may have calls that cannot be seen
 
     async def fixtures(self, parameter: Place) -> list[Place] | None:
         """The functions that a test's runner may call to fill a parameter. None if one of them cannot be found."""
@@ -90,7 +91,10 @@ class ParameterValues:
             yield document, UNKNOWN
             return
         is_constructor = bool(signature.constructs) and function.text != "__call__"
-        if signature.is_wrapped or (not is_constructor and await self._is_called_unseen(function)):
+        if function not in self._hidden_calls:
+            is_hidden = signature.is_wrapped or (not is_constructor and await self._is_called_unseen(function))
+            self._hidden_calls[function] = is_hidden
+        if self._hidden_calls[function]:
             yield document, UNKNOWN
         name, is_called = parameter.text, False
         position = signature.positions.index(name) if name in signature.positions else None

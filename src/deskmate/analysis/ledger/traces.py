@@ -28,6 +28,10 @@ class ValueTrace:
         self._has_grown = False
         self.steps = 0
 
+    @property
+    def is_spent(self) -> bool:
+        return self._findings.budget <= 0 or self.steps >= _STEPS
+
     async def settle(self, work_out: Callable[[], Awaitable[Values]]) -> Values:
         for _ in range(_ROUNDS):
             self._begun, self._read_early, self._has_grown, self.steps = set(), set(), False, 0
@@ -79,7 +83,7 @@ class Way(NamedTuple):
         return self._replace(depth=self.depth + 1) if self.depth < _DEPTH and self.trace.steps < _STEPS else None
 
     def ends_with(self, values: Values) -> bool:
-        return UNKNOWN in values and not self.is_thorough
+        return UNKNOWN in values and (not self.is_thorough or self.trace.is_spent)
 
     async def union(self, parts: Iterable[Awaitable[Values]]) -> Values:
         """Give a generator, since the rest may not be needed."""

@@ -132,7 +132,8 @@ def module_of_receiver(source: Parsed, mention: Mention, host: Parsed | None = N
     """`pkg.shop`, for `s.total` after `import pkg.shop as s`. An example also sees the imports of its `host`."""
     receiver = _receiver_of(source, mention)
     first, dot, rest = receiver.text.partition(".") if receiver and is_dotted(receiver.text) else ("", "", "")
-    bindings = [found for found in mentions_in(source, first) if found.binds] if first.isidentifier() else []
+    is_variable = first.isidentifier() and first not in ("self", "cls")  # which a file has hundreds of times
+    bindings = [found for found in mentions_in(source, first) if found.binds] if is_variable else []
     if first and host and not bindings:
         imports = [each for each in read_imports(host) if each.binding == first and not each.deferred]
         modules = {bound_path(each) for each in imports}
