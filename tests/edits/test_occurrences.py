@@ -337,6 +337,21 @@ CASES = {
             "class Fits:\n    def @@(self): ...\ndef f(p: P):\n    p.??()\n"
         },
     ),
+    "another class that fits the same protocol": (
+        "Fits.old",
+        {
+            "a.py": "from typing import Protocol\nclass P(Protocol):\n    def ??(self): ...\n"
+            "class Fits:\n    def @@(self): ...\nclass Also:\n    def ??(self): ...\n"
+        },
+    ),
+    "an interface that a decorator names": (
+        "A.old",
+        {
+            "a.py": "def implementer(interface): return lambda made: made\nclass I:\n    def ??(): ...\n"
+            "@implementer(I)\nclass A:\n    def @@(self): ...\n@implementer(I)\nclass B:\n    def ??(self): ...\n"
+            "class C:\n    def old(self): ...\n"
+        },
+    ),
     "one use may mean either class": (
         "A.old",
         {"a.py": "class A:\n    def @@(self): ...\nclass B:\n    def ??(self): ...\ndef f(x: A | B):\n    x.@@()\n"},

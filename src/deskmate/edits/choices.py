@@ -83,7 +83,7 @@ def _is_at(place: Place, spelling: Spelling) -> bool:
 def left_lines(unchanged: Iterable[Occurrence], gaps: Sequence[str] = ()) -> list[str]:
     """How a refactor's answer ends: the text hits by file, then what may still mean the old thing, likeliest first.
     `gaps` say what could not be looked at."""
-    hits = sorted(unchanged, key=lambda hit: (hit.verdict is Verdict.TEXT, -hit.suspicion, hit.place.key))
+    hits = sorted(unchanged, key=_likeliest_first)
     lines = []
     words = (hit for hit in hits if hit.verdict is Verdict.TEXT and hit.is_counted)
     if text := Counter(hit.place.document.name for hit in words):
@@ -98,6 +98,10 @@ def left_lines(unchanged: Iterable[Occurrence], gaps: Sequence[str] = ()) -> lis
     lines += _by_file([hit.place for hit in left[_LEFT_LINES:]])
     lines += [f"left: {gap}" for gap in gaps]
     return lines if left or gaps else [*lines, NOTHING_LEFT]
+
+
+def _likeliest_first(hit: Occurrence) -> tuple[bool, int, bool, tuple[str, int]]:
+    return hit.verdict is Verdict.TEXT, -hit.suspicion, not hit.place.document.syntax.language.is_code, hit.place.key
 
 
 def with_more_left(left: list[str], more: list[str]) -> list[str]:

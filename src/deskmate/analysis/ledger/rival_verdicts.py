@@ -36,9 +36,7 @@ class RivalVerdicts:
             if not any(self._is_keyword_use(place) for place in self._book):
                 return
             ours = [owner for method in ours if (owner := class_of(method))]
-        rivals = Rivals(ours, self._lookups)
-        owners = list(dict.fromkeys(self._rivals.values()))
-        reasons = dict(zip(owners, await gather(map(rivals.tie, owners)), strict=True))
+        reasons = await Rivals(ours, self._lookups).ties(list(dict.fromkeys(self._rivals.values())))
         if self._subject.rules.knows_scopes:
             reasons |= await self._sharing_a_use()
         reasons |= shared

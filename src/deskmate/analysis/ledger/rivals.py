@@ -19,15 +19,19 @@ class Rivals:
 
     def __init__(self, owners: list[Place], lookups: Lookups) -> None:
         self._owners, self._lookups = owners, lookups
-        self._reasons: dict[Place, str] = {}
         self._takers: dict[Place, list[Place]] = {}
         self._is_in_a_test = cache(is_in_a_test)
 
-    async def tie(self, rival: Place) -> str:
-        """Why a type's member may have to keep the same name as ours. Empty if nothing says so."""
-        if rival not in self._reasons:
-            self._reasons[rival] = await self._find_tie(rival)
-        return self._reasons[rival]
+    async def ties(self, rivals: list[Place]) -> dict[Place, str]:
+        """Why each type's member may have to keep the same name as ours. Empty where nothing says so."""
+        reasons = dict(zip(rivals, await gather(map(self._find_tie, rivals)), strict=True))
+        if interfaces := [each for each in rivals if reasons[each] and self._is_an_interface(each)]:
+            reasons |= await Rivals(interfaces, self._lookups).ties([each for each in rivals if not reasons[each]])
+        return reasons
+
+    def _is_an_interface(self, rival: Place) -> bool:
+        shape = type_at(rival)
+        return bool(shape and shape.is_structural) or any(_is_decorated_with(each, rival) for each in self._owners)
 
     async def _find_tie(self, rival: Place) -> str:
         if not (theirs := type_at(rival)):
@@ -39,6 +43,8 @@ class Rivals:
                 return f"its type fits {_name(owner)} without deriving from it"
             if ours and is_alike and theirs.is_structural and await self._fits(owner, ours, theirs):
                 return f"{_name(owner)} fits this type without deriving from it"
+            if ours and (_is_decorated_with(owner, rival) or _is_decorated_with(rival, owner)):
+                return f"a decorator ties its class to {_name(owner)}"
             if ours and await self._stands_in(rival, theirs, owner, ours):
                 return f"its class may stand in for {_name(owner)}"
         return "its class has a base that is computed" if await self._has_computed_base(rival, set()) else ""
@@ -88,6 +94,15 @@ class Rivals:
                 if (is_variable and not is_alias) or await self._has_computed_base(target, seen):
                     return True
         return False
+
+
+def _is_decorated_with(declared: Place, other: Place) -> bool:
+    """As in `@implementer(IStore)` and `@Store.register`."""
+    document, shape = declared.document, type_at(declared)
+    if not shape or not shape.is_record or other.text not in document.text:
+        return False
+    decorators = rules_for(document.language).definition(document.syntax, mention_at(declared)).keepers
+    return any(any(occurrences(document.text, other.text, each.span)) for each in decorators)
 
 
 def _asks_for(function: Place, type_name: str) -> bool:
