@@ -606,6 +606,22 @@ def test_a_module_that_was_loaded_only_on_demand_is_pointed_out(yard):
     assert left(answer) == ["shop/ui.py:2"]
 
 
+def test_code_that_reads_the_docstring_of_its_module_is_pointed_out(yard):
+    write(yard, {"a.py": '"""Usage."""\n\n\ndef f():\n    return __doc__\n'})
+    assert left(yard.refactor("a.py#f", move_to="b.py")) == ["b.py:2"]
+
+
+@pytest.mark.parametrize("setter", ["mock.patch.multiple", "lambda module, **new: mock.patch.multiple(module, **new)"])
+def test_a_global_that_a_keyword_sets_moves_with_its_reader(yard, setter):
+    main = f"from unittest import mock\nfrom shop import a\npatched = {setter}\n"
+    files = {
+        "shop/a.py": "HOOK = 1\ndef f():\n    return HOOK\n",
+        "main.py": main + "with patched(a, HOOK=2):\n    print(a.f())\n",
+    }
+    assert 'include=["shop/a.py#HOOK"]' in refusal(yard, files)
+    move(yard, files, include=["shop/a.py#HOOK"])
+
+
 def test_code_that_goes_through_the_globals_of_the_old_module_is_pointed_out(yard):
     table = "TABLE = [each for each in list(globals().values()) if callable(each)]\n"
     assert left(move(yard, {"shop/a.py": F + table})) == ["shop/a.py:1"]

@@ -79,7 +79,7 @@ class Dependants:
         """Spares the parsing of the many files that import the old module for other things."""
         word = re.escape(name)  # `occurrences` is slow for `_`, which is part of most words
         for span in (Span(*found.span()) for found in re.finditer(rf"{word}(?!\w)(?<!\w{word})", text)):
-            if text.endswith((".", ":", "'", '"'), 0, span.start):
+            if text.endswith((".", ":", "'", '"'), 0, span.start) or text.startswith("=", span.end):
                 return True
             keyword = text.rfind("import", 0, span.start)
             module = text[max(0, keyword - 200) : max(0, keyword)].rstrip()
@@ -126,7 +126,7 @@ class Dependants:
                 self._check_assignment(name, path, source, use.span)
             if self._follows(name, patches=use.patches):
                 if not use.through:
-                    yield Reference(use.span, None, Certainty.LIKELY, "through a name that is not imported here")
+                    yield Reference(use.span, None, Certainty.LIKELY, "through a name that cannot be changed here")
             elif use.patches and (reason := self._doubt(name)):
                 yield Reference(use.span, None, Certainty.LIKELY, reason)
         moved = [name for name in self._move.names if self._follows(name, patches=False)]

@@ -16,7 +16,7 @@ from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import SymbolMove
 from deskmate.syntax.nodes import Node
 
-_OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "globals")
+_OF_THE_MODULE = ("__name__", "__doc__", "__file__", "__path__", "__package__", "__spec__", "globals")
 _LISTING_NAMES = ("globals", "vars", "dir", "locals")
 
 

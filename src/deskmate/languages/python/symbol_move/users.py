@@ -15,6 +15,7 @@ from deskmate.languages.python.scopes import assigner
 from deskmate.languages.python.symbol_move.namespace import Namespace
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.python.symbol_move.statements import merged
+from deskmate.syntax.nodes import Node
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
@@ -48,14 +49,16 @@ class ModuleUser:
     def members(self, name: str) -> Iterator[MemberUse]:
         """Those whose receiver is known to be a module."""
         namespace = self.namespace
-        if not any(f"{sign}{name}" in namespace.text for sign in ".\"'"):
+        if not any(written in namespace.text for written in (f".{name}", f"'{name}", f'"{name}', f"{name}=")):
             return
         for mention in namespace.mentions(name):
-            if mention.role is not Role.MEMBER or mention.owner:
+            if mention.role not in (Role.MEMBER, Role.KEYWORD) or mention.owner:
                 continue
             span = mention.span
             path = namespace.path_to(span)
-            if not mention.quoted and path[-2].kind == "attribute":
+            if len(path) > 4 and path[-2].kind == "keyword_argument" and path[-1].kind == "identifier":
+                yield from self._set_by_keyword(span, path[-3].children)
+            elif not mention.quoted and path[-2].kind == "attribute":
                 use = self._use(span, path[-2].children[0].span)
                 yield from [use._replace(assigns=bool(assigner(path[:-1])))] if use else ()
             elif found := _QUALIFIERS.search(namespace.text, max(0, span.start - _REACH), span.start):
@@ -64,6 +67,11 @@ class ModuleUser:
             elif len(path) > 4 and path[-3].kind == "argument_list":
                 use = self._use(span, path[-3].children[0].span)
                 yield from [use._replace(patches=callee_name(path[-4]) in _PATCHING)] if use else ()
+
+    def _set_by_keyword(self, keyword: Span, arguments: list[Node]) -> Iterator[MemberUse]:
+        """As in `patch.multiple(till, total=0)`. With more keywords, the call cannot be pointed at another module."""
+        if use := self._use(keyword, arguments[0].span):
+            yield use._replace(assigns=True, through=use.through if len(arguments) == 2 else None)
 
     def _use(self, span: Span, receiver: Span) -> MemberUse | None:
         namespace, modules = self.namespace, self._names.modules
