@@ -114,6 +114,20 @@ def test_parentheses_that_a_grammar_would_do_without():
     check("rust", "f($A)", "$A as u8", "fn m() { «f(b)¦(b as u8)».d(); }")
 
 
+def test_an_operand_that_starts_with_a_string():
+    check("typescript", "f($A)", "$A.g()", 'h(«f("a" + b)¦("a" + b).g()», «f("a")¦"a".g()»);')
+
+
+def test_a_body_without_braces_is_not_left_to_the_next_statement():
+    check("typescript", "f($A);", "", "if (a) «f(1);¦{}»\ng();\n")
+    check("javascript", "f($A)", "", "while (a) «f(1)¦{}»\nif (a) «f(1)¦»;\nelse g()\n")
+    check("c", "f($A);", "", "void m() {\n  if (a) g();\n  else «f(1);¦{}»\n  g();\n}\n")
+
+
+def test_quotes_do_not_end_the_format_string_around_a_match():
+    check("python", "f($A)", '$A["k"]', """f"{f(a)}", f'{«f(a)¦a["k"]»}'\n""")
+
+
 def test_operators_that_may_not_meet():
     check("javascript", "f($A, $B)", "$A ?? $B", "h(«f(a || b, c)¦(a || b) ?? c», «f(a, b)¦(a ?? b)» && c);")
     check("javascript", "f($A, $B)", "$A || $B", "h(c ?? «f(a, b)¦(a || b)», c || «f(a, b)¦(a || b)»);")
@@ -179,7 +193,7 @@ def test_a_rewrite_gives_the_tree_that_python_would(seed):
 
     def expression(depth):
         if not depth:
-            return chance.choice(["a", "b", "1"])
+            return chance.choice(["a", "b", "1", "'s'"])
         return chance.choice(FORMS).format(*(f"({expression(depth - 1)})" for _ in range(2)))
 
     for _ in range(60):

@@ -123,6 +123,8 @@ def rewrite(source: Parsed, matches: Sequence[StructureMatch], template: Templat
             result.skipped.append((match.span, "it has more than the pattern covers"))
         elif _loses_comment(source, match, template):
             result.skipped.append((match.span, "a comment in it would be lost"))
+        elif _would_end_its_string(source, match, template):
+            result.skipped.append((match.span, "the new code has the quotes of the string around it"))
         else:
             usable.append(match)
     wrapped: set[Key] = set()
@@ -229,6 +231,8 @@ class _Writer:
         self.written.add(number)
         if (number, _SEMICOLON) in self._wrapped:
             self._emit(";")
+        if not self._template.text and _is_sole_body(match.node) and not text.startswith(";", match.span.end):
+            self._emit(habits_of(self._source.language).empty_body)
         start = self._open((number, -1))
         for piece in _without_idle_commas(list(self._template.pieces(match)), text):
             if piece.capture:
@@ -289,6 +293,11 @@ def _loses_comment(source: Parsed, match: StructureMatch, template: Template) ->
     return False
 
 
+def _would_end_its_string(source: Parsed, match: StructureMatch, template: Template) -> bool:
+    around = match.node.ancestors() if not habits_of(source.language).nests_quotes else ()
+    return any(each.all_children[-1].text in template.text for each in around if each.kind == "string")
+
+
 def _joined_to_previous(after: Parsed, marks: list[_Mark], matches: list[StructureMatch]) -> list[_Mark]:
     """The replacements that should open a statement, and would be read as part of the one before."""
     text, signs = after.text, habits_of(after.language).continuing
@@ -326,7 +335,8 @@ def _is_intact(after: Parsed, mark: _Mark, template: Template) -> bool:
         if capture and _opens_longer_chain(node, links) and not _opens_longer_chain(capture.nodes[0], links):
             return False
         return not _needs_parentheses(after, node, mark.kind)
-    if capture and (after.node_at(span.start) == after.node_at(span.end - 1) == node or after.prose_at(span.start)):
+    is_quoted = (prose := after.prose_at(span.start)) and prose.start < span.start
+    if capture and (after.node_at(span.start) == after.node_at(span.end - 1) == node or is_quoted):
         return True  # it became part of a name, a string or a comment
     if capture and not capture.is_run:  # a generator may share the brackets of a call
         is_bare = capture.nodes[0].start < capture.span.start
