@@ -622,6 +622,20 @@ def test_a_global_that_a_keyword_sets_moves_with_its_reader(yard, setter):
     move(yard, files, include=["shop/a.py#HOOK"])
 
 
+@pytest.mark.parametrize(
+    ("set_up", "name"),
+    [
+        ('os.environ["MODE"] = "dev"', "f"),
+        ('os.chdir("/")', "f"),
+        ("pytestmark = []", "test_f"),
+        ("@fixture(autouse=True)\ndef clean(): ...", "test_f"),
+    ],
+)
+def test_set_up_that_stays_behind_is_pointed_out(yard, set_up, name):
+    write(yard, {"a.py": f"import os\n{set_up}\nHERE = os.getcwd()\ndef {name}():\n    return os.getcwd()\n"})
+    assert left(yard.refactor(f"a.py#{name}", move_to="b.py")) == ["a.py:2"]
+
+
 def test_code_that_goes_through_the_globals_of_the_old_module_is_pointed_out(yard):
     table = "TABLE = [each for each in list(globals().values()) if callable(each)]\n"
     assert left(move(yard, {"shop/a.py": F + table})) == ["shop/a.py:1"]

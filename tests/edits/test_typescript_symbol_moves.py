@@ -211,3 +211,11 @@ def test_a_move_there_and_back_leaves_the_output_unchanged(yard, seed):
         assert run(yard) == expected
         made += 1
     assert made
+
+
+def test_an_import_keeps_its_attributes_and_set_up_that_stays_is_pointed_out(yard):
+    imported = 'import rates from "./rates.json" with { type: "json" };\n'
+    code = "rates.push(2);\nexport const first = rates[0];\n"
+    yard.write(PROJECT | {"a.ts": imported + code, "rates.json": "[1]"})
+    assert "left: a.ts:2 (the moved code may depend on this" in yard.refactor("a.ts#first", move_to="b.ts")
+    assert yard.text("b.ts").startswith(imported)

@@ -12,6 +12,7 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span, Text
 from deskmate.text.wording import some
 
+NOT_RUN_FIRST = "the moved code may depend on this, which need no longer have run"
 _NAMES_SHOWN = 20
 
 

@@ -15,7 +15,7 @@ from deskmate.languages.javascript.symbol_move.users import ImportingFile
 from deskmate.languages.moves import Certainty, Move, Reference
 from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.rewrites import Rewrites
-from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
+from deskmate.languages.symbol_moves import NOT_RUN_FIRST, SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.wording import some
@@ -86,6 +86,8 @@ class JavaScriptSymbolMover(SymbolMover):
                 for span in occurrences(source.text, word):
                     if is_inside(span, code.spans) and os.path.dirname(move.old) != os.path.dirname(move.new):
                         yield Reference(span, None, Certainty.LIKELY, "depends on where the file is")
+            for span in code.preparations()[:1]:
+                yield Reference(span, None, Certainty.LIKELY, NOT_RUN_FIRST)
         if path in companions(move.files, move.old, move.new):
             for span in (span for name in move.names for span in occurrences(source.text, name)):
                 yield Reference(span, None, Certainty.LIKELY, "its declaration stays here")

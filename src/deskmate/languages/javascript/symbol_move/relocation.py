@@ -116,6 +116,12 @@ class MovedDeclarations:
                         where = move.label(old.path, old.source, span.start)
                         raise move.refusal(f"it has to be defined before {where} changes {name}")
 
+    def preparations(self) -> list[Span]:
+        """Where the rest of the module changes an imported object that the code uses, while it is evaluated."""
+        imported = (name for name in self.needs if name in self.module.bindings)
+        changes = (span for name in imported for span in self.module.changes_at_load(name))
+        return [span for span in changes if not is_inside(span, self.spans)]
+
     def changes_elsewhere(self) -> list[Span]:
         """Where the rest of the module fills a moved object while it is evaluated."""
         changes = (span for name in self._move.names for span in self.module.changes_at_load(name))
@@ -191,7 +197,9 @@ class EsRelocation:
         elif name in new.declarations or new.uses(name):
             raise self._clash(name)
         if imported:
-            self._wanted.append(NewBinding(self._respelled(imported.module), imported.name, name, imported.type_only))
+            attributes = old.text[imported.module_span.end + 1 : imported.statement.end].rstrip(";")
+            specifier = self._respelled(imported.module)
+            self._wanted.append(NewBinding(specifier, imported.name, name, imported.type_only, attributes=attributes))
             return
         if not old.export_name(name):
             self.exposed.append(name)

@@ -30,6 +30,7 @@ class NewBinding(NamedTuple):
     binding: str
     type_only: bool = False
     exported: bool = False
+    attributes: str = ""  # what follows the specifier, such as ` with { type: "json" }`
 
     @property
     def item(self) -> str:
@@ -85,7 +86,7 @@ class ImportStyle:
         for group in groups.values():
             first = group[0]
             keyword = ("export" if first.exported else "import") + (" type" if first.type_only else "")
-            source = f"{quote}{first.module}{quote}{end}"
+            source = f"{quote}{first.module}{quote}{first.attributes}{end}"
             items = sorted(new.item for new in group)
             if not first.is_braced:
                 clause = first.binding if first.name else f"* as {first.binding}"

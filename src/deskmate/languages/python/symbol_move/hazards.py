@@ -7,16 +7,19 @@ from collections.abc import Iterator
 from deskmate.languages.imports import Import
 from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.paragraphs import is_inside
+from deskmate.languages.python.calls import decorator_option
 from deskmate.languages.python.modules import PythonModules, key_of
 from deskmate.languages.python.scopes import is_main_guard
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.rewrites import Rewrites
-from deskmate.languages.symbol_moves import SymbolMove
+from deskmate.languages.symbol_moves import NOT_RUN_FIRST, SymbolMove
 from deskmate.syntax.nodes import Node
+from deskmate.text.positions import Span
 
 _OF_THE_MODULE = ("__name__", "__doc__", "__file__", "__path__", "__package__", "__spec__", "globals")
+_TEST_SET_UP = ("pytestmark", "setup_module", "setUpModule", "setup_function")
 _LISTING_NAMES = ("globals", "vars", "dir", "locals")
 
 
@@ -31,6 +34,26 @@ def uses_of_the_module(move: SymbolMove, code: MovedCode) -> Iterator[Reference]
             is_of_module = word == "globals" or read.timing is Timing.LOAD
             if is_of_module and code.namespace.text.startswith("()", read.span.end):
                 yield Reference(read.span, None, Certainty.LIKELY, "this may look for it among the globals")
+
+
+def preparations(code: MovedCode) -> Iterator[Reference]:
+    """Statements that stay, and that set up something imported which the moved code uses, or a moved test's run."""
+    namespace = code.namespace
+    imported = (name for name in code.needs if any(map(namespace.import_at, namespace.bindings(name))))
+    reads = (read.span for name in imported for read in code.reads_elsewhere(name) if read.timing is Timing.LOAD)
+    spans = [span for span in reads if _is_acted_on(span, namespace)][:1]
+    if any(name.lower().startswith("test") for name in code.names):
+        spans += (span for name in _TEST_SET_UP for span in namespace.bindings(name))
+        functions = (each.field("definition") for each in namespace.statements if each not in code.statements)
+        spans += (option.span for each in functions if each and (option := decorator_option(each, "autouse")))
+    return (Reference(span, None, Certainty.LIKELY, NOT_RUN_FIRST) for span in spans)
+
+
+def _is_acted_on(name: Span, namespace: Namespace) -> bool:
+    """By a statement such as `logging.basicConfig()` or `os.environ["MODE"] = "dev"`."""
+    statement = namespace.statement_at(name)
+    is_called = statement.children[0].kind == "call" and namespace.text.startswith(".", name.end)
+    return statement.start == name.start and (is_called or namespace.is_changed(name))
 
 
 def strings_that_leave(move: SymbolMove, code: MovedCode) -> Iterator[Reference]:

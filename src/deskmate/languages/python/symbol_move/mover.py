@@ -21,6 +21,7 @@ from deskmate.languages.python.symbol_move.hazards import (
     imports_on_demand,
     new_effects,
     new_requirements,
+    preparations,
     strings_that_leave,
     uses_of_the_module,
 )
@@ -142,6 +143,7 @@ class PythonSymbolMover(SymbolMover):
         yield from self._annotation_references(source, path)
         if path == move.old:
             yield from uses_of_the_module(move, self._code)
+            yield from preparations(self._code)
             yield from strings_that_leave(move, self._code)
         if path == move.new and self._is_used:
             for hazards in (new_requirements, new_effects):
