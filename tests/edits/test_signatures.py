@@ -134,6 +134,19 @@ PYTHON = {
         "        return type(self)(«1, 2¦2, 1»)\n"
         "    @classmethod\n    def make(cls):\n        return cls(«1, 2¦2, 1»)\n",
     ),
+    "a class that starts itself again": case(
+        "A",
+        "(b, a)",
+        "class A:\n    def __init__(self, «a, b¦b, a»): ...\n"
+        "    def reset(self):\n        self.__init__(«0, 1¦1, 0»)\nA(«1, 2¦2, 1»)\n",
+    ),
+    "a subclass whose constructor is generated": case(
+        "A",
+        "(b, a)",
+        "from dataclasses import dataclass\nclass A:\n    def __init__(self, «a, b¦b, a»): ...\n"
+        "@dataclass\nclass D(A):\n    x: int\n    y: int\n    def __post_init__(self):\n"
+        "        super().__init__(«1, 2¦2, 1»)\n@dataclass(init=False)\nclass E(A): ...\nD(1, 2), E(«1, 2¦2, 1»)\n",
+    ),
     "overloads": case(
         "a.py#f",
         "(b, a)",
@@ -218,6 +231,12 @@ TYPESCRIPT = {
         "export function f(«a: number¦n: number, a: number»): void;\n"
         "export function f(«a: unknown¦n: number, a: unknown») {}\nconst g = () => f(«1¦0, 1»);\n",
         values={"n": "0"},
+    ),
+    "a function that calls itself by another name": case(
+        "a.ts#f",
+        "(b: number, a: number)",
+        a_ts="export const f = function again(«a: number, b: number¦b: number, a: number»): number {\n"
+        "  return a ? again(«0, b¦b, 0») : b;\n};\nf(«1, 2¦2, 1»);\n",
     ),
     "a method that is bound to its instance": case(
         "a.ts#A.m",
@@ -348,6 +367,30 @@ ASKED = {
         "    @classmethod\n    def many(cls, x: 'A'):\n        print(f'{cls}', object.__new__(cls), cls.__name__)\n"
         "        return map(cls, [], [])  #?\n",
     ),
+    "classes that are made without their name": (
+        "A",
+        "(b, a)",
+        "class A:\n    def __init__(self, a, b): ...\n    def __init_subclass__(cls):\n        ALL.append(cls)  #?\n"
+        "class M:\n    def copy(self):\n        return self.__class__(1, 2)  #?\nclass B(A, M): ...\n"
+        "def clone(o):\n    type(o)()\n    return type(o)(1, 2)  #?\nALL = A.__subclasses__()  #?\n",
+    ),
+    "the members of an enumeration": (
+        "A.__init__",
+        "(b, a)",
+        "import enum\nclass A(enum.Enum):  #?\n    ONE = 1, 2\n    def __init__(self, a, b): ...\n",
+    ),
+    "an override with another order": (
+        "A.m",
+        "(b, a)",
+        "class A:\n    def m(self, a, b): ...\nclass B(A):\n    def m(self, b, a): ...  #?\n",
+    ),
+    "a parameter that text may read": ("f", "(a)", "def f(a, b=0):  #?\n    return eval('b')\n"),
+    "examples that hand it on": (
+        "A",
+        "(b, a)",
+        'class A:\n    """\n    >>> class B(A): ...  #?\n    >>> map(A, [], [])  #?\n'
+        '    >>> from a import A as C  #?\n    >>> isinstance(1, A)\n    """\n    def __init__(self, a, b): ...\n',
+    ),
     "a replacement": (
         "f",
         "(b, a)",
@@ -364,11 +407,37 @@ def test_a_mock_and_a_call_in_a_string_of_code_are_pointed_out(yard):
             "a.py": "class A:\n    def run_it(self, a, b): ...\nA().run_it(1, 2)\n",
             "b.py": "from unittest import mock\nfrom a import A\nmock.patch('a.A.run_it')\n"
             "mock.patch.object(A, 'run_it', return_value=1)\nA().run_it = mock.Mock()\n"
-            "CODE = 'import a; a.A().run_it(1, 2)'\n",
+            "CODE = 'import a; a.A().run_it(1, 2)'\ndef check(double):\n"
+            "    double.run_it.assert_called_with(1, 2)\n    double.run_it.assert_called()\n",
         }
     )
     answer = yard.refactor("A.run_it", signature="(b, a)")
-    assert re.findall(r"^left: b.py:(\d+)", answer, re.MULTILINE) == ["3", "4", "5", "6"], answer
+    assert re.findall(r"^left: b.py:(\d+)", answer, re.MULTILINE) == ["3", "4", "5", "6", "8"], answer
+
+
+def test_what_keeps_or_gives_the_arguments_out_of_sight_is_pointed_out(yard):
+    need("gopls")
+    go = "package m\n\ntype E struct{}\n\nfunc (E) Unwrap() error { return nil }\n"
+    yard.write(GO_MOD | {"a.py": "class E(OSError):\n    def __init__(self, a, b): ...\nE(1, 2)\n", "a.go": go})
+    assert "left: a.py:1 (`args`" in yard.refactor("a.py#E", signature="(b, a)")
+    assert "left: a.go:5 (a library may look" in yard.refactor("a.go#E.Unwrap", signature="(deep bool)")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "export class A { x = 1; m(a: 1, b: 2) {} }\nclass B { y = 1; m(a: 1, b: 2) {} }\n(o: A | B) => o.m(1, 2);\n",
+        "export class A { static m(a: 1, b: 2) {} }\nclass B extends A { static m(a: 1, b: 2) {} }\n",
+    ],
+    ids=["a union", "a static override"],
+)
+def test_another_typescript_method_that_a_call_may_reach_is_asked_about(yard, text):
+    need("tsc")
+    yard.write(TSCONFIG | {"a.ts": text})
+    answer = yard.refused("refactor", target="a.ts#A.m", signature="(b: 2, a: 1)")
+    assert re.findall(r"^  (\d+):", answer, re.MULTILINE) == ["2"], answer
+    yard.refactor("a.ts#A.m", signature="(b: 2, a: 1)", unconfirmed="rename")
+    assert yard.text("a.ts") == text.replace("a: 1, b: 2", "b: 2, a: 1").replace("(1, 2)", "(2, 1)")
 
 
 @pytest.mark.parametrize("name", ASKED)

@@ -48,6 +48,7 @@ class LanguageRules:
     name_pattern = re.compile(r"(?:r#|[#'@])?(?!\d)[\w$-]{1,200}[?!]?")  # a language server knows the exact rule
     named_by_strings: tuple[Kind, ...] = (Kind.GLOBAL, Kind.MEMBER, Kind.OTHER)  # what a program can look up so
     knows_scopes = False  # `mentions` gives each variable's scope and each member's class; a rename needs no server
+    dispatches_by_name = False  # an object answers with the member that it has of a name, whatever its declared type
     implements_by_shape = False  # a type need not name the interfaces that it implements
     has_virtual_methods = False
     has_overloads = False  # a class's methods of one name are unrelated, and may override a base's with no mark

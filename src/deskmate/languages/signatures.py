@@ -1,9 +1,10 @@
 """Parameters and arguments, and what a language has to say for its functions' signatures to be changed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
+from types import MappingProxyType
 from typing import NamedTuple
 
 from deskmate.languages.item_lists import ItemList, NewItem
@@ -127,6 +128,9 @@ class SignatureSyntax(ABC):
     is_lenient = False  # a function may declare fewer or more parameters than it is given
     types_functions = False  # a function's parameters are part of its type as a value
     variable_kinds: tuple[str, ...] = ("identifier",)
+    # A library's bases that call the constructors below them, and those that keep the arguments; each with the reason.
+    calling_bases: Mapping[str, str] = MappingProxyType({})
+    recording_bases: Mapping[str, str] = MappingProxyType({})
     fallback_getters = ""  # a pattern for the names of what answers for a member that nothing declares
 
     @abstractmethod
@@ -206,6 +210,14 @@ class SignatureSyntax(ABC):
     def inner_constructions(self, source: Parsed, owner: Span) -> list[Span]:
         """Where a class's own code makes an instance without naming the class."""
         return []
+
+    def computed_constructions(self, source: Parsed) -> list[Span]:
+        """Where code makes an instance of the class of some other object."""
+        return []
+
+    def generates_constructor(self, source: Parsed, owner: Span) -> bool:
+        """Whether a class gets a constructor of its own without declaring one."""
+        return False
 
     def super_constructions(self, source: Parsed, owner: Span, name: str) -> list[Span]:
         """Where a class's code calls the constructor of its base without naming that."""

@@ -37,7 +37,7 @@ class RivalVerdicts:
                 return
             ours = [owner for method in ours if (owner := class_of(method))]
         reasons = await Rivals(ours, self._lookups).ties(list(dict.fromkeys(self._rivals.values())))
-        if self._subject.rules.knows_scopes:
+        if self._subject.rules.dispatches_by_name:
             reasons |= await self._sharing_a_use()
         reasons |= shared
         for place, owner in self._rivals.items():
@@ -55,13 +55,18 @@ class RivalVerdicts:
             uses = list(filter(self._is_keyword_use, uses))
         else:
             uses = [place for place in uses if place.before().endswith(".")]
-        uses = [place for place in uses if not place.before().endswith("self.")][:LOOKUP_LIMIT]
-        reasons = {}
-        for place, locations in zip(uses, await gather(map(self._lookups.locate_definition, uses)), strict=True):
-            for target in self._lookups.held(locations) if len(locations) > 1 else ():
-                if target in self._rivals:
-                    reasons[self._rivals[target]] = f"the use at {place.label} may mean this one too"
-        return reasons
+        uses = [place for place in uses if not place.before().endswith(("self.", "this."))][:LOOKUP_LIMIT]
+        found = zip(uses, await gather(map(self._types_meant, uses)), strict=True)
+        return {owner: f"the use at {use.label} may mean this one too" for use, owners in found for owner in owners}
+
+    async def _types_meant(self, use: Place) -> list[Place]:
+        """Those of rivals. For a call on a union, TypeScript's server names one method, so it is asked for the type."""
+        if not self._subject.rules.knows_scopes and (receiver := mention_at(use).receiver):
+            types = await self._lookups.related("typeDefinition", Place(use.document, receiver))
+            return [each for each in types if len(types) > 1 and each in self._rivals.values()]
+        locations = await self._lookups.locate_definition(use)
+        targets = self._lookups.held(locations) if len(locations) > 1 else []
+        return [self._rivals[target] for target in targets if target in self._rivals]
 
     async def _sharing_an_object(self, follows: Follows, unlisted: Collection[Place]) -> dict[Place, str]:
         """As `_sharing_a_use`, where the server sees only one of the types."""

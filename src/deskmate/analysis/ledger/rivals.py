@@ -45,9 +45,19 @@ class Rivals:
                 return f"{_name(owner)} fits this type without deriving from it"
             if ours and (_is_decorated_with(owner, rival) or _is_decorated_with(rival, owner)):
                 return f"a decorator ties its class to {_name(owner)}"
+            if ours and await self._are_kin(rival, owner):
+                return f"its class and {_name(owner)} are related by inheritance"
             if ours and await self._stands_in(rival, theirs, owner, ours):
                 return f"its class may stand in for {_name(owner)}"
         return "its class has a base that is computed" if await self._has_computed_base(rival, set()) else ""
+
+    async def _are_kin(self, one: Place, other: Place) -> bool:
+        """TypeScript's server does not count a static member as an override, though it acts as one."""
+        rules = rules_for(one.document.language)
+        if rules.knows_scopes or not rules.dispatches_by_name:
+            return False
+        above_one, above_other = await gather(self._lookups.types("supertypes", [each]) for each in (one, other))
+        return other in above_one or one in above_other
 
     async def _stands_in(self, rival: Place, theirs: TypeShape, owner: Place, ours: TypeShape) -> bool:
         """A test's double, or a class whose instance is given to a function that asks for ours."""

@@ -70,7 +70,7 @@ class OtherSpellings:
     def _clues(self) -> Iterator[Occurrence]:
         subject = self._subject
         for place in subject.family.members:
-            if place.document.in_project and mention_at(place).binds:
+            if place.document.in_project:
                 for span, reason, certain in subject.rules.definition(place.document.syntax, mention_at(place)).clues:
                     yield (unconfirmed if certain else hint)(Place(place.document, span), reason)
 

@@ -16,9 +16,10 @@ from deskmate.edits.signatures.relays import relays
 from deskmate.edits.signatures.rewrites import ListRewrite
 from deskmate.languages.documents import document_mention
 from deskmate.languages.expressions import ExpressionKind
-from deskmate.languages.mentions import STRINGS, Role
+from deskmate.languages.mentions import STRINGS, Mention, Role, Use
 from deskmate.languages.registry import rules_for
 from deskmate.languages.signatures import CallSite, Handling
+from deskmate.text.words import WORD
 
 _ALIAS_DEPTH = 4
 _MOCKED = "a mock stands in for it, and a test may expect the old arguments"
@@ -84,15 +85,21 @@ class UseJudge:
 
     async def _in_text(self, use: Occurrence) -> UseOutcome:
         """In a doctest, a notebook, a string, a comment or a document."""
-        place, role = use.place, self._role_in_text(use)
+        place, mention = use.place, self._mention_in_text(use)
+        role = mention.role
         is_name = place.text == self._target.place.text or bool(self._target.head.constructs)
         is_prose = is_name and role in (Role.PHRASE, Role.COMMENT)
         if is_prose or (use.verdict is Verdict.TEXT and place.after(1) == "("):
             use = suspect(place, "a call in text")
+        if is_prose and place.after(4) == " as " and "import" in WORD.findall(place.before()):
+            return UseOutcome(doubt=None if self._spares_calls else suspect(place, "an example gives it another name"))
         if site := quoted_call(place, self._syntax, self._target.document.language):
             return await self._call(use, site, can_ask=False)
-        is_type_name = bool(self._target.head.constructs) and role is Role.VARIABLE
-        is_only_named = is_prose or is_type_name or role in (Role.IMPORT, Role.MODULE) or _is_exported(place)
+        is_type_name = (
+            bool(self._target.head.constructs) and role is Role.VARIABLE and not _is_handed_on(place, mention)
+        )
+        is_import = role in (Role.IMPORT, Role.MODULE) and not mention.alias
+        is_only_named = is_prose or is_type_name or is_import or _is_exported(place)
         ends_a_string = place.after(1) in ("'", '"') and place.document.language == self._target.document.language
         usage = self._syntax.usage_at(place.document.syntax, place.span) if ends_a_string else None
         is_only_named |= usage is Handling.NAMED  # `hasattr`
@@ -107,15 +114,15 @@ class UseJudge:
             return UseOutcome(doubt=use if use.suspicion is Suspicion.STRING else None)
         return UseOutcome(doubt=unconfirmed(place, use.reason or "it is named in a string, to be called or replaced"))
 
-    def _role_in_text(self, use: Occurrence) -> Role:
+    def _mention_in_text(self, use: Occurrence) -> Mention:
         place, home, rules = use.place, self._target.document, rules_for(self._target.document.language)
         document, is_run = place.document, use.verdict is not Verdict.TEXT
         is_guest = document.language in home.syntax.language.guests
         is_guest |= rules.is_guest(document.name, document.text, runs_documents=is_run)
         if not is_guest and not document.syntax.language.is_code:
-            return document_mention(document.name, document.text, place.span).role
+            return document_mention(document.name, document.text, place.span)
         mentions = mentions_in(document, place.text, rules if is_guest else None)
-        return mentions[place.span.start].role if place.span.start in mentions else Role.CODE
+        return mentions.get(place.span.start) or Mention(place.span, Role.CODE)
 
     async def _call(self, use: Occurrence, site: CallSite, *, can_ask: bool) -> UseOutcome:
         place = use.place
@@ -237,6 +244,11 @@ def _spares_call_with(change: Reshaping, number: int) -> bool:
     others = [each for each in change.new if (each.name, each.is_optional) not in new[:number]]
     is_complete = all((each.is_optional or each.is_rest) and each.name not in change.values for each in others)
     return len(old) >= number and old[:number] == new[:number] and is_complete
+
+
+def _is_handed_on(name: Place, mention: Mention) -> bool:
+    """For a class in an example: as a value, or as a base."""
+    return mention.use is Use.VALUE or "class" in WORD.findall(name.before())
 
 
 def _is_exported(place: Place) -> bool:

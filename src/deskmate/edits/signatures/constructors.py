@@ -1,9 +1,10 @@
 """The calls of a constructor: those of its class, of the subclasses that inherit it, and of `super`."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, hint, unconfirmed
 from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.places import Place
 from deskmate.analysis.targets import Targets
@@ -11,6 +12,9 @@ from deskmate.base.tasks import gather
 from deskmate.edits.signatures.relays import relays
 from deskmate.languages.mentions import STRINGS, Role
 from deskmate.languages.signatures import CallSite, Handling, SignatureSyntax, Subclass
+
+_SEVERAL_CLASSES = "it may also make a class with another constructor"
+_UNKNOWN_CLASS = "it makes the class of an object that may be one of these"
 
 
 @dataclass
@@ -43,18 +47,30 @@ class ConstructionFinder:
             uses = [use for ledger in ledgers for use in ledger.occurrences if _is_a_mention(use, ledger)]
             heirs = [await self._follow(use) for use in uses if _may_construct(use)]
             pending = [heir for heir in dict.fromkeys(heirs) if heir and heir not in self._classes]
-        for each in (*self._classes, *self._above):
-            spans = (
-                self._syntax.inner_constructions(each.document.syntax, each.span) if each.document.in_project else []
-            )
-            for place in (Place(each.document, span) for span in spans):
-                usage = self._syntax.usage_at(place.document.syntax, place.span)
-                if usage is Handling.VALUE and each in self._classes:
-                    found.uses.append(confirmed(place))
-                elif isinstance(usage, CallSite):
-                    is_sure = each in self._classes and not self._overriding
-                    found.uses.append(confirmed(place) if is_sure else unconfirmed(place, _SEVERAL_CLASSES))
+        mixins = await found.ledgers[0].lookups.types("supertypes", self._classes)
+        for each in dict.fromkeys([*self._classes, *mixins]):
+            found.uses += self._made_inside(each) if each.document.in_project else self._made_by_base(owner, each.text)
+        users = {use.place.document for ledger in found.ledgers for use in ledger.having(Verdict.CONFIRMED)}
+        for document in (each for each in users if each.language == owner.document.language):
+            spans = self._syntax.computed_constructions(document.syntax)
+            found.uses += (unconfirmed(Place(document, span), _UNKNOWN_CLASS) for span in spans)
         return found
+
+    def _made_inside(self, owner: Place) -> Iterator[Occurrence]:
+        source = owner.document.syntax
+        for place in (Place(owner.document, span) for span in self._syntax.inner_constructions(source, owner.span)):
+            usage = self._syntax.usage_at(source, place.span)
+            if usage is Handling.VALUE and owner in self._classes:
+                yield confirmed(place)
+            elif isinstance(usage, CallSite):
+                is_sure = owner in self._classes and not self._overriding
+                yield confirmed(place) if is_sure else unconfirmed(place, _SEVERAL_CLASSES)
+
+    def _made_by_base(self, owner: Place, base: str) -> Iterator[Occurrence]:
+        if reason := self._syntax.calling_bases.get(base):
+            yield replace(unconfirmed(owner, reason), is_counted=False)
+        elif reason := self._syntax.recording_bases.get(base):
+            yield hint(owner, reason)
 
     async def _ledger(self, owner: Place) -> Ledger:
         return await self._ledgers.of_declaration(await self._targets.at(owner))
@@ -88,7 +104,8 @@ class ConstructionFinder:
         calls = [span for name in names for span in self._syntax.super_constructions(document.syntax, heir.span, name)]
         sites = [self._syntax.usage_at(document.syntax, span) for span in calls]
         own = [h for h in heads if not all(p.is_rest for p in h.parameters) or not h.parameters]
-        if heads and (own or not any(relays(document.syntax, heads[-1], site, self._syntax) for site in sites)):
+        relayed = heads and not own and any(relays(document.syntax, heads[-1], site, self._syntax) for site in sites)
+        if not relayed if heads else self._syntax.generates_constructor(document.syntax, heir.span):
             self._overriding.add(heir)
             uses += (confirmed(Place(document, span)) for span in calls)
             return None
@@ -112,9 +129,6 @@ class ConstructionFinder:
                         self._found.uses.append(unconfirmed(base, reason))
                     return True
         return False
-
-
-_SEVERAL_CLASSES = "it may also make a class with another constructor"
 
 
 def _is_a_mention(use: Occurrence, ledger: Ledger) -> bool:

@@ -126,6 +126,14 @@ def follow(target: Reshaping, head: FunctionHead, syntax: SignatureSyntax) -> Re
     """The same change in an override, an overload or a stub, which keeps its own names, types and extra parameters."""
     own = tuple(replace(each, name=each.name or f"#{at + 1}") for at, each in enumerate(head.parameters))
     counterparts = _counterparts(target, own)
+    for at, each in enumerate(target.old):
+        if (
+            each.is_positional
+            and (mine := counterparts.get(each.name))
+            and mine.is_positional
+            and own.index(mine) != at
+        ):
+            raise Doubt(f"it has {mine.name} in another position")
     extras = [each for each in own if each not in counterparts.values()]
     rests = {each.passing for each in extras if each.is_rest}
     new, absorbed, skipped = list[Param](), set[str](), list[Param]()

@@ -54,7 +54,9 @@ def _property(span: Span, path: Sequence[Node]) -> Mention:
         return Mention(span, Role.KEY, module=_mocked_module(path))
     if holder.kind in _TYPE_BODIES:
         return Mention(span, Role.MEMBER, binds=True, owner=_name_of_type(holder))
-    return Mention(span, Role.MEMBER)
+    receiver = parent.field("object")
+    name = receiver and (receiver.field("property") or receiver)
+    return Mention(span, Role.MEMBER, receiver=name.span if name and name.kind.endswith("identifier") else None)
 
 
 def _in_string(mention: Mention, path: Sequence[Node]) -> Mention:

@@ -28,7 +28,7 @@ class JavaScriptRules(LanguageRules):
     unimported = Unimported.NOTHING
     name_pattern = C_NAME
     named_by_strings = (Kind.MEMBER, Kind.OTHER)
-    renames_stop_at_exports = True
+    renames_stop_at_exports = dispatches_by_name = True
     signatures = JavaScriptSignatures()
 
     def imports(self, source: Parsed) -> list[Import]:

@@ -131,6 +131,13 @@ class JavaScriptSignatures(SignatureSyntax):
             optional = each.name if each.is_optional and not each.default else optional
         return super().fault_in(parameters)
 
+    def alias_at(self, source: Parsed, name: Span) -> Span | None:
+        """A function expression may have a name of its own, by which it calls itself."""
+        node = source.node_at(name)
+        value = node.parent.field("value") if node and node.parent and node.parent.kind in _HOLDERS else None
+        own = value.field("name") if value and value.kind in _LITERAL_FUNCTIONS else None
+        return own.span if own else None
+
     def reads_all_arguments(self, source: Parsed, head: FunctionHead) -> bool:
         return bool(self.variable_uses(source, head, "arguments"))
 

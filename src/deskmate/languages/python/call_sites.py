@@ -47,7 +47,18 @@ _NAMING = word_set(
     "comparison_operator except_clause dotted_name aliased_import delete_statement global_statement interpolation"
 )
 _MOCK_BODIES = word_set("new new_callable side_effect wraps")
-_CALLING_MEMBERS = ("__call__", "__wrapped__", "__func__", "__get__", "__defaults__", "__code__", *CONSTRUCTORS)
+_MOCK_MEMBERS = (
+    "assert_any_",
+    "assert_has_",
+    "assert_called_once_with",
+    "assert_called_with",
+    "call_args",
+    "side_effect",
+)
+_CALLING_MEMBERS = {
+    *word_set("__call__ __wrapped__ __func__ __get__ __defaults__ __code__ __subclasses__"),
+    *CONSTRUCTORS,
+}
 
 
 def usage_at(source: Parsed, name: Span) -> Usage:
@@ -71,6 +82,8 @@ def usage_at(source: Parsed, name: Span) -> Usage:
         member = parent.field("attribute")
         if member and member.text == "__init__":
             return usage_at(source, member.span)
+        if member and member.text.startswith(_MOCK_MEMBERS):
+            return Handling.MOCKED
         return Handling.VALUE if member and member.text in _CALLING_MEMBERS else Handling.NAMED
     if parent.kind == "argument_list" and (owner := parent.parent) and owner.kind == "class_definition":
         return _subclass(owner, parent.children, used)

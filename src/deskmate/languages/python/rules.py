@@ -31,7 +31,7 @@ class PythonRules(LanguageRules):
 
     knows_imports = True
     unimported = Unimported.NOTHING
-    knows_scopes = True
+    knows_scopes = dispatches_by_name = True
     empty_statement = "pass"
     signatures = PythonSignatures()
     values = PythonValues()

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from types import MappingProxyType
 
 from deskmate.languages.item_lists import NewItem, read_list
 from deskmate.languages.mentions import Role, word_set
 from deskmate.languages.python import call_sites
-from deskmate.languages.python.calls import callee_name
+from deskmate.languages.python.calls import callee_name, decorator_option
 from deskmate.languages.python.conventions import TRANSPARENT_DECORATORS
 from deskmate.languages.python.definitions import CONSTRUCTORS
 from deskmate.languages.python.getters import PROPERTIES, declares_getter
@@ -36,6 +37,8 @@ _CONSTANTS = word_set(
     "none true false integer float string string_start string_content string_end ellipsis"
 ) | word_set("escape_sequence unary_operator binary_operator tuple parenthesized_expression concatenated_string")
 _PASSING = {"position": Passing.POSITION, "keyword": Passing.EITHER, "*": Passing.REST, "**": Passing.KEYWORD_REST}
+_OWN_CONSTRUCTOR = ("type({})", "{}.__class__", "{}.__init__")
+_RECORD_MAKERS = word_set("dataclass define frozen mutable s attrs")
 _PLAIN_DECORATORS = TRANSPARENT_DECORATORS | word_set("deprecated no_type_check")
 
 
@@ -43,6 +46,15 @@ class PythonSignatures(SignatureSyntax):
     """Stubs too."""
 
     fallback_getters = "__getattr__|__getattribute__"
+    calling_bases = MappingProxyType(
+        {"Enum": "its members' values are its arguments", "type": "the language calls it to make a class"}
+    )
+    recording_bases = MappingProxyType(
+        {
+            "BaseException": "`args`, a copy and a pickle of it follow the order of its arguments",
+            "tuple": "a copy and a pickle of it give its items as arguments",
+        }
+    )
 
     def declaration(self, parameters: str) -> tuple[str, Span]:
         return f"def f{parameters}: pass", Span(4, 5)
@@ -109,7 +121,7 @@ class PythonSignatures(SignatureSyntax):
     def reads_all_arguments(self, source: Parsed, head: FunctionHead) -> bool:
         function = source.node_at(head.span)
         calls = function.descendants("call") if function else ()
-        return any(call.text in ("locals()", "vars()") for call in calls)
+        return any(call.text in ("locals()", "vars()") or _evaluates_text(call) for call in calls)
 
     def getter_pattern(self, names: str) -> str:
         return rf"\bdef +({names})\b|[ \t]({names}) *(?::.+?)?= *[\w.]+[(\[]"
@@ -146,13 +158,27 @@ class PythonSignatures(SignatureSyntax):
         found = []
         for method in _methods(source, owner):
             names = [name.text for name, _ in parameters_of(method)[:1]]
-            if "classmethod" in decorator_names(method):
+            if "classmethod" in decorator_names(method) or text_of_field(method, "name") == "__init_subclass__":
                 spellings = set(names)
             else:
-                spellings = {form.format(name) for name in names for form in ("type({})", "{}.__class__")}
+                spellings = {form.format(name) for name in names for form in _OWN_CONSTRUCTOR}
             nodes = method.descendants("identifier", "attribute", "call")
             found += [node.span for node in nodes if node.text in spellings and not node.closest("parameters")]
         return found
+
+    def computed_constructions(self, source: Parsed) -> list[Span]:
+        words = (span for word in ("type", "__class__") for span in occurrences(source.text, word))
+        holders = (node.parent for span in words if (node := source.node_at(span)))
+        classes = (each for each in holders if each and call_sites.is_class_of_instance(each))
+        others = (each for each in classes if each.text not in (form.format("self") for form in _OWN_CONSTRUCTOR))
+        return [each.span for each in others if each.parent and each.parent.field("function") == each]
+
+    def generates_constructor(self, source: Parsed, owner: Span) -> bool:
+        name = source.node_at(owner)
+        if not name or not name.parent or _RECORD_MAKERS.isdisjoint(decorator_names(name.parent)):
+            return False
+        option = decorator_option(name.parent, "init")
+        return not option or option.text != "False"
 
     def super_constructions(self, source: Parsed, owner: Span, name: str) -> list[Span]:
         members = (node for method in _methods(source, owner) for node in method.descendants("attribute"))
@@ -224,6 +250,11 @@ def _separators(parameters: Sequence[Param]) -> Iterator[tuple[int, str]]:
 
 def _is_constant(node: Node) -> bool:
     return all(each.kind in _CONSTANTS for each in node.descendants())
+
+
+def _evaluates_text(call: Node) -> bool:
+    """Among the function's own variables, as it does unless it is given others."""
+    return call.children[0].text in ("eval", "exec") and len(call.children[-1].children) == 1
 
 
 def _methods(source: Parsed, owner: Span) -> list[Node]:
