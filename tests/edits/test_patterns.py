@@ -55,6 +55,11 @@ PYTHON = {
     "a chain of comparisons": ("eq($A, $B)", "$A == $B", "«eq(a < b, c)¦(a < b) == c»\n"),
     "a number as an object": ("bits($A)", "$A.bit_length()", "«bits(1)¦(1).bit_length()»\n"),
     "only a capture": ("same($A)", "$A", "2 * «same(a + b)¦(a + b)»\n"),
+    "a line break that loses its brackets": (
+        "f($A)",
+        "$A",
+        "x = «f(a +\n  b)¦(a +\n  b)»\ny = «f(g(\n  b))¦g(\n  b)»\nz = [«f(a +\n  b)¦a +\n  b»]\n",
+    ),
     "nested matches": ("f($A)", "g($A, 0)", "«f(f(1) + f(2))¦g(g(1, 0) + g(2, 0), 0)»\n"),
     "an empty run": ("f($$$A)", "g($$$A, 0)", "«f()¦g(0)»\n«f(1, 2)¦g(1, 2, 0)»\n"),
     "an empty run at the end": ("f($$$A)", "g(0, $$$A)", "«f()¦g(0)»\n«f(1, 2)¦g(0, 1, 2)»\n"),

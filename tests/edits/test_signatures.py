@@ -232,6 +232,11 @@ TYPESCRIPT = {
         "export function f(«a: unknown¦n: number, a: unknown») {}\nconst g = () => f(«1¦0, 1»);\n",
         values={"n": "0"},
     ),
+    "a default that goes, where `undefined` asked for it": case(
+        "a.ts#f",
+        "(a: number, b: number)",
+        a_ts="export function f(«a = 5¦a: number», b: number) {}\nf(«undefined¦5», 1);\n",
+    ),
     "a function that calls itself by another name": case(
         "a.ts#f",
         "(b: number, a: number)",

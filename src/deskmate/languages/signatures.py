@@ -86,6 +86,7 @@ class Argument(NamedTuple):
     needs_brackets: bool = False  # to follow a keyword
     members: tuple[Span, ...] = ()  # the names that it reads from objects; it acts if one is a getter
     implied: tuple[str, ...] = ()  # patterns for the names of methods that it may run unnamed, as an operator does
+    is_placeholder: bool = False  # it counts as left out
 
 
 @dataclass(frozen=True)

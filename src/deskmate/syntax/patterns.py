@@ -40,6 +40,7 @@ class PatternHabits(Struct, frozen=True, forbid_unknown_fields=True):
     unmixed: tuple[tuple[str, str], ...] = ()  # pairs of operators that need them wherever they meet
     continuing: tuple[str, ...] = ()  # a line that starts so goes on with the statement before, unless `;` ends that
     empty_body: str = ""  # takes the place of a deleted statement that was a body without braces
+    ends_at_line_break: bool = False  # an expression does, outside brackets, though the grammar reads on
     nests_quotes: bool = True  # code inside a string may use that string's quotes
     chain_links: tuple[str, ...] = ()  # kinds of node that a `?.` before them skips, unless parentheses end its chain
     bare_arguments: dict[str, str] = {}  # a kind of list, and the kind of lone item that takes its brackets

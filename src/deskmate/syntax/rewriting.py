@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import takewhile
 from typing import NamedTuple
 
+from deskmate.syntax.grouping import follows_open_statement, is_sole_body, needs_parentheses, opens_longer_chain
 from deskmate.syntax.matching import Capture, StructureMatch
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -211,7 +211,7 @@ class _Writer:
         is_alone = not text[start : span.start].strip() and text[span.end : end].strip() in ("", ";")
         around = self._source.node_at(Span(span.start, end - 1)) if is_alone and end else None
         statement = self._source.node_at(span)
-        is_body = bool(statement and _is_sole_body(statement))
+        is_body = bool(statement and is_sole_body(statement))
         return Span(start, end) if around and not is_body and least <= start and end <= most else span
 
     def _emit_source(self, span: Span, old_indent: str, new_indent: str) -> None:
@@ -231,7 +231,7 @@ class _Writer:
         self.written.add(number)
         if (number, _SEMICOLON) in self._wrapped:
             self._emit(";")
-        if not self._template.text and _is_sole_body(match.node) and not text.startswith(";", match.span.end):
+        if not self._template.text and is_sole_body(match.node) and not text.startswith(";", match.span.end):
             self._emit(habits_of(self._source.language).empty_body)
         start = self._open((number, -1))
         for piece in _without_idle_commas(list(self._template.pieces(match)), text):
@@ -307,22 +307,9 @@ def _joined_to_previous(after: Parsed, marks: list[_Mark], matches: list[Structu
     return [
         mark
         for start, mark in outermost.items()
-        if _follows_open_statement(matches[mark.key[0]].node)
+        if follows_open_statement(matches[mark.key[0]].node)
         and not text[text.rfind("\n", 0, start) + 1 : start].strip()
     ]
-
-
-def _follows_open_statement(node: Node) -> bool:
-    """Whether it opens a statement, and the one before has no `;`."""
-    statement = node.closest("expression_statement") or node
-    if statement.start != node.start or not statement.kind.endswith(("statement", "declaration")):
-        return False
-    previous = statement.previous
-    while previous and previous.is_comment:
-        previous = previous.previous
-    if not previous or not previous.is_named or previous.text.endswith(";"):
-        return False
-    return not _is_sole_body(statement) or statement.field_name == previous.field_name  # as in a `case`
 
 
 def _is_intact(after: Parsed, mark: _Mark, template: Template) -> bool:
@@ -332,9 +319,9 @@ def _is_intact(after: Parsed, mark: _Mark, template: Template) -> bool:
         return False
     if node.start == span.start and _ends_at(node, span.end, after.text):
         links = habits_of(after.language).chain_links
-        if capture and _opens_longer_chain(node, links) and not _opens_longer_chain(capture.nodes[0], links):
+        if capture and opens_longer_chain(node, links) and not opens_longer_chain(capture.nodes[0], links):
             return False
-        return not _needs_parentheses(after, node, mark.kind)
+        return not needs_parentheses(after, node, mark.kind)
     is_quoted = (prose := after.prose_at(span.start)) and prose.start < span.start
     if capture and (after.node_at(span.start) == after.node_at(span.end - 1) == node or is_quoted):
         return True  # it became part of a name, a string or a comment
@@ -344,40 +331,6 @@ def _is_intact(after: Parsed, mark: _Mark, template: Template) -> bool:
     if not capture and template.is_one_node and not METAVARIABLE.fullmatch(template.text):
         return False
     return _is_run(after, node, span)
-
-
-def _needs_parentheses(after: Parsed, node: Node, meant: str) -> bool:
-    """Though the grammar reads it as one node."""
-    habits, text = habits_of(after.language), after.text
-    if text[node.start - 1 : node.start + 1] in ("--", "++", "&&"):
-        return node.previous is not None and not node.previous.is_named and node.previous.end == node.start
-    if habits.unmixed and node.parent and (own := node.field("operator")):
-        outer = node.parent.field("operator")
-        if outer and any({own.kind, outer.kind} == set(pair) for pair in habits.unmixed):
-            return True
-    if wanting := habits.parenthesized_in.get(node.kind):
-        return any(each and each.kind in wanting for each in (node.parent, node.next))
-    if meant not in habits.not_first:
-        return False
-    opened = [node, *takewhile(lambda each: each.start == node.start, node.ancestors())]
-    is_body = opened[-1].field_name == "body"
-    return node.kind != meant or is_body or any(each.kind == "expression_statement" for each in opened)
-
-
-def _opens_longer_chain(node: Node, links: tuple[str, ...]) -> bool:
-    """Whether a `?.` in it would also skip what follows it."""
-    parent = node.parent if links else None
-    if not parent or parent.kind not in links or parent.start != node.start or _is_optional(parent):
-        return False
-    while node.kind in links:
-        if _is_optional(node):
-            return True
-        node = node.children[0]
-    return False
-
-
-def _is_optional(link: Node) -> bool:
-    return any(child.kind in ("?.", "optional_chain") for child in link.all_children)
 
 
 def _is_run(after: Parsed, parent: Node, span: Span) -> bool:
@@ -401,15 +354,6 @@ def _is_beside_error(after: Parsed, mark: _Mark) -> bool:
     before = after.text[max(0, mark.span.start - 20) : mark.span.start]
     previous = after.node_at(mark.span.start - len(before) + len(before.rstrip()) - 1) if before.strip() else None
     return node.parent.has_error or bool(previous and previous.parent and previous.parent.is_error)
-
-
-def _is_sole_body(node: Node) -> bool:
-    """Whether a statement is the body of an `if` or a loop without braces, so that the next would take its place."""
-    while node.parent and node.parent.start == node.start and node.parent.end <= node.end + 1:
-        node = node.parent
-    return node.field_name in ("consequence", "body", "alternative") or bool(
-        node.previous and node.previous.kind == "else"
-    )
 
 
 def _check_errors(before: Parsed, after: Parsed, writer: _Writer, matches: list[StructureMatch]) -> None:

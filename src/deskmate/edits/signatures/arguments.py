@@ -146,6 +146,8 @@ class CallRewrite:
         defaulted = []
         for new in change.new:
             old, name = named(change.old, new.name), new.name
+            if old and old.default and not new.default and self._is_placeholder(binding.given.get(name)):
+                del binding.given[name]
             if name in binding.given or (not old and name in hidden):
                 continue
             value = forwarded.get(name) or change.values.get(name, "")
@@ -166,6 +168,9 @@ class CallRewrite:
             elif old and old.is_optional and old.default != new.default:
                 defaulted.append(name)
         return defaulted
+
+    def _is_placeholder(self, given: Given | None) -> bool:
+        return isinstance(given, int) and self._arguments[given].is_placeholder
 
     def _close_gaps(self, binding: _Binding, positional: list[Param], hidden: set[str]) -> int:
         """Give a value to each parameter before the last one that needs its position. Returns how many those are."""

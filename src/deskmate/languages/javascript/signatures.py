@@ -237,7 +237,9 @@ def _argument(source: Parsed, node: Node) -> Argument:
     members = tuple(part.children[-1].span for part in parts if part.kind == "member_expression")
     keys = (part.children[-1] for part in parts if part.kind == "subscript_expression")
     implied = (_ANY_NAME,) if any(key.kind != "number" for key in keys) else ()
-    return Argument(node.span, node.span, passing, effect, members=members, implied=implied)
+    return Argument(
+        node.span, node.span, passing, effect, members=members, implied=implied, is_placeholder=node.kind == "undefined"
+    )
 
 
 def _is_reassigned(source: Parsed, name: str) -> bool:
