@@ -33,9 +33,11 @@ class Corpus:
         """Ahead, since that is faster than one by one."""
         terms = [term for term in terms if (term, data) not in self._keys]
         stored = stored_keys(self._database, terms, self._stale, data=data) if self._database and terms else {}
-        ours = [(key, digest.postings) for key, (_, digest) in self._at_hand.items() if is_data(digest) == data]
+        ours = [
+            (key, digest.postings.every_term) for key, (_, digest) in self._at_hand.items() if is_data(digest) == data
+        ]
         for term in terms:
-            self._keys[term, data] = stored.get(term, []) + [key for key, postings in ours if term in postings]
+            self._keys[term, data] = stored.get(term, []) + [key for key, theirs in ours if term in theirs]
 
     def having(self, term: str, *, data: bool = False) -> list[int]:
         """The keys of the files of code and prose, or else of data, that have a term."""

@@ -1,14 +1,13 @@
 """What ranked search keeps of a file: its passages, and which terms each has."""
 
 import math
-from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from itertools import chain, groupby
 
 from msgspec import Struct
 
 from deskmate.index.ranking.passages import Passage, named_passages, owners_of_lines, titled_passages, windows
+from deskmate.index.ranking.postings import Postings
 from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, file_term, module_parts, terms_in, terms_of
 from deskmate.index.ranking.wording import packed_wording
 from deskmate.languages.purposes import Purpose, purpose_of
@@ -26,13 +25,13 @@ _DATA_SHARE = 0.6
 _MOST_COUNTED = 1000
 
 
-class Digest(Struct, array_like=True, frozen=True, gc=False):
-    """`postings` has, for each term, pairs of 16-bit numbers: a passage, and how often the term is in it."""
+class Digest(Struct, array_like=True, frozen=True):
+    """All that the second round knows of a file."""
 
     purpose: Purpose
     passages: list[Passage]
     lengths: list[int]  # of each passage, in terms, without the passages inside it
-    postings: dict[str, bytes]
+    postings: Postings
     wording: bytes = b""
 
     @property
@@ -42,20 +41,16 @@ class Digest(Struct, array_like=True, frozen=True, gc=False):
     @property
     def logic(self) -> float:
         """From 0 to about 1, by its branches: behaviour is decided where there are many."""
-        return math.log1p(sum(count for _, count in self.counts("if"))) / 5
-
-    def counts(self, term: str) -> Iterator[tuple[int, int]]:
-        numbers = iter(memoryview(self.postings.get(term, b"")).cast("H"))
-        return zip(numbers, numbers, strict=True)
+        return math.log1p(sum(count for _, count in self.postings.counts("if"))) / 5
 
 
 def digest_of(parsed: Parsed, name: str) -> Digest:
     """`parsed` has the masked text, and `name` is the file's path from the root."""
     purpose = purpose_of(name, parsed.language)
     if purpose is Purpose.TRANSLATION:
-        return Digest(purpose, [], [], {})
+        return Digest(purpose, [], [], Postings())
     if len(parsed.text) > SIZE_LIMIT:
-        return Digest(purpose, [], [], {TOO_LARGE: b""})
+        return Digest(purpose, [], [], Postings.of({TOO_LARGE: []}))
     text = Text(parsed.text)
     is_plain_prose = purpose is Purpose.PROSE and not parsed.language.grammar
     passages = titled_passages(text) if is_plain_prose else named_passages(parsed, text)
@@ -70,10 +65,8 @@ def digest_of(parsed: Parsed, name: str) -> Digest:
             postings[term] += number, min(_MOST_COUNTED, count)
     module = module_parts(name)
     marks = [EVERY_FILE, file_term(module[-1]), *(IN_PATH + term for term in terms_in(" ".join(module)))]
-    packed = {term: array("H", numbers).tobytes() for term, numbers in postings.items()}
-    return Digest(
-        purpose, passages, lengths, packed | dict.fromkeys(marks, b""), packed_wording(WORD.findall(text.text))
-    )
+    postings.update((mark, []) for mark in marks)
+    return Digest(purpose, passages, lengths, Postings.of(postings), packed_wording(WORD.findall(text.text)))
 
 
 def _own_text(text: Text, passages: list[Passage], owners: list[int]) -> list[list[Span]]:

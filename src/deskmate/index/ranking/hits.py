@@ -33,7 +33,7 @@ def add_quotations(question: Question, files: Sequence[ScoredFile], texts: Mappi
     phrases = {phrase: terms_in(" ".join(phrase.split()[1:-1])) for phrase in question.phrases}
     amounts = defaultdict[str, float](float)
     for phrase, terms in phrases.items():
-        possible = (file.name for file in files if file.digest.postings.keys() >= terms)
+        possible = (file.name for file in files if all(map(file.digest.postings.counts, terms)))
         holders = [name for name in possible if phrase in texts[name].text]
         for name in holders:
             amounts[name] += 1 / len(holders)

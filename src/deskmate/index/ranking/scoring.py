@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from heapq import nlargest
 from itertools import chain
 from operator import mul
+from typing import NamedTuple
 
 from deskmate.index.ranking.candidates import Pointers, likely_files, pointed_files, term_weights
 from deskmate.index.ranking.corpus import Corpus
 from deskmate.index.ranking.digest import TYPICAL_FILE, Digest
 from deskmate.index.ranking.question import Question
-from deskmate.index.ranking.terms import DECLARED, IN_NAME, IN_PATH, module_parts, terms_in, terms_of
+from deskmate.index.ranking.terms import DECLARED, IN_NAME, module_parts, terms_in, terms_of
 from deskmate.index.ranking.traces import CitedFile
 from deskmate.index.ranking.wording import found_in, weighted_pairs, weighted_spellings
 from deskmate.syntax.declarations import CALLABLES
@@ -40,6 +41,14 @@ _PASSIVE = 0.6  # for any other that the title does not name: a class's own line
 _UNNAMED = 0.7  # lines outside all symbols are mostly imports
 _TITLE_IN_CHOICE = 2  # for the title's terms, among the passages of one file
 _PASSAGES_OF_A_FILE = 3
+
+
+class _Counts(NamedTuple):
+    """Where a file has a term: how often in which passage, and in which passage's name."""
+
+    in_text: list[tuple[int, int]]
+    in_names: dict[int, int]
+    in_path: bool
 
 
 @dataclass
@@ -93,19 +102,22 @@ class FileScorer:
         self._named = {DECLARED + name.lower() for name in question.names}
 
     def score(self, name: str, digest: Digest, pointers: Pointers) -> ScoredFile:
-        postings, weights = digest.postings, self._weights
-        present = [term for term in weights if term in postings]
-        scores, beyond_path, whole = self._bm25(digest, present)
-        of_path = sum(weight for term, weight in weights.items() if IN_PATH + term in postings)
-        module = module_parts(name)
+        postings, weights, module = digest.postings, self._weights, module_parts(name)
         path = terms_in(" ".join(module))
-        named = {number for term in self._named for number, _ in digest.counts(term)}
+        present = {
+            term: _Counts(in_text, dict(postings.counts(IN_NAME + term)), term in path)
+            for term in weights
+            if (in_text := postings.counts(term))
+        }
+        scores, beyond_path, whole = self._bm25(digest, present)
+        of_path = sum(weight for term, weight in weights.items() if term in path)
+        named = {number for term in self._named for number, _ in postings.counts(term)}
         worths = [1 if each.kind in _ACTIVE or n in named else _PASSIVE for n, each in enumerate(digest.passages)]
         rare = sum(self._rareness[term] for term in present)
         evidence = {
             "passage": of_path + max(map(mul, beyond_path, worths)),
             "file": whole,
-            "names": sum(weights[term] for term in present if IN_NAME + term in postings),
+            "names": sum(weights[term] for term, counts in present.items() if counts.in_names),
             "path": of_path,
             "own_path": len(path & self._question.terms.keys()) / (len(path) + 0.5),
             "rare": rare / (1 + rare),
@@ -121,7 +133,7 @@ class FileScorer:
         """A word that comes late, or in a trace, names the file only in passing."""
         return math.sqrt(self._rareness.get(term, 0)) * min(1, self._question.terms.get(term, 0))
 
-    def _bm25(self, digest: Digest, terms: list[str]) -> tuple[list[float], list[float], float]:
+    def _bm25(self, digest: Digest, present: dict[str, _Counts]) -> tuple[list[float], list[float], float]:
         """Of each passage to choose among them, of each for the terms that the path lacks, and of the whole file.
 
         Most passages of a file repeat its name. The one that has the rest of the question tells more.
@@ -129,12 +141,10 @@ class FileScorer:
         norms = [1 / (0.4 + 0.6 * length / _TYPICAL_PASSAGE) for length in digest.lengths]
         file_norm = 5 * (0.1 + 0.9 * sum(digest.lengths) / TYPICAL_FILE)
         scores, beyond_path, whole = [0.0] * len(norms), [0.0] * len(norms), 0.0
-        for term in terms:
+        for term, (in_text, in_names, in_path) in present.items():
             weight, total = self._weights[term], 0
             stress = _TITLE_IN_CHOICE if term in self._question.title else 1
-            in_path = IN_PATH + term in digest.postings
-            in_names = dict(digest.counts(IN_NAME + term)) if IN_NAME + term in digest.postings else {}
-            for number, count in digest.counts(term):
+            for number, count in in_text:
                 total += count
                 frequency = count * norms[number] + _NAME_WEIGHT * in_names.get(number, 0)
                 gain = weight * frequency / (frequency + 1.2)
@@ -162,7 +172,7 @@ class FileScorer:
 
 def _passage_at(digest: Digest, line: int, function: str) -> int | None:
     """The function's name is surer than the line, which may be of another version."""
-    named = [number for number, _ in digest.counts(DECLARED + function.lower())]
+    named = [number for number, _ in digest.postings.counts(DECLARED + function.lower())]
     around = [number for number, each in enumerate(digest.passages) if each.start <= line < each.stop]
     if named:
         return min(named, key=lambda number: (number not in around, abs(digest.passages[number].line - line)))

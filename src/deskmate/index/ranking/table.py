@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from sqlite3 import Connection
 
 from msgspec import Raw, msgpack
+from msgspec.json import Decoder
 
 from deskmate.index.ranking.digest import TYPICAL_FILE, Digest, digest_of
 from deskmate.index.ranking.passages import Passage
@@ -18,6 +19,7 @@ from deskmate.syntax.table import LanguageEntry
 KEY_BASE = 256
 _TERMS = """fts5 (terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_^/=@*'")"""
 _DIGEST, _PASSAGES = msgpack.Decoder(Digest), msgpack.Decoder(tuple[Purpose, list[Passage], Raw, Raw, Raw])
+_KEYS = Decoder(dict[str, list[int]])
 
 
 class DigestTable(Table):
@@ -36,17 +38,17 @@ class DigestTable(Table):
         return digest_of(source, name)
 
     def insert(self, database: Connection, file: int, rows: Digest) -> None:
-        if rows.postings:
+        if rows.postings.terms:
             database.execute("INSERT INTO digests VALUES (?, ?)", (file, msgpack.encode(rows)))
             statement = f"INSERT INTO {_table(is_data(rows))} (rowid, terms) VALUES (?, ?)"
-            database.execute(statement, (key_of(file, rows), " ".join(rows.postings)))
+            database.execute(statement, (key_of(file, rows), rows.postings.terms))
 
     def delete(self, database: Connection, file: int) -> None:
         if digest := stored_digest(database, file):
             database.execute("DELETE FROM digests WHERE file = ?", (file,))
             table = _table(is_data(digest))
             statement = f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)"
-            database.execute(statement, (key_of(file, digest), " ".join(digest.postings)))
+            database.execute(statement, (key_of(file, digest), digest.postings.terms))
 
 
 DIGESTS = DigestTable()
@@ -77,8 +79,9 @@ def stored_keys(
     table = _table(data)
     others = f"AND rowid / {KEY_BASE} NOT IN ({','.join(map(str, without))})" if without else ""
     keys = f"""SELECT json_group_array(rowid) FROM {table} WHERE {table} MATCH '"' || value || '"' {others}"""
-    query = f"SELECT value, ({keys}) FROM json_each(?)"
-    return {term: json.loads(keys) for term, keys in database.execute(query, (json.dumps(list(terms)),))}
+    query = f"SELECT json_group_object(value, json(({keys}))) FROM json_each(?)"
+    (found,) = database.execute(query, (json.dumps(list(terms)),)).fetchone()
+    return _KEYS.decode(found)
 
 
 def stored_ids(database: Connection, names: Iterable[str]) -> list[int]:

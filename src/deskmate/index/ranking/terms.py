@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from zlib import crc32
 
 from deskmate.text.words import WORD
 
@@ -44,6 +45,10 @@ def stem(word: str) -> str:
 
 def terms_in(text: str) -> set[str]:
     return {term for word in WORD.findall(text) for term in terms_of(word)}
+
+
+def checksum(word: str) -> int:
+    return crc32(word.encode(errors="replace"))
 
 
 def file_term(module: str) -> str:

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 from operator import xor
-from zlib import crc32
 
 from deskmate.index.ranking.filler import FILLER
-from deskmate.index.ranking.terms import terms_of
+from deskmate.index.ranking.terms import checksum, terms_of
 
 _RECEIVERS = ("self", "this")
 
@@ -17,11 +16,11 @@ _RECEIVERS = ("self", "this")
 def packed_wording(words: Sequence[str]) -> bytes:
     """Of a file, in order, for `found_in`."""
     terms = list(chain.from_iterable(map(_checksums_of_parts, words)))
-    return array("I", sorted({*map(xor, terms, terms[1:]), *map(_checksum_of_word, set(words))})).tobytes()
+    return array("I", sorted({*map(xor, terms, terms[1:]), *map(checksum, set(words))})).tobytes()
 
 
 def found_in(packed: bytes, wanted: Iterable[int]) -> list[int]:
-    checksums = memoryview(packed).cast("I")
+    checksums = array("I", packed)
     last = len(checksums) - 1
     return [each for each in wanted if checksums[bisect_left(checksums, each, 0, last)] == each] if packed else []
 
@@ -30,7 +29,7 @@ def weighted_pairs(words: Iterable[str], weights: Mapping[str, float]) -> dict[i
     """Of the neighbours that both have a weight. Their order does not count: `size of a batch` is `batch_size`."""
     pairs = pairwise(chain.from_iterable(map(_telling_parts, words)))
     return {
-        _checksum(first) ^ _checksum(second): (weights[first] * weights[second]) ** 0.5
+        _scrambled(first) ^ _scrambled(second): (weights[first] * weights[second]) ** 0.5
         for first, second in pairs
         if first != second and first in weights and second in weights
     }
@@ -39,7 +38,7 @@ def weighted_pairs(words: Iterable[str], weights: Mapping[str, float]) -> dict[i
 def weighted_spellings(words: Iterable[str], weights: Mapping[str, float]) -> dict[int, float]:
     """Of the words whose term has a weight."""
     terms = {word: term for word in words for term in terms_of(word)[-1:]}
-    return {_checksum_of_word(word): weights[term] for word, term in terms.items() if term in weights}
+    return {checksum(word): weights[term] for word, term in terms.items() if term in weights}
 
 
 def _telling_parts(word: str) -> tuple[str, ...]:
@@ -51,13 +50,9 @@ def _telling_parts(word: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def _checksums_of_parts(word: str) -> tuple[int, ...]:
-    return tuple(map(_checksum, _telling_parts(word)))
+    return tuple(map(_scrambled, _telling_parts(word)))
 
 
-def _checksum_of_word(word: str) -> int:
-    return crc32(word.encode(errors="replace"))
-
-
-def _checksum(term: str) -> int:
+def _scrambled(term: str) -> int:
     """CRCs are linear, so those of like pairs would cancel out alike, were they not multiplied."""
-    return _checksum_of_word(term) * 0x9E3779B1 >> 16 & 0xFFFFFFFF
+    return checksum(term) * 0x9E3779B1 >> 16 & 0xFFFFFFFF
