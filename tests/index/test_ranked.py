@@ -1,6 +1,7 @@
 """Ranked search and the map, from the index and without it."""
 
 import random
+import re
 
 import pytest
 
@@ -66,9 +67,13 @@ def test_names_in_the_body_of_a_report_decide_between_like_files(desk):
         assert answer.splitlines()[1].startswith(f"{file}.py#"), answer
 
 
+def files_in(agent, question):
+    answer = agent.call("search", pattern=question, mode="ranked")
+    return list(dict.fromkeys(re.findall(r"^(\S+)#", answer, re.MULTILINE)))
+
+
 def first_file(agent, question):
-    lines = agent.call("search", pattern=question, mode="ranked").splitlines()[1:]
-    return next(line for line in lines if "#" in line).partition("#")[0]
+    return files_in(agent, question)[0]
 
 
 def test_the_start_of_a_report_counts_for_more_than_its_end(desk):
@@ -135,6 +140,49 @@ def test_a_file_with_branches_is_not_crowded_out_by_lists_of_its_words(desk):
     branches = "".join(f"    if parcel > {n}: return refund\n" for n in range(9))
     desk.write({f"part{n}.py": "names = 'refund', 'parcel'\n" for n in range(60)} | {"z.py": f"def run():\n{branches}"})
     assert first_file(desk.agent(), "refund parcel") == "z.py"
+
+
+def test_a_word_in_a_sentence_is_no_branch(desk):
+    branches, sentences = "\n    if a: b" * 6, "\n    # a if b" * 6
+    in_both_orders(desk, "refund", "refund" + branches, "refund" + sentences)
+
+
+def test_a_file_that_is_mostly_comments_counts_for_less(desk):
+    in_both_orders(desk, "refund", "refund  # one two six", "refund  # the one the")
+
+
+@pytest.mark.parametrize(
+    ("extension", "caller", "callee"),
+    [
+        ("py", "def refund():\n    return {}(refund, parcel)\n", "def {}():\n    return refund, a, parcel\n"),
+        ("go", "package a\n\nfunc refund() {{ {}(parcel) }}\n", "package a\n\nfunc {}() {{ parcel(b, refund) }}\n"),
+    ],
+)
+def test_what_the_best_file_calls_comes_before_its_like(desk, extension, caller, callee):
+    desk.configure(NO_SERVERS)
+    desk.write({f"north.{extension}": callee.format("weigh"), f"south.{extension}": callee.format("seal")})
+    agent = desk.agent()
+    for called, file in ("weigh", "north"), ("seal", "south"):
+        desk.write({f"till.{extension}": caller.format(called)})
+        assert files_in(agent, "refund parcel")[:2] == [f"till.{extension}", f"{file}.{extension}"]
+
+
+def test_what_the_best_file_imports_comes_before_its_like(desk):
+    desk.configure(NO_SERVERS)
+    desk.write(dict.fromkeys(["north.ts", "south.ts"], "export function run() { return refund }\n"))
+    agent = desk.agent()
+    for file in "north", "south":
+        desk.write({"till.ts": f"import './{file}'\n\nfunction refundParcel() {{ return refund }}\n"})
+        assert files_in(agent, "refund parcel")[:2] == ["till.ts", f"{file}.ts"]
+
+
+def test_a_report_prefers_code_where_a_question_gets_the_docs(desk):
+    desk.configure(NO_SERVERS)
+    guide = "# Money\n\nA refund for a parcel takes a coupon.\n"
+    desk.write({"guide.md": guide, "till.py": "def book():\n    return refund, parcel\n"})
+    agent = desk.agent()
+    assert files_in(agent, "refund of a parcel with a coupon") == ["guide.md", "till.py"]
+    assert files_in(agent, "refund of a parcel with a coupon\nIt does not work.\nThanks!") == ["till.py", "guide.md"]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -68,7 +68,7 @@ class RankedSearch:
         self._finder.remark_uncovered(wanted)
         at_hand = await self._unindexed.rows(DIGESTS, wanted, partial(self._likeliest, question), seconds)
         score = partial(_score, question, at_hand, lambda name: wanted(self._root.whole(name)))
-        scores = await self._unindexed.index.read(score) or await asyncio.to_thread(score, None)
+        scores = await self._unindexed.index.read(partial(_at_one_go, score)) or await asyncio.to_thread(score, None)
         if question.phrases:
             documents = await self._documents(scores.files[:_READ_FOR_PHRASES])
             texts = {name: document.masked for name, document in documents.items()}
@@ -102,6 +102,13 @@ class RankedSearch:
             for path in holders.intersection(paths):
                 points[path] += 2 * worth if word.lower() in path[len(self._root.path) :].lower() else worth
         return sorted(points, key=lambda path: (-points[path], path))
+
+
+def _at_one_go(score: Callable[[Connection], _Scores], database: Connection) -> _Scores:
+    """In one transaction, since each costs a round of file locks."""
+    with database:
+        database.execute("BEGIN")
+        return score(database)
 
 
 def _score(question: Question, at_hand: RowsAtHand, wanted: Wanted, database: Connection | None) -> _Scores:

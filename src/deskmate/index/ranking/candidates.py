@@ -46,6 +46,7 @@ def term_weights(question: Question, corpus: Corpus) -> dict[str, float]:
 def likely_files(weights: dict[str, float], corpus: Corpus) -> list[int]:
     strong, of_data = list(weights)[:_STRONG_TERMS], list(weights)[:_DATA_TERMS]
     corpus.look_up(prefix + term for term in strong for prefix in _FIELDS)
+    corpus.look_up((prefix + term for term in of_data for prefix in ("", IN_PATH)), data=True)
     scores: defaultdict[int, float] = defaultdict(float)
     for term, weight in weights.items():
         for prefix, share in _FIELDS.items() if term in strong else [("", 1.0)]:

@@ -1,6 +1,7 @@
 """What ranked search keeps of a file: its passages, and which terms each has."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from itertools import chain, groupby
 
@@ -23,6 +24,11 @@ TYPICAL_FILE = 1000  # terms
 _SHARES = {Purpose.SOURCE: 1.0, Purpose.PROSE: 0.7, Purpose.SIDE: 0.7, Purpose.TEST: 0.6}
 _DATA_SHARE = 0.6
 _MOST_COUNTED = 1000
+_TERMS_TO_AN_ARTICLE = 50  # in a file that is half English
+_NOT_CODE = (Purpose.PROSE, Purpose.DATA)
+_BRANCH = re.compile(
+    r"\n[ \t]*+(?:\} *+)?(?:if|elif|elsif|elseif|else|for|while|case|when|unless|except|catch|rescue)\b"
+)
 
 
 class Digest(Struct, array_like=True, frozen=True):
@@ -33,15 +39,26 @@ class Digest(Struct, array_like=True, frozen=True):
     lengths: list[int]  # of each passage, in terms, without the passages inside it
     postings: Postings
     wording: bytes = b""
+    branches: int = 0
 
     @property
     def share(self) -> float:
         return _SHARES.get(self.purpose, _DATA_SHARE)
 
     @property
+    def is_code(self) -> bool:
+        return self.purpose not in _NOT_CODE
+
+    @property
+    def english(self) -> float:
+        """From 0 to 1, by how often it has the commonest word: in code, how much of it is comments."""
+        articles = _TERMS_TO_AN_ARTICLE * sum(self.postings.counts("the").values())
+        return articles / (articles + sum(self.lengths) + 1)
+
+    @property
     def logic(self) -> float:
         """From 0 to about 1, by its branches: behaviour is decided where there are many."""
-        return math.log1p(sum(count for _, count in self.postings.counts("if"))) / 5
+        return math.log1p(self.branches) / 5
 
 
 def digest_of(parsed: Parsed, name: str) -> Digest:
@@ -66,7 +83,8 @@ def digest_of(parsed: Parsed, name: str) -> Digest:
     module = module_parts(name)
     marks = [EVERY_FILE, file_term(module[-1]), *(IN_PATH + term for term in terms_in(" ".join(module)))]
     postings.update((mark, []) for mark in marks)
-    return Digest(purpose, passages, lengths, Postings.of(postings), packed_wording(WORD.findall(text.text)))
+    branches = sum(postings.get("if", [])[1::2]) if purpose in _NOT_CODE else len(_BRANCH.findall(text.text))
+    return Digest(purpose, passages, lengths, Postings.of(postings), packed_wording(WORD.findall(text.text)), branches)
 
 
 def _own_text(text: Text, passages: list[Passage], owners: list[int]) -> list[list[Span]]:

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from math import fsum
 from typing import NamedTuple
 
+from deskmate.index.ranking.checksums import by_checksum
 from deskmate.index.ranking.passages import Passage, owners_of_lines
 from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.scoring import ScoredFile
@@ -31,10 +33,11 @@ def add_quotations(question: Question, files: Sequence[ScoredFile], texts: Mappi
     """What several of the files have is shared among them."""
     # Each with the terms that a file must have. A phrase may start or end in a word.
     phrases = {phrase: terms_in(" ".join(phrase.split()[1:-1])) for phrase in question.phrases}
+    wanted = by_checksum(set[str]().union(*phrases.values()))
+    present = {file.name: file.digest.postings.having(wanted) for file in files}
     amounts = defaultdict[str, float](float)
     for phrase, terms in phrases.items():
-        possible = (file.name for file in files if all(map(file.digest.postings.counts, terms)))
-        holders = [name for name in possible if phrase in texts[name].text]
+        holders = [name for name, has in present.items() if has >= terms and phrase in texts[name].text]
         for name in holders:
             amounts[name] += 1 / len(holders)
     for file in files:
@@ -61,7 +64,8 @@ def best_line(ranked: RankedPassage, text: Text, weights: Mapping[str, float], p
 
     def worth(line: int) -> tuple[int, float]:
         source = text.line(line)[:_LINE_WIDTH]
-        return sum(phrase in source for phrase in phrases), sum(weights.get(term, 0) for term in terms_in(source))
+        terms = weights.keys() & terms_in(source)
+        return sum(phrase in source for phrase in phrases), fsum(weights[term] for term in terms)
 
     best = max(own[:_LINES_READ], key=worth, default=None)
     if best is None or not any(worth(best)) or (passage.kind and best == passage.line):

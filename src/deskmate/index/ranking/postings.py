@@ -1,14 +1,15 @@
 """Which passages of a file have each term."""
 
 from array import array
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, chain
 
 from msgspec import Struct
 
-from deskmate.index.ranking.terms import checksum
+from deskmate.index.ranking.checksums import by_checksum, checksum, places_in
+
+Counts = dict[str, dict[int, int]]  # for each term, how often it is in which passage
 
 
 class Postings(Struct, array_like=True, dict=True):
@@ -21,9 +22,9 @@ class Postings(Struct, array_like=True, dict=True):
 
     @classmethod
     def of(cls, numbers: Mapping[str, Sequence[int]]) -> "Postings":
-        by_checksum = dict(zip(map(checksum, numbers), numbers.values(), strict=True))
-        checksums = sorted(by_checksum)
-        runs = [by_checksum[each] for each in checksums]
+        unordered = dict(zip(map(checksum, numbers), numbers.values(), strict=True))
+        checksums = sorted(unordered)
+        runs = [unordered[each] for each in checksums]
         bounds = array("I", accumulate(map(len, runs), initial=0))
         flat = array("H", chain.from_iterable(runs))
         return cls(" ".join(numbers), array("I", checksums).tobytes(), bounds.tobytes(), flat.tobytes())
@@ -32,15 +33,18 @@ class Postings(Struct, array_like=True, dict=True):
     def every_term(self) -> frozenset[str]:
         return frozenset(self.terms.split())
 
-    def counts(self, term: str) -> list[tuple[int, int]]:
-        """Each passage that has it, and how often."""
-        checksums, bounds, numbers = self._arrays
-        place = bisect_left(checksums, wanted := checksum(term))
-        if place == len(checksums) or checksums[place] != wanted:
-            return []
-        pairs = iter(numbers[bounds[place] : bounds[place + 1]])
-        return list(zip(pairs, pairs, strict=True))
+    def having(self, terms: Mapping[int, str]) -> set[str]:
+        """Those that it has of some terms, which are given `by_checksum`."""
+        return {terms[each] for each in places_in(self.checksums, terms)}
 
-    @cached_property
-    def _arrays(self) -> tuple[Sequence[int], Sequence[int], Sequence[int]]:
-        return array("I", self.checksums), array("I", self.bounds), array("H", self.numbers)
+    def among(self, terms: Mapping[int, str]) -> Counts:
+        """The same, with their counts."""
+        bounds, numbers = memoryview(self.bounds).cast("I"), memoryview(self.numbers).cast("H")
+        found = {}
+        for each, place in places_in(self.checksums, terms).items():
+            pairs = iter(numbers[bounds[place] : bounds[place + 1]])
+            found[terms[each]] = dict(zip(pairs, pairs, strict=True))
+        return found
+
+    def counts(self, term: str) -> dict[int, int]:
+        return self.among(by_checksum([term])).get(term, {})

@@ -19,6 +19,7 @@ _JOINED = 0.3  # for two words that the text has only apart
 _VAGUE = 0.6
 _MOST_TERMS, _MOST_NAMES, _MOST_PHRASES = 200, 40, 30
 _PHRASE_WORDS = 4
+_REPORT_LINES = 3
 _REFERENCE = re.compile(
     r"https?://(?:[^\s/]*+/)*+"  # a link, but for its last part
     r'|(?<![^\s"(])[^\s"(]*(?:site|dist)-packages[/\\]'
@@ -36,6 +37,7 @@ class Question:
         text = without_boilerplate(text)
         lines = text.strip().splitlines() or [""]
         title = "" if "most recent call last" in lines[0] else lines[0][:_TITLE_WIDTH]
+        self.is_report = len(lines) >= _REPORT_LINES
         self.words = _telling_words(title)
         self.title = set(_terms(title))
         plain = [lines[0], *(_REFERENCE.sub("", line) for line in lines[1:])]

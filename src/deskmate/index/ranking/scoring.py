@@ -6,33 +6,36 @@ from dataclasses import dataclass
 from heapq import nlargest
 from itertools import chain
 from operator import mul
-from typing import NamedTuple
 
 from deskmate.index.ranking.candidates import Pointers, likely_files, pointed_files, term_weights
+from deskmate.index.ranking.checksums import by_checksum, places_in
 from deskmate.index.ranking.corpus import Corpus
 from deskmate.index.ranking.digest import TYPICAL_FILE, Digest
+from deskmate.index.ranking.leads import Lead, use_by_others
+from deskmate.index.ranking.postings import Counts
 from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.terms import DECLARED, IN_NAME, module_parts, terms_in, terms_of
 from deskmate.index.ranking.traces import CitedFile
-from deskmate.index.ranking.wording import found_in, weighted_pairs, weighted_spellings
+from deskmate.index.ranking.wording import weighted_pairs, weighted_spellings
 from deskmate.syntax.declarations import CALLABLES
 
 # What each piece of evidence is worth. Each runs from 0 to about 1. docs/performance.md says what they were fitted on.
 WEIGHTS = {
-    "passage": 5.0,  # BM25 of the best passage, which has the terms of the path in full
-    "file": 2.6,  # BM25 of the whole file
-    "names": 0.6,  # the terms that are in its passages' names
-    "path": 0.7,  # the terms that are in its path
-    "own_path": 2.2,  # how much of its path the question has
-    "file_name": 2.8,  # the question has its name, and that is a rare word
-    "rare": 1.5,  # it has terms that hardly another file has
-    "logic": 1.9,  # its branches
-    "module": 2.4,  # these three are the `Pointers`
-    "frame": 3.9,
-    "name": 1.1,
-    "pairs": 2.2,  # it has terms side by side as the question has them
-    "spelling": 2.2,  # it has words as they are spelled
-    "phrase": 1.5,  # it has a message or a line of code word for word
+    "passage": 5.2,  # BM25 of the best passage, which has the terms of the path in full
+    "file": 2.9,  # BM25 of the whole file
+    "names": 0.7,  # the terms that are in its passages' names
+    "path": 0.8,  # the terms that are in its path
+    "own_path": 2.1,  # how much of its path the question has
+    "file_name": 3.5,  # the question has its name, and that is a rare word
+    "rare": 1.3,  # it has terms that hardly another file has
+    "logic": 2.1,  # its branches
+    "module": 2.8,  # these three are the `Pointers`
+    "frame": 4.1,
+    "name": 1.4,
+    "pairs": 2.7,  # it has terms side by side as the question has them
+    "spelling": 3.2,  # it has words as they are spelled
+    "used": 2.7,  # the other good files import or call it
+    "phrase": 1.3,  # it has a message or a line of code word for word
 }
 _TYPICAL_PASSAGE = 100  # terms
 _NAME_WEIGHT = 1.5
@@ -41,14 +44,9 @@ _PASSIVE = 0.6  # for any other that the title does not name: a class's own line
 _UNNAMED = 0.7  # lines outside all symbols are mostly imports
 _TITLE_IN_CHOICE = 2  # for the title's terms, among the passages of one file
 _PASSAGES_OF_A_FILE = 3
-
-
-class _Counts(NamedTuple):
-    """Where a file has a term: how often in which passage, and in which passage's name."""
-
-    in_text: list[tuple[int, int]]
-    in_names: dict[int, int]
-    in_path: bool
+_LEADS = 10  # files
+_COMMENTS = 0.15  # what code loses at most for its comments, which have a question's words by chance
+_NO_CODE = 0.8  # for a report, which is about code even where the docs have more of its words
 
 
 @dataclass
@@ -57,12 +55,13 @@ class ScoredFile:
 
     name: str
     digest: Digest
+    share: float  # how much its evidence counts
     evidence: dict[str, float]
     passages: dict[int, float]
 
     @property
     def score(self) -> float:
-        return self.digest.share * sum(WEIGHTS[kind] * value for kind, value in self.evidence.items())
+        return self.share * sum(WEIGHTS[kind] * value for kind, value in self.evidence.items())
 
 
 def score_files(question: Question, corpus: Corpus) -> tuple[list[ScoredFile], dict[str, float]]:
@@ -81,12 +80,20 @@ def score_files(question: Question, corpus: Corpus) -> tuple[list[ScoredFile], d
     stress = {term: question.terms[term] for term in weights}
     _add_wording("pairs", weighted_pairs(question.wording, stress), files)
     _add_wording("spelling", weighted_spellings(question.wording, stress), files)
-    return sorted(files, key=lambda file: (-file.score, file.name)), weights
+    best_files = _best_first(files)[:_LEADS]
+    leads = [Lead(file.name, file.digest, file.score, next(iter(file.passages))) for file in best_files]
+    for file, use in zip(best_files, use_by_others(leads), strict=True):
+        file.evidence["used"] = use
+    return _best_first(files), weights
+
+
+def _best_first(files: list[ScoredFile]) -> list[ScoredFile]:
+    return sorted(files, key=lambda file: (-file.score, file.name))
 
 
 def _add_wording(kind: str, weights: dict[int, float], files: list[ScoredFile]) -> None:
     """What several of the files have is shared among them, so it counts as far as it tells them apart."""
-    found = [found_in(file.digest.wording, weights) for file in files]
+    found = [places_in(file.digest.wording, weights) for file in files]
     holders = Counter(chain.from_iterable(found))
     for file, checksums in zip(files, found, strict=True):
         amount = sum(weights[checksum] / holders[checksum] for checksum in checksums)
@@ -99,25 +106,23 @@ class FileScorer:
     def __init__(self, question: Question, corpus: Corpus, weights: dict[str, float]) -> None:
         self._question, self._weights = question, weights
         self._rareness = {term: 1 / max(1, len(corpus.having(term))) for term in weights}
-        self._named = {DECLARED + name.lower() for name in question.names}
+        self._named = by_checksum(map(str.lower, question.names), DECLARED)
+        self._in_text, self._in_names = by_checksum(weights), by_checksum(weights, IN_NAME)
 
     def score(self, name: str, digest: Digest, pointers: Pointers) -> ScoredFile:
         postings, weights, module = digest.postings, self._weights, module_parts(name)
         path = terms_in(" ".join(module))
-        present = {
-            term: _Counts(in_text, dict(postings.counts(IN_NAME + term)), term in path)
-            for term in weights
-            if (in_text := postings.counts(term))
-        }
-        scores, beyond_path, whole = self._bm25(digest, present)
+        present = postings.among(self._in_text)
+        in_names = postings.among({each: term for each, term in self._in_names.items() if term in present})
+        scores, beyond_path, whole = self._bm25(digest, present, in_names, path)
         of_path = sum(weight for term, weight in weights.items() if term in path)
-        named = {number for term in self._named for number, _ in postings.counts(term)}
+        named = set[int]().union(*postings.among(self._named).values())
         worths = [1 if each.kind in _ACTIVE or n in named else _PASSIVE for n, each in enumerate(digest.passages)]
         rare = sum(self._rareness[term] for term in present)
         evidence = {
             "passage": of_path + max(map(mul, beyond_path, worths)),
             "file": whole,
-            "names": sum(weights[term] for term, counts in present.items() if counts.in_names),
+            "names": sum(weights[term] for term in in_names),
             "path": of_path,
             "own_path": len(path & self._question.terms.keys()) / (len(path) + 0.5),
             "rare": rare / (1 + rare),
@@ -127,13 +132,21 @@ class FileScorer:
             "frame": pointers.frame,
             "name": pointers.name,
         }
-        return ScoredFile(name, digest, evidence, self._best_passages(digest, scores, named, pointers.cited))
+        passages = self._best_passages(digest, scores, named, pointers.cited)
+        return ScoredFile(name, digest, self._share(digest), evidence, passages)
+
+    def _share(self, digest: Digest) -> float:
+        if digest.is_code:
+            return digest.share * (1 - _COMMENTS * digest.english)
+        return digest.share * (_NO_CODE if self._question.is_report else 1)
 
     def _as_file_name(self, term: str) -> float:
         """A word that comes late, or in a trace, names the file only in passing."""
         return math.sqrt(self._rareness.get(term, 0)) * min(1, self._question.terms.get(term, 0))
 
-    def _bm25(self, digest: Digest, present: dict[str, _Counts]) -> tuple[list[float], list[float], float]:
+    def _bm25(
+        self, digest: Digest, present: Counts, in_names: Counts, path: set[str]
+    ) -> tuple[list[float], list[float], float]:
         """Of each passage to choose among them, of each for the terms that the path lacks, and of the whole file.
 
         Most passages of a file repeat its name. The one that has the rest of the question tells more.
@@ -141,12 +154,12 @@ class FileScorer:
         norms = [1 / (0.4 + 0.6 * length / _TYPICAL_PASSAGE) for length in digest.lengths]
         file_norm = 5 * (0.1 + 0.9 * sum(digest.lengths) / TYPICAL_FILE)
         scores, beyond_path, whole = [0.0] * len(norms), [0.0] * len(norms), 0.0
-        for term, (in_text, in_names, in_path) in present.items():
-            weight, total = self._weights[term], 0
+        for term, counts in present.items():
+            weight, total = self._weights[term], sum(counts.values())
             stress = _TITLE_IN_CHOICE if term in self._question.title else 1
-            for number, count in in_text:
-                total += count
-                frequency = count * norms[number] + _NAME_WEIGHT * in_names.get(number, 0)
+            in_path, in_name = term in path, in_names.get(term, {})
+            for number, count in counts.items():
+                frequency = count * norms[number] + _NAME_WEIGHT * in_name.get(number, 0)
                 gain = weight * frequency / (frequency + 1.2)
                 scores[number] += stress * gain
                 if not in_path:
@@ -172,7 +185,7 @@ class FileScorer:
 
 def _passage_at(digest: Digest, line: int, function: str) -> int | None:
     """The function's name is surer than the line, which may be of another version."""
-    named = [number for number, _ in digest.postings.counts(DECLARED + function.lower())]
+    named = digest.postings.counts(DECLARED + function.lower())
     around = [number for number, each in enumerate(digest.passages) if each.start <= line < each.stop]
     if named:
         return min(named, key=lambda number: (number not in around, abs(digest.passages[number].line - line)))

@@ -18,7 +18,7 @@ from deskmate.syntax.table import LanguageEntry
 # A file's key is its id, and in the last byte what a match in it is worth. So the first round reads nothing but keys.
 KEY_BASE = 256
 _TERMS = """fts5 (terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_^/=@*'")"""
-_DIGEST, _PASSAGES = msgpack.Decoder(Digest), msgpack.Decoder(tuple[Purpose, list[Passage], Raw, Raw, Raw])
+_DIGEST, _PASSAGES = msgpack.Decoder(Digest), msgpack.Decoder(tuple[Purpose, list[Passage], Raw, Raw, Raw, Raw])
 _KEYS = Decoder(dict[str, list[int]])
 
 

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from zlib import crc32
+from itertools import chain
 
 from deskmate.text.words import WORD
 
@@ -44,11 +44,7 @@ def stem(word: str) -> str:
 
 
 def terms_in(text: str) -> set[str]:
-    return {term for word in WORD.findall(text) for term in terms_of(word)}
-
-
-def checksum(word: str) -> int:
-    return crc32(word.encode(errors="replace"))
+    return set(chain.from_iterable(map(terms_of, WORD.findall(text))))
 
 
 def file_term(module: str) -> str:

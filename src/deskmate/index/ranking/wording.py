@@ -1,28 +1,22 @@
 """What a bag of terms loses: how a text spells its words, and which terms it has side by side. Each is a checksum."""
 
 from array import array
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 from operator import xor
 
+from deskmate.index.ranking.checksums import checksum
 from deskmate.index.ranking.filler import FILLER
-from deskmate.index.ranking.terms import checksum, terms_of
+from deskmate.index.ranking.terms import terms_of
 
 _RECEIVERS = ("self", "this")
 
 
 def packed_wording(words: Sequence[str]) -> bytes:
-    """Of a file, in order, for `found_in`."""
+    """Of a file, in order, for `places_in`."""
     terms = list(chain.from_iterable(map(_checksums_of_parts, words)))
     return array("I", sorted({*map(xor, terms, terms[1:]), *map(checksum, set(words))})).tobytes()
-
-
-def found_in(packed: bytes, wanted: Iterable[int]) -> list[int]:
-    checksums = array("I", packed)
-    last = len(checksums) - 1
-    return [each for each in wanted if checksums[bisect_left(checksums, each, 0, last)] == each] if packed else []
 
 
 def weighted_pairs(words: Iterable[str], weights: Mapping[str, float]) -> dict[int, float]:
