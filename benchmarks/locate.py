@@ -15,7 +15,7 @@ from itertools import groupby
 from pathlib import Path
 
 from tests.support.corpus import wheel
-from tests.support.desk import Desk, eventually
+from tests.support.desk import Desk
 from tests.support.servers import NO_SERVERS
 
 HIT = re.compile(r"^([^\s#:]+)(?:#|:\d)", re.MULTILINE)
@@ -60,7 +60,7 @@ def places_in(reports, folder):
             shutil.copytree(folder / reports[0]["tree"], desk.root, dirs_exist_ok=True)
         agent = desk.agent()
         agent.call("search", pattern="anything")
-        eventually(lambda: desk.status()["index"].endswith(" files"), 600)
+        desk.wait_for_index(600)
         baseline = zip(reports, places_by_bm25(reports, desk.root), strict=True)
         return {report["number"]: (place_of_fix(agent, report), place) for report, place in baseline}
 

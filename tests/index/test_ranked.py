@@ -11,7 +11,7 @@ from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.syntax.table import language_for
 from deskmate.syntax.titles import underlined_titles
 from deskmate.text.positions import Text
-from tests.support.desk import Desk, eventually
+from tests.support.desk import Desk
 from tests.support.servers import NO_SERVERS
 
 WORDS = ["price", "basket", "invoice", "refund", "coupon", "parcel", "ledger", "größe", "支払い"]
@@ -26,7 +26,7 @@ def module(chance, number):
 
 def settle(desk, agent):
     agent.call("search", pattern="anything")
-    eventually(lambda: desk.status()["index"].endswith(" files"))
+    desk.wait_for_index()
 
 
 def test_answers_are_the_same_with_and_without_the_index():
