@@ -57,6 +57,22 @@ def test_a_glob_that_loses_the_file_is_pointed_out(yard, old, new, lines):
     assert yard.text("make.sh") == script
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("tests/unit/test_a.py", "tests/other/test_a.py", "loses the fixtures of tests/unit/conftest.py"),
+        ("tests/unit/conftest.py", "tests/unit/deep/conftest.py", "lose its fixtures"),
+        ("tests/unit/conftest.py", "tests/conftest.py", "nothing left"),
+        ("tests/unit/test_a.py", "tests/unit/deep/test_a.py", "nothing left"),
+        ("tools.py", "random.py", "may hide the standard library's random"),
+        ("tools.py", "app/random.py", "nothing left"),
+    ],
+)
+def test_what_a_new_place_loses_or_hides_is_pointed_out(yard, old, new, words):
+    yard.write(APP | {"tests/unit/conftest.py": "", "tests/unit/test_a.py": "x = 1\n", "tools.py": "x = 1\n"})
+    assert words in yard.refactor(old, move_to=new)
+
+
 def test_recorded_output_is_changed_and_pointed_out(yard):
     yard.write(APP | {"tests/testdata/table": "name         | calls\napp.cli.main | 1\n"})
     assert left(yard.refactor("app/cli.py", move_to="app/shell.py")) == ["tests/testdata/table:2"]

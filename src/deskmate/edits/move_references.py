@@ -17,7 +17,7 @@ from deskmate.edits.denied_uses import DeniedUses
 from deskmate.index.finder import Finder
 from deskmate.languages.files import FileSet, relative_path
 from deskmate.languages.globs import GlobReferences
-from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
+from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_in_a_directive
 from deskmate.languages.paths import PathReferences
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rules import LanguageRules
@@ -155,8 +155,7 @@ def occurrence_of(document: Document, found: Reference) -> Occurrence:
 
 
 def is_prose(place: Place) -> bool:
-    document = place.document
-    return document.path.endswith(_DOCUMENTS) or document.syntax.region_at(place.span.start).kind in (
-        "comment",
-        "docstring",
-    )
+    source, start = place.document.syntax, place.span.start
+    if place.document.path.endswith(_DOCUMENTS):
+        return True
+    return source.region_at(start).kind in ("comment", "docstring") and not is_in_a_directive(source, start)

@@ -64,7 +64,7 @@ class Renamer:
             draft.check_still(path)  # a use in text that has shifted would have been missed
             await asyncio.sleep(0)
         if server:
-            done = await self._servers.add(draft, server, ledger.subject, new, confirmed, picked)
+            done = await self._servers.add(draft, server, ledger, new, confirmed, picked)
         else:
             done = await asyncio.to_thread(lambda: write(draft, confirmed | picked))
         home = ledger.subject.place
@@ -93,6 +93,7 @@ class Renamer:
                 return Target.of(owner)
             if not home.place.document.in_project:
                 raise Refused(f"{place.text} is declared outside the project, in {home.place.document.name}")
+            _check_not_imported(home.place)
             return home
         imports = rules_for(place.document.language).imports(place.document.syntax)
         if not home.place and not any(each.aliased and each.binding == place.text for each in imports):
@@ -117,6 +118,14 @@ class Renamer:
             raise Refused(f"{name} overrides {label} in {base.document.name}, which cannot be renamed")
 
 
+def _check_not_imported(declaration: Place) -> None:
+    """A server takes an import that it cannot follow for the declaration."""
+    rules = rules_for(declaration.document.language)
+    for each in () if rules.knows_scopes else rules.imports(declaration.document.syntax):
+        if each.name_span == declaration.span:
+            raise Refused(f"{each.name} is declared in {each.module}, which the language server cannot follow")
+
+
 def _check_name(place: Place, new: str, kind: Kind) -> None:
     rules = rules_for(place.document.language)
     if new == place.text:
@@ -136,6 +145,7 @@ def _texts(ledger: Ledger, hits: list[Occurrence], new: str) -> Texts:
         place, template = hit.place, hit.template
         if place.text != subject.name:
             respelled = subject.rules.respelled(place.text, subject.name, new) if hit.is_open else None
+            respelled = template.format(new=new) if hit.is_derived else respelled
             texts |= {place: respelled} if respelled else {}
             continue
         is_source = hit.is_open and place.document.language in ledger.lookups.languages

@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Collection
 
+from deskmate.analysis.ledger.ledgers import Ledger
+from deskmate.analysis.ledger.occurrences import Verdict
 from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
@@ -51,14 +53,18 @@ class ServerRenames:
             return None
 
     async def add(
-        self, draft: Draft, server: LanguageServer, subject: Subject, new: str, confirmed: Texts, picked: Texts
+        self, draft: Draft, server: LanguageServer, ledger: Ledger, new: str, confirmed: Texts, picked: Texts
     ) -> set[Place]:
         """The server's edits, with the uses that it left out. Returns the places that get the new name."""
+        subject = ledger.subject
         start = next(iter(subject.family.bases), subject.place)  # gopls lets only an interface's method take the rest
         proposal = await requests.rename(server, start.document, start.span.start, new)
         proposed = self._texts(proposal)
         if not proposal or not proposed:
             raise Refused(f"{server.spec.id} cannot rename {subject.name}, so nothing was changed")
+        if subject.is_in_a_script:
+            others = set(ledger.places(Verdict.UNRELATED))
+            proposed = {place: text for place, text in proposed.items() if place not in others}
         if subject.rules.renames_stop_at_exports:
             proposed = await self._through_modules(server, proposed, confirmed, new)
         # A server that keeps the old name alive, as in `{ old: new }`, means to leave that key's uses alone.
@@ -73,7 +79,7 @@ class ServerRenames:
         extra = {place: text for place, text in (sure | picked).items() if place not in covered}
         texts = proposed | extra
         await asyncio.to_thread(write, draft, texts)
-        paths = {place.document.path for place in texts}
+        paths = {*(place.document.path for place in texts), *(place.document.path for place in self._texts(proposal))}
         proposal.without_text_of(lambda uri: bool(path_of(uri)) and self._policy.writable(uri) in paths).add_to(draft)
         return covered | extra.keys() | {place for place in proposed if place.text == subject.name}
 

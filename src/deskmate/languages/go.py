@@ -1,26 +1,20 @@
 """Go."""
 
 import os
-from dataclasses import replace
 
 from deskmate.languages.files import FileSet
+from deskmate.languages.go_conventions import with_conventions
 from deskmate.languages.go_file_moves import GoFileMove, changes_package
 from deskmate.languages.go_modules import GoModules, package_clause, read_imports
 from deskmate.languages.go_moves import GoReferences
 from deskmate.languages.go_scopes import free_uses, qualified_uses
 from deskmate.languages.go_signatures import GoSignatures
 from deskmate.languages.imports import Import
-from deskmate.languages.mentions import Clue, Definition, Kind, Mention, Role, word_set
+from deskmate.languages.mentions import Definition, Mention, Role
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.rules import C_NAME, LanguageRules, Unimported
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
-
-# Of interfaces that have no name, or whose package need not be imported.
-_DUCK_METHODS = word_set(
-    "Unwrap Is As Timeout Temporary String GoString Format Scan Value IsZero MarshalJSON UnmarshalJSON "
-    "MarshalText UnmarshalText MarshalBinary UnmarshalBinary MarshalYAML UnmarshalYAML"
-)
 
 
 class GoRules(LanguageRules):
@@ -32,7 +26,7 @@ class GoRules(LanguageRules):
     named_by_strings = ()
     implements_by_shape = True
     signatures = GoSignatures()
-    is_closed_by_imports = True
+    is_closed_by_imports = has_named_examples = True
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)
@@ -47,11 +41,11 @@ class GoRules(LanguageRules):
         return mention
 
     def definition(self, source: Parsed, mention: Mention) -> Definition:
-        found, name = super().definition(source, mention), source.text[mention.span.start : mention.span.end]
-        if found.kind is not Kind.MEMBER or not found.is_callable or name not in _DUCK_METHODS:
-            return found
-        before = Span(mention.span.start - 1, mention.span.start)  # the name has a verdict of its own
-        return replace(found, clues=(Clue(before, f"a library may look for {name} on any value", certain=False),))
+        return with_conventions(super().definition(source, mention), source, mention.span)
+
+    def examples_pattern(self, path: tuple[str, ...]) -> str:
+        *owners, name = path
+        return rf"\bfunc Example{'_'.join([*owners, ''])}({name})(?:_\w+)?\("
 
     def package_asked(self, source: Parsed, name: Span) -> str | None:
         imports = read_imports(source)

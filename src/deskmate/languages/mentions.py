@@ -182,6 +182,13 @@ class ComputedName(NamedTuple):
         return len(name) > fixed and name.startswith(self.prefix) and name.endswith(self.suffix)
 
 
+def cuts_of(name: str) -> list[tuple[str, str]]:
+    """The fixed starts and ends that a program may put a name together from: `visit_` and `_Name`."""
+    cuts = [at for at in range(1, len(name) - 1) if name[at] == "_" and name[:at].strip("_")]
+    humps = [at for at in range(2, len(name)) if name[at].isupper() and name[:at].islower()]
+    return [*((name[: at + 1], name[at:]) for at in cuts), *((name[:at], name[at:]) for at in humps)]
+
+
 def plain_mention(source: Parsed, span: Span) -> Mention:
     """For any language, by the regions that its grammar marks."""
     region = source.region_at(span.start)

@@ -108,6 +108,11 @@ def is_program_text(source: Parsed, offset: int) -> bool:
     return is_program(source.language) and bool(source.language.grammar) and not source.prose_at(offset)
 
 
+def is_in_a_directive(source: Parsed, offset: int) -> bool:
+    line = source.text[source.text.rfind("\n", 0, offset) + 1 : offset] if source.language.path_comments else ""
+    return line.lstrip().startswith(source.language.path_comments)
+
+
 def is_quoted(text: str, span: Span) -> bool:
     """Whether a span is all of a string."""
     return text[span.start - 1 : span.start] in ("'", '"') and text.startswith(text[span.start - 1], span.end)

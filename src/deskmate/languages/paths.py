@@ -10,6 +10,7 @@ from deskmate.languages.moves import (
     Move,
     Reference,
     ReferenceFinder,
+    is_in_a_directive,
     is_program,
     is_program_text,
     is_quoted,
@@ -45,7 +46,7 @@ class PathReferences(ReferenceFinder):
 
     def _resolved(self, source: Parsed, path: str, span: Span) -> Reference | None:
         move, written = self.move, source.text[span.start : span.end]
-        is_link = source.text.endswith("](", 0, span.start)
+        is_link = source.text.endswith("](", 0, span.start) or is_in_a_directive(source, span.start)
         base = next((b for b in self._bases(source, path, span, is_link) if self._exists(joined(b, written))), None)
         if not base:
             return None

@@ -51,6 +51,7 @@ class LanguageRules:
     dispatches_by_name = False  # an object answers with the member that it has of a name, whatever its declared type
     implements_by_shape = False  # a type need not name the interfaces that it implements
     has_virtual_methods = False
+    has_named_examples = False  # see `examples_pattern`
     has_overloads = False  # a class's methods of one name are unrelated, and may override a base's with no mark
     names_files_after_types = False  # a class is found by its file's name, where the two agree
     renames_by_ledger = False  # a use needs no more than the new name, so its server's own rename is not asked for
@@ -210,6 +211,10 @@ class LanguageRules:
         """The words that the language derives from a declaration's name."""
         return set()
 
+    def examples_pattern(self, path: tuple[str, ...]) -> str:
+        """Finds the names in its folder that have to be made from a declaration's, which is the last group."""
+        return ""
+
     def keyed_lookup_pattern(self, owner: str) -> str:
         """Finds the code that takes a member of an enumeration by a computed name."""
         return ""
@@ -227,6 +232,10 @@ class LanguageRules:
     def module_word(self, path: str) -> str:
         """The name by which code mentions a file. Empty if it does not."""
         return ""
+
+    def is_script(self, source: Parsed) -> bool:
+        """Whether a server puts the file's top-level names in one scope with those of other such files."""
+        return False
 
     def is_stub(self, path: str) -> bool:
         """Whether a file only describes another."""

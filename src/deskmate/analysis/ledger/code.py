@@ -100,6 +100,7 @@ class CodeVerdicts:
         for group in self._variables:
             self._keep_variable_whole(group)
         await self._modules.doubt_uses_of_either_module()
+        await self._modules.part_scripts()
         self._modules.doubt_misleading_stubs()
 
     async def _drop_calls_of_aliases(self) -> None:
@@ -204,7 +205,9 @@ class CodeVerdicts:
         locations = await self._lookups.locate_definition(place)
         targets = self._lookups.held(locations)
         if any(target in self._subject.family.members for target in targets):
-            if not await self._follows_an_alias(place, mention, targets):
+            if await self._calls_a_variable(place, mention):
+                self._book[place] = unrelated(place)
+            elif not await self._follows_an_alias(place, mention, targets):
                 self._book[place] = confirmed(place)
         elif mention.call and targets and all(self._subject.rules.is_stub(each.document.path) for each in targets):
             self._book[place] = self._unresolved(place, mention)  # its source may take any keyword
@@ -230,6 +233,13 @@ class CodeVerdicts:
             return place in self._follows
         self._follows.setdefault(place, []).extend(aliases)
         return True
+
+    async def _calls_a_variable(self, place: Place, mention: Mention) -> bool:
+        """After `const add = lib.add`, TypeScript's server leads from `add()` straight to the function."""
+        if mention.role is not Role.BARE or place.after(1) != "(":
+            return False
+        same = await self._lookups.related("references", place)
+        return len(same) > 1 and not any(self._book.has(each, Verdict.CONFIRMED) for each in same)
 
     def _is_dead_end(self, place: Place, mention: Mention, targets: list[Place], paths: list[str]) -> bool:
         """An import that a server cannot follow is its own definition, and so is a key that no type declares."""

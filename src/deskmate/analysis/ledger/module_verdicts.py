@@ -11,6 +11,8 @@ from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.languages.mentions import Kind, Role
 
+_MERGING = ("Interface", "Namespace", "Module", "Enum")
+
 
 class ModuleVerdicts:
     """`bound_apart` is filled meanwhile with where else the name is bound."""
@@ -103,6 +105,25 @@ class ModuleVerdicts:
             if others := [target.label for target in self._lookups.held(locations) if target in rivals]:
                 self._book[place] = unconfirmed(place, f"it may also mean the one at {', '.join(others)}")
 
+    async def part_scripts(self) -> None:
+        """A server takes the files that import nothing for one scope, with the platform's globals in it too.
+        Yet what a file declares itself is what its own code means."""
+        subject, book = self._subject, self._book
+        if not subject.is_in_a_script or not self._lookups.served:
+            return
+        home = subject.place.document
+        for place in [each for each in book if each.document.language in self._lookups.languages]:
+            mention = mention_at(place)
+            if mention.role is not Role.BARE and not (mention.role is Role.KEY and mention.shorthand):
+                continue
+            if place.document.path != home.path:
+                if book.has(place, Verdict.CONFIRMED) and _declares_its_own(place):
+                    book[place] = unrelated(place)
+            elif not book.has(place, Verdict.CONFIRMED):
+                locations = await self._lookups.locate_definition(place)
+                if any(where.path != home.path for where in locations):
+                    book[place] = confirmed(place, "{old}: {new}" if mention.shorthand else "{new}")
+
     def doubt_misleading_stubs(self) -> None:
         """A server believes a stub that imports our symbol where its source has another of the name."""
         subject = self._subject
@@ -119,3 +140,10 @@ class ModuleVerdicts:
         if not module or self._subject.name in module.text or rules.starred_modules(module.syntax):
             return True
         return imports_by_name(module, rules) or any(sign in module.text for sign in rules.naming_signs)
+
+
+def _declares_its_own(use: Place) -> bool:
+    """A type may well be declared in parts, in several files."""
+    source = use.document.syntax
+    own = (each for each in source.declarations if each.name == use.text and each.kind not in _MERGING)
+    return any(own) and not use.document.path.endswith(".d.ts")

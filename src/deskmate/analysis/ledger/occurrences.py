@@ -34,6 +34,7 @@ class Occurrence:
     template: str = "{new}"  # what a rename writes here; it may use `{old}` too
     is_foreign: bool = False  # it is unrelated because it means a builtin, or something else outside the project
     is_counted: bool = True  # false for a hint, which is no mention of the name
+    is_derived: bool = False  # it is another thing, whose name has to be made from ours by the `template`
 
     @property
     def is_open(self) -> bool:

@@ -1,12 +1,13 @@
 """What depends on a name without being that word: aliases, mangled names, computed names and conventions."""
 
 import contextlib
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.occurrences import Occurrence, confirmed, hint, unconfirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, hint, unconfirmed
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import matches_in, mention_at, mentions_in, quoted, type_at
 from deskmate.analysis.ledger.subjects import Subject
@@ -65,6 +66,7 @@ class OtherSpellings:
             found += await self._compounds(holders)
             found += await self._recased()
             found += await self._keyed()
+            found += await self._examples()
         return found
 
     def _clues(self) -> Iterator[Occurrence]:
@@ -181,6 +183,20 @@ class OtherSpellings:
             *(hint(place, reason) for place in likely[:_HINTS]),
             *(hint(place, "this makes something of the name of the class") for place in own[:_HINTS]),
         ]
+
+    async def _examples(self) -> list[Occurrence]:
+        """`ExampleTill_Total` for the method `Total`."""
+        home, rules = self._subject.place, self._subject.rules
+        declared = home.document.syntax.enclosing(home.span.start) if rules.has_named_examples else None
+        if not declared or declared.name_span != home.span:
+            return []
+        found = []
+        for name in await self._lookups.matches(rules.examples_pattern(declared.path)):
+            if os.path.dirname(name.document.path) == os.path.dirname(home.document.path):
+                word, text = _whole_word(name), name.document.text
+                template = f"{text[word.span.start : name.span.start]}{{new}}{text[name.span.end : word.span.end]}"
+                found.append(Occurrence(word, Verdict.CONFIRMED, template=template, is_derived=True))
+        return found
 
     async def _keyed(self) -> list[Occurrence]:
         """`Unit[text.upper()]` for the member `DAYS`. The key may come from a user, and does if `"days"` is written."""

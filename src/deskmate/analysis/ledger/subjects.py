@@ -74,6 +74,10 @@ class Subject:
         return any(not base or place.document.slice(base) not in names for place, base in bases)
 
     @cached_property
+    def is_in_a_script(self) -> bool:
+        return self.kind is Kind.GLOBAL and self.rules.is_script(self.place.document.syntax)
+
+    @cached_property
     def is_unexported(self) -> bool:
         """Whether a module that imports this global's does not get it."""
         bindings = self.family.members if self.definition.is_unexported else []

@@ -39,6 +39,8 @@ class SyntaxVerdicts:
         role, subject = mention.role, self._subject
         if subject.is_unexported and role is Role.MEMBER and "__main__" not in place.before():
             return unrelated(place)
+        if role is Role.MEMBER and mention.module and not subject.rules.knows_scopes:
+            return unconfirmed(place, "taken from a module into a variable that is declared elsewhere")
         if role is Role.KEY and mention.module:
             return unconfirmed(place, "a key in a mock of a module")
         if role is Role.MODULE or mention.call or mention.owner or (role is Role.KEY and not mention.shorthand):

@@ -75,7 +75,11 @@ class SignatureChanger:
             found = await finder.find(Place(own.document, own.head.constructs))
             return found.ledgers, [*map(confirmed, found.constructors), *found.uses]
         ledgers = [await self._ledgers.of_declaration(target)]
-        uses = {use.place: use for use in ledgers[0].occurrences if use.verdict is not Verdict.UNRELATED}
+        uses = {
+            use.place: use
+            for use in ledgers[0].occurrences
+            if use.verdict is not Verdict.UNRELATED and not use.is_derived
+        }
         while own.head.is_method and (interface := await _unlisted_interface(ledgers, own.syntax)):
             ledgers.append(await self._ledgers.of_declaration(await self._targets.at(interface)))
             uses |= {use.place: use for use in ledgers[-1].having(Verdict.CONFIRMED)}

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from deskmate.languages.files import FileSet, joined
+from deskmate.base.errors import Refused
+from deskmate.languages.files import FileSet, joined, relative_path
 from deskmate.languages.javascript.configuration import substitute
+from deskmate.languages.javascript.conventions import OF_THE_FILE
 from deskmate.languages.javascript.modules import (
     JavaScriptModules,
     compiled_name,
@@ -17,6 +19,7 @@ from deskmate.languages.javascript.modules import (
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_program_text
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
 
 _QUOTED = re.compile(r"""(?<=(["'`]))(?:\.\.?/[^"'`\n]*|[\w.@~#$][^"'`\s]*)(?=\1)""")
@@ -77,6 +80,15 @@ class JavaScriptReferences(ReferenceFinder):
     def _leads_here(self, specifier: str, folder: str) -> bool:
         return any(path in self.move.files for path in self._before.resolve(specifier, os.path.join(folder, "_")))
 
+    async def check(self) -> None:
+        move = self.move
+        specifier = f"./{os.path.basename(move.new if move.is_folder else split_extension(move.new)[0])}"
+        others = [each for each in self._before.resolve(specifier, move.new) if each not in move.files]
+        is_module = compiled_name(move.new).endswith("js") and not move.new.endswith(".d.ts")
+        if is_module and any(split_extension(each)[0] != split_extension(move.new)[0] for each in others):
+            other = relative_path(others[0], move.before.root)
+            raise Refused(f"nothing was changed: there is a module {other} already, and one would hide the other")
+
     def neighbours(self) -> Iterable[str]:
         """`.` and `..` name an index file with no word at all."""
         if not self._is_index:
@@ -86,9 +98,16 @@ class JavaScriptReferences(ReferenceFinder):
 
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         text, family = source.text, source.language.family
+        if family == "javascript" and self.move.changes_folder(path):
+            for span in (span for word in OF_THE_FILE for span in occurrences(text, word)):
+                if is_program_text(source, span.start):
+                    yield Reference(span, None, Certainty.POSSIBLE, "depends on where the file is")
         for found in _QUOTED.finditer(text):
             span, written = Span(*found.span()), found[0]
             if family == "json" and text.startswith(":", span.end + 1):  # such as a public name under `exports`
+                continue
+            if os.path.basename(path) == "package.json" and (built := self._as_built(written, path)):
+                yield Reference(span, built, Certainty.LIKELY, "may be what it is built to")
                 continue
             new = self._respelled(written, path, in_settings=family == "json")
             guess = self._through_unknown_alias(written, path) if not new and family != "json" else None
@@ -128,7 +147,19 @@ class JavaScriptReferences(ReferenceFinder):
         first, _, rest = written.partition("/")
         if not rest or first[0] not in "@~#$":
             return None
-        start = first[0] if first[1:] else f"{first}/"
+        return self._below(first[0] if first[1:] else f"{first}/", written, path)
+
+    def _as_built(self, written: str, path: str) -> str | None:
+        """For `dist/cli.js`, where the project has no such file."""
+        first, slash, _ = written.removeprefix("./").partition("/")
+        if not slash or not written.endswith(("js", ".d.ts")) or self._before.resolve(f"./{written}", path):
+            return None
+        start = written[: written.index(f"{first}/")] + f"{first}/"
+        new = self._below(start, written, path)
+        return new if new and new.startswith(start) else None
+
+    def _below(self, start: str, written: str, path: str) -> str | None:
+        """The new spelling, if `start` stands for some folder around a file that moves."""
         stem, extension = split_extension(written.removeprefix(start))
         for was, now in self._by_last_name.get(stem.rpartition("/")[2], ()):
             if was.endswith(f"/{stem}") and was != now:

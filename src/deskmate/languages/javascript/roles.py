@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from deskmate.languages.javascript.conventions import clues_for_member, keepers_of_enum_member
 from deskmate.languages.mentions import Definition, Kind, Mention, Role, TypeShape, plain_mention, word_set
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -39,7 +40,7 @@ def mention_at(source: Parsed, span: Span) -> Mention:
     if node.kind == "shorthand_property_identifier":
         return Mention(span, Role.IMPORT if _is_module_exports(parent) else Role.KEY, shorthand=True)
     if node.kind == "shorthand_property_identifier_pattern":
-        return Mention(span, Role.MEMBER, shorthand=True)
+        return Mention(span, Role.MEMBER, shorthand=True, module=_module_assigned_to(parent))
     if node.kind in _PROPERTIES:
         return _property(span, path)
     if parent.kind == "nested_type_identifier" and parent.start != span.start:
@@ -54,6 +55,8 @@ def _property(span: Span, path: Sequence[Node]) -> Mention:
         return Mention(span, Role.KEY, module=_mocked_module(path))
     if holder.kind in _TYPE_BODIES:
         return Mention(span, Role.MEMBER, binds=True, owner=_name_of_type(holder))
+    if parent.kind == "pair_pattern":
+        return Mention(span, Role.MEMBER, module=_module_assigned_to(holder))
     receiver = parent.field("object")
     name = receiver and (receiver.field("property") or receiver)
     return Mention(span, Role.MEMBER, receiver=name.span if name and name.kind.endswith("identifier") else None)
@@ -107,6 +110,12 @@ def _is_required(path: Sequence[Node]) -> bool:
     return bool(value and path[-1].end <= value.start and callee_of(value) == "require")
 
 
+def _module_assigned_to(pattern: Node) -> str:
+    """`./shop`, for the pattern of `({ total } = require("./shop"))`."""
+    value = pattern.parent.field("right") if pattern.parent else None
+    return value.children[-1].text.strip("()\"'`") if value and callee_of(value) == "require" else ""
+
+
 def _is_module_exports(literal: Node) -> bool:
     target = literal.parent.field("left") if literal.parent else None
     return bool(target and target.text == "module.exports")
@@ -125,9 +134,10 @@ def definition_of(source: Parsed, mention: Mention) -> Definition:
     if mention.owner:
         is_method = "method" in kind
         member = Definition(Kind.MEMBER, owner=mention.owner, is_callable=is_method, is_field=not is_method)
-        return replace(member, is_abstract=path[-3].kind != "class_body" or kind.startswith("abstract"))
+        is_abstract = path[-3].kind != "class_body" or kind.startswith("abstract")
+        return replace(member, is_abstract=is_abstract, clues=clues_for_member(path[-1].text, mention.owner))
     if mention.role is not Role.BARE:
-        return Definition(Kind.OTHER)
+        return Definition(Kind.OTHER, keepers=keepers_of_enum_member(path[-1]))
     around = path[:-2] if kind == "function_declaration" else path[:-1]
     function = next((node for node in reversed(around) if node.kind in _FUNCTIONS), None)
     is_type, is_callable = kind.endswith("class_declaration"), kind == "function_declaration"

@@ -1,23 +1,25 @@
 """JavaScript's and TypeScript's side of the protocol."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
-from deskmate.languages.javascript import roles
+from deskmate.languages.javascript import conventions, roles
 from deskmate.languages.javascript.imports import add_import, read_exports, read_imports, remove_imports
 from deskmate.languages.javascript.modules import JavaScriptModules
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
 from deskmate.languages.javascript.signatures import JavaScriptSignatures
-from deskmate.languages.mentions import Definition, Kind, Mention, TypeShape
+from deskmate.languages.mentions import ComputedName, Definition, Kind, Mention, TypeShape
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.rules import C_NAME, LanguageRules, Unimported
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
 
+_MODULE_WORDS = ("import", "export", "require", "exports")
 _BUILT = re.compile(r"[/\\](?:dist|build|out)[/\\].*\.d\.[cm]?ts\Z")
 
 
@@ -66,6 +68,17 @@ class JavaScriptRules(LanguageRules):
 
     def type_at(self, source: Parsed, name: Span) -> TypeShape | None:
         return roles.type_at(source, name)
+
+    def computed_name_pattern(self, names: Collection[str]) -> str:
+        return conventions.computed_name_pattern(names)
+
+    def computed_names(self, source: Parsed, names: Collection[str]) -> Iterable[ComputedName]:
+        return conventions.computed_names(source, names)
+
+    def is_script(self, source: Parsed) -> bool:
+        """With no sign of an ES module, nor of CommonJS."""
+        words = (span for word in _MODULE_WORDS for span in occurrences(source.text, word))
+        return all(source.prose_at(span.start) for span in words)
 
     def is_built(self, path: str) -> bool:
         return bool(_BUILT.search(path)) and "node_modules" not in path

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from types import MappingProxyType
 
-from deskmate.languages.mentions import Clue, ComputedName, word_set
+from deskmate.languages.mentions import Clue, ComputedName, cuts_of, word_set
 from deskmate.languages.python.calls import call_by, callee_name
 from deskmate.languages.python.scopes import class_of_instance, decorator_names, decorators_of, last_name
 from deskmate.languages.python.strings import LOOKUPS, content_of, text_in
@@ -17,6 +17,7 @@ TRANSPARENT_DECORATORS = word_set(
     "staticmethod classmethod property setter overload override final abstractmethod contextmanager "
     "asynccontextmanager cache lru_cache cached_property total_ordering runtime_checkable"
 )
+FIXTURES_FILE = "conftest.py"
 PLAIN_BASES = ("object", "Generic", "Protocol", "ABC")
 _LOOKUP_SIGNS = ("getattr(", "hasattr(", "globals", "dir(", "vars(")
 _REGISTERING_DECORATORS = word_set("command group route task register filter tag simple_tag hookimpl tool")
@@ -226,10 +227,8 @@ def _has_fixed_text(value: Node) -> bool:
 
 def computed_name_pattern(names: Collection[str]) -> str:
     """How a string that holds a start or an end of a name would read. It spares most files the parser."""
-    cuts = [(name, at) for name in names for at in range(1, len(name) - 1) if name[at] == "_" and name[:at].strip("_")]
-    humps = [(name, at) for name in names for at in range(2, len(name)) if name[at].isupper() and name[:at].islower()]
-    starts = "|".join(sorted({name[: at + 1] for name, at in cuts} | {name[:at] for name, at in humps}))
-    ends = "|".join(sorted({name[at:] for name, at in (*cuts, *humps)}))
+    cuts = [cut for name in names for cut in cuts_of(name)]
+    starts, ends = ("|".join(sorted({cut[side] for cut in cuts})) for side in (0, 1))
     return rf"""['"](?:{starts})['"%{{]|['"s}}](?:{ends})['"]""" if starts else ""
 
 

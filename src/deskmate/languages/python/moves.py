@@ -2,12 +2,14 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 
 from deskmate.base.errors import Refused
 from deskmate.languages.files import FileSet, relative_path
 from deskmate.languages.imports import Import
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_program_text
+from deskmate.languages.python.conventions import FIXTURES_FILE
 from deskmate.languages.python.imports import imports_at, read_imports
 from deskmate.languages.python.loading import LoadOrder
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
@@ -151,6 +153,8 @@ class PythonReferences(ReferenceFinder):
         if self._circle and names and path in self.move.files:
             yield Reference(Span(0, 0), None, Certainty.LIKELY, self._circle)
             self._circle = ""
+        if reason := self._lost_fixtures(path) or self._hidden_standard_module(path):
+            yield Reference(Span(0, 0), None, Certainty.LIKELY, reason)
         if names and self.move.changes_folder(path):
             for span in (span for word in ("__file__", "__package__") for span in occurrences(source.text, word)):
                 if is_program_text(source, span.start):
@@ -159,6 +163,25 @@ class PythonReferences(ReferenceFinder):
             in_text = TextReferences(moved, source, path)
             yield from () if is_simple else in_text.of_name()
             yield from in_text.computed() if names else ()
+
+    def _lost_fixtures(self, path: str) -> str:
+        """A `conftest.py` serves the tests in its folder and below."""
+        move, name = self.move, os.path.basename(path)
+        if not move.changes_folder(path) or not path.endswith(".py"):
+            return ""
+        if name == FIXTURES_FILE and path == move.old and not within(path, os.path.dirname(move.new)):
+            return "the tests of its old folder lose its fixtures"
+        is_test = name.startswith("test_") or name.endswith("_test.py")
+        around = (os.path.join(folder, FIXTURES_FILE) for folder in move.before.folders_around(path) if is_test)
+        left = (each for each in around if each in move.before.paths and each not in move.files)
+        lost = next((each for each in left if not within(move.new, os.path.dirname(each))), "")
+        return lost and f"it loses the fixtures of {relative_path(lost, move.before.root)}"
+
+    def _hidden_standard_module(self, path: str) -> str:
+        parent, last = os.path.split(self._moved.new_key)
+        is_named_so = path == self.move.old and path.endswith(".py") and last in sys.stdlib_module_names
+        is_hiding = is_named_so and not self._moved.before.is_package(parent) and not self.move.created
+        return f"it may hide the standard library's {last}" if is_hiding else ""
 
     def _undeclared(self, names: NamesInFile) -> Iterator[Reference]:
         """`other.till`, where the project's module `other` gets that member at run time."""

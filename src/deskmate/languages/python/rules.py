@@ -112,7 +112,7 @@ class PythonRules(LanguageRules):
         return list(conventions.declared_options(source, option))
 
     def fixtures_file(self, source: Parsed, parameter: Span) -> str:
-        return "conftest.py" if conventions.requests_fixture(source, parameter) else ""
+        return conventions.FIXTURES_FILE if conventions.requests_fixture(source, parameter) else ""
 
     def module_of_receiver(self, source: Parsed, mention: Mention) -> str:
         return roles.module_of_receiver(source, mention)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from deskmate.base.errors import BadInput, Unsupported
+from deskmate.languages.javascript.conventions import OF_THE_FILE
 from deskmate.languages.javascript.modules import JavaScriptModules, split_extension
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
 from deskmate.languages.javascript.symbol_move import scopes
@@ -82,7 +83,7 @@ class JavaScriptSymbolMover(SymbolMover):
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         move, code = self.move, self._code
         if path == move.old:
-            for word in ("import.meta.url", "import.meta.dirname", "__dirname", "__filename"):
+            for word in OF_THE_FILE:
                 for span in occurrences(source.text, word):
                     if is_inside(span, code.spans) and os.path.dirname(move.old) != os.path.dirname(move.new):
                         yield Reference(span, None, Certainty.LIKELY, "depends on where the file is")

@@ -1,0 +1,132 @@
+"""What JavaScript and Go do with a name that no use spells, and names that their servers tie wrongly."""
+
+import subprocess
+
+import pytest
+
+from tests.support.programs import need
+
+GO = {"go.mod": "module ex\n\ngo 1.21\n"}
+
+
+def left(answer):
+    return [line.removeprefix("left: ") for line in answer.splitlines() if line.startswith("left: ")]
+
+
+def printed(yard, *command):
+    done = subprocess.run([need(command[0]), *command[1:]], cwd=yard.root, capture_output=True, text=True)
+    assert not done.returncode, done.stdout + done.stderr
+    return done.stdout
+
+
+def delete(target):
+    return {"edits": [{"target": target, "delete": True}]}
+
+
+@pytest.fixture(autouse=True)
+def servers():
+    need("tsc"), need("gopls")
+
+
+@pytest.mark.parametrize(("own", "other"), [("a.js", "b.js"), ("b.js", "a.js")])
+def test_a_script_means_its_own_declaration_and_not_that_of_another_script(yard, own, other):
+    text = "const users = [1];\nconsole.log(users.length);\n"
+    yard.write({own: text, other: text})
+    assert "still used" in yard.refused("edit", **delete(f"{own}#users"))
+    yard.refactor(f"{own}#users", rename="people")
+    assert (yard.text(own), yard.text(other)) == (text.replace("users", "people"), text)
+
+
+def test_a_script_means_its_own_declaration_and_not_the_browsers(yard):
+    yard.write({"a.js": "const name = 'x';\nconsole.log(name, { name });\n"})
+    before = printed(yard, "node", "a.js")
+    yard.refactor("a.js:1#name", rename="title")
+    assert printed(yard, "node", "a.js") == before
+
+
+@pytest.mark.parametrize("line", ["import { join } from 'node:path';", "const { join } = require('path');"])
+def test_a_name_from_a_module_that_cannot_be_followed_is_not_renamed(yard, line):
+    yard.write({"a.js": f"{line}\njoin('a');\n"})
+    assert "cannot follow" in yard.refused("refactor", target="a.js:2#join", rename="glue")
+
+
+def test_a_variable_that_holds_a_function_under_its_name_keeps_that(yard):
+    main = "const lib = require('./lib');\nconst add = lib.add;\nconsole.log(add());\n"
+    yard.write({"lib.js": "exports.add = function () { return 1; };\n", "main.js": main})
+    yard.refactor("lib.js:1#add", rename="sum")
+    assert printed(yard, "node", "main.js") == "1\n"
+
+
+@pytest.mark.parametrize("item", ["add", "add: add"])
+def test_a_name_that_is_required_into_an_earlier_variable_is_asked_about(yard, item):
+    main = "let add;\n({ " + item + " } = require('./lib'));\nconsole.log(add());\n"
+    yard.write({"lib.js": "function add() { return 1; }\nmodule.exports = { add };\n", "main.js": main})
+    assert "1 unconfirmed" in yard.refused("refactor", target="lib.js#add", rename="sum")
+    yard.refactor("lib.js#add", rename="sum", unconfirmed="rename")
+    assert printed(yard, "node", "main.js") == "1\n"
+
+
+@pytest.mark.parametrize(
+    ("member", "reason"), [("toJSON", "the language itself calls"), ("visitNum", "a computed name")]
+)
+def test_a_method_that_is_called_without_its_name_is_asked_about(yard, member, reason):
+    yard.write({"a.js": f"export class A {{\n  {member}() {{}}\n  go(n) {{ this[`visit${{n}}`](); }}\n}}\n"})
+    assert reason in yard.refused("refactor", target=f"a.js#A.{member}", rename="other")
+    assert "may still be used" in yard.refused("edit", **delete(f"a.js#A.{member}"))
+
+
+def test_gos_examples_follow_what_they_show(yard):
+    code = "package ex\n\ntype T struct{}\n\nfunc (T) Add() {}\n\nfunc Add() {}\n"
+    names = ("ExampleAdd", "ExampleAdd_twice", "ExampleT", "ExampleT_Add")
+    yard.write(GO | {"a.go": code, "a_test.go": "package ex\n" + "".join(f"\nfunc {n}() {{}}\n" for n in names)})
+    for target, new in (("a.go#T.Add", "Put"), ("a.go#T", "Till"), ("a.go#Add", "Sum")):
+        yard.refactor(target, rename=new)
+    expected = ["ExampleSum", "ExampleSum_twice", "ExampleTill", "ExampleTill_Put"]
+    assert [word.removesuffix("()") for word in yard.text("a_test.go").split() if "Example" in word] == expected
+    yard.refactor("a.go#Sum", signature="(n int)")
+    assert "(n int)" not in yard.text("a_test.go")
+
+
+def test_what_go_does_with_a_declaration_by_itself_is_pointed_out(yard):
+    fields = 'type U struct {\n\tName string\n\tAge  int `json:"age"`\n}\n'
+    yard.write(GO | {"a.go": f"package ex\n\n{fields}\nconst (\n\tA = iota\n\tB\n\tC\n)\n\nfunc init() {{}}\n"})
+    assert "may still be used" in yard.refused("edit", **delete("a.go#init"))
+    assert "a key in encoded data" in left(yard.refactor("a.go#U.Name", rename="Title"))[0]
+    assert not left(yard.refactor("a.go#U.Age", rename="Years"))
+    assert "a key in encoded data" in left(yard.agent.call("edit", **delete("a.go#U.Years")))[0]
+    assert "get other values" in left(yard.agent.call("edit", **delete("a.go#B")))[0]
+    assert not left(yard.agent.call("edit", **delete("a.go#C")))
+
+
+def test_an_enum_member_that_later_ones_count_from_is_pointed_out(yard):
+    yard.write({"a.ts": "export enum E {\n  A,\n  B,\n  C = 5,\n}\n"})
+    assert not left(yard.agent.call("edit", **delete("a.ts#E.B"), dry_run=True))
+    assert "get other values" in left(yard.agent.call("edit", **delete("a.ts#E.A")))[0]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "old", "new", "after"),
+    [("static", "static", "assets", "assets"), ("static/*.txt", "static", "assets", "assets/*.txt")],
+)
+def test_what_go_embeds_follows_a_move(yard, pattern, old, new, after):
+    code = 'package ex\n\nimport "embed"\n\n//go:embed {}\nvar F embed.FS\n'
+    yard.write(GO | {"a.go": code.format(pattern), "static/a.txt": "a"})
+    yard.refactor(old, move_to=new)
+    assert yard.text("a.go") == code.format(after)
+
+
+def test_a_moved_script_that_asks_where_it_is_is_pointed_out(yard):
+    yard.write({"a.js": "module.exports = 1;\nconsole.log(__dirname);\n"})
+    assert left(yard.refactor("a.js", move_to="src/a.js"))[0].startswith("src/a.js:2 (depends on where")
+
+
+def test_a_packages_entry_for_the_built_file_is_asked_about(yard):
+    yard.write({"package.json": '{"main": "dist/cli.js", "types": "./dist/cli.d.ts"}', "src/cli.ts": "export {};\n"})
+    assert "2 unconfirmed" in yard.refused("refactor", target="src/cli.ts", move_to="src/bin/cli.ts")
+    yard.refactor("src/cli.ts", move_to="src/bin/cli.ts", unconfirmed="rename")
+    assert yard.text("package.json") == '{"main": "dist/bin/cli.js", "types": "./dist/bin/cli.d.ts"}'
+
+
+def test_a_file_does_not_move_to_where_it_hides_a_folders_index(yard):
+    yard.write({"b.js": "", "util/index.js": ""})
+    assert "would hide the other" in yard.refused("refactor", target="b.js", move_to="util.js")
