@@ -55,7 +55,6 @@ def _warm(project, desk):
         assert tally(agent.call("usages", target="quota")) == (project.places, 0)
 
     ours()
-    desk.wait_for_index()
     with BareServer(desk, _bare_spec(project, desk)) as bare:
         position = bare.position(project.home, "quota", "quota")
         language = "c" if project.name == "clangd" else bare.spec.languages[0]
