@@ -62,6 +62,7 @@ class ServerRenames:
         proposed = self._texts(proposal)
         if not proposal or not proposed:
             raise Refused(f"{server.spec.id} cannot rename {subject.name}, so nothing was changed")
+        offered = list(proposed)
         if subject.is_in_a_script:
             others = set(ledger.places(Verdict.UNRELATED))
             proposed = {place: text for place, text in proposed.items() if place not in others}
@@ -79,7 +80,7 @@ class ServerRenames:
         extra = {place: text for place, text in (sure | picked).items() if place not in covered}
         texts = proposed | extra
         await asyncio.to_thread(write, draft, texts)
-        paths = {*(place.document.path for place in texts), *(place.document.path for place in self._texts(proposal))}
+        paths = {place.document.path for place in (*texts, *offered)}
         proposal.without_text_of(lambda uri: bool(path_of(uri)) and self._policy.writable(uri) in paths).add_to(draft)
         return covered | extra.keys() | {place for place in proposed if place.text == subject.name}
 

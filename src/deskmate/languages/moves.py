@@ -7,11 +7,13 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from deskmate.languages.files import FileSet
+from deskmate.languages.layout import line_around
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import LanguageEntry
 from deskmate.text.positions import Span
 from deskmate.wire.roots import within
 
+DEPENDS_ON_ITS_PLACE = "depends on where the file is"
 _LONGEST_RUN = 300
 
 
@@ -109,8 +111,8 @@ def is_program_text(source: Parsed, offset: int) -> bool:
 
 
 def is_in_a_directive(source: Parsed, offset: int) -> bool:
-    line = source.text[source.text.rfind("\n", 0, offset) + 1 : offset] if source.language.path_comments else ""
-    return line.lstrip().startswith(source.language.path_comments)
+    text, starts = source.text, source.language.path_comments
+    return bool(starts) and text[line_around(text, Span(offset, offset)).start : offset].lstrip().startswith(starts)
 
 
 def is_quoted(text: str, span: Span) -> bool:

@@ -7,14 +7,7 @@ from typing import NamedTuple
 from deskmate.analysis.ledger.declarations import classes_sharing
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import (
-    class_of,
-    members_of,
-    mention_at,
-    mentions_in,
-    signature_at,
-    type_at,
-)
+from deskmate.analysis.ledger.sources import class_of, members_of, mention_at, mentions_in, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.expressions import NULL, UNKNOWN, Expression

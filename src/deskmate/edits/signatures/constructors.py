@@ -105,7 +105,8 @@ class ConstructionFinder:
         sites = [self._syntax.usage_at(document.syntax, span) for span in calls]
         own = [h for h in heads if not all(p.is_rest for p in h.parameters) or not h.parameters]
         relayed = heads and not own and any(relays(document.syntax, heads[-1], site, self._syntax) for site in sites)
-        if not relayed if heads else self._syntax.generates_constructor(document.syntax, heir.span):
+        overrides = not relayed if heads else self._syntax.generates_constructor(document.syntax, heir.span)
+        if overrides:
             self._overriding.add(heir)
             uses += (confirmed(Place(document, span)) for span in calls)
             return None

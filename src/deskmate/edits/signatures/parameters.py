@@ -127,12 +127,8 @@ def follow(target: Reshaping, head: FunctionHead, syntax: SignatureSyntax) -> Re
     own = tuple(replace(each, name=each.name or f"#{at + 1}") for at, each in enumerate(head.parameters))
     counterparts = _counterparts(target, own)
     for at, each in enumerate(target.old):
-        if (
-            each.is_positional
-            and (mine := counterparts.get(each.name))
-            and mine.is_positional
-            and own.index(mine) != at
-        ):
+        mine = counterparts.get(each.name) if each.is_positional else None
+        if mine and mine.is_positional and own.index(mine) != at:
             raise Doubt(f"it has {mine.name} in another position")
     extras = [each for each in own if each not in counterparts.values()]
     rests = {each.passing for each in extras if each.is_rest}

@@ -16,7 +16,7 @@ from deskmate.languages.javascript.modules import (
     is_relative,
     split_extension,
 )
-from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_program_text
+from deskmate.languages.moves import DEPENDS_ON_ITS_PLACE, Certainty, Move, Reference, ReferenceFinder, is_program_text
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
@@ -101,7 +101,7 @@ class JavaScriptReferences(ReferenceFinder):
         if family == "javascript" and self.move.changes_folder(path):
             for span in (span for word in OF_THE_FILE for span in occurrences(text, word)):
                 if is_program_text(source, span.start):
-                    yield Reference(span, None, Certainty.POSSIBLE, "depends on where the file is")
+                    yield Reference(span, None, Certainty.POSSIBLE, DEPENDS_ON_ITS_PLACE)
         for found in _QUOTED.finditer(text):
             span, written = Span(*found.span()), found[0]
             if family == "json" and text.startswith(":", span.end + 1):  # such as a public name under `exports`

@@ -8,10 +8,7 @@ from deskmate.languages.python.calls import callee_name, forwarded_function, key
 from deskmate.languages.python.definitions import CONSTRUCTORS
 from deskmate.languages.python.getters import special_methods
 from deskmate.languages.python.roles import mentions_in
-from deskmate.languages.python.scopes import (
-    ending_with,
-    last_name,
-)
+from deskmate.languages.python.scopes import ending_with, last_name
 from deskmate.languages.signatures import (
     Argument,
     CallSite,

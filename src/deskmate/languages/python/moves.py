@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from deskmate.base.errors import Refused
 from deskmate.languages.files import FileSet, relative_path
 from deskmate.languages.imports import Import
-from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, is_program_text
+from deskmate.languages.moves import DEPENDS_ON_ITS_PLACE, Certainty, Move, Reference, ReferenceFinder, is_program_text
 from deskmate.languages.python.conventions import FIXTURES_FILE
 from deskmate.languages.python.imports import imports_at, read_imports
 from deskmate.languages.python.loading import LoadOrder
@@ -158,7 +158,7 @@ class PythonReferences(ReferenceFinder):
         if names and self.move.changes_folder(path):
             for span in (span for word in ("__file__", "__package__") for span in occurrences(source.text, word)):
                 if is_program_text(source, span.start):
-                    yield Reference(span, None, Certainty.POSSIBLE, "depends on where the file is")
+                    yield Reference(span, None, Certainty.POSSIBLE, DEPENDS_ON_ITS_PLACE)
         if moved.old_key != moved.new_key:
             in_text = TextReferences(moved, source, path)
             yield from () if is_simple else in_text.of_name()

@@ -13,7 +13,7 @@ from deskmate.languages.javascript.symbol_move.loading import EvaluationOrder
 from deskmate.languages.javascript.symbol_move.module import EsModule
 from deskmate.languages.javascript.symbol_move.relocation import EsRelocation, MovedDeclarations
 from deskmate.languages.javascript.symbol_move.users import ImportingFile
-from deskmate.languages.moves import Certainty, Move, Reference
+from deskmate.languages.moves import DEPENDS_ON_ITS_PLACE, Certainty, Move, Reference
 from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import NOT_RUN_FIRST, SymbolMove, SymbolMover
@@ -86,7 +86,7 @@ class JavaScriptSymbolMover(SymbolMover):
             for word in OF_THE_FILE:
                 for span in occurrences(source.text, word):
                     if is_inside(span, code.spans) and os.path.dirname(move.old) != os.path.dirname(move.new):
-                        yield Reference(span, None, Certainty.LIKELY, "depends on where the file is")
+                        yield Reference(span, None, Certainty.LIKELY, DEPENDS_ON_ITS_PLACE)
             for span in code.preparations()[:1]:
                 yield Reference(span, None, Certainty.LIKELY, NOT_RUN_FIRST)
         if path in companions(move.files, move.old, move.new):
