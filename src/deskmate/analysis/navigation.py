@@ -8,6 +8,7 @@ from deskmate.analysis.symbols import Outline, Symbol, parsed_outlines
 from deskmate.base.errors import NotOffered, Rejected, Shifted
 from deskmate.base.tasks import gather, in_turns
 from deskmate.documents.document import Document
+from deskmate.index.index import ProjectIndex
 from deskmate.lsp import requests
 from deskmate.lsp.outline import declarations
 from deskmate.lsp.pool import Pool
@@ -24,12 +25,13 @@ _DOTTED = re.compile(r"\\?(?:\w+[.\\])*(\w+)")
 class Navigator:
     """Outlines, and where names lead."""
 
-    def __init__(self, pool: Pool, shown: ShownFiles, barrier: Barrier) -> None:
-        self._pool, self._shown, self._barrier = pool, shown, barrier
+    def __init__(self, pool: Pool, shown: ShownFiles, barrier: Barrier, index: ProjectIndex) -> None:
+        self._pool, self._shown, self._barrier, self._index = pool, shown, barrier, index
 
     async def outline(self, document: Document) -> Outline:
         """From the parser. Only a language without a grammar needs its server."""
         if document.syntax.language.grammar:
+            await self._index.spare_parsing([document])
             return (await parsed_outlines([document]))[0]
         server = (await self._pool.offering("documentSymbolProvider", document))[0]
         outline = Outline(document, await declarations(server, document))

@@ -27,7 +27,7 @@ from deskmate.sync.barrier import Barrier
 from deskmate.syntax.table import all_languages, language_by_name
 from deskmate.text.positions import Span
 
-_SEARCH_LIMIT = 40  # declarations of one name whose references are asked for
+_SEARCH_LIMIT = 3  # declarations of one name whose references are asked for
 
 
 @dataclass
@@ -81,15 +81,16 @@ class Ledgers:
         """Of what the target declares, or refers to."""
         return await self.of_declaration(await self._targets.declaration(target))
 
-    async def of_declaration(self, target: Target) -> Ledger:
-        """Of the target as it stands, so that an import's alias is a name of its own."""
+    async def of_declaration(self, target: Target, *, is_brief: bool = False) -> Ledger:
+        """Of the target as it stands, so that an import's alias is a name of its own. One that `is_brief` is only to be
+        listed, so less time goes into tracing the objects that a server cannot make out."""
         ledger = await self._open(target)
         subject = ledger.subject
         searching = asyncio.ensure_future(self._candidates.search(subject.name, {}))
         preparing = asyncio.ensure_future(search_ahead(subject, ledger.lookups))
         try:
             references = await self._declare(ledger, target, searching) if target.place else []
-            await self._judge(ledger, await searching, references)
+            await self._judge(ledger, await searching, references, is_brief=is_brief)
         finally:
             searching.cancel()
             preparing.cancel()
@@ -152,6 +153,8 @@ class Ledgers:
         subject = ledger.subject
         methods = {s.spec.navigation.overrides_by for s in self._pool.for_language(subject.place.document.language)}
         if subject.rules.knows_scopes:
+            if subject.kind is Kind.MEMBER and (owner := subject.definition.owner):  # while the search runs
+                await ledger.lookups.types("subtypes", [Place(subject.place.document, owner)])
             stubs = await self._candidates.load([path for path in await searching if subject.rules.is_stub(path)])
             subject.family = await TypeFamilies(subject, ledger.lookups, ledger.origins, stubs.documents).find()
         elif "implementation" in methods and target.symbols:
@@ -173,10 +176,12 @@ class Ledgers:
             return [place for place in everywhere if place.document.in_project and place.text == subject.name]
         return [place for place in everywhere if place.document.in_project]
 
-    async def _judge(self, ledger: Ledger, paths: list[str], references: list[Place]) -> None:
+    async def _judge(
+        self, ledger: Ledger, paths: list[str], references: list[Place], *, is_brief: bool = False
+    ) -> None:
         subject = ledger.subject
         files = await self._candidates.load(paths, (place.document for place in references))
-        verdicts = Verdicts(subject, ledger.lookups, ledger.origins, references)
+        verdicts = Verdicts(subject, ledger.lookups, ledger.origins, references, is_brief=is_brief)
         ledger.occurrences = await verdicts.give(files.documents, self._barrier.has_moved_on)
         if subject.rules.has_overloads and ledger.lookups.served:
             ledger.occurrences = await with_shared_imports(subject, ledger.lookups, ledger.occurrences)

@@ -21,6 +21,7 @@ from deskmate.text.positions import Span
 _BINDINGS = 24
 # Declarations that one ledger may trace. A server's answers about subclasses take longer the more files there are.
 _BUDGET, _LEAST_BUDGET, _SMALL_PROJECT = 600, 80, 400
+_BRIEF_BUDGET, _LARGE_PROJECT = 20, 1000
 _PLAIN = {ExpressionKind.BUILTIN: ValueKind.BUILTIN, ExpressionKind.DOUBT: ValueKind.DOUBT}
 # All that is had from such a value is of its kind.
 _KEPT = (ValueKind.DOUBT, ValueKind.LIBRARY, ValueKind.BUILTIN, ValueKind.SEALED)
@@ -34,14 +35,18 @@ _WRITTEN = {
 class ValueTracer:
     """Follows assignments, returns, items, fixtures and calls. An answer without `UNKNOWN` is complete."""
 
-    def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
+    def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins, *, is_brief: bool) -> None:
+        """One that `is_brief` gives up early in a large project."""
         self._rules, self._syntax, self._lookups, self._origins = rules, rules.values, lookups, origins
+        self._is_brief = is_brief
         self._parameters = ParameterValues(rules, lookups, origins)
         self._bindings = Bindings(rules, lookups)
 
     @cached_property
     def _findings(self) -> Findings:
         files = max(1, len(self._origins.modules.files.paths))
+        if self._is_brief and files >= _LARGE_PROJECT:
+            return Findings(_BRIEF_BUDGET)
         return Findings(max(_LEAST_BUDGET, min(_BUDGET, _BUDGET * _SMALL_PROJECT // files)))
 
     async def of(self, document: Document, expression: Expression, *, asks: bool, thorough: bool = False) -> Values:

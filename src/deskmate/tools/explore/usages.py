@@ -57,7 +57,8 @@ async def usages(
     if arguments.kind == "tests":
         return tests_answer(await selector.of_target(target), arguments.offset)
     if arguments.kind == "references":
-        return await _references(await ledgers.of_declaration(target), relations, enclosures, arguments.offset)
+        ledger = await ledgers.of_declaration(target, is_brief=True)
+        return await _references(ledger, relations, enclosures, arguments.offset)
     if not target.place:
         raise BadInput(f"kind={arguments.kind} needs a symbol, such as Till.total or shop.py#total")
     if arguments.depth > 1:
