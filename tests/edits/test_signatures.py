@@ -68,6 +68,50 @@ PYTHON = {
         "class A:\n    def m(«self, n=0¦self, new, n=0»): ...\na: A = A()\na.m(«5¦1, 5»)\n",
         {"new": "1"},
     ),
+    "a spread whose parameters stay in a row": case(
+        "f",
+        "(n, a, b=0, z=0)",
+        "def f(«a, b=0¦n, a, b=0, z=0»): ...\ndef g(*r, **k):\n    f(«*r, **k¦1, *r, z=2, **k»)\n"
+        "    f(«7, *r¦1, 7, *r, z=2»)\n    f(«*r, b=3¦1, *r, b=3, z=2»)\n",
+        {"n": "1", "z": "2"},
+    ),
+    "an override that spreads its rests": case(
+        "B.m",
+        "(self, n, *r, **k)",
+        "class A:\n    def m(«self, a¦self, n, a»): ...\nclass B(A):\n    def m(«self, *r, **k¦self, n, *r, **k»):\n"
+        "        super().m(«*r, **k¦n, *r, **k»)\nB().m(«5¦1, 5»)\n",
+        {"n": "1"},
+    ),
+    "partial": case(
+        "A.m",
+        "(self, b, a, c, n)",
+        "import functools\nclass A:\n    def m(«self, a, b, c¦self, b, a, c, n»): ...\no = A()\n"
+        "functools.partial(«o.m, 1, 2¦o.m, 2, 1, n=0»)(3)\nfunctools.partial(«A.m, o, 1, 2¦A.m, o, 2, 1, n=0»)(3)\n",
+        {"n": "0"},
+    ),
+    "builtins that are handed a lambda instead": case(
+        "A.m",
+        "(self, n, *, a)",
+        "class A:\n    def m(«self, a¦self, n, *, a») -> int: return 1\nitem = A()\n"
+        "set(filter(«item.m¦lambda item_: item.m(0, a=item_)», [1]))\n"
+        "sorted([1], key=«item.m¦lambda item_: item.m(0, a=item_)»)\n"
+        "list(map(«A.m¦lambda item1, item2: A.m(item1, 0, a=item2)», [item], [1]))\n",
+        {"n": "0"},
+    ),
+    "aliases of a bound method": case(
+        "a.py#A.run_it",
+        "(self, b, a)",
+        "class A:\n    def run_it(«self, a, b¦self, b, a»): ...\n    def go(self):\n        run = self.run_it\n"
+        "        run(«1, 2¦2, 1»)\nshared = A()\nrun_it = shared.run_it\n",
+        b_py="import a\nfrom a import run_it\nrun_it(«3, 4¦4, 3»)\na.run_it(«5, 6¦6, 5»)\n",
+    ),
+    "a call that passes over the class": case(
+        "B.__init__",
+        "(self, b, a)",
+        "class A:\n    def __init__(self, a, b): ...\nclass B(A):\n    def __init__(«self, a, b¦self, b, a»): ...\n"
+        "class C(B):\n    def __init__(self): super(B, self).__init__(1, 2)\n"
+        "class D(B):\n    def __init__(self): super(D, self).__init__(«1, 2¦2, 1»)\n",
+    ),
     "nested calls": case(
         "f",
         "(b, a)",
@@ -320,7 +364,33 @@ def test_go(yard, name):
 
 
 ASKED = {
-    "spread and passed on": ("f", "(b, a)", "def f(a, b): ...\nf(*[1, 2])  #?\nlist(map(f, [], []))  #?\nf(1, 2)\n"),
+    "a spread that a new parameter would part": ("f", "(a, n=0, b=0)", "def f(a, b=0): ...\nf(*[1, 2])  #?\n"),
+    "a spread that may reach the rest": ("f", "(a, n=0, *r)", "def f(a, *r): ...\nf(*[1, 2])  #?\n"),
+    "a spread in what may stand in for it": (
+        "A.m",
+        "(self, b, a, c)",
+        "class A:\n    def m(self, a, b, c): ...\nclass P:\n    def m(self, a, b, *r):\n        A().m(a, b, *r)  #?\n",
+    ),
+    "a partial whose later arguments change": (
+        "f",
+        "(a, c)",
+        "from functools import partial\ndef f(a, c, b=0): ...\npartial(f, 1)  #?\npartial(f, 1, b=2)  #?\n",
+    ),
+    "an alias of a method of the class": ("A.m", "(b, a)", "class A:\n    def m(self, a, b): ...\nrun = A.m  #?\n"),
+    "a variable that holds the class": (
+        "P",
+        "(y, x)",
+        "class P:\n    def __init__(self, x, y): ...\ndef make(c: type[P], d: 'type[P] | None', p: P):\n"
+        "    c(1, 2)  #?\n    d(1, 2)  #?\n    p(1, 2)\nclass F:\n    kind: type[P]\n    def go(self):\n"
+        "        self.kind(1, 2)  #?\n",
+    ),
+    "a call that passes over a subclass": (
+        "A",
+        "(b, a)",
+        "class A:\n    def __init__(self, a, b): ...\nclass B(A):\n    def __init__(self): ...\n"
+        "class C(B):\n    def __init__(self):\n        super(B, self).__init__(1, 2)  #?\n",
+    ),
+    "spread and passed on": ("f", "(b, a)", "def f(a, b): ...\nf(*[1, 2])  #?\nmap(f, [], [])  #?\nf(1, 2)\n"),
     "a side effect that would go": ("f", "(a)", "def f(a, b=0): ...\nf(1, input())  #?\nf(1, **{})  #?\nf(1, 2)\n"),
     "an order that no keyword can keep": ("f", "(b, a, /)", "def f(a, b, /): ...\nf(input(), input())  #?\n"),
     "an unknown object": (
@@ -404,6 +474,59 @@ ASKED = {
     ),
     "a decorator that would lack an argument": ("f", "(b, g)", "def f(g, b=0): ...\n@f  #?\ndef h(): ...\n"),
 }
+
+
+def left_places(answer):
+    return re.findall(r"^left: (\S+)", answer, re.MULTILINE)
+
+
+def test_a_name_in_values_that_a_call_lacks_or_has_for_something_else_is_pointed_out(yard):
+    yard.write(
+        {
+            "a.py": "LIMIT = 10\ndef f(a, b=LIMIT): ...\nf(1)\n",
+            "same.py": "from a import LIMIT, f\nf(1)\n",
+            "hidden.py": "from a import LIMIT, f\ndef g(LIMIT):\n    f(1)\n    f(1, 2)\n",
+            "own.py": "from a import f\nLIMIT = 3\nf(1)\n",
+            "example.py": 'def g():\n    """\n    >>> from a import f\n    >>> f(1)\n    """\n',
+        }
+    )
+    answer = yard.refactor("a.py#f", signature="(a, b)", values={"b": "max(LIMIT, *(n.real for n in [1]))"})
+    assert sorted(left_places(answer)) == ["example.py:4", "hidden.py:3", "own.py:3"], answer
+    assert "(LIMIT is not the LIMIT of a.py:1 here)" in answer
+
+
+def test_a_name_in_values_may_be_each_callers_own(yard):
+    yard.write({"a.py": "def f(): ...\ndef g(job): f()\nclass A:\n    job = 1\n    f()\n    def m(self): f()\n"})
+    assert left_places(yard.refactor("f", signature="(job)", values={"job": "job"})) == ["a.py:6"]
+
+
+def test_a_name_in_values_is_looked_up_in_javascript_too(yard):
+    need("tsc")
+    yard.write(
+        {
+            "a.mjs": "export const LIMIT = 3;\nexport function f(a, b = LIMIT) {}\nf(1);\n",
+            "b.mjs": "import { f } from './a.mjs';\nf(1);\n",
+            "c.mjs": "import { f, LIMIT } from './a.mjs';\nf(1);\n[1].map((LIMIT) => f(1));\n",
+        }
+    )
+    assert "uses a, which comes after" in yard.refused("refactor", target="a.mjs#f", signature="(b = a * 2, a = 1)")
+    answer = yard.refactor("a.mjs#f", signature="(a, b)", values={"b": "Math.abs(LIMIT)"})
+    assert left_places(answer) == ["b.mjs:2", "c.mjs:3"], answer
+
+
+def test_a_typescript_variable_that_holds_the_class_is_asked_about(yard):
+    need("tsc")
+    text = (
+        "export class P { constructor(a: 1, b: 2) {} }\nexport function make(c: typeof P) {\n  return new c(1, 2);\n}\n"
+    )
+    yard.write(TSCONFIG | {"a.ts": text})
+    assert "\n  3: " in yard.refused("refactor", target="a.ts#P", signature="(b: 2, a: 1)")
+
+
+def test_a_name_that_another_import_may_bind_is_asked_about(yard):
+    user = "try:\n    from b import f as g\nexcept ImportError:\n    from a import f as g\ng(1, 2)\n"
+    yard.write({"a.py": "def f(a, b): ...\n", "b.py": "def f(a, b): ...\n", "c.py": user})
+    assert "another import may give the name" in yard.refused("refactor", target="a.py#f", signature="(b, a)")
 
 
 def test_a_mock_and_a_call_in_a_string_of_code_are_pointed_out(yard):

@@ -1,7 +1,7 @@
 """Parameters and arguments, and what a language has to say for its functions' signatures to be changed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from types import MappingProxyType
@@ -37,6 +37,7 @@ class Param:
     variables: tuple[str, ...] = ()  # what it binds
     is_field: bool = False  # it also declares a member
     origin: int | None = None  # the number of its item
+    default_reads: tuple[str, ...] = ()  # the variables of a default that is evaluated in each call
 
     @property
     def is_positional(self) -> bool:
@@ -100,6 +101,8 @@ class CallSite:
     skipped: int = 0  # how many arguments come before those for the parameters, whatever is called
     is_super: bool = False
     quotes: tuple[str, ...] = ()  # what would end the strings that it is inside
+    is_partial: bool = False  # other code gives it more arguments
+    is_implied: bool = False  # a builtin makes it, and `listed` is the function that this is handed
 
 
 class Handling(Enum):
@@ -176,6 +179,18 @@ class SignatureSyntax(ABC):
         found = (node.span for node in nodes if node.text == name and node.span != head.name)
         return [span for span in found if not any(item.holds(span.start) for item in own)]
 
+    def free_variables(self, source: Parsed, expression: Span) -> Iterable[str]:
+        """Those that it takes from the code around it."""
+        return ()
+
+    def binding_at(self, source: Parsed, name: str, offset: int) -> Span | None:
+        """What in its file declares the variable that a name would mean there."""
+        return None
+
+    def may_be_predefined(self, source: Parsed, name: str) -> bool:
+        """Whether a file may have a variable that it does not declare. Say so too if a compiler would tell."""
+        return True
+
     def alias_at(self, source: Parsed, name: Span) -> Span | None:
         """The variable that is given the function which is named here, if nothing else ever assigns it."""
         return None
@@ -183,6 +198,18 @@ class SignatureSyntax(ABC):
     def implied_arguments(self, source: Parsed, name: Span) -> int:
         """If it is handed to a builtin, how many arguments that calls it with, all by position."""
         return 0
+
+    def empty_call(self, source: Parsed, name: Span) -> CallSite | None:
+        """What a call would be of a function that is named as a value. None unless that is a plain dotted name."""
+        return None
+
+    def handed_call(self, source: Parsed, name: Span) -> CallSite | None:
+        """If it is handed to something of the language's own, whose calls of it can be changed from here."""
+        return None
+
+    def adapter(self, variables: Sequence[str], call: str) -> str:
+        """A function with no name that makes a call. Only for an implied one."""
+        raise NotImplementedError
 
     def reads_all_arguments(self, source: Parsed, head: FunctionHead) -> bool:
         """Whether a function gets at its arguments without their names."""
@@ -214,6 +241,18 @@ class SignatureSyntax(ABC):
 
     def computed_constructions(self, source: Parsed) -> list[Span]:
         """Where code makes an instance of the class of some other object."""
+        return []
+
+    def typed_constructions(self, source: Parsed, owner: Span) -> list[Span]:
+        """If a class is named here to say that a variable holds that class: where the variable is called."""
+        return []
+
+    def skipping_pattern(self, classes: Collection[str]) -> str:
+        """Finds the files that may have `skipping_constructions`. Empty if there can be none."""
+        return ""
+
+    def skipping_constructions(self, source: Parsed, classes: Collection[str]) -> list[Span]:
+        """Where code outside one of these classes calls the constructor that follows that class's own."""
         return []
 
     def generates_constructor(self, source: Parsed, owner: Span) -> bool:

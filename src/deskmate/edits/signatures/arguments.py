@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from deskmate.edits.signatures.parameters import Doubt, Parameters, Reshaping, named
+from deskmate.edits.signatures.spreads import SPREADS, around_spread
 from deskmate.languages.item_lists import NewItem
-from deskmate.languages.signatures import Argument, Effect, Param, Passing, SignatureSyntax
+from deskmate.languages.signatures import Argument, CallSite, Effect, Param, Passing, SignatureSyntax
 from deskmate.text.positions import Span
 
 Given = int | str  # the number of an argument that the call has, or the text of a new one
+_LATER_ARGUMENTS = tuple(
+    Argument(Span(0, 0), Span(0, 0), passing, Effect.NONE) for passing in (Passing.REST, Passing.KEYWORD_REST)
+)
 
 
 class Misfit(Doubt):
@@ -36,6 +40,7 @@ class NewArguments:
     dropped: list[Span] = field(default_factory=list)
     defaulted: list[str] = field(default_factory=list)  # the parameters that it leaves to a default that changes
     inlined: list[str] = field(default_factory=list)  # those whose default it now spells out
+    valued: list[str] = field(default_factory=list)  # those for which it gets what `values` has
 
     @property
     def drops_or_reorders(self) -> bool:
@@ -49,19 +54,26 @@ class _Binding:
     rest: list[Given] = field(default_factory=list)
     keyword_rest: list[int] = field(default_factory=list)
     inlined: list[str] = field(default_factory=list)
+    valued: list[str] = field(default_factory=list)
     spreads: list[int] = field(default_factory=list)  # mappings, which may hold any parameter that is not given
 
 
 class CallRewrite:
     """For one call. The first `skipped` arguments are the receiver's."""
 
-    def __init__(self, arguments: Sequence[Argument], skipped: int, syntax: SignatureSyntax) -> None:
-        self._arguments, self._skipped, self._syntax = arguments, skipped, syntax
+    def __init__(self, site: CallSite, skipped: int, syntax: SignatureSyntax, *, spreads_old: bool = False) -> None:
+        """`spreads_old` says that what it spreads is still meant for the old parameters after the change."""
+        self._site, self._skipped, self._syntax, self._spreads_old = site, skipped, syntax, spreads_old
+        self._arguments = (*site.arguments, *_LATER_ARGUMENTS) if site.is_partial else site.arguments
 
     def to(self, change: Reshaping, forwarded: Mapping[str, str]) -> NewArguments:
         """`forwarded` has what an override passes on for a new parameter; nothing, if its mapping has that."""
+        if self._spreads_old:
+            change = around_spread(change, self._arguments[self._skipped :], is_lenient=self._syntax.is_lenient)
         binding = self._bind(change.old)
         dropped = self._drop(binding, change)
+        if self._site.is_partial:
+            self._check_later_calls(change, dropped)
         hidden = {each.name for each in change.old if binding.spreads and each.name not in binding.given}
         hidden |= {name for name, value in forwarded.items() if not value}
         defaulted = self._fill(binding, change, forwarded, hidden)
@@ -71,14 +83,24 @@ class CallRewrite:
             layout = self._layout(binding, positional[:length])
             if self._keeps_order([given for _, given in layout if isinstance(given, int)]):
                 items = [self._item(keyword, given) for keyword, given in layout]
-                return NewArguments(items, [self._arguments[at].span for at in dropped], defaulted, binding.inlined)
+                items = [each for each in items if each.origin is None or each.origin < len(self._site.arguments)]
+                gone = [self._arguments[at].span for at in dropped]
+                return NewArguments(items, gone, defaulted, binding.inlined, binding.valued)
         raise Doubt("its arguments would be evaluated in another order; put them in variables first")
 
     def check_fit(self, parameters: Parameters) -> None:
         self._bind(parameters)
 
     def is_same(self, items: Sequence[NewItem]) -> bool:
-        return list(items) == [NewItem(at, "", each.span) for at, each in enumerate(self._arguments)]
+        return list(items) == [NewItem(at, "", each.span) for at, each in enumerate(self._site.arguments)]
+
+    def _check_later_calls(self, change: Reshaping, dropped: list[int]) -> None:
+        """Those of a partial. They may give a keyword again."""
+        if any(at >= len(self._site.arguments) for at in dropped):
+            raise Doubt("a later call may give more arguments")
+        for keyword in (each.keyword for each in self._arguments if named(change.old, each.keyword)):
+            if not (new := named(change.new, keyword)) or new.passing is not Passing.KEYWORD:
+                raise Doubt(f"a later call may give {keyword} too")
 
     def _bind(self, parameters: Parameters) -> _Binding:
         binding, kinds = _Binding(), {each.passing for each in parameters}
@@ -87,7 +109,7 @@ class CallRewrite:
             raise Misfit("it does not give the instance first")
         for at, argument in enumerate(self._arguments):
             if argument.passing is Passing.REST and (waiting or at < self._skipped or Passing.REST not in kinds):
-                raise Doubt("it spreads its arguments")
+                raise Doubt(SPREADS)
             if at < self._skipped:
                 if argument.passing is not Passing.POSITION:
                     raise Misfit("it does not give the instance first")
@@ -151,6 +173,8 @@ class CallRewrite:
             if name in binding.given or (not old and name in hidden):
                 continue
             value = forwarded.get(name) or change.values.get(name, "")
+            if value and name not in forwarded:
+                binding.valued.append(next((key for key, own in change.renamed.items() if own == name), name))
             lost_default = bool(old and old.is_optional and not new.is_optional and not new.is_rest)
             if old and lost_default and not value and old.has_constant_default:
                 value = old.default

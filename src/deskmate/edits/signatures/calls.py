@@ -1,7 +1,8 @@
 """What a change of signature does with each use of the function."""
 
 import contextlib
-from dataclasses import dataclass, field
+from collections.abc import Set
+from dataclasses import dataclass, field, replace
 
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, hint, suspect, unconfirmed
@@ -12,16 +13,16 @@ from deskmate.edits.signatures.declarations import ChangedFunction
 from deskmate.edits.signatures.getters import GetterFinder
 from deskmate.edits.signatures.parameters import Doubt, Reshaping, named
 from deskmate.edits.signatures.quoted import quoted_call, replace_quotes
+from deskmate.edits.signatures.receivers import is_a_type
 from deskmate.edits.signatures.relays import relays
 from deskmate.edits.signatures.rewrites import ListRewrite
 from deskmate.languages.documents import document_mention
-from deskmate.languages.expressions import ExpressionKind
+from deskmate.languages.item_lists import NewItem
 from deskmate.languages.mentions import STRINGS, Mention, Role, Use
 from deskmate.languages.registry import rules_for
 from deskmate.languages.signatures import CallSite, Handling
 from deskmate.text.words import WORD
 
-_ALIAS_DEPTH = 4
 _MOCKED = "a mock stands in for it, and a test may expect the old arguments"
 
 
@@ -34,13 +35,18 @@ class UseOutcome:
     call: Place | None = None  # its list of arguments
     dropped: list[Place] = field(default_factory=list)
     defaulted: list[str] = field(default_factory=list)
+    valued: list[str] = field(default_factory=list)  # the parameters for which it gets what `values` has
+    is_quoted: bool = False
     missing: str = ""  # the parameter that it needs a value for
 
 
 class UseJudge:
-    """The target is the first of the declarations."""
+    """The target is the first of the declarations. `bound` are the uses of variables that hold a bound method."""
 
-    def __init__(self, declarations: list[ChangedFunction], lookups: Lookups, *, is_called: bool) -> None:
+    def __init__(
+        self, declarations: list[ChangedFunction], lookups: Lookups, bound: Set[Place], *, is_called: bool
+    ) -> None:
+        self._bound = bound
         self._declarations, self._lookups, self._is_called = declarations, lookups, is_called
         self._target, self._syntax = declarations[0], declarations[0].syntax
         self._getters = GetterFinder(lookups, self._syntax)
@@ -80,6 +86,10 @@ class UseJudge:
             return UseOutcome()
         if use.is_open and mention.role is Role.MEMBER and not self._is_member:
             return UseOutcome(doubt=hint(place, use.reason))  # only if the object is a module, and then not called here
+        if site := self._syntax.handed_call(place.document.syntax, place.span):
+            outcome = await self._call(use, site, can_ask=True)
+            if outcome.rewrite or (not outcome.doubt and use.verdict is Verdict.CONFIRMED):
+                return outcome
         reason = "it is used as a value" if usage is Handling.VALUE else "a subclass may inherit the constructor"
         return UseOutcome(doubt=unconfirmed(place, use.reason or reason))
 
@@ -126,18 +136,23 @@ class UseJudge:
 
     async def _call(self, use: Occurrence, site: CallSite, *, can_ask: bool) -> UseOutcome:
         place = use.place
-        outcome = UseOutcome(call=Place(place.document, site.listed.span))
+        call = Place(place.document, site.listed.span)
+        outcome = UseOutcome(call=call, is_quoted=not can_ask)
         skipped = site.skipped + await self._gives_receiver(place, site, can_ask)
         around = next((each for each in self._declarations if each.holds(place)), None)
         if around and not around.rewrite() and relays(place.document.syntax, around.head, site, self._syntax):
             return outcome
-        rewrite = CallRewrite(site.arguments, skipped, self._syntax)
+        spreads_old = not around.change.absorbed if around else not self._is_in_a_namesake(place)
+        rewrite = CallRewrite(site, skipped, self._syntax, spreads_old=spreads_old)
         forwarded = self._forwarded(around) if around and (site.is_super or skipped > site.skipped) else {}
         try:
             result = await self._arguments(place, rewrite, forwarded, can_ask)
             if result.drops_or_reorders and any(each.members or each.implied for each in site.arguments):
                 known = [await self._getters.with_effect(place.document, a, can_ask=can_ask) for a in site.arguments]
-                result = await self._arguments(place, CallRewrite(known, skipped, self._syntax), forwarded, can_ask)
+                again = CallRewrite(
+                    replace(site, arguments=tuple(known)), skipped, self._syntax, spreads_old=spreads_old
+                )
+                result = await self._arguments(place, again, forwarded, can_ask)
             items = [replace_quotes(item, site.quotes) for item in result.items]
         except Doubt as doubt:
             if isinstance(doubt, MissingValue) and use.verdict is Verdict.CONFIRMED:
@@ -148,10 +163,43 @@ class UseJudge:
         if use.verdict is Verdict.CONFIRMED:
             outcome.defaulted = result.defaulted
         if not rewrite.is_same(items):
-            outcome.rewrite = ListRewrite(place.document, site.listed, items)
+            adapter = self._adapter(call, len(site.arguments), items) if site.is_implied else ""
+            outcome.rewrite = ListRewrite(place.document, site.listed, items, adapter)
             outcome.dropped = [Place(place.document, span) for span in result.dropped]
+            outcome.valued = result.valued
+            if not use.is_open and can_ask and await self._has_other_import(place):
+                use = unconfirmed(place, "another import may give the name to something else")
             outcome.doubt = use if use.is_open else None
         return outcome
+
+    def _is_in_a_namesake(self, place: Place) -> bool:
+        """A function of the same name may stand in for ours, and so come to be given the new arguments."""
+        around = place.document.syntax.enclosing(place.span.start)
+        return bool(around and not self._target.head.constructs and self._target.place.text in around.path)
+
+    def _adapter(self, function: Place, number: int, items: list[NewItem]) -> str:
+        """What a builtin is handed instead, so that it can go on giving so many arguments."""
+        taken = set(WORD.findall(" ".join([function.text, *(each.prefix for each in items)])))
+        variables = [f"item{at + 1}" for at in range(number)] if number > 1 else ["item"]
+        while not taken.isdisjoint(variables):
+            variables = [f"{each}_" for each in variables]
+        listed = (each.prefix + ("" if each.origin is None else variables[each.origin]) for each in items)
+        return self._syntax.adapter(variables, f"{function.text}({', '.join(listed)})")
+
+    async def _has_other_import(self, callee: Place) -> bool:
+        """As after `try: from fast import total`, with ours as the fallback."""
+        use, document = mention_at(callee), callee.document
+        mentions = mentions_in(document, callee.text).values() if use.role is Role.VARIABLE else ()
+        bindings = {each.span for each in mentions if each.binds and each.scope == use.scope}
+        if len(bindings) < 2 or not self._lookups.served:
+            return False
+        imports = (each for each in rules_for(document.language).imports(document.syntax) if not each.type_only)
+        names = [
+            Place(document, each.name_span) for each in imports if each.binding_span in bindings and each.name_span
+        ]
+        homes = [set(await self._lookups.related("definition", name)) for name in names]
+        ours = {each.place for each in self._declarations}
+        return any(each != homes[0] for each in homes) and any(ours.isdisjoint(each) for each in homes)
 
     def _doubted(self, use: Occurrence, site: CallSite, doubt: Doubt) -> Occurrence | None:
         """A call that the old parameters could not take is of another function, unless the ledger says otherwise."""
@@ -162,7 +210,7 @@ class UseJudge:
             return unconfirmed(use.place, str(doubt))
         if self._target.head.is_method and site.receiver and site.arguments:
             with contextlib.suppress(Doubt):
-                CallRewrite(site.arguments, 1, self._syntax).check_fit(self._target.change.old)
+                CallRewrite(site, 1, self._syntax).check_fit(self._target.change.old)
                 return hint(use.place, "it fits if it is called through the class")
         return None
 
@@ -217,23 +265,15 @@ class UseJudge:
         head = self._target.head
         if head.constructs:
             return site.receiver == place.span
+        if place in self._bound:
+            return False
         if not head.is_method or not site.receiver:
             return head.is_method and site.is_unbound
         receiver = Place(place.document, site.receiver)
         if not can_ask:
             around = (each.document.syntax.enclosing(each.head.name.start) for each in self._declarations)
             return any(each and each.path[-2:-1] == (receiver.text,) for each in around)
-        for _ in range(_ALIAS_DEPTH):
-            homes = await self._lookups.related("definition", receiver)
-            if any(self._syntax.may_be_type(home.document.syntax, home.span) for home in homes):
-                return True
-            if not homes or mention_at(home := homes[0]).is_parameter:
-                break
-            value = rules_for(home.document.language).values.assigned(home.document.syntax, home.span)
-            if not value.span or value.kind is ExpressionKind.DECLARED:  # it is no other name for something
-                break
-            receiver = Place(home.document, value.span)
-        return False
+        return await is_a_type(receiver, self._syntax, self._lookups)
 
 
 def _spares_call_with(change: Reshaping, number: int) -> bool:

@@ -12,8 +12,10 @@ from deskmate.base.tasks import gather
 from deskmate.edits.signatures.relays import relays
 from deskmate.languages.mentions import STRINGS, Role
 from deskmate.languages.signatures import CallSite, Handling, SignatureSyntax, Subclass
+from deskmate.syntax.parsed import prepare
 
 _SEVERAL_CLASSES = "it may also make a class with another constructor"
+_CLASS_VARIABLE = "it calls a variable that may hold this class"
 _UNKNOWN_CLASS = "it makes the class of an object that may be one of these"
 
 
@@ -54,7 +56,19 @@ class ConstructionFinder:
         for document in (each for each in users if each.language == owner.document.language):
             spans = self._syntax.computed_constructions(document.syntax)
             found.uses += (unconfirmed(Place(document, span), _UNKNOWN_CLASS) for span in spans)
+        found.uses += await self._skipping_calls(owner)
         return found
+
+    async def _skipping_calls(self, owner: Place) -> list[Occurrence]:
+        """Those that pass over a subclass. What they get to depends on the bases of the object's class."""
+        heirs = {each.text for each in (*self._classes, *self._overriding) if each != owner}
+        pattern = self._syntax.skipping_pattern(heirs) if heirs else ""
+        documents = await self._found.ledgers[0].lookups.matching(pattern) if pattern else []
+        await prepare(each.syntax for each in documents)
+        found = ((each, span) for each in documents for span in self._syntax.skipping_constructions(each.syntax, heirs))
+        return [
+            unconfirmed(Place(*each), "it passes over a subclass, and may get to this constructor") for each in found
+        ]
 
     def _made_inside(self, owner: Place) -> Iterator[Occurrence]:
         source = owner.document.syntax
@@ -93,6 +107,8 @@ class ConstructionFinder:
         usage = self._syntax.usage_at(document.syntax, use.place.span) if use.verdict is Verdict.CONFIRMED else None
         if not isinstance(usage, Subclass):
             uses.append(use)
+            typed = self._syntax.typed_constructions(document.syntax, use.place.span) if usage is Handling.NAMED else ()
+            uses += (unconfirmed(Place(document, span), _CLASS_VARIABLE) for span in typed)
             return None
         heir = Place(document, usage.name or usage.span)
         names = {place.text for place in (*self._found.constructors, *self._constructors(heir))}

@@ -10,6 +10,7 @@ from deskmate.text.positions import Span
 from deskmate.text.wording import clip, some
 
 Parameters = tuple[Param, ...]
+_BEFORE_A_VALUE = "f(0, "
 
 
 class Doubt(Exception):
@@ -101,11 +102,20 @@ def reshape_target(head: FunctionHead, written: WrittenList, values: Mapping[str
 
 def check_values(values: Mapping[str, str], syntax: SignatureSyntax, language: str) -> None:
     for name, value in values.items():
-        source = Parsed(f"f(0, {value}, 0)", language)
+        source = _as_an_argument(value, language)
         site = syntax.usage_at(source, Span(0, 1)) if source.root and not source.root.has_error else None
         arguments = site.arguments[1:-1] if isinstance(site, CallSite) else ()
         if [(source.text[slice(*each.span)], each.passing) for each in arguments] != [(value, Passing.POSITION)]:
             raise BadInput(f"the value for {name} is not one expression in {language}: {clip(value, 100)}")
+
+
+def variables_in(value: str, syntax: SignatureSyntax, language: str) -> list[str]:
+    start = len(_BEFORE_A_VALUE)
+    return list(syntax.free_variables(_as_an_argument(value, language), Span(start, start + len(value))))
+
+
+def _as_an_argument(value: str, language: str) -> Parsed:
+    return Parsed(f"{_BEFORE_A_VALUE}{value}, 0)", language)
 
 
 def _identified(old: Parameters, new: Parameters) -> tuple[Parameters, Parameters]:

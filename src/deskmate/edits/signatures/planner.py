@@ -19,7 +19,9 @@ from deskmate.edits.signatures.calls import UseJudge, UseOutcome
 from deskmate.edits.signatures.constructors import ConstructionFinder
 from deskmate.edits.signatures.declarations import ChangedFunction
 from deskmate.edits.signatures.parameters import Doubt, check_values, follow, read_signature, reshape_target
+from deskmate.edits.signatures.receivers import is_bound
 from deskmate.edits.signatures.rewrites import ListRewrite, edits_for
+from deskmate.edits.signatures.value_names import ValueNames
 from deskmate.languages.registry import rules_for
 from deskmate.languages.signatures import FunctionHead, SignatureSyntax
 from deskmate.syntax.parsed import prepare
@@ -42,10 +44,10 @@ class SignatureChanger:
         own = ChangedFunction(document, head, reshape_target(head, written, values), syntax)
         check_values(own.change.values, syntax, document.language)
 
-        ledgers, uses = await self._uses(target, own)
+        ledgers, uses, bound = await self._uses(target, own)
         await self._check_reach(ledgers, own, choice)
         await prepare(use.place.document.syntax for use in uses if use.verdict is not Verdict.TEXT)
-        family, offered, outcomes = await _judge(own, uses, ledgers[0])
+        family, offered, outcomes = await _judge(own, uses, bound, ledgers[0])
         _check_values_suffice(outcomes)
         await _check_bodies(family, outcomes, ledgers[0])
 
@@ -65,15 +67,16 @@ class SignatureChanger:
         settled = {each.doubt.place for each in done if each.doubt}
         uncovered = [f"{name}:1" for name in ledgers[0].uncovered]
         unseen = [f"{some(uncovered, 5)} (not looked in)"] if uncovered else []
-        left = left_lines((each for each in doubts if each.place not in settled), unseen)
+        strange = await ValueNames(family, ledgers[0].lookups).doubts(done)
+        left = left_lines([*(each for each in doubts if each.place not in settled), *strange], unseen)
         return Refactoring(plan, [*_summary(own, len(heads), done, outcomes), *ledgers[0].notes], left)
 
-    async def _uses(self, target: Target, own: ChangedFunction) -> tuple[list[Ledger], list[Occurrence]]:
-        """With the declarations among them."""
+    async def _uses(self, target: Target, own: ChangedFunction) -> tuple[list[Ledger], list[Occurrence], set[Place]]:
+        """With the declarations among them. Last come those of variables that hold a bound method."""
         if own.head.constructs:
             finder = ConstructionFinder(self._targets, self._ledgers, own.syntax)
             found = await finder.find(Place(own.document, own.head.constructs))
-            return found.ledgers, [*map(confirmed, found.constructors), *found.uses]
+            return found.ledgers, [*map(confirmed, found.constructors), *found.uses], set()
         ledgers = [await self._ledgers.of_declaration(target)]
         uses = {
             use.place: use
@@ -83,20 +86,37 @@ class SignatureChanger:
         while own.head.is_method and (interface := await _unlisted_interface(ledgers, own.syntax)):
             ledgers.append(await self._ledgers.of_declaration(await self._targets.at(interface)))
             uses |= {use.place: use for use in ledgers[-1].having(Verdict.CONFIRMED)}
-        pending, seen = [] if own.head.is_method else list(uses.values()), set(uses)
+        aliased = await self._follow_aliases(own, ledgers, uses)
+        return ledgers, list(uses.values()), aliased if own.head.is_method else set()
+
+    async def _follow_aliases(
+        self, own: ChangedFunction, ledgers: list[Ledger], uses: dict[Place, Occurrence]
+    ) -> set[Place]:
+        """Where a variable is given the function, its uses take the place of that one. Returns those."""
+        lookups, pending, seen, aliased = ledgers[0].lookups, list(uses.values()), set(uses), set[Place]()
         for use in pending:
             place = use.place
-            is_code = use.verdict is Verdict.CONFIRMED and place.document.language in ledgers[0].lookups.languages
-            if is_code and place.after(1) != "(" and (span := own.syntax.alias_at(place.document.syntax, place.span)):
-                alias = Place(place.document, span)
-                ledgers.append(await self._ledgers.of_declaration(await self._targets.at(alias)))
-                related = (each for each in ledgers[-1].occurrences if each.verdict is not Verdict.UNRELATED)
-                more = {each.place: each for each in related if each.place != alias and each.place not in seen}
-                seen.update(more)
-                pending += more.values()
-                uses |= more
-                del uses[place]
-        return ledgers, list(uses.values())
+            is_code = use.verdict is Verdict.CONFIRMED and place.document.language in lookups.languages
+            span = own.syntax.alias_at(place.document.syntax, place.span) if is_code and place.after(1) != "(" else None
+            if not span or place not in uses:
+                continue
+            if own.head.is_method and place not in aliased and not await is_bound(place, own.syntax, lookups):
+                continue
+            alias = Place(place.document, span)
+            ledgers.append(await self._ledgers.of_declaration(await self._targets.at(alias)))
+            related = (each for each in ledgers[-1].occurrences if each.verdict is not Verdict.UNRELATED)
+            more = {
+                each.place: each
+                for each in related
+                if each.place not in seen or (each.place in uses and uses[each.place].is_open and not each.is_open)
+            }
+            seen.update(more)
+            aliased.update(more)
+            pending += more.values()
+            uses |= more
+            uses.pop(alias, None)
+            del uses[place]
+        return aliased
 
     async def _check_reach(self, ledgers: Sequence[Ledger], own: ChangedFunction, choice: Choice) -> None:
         name, change = own.place.text, own.change
@@ -159,7 +179,7 @@ def _function_of(target: Target) -> tuple[Place, FunctionHead, SignatureSyntax]:
 
 
 async def _judge(
-    own: ChangedFunction, uses: Sequence[Occurrence], ledger: Ledger
+    own: ChangedFunction, uses: Sequence[Occurrence], bound: set[Place], ledger: Ledger
 ) -> tuple[list[ChangedFunction], list[ChangedFunction], list[UseOutcome]]:
     """The declarations that follow, those that follow if the caller says so, and the outcomes of all else."""
     family, offered, others, outcomes = [own], list[ChangedFunction](), list[Occurrence](), list[UseOutcome]()
@@ -180,7 +200,7 @@ async def _judge(
             if use.is_open and (rewrite := follower.rewrite()):
                 outcomes.append(UseOutcome(rewrite, use))
     is_called = any(use.verdict is Verdict.CONFIRMED and use.place.after(1) == "(" for use in others)
-    judge = UseJudge(family, ledger.lookups, is_called=is_called)
+    judge = UseJudge(family, ledger.lookups, bound, is_called=is_called)
     for start in range(0, len(others), _USES_A_TURN):
         outcomes += await gather(map(judge.judge, others[start : start + _USES_A_TURN]))
         await asyncio.sleep(0)

@@ -1,9 +1,11 @@
 """How JavaScript and TypeScript declare and call functions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from deskmate.languages.item_lists import ItemList, ListItem, indent_at, read_list
+from deskmate.languages.javascript.imports import read_imports
+from deskmate.languages.javascript.symbol_move import scopes
 from deskmate.languages.mentions import word_set
 from deskmate.languages.signatures import (
     Argument,
@@ -48,6 +50,11 @@ _NAMING = word_set(
 _COMPARISONS = ("instanceof", "===", "!==", "==", "!=")
 _MATCHERS = ("toBeInstanceOf", "toThrow", "toThrowError", "instanceOf")
 _REBINDING = ("assignment_expression", "augmented_assignment_expression", "update_expression", "array_pattern")
+_GLOBALS = word_set(
+    "Array BigInt Boolean Buffer Date Error Function Infinity Intl JSON Map Math NaN Number Object Promise Reflect "
+    "RegExp Set String Symbol URL WeakMap WeakSet __dirname __filename arguments console crypto document exports fetch "
+    "globalThis location module navigator parseFloat parseInt performance process require setTimeout window"
+)
 
 
 class JavaScriptSignatures(SignatureSyntax):
@@ -125,11 +132,45 @@ class JavaScriptSignatures(SignatureSyntax):
 
     def fault_in(self, parameters: Sequence[Param]) -> str:
         optional = ""
-        for each in parameters:
+        for at, each in enumerate(parameters):
+            later = {name for other in parameters[at + 1 :] for name in other.variables}
+            if early := sorted(later.intersection(each.default_reads)):
+                return f"the default of {each.name} uses {early[0]}, which comes after it"
             if optional and not each.is_optional and not each.is_rest:
                 return f"{each.name} is required, and follows {optional}, which is optional"
             optional = each.name if each.is_optional and not each.default else optional
         return super().fault_in(parameters)
+
+    def free_variables(self, source: Parsed, expression: Span) -> Iterable[str]:
+        node = source.node_at(expression)
+        names = node.descendants("identifier", "shorthand_property_identifier") if node else ()
+        return dict.fromkeys(each.text for each in names if scopes.is_global([*[*each.ancestors()][::-1], each]))
+
+    def binding_at(self, source: Parsed, name: str, offset: int) -> Span | None:
+        if name not in source.text or not source.tree:
+            return None
+        if declared := scopes.variable_at(source.tree.path_to(Span(offset, offset + 1)), name):
+            return declared.span
+        return next((each.binding_span for each in read_imports(source) if each.binding == name), None)
+
+    def may_be_predefined(self, source: Parsed, name: str) -> bool:
+        return name in _GLOBALS or source.language.id.startswith("typescript")
+
+    def typed_constructions(self, source: Parsed, owner: Span) -> list[Span]:
+        node = source.node_at(owner)
+        annotation = node.closest("type_annotation") if node and node.closest("type_query") else None
+        variable = annotation.previous if annotation else None
+        if variable and not variable.is_named:  # the `?` of one that is optional
+            variable = variable.previous
+        around = variable.closest(*_CLASSES, "program") if variable else None
+        made = (each.field("constructor") for each in around.descendants("new_expression")) if around else ()
+        names = (each.field("property") or each for each in made if each)
+        return [
+            each.span
+            for each in names
+            if variable and each.text == variable.text
+            if each.kind != "identifier" or self.binding_at(source, each.text, each.start) == variable.span
+        ]
 
     def alias_at(self, source: Parsed, name: Span) -> Span | None:
         """A function expression may have a name of its own, by which it calls itself."""
@@ -215,6 +256,9 @@ def _parameter(node: Node, number: int) -> Param:
         variables=tuple(each.text for each in bound if each.field_name != "right"),
         is_field=any(each.kind in ("accessibility_modifier", "readonly") for each in node.all_children),
         origin=number,
+        default_reads=tuple(each.text for each in _EFFECTS.evaluated(default) if each.kind == "identifier")
+        if default
+        else (),
     )
 
 

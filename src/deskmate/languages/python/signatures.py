@@ -1,12 +1,12 @@
 """How Python declares functions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from types import MappingProxyType
 
 from deskmate.languages.item_lists import NewItem, read_list
 from deskmate.languages.mentions import Role, word_set
-from deskmate.languages.python import call_sites
+from deskmate.languages.python import call_sites, call_variables, handed_calls
 from deskmate.languages.python.calls import callee_name, decorator_option
 from deskmate.languages.python.conventions import TRANSPARENT_DECORATORS
 from deskmate.languages.python.definitions import CONSTRUCTORS
@@ -21,6 +21,7 @@ from deskmate.languages.python.scopes import (
     parameters_of,
 )
 from deskmate.languages.signatures import (
+    CallSite,
     FunctionHead,
     Param,
     Passing,
@@ -72,6 +73,15 @@ class PythonSignatures(SignatureSyntax):
     def implied_arguments(self, source: Parsed, name: Span) -> int:
         return call_sites.implied_arguments(source, name)
 
+    def empty_call(self, source: Parsed, name: Span) -> CallSite | None:
+        return handed_calls.empty_call(source, name)
+
+    def handed_call(self, source: Parsed, name: Span) -> CallSite | None:
+        return handed_calls.handed_call(source, name)
+
+    def adapter(self, variables: Sequence[str], call: str) -> str:
+        return f"lambda {', '.join(variables)}: {call}"
+
     def spell(self, parameter: Param) -> str:
         stars = {Passing.REST: "*", Passing.KEYWORD_REST: "**"}.get(parameter.passing, "")
         text = stars + parameter.name + (f": {parameter.annotation}" if parameter.annotation else "")
@@ -103,6 +113,15 @@ class PythonSignatures(SignatureSyntax):
             if each.role in (Role.VARIABLE, Role.CODE) or (each.binds and each.role in (Role.IMPORT, Role.MODULE))
             if not (each.scope and each.scope.start >= body.start)
         ]
+
+    def free_variables(self, source: Parsed, expression: Span) -> Iterable[str]:
+        return call_variables.free_variables(source, expression)
+
+    def binding_at(self, source: Parsed, name: str, offset: int) -> Span | None:
+        return call_variables.binding_at(source, name, offset)
+
+    def may_be_predefined(self, source: Parsed, name: str) -> bool:
+        return call_variables.may_be_predefined(source, name)
 
     def alias_at(self, source: Parsed, name: Span) -> Span | None:
         used = ending_with(source.node_at(name))
@@ -173,6 +192,16 @@ class PythonSignatures(SignatureSyntax):
         others = (each for each in classes if each.text not in (form.format("self") for form in _OWN_CONSTRUCTOR))
         return [each.span for each in others if each.parent and each.parent.field("function") == each]
 
+    def typed_constructions(self, source: Parsed, owner: Span) -> list[Span]:
+        return call_variables.calls_of_class_variable(source, owner)
+
+    def skipping_pattern(self, classes: Collection[str]) -> str:
+        return rf"\bsuper\(\s*(?:[\w.]*\.)?(?:{'|'.join(sorted(classes))})\b"
+
+    def skipping_constructions(self, source: Parsed, classes: Collection[str]) -> list[Span]:
+        members = (each for each in call_variables.skipping_members(source) if each.children[-1].text in CONSTRUCTORS)
+        return [each.children[-1].span for each in members if call_variables.skipped_class(each) in classes]
+
     def generates_constructor(self, source: Parsed, owner: Span) -> bool:
         name = source.node_at(owner)
         if not name or not name.parent or _RECORD_MAKERS.isdisjoint(decorator_names(name.parent)):
@@ -186,6 +215,7 @@ class PythonSignatures(SignatureSyntax):
             node.children[-1].span
             for node in members
             if node.children[-1].text == name and callee_name(node.children[0]) == "super"
+            if not call_variables.skipped_class(node)
         ]
 
 

@@ -72,6 +72,13 @@ def is_global(path: Sequence[Node]) -> bool:
     return not any(each.text == name for scope in path[1:-1] for each in _declared_by(scope, is_type))
 
 
+def variable_at(path: Sequence[Node], name: str) -> Node | None:
+    """What declares the variable that a name would mean at the end of the path, unless an import does."""
+    local = (each for scope in reversed(path[1:]) for each in _declared_by(scope, is_type=False))
+    top = (each for statement in path[0].children for each in declared_names(statement))
+    return next((each for names in (local, top) for each in names if each.text == name), None)
+
+
 def _declared_by(scope: Node, is_type: bool) -> Iterator[Node]:
     """Types and values have separate names."""
     if scope.kind in _BLOCKS:
