@@ -216,3 +216,11 @@ const labels = [ // taken from
     yard.write({"till.ts": "export {};\n", "use.ts": script.format("till")})
     yard.refactor("till.ts", move_to="desk.ts", unconfirmed="skip")
     assert yard.text("use.ts") == script.format("desk")
+
+
+def test_a_relative_name_follows_from_the_package_that_it_is_given(yard):
+    user = 'import importlib\nimportlib.import_module("{0}", "shop")\nimportlib.import_module("{0}", package="shop")\n'
+    other = 'importlib.import_module(".till", "bank")\n'
+    yard.write({"shop/__init__.py": "", "shop/till.py": "", "main.py": user.format(".till") + other})
+    yard.refactor("shop/till.py", move_to="shop/front/till.py")
+    assert yard.text("main.py") == user.format(".front.till") + other

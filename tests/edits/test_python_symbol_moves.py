@@ -690,3 +690,39 @@ def test_a_module_in_a_table_of_plugins_keeps_the_name_that_its_callers_ask_for(
     files = {"shop/a.py": F, "shop/table.py": "from shop import a\ndef get(key): return {'x': a}[key]\n"}
     answer = move(yard, files | {"main.py": "from shop.table import get\nprint(get('x').f())\n"})
     assert "main.py:2 may get it from shop/a.py" in answer
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("", "from math import *\n", ["shop/b.py:1"]),
+        ("", "from shop.c import *\n", ["shop/b.py:1"]),
+        ("from math import *\n", "", []),
+        ("from math import *\n", "X = pow(2, 2)\n", ["shop/b.py:1"]),
+        ("from shop.c import *\n", "", ["shop/a.py:1"]),
+        ("from math import *\n", "from math import *\n", []),
+    ],
+)
+def test_a_star_import_of_a_library_that_may_stand_for_a_builtin_is_pointed_out(yard, old, new, named):
+    code = "def f(x):\n    return pow(x, 2)\n"
+    assert left(move(yard, {"shop/a.py": old + code, "shop/b.py": new, "shop/c.py": "from math import *\n"})) == named
+
+
+def test_an_import_that_only_runs_a_module_and_a_destination_that_is_a_script_are_pointed_out(yard):
+    files = {"shop/a.py": "import os\nfrom shop import plug\n\n" + F, "shop/plug.py": "", "shop/b.py": "print(1)\n"}
+    assert left(move(yard, files | {"main.py": "from shop.a import f\n"})) == ["shop/b.py:1", "shop/a.py:2"]
+
+
+def test_a_module_that_is_loaded_by_its_name_keeps_what_is_asked_of_it(yard):
+    user = "from importlib import import_module\nprint(import_module('.a', 'shop').f())\n"
+    assert "still imports it" in move(yard, {"shop/a.py": F, "main.py": user})
+
+
+def test_a_file_that_records_where_functions_are_is_pointed_out(yard):
+    files = {
+        "shop/a.py": F + "\n\ndef g():\n    return 2\n",
+        "shop/rules.py": "from shop.a import f, g\n\n\ndef p_sum():\n    return f() + g()\n",
+        "shop/table.py": "ROWS = [\n    ('p_other', 'rules.py', 4),\n    ('p_sum', 'rules.py', 5),\n]\n",
+        "slow.txt": "shop/a.py::g\nother/a.py::f\nshop/a.py::f\n",
+    }
+    assert sorted(left(move(yard, files))) == ["shop/table.py:3", "slow.txt:3"]

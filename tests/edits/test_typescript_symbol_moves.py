@@ -219,3 +219,22 @@ def test_an_import_keeps_its_attributes_and_set_up_that_stays_is_pointed_out(yar
     yard.write(PROJECT | {"a.ts": imported + code, "rates.json": "[1]"})
     assert "left: a.ts:2 (the moved code may depend on this" in yard.refactor("a.ts#first", move_to="b.ts")
     assert yard.text("b.ts").startswith(imported)
+
+
+def test_statements_that_come_to_follow_each_other_are_not_joined(yard):
+    files = {
+        "a.ts": "export const x = 1 // one\nexport function f() { return 1 }\n[x].forEach((n) => console.log(n))\n",
+        "c.ts": "export const y = 2\n",
+        "d.ts": "import { y } from './c.js'\n[y].forEach((n) => console.log(n))\n",
+        "main.ts": "import './a.js'\nimport './d.js'\n",
+    }
+    move(yard, files)
+    assert yard.text("a.ts").startswith("export const x = 1; // one\n")
+    move(yard, {"main.ts": files["main.ts"]}, "c.ts#y", "d.ts")
+
+
+def test_an_import_that_only_runs_a_module_goes_to_a_new_file_and_is_pointed_out_for_another(yard):
+    files = {"a.ts": 'import "./setup.js";\n' + F + F.replace("f()", "g()"), "setup.ts": "export {};\n"}
+    assert move(yard, files, to="sub/b.ts").endswith("nothing left")
+    assert yard.text("sub/b.ts") == 'import "../setup.js";\n\n' + F
+    assert "left: a.ts:1 (the moved code may depend on this" in move(yard, {"c.ts": "export {};\n"}, "a.ts#g", "c.ts")

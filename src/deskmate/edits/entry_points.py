@@ -1,5 +1,6 @@
 """Entry points that a refactor changes, while the project's installed metadata still has the old ones."""
 
+import asyncio
 import glob
 import os
 import re
@@ -14,12 +15,13 @@ _METADATA = ("*.egg-info", "*/*.egg-info", ".venv/lib/*/site-packages/*-info", "
 _TARGET = re.compile(r"\w[\w.]*:[\w.]+")
 
 
-def stale_entry_points(files: Iterable[FileChange], root: Root, store: Store) -> list[str]:
+async def stale_entry_points(files: Iterable[FileChange], root: Root, store: Store) -> list[str]:
     """As `left:` lines."""
     manifests = (file for file in files if os.path.basename(file.path) in _MANIFESTS)
     gone = {each for file in manifests for each in _targets(file.before) - _targets(file.after)}
     patterns = (os.path.join(glob.escape(root.path), folder, "entry_points.txt") for folder in _METADATA if gone)
-    installed = filter(None, (store.find(path) for pattern in patterns for path in sorted(glob.glob(pattern))))
+    paths = [path for pattern in patterns for path in sorted(await asyncio.to_thread(glob.glob, pattern))]
+    installed = filter(None, map(store.find, paths))
     return [
         f"left: {document.name}:1 (it has the old entry point until the project is installed again)"
         for document in installed

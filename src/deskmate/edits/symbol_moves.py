@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
 from deskmate.analysis.ledger.module_values import is_passed_around
@@ -22,10 +23,11 @@ from deskmate.documents.project import ProjectFiles
 from deskmate.edits.choices import Choice, Undecided, left_lines
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.move_references import MoveHit, occurrence_of
+from deskmate.edits.recorded_places import numbered_pattern, stale_homes, stale_numbers
 from deskmate.edits.rename import Refactoring
 from deskmate.index.finder import Finder
 from deskmate.languages.files import FileSet
-from deskmate.languages.mentions import Use
+from deskmate.languages.mentions import Role, Use
 from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rewrites import Rewrites
@@ -105,11 +107,22 @@ class SymbolMoves:
             raise Undecided(symbol.name, sum(ledger.count(Verdict.CONFIRMED) for ledger in ledgers), undecided)
 
         await _write(draft, rewrites, read)
-        left = [_placed(found, draft, rewrites, move) for found, _ in staying]
+        stale = await self._stale_records(move, ledgers, draft, rewrites, read)
+        left = [_placed(found, draft, rewrites, move) for found in (*stale, *(found for found, _ in staying))]
         unseen = sorted({name for ledger in ledgers for name in ledger.uncovered})
         gaps = [f"{some([f'{name}:1' for name in unseen], 5)} (not looked in)"] if unseen else []
         summary = f"moved {some(list(names), 10)} to {move.shown(new)}"
         return Refactoring(draft.plan(), [summary, *mover.notes], left_lines(left, [*mover.left, *gaps]))
+
+    async def _stale_records(
+        self, move: SymbolMove, ledgers: list[Ledger], draft: Draft, rewrites: Rewrites, read: "_Reader"
+    ) -> list[Occurrence]:
+        edited = {before: draft.document(path) for path in rewrites.passes if (before := read(path))}
+        numbered = await ledgers[0].lookups.matching(numbered_pattern([each.path for each in edited]))
+        naming = dict.fromkeys(each.place.document for ledger in ledgers for each in ledger.occurrences)
+        old = ledgers[0].subject.place.document
+        found = [each for record in naming for each in stale_homes(record, old, move.names)]
+        return found + [each for record in numbered for each in islice(stale_numbers(record, edited), 1)]
 
     def _change(self, rewrites: Rewrites, hits: list[MoveHit], choice: Choice) -> list[MoveHit]:
         """The confirmed hits and the chosen ones. Returns the others."""
@@ -249,12 +262,14 @@ def _through_old(move: SymbolMove) -> str:
 
 
 def _may_be_a_use(found: Occurrence, mover: SymbolMover, *, is_passed: bool) -> bool:
-    """In code that looks into the old module by name, or anywhere if the project passes that module around."""
+    """In code that loads or looks into the old module by name, or anywhere if the project passes that module around."""
     document = found.place.document
     if found.reason != _through_old(mover.move) or document.language != language_by_name(mover.move.old):
         return False
-    uses = (each.use for word in mover.words() for each in mentions_in(document, word).values())
-    return is_passed or any(use in (Use.VALUE, Use.INSPECTED) for use in uses)
+    mentions = [each for word in mover.words() for each in mentions_in(document, word).values()]
+    imports_by_name = any(sign in document.text for sign in rules_for(document.language).importing_signs)
+    is_loaded = imports_by_name and any(each.role is Role.STRING for each in mentions)
+    return is_passed or is_loaded or any(each.use in (Use.VALUE, Use.INSPECTED) for each in mentions)
 
 
 def _follows_a_word(place: Place, words: set[str]) -> bool:

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator
 
 from deskmate.languages.moves import Certainty, Reference, is_program_text, is_quoted, run_start
+from deskmate.languages.python.calls import callee_name, keyword_value
 from deskmate.languages.python.imports import read_exports, read_imports
 from deskmate.languages.python.modules import dotted_name, key_of
 from deskmate.languages.python.move_imports import ImportRewriter, NamesInFile
 from deskmate.languages.python.moved_modules import MovedModules
+from deskmate.languages.python.strings import content_of
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import apply_edits
 from deskmate.text.positions import Span
@@ -27,6 +29,7 @@ _COMPUTED = re.compile(r"""\.(?:\{|%s|["']\s*\+)""")
 _ESCAPED = re.compile(r"(?:\w+(\\+\.))+\Z")
 _STRING_BEFORE, _STRING_AFTER = re.compile(r"""(\w+)['"],\s*['"]\Z"""), re.compile(r"""['"],\s*['"](\w+)['"]""")
 _LOADERS = ("import_module", "__import__", "__getattr__", "lazy", "sys.modules")
+_ANCHORED = ("import_module", "find_spec", "resolve_name")
 _REACH = 400
 
 
@@ -48,7 +51,9 @@ class TextReferences:
             follows_escape = start and text.startswith(("\\n", "\\t"), start - 1)
             whole = Span(start + 1 if follows_escape else start, span.end)
             if not text.endswith(("/", "-", "@"), 0, whole.start):
-                reference = self._in_import(span) or self._dotted(whole) or self._as_member(whole)
+                reference = (
+                    self._in_import(span) or self._anchored(whole) or self._dotted(whole) or self._as_member(whole)
+                )
                 if reference:
                     yield reference
 
@@ -71,6 +76,28 @@ class TextReferences:
             if located and located.key == moved.old_key:
                 new = moved.find_name(moved.new_key, self._path, located.root).replace(".", found[1])
                 yield Reference(Span(found.start(), span.end), new or None)
+
+    def _anchored(self, span: Span) -> Reference | None:
+        """`import_module(".till", "shop")`, whose dots start from the package that it is given."""
+        moved, written = self._moved, self._text[span.start : span.end]
+        is_relative = written.startswith(".") and self._source.language.family == "python"
+        package = moved.before.locate(name, self._path) if is_relative and (name := self._anchor_of(span)) else None
+        importer = os.path.join(package.key, "__init__.py") if package else ""
+        located = moved.before.locate(written, importer) if package else None
+        if not located or located.key != moved.old_key:
+            return None
+        new = moved.find_name(moved.new_key, importer, "") or None
+        return Reference(span, new, Certainty.CERTAIN if new else Certainty.LIKELY, "may be its module name")
+
+    def _anchor_of(self, span: Span) -> str:
+        node = self._source.node_at(span)
+        call = node.closest("call") if node else None
+        if not call or callee_name(call) not in _ANCHORED:
+            return ""
+        given = call.children[-1].children
+        anchor = keyword_value(call, "package") or (given[1] if len(given) > 1 else None)
+        is_literal = anchor and anchor.kind == "string" and given[0].span.holds(span.start)
+        return self._text[slice(*content_of(anchor))] if anchor and is_literal else ""
 
     def _dotted(self, span: Span) -> Reference | None:
         moved, text = self._moved, self._text

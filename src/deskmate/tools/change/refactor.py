@@ -140,5 +140,5 @@ async def refactor(
     left = result.left
     if left:
         generated = await asyncio.to_thread(generated_files, outcome.files, root)
-        left = with_more_left(left, generated + stale_entry_points(outcome.files, root, store))
+        left = with_more_left(left, generated + await stale_entry_points(outcome.files, root, store))
     return "\n".join([report(outcome, root, result.notes), *left])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from deskmate.languages.imports import Import
@@ -46,6 +47,17 @@ class EsModule:
         spans = {statement.span for statement in self.statements if not scopes.declaration_of(statement)}
         kinds = {statement.span for statement in self.statements if statement.kind.endswith("port_statement")}
         return [imported for imported in self.imports if imported.statement in spans & kinds]
+
+    @cached_property
+    def bare_imports(self) -> list[Import]:
+        """Those that only run a module, as `import "./polyfill"` does."""
+        return [each for each in self.static_imports if not (each.binding or each.name or each.type_only)]
+
+    @cached_property
+    def directives(self) -> list[Node]:
+        """Such as `"use client"`."""
+        leading = takewhile(lambda each: each.kind == "expression_statement", self.statements)
+        return list(takewhile(lambda each: [child.kind for child in each.children] == ["string"], leading))
 
     @cached_property
     def bindings(self) -> dict[str, Import]:

@@ -132,7 +132,22 @@ class JavaScriptSymbolMover(SymbolMover):
             self.notes.append(f"{move.shown(move.old)} now exports {some(relocation.exposed, 10)}, which it needs")
         await self._check_circles(rewrites)
         await self._check_filling(rewrites)
+        self.left += (await self._imports_left_behind(rewrites))[:1]
         return rewrites
+
+    async def _imports_left_behind(self, rewrites: Rewrites) -> list[str]:
+        """The old module's bare imports that the destination does not get to."""
+        move, after = self.move, EvaluationOrder(rewrites.files())
+        old, new = (EsModule(rewrites.source(path), path) for path in (move.old, move.new))
+        if not old.bare_imports or all(map(self._code.module.is_type, move.names)):
+            return []
+        loaded = set(await after.order(move.new))
+        loaded.update(os.path.basename(each.module) for each in new.bare_imports)  # packages and styles
+        return [
+            f"{move.label(old.path, old.source, each.span.start)} ({NOT_RUN_FIRST})"
+            for each in (old.bare_imports if move.old not in loaded else ())
+            if (after.target(each.module, old.path) or os.path.basename(each.module)) not in loaded
+        ]
 
     async def _check_filling(self, rewrites: Rewrites) -> None:
         """A user that now loads only the destination would miss what the old module does to the object."""

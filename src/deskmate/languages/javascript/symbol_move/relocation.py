@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise
 
 from deskmate.languages.files import joined
 from deskmate.languages.imports import Import
@@ -13,7 +13,7 @@ from deskmate.languages.javascript.moves import specifier_like
 from deskmate.languages.javascript.symbol_move import scopes
 from deskmate.languages.javascript.symbol_move.loading import EvaluationOrder
 from deskmate.languages.javascript.symbol_move.module import EsModule, NameUse, is_default
-from deskmate.languages.javascript.symbol_move.statements import ImportStyle, NewBinding, with_imports
+from deskmate.languages.javascript.symbol_move.statements import ImportStyle, NewBinding, separator, with_imports
 from deskmate.languages.layout import without_items
 from deskmate.languages.paragraphs import copied, extents, insertion, is_inside, removals, shares_line
 from deskmate.languages.rewrites import Rewrites
@@ -242,16 +242,25 @@ class EsRelocation:
         edits = [*self._edits, *self._export_edits()]
         for span, specifier in {i.module_span: i.module for i in old.imports if is_inside(i.span, code.spans)}.items():
             edits.append(TextEdit(span, self._respelled(specifier)))
+        position = self._position()
+        following = next((each for each in new.statements if each.start >= position), None)
+        edits += separator(code.statements[-1], following) if following else ()
         text = copied(old.text, code.spans, edits, _GAP).rstrip()
-        if not new.text.strip():  # such as "use client"
-            directives = takewhile(lambda each: [child.kind for child in each.children] == ["string"], old.statements)
-            text = _GAP.join([*(directive.text for directive in directives), text])
-        rewrites.apply(new.path, [*self._renames, insertion(new.text, self._position(), text, _GAP)])
+        if not new.text.strip():
+            text = _GAP.join(filter(None, [*(each.text for each in old.directives), self._set_up(), text]))
+        rewrites.apply(new.path, [*self._renames, insertion(new.text, position, text, _GAP)])
         if self._unwanted:
             now, keys = EsModule(rewrites.source(new.path), new.path), {_identity(i) for i in self._unwanted}
             rewrites.remove(new.path, remove_imports(now.source, [i for i in now.imports if _identity(i) in keys]))
         now = EsModule(rewrites.source(new.path), new.path)
         rewrites.apply(new.path, with_imports(now, self._style, self._wanted))
+
+    def _set_up(self) -> str:
+        """The old module's imports that only run something, for a destination that nothing else depends on."""
+        old = self._old
+        needed = [] if all(map(old.is_type, self._move.names)) else old.bare_imports
+        edits = [TextEdit(each.module_span, self._respelled(each.module)) for each in needed]
+        return copied(old.text, [each.statement for each in needed], edits, "\n")
 
     def _export_edits(self) -> Iterator[TextEdit]:
         """Each symbol is exported if it was, or if the old module still uses it."""
@@ -313,6 +322,9 @@ class EsRelocation:
             else:
                 items = [item.span for item in clause.children]
                 edits += without_items(old.text, items, [item.span for item in code.items], "//")
+        staying = (each for each in old.statements if not is_inside(each.span, gone))
+        for one, other in pairwise(staying):
+            edits += separator(one, other) if any(one.end <= span.start < other.start for span in gone) else ()
         rewrites.apply(old.path, [*dict.fromkeys(edits), *removals(old.text, gone)])
         now = EsModule(rewrites.source(old.path), old.path)
         unused = [now.bindings[name] for name in code.needs if name in now.bindings and not now.uses(name)]

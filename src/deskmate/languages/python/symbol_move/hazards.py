@@ -20,6 +20,7 @@ from deskmate.text.positions import Span
 
 _OF_THE_MODULE = ("__name__", "__doc__", "__file__", "__path__", "__package__", "__spec__", "globals")
 _TEST_SET_UP = ("pytestmark", "setup_module", "setUpModule", "setup_function")
+_OF_A_SCRIPT = ("print", "input", "exit", "quit", "main")
 _LISTING_NAMES = ("globals", "vars", "dir", "locals")
 
 
@@ -91,7 +92,8 @@ def new_effects(old: Namespace, new: Namespace, names: ModuleNames) -> Iterator[
     }
     for statement in new.statements:
         is_call = statement.kind == "expression_statement" and statement.children[0].kind == "call"
-        if (is_call and statement.text.partition(".")[0] in standard) or _may_refuse_to_load(statement):
+        callee = statement.children[0].children[0].text if is_call else ""
+        if callee.partition(".")[0] in standard or callee in _OF_A_SCRIPT or _may_refuse_to_load(statement):
             yield Reference(statement.span, None, Certainty.LIKELY, "its users now run this when they are loaded")
 
 
@@ -106,6 +108,28 @@ def imports_on_demand(move: SymbolMove, before: set[str], added: set[str], rewri
             if any(map(modules.files_of, keys)) and (span := rewrites.shifted(path, each.span)):
                 label = move.label(path, rewrites.source(path), span.start)
                 yield f"{label} (this loads a module only when it is needed, and its users now load it at once)"
+
+
+def unread_imports(old: Namespace, names: ModuleNames) -> dict[str, Import]:
+    """The modules that it imports only so that they run, by their keys. A package's are more likely for its users."""
+    found = {}
+    for each in _always_imported(old) if key_of(old.path) != os.path.dirname(old.path) else ():
+        is_passed_on = each.exported or old.is_listed(each.binding)
+        if each.binding and not is_passed_on and each.module.partition(".")[0] not in sys.stdlib_module_names:
+            key = names.modules.bound_by(each, old.path) if each.name else names.key(each.module, old.path)
+            if key and not old.reads(each.binding):
+                found[key] = each
+    return found
+
+
+def imports_left_behind(
+    move: SymbolMove, unread: dict[str, Import], loaded: set[str], rewrites: Rewrites
+) -> Iterator[str]:
+    """`loaded` is what the destination is sure to run."""
+    own = {each.module for each in Namespace(rewrites.source(move.new), move.new).imports if not each.name}
+    for key, each in unread.items() if key_of(move.old) not in loaded else ():
+        if key not in loaded and key not in own and (span := rewrites.shifted(move.old, each.span)):
+            yield f"{move.label(move.old, rewrites.source(move.old), span.start)} ({NOT_RUN_FIRST})"
 
 
 def _always_imported(namespace: Namespace) -> list[Import]:

@@ -18,14 +18,17 @@ from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.dependants import Dependants
 from deskmate.languages.python.symbol_move.hazards import (
+    imports_left_behind,
     imports_on_demand,
     new_effects,
     new_requirements,
     preparations,
     strings_that_leave,
+    unread_imports,
     uses_of_the_module,
 )
 from deskmate.languages.python.symbol_move.import_order import with_sorted_imports
+from deskmate.languages.python.symbol_move.library_stars import captured_builtins
 from deskmate.languages.python.symbol_move.local_imports import LocalImports
 from deskmate.languages.python.symbol_move.namespace import Namespace, Timing
 from deskmate.languages.python.symbol_move.naming import ModuleNames
@@ -196,6 +199,10 @@ class PythonSymbolMover(SymbolMover):
             attempt = in_order
         await self._check_filling(check, attempt)
         SearchPathCheck(move, self._names, self._code.namespace).check(attempt)
+        self.left += captured_builtins(move, self._code, self._names, attempt)
+        if self._dependants.has_users and (unread := unread_imports(self._code.namespace, self._names)):
+            loaded = await check.always_loaded_by(move.new, attempt.files())
+            self.left += islice(imports_left_behind(move, unread, loaded, attempt), 1)
         if self._is_used and move.new in move.files.paths:
             before = await check.always_loaded_by(move.old, move.files)
             added = await check.always_loaded_by(move.new, attempt.files()) - before

@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Iterable
+from keyword import iskeyword
 
 from deskmate.languages.imports import Import
 from deskmate.languages.paragraphs import copied, is_inside
@@ -184,17 +185,19 @@ class Needs:
         for name in old.words_in(self._code.spans):
             if not (old.stars or name in new.outer_words or (new.stars and hasattr(builtins, name))):
                 continue
-            if name.startswith("__") or old.bindings(name) or not (reads := self._code.reads_of(name)):
+            is_variable = name.isidentifier() and not iskeyword(name) and not name.startswith("__")
+            if not is_variable or old.bindings(name) or not (reads := self._code.reads_of(name)):
                 continue
             timing = max(read.timing for read in reads)
             if star := self._names.star_giving(old, name):
                 self._import(star._replace(name=name, binding=name), reads)
-            elif hasattr(builtins, name):
+                continue
+            if hasattr(builtins, name):
                 if bindings := new.bindings(name):
                     raise self._clash(name, bindings[0])
                 if star := self._names.star_giving(new, name):
                     raise self._clash(name, star.span)
-            elif not new.bindings(name):
+            if not new.bindings(name):  # a library may also have its own for a builtin
                 present = {self._names.key(star.module, new.path) for star in new.stars}
                 for star in old.stars:
                     key = self._names.key(star.module, old.path)
