@@ -130,3 +130,69 @@ def test_a_packages_entry_for_the_built_file_is_asked_about(yard):
 def test_a_file_does_not_move_to_where_it_hides_a_folders_index(yard):
     yard.write({"b.js": "", "util/index.js": ""})
     assert "would hide the other" in yard.refused("refactor", target="b.js", move_to="util.js")
+
+
+def test_a_component_gets_no_name_that_jsx_takes_for_an_element(yard):
+    yard.write({"a.jsx": "const Btn = () => 1;\nconst ui = { Box: Btn };\nexport const a = [<Btn />, <ui.Box />];\n"})
+    assert "HTML element" in yard.refused("refactor", target="a.jsx#Btn", rename="button")
+    yard.refactor("a.jsx:2#Box", rename="box")
+
+
+@pytest.mark.parametrize(
+    ("target", "new", "reason"),
+    [
+        ("a.go#setup", "init", "Go itself runs"),
+        ("a.go#T.Label", "String", "may now call it"),
+        ("a_test.go#TestA", "CheckA", "no longer runs it"),
+        ("a_test.go#TestA", "TestB", None),
+    ],
+)
+def test_a_new_name_that_means_something_to_go_is_pointed_out(yard, target, new, reason):
+    code = 'package ex\n\ntype T int\n\nfunc (T) Label() string { return "" }\n\nfunc setup() {}\n'
+    yard.write(GO | {"a.go": code, "a_test.go": 'package ex\n\nimport "testing"\n\nfunc TestA(t *testing.T) {}\n'})
+    assert [reason in line for line in left(yard.refactor(target, rename=new))] == ([True] if reason else [])
+
+
+def test_a_tagged_field_stays_exported(yard):
+    yard.write(GO | {"a.go": 'package ex\n\ntype U struct {\n\tName string `db:"n"`\n}\n'})
+    assert "not exported" in yard.refused("refactor", target="a.go#U.Name", rename="name")
+
+
+def test_a_comment_that_names_an_encoder_makes_no_field_a_key(yard):
+    yard.write(GO | {"a.go": 'package ex\n\n// Not for "encoding/json".\ntype U struct {\n\tName string\n}\n'})
+    assert not left(yard.refactor("a.go#U.Name", rename="Title"))
+
+
+@pytest.mark.parametrize("action", ["{{.Total}}", '{{- printf "%d" (.Total 2) }}', "{{ if and\n $x.Total }}"])
+def test_a_method_that_a_template_calls_is_asked_about(yard, action):
+    yard.write(GO | {"a.go": f"package ex\n\ntype T int\n\nfunc (T) Total() {{}}\n\nconst page = `{action}`\n"})
+    assert "1 unconfirmed" in yard.refused("refactor", target="a.go#T.Total", rename="Sum")
+
+
+@pytest.mark.parametrize(
+    ("new", "builds"),
+    [
+        ("b_windows.go", "the builds for windows"),
+        ("sub/b_linux_arm64.go", "the builds for linux/arm64"),
+        ("b_test.go", "the tests"),
+        ("_b.go", "no build"),
+        ("linux.go", None),
+        ("b_util.go", None),
+    ],
+)
+def test_a_file_name_that_changes_which_builds_have_it_is_pointed_out(yard, new, builds):
+    yard.write(GO | {"a.go": "package ex\n", "b.go": "package ex\n"})
+    lines = left(yard.refactor("b.go", move_to=new))
+    assert [f"is now in {builds}" in line for line in lines] == ([True] if builds else [])
+
+
+def test_a_script_that_node_will_load_in_the_other_way_is_pointed_out(yard):
+    yard.write({"a.js": "module.exports = 1;\n", "esm/package.json": '{"type": "module"}'})
+    assert not left(yard.refactor("a.js", move_to="esm/a.cjs"))
+    assert "now loads it as an ES module" in left(yard.refactor("esm/a.cjs", move_to="esm/a.js"))[0]
+
+
+@pytest.mark.parametrize("path", ["__dirname + '/lib/a'", "`${__dirname}/lib/a`", "join(__dirname, 'lib', 'a')"])
+def test_a_module_whose_path_is_put_together_is_pointed_out(yard, path):
+    yard.write({"lib/a.js": "module.exports = 1;\n", "main.js": f"require({path});\n"})
+    assert "put together" in left(yard.refactor("lib/a.js", move_to="src/a.js"))[0]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
+from deskmate.analysis.ledger.member_readers import member_readers
 from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, hint, unconfirmed
 from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.places import Place
@@ -16,6 +17,8 @@ from deskmate.edits.choices import excerpt
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.editing import Editing
 from deskmate.languages.mentions import Kind
+from deskmate.syntax.declarations import DATA
+from deskmate.syntax.effects import first_effect
 from deskmate.text.encoding import Decoded
 from deskmate.text.positions import Span
 from deskmate.text.wording import some
@@ -44,6 +47,8 @@ class DeletedSymbols:
                 remains = [await self._again(*each, shift) for each in zip(ledgers, remains, strict=True)]
         for target, ledger, hits in zip(targets, ledgers, remains, strict=True):
             left += _check_unused(target, ledger, hits, shift)
+            left += shift.remaining(await member_readers(ledger, is_deleted=True))
+            left += _lost_effects(target.symbols, shift)
         return left
 
     async def _again(self, ledger: Ledger, remaining: list[Occurrence], shift: "_Shift") -> list[Occurrence]:
@@ -108,6 +113,15 @@ def _check_unused(target: Target, ledger: Ledger, hits: list[Occurrence], shift:
     stubs = [unconfirmed(p, "a stub still declares it") for p in declarations if subject.rules.is_stub(p.document.path)]
     decorators = [hint(place, clue.reason) for place, clue in keepers]
     return stubs + decorators + [hit for hit in hits if hit.verdict is Verdict.TEXT]
+
+
+def _lost_effects(deleted: Sequence[Symbol], shift: "_Shift") -> list[Occurrence]:
+    """A variable that nothing reads may be there for what its first value sets off."""
+    variables = (symbol for symbol in deleted if symbol.kind in DATA)
+    spans = ((each.document, first_effect(each.document.syntax, each.span)) for each in variables)
+    effects = (Place(document, span) for document, span in spans if span)
+    reason = "this no longer runs, and may have had a side effect"
+    return [hint(place, reason) for place in effects if shift.takes_out(place.text)]
 
 
 def _prototypes(deleted: Symbol, declarations: set[Place]) -> list[str]:

@@ -1,17 +1,18 @@
 """Renaming a symbol everywhere that it is used."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict
+from deskmate.analysis.ledger.member_readers import member_readers
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint
 from deskmate.analysis.ledger.sources import mention_at, mentions_in
 from deskmate.analysis.places import Place
 from deskmate.analysis.targets import Target, Targets
 from deskmate.base.errors import BadInput, Refused, Unsupported
 from deskmate.documents.draft import Drafts
 from deskmate.documents.plan import Plan
-from deskmate.edits.choices import Choice, Undecided, left_lines
+from deskmate.edits.choices import Choice, Undecided, excerpt, left_lines
 from deskmate.edits.collisions import Collisions
 from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.server_renames import ServerRenames, Texts, write
@@ -58,7 +59,7 @@ class Renamer:
         if unconfirmed and not choice.is_made and not is_servers_alone:
             raise Undecided(place.text, len(ledger.having(Verdict.CONFIRMED)), unconfirmed, ledger.no_server)
 
-        confirmed, picked = await asyncio.to_thread(self._choose, ledger, new, choice)
+        confirmed, picked = await asyncio.to_thread(self._choose, ledger, new, choice, await _inferred(ledger))
         draft = self._drafts.new()
         for path in {found.place.document.path for found in ledger.occurrences if found.verdict is not Verdict.TEXT}:
             draft.check_still(path)  # a use in text that has shifted would have been missed
@@ -76,12 +77,15 @@ class Renamer:
         plan = await asyncio.to_thread(draft.plan)
         if not plan:
             raise Refused(f"the rename of {place.text} would change nothing")
-        await self._collisions.check(plan, ledger, [found for found in done if found.text == place.text], new)
-        return await asyncio.to_thread(_described, plan, ledger, new, done)
+        renamed = [found for found in done if found.text == place.text]
+        hints = await asyncio.to_thread(_changed_meanings, renamed, new)
+        await self._collisions.check(plan, ledger, renamed, new)
+        hints += await member_readers(ledger, is_deleted=False)
+        return await asyncio.to_thread(_described, plan, ledger, new, done, hints)
 
-    def _choose(self, ledger: Ledger, new: str, choice: Choice) -> tuple[Texts, Texts]:
-        """What to write at the confirmed hits, and at those that the caller picks."""
-        picks = choice.picks(ledger.occurrences, self._drafts.policy)
+    def _choose(self, ledger: Ledger, new: str, choice: Choice, inferred: list[Occurrence]) -> tuple[Texts, Texts]:
+        """What to write at the confirmed hits, and at those that the caller picks or the server would leave."""
+        picks = [*choice.picks(ledger.occurrences, self._drafts.policy), *inferred]
         return _texts(ledger, ledger.having(Verdict.CONFIRMED), new), _texts(ledger, picks, new)
 
     async def _declaration(self, target: Target, place: Place) -> Target:
@@ -116,6 +120,29 @@ class Renamer:
             around = base.document.syntax.enclosing(base.span.start)
             label = ".".join(mention_at(base).path or (around.path if around else (name,)))
             raise Refused(f"{name} overrides {label} in {base.document.name}, which cannot be renamed")
+
+
+async def _inferred(ledger: Ledger) -> list[Occurrence]:
+    """The confirmed keys of a member, and their uses, that the server does not list. They change as a pick does."""
+    subject, lookups = ledger.subject, ledger.lookups
+    if not subject.rules.objects or subject.kind is not Kind.MEMBER or not lookups.served:
+        return []
+    listed = {use for member in subject.family.members for use in await lookups.related("references", member)}
+    hits = (hit for hit in ledger.having(Verdict.CONFIRMED) if hit.place not in listed)
+    members = (hit for hit in hits if mention_at(hit.place).role in (Role.KEY, Role.MEMBER))
+    return [replace(hit, verdict=Verdict.UNCONFIRMED) for hit in members]
+
+
+def _changed_meanings(renamed: list[Place], new: str) -> list[Occurrence]:
+    """Refuses a name that would not work where it goes."""
+    hints = []
+    for place in sorted(renamed):
+        document = place.document
+        if clue := rules_for(document.language).changed_meaning(document.path, document.syntax, place.span, new):
+            if clue.certain:
+                raise Refused(f"nothing was changed: {clue.reason}, at {place.label}: {excerpt(place)}")
+            hints.append(hint(place, clue.reason))
+    return hints
 
 
 def _check_not_imported(declaration: Place) -> None:
@@ -157,10 +184,10 @@ def _texts(ledger: Ledger, hits: list[Occurrence], new: str) -> Texts:
     return texts
 
 
-def _described(plan: Plan, ledger: Ledger, new: str, done: set[Place]) -> Refactoring:
+def _described(plan: Plan, ledger: Ledger, new: str, done: set[Place], hints: list[Occurrence]) -> Refactoring:
     unchanged = [found for found in ledger.occurrences if found.place not in done]
     unseen = [f"{some([f'{name}:1' for name in ledger.uncovered], 5)} (not looked in)"] if ledger.uncovered else []
-    left = left_lines((found for found in unchanged if found.is_open), unseen)
+    left = left_lines([*(found for found in unchanged if found.is_open), *hints], unseen)
     return Refactoring(plan, [_summary(ledger, new, done, unchanged), *ledger.notes], left)
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from functools import cache
 
-from deskmate.analysis.ledger.occurrences import unconfirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, hint, unconfirmed
 from deskmate.analysis.places import Place
 from deskmate.analysis.structure import StructureSearch
 from deskmate.analysis.targets import Targets
@@ -13,6 +13,7 @@ from deskmate.documents.draft import Drafts
 from deskmate.documents.project import ProjectFiles
 from deskmate.edits.choices import excerpt, left_lines
 from deskmate.edits.rename import Refactoring
+from deskmate.syntax.capture_effects import changed_effect
 from deskmate.syntax.matching import StructureMatch
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.patterns import METAVARIABLE, tidied, variable_of
@@ -33,6 +34,7 @@ class StructureRewriter:
         _check_variables(pattern, replacement)
         target = await self._targets.resolve(text)
         template_in = cache(lambda language: Template(pattern, replacement, language))
+        effects: dict[str, list[Occurrence]] = {}
 
         def is_wanted(path: str) -> bool:
             return path == target.path or within(path, target.path)
@@ -44,10 +46,14 @@ class StructureRewriter:
             start, end = document.span_of(lines) if lines else (0, len(document.text))
             matches = [match for match in matches if start <= match.span.start and match.span.end <= end]
             try:
-                return rewrite(source, matches, template_in(document.language))
+                result = rewrite(source, matches, template_in(document.language))
             except Unsafe as error:
                 place = Place(document, Span(error.offset, error.offset))
                 raise Refused(f"nothing was changed: {error}, at {place.label} {excerpt(place)}") from None
+            staying = {span for span, _ in result.skipped}
+            changed = (changed_effect(source, match, replacement) for match in matches if match.span not in staying)
+            effects[document.path] = [hint(Place(document, span), why) for span, why in filter(None, changed)]
+            return result
 
         hits = await self._search.find(pattern, is_wanted, rewritten)
         draft = self._drafts.new()
@@ -62,7 +68,8 @@ class StructureRewriter:
         if not total and not skipped:
             raise NotFound("\n".join([f"nothing was changed: the pattern has 0 matches in {text}", *hits.notes, *gaps]))
         summary = f"rewrote {count(total, 'match', 'matches')}"
-        return Refactoring(draft.plan(), [summary, *hits.notes], left_lines(skipped, gaps))
+        left = [*skipped, *(each for hints in effects.values() for each in hints)]
+        return Refactoring(draft.plan(), [summary, *hits.notes], left_lines(left, gaps))
 
 
 def _check_variables(pattern: str, replacement: str) -> None:

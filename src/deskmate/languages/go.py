@@ -3,14 +3,14 @@
 import os
 
 from deskmate.languages.files import FileSet
-from deskmate.languages.go_conventions import with_conventions
+from deskmate.languages.go_conventions import changed_meaning, is_in_a_template, with_conventions
 from deskmate.languages.go_file_moves import GoFileMove, changes_package
 from deskmate.languages.go_modules import GoModules, package_clause, read_imports
 from deskmate.languages.go_moves import GoReferences
 from deskmate.languages.go_scopes import free_uses, qualified_uses
 from deskmate.languages.go_signatures import GoSignatures
 from deskmate.languages.imports import Import
-from deskmate.languages.mentions import Definition, Mention, Role
+from deskmate.languages.mentions import Clue, Definition, Mention, Role
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.rules import C_NAME, LanguageRules, Unimported
 from deskmate.syntax.parsed import Parsed
@@ -26,7 +26,7 @@ class GoRules(LanguageRules):
     named_by_strings = ()
     implements_by_shape = True
     signatures = GoSignatures()
-    is_closed_by_imports = has_named_examples = True
+    is_closed_by_imports = True
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)
@@ -36,16 +36,20 @@ class GoRules(LanguageRules):
 
     def mention(self, source: Parsed, span: Span) -> Mention:
         mention = super().mention(source, span)
-        if mention.role is Role.STRING and source.text.endswith('ByName("', 0, span.start):  # as `reflect` has it
+        is_reflected = mention.role is Role.STRING and source.text.endswith('ByName("', 0, span.start)
+        if is_reflected or (mention.role is Role.PHRASE and is_in_a_template(source, span)):
             mention.role = Role.MEMBER
         return mention
 
     def definition(self, source: Parsed, mention: Mention) -> Definition:
         return with_conventions(super().definition(source, mention), source, mention.span)
 
-    def examples_pattern(self, path: tuple[str, ...]) -> str:
-        *owners, name = path
-        return rf"\bfunc Example{'_'.join([*owners, ''])}({name})(?:_\w+)?\("
+    def example_name(self, source: Parsed, declaration: Span) -> str:
+        declared = source.enclosing(declaration.start)
+        return f"Example{'_'.join(declared.path)}" if declared and declared.name_span == declaration else ""
+
+    def changed_meaning(self, path: str, source: Parsed, name: Span, new: str) -> Clue | None:
+        return changed_meaning(path, source, name, new)
 
     def package_asked(self, source: Parsed, name: Span) -> str | None:
         imports = read_imports(source)

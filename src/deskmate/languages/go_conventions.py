@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from deskmate.languages.go_modules import read_imports
 from deskmate.languages.mentions import Clue, Definition, Kind, word_set
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -13,7 +14,10 @@ _DUCK_METHODS = word_set(
     "Unwrap Is As Timeout Temporary String GoString Format Scan Value IsZero MarshalJSON UnmarshalJSON "
     "MarshalText UnmarshalText MarshalBinary UnmarshalBinary MarshalYAML UnmarshalYAML"
 )
-_ENCODERS = re.compile(r'"encoding/(?:json|xml|gob)"|`(?:json|xml|yaml|toml):"')
+_ENCODINGS = word_set("json xml gob yaml toml")
+_PRINTED_BY = word_set("String Error GoString Format")
+_RUN_BY_GO = ("init", "main")
+_TEST_NAME = re.compile(r"(?:Test|Benchmark|Fuzz|Example)(?![a-z])")
 
 
 def with_conventions(definition: Definition, source: Parsed, span: Span) -> Definition:
@@ -21,7 +25,7 @@ def with_conventions(definition: Definition, source: Parsed, span: Span) -> Defi
     if not name or not (declared := name.parent):
         return definition
     before = Span(span.start - 1, span.start)  # the name has a verdict of its own
-    if declared.kind == "function_declaration" and name.text in ("init", "main"):
+    if declared.kind == "function_declaration" and name.text in _RUN_BY_GO:
         reason = "Go itself runs a function of this name"
         return replace(definition, clues=(Clue(before, reason),), keepers=(Clue(span, reason),))
     if definition.kind is Kind.MEMBER and (reason := _use_by_a_library(name, declared, source)):
@@ -35,8 +39,42 @@ def with_conventions(definition: Definition, source: Parsed, span: Span) -> Defi
 def _use_by_a_library(name: Node, declared: Node, source: Parsed) -> str:
     if declared.kind != "field_declaration":
         return f"a library may look for {name.text} on any value" if name.text in _DUCK_METHODS else ""
-    is_encoded = declared.field("tag") or _ENCODERS.search(source.text)
+    is_encoded = declared.field("tag") or _encodes(source)
     return "it may be a key in encoded data" if is_encoded and name.text[0].isupper() else ""
+
+
+def _encodes(source: Parsed) -> bool:
+    """Whether a file imports an encoder, or tags a field for one."""
+    packages = (part.partition(".")[0] for each in read_imports(source) for part in each.module.split("/"))
+    tags = (tag.text.strip("`") for tag in source.captures("tags").get("tag", ()))
+    keys = (item.partition(":")[0] for tag in tags for item in tag.split())
+    return not _ENCODINGS.isdisjoint((*packages, *keys))
+
+
+def changed_meaning(path: str, source: Parsed, name: Span, new: str) -> Clue | None:
+    old = source.text[name.start : name.end]
+    is_hidden = old[0].isupper() and not new[0].isupper()
+    changes_test = path.endswith("_test.go") and bool(_TEST_NAME.match(old)) != bool(_TEST_NAME.match(new))
+    is_known = new in _RUN_BY_GO or new in _PRINTED_BY or new in _DUCK_METHODS
+    node = source.node_at(name) if is_hidden or changes_test or is_known else None
+    if not node or not (declared := node.parent) or node not in declared.fields("name"):
+        return None
+    if declared.kind == "field_declaration" and is_hidden and declared.field("tag"):
+        return Clue(name, "what reads the field's tag skips a field that is not exported")
+    if declared.kind == "method_declaration" and is_known and new not in _RUN_BY_GO:
+        return Clue(name, f"a library may now call it, as it looks for {new} on any value", certain=False)
+    if declared.kind == "function_declaration" and new in _RUN_BY_GO:
+        return Clue(name, f"Go itself runs a function named {new}", certain=False)
+    if declared.kind == "function_declaration" and changes_test:
+        return Clue(name, f"`go test` {'now' if _TEST_NAME.match(new) else 'no longer'} runs it", certain=False)
+    return None
+
+
+def is_in_a_template(source: Parsed, name: Span) -> bool:
+    """For a name in a string: whether it follows a dot in an action, as in `{{if not .Done}}`."""
+    string = source.prose_at(name.start)
+    before = source.text[string.start : name.start] if string else ""
+    return before.endswith(".") and before.rfind("{{") > before.rfind("}}")
 
 
 def _is_counted_from(constant: Node) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from deskmate.base.errors import Refused
 from deskmate.languages.go_modules import GoModules, package_clause, read_imports
-from deskmate.languages.go_moves import check_internal
+from deskmate.languages.go_moves import changed_builds, check_internal
 from deskmate.languages.go_scopes import free_uses, named_nodes, qualified_uses
 from deskmate.languages.imports import Import
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, SeveredUse
@@ -67,7 +67,8 @@ class GoFileMove(ReferenceFinder):
             raise Refused("nothing was changed: the file would change its package, and no go.mod names that one")
 
     def references(self, source: Parsed, path: str) -> list[Reference]:
-        return self._rewritten(source, path)[0] if path.endswith(".go") else []
+        edits = self._rewritten(source, path)[0] if path.endswith(".go") else []
+        return [*edits, *changed_builds(self.move, source, path)]
 
     def severed(self) -> Iterator[SeveredUse]:
         moved = {self.move.old: self._source}

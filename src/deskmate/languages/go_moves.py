@@ -1,15 +1,24 @@
 """A move of whole Go packages."""
 
+import os
 import re
 from collections.abc import Iterator
 
 from deskmate.base.errors import Refused
-from deskmate.languages.go_modules import GoModules, read_imports
+from deskmate.languages.go_modules import GoModules, package_clause, read_imports
+from deskmate.languages.mentions import word_set
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.words import occurrences
 
 _LONGER_PATH = re.compile(r"[/-]\w")
+_SYSTEMS = word_set(
+    "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 "
+    "windows zos"
+)
+_PROCESSORS = word_set(
+    "386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x sparc64 wasm"
+)
 
 
 class GoReferences(ReferenceFinder):
@@ -29,6 +38,7 @@ class GoReferences(ReferenceFinder):
 
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         text = source.text
+        yield from changed_builds(self.move, source, path)
         for old, new in self._renamed.items():
             for span in occurrences(text, old):
                 if not _LONGER_PATH.match(text, span.end) and not text.endswith(("-", "."), 0, span.start):
@@ -39,6 +49,27 @@ class GoReferences(ReferenceFinder):
             for imported in read_imports(source):
                 if imported.module in self._renamed or path in self.move.files:
                     check_internal(importer, self._renamed.get(imported.module, imported.module))
+
+
+def changed_builds(move: Move, source: Parsed, path: str) -> Iterator[Reference]:
+    """Go decides by a file's name which builds have it."""
+    if path in move.files and path.endswith(".go") and (clause := package_clause(source)):
+        was, now = _builds_of(path), _builds_of(move.files[path])
+        if was != now:
+            reason = f"by its name it is now in {now}, and was in {was}"
+            yield Reference(clause.all_children[0].span, None, Certainty.LIKELY, reason)
+
+
+def _builds_of(path: str) -> str:
+    name = os.path.basename(path)
+    if name.startswith(("_", ".")) or not name.endswith(".go"):
+        return "no build"
+    parts, platform = name.partition(".")[0].removesuffix("_test").split("_")[1:], list[str]()
+    for known in (_PROCESSORS, _SYSTEMS):
+        if parts and parts[-1] in known:
+            platform.insert(0, parts.pop())
+    builds = "the tests" if name.endswith("_test.go") else "the builds"
+    return f"{builds} for {'/'.join(platform) or 'all platforms'}"
 
 
 def check_internal(importer: str, imported: str) -> None:

@@ -10,6 +10,7 @@ from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
 from deskmate.languages.mentions import (
     Call,
+    Clue,
     ComputedName,
     Definition,
     Kind,
@@ -21,6 +22,7 @@ from deskmate.languages.mentions import (
 )
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Move, ReferenceFinder
+from deskmate.languages.object_flows import ObjectSyntax
 from deskmate.languages.signatures import SignatureSyntax
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.declarations import CALLABLES, TYPES
@@ -51,10 +53,11 @@ class LanguageRules:
     dispatches_by_name = False  # an object answers with the member that it has of a name, whatever its declared type
     implements_by_shape = False  # a type need not name the interfaces that it implements
     has_virtual_methods = False
-    has_named_examples = False  # see `examples_pattern`
     has_overloads = False  # a class's methods of one name are unrelated, and may override a base's with no mark
     names_files_after_types = False  # a class is found by its file's name, where the two agree
     renames_by_ledger = False  # a use needs no more than the new name, so its server's own rename is not asked for
+    hides_static_overrides = False  # its server ties no static member to the one that it overrides
+    resolves_a_union_to_one = False  # for a call on one of several types, its server names the method of only one
     renames_stop_at_exports = False  # its server keeps the old name alive, as in `export { new as old }`
     is_closed_by_imports = False  # a file can name a member only if its imports lead to that member's file
     dispatching_prefixes: tuple[str, ...] = ()  # libraries call the method with such a start and a type's name
@@ -71,6 +74,7 @@ class LanguageRules:
     recasing_sign = ""  # in code that changes the case of a text
     recasing_pattern = ""  # finds the lines that do both
     signatures: SignatureSyntax | None = None  # without it, a signature cannot be changed
+    objects: ObjectSyntax | None = None  # with it, objects are followed to what reads their members
 
     def imports(self, source: Parsed) -> list[Import]:
         """In order, at any depth."""
@@ -211,8 +215,8 @@ class LanguageRules:
         """The words that the language derives from a declaration's name."""
         return set()
 
-    def examples_pattern(self, path: tuple[str, ...]) -> str:
-        """Finds the names in its folder that have to be made from a declaration's, which is the last group."""
+    def example_name(self, source: Parsed, declaration: Span) -> str:
+        """That of a function in its folder which shows its use. It ends in the declaration's, and `_` may add more."""
         return ""
 
     def keyed_lookup_pattern(self, owner: str) -> str:
@@ -283,6 +287,10 @@ class LanguageRules:
         if declared and declared.kind in TYPES and declared.name_span == declaration and declared.name == stem:
             return os.path.join(folder, new + extension)
         return path
+
+    def changed_meaning(self, path: str, source: Parsed, name: Span, new: str) -> Clue | None:
+        """How the language would treat a mention otherwise for its new spelling. A certain clue forbids the name."""
+        return None
 
     def is_name(self, name: str, kind: Kind) -> bool:
         return bool(self.name_pattern.fullmatch(name))

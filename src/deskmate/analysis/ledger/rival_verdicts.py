@@ -60,8 +60,8 @@ class RivalVerdicts:
         return {owner: f"the use at {use.label} may mean this one too" for use, owners in found for owner in owners}
 
     async def _types_meant(self, use: Place) -> list[Place]:
-        """Those of rivals. For a call on a union, TypeScript's server names one method, so it is asked for the type."""
-        if not self._subject.rules.knows_scopes and (receiver := mention_at(use).receiver):
+        """Those of rivals."""
+        if self._subject.rules.resolves_a_union_to_one and (receiver := mention_at(use).receiver):
             types = await self._lookups.related("typeDefinition", Place(use.document, receiver))
             return [each for each in types if len(types) > 1 and each in self._rivals.values()]
         locations = await self._lookups.locate_definition(use)

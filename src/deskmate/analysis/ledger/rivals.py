@@ -52,16 +52,16 @@ class Rivals:
         return "its class has a base that is computed" if await self._has_computed_base(rival, set()) else ""
 
     async def _are_kin(self, one: Place, other: Place) -> bool:
-        """TypeScript's server does not count a static member as an override, though it acts as one."""
-        rules = rules_for(one.document.language)
-        if rules.knows_scopes or not rules.dispatches_by_name:
+        """A static member acts as an override, though a server may not count it as one."""
+        if not rules_for(one.document.language).hides_static_overrides:
             return False
         above_one, above_other = await gather(self._lookups.types("supertypes", [each]) for each in (one, other))
         return other in above_one or one in above_other
 
     async def _stands_in(self, rival: Place, theirs: TypeShape, owner: Place, ours: TypeShape) -> bool:
         """A test's double, or a class whose instance is given to a function that asks for ours."""
-        if not rules_for(rival.document.language).knows_scopes:  # a compiler would not let it
+        rules = rules_for(rival.document.language)
+        if not rules.dispatches_by_name or rules.objects:  # a compiler would not let it, or its instances are followed
             return False
         is_tests = self._is_in_a_test(rival)
         double, real = (theirs, ours) if is_tests else (ours, theirs)

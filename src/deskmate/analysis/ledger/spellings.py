@@ -21,6 +21,7 @@ from deskmate.text.positions import Span
 from deskmate.text.words import word_at
 
 _PREFIXES, _HINTS = 100, 3
+_ON_OBJECTS = (Kind.MEMBER, Kind.OTHER)
 
 
 async def alias_uses(name: str, uses: Iterable[Place], lookups: Lookups) -> list[Occurrence]:
@@ -42,7 +43,7 @@ async def alias_uses(name: str, uses: Iterable[Place], lookups: Lookups) -> list
 async def search_ahead(subject: Subject, lookups: Lookups) -> None:
     """While the language server works. The answers are kept for `OtherSpellings`."""
     rules, name, definition = subject.rules, subject.name, subject.definition
-    is_computable = definition.is_callable or subject.kind is Kind.MEMBER
+    is_computable = definition.is_callable or subject.kind in _ON_OBJECTS
     patterns = [rules.computed_name_pattern([name])] if is_computable else []
     patterns += (
         [rules.dispatched_pattern(name), quoted(set(rules.recased(name)) - {name})] if definition.is_type else []
@@ -115,7 +116,7 @@ class OtherSpellings:
     async def _computed(self) -> list[Occurrence]:
         """`getattr(self, "visit_" + kind)` for the method `visit_Name`."""
         subject, family = self._subject, self._subject.family
-        is_near_only = not subject.definition.is_callable and subject.kind is not Kind.MEMBER
+        is_near_only = not subject.definition.is_callable and subject.kind not in _ON_OBJECTS
         if is_near_only and subject.kind is not Kind.GLOBAL:
             return []
         related = {*family.owners, *family.above, *family.below}
@@ -186,16 +187,15 @@ class OtherSpellings:
 
     async def _examples(self) -> list[Occurrence]:
         """`ExampleTill_Total` for the method `Total`."""
-        home, rules = self._subject.place, self._subject.rules
-        declared = home.document.syntax.enclosing(home.span.start) if rules.has_named_examples else None
-        if not declared or declared.name_span != home.span:
-            return []
-        found = []
-        for name in await self._lookups.matches(rules.examples_pattern(declared.path)):
-            if os.path.dirname(name.document.path) == os.path.dirname(home.document.path):
-                word, text = _whole_word(name), name.document.text
-                template = f"{text[word.span.start : name.span.start]}{{new}}{text[name.span.end : word.span.end]}"
-                found.append(Occurrence(word, Verdict.CONFIRMED, template=template, is_derived=True))
+        home, found = self._subject.place, []
+        example = self._subject.rules.example_name(home.document.syntax, home.span)
+        for document in await self._lookups.matching(re.escape(example)) if example else ():
+            is_beside = os.path.dirname(document.path) == os.path.dirname(home.document.path)
+            for each in document.syntax.declarations if is_beside else ():
+                if each.kind in CALLABLES and f"{each.name}_".startswith(f"{example}_"):
+                    template = f"{example.removesuffix(home.text)}{{new}}{each.name.removeprefix(example)}"
+                    place = Place(document, each.name_span)
+                    found.append(Occurrence(place, Verdict.CONFIRMED, template=template, is_derived=True))
         return found
 
     async def _keyed(self) -> list[Occurrence]:

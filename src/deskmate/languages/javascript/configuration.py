@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from deskmate.languages.files import FileSet, joined
 
+_SYSTEMS = {".mjs": "an ES module", ".cjs": "CommonJS"}
+
 
 class Alias(NamedTuple):
     """A specifier, and the absolute path that it stands for. Both may have one `*`."""
@@ -43,6 +45,14 @@ class Aliases:
         package = self._json(os.path.join(folder, "package.json"))
         fields = (package.get(field) for field in ("source", "types", "module", "main"))
         return [joined(folder, path) for path in fields if isinstance(path, str)]
+
+    def module_system(self, path: str) -> str:
+        """How Node loads a script: by its extension, or else by the nearest package.json. Empty for other files."""
+        if path.endswith(".js"):
+            manifests = (os.path.join(folder, "package.json") for folder in self._files.folders_around(path))
+            nearest = next((each for each in manifests if each in self._files.paths), "")
+            return _SYSTEMS[".mjs" if self._json(nearest).get("type") == "module" else ".cjs"]
+        return _SYSTEMS.get(os.path.splitext(path)[1], "")
 
     def compiler_options(self, path: str) -> dict[str, Any]:
         """Those of a tsconfig.json, and of the project's files that it extends."""

@@ -10,6 +10,7 @@ from deskmate.text.positions import Span
 
 OF_THE_FILE = ("import.meta.url", "import.meta.dirname", "__dirname", "__filename")
 _CALLED_BY_THE_LANGUAGE = word_set("toJSON toString valueOf")
+_CALLED_UNASKED = _CALLED_BY_THE_LANGUAGE | {"then", "constructor"}
 _CALLED_BY_PLATFORMS = word_set(
     "then next handleEvent _read _write _writev _transform _flush _final _destroy connectedCallback "
     "disconnectedCallback attributeChangedCallback observedAttributes"
@@ -33,14 +34,55 @@ def keepers_of_enum_member(name: Node) -> tuple[Clue, ...]:
     return (Clue(name.span, "the members after it get other values", certain=False),) if is_counted else ()
 
 
+def changed_meaning(source: Parsed, name: Span, new: str) -> Clue | None:
+    is_element = new[0].islower() and source.text.endswith("<", 0, name.start)
+    node = source.node_at(name) if is_element or new in _CALLED_UNASKED else None
+    if not node or not (parent := node.parent):
+        return None
+    if is_element and parent.kind in ("jsx_opening_element", "jsx_self_closing_element"):
+        return Clue(name, f"JSX takes <{new}> for an HTML element, since it starts with a small letter")
+    if new in _CALLED_UNASKED and parent.kind == "method_definition":
+        return Clue(name, f"the language itself calls {new}", certain=False)
+    return None
+
+
 def computed_name_pattern(names: Collection[str]) -> str:
-    """For `this["visit" + kind]`, and the same as a template. Its group is the fixed start."""
-    starts = "|".join(sorted({re.escape(start) for name in names for start, _ in cuts_of(name)}))
-    return rf"""\[\s*['"`]({starts})(?:\$\{{|['"`]\s*\+)""" if starts else ""
+    """For a string that is a fixed start or end, beside what is added to it."""
+    cuts = [cut for name in names for cut in cuts_of(name)]
+    starts, ends = ("|".join(sorted({re.escape(cut[side]) for cut in cuts})) for side in (0, 1))
+    return rf"""['"`](?:{starts})(?:\$\{{|['"`]\s*\+)|(?:\}}|\+\s*['"`])(?:{ends})['"`]""" if cuts else ""
 
 
 def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedName]:
-    pattern = computed_name_pattern(names)
-    for found in re.finditer(pattern, source.text) if pattern else ():
-        if not source.prose_at(found.start()):
-            yield ComputedName(Span(*found.span(1)), found[1], "")
+    """As in `this["visit" + kind]` and `{ [kind + "Handler"]: f }`, also by way of a variable."""
+    found = source.captures("keys")
+    variables = {key.text for key in found.get("key", ()) if key.kind == "identifier"}
+    values = (each.field("value") for each in found.get("variable", ()) if each.children[0].text in variables)
+    for key in (*found.get("key", ()), *filter(None, values)):
+        if (parts := fixed_parts(key)) and any(parts):
+            computed = ComputedName(key.span, *parts)
+            if any(
+                computed.prefix == start or computed.suffix == end for name in names for start, end in cuts_of(name)
+            ):
+                yield computed
+
+
+def fixed_parts(node: Node) -> tuple[str, str] | None:
+    """The start and the end of a text that is put together. None for any other expression."""
+    while node.kind in ("parenthesized_expression", "as_expression"):
+        node = node.children[0]
+    if node.kind == "template_string":
+        holes = [each for each in node.children if each.kind == "template_substitution"]
+        return (
+            (node.text[1 : holes[0].start - node.start], node.text[holes[-1].end - node.start : -1]) if holes else None
+        )
+    if not _is_sum(node):
+        return None
+    first, last = node, node.children[-1]
+    while _is_sum(first):
+        first = first.children[0]
+    return first.text[1:-1] if first.kind == "string" else "", last.text[1:-1] if last.kind == "string" else ""
+
+
+def _is_sum(node: Node) -> bool:
+    return node.kind == "binary_expression" and any(sign.kind == "+" for sign in node.fields("operator"))

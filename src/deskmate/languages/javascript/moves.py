@@ -17,6 +17,7 @@ from deskmate.languages.javascript.modules import (
     split_extension,
 )
 from deskmate.languages.moves import DEPENDS_ON_ITS_PLACE, Certainty, Move, Reference, ReferenceFinder, is_program_text
+from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
@@ -102,6 +103,9 @@ class JavaScriptReferences(ReferenceFinder):
             for span in (span for word in OF_THE_FILE for span in occurrences(text, word)):
                 if is_program_text(source, span.start):
                     yield Reference(span, None, Certainty.POSSIBLE, DEPENDS_ON_ITS_PLACE)
+        if family == "javascript":
+            yield from self._other_module_system(source, path)
+            yield from self._joined_paths(source, path)
         for found in _QUOTED.finditer(text):
             span, written = Span(*found.span()), found[0]
             if family == "json" and text.startswith(":", span.end + 1):  # such as a public name under `exports`
@@ -120,6 +124,23 @@ class JavaScriptReferences(ReferenceFinder):
             elif "/" in written and written.strip("./") and self._before.resolve(written, path):
                 certainty = Certainty.CERTAIN if family == "json" else Certainty.LIKELY
                 yield Reference(span, new, certainty, "a string that leads to it")
+
+    def _other_module_system(self, source: Parsed, path: str) -> Iterator[Reference]:
+        if path not in self.move.files or not source.root:
+            return
+        was, now = self._before.aliases.module_system(path), self._after.aliases.module_system(self.move.files[path])
+        if was and now and was != now:
+            reason = f"Node now loads it as {now}, and did as {was}"
+            yield Reference(Span(0, 0), None, Certainty.LIKELY, reason)
+
+    def _joined_paths(self, source: Parsed, path: str) -> Iterator[Reference]:
+        """`__dirname + "/lib/a"` and `join(__dirname, "lib", "a")`, in a file that stays."""
+        for span in occurrences(source.text, "__dirname") if path not in self.move.files else ():
+            parts = _strings_after(node) if (node := source.node_at(span)) else []
+            specifier = "/".join([".", *(part.text.strip("\"'/") for part in parts)])
+            if parts and self._leads_here(specifier, os.path.dirname(path)):
+                written = Span(parts[0].start, parts[-1].end)
+                yield Reference(written, None, Certainty.POSSIBLE, "a path that is put together, and leads to it")
 
     def _respelled(self, written: str, path: str, *, in_settings: bool) -> str | None:
         """None if the specifier is not the project's."""
@@ -168,6 +189,15 @@ class JavaScriptReferences(ReferenceFinder):
                     return start + now.removeprefix(base) + extension
                 return dotted_path(now, os.path.dirname(self.move.path_after(path))) + extension
         return None
+
+
+def _strings_after(node: Node) -> list[Node]:
+    """Those that follow it in a sum, a template or a list of arguments, if nothing else does."""
+    node = node.parent if node.parent and node.parent.kind == "template_substitution" else node
+    if not node.parent or node.parent.kind not in ("binary_expression", "template_string", "arguments"):
+        return []
+    following = [each for each in node.parent.children if each.start >= node.end]
+    return following if all(each.kind in ("string", "string_fragment") for each in following) else []
 
 
 def _is_specifier(source: Parsed, content: Span) -> bool:

@@ -9,8 +9,9 @@ from deskmate.languages.javascript import conventions, roles
 from deskmate.languages.javascript.imports import add_import, read_exports, read_imports, remove_imports
 from deskmate.languages.javascript.modules import JavaScriptModules
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
+from deskmate.languages.javascript.objects import JavaScriptObjects
 from deskmate.languages.javascript.signatures import JavaScriptSignatures
-from deskmate.languages.mentions import ComputedName, Definition, Kind, Mention, TypeShape
+from deskmate.languages.mentions import Clue, ComputedName, Definition, Kind, Mention, TypeShape
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.rules import C_NAME, LanguageRules, Unimported
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
@@ -30,7 +31,8 @@ class JavaScriptRules(LanguageRules):
     unimported = Unimported.NOTHING
     name_pattern = C_NAME
     named_by_strings = (Kind.MEMBER, Kind.OTHER)
-    renames_stop_at_exports = dispatches_by_name = True
+    renames_stop_at_exports = dispatches_by_name = hides_static_overrides = resolves_a_union_to_one = True
+    objects = JavaScriptObjects()
     signatures = JavaScriptSignatures()
 
     def imports(self, source: Parsed) -> list[Import]:
@@ -82,6 +84,9 @@ class JavaScriptRules(LanguageRules):
 
     def is_built(self, path: str) -> bool:
         return bool(_BUILT.search(path)) and "node_modules" not in path
+
+    def changed_meaning(self, path: str, source: Parsed, name: Span, new: str) -> Clue | None:
+        return conventions.changed_meaning(source, name, new)
 
     def is_name(self, name: str, kind: Kind) -> bool:
         return super().is_name(name, kind) and not (name in roles.RESERVED and kind in (Kind.GLOBAL, Kind.LOCAL))

@@ -1,0 +1,82 @@
+"""What reads a member without spelling its name: `JSON.stringify(till)`, `api[verb]`, a library, a tool."""
+
+import os
+
+from deskmate.analysis.ledger.ledgers import Ledger
+from deskmate.analysis.ledger.object_routes import ObjectRoutes, Stop
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint
+from deskmate.analysis.ledger.sources import mention_at, type_at
+from deskmate.analysis.places import Place
+from deskmate.languages.files import joined
+from deskmate.languages.mentions import Kind, Role
+from deskmate.languages.object_flows import ObjectSyntax, Way
+
+_SHOWN = 3
+_REASONS = {
+    Way.LOADED: "the object is made from data, which has the old name",
+    Way.LISTED: "this reads the names of all its members",
+    Way.EMPTIED: "this reads all its members",
+    Way.INDEXED: "a computed name that may be this one",
+    Way.DERIVED: "a library's class, which may use the member",
+    Way.PASSED: "a library is given the object, and may read the member",
+    Way.EXPORTED: "a tool or a framework may read this export by its name",
+}
+
+
+async def member_readers(ledger: Ledger, *, is_deleted: bool) -> list[Occurrence]:
+    """A few of the likeliest. They take more lookups than the ledger does, so only a change asks for them."""
+    syntax = ledger.subject.rules.objects
+    if not syntax or not ledger.lookups.served or ledger.subject.is_scoped:
+        return []
+    return await _Readers(ledger, syntax, is_deleted).find()
+
+
+class _Readers:
+    def __init__(self, ledger: Ledger, syntax: ObjectSyntax, is_deleted: bool) -> None:
+        self._subject, self._lookups, self._syntax = ledger.subject, ledger.lookups, syntax
+        self._routes, self._is_deleted = ObjectRoutes(syntax, ledger.lookups, ledger.origins), is_deleted
+        self._uses = [place for place in ledger.places(Verdict.CONFIRMED) if place not in ledger.subject.family.members]
+        self._is_local = all(use.document.path == ledger.subject.place.document.path for use in self._uses)
+
+    async def find(self) -> list[Occurrence]:
+        subject, home = self._subject, self._subject.place.document
+        exports = [use for use in self._uses if use.document.path == home.path and mention_at(use).role is Role.IMPORT]
+        stops = await self._routes.follow([*subject.family.members, *exports])
+        found: dict[str, Occurrence] = {}
+        for way, reason in _REASONS.items():
+            for stop in (stop for stop in stops if stop.way is way):
+                if len(found) < _SHOWN and await self._may_read(stop):
+                    found.setdefault(stop.place.label, hint(stop.place, reason))
+        is_exported = any(stop.way is Way.EXPORTED and not stop.wrapping for stop in stops)
+        return [*found.values(), *(await self._computed_imports() if is_exported and self._is_local else ())]
+
+    async def _may_read(self, stop: Stop) -> bool:
+        subject = self._subject
+        is_method = subject.kind is Kind.MEMBER and subject.definition.is_callable
+        match stop.way:
+            case Way.LOADED | Way.LISTED:
+                return not is_method
+            case Way.EMPTIED:
+                return self._is_deleted and not is_method
+            case Way.DERIVED:
+                return await self._routes.is_foreign(stop.place) and await self._may_be_the_bases(stop.place)
+            case Way.PASSED:
+                return not stop.wrapping and await self._routes.is_foreign(stop.place)
+            case Way.EXPORTED:
+                return self._is_local and self._syntax.is_read_by_a_tool(stop.place.document.path, subject.name)
+        return True
+
+    async def _may_be_the_bases(self, base: Place) -> bool:
+        """One that the project never reads is there for someone else."""
+        shapes = filter(None, map(type_at, await self._lookups.related("definition", base)))
+        return not self._uses or any(self._subject.name in shape.members for shape in shapes)
+
+    async def _computed_imports(self) -> list[Occurrence]:
+        home, found = self._subject.place.document, []
+        for document in await self._lookups.matching(self._syntax.computed_import_pattern):
+            folder = os.path.dirname(document.path)
+            for span, start in self._syntax.computed_imports(document.syntax):
+                leads_here = home.path.startswith(joined(folder, start) if start.startswith(".") else folder)
+                if leads_here and document.path != home.path:
+                    found.append(hint(Place(document, span), "a computed import that may be of its module"))
+        return found[:1]

@@ -1,0 +1,141 @@
+"""What JavaScript does next with the value of an expression."""
+
+from deskmate.languages.javascript.roles import callee_of
+from deskmate.languages.mentions import word_set
+from deskmate.languages.object_flows import ITEM, RESULT, Step, Way, Wrapping
+from deskmate.syntax.nodes import Node
+
+CLASSES = ("class_declaration", "abstract_class_declaration", "class")
+FUNCTIONS = (
+    *("function_declaration", "generator_function_declaration", "function_expression", "generator_function"),
+    *("arrow_function", "method_definition"),
+)
+TRANSPARENT = word_set(
+    "parenthesized_expression await_expression non_null_expression satisfies_expression as_expression"
+)
+_BINDINGS = word_set(
+    "variable_declarator assignment_expression assignment_pattern required_parameter optional_parameter "
+    "field_definition public_field_definition"
+)
+_INERT = word_set("expression_statement unary_expression binary_expression if_statement ternary_expression")
+_SERIALIZERS = word_set("stringify json send dump safeDump writeJson writeJsonSync toMatchSnapshot")
+_LISTING = word_set("Object.keys Object.entries Object.getOwnPropertyNames Reflect.ownKeys")
+_STORING = word_set(
+    "push unshift add set has get delete includes indexOf concat splice fill resolve reject emit bind call apply "
+    "log debug info warn error expect expectTypeOf assert ok equal strictEqual deepEqual deepStrictEqual toBe toEqual "
+    "toStrictEqual toMatchObject toHaveBeenCalledWith toBeInstanceOf spyOn isArray is isFrozen hasOwn assign create "
+    "defineProperty defineProperties getPrototypeOf setPrototypeOf captureStackTrace structuredClone Boolean String "
+    "useState useRef useMemo useCallback useEffect"
+)
+_UNCHANGING = ("Object.freeze", "Object.seal", "Promise.resolve")
+_VISITING = word_set("forEach map flatMap filter find findIndex some every")
+
+
+def steps_from(node: Node, wrapping: Wrapping) -> list[Step]:
+    while outer := _outer_value(node, wrapping):
+        node, wrapping = outer
+    if not (parent := node.parent) or parent.kind in ("class_heritage", "extends_clause"):
+        return named(node.closest(*CLASSES), wrapping)
+    if parent.kind == "arguments":
+        return [_as_argument(node, parent, wrapping)]
+    if parent.kind in _BINDINGS:
+        is_value = node in (parent.field("value"), parent.field("right"))
+        return bound_to(target_of(parent), wrapping) if is_value else []
+    if parent.kind in ("return_statement", "arrow_function"):
+        steps = named(parent.closest(*FUNCTIONS), (*wrapping, RESULT))
+        return [step._replace(way=Way.RETURNED) if step.way is Way.HELD else step for step in steps]
+    if parent.kind == "export_statement":
+        return [Step(Way.EXPORTED, node.span, (*wrapping, "default"))]
+    if parent.kind == "for_in_statement" and node == parent.field("right"):
+        if any(sign.kind == "in" for sign in parent.all_children):
+            return [] if wrapping else [Step(Way.LISTED, node.span)]
+        return bound_to(parent.field("left"), wrapping[:-1]) if wrapping[-1:] == (ITEM,) else []
+    if node == parent.field("object"):
+        return _asked(parent, wrapping)
+    if _operator(parent) == "instanceof":
+        return [Step(Way.TESTED, node.span)] if not wrapping else []
+    return [] if parent.kind in _INERT else [Step(Way.LOST, node.span)]
+
+
+def _outer_value(node: Node, wrapping: Wrapping) -> tuple[Node, Wrapping] | None:
+    """The expression around a node, if the object is still in its value."""
+    if not (parent := node.parent):
+        return None
+    kind, outer, last = parent.kind, parent.parent or parent, wrapping[-1] if wrapping else ""
+    is_branch = kind == "ternary_expression" and node != parent.field("condition")
+    if kind in TRANSPARENT or is_branch or _operator(parent) in ("??", "||", "&&"):
+        return parent, wrapping
+    if kind == "array":
+        return parent, (*wrapping, ITEM)
+    if kind == "object":
+        return parent, (*wrapping, node.text)
+    if kind == "pair" and node == parent.field("value"):
+        return outer, (*wrapping, parent.children[0].text.strip("\"'"))
+    if kind == "spread_element" and outer.kind in ("object", "array"):
+        return outer, wrapping
+    if kind == "arguments" and outer.children[0].text in _UNCHANGING:
+        return outer, wrapping
+    is_called = kind in ("call_expression", "new_expression") and last == RESULT
+    is_item = kind == "subscript_expression" and last == ITEM
+    is_member = kind == "member_expression" and last == parent.children[-1].text
+    return (parent, wrapping[:-1]) if (is_called or is_item or is_member) and node == parent.children[0] else None
+
+
+def _operator(node: Node) -> str:
+    sign = node.field("operator") if node.kind == "binary_expression" else None
+    return sign.kind if sign else ""
+
+
+def _as_argument(node: Node, arguments: Node, wrapping: Wrapping) -> Step:
+    callee = (arguments.parent or arguments).children[0]
+    name, position = callee.field("property") or callee, arguments.children.index(node)
+    if name.text in _SERIALIZERS and callee != name and RESULT not in wrapping:
+        return Step(Way.LISTED, node.span, wrapping)
+    if not wrapping and (callee.text in _LISTING or callee.text == "Object.values"):
+        return Step(Way.LISTED if callee.text in _LISTING else Way.EMPTIED, node.span)
+    if name.kind not in ("identifier", "property_identifier", "super"):
+        return Step(Way.LOST, node.span)
+    return Step(Way.STORED if name.text in _STORING else Way.PASSED, name.span, wrapping, position)
+
+
+def _asked(lookup: Node, wrapping: Wrapping) -> list[Step]:
+    key = lookup.children[-1]
+    if not wrapping:
+        is_computed = lookup.kind == "subscript_expression" and key.kind != "string" and "Symbol." not in key.text
+        return [Step(Way.INDEXED if is_computed else Way.ASKED, key.span)]
+    call = lookup.parent
+    if wrapping[-1] != ITEM or not call or callee_of(call) not in _VISITING:
+        return []
+    visitors = call.children[-1].children[:1]
+    return [step for each in visitors for step in bound_to(parameter_of(each, 0), wrapping[:-1])]
+
+
+def parameter_of(function: Node, position: int) -> Node | None:
+    """What binds it."""
+    listed = function.field("parameters")
+    items = (
+        [each for each in listed.children if target_of(each).kind != "this"] if listed else function.fields("parameter")
+    )
+    return target_of(items[position]) if position < len(items) else None
+
+
+def target_of(binding: Node) -> Node:
+    """What a declaration, a parameter or an assignment gives a value to."""
+    return next(filter(None, map(binding.field, ("name", "pattern", "left", "property"))), binding)
+
+
+def bound_to(target: Node | None, wrapping: Wrapping) -> list[Step]:
+    if not target:
+        return []
+    if target.text == "module.exports":
+        return [Step(Way.EXPORTED, target.span, wrapping)]
+    name = target.field("property") or target
+    return [Step(Way.HELD, name.span, wrapping) if name.kind.endswith("identifier") else Step(Way.LOST, name.span)]
+
+
+def named(declaration: Node | None, wrapping: Wrapping) -> list[Step]:
+    """For a function or a class as a value, which has the name of its variable if it has none of its own."""
+    if not declaration:
+        return []
+    name = declaration.field("name")
+    return [Step(Way.HELD, name.span, wrapping)] if name else steps_from(declaration, wrapping)

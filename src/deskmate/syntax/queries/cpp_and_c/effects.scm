@@ -1,0 +1,2 @@
+[(call_expression) (update_expression)] @effect
+(function_definition) @deferred

@@ -1,0 +1,1 @@
+(field_declaration tag: (_) @tag)

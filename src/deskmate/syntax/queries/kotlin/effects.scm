@@ -1,0 +1,2 @@
+(call_expression) @effect
+(lambda_literal) @deferred

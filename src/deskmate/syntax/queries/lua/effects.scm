@@ -1,0 +1,2 @@
+(function_call) @effect
+(function_definition) @deferred

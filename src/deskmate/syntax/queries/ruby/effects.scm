@@ -1,0 +1,2 @@
+(call) @effect
+(lambda) @deferred

@@ -1,0 +1,2 @@
+[(call_expression) (await_expression)] @effect
+(closure_expression) @deferred
