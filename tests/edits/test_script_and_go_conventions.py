@@ -196,3 +196,22 @@ def test_a_script_that_node_will_load_in_the_other_way_is_pointed_out(yard):
 def test_a_module_whose_path_is_put_together_is_pointed_out(yard, path):
     yard.write({"lib/a.js": "module.exports = 1;\n", "main.js": f"require({path});\n"})
     assert "put together" in left(yard.refactor("lib/a.js", move_to="src/a.js"))[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("func f() { json.Marshal(&U{}) }", "reads the names"),
+        ("func f(all []*U) { for _, u := range all { json.Marshal(u) } }", "reads the names"),
+        ("func get() (U, error)\nfunc send(v any) { json.Marshal(v) }\nfunc f() { u, _ := get(); send(u) }", "reads"),
+        ("type O struct{ By U }\nfunc f(o O) { json.Marshal(map[string]any{`o`: o}) }", "reads the names"),
+        ("func f() { var u U; json.Unmarshal(nil, &u) }", "made from data"),
+        ("func f() { u := new(U); json.NewDecoder(nil).Decode(u) }", "made from data"),
+        ("type O struct{ by U }\nfunc f(o O, u U) { json.Marshal(o); json.Marshal(u.Name) }", None),
+    ],
+)
+def test_a_struct_is_followed_to_an_encoder_in_another_file(yard, code, reason):
+    yard.write(GO | {"a.go": "package ex\n\ntype U struct {\n\tName string\n}\n"})
+    yard.write({"b.go": f'package ex\n\nimport "encoding/json"\n\n{code}\n'})
+    lines = left(yard.refactor("a.go#U.Name", rename="Title"))
+    assert [reason in line for line in lines] == ([True] if reason else [])

@@ -7,6 +7,7 @@ from deskmate.languages.go_conventions import changed_meaning, is_in_a_template,
 from deskmate.languages.go_file_moves import GoFileMove, changes_package
 from deskmate.languages.go_modules import GoModules, package_clause, read_imports
 from deskmate.languages.go_moves import GoReferences
+from deskmate.languages.go_objects import GoObjects
 from deskmate.languages.go_scopes import free_uses, qualified_uses
 from deskmate.languages.go_signatures import GoSignatures
 from deskmate.languages.imports import Import
@@ -26,6 +27,7 @@ class GoRules(LanguageRules):
     named_by_strings = ()
     implements_by_shape = True
     signatures = GoSignatures()
+    objects = GoObjects()
     is_closed_by_imports = True
 
     def imports(self, source: Parsed) -> list[Import]:

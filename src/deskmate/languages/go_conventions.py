@@ -39,11 +39,11 @@ def with_conventions(definition: Definition, source: Parsed, span: Span) -> Defi
 def _use_by_a_library(name: Node, declared: Node, source: Parsed) -> str:
     if declared.kind != "field_declaration":
         return f"a library may look for {name.text} on any value" if name.text in _DUCK_METHODS else ""
-    is_encoded = declared.field("tag") or _encodes(source)
+    is_encoded = declared.field("tag") or encodes(source)
     return "it may be a key in encoded data" if is_encoded and name.text[0].isupper() else ""
 
 
-def _encodes(source: Parsed) -> bool:
+def encodes(source: Parsed) -> bool:
     """Whether a file imports an encoder, or tags a field for one."""
     packages = (part.partition(".")[0] for each in read_imports(source) for part in each.module.split("/"))
     tags = (tag.text.strip("`") for tag in source.captures("tags").get("tag", ()))

@@ -1,4 +1,4 @@
-"""Where an object goes, one step at a time, in a language whose objects are also tables of their members."""
+"""Where an object goes, one step at a time, in a language that can read its members without their names."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ class Way(Enum):
     HELD = auto()  # a name that stands for it from here on
     RETURNED = auto()  # the name of the function
     PASSED = auto()  # the last name in what is called
-    STORED = auto()  # the same, for a call that is known to read none of its members
+    STORED = auto()  # the same, for a call that reads none of its members if it is a library's
     EXPORTED = auto()  # what makes it the module's value, or a part of that
     ASKED = auto()  # the member that is asked of it
     TESTED = auto()  # a test of its class
@@ -55,26 +55,28 @@ class ObjectSyntax(ABC):
         """For a mention of what holds the object, or of its type."""
 
     @abstractmethod
-    def from_import(self, source: Parsed, imported: Import, wrapping: Wrapping) -> list[Step]:
-        """For an import of the module that has exported it."""
-
-    @abstractmethod
     def parameter(self, source: Parsed, function: Span, position: int) -> Span | None:
         """Its name, given that of a function or a class."""
 
-    @abstractmethod
     def declared_types(self, source: Parsed, name: Span, wrapping: Wrapping) -> list[Step] | None:
         """The types that a variable or a type is declared with, as far as they concern the wrapped object: the name
         of each, or the start of one that has none. None if it may be anything."""
+        return None
 
-    @abstractmethod
+    # Where modules are objects.
+
+    def from_import(self, source: Parsed, imported: Import, wrapping: Wrapping) -> list[Step]:
+        """For an import of the module that has exported it."""
+        return []
+
     def importer_pattern(self, path: str) -> str:
-        """Finds at least the files that take this module as a whole."""
+        """Finds at least the files that import this module by its path."""
+        return ""
 
-    @abstractmethod
     def computed_imports(self, source: Parsed) -> Iterable[tuple[Span, str]]:
         """Each with the fixed start of what it imports."""
+        return ()
 
-    @abstractmethod
     def is_read_by_a_tool(self, path: str, name: str) -> bool:
         """Whether by custom a tool or a framework takes this name from this module."""
+        return False

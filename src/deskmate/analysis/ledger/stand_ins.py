@@ -7,7 +7,7 @@ from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.object_routes import ObjectRoutes
 from deskmate.analysis.ledger.occurrences import Verdict, unconfirmed
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.analysis.ledger.sources import type_at
+from deskmate.analysis.ledger.sources import is_in_a_test, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.languages.mentions import Kind
@@ -43,11 +43,12 @@ async def doubt_stand_ins(
 
 
 def _are_alike(one: Place, other: Place) -> bool:
-    """Two classes, of which one has all the members of the other, or at least half of them."""
+    """Two classes, of which one has all the members of the other, or half of them if only one is a test's."""
     first, second = type_at(one), type_at(other)
     if not first or not second or first.is_structural or second.is_structural:
         return False
-    return 2 * len(first.members & second.members) >= min(len(first.members), len(second.members))
+    fewer, more = sorted((shape.members - {"constructor"} for shape in (first, second)), key=len)
+    return fewer <= more or (2 * len(fewer & more) >= len(fewer) and is_in_a_test(one) != is_in_a_test(other))
 
 
 async def _uses_reached(routes: ObjectRoutes, members: list[Place], name: str) -> list[Place]:
