@@ -176,6 +176,48 @@ def test_what_the_best_file_imports_comes_before_its_like(desk):
         assert files_in(agent, "refund parcel")[:2] == ["till.ts", f"{file}.ts"]
 
 
+def first_symbol(desk, question, **bodies):
+    """In both orders, so that the place in the file does not decide."""
+    desk.configure(NO_SERVERS)
+    agent, found = desk.agent(), set()
+    functions = [f"def {name}():\n    {body}\n" for name, body in bodies.items()]
+    for order in functions, functions[::-1]:
+        desk.write({"till.py": "\n\n".join(order)})
+        found.add(re.search(r"#(\w+)", agent.call("search", pattern=question, mode="ranked"))[1])
+    [symbol] = found
+    return symbol
+
+
+BRANCHES = "\n    if a: b" * 9
+
+
+def test_a_term_that_most_symbols_of_a_file_have_does_not_choose_among_them(desk):
+    others = {f"step{n}": "return parcel" for n in range(6)}
+    assert (
+        first_symbol(desk, "parcel or coupon", weigh="return parcel, parcel", seal="return coupon", **others) == "seal"
+    )
+
+
+def test_the_symbol_with_branches_comes_before_one_that_hands_on(desk):
+    assert first_symbol(desk, "a refund", weigh="return refund", seal="refund" + BRANCHES) == "seal"
+
+
+def test_branches_do_not_outweigh_a_name_that_is_asked_for(desk):
+    assert (
+        first_symbol(desk, "refund_parcel", refund_parcel="pass", seal="refund_parcel()" + BRANCHES * 9)
+        == "refund_parcel"
+    )
+
+
+def test_a_symbol_whose_whole_name_is_in_the_question_comes_first(desk):
+    assert first_symbol(desk, "a late refund", refund="return a, b, c", refund_log="return refund") == "refund"
+
+
+def test_the_symbol_that_has_a_message_comes_before_one_that_has_its_words(desk):
+    bodies = {"seal": "fail('the parcel is too heavy to ship')", "ship": "heavy, parcel" + BRANCHES}
+    assert first_symbol(desk, "Error: the parcel is too heavy to ship", **bodies) == "seal"
+
+
 def test_a_report_prefers_code_where_a_question_gets_the_docs(desk):
     desk.configure(NO_SERVERS)
     guide = "# Money\n\nA refund for a parcel takes a coupon.\n"

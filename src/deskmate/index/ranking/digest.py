@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import chain, groupby
 
 from msgspec import Struct
@@ -39,7 +40,7 @@ class Digest(Struct, array_like=True, frozen=True):
     lengths: list[int]  # of each passage, in terms, without the passages inside it
     postings: Postings
     wording: bytes = b""
-    branches: int = 0
+    branches: Sequence[int] = ()  # of each passage
 
     @property
     def share(self) -> float:
@@ -58,7 +59,7 @@ class Digest(Struct, array_like=True, frozen=True):
     @property
     def logic(self) -> float:
         """From 0 to about 1, by its branches: behaviour is decided where there are many."""
-        return math.log1p(self.branches) / 5
+        return math.log1p(sum(self.branches)) / 5
 
 
 def digest_of(parsed: Parsed, name: str) -> Digest:
@@ -73,18 +74,23 @@ def digest_of(parsed: Parsed, name: str) -> Digest:
     passages = titled_passages(text) if is_plain_prose else named_passages(parsed, text)
     owners = owners_of_lines(passages, text.line_count)
     postings = _name_postings(parsed, text, passages, owners)
-    lengths = []
+    lengths, branches = [], []
     for number, spans in enumerate(_own_text(text, passages, owners)):
         words = chain.from_iterable(WORD.findall(text.text, *span) for span in spans)
         counts = Counter(chain.from_iterable(map(terms_of, words)))
         lengths.append(counts.total())
+        branches.append(counts["if"] if purpose in _NOT_CODE else _branches_in(text, spans))
         for term, count in counts.items():
             postings[term] += number, min(_MOST_COUNTED, count)
     module = module_parts(name)
     marks = [EVERY_FILE, file_term(module[-1]), *(IN_PATH + term for term in terms_in(" ".join(module)))]
     postings.update((mark, []) for mark in marks)
-    branches = sum(postings.get("if", [])[1::2]) if purpose in _NOT_CODE else len(_BRANCH.findall(text.text))
     return Digest(purpose, passages, lengths, Postings.of(postings), packed_wording(WORD.findall(text.text)), branches)
+
+
+def _branches_in(text: Text, spans: list[Span]) -> int:
+    """By the first words of lines: a query of the syntax tree takes ten times as long, and ranks no better."""
+    return sum(len(_BRANCH.findall(text.text, span.start - 1, span.end)) for span in spans)
 
 
 def _own_text(text: Text, passages: list[Passage], owners: list[int]) -> list[list[Span]]:

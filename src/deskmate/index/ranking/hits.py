@@ -6,6 +6,7 @@ from math import fsum
 from typing import NamedTuple
 
 from deskmate.index.ranking.checksums import by_checksum
+from deskmate.index.ranking.choice import with_quotations
 from deskmate.index.ranking.passages import Passage, owners_of_lines
 from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.scoring import ScoredFile
@@ -30,18 +31,21 @@ class RankedPassage(NamedTuple):
 
 
 def add_quotations(question: Question, files: Sequence[ScoredFile], texts: Mapping[str, Text]) -> None:
-    """What several of the files have is shared among them."""
+    """To the evidence of the files, and to their choice of passages. What several files have is shared among them."""
     # Each with the terms that a file must have. A phrase may start or end in a word.
     phrases = {phrase: terms_in(" ".join(phrase.split()[1:-1])) for phrase in question.phrases}
     wanted = by_checksum(set[str]().union(*phrases.values()))
     present = {file.name: file.digest.postings.having(wanted) for file in files}
-    amounts = defaultdict[str, float](float)
+    amounts, lines = defaultdict[str, float](float), defaultdict[str, list[int]](list)
     for phrase, terms in phrases.items():
-        holders = [name for name, has in present.items() if has >= terms and phrase in texts[name].text]
+        offsets = {name: texts[name].text.find(phrase) for name, has in present.items() if has >= terms}
+        holders = [name for name, offset in offsets.items() if offset >= 0]
         for name in holders:
             amounts[name] += 1 / len(holders)
+            lines[name].append(texts[name].line_of(offsets[name]))
     for file in files:
         file.evidence["phrase"] = 2 * amounts[file.name] / (amounts[file.name] + 2)
+        file.passages = with_quotations(file.passages, file.digest, lines[file.name])
 
 
 def ranked_passages(files: Sequence[ScoredFile]) -> list[RankedPassage]:

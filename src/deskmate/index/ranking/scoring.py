@@ -1,21 +1,20 @@
 """The second round: BM25 over each candidate's passages, weighed together with all else that speaks for the file."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
-from heapq import nlargest
 from itertools import chain
 from operator import mul
 
 from deskmate.index.ranking.candidates import Pointers, likely_files, pointed_files, term_weights
 from deskmate.index.ranking.checksums import by_checksum, places_in
+from deskmate.index.ranking.choice import best_passages, rarity_in_file
 from deskmate.index.ranking.corpus import Corpus
 from deskmate.index.ranking.digest import TYPICAL_FILE, Digest
 from deskmate.index.ranking.leads import Lead, use_by_others
 from deskmate.index.ranking.postings import Counts
 from deskmate.index.ranking.question import Question
 from deskmate.index.ranking.terms import DECLARED, IN_NAME, module_parts, terms_in, terms_of
-from deskmate.index.ranking.traces import CitedFile
 from deskmate.index.ranking.wording import weighted_pairs, weighted_spellings
 from deskmate.syntax.declarations import CALLABLES
 
@@ -41,9 +40,7 @@ _TYPICAL_PASSAGE = 100  # terms
 _NAME_WEIGHT = 1.5
 _ACTIVE = {*CALLABLES, "Section"}
 _PASSIVE = 0.6  # for any other that the title does not name: a class's own lines mention much, but do little
-_UNNAMED = 0.7  # lines outside all symbols are mostly imports
 _TITLE_IN_CHOICE = 2  # for the title's terms, among the passages of one file
-_PASSAGES_OF_A_FILE = 3
 _LEADS = 10  # files
 _COMMENTS = 0.15  # what code loses at most for its comments, which have a question's words by chance
 _NO_CODE = 0.8  # for a report, which is about code even where the docs have more of its words
@@ -132,7 +129,7 @@ class FileScorer:
             "frame": pointers.frame,
             "name": pointers.name,
         }
-        passages = self._best_passages(digest, scores, named, pointers.cited)
+        passages = best_passages(digest, scores, self._question, named, pointers.cited)
         return ScoredFile(name, digest, self._share(digest), evidence, passages)
 
     def _share(self, digest: Digest) -> float:
@@ -156,7 +153,7 @@ class FileScorer:
         scores, beyond_path, whole = [0.0] * len(norms), [0.0] * len(norms), 0.0
         for term, counts in present.items():
             weight, total = self._weights[term], sum(counts.values())
-            stress = _TITLE_IN_CHOICE if term in self._question.title else 1
+            stress = rarity_in_file(len(counts), len(norms)) * (_TITLE_IN_CHOICE if term in self._question.title else 1)
             in_path, in_name = term in path, in_names.get(term, {})
             for number, count in counts.items():
                 frequency = count * norms[number] + _NAME_WEIGHT * in_name.get(number, 0)
@@ -166,27 +163,3 @@ class FileScorer:
                     beyond_path[number] += gain
             whole += weight * total / (total + file_norm)
         return scores, beyond_path, whole
-
-    def _best_passages(
-        self, digest: Digest, scores: list[float], named: set[int], frames: list[CitedFile]
-    ) -> dict[int, float]:
-        """One that the question names, or that a trace runs through, gains on the others."""
-        scores = [score if each.kind else score * _UNNAMED for score, each in zip(scores, digest.passages, strict=True)]
-        top = max(scores) or 1
-        gains = defaultdict(float, dict.fromkeys(named, 0.3))
-        for depth, cited in enumerate(frames, 1):
-            if (number := _passage_at(digest, cited.line - 1, cited.function)) is not None:
-                gains[number] = max(gains[number], 1.5 / depth)
-        for number, gain in gains.items():
-            scores[number] += gain * top
-        best = nlargest(_PASSAGES_OF_A_FILE, range(len(scores)), key=scores.__getitem__)
-        return {number: scores[number] / scores[best[0]] for number in best if scores[number]} or {0: 1.0}
-
-
-def _passage_at(digest: Digest, line: int, function: str) -> int | None:
-    """The function's name is surer than the line, which may be of another version."""
-    named = digest.postings.counts(DECLARED + function.lower())
-    around = [number for number, each in enumerate(digest.passages) if each.start <= line < each.stop]
-    if named:
-        return min(named, key=lambda number: (number not in around, abs(digest.passages[number].line - line)))
-    return around[-1] if around else None
