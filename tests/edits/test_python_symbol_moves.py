@@ -371,6 +371,28 @@ def test_an_import_stays_out_of_functions_where_that_would_show(yard, rest, user
     assert "import cycle" in refusal(yard, files)
 
 
+BASE = "class Base: ...\nclass f(Base): ...\n"
+
+
+def test_a_plain_functions_annotations_become_strings_to_get_round_a_circle(yard):
+    answer = move(yard, {"shop/a.py": BASE + "def g(x: list[f], y: int = 0) -> f:\n    return x[y]\n"})
+    assert 'def g(x: "list[f]", y: int = 0) -> "f":' in yard.text("shop/a.py")
+    assert "if TYPE_CHECKING:\n    from shop.b import f\n" in yard.text("shop/a.py")
+    assert left(answer) == ["shop/a.py:8"]
+
+
+def test_annotations_that_a_decorator_sees_stay_as_they_are(yard):
+    source = "from functools import singledispatch\n" + BASE + "@singledispatch\ndef g(x: f): ...\n"
+    assert "import cycle" in refusal(yard, {"shop/a.py": source})
+
+
+def test_a_word_that_only_looks_like_the_function_does_not_count_as_an_early_call(yard):
+    rest = "import abc, re\ndef encode():\n    return f()\n"
+    rest += "class Maker(metaclass=abc.ABCMeta):\n    def m(self):\n        return f()\n"
+    early = "A = ' '.join([]).encode()\nB = re.compile('(?P<encode>a)')\nC = max([encode for encode in 'a'])\n"
+    assert "the functions that need a name import it" in move(yard, {"shop/a.py": BASE + rest + early})
+
+
 def test_a_circle_that_cannot_fail_is_made(yard):
     files = {"shop/__init__.py": "from .a import g\n", "shop/a.py": CIRCLE, "main.py": "import shop\nprint(shop.g())\n"}
     assert "import each other" in move(yard, files)

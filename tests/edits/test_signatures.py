@@ -514,6 +514,13 @@ def test_a_name_in_values_is_looked_up_in_javascript_too(yard):
     assert left_places(answer) == ["b.mjs:2", "c.mjs:3"], answer
 
 
+def test_an_argument_that_may_have_stood_for_a_default_is_pointed_out(yard):
+    need("tsc")
+    text = "export function f(a, b = 5) {}\nexport const g = (x) => f(1, x);\nexport const h = (x = 1) => f(x, x);\n"
+    yard.write({"a.mjs": text})
+    assert left_places(yard.refactor("a.mjs#f", signature="(a, b)")) == ["a.mjs:2"]
+
+
 def test_a_typescript_variable_that_holds_the_class_is_asked_about(yard):
     need("tsc")
     text = (

@@ -12,12 +12,12 @@ from deskmate.text.positions import Span
 from deskmate.text.words import WORD, occurrences
 
 _PATH = re.compile(r"[\w./-]*")
-_NUMBER = r"\W{1,3}(?:line )?(\d+)"
+_NUMBER = r"\W{1,3}(?:line )?(\d{1,6})"
 
 
-def numbered_pattern(paths: Collection[str]) -> str:
-    """Finds the name of one of the files with a line's number after it."""
-    return rf"\b({'|'.join(sorted({re.escape(os.path.basename(path)) for path in paths}))}){_NUMBER}"
+def numbered_pattern(like: str) -> str:
+    """Finds a line's number after the name of a file with the extension of this one."""
+    return re.escape(os.path.splitext(like)[1]) + _NUMBER
 
 
 def stale_numbers(record: Document, edited: Mapping[Document, Document]) -> Iterator[Occurrence]:
@@ -25,9 +25,9 @@ def stale_numbers(record: Document, edited: Mapping[Document, Document]) -> Iter
 
     `edited` gives each file after the edit.
     """
-    for found in re.finditer(numbered_pattern([each.path for each in edited]), record.text):
-        place, number = Place(record, Span(*found.span(1))), int(found[2]) - 1
-        for before in (each for each in edited if os.path.basename(each.path) == found[1]):
+    for before in (each for each in edited if os.path.basename(each.path) in record.text):
+        for found in re.finditer(rf"\b({re.escape(os.path.basename(before.path))}){_NUMBER}", record.text):
+            place, number = Place(record, Span(*found.span(1))), int(found[2]) - 1
             name = _declared_at(before, number)
             if name in WORD.findall(record.line(place.line)) and not _is_in_place(before, edited[before], number):
                 yield hint(place, f"it records the line of {name}, which has changed")

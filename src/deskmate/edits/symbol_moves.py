@@ -94,8 +94,14 @@ class SymbolMoves:
         mover = rules_for(symbol.document.language).symbol_mover(move)
         if not mover:
             raise Unsupported("a symbol can be moved in Python, TypeScript and JavaScript; move this one with `edit`")
-        ledgers = [await self._ledger(each, choice) for each in symbols]
-        hits = await self._hits(mover, ledgers, read)
+        numbering = asyncio.ensure_future(
+            self._finder.containing(numbered_pattern(move.old), [symbol.document.language], regex=True)
+        )
+        try:
+            ledgers = [await self._ledger(each, choice) for each in symbols]
+            hits, numbered = await self._hits(mover, ledgers, read), await numbering
+        finally:
+            numbering.cancel()
 
         rewrites = Rewrites(move.files)
         staying = self._change(rewrites, hits, choice)
@@ -107,22 +113,13 @@ class SymbolMoves:
             raise Undecided(symbol.name, sum(ledger.count(Verdict.CONFIRMED) for ledger in ledgers), undecided)
 
         await _write(draft, rewrites, read)
-        stale = await self._stale_records(move, ledgers, draft, rewrites, read)
+        edited = {before: draft.document(path) for path in rewrites.passes if (before := read(path))}
+        stale = _stale_records(move, ledgers, list(filter(None, map(read, sorted(numbered)))), edited)
         left = [_placed(found, draft, rewrites, move) for found in (*stale, *(found for found, _ in staying))]
         unseen = sorted({name for ledger in ledgers for name in ledger.uncovered})
         gaps = [f"{some([f'{name}:1' for name in unseen], 5)} (not looked in)"] if unseen else []
         summary = f"moved {some(list(names), 10)} to {move.shown(new)}"
         return Refactoring(draft.plan(), [summary, *mover.notes], left_lines(left, [*mover.left, *gaps]))
-
-    async def _stale_records(
-        self, move: SymbolMove, ledgers: list[Ledger], draft: Draft, rewrites: Rewrites, read: "_Reader"
-    ) -> list[Occurrence]:
-        edited = {before: draft.document(path) for path in rewrites.passes if (before := read(path))}
-        numbered = await ledgers[0].lookups.matching(numbered_pattern([each.path for each in edited]))
-        naming = dict.fromkeys(each.place.document for ledger in ledgers for each in ledger.occurrences)
-        old = ledgers[0].subject.place.document
-        found = [each for record in naming for each in stale_homes(record, old, move.names)]
-        return found + [each for record in numbered for each in islice(stale_numbers(record, edited), 1)]
 
     def _change(self, rewrites: Rewrites, hits: list[MoveHit], choice: Choice) -> list[MoveHit]:
         """The confirmed hits and the chosen ones. Returns the others."""
@@ -269,12 +266,23 @@ def _may_be_a_use(found: Occurrence, mover: SymbolMover, *, is_passed: bool) -> 
     mentions = [each for word in mover.words() for each in mentions_in(document, word).values()]
     imports_by_name = any(sign in document.text for sign in rules_for(document.language).importing_signs)
     is_loaded = imports_by_name and any(each.role is Role.STRING for each in mentions)
-    return is_passed or is_loaded or any(each.use in (Use.VALUE, Use.INSPECTED) for each in mentions)
+    is_inspected = any(each.use in (Use.VALUE, Use.INSPECTED) for each in mentions)
+    is_generated = found.verdict is Verdict.TEXT and _follows_a_word(found.place, mover.words())
+    return is_passed or is_loaded or is_inspected or is_generated
 
 
 def _follows_a_word(place: Place, words: set[str]) -> bool:
     """As in a string of code that a program generates."""
     return any(re.search(rf"\b{re.escape(word)}\.\Z", place.before()) for word in words)
+
+
+def _stale_records(
+    move: SymbolMove, ledgers: list[Ledger], numbered: list[Document], edited: dict[Document, Document]
+) -> Iterator[Occurrence]:
+    for record in dict.fromkeys(each.place.document for ledger in ledgers for each in ledger.occurrences):
+        yield from stale_homes(record, ledgers[0].subject.place.document, move.names)
+    for record in numbered:
+        yield from islice(stale_numbers(record, edited), 1)
 
 
 async def _write(draft: Draft, rewrites: Rewrites, read: _Reader) -> None:

@@ -199,6 +199,10 @@ class SignatureSyntax(ABC):
         """If it is handed to a builtin, how many arguments that calls it with, all by position."""
         return 0
 
+    def may_be_placeholder(self, source: Parsed, argument: Span) -> bool:
+        """Whether it passes on something that may itself have been left out."""
+        return False
+
     def empty_call(self, source: Parsed, name: Span) -> CallSite | None:
         """What a call would be of a function that is named as a value. None unless that is a plain dotted name."""
         return None

@@ -41,6 +41,7 @@ class NewArguments:
     defaulted: list[str] = field(default_factory=list)  # the parameters that it leaves to a default that changes
     inlined: list[str] = field(default_factory=list)  # those whose default it now spells out
     valued: list[str] = field(default_factory=list)  # those for which it gets what `values` has
+    undefaulted: list[Span] = field(default_factory=list)  # its arguments for parameters that lose their default
 
     @property
     def drops_or_reorders(self) -> bool:
@@ -55,6 +56,7 @@ class _Binding:
     keyword_rest: list[int] = field(default_factory=list)
     inlined: list[str] = field(default_factory=list)
     valued: list[str] = field(default_factory=list)
+    undefaulted: list[Span] = field(default_factory=list)
     spreads: list[int] = field(default_factory=list)  # mappings, which may hold any parameter that is not given
 
 
@@ -85,7 +87,7 @@ class CallRewrite:
                 items = [self._item(keyword, given) for keyword, given in layout]
                 items = [each for each in items if each.origin is None or each.origin < len(self._site.arguments)]
                 gone = [self._arguments[at].span for at in dropped]
-                return NewArguments(items, gone, defaulted, binding.inlined, binding.valued)
+                return NewArguments(items, gone, defaulted, binding.inlined, binding.valued, binding.undefaulted)
         raise Doubt("its arguments would be evaluated in another order; put them in variables first")
 
     def check_fit(self, parameters: Parameters) -> None:
@@ -168,8 +170,11 @@ class CallRewrite:
         defaulted = []
         for new in change.new:
             old, name = named(change.old, new.name), new.name
-            if old and old.default and not new.default and self._is_placeholder(binding.given.get(name)):
-                del binding.given[name]
+            if old and old.default and not new.default and isinstance(at := binding.given.get(name), int):
+                if self._arguments[at].is_placeholder:
+                    del binding.given[name]
+                else:
+                    binding.undefaulted.append(self._arguments[at].value)
             if name in binding.given or (not old and name in hidden):
                 continue
             value = forwarded.get(name) or change.values.get(name, "")
@@ -192,9 +197,6 @@ class CallRewrite:
             elif old and old.is_optional and old.default != new.default:
                 defaulted.append(name)
         return defaulted
-
-    def _is_placeholder(self, given: Given | None) -> bool:
-        return isinstance(given, int) and self._arguments[given].is_placeholder
 
     def _close_gaps(self, binding: _Binding, positional: list[Param], hidden: set[str]) -> int:
         """Give a value to each parameter before the last one that needs its position. Returns how many those are."""

@@ -37,6 +37,7 @@ class UseOutcome:
     defaulted: list[str] = field(default_factory=list)
     valued: list[str] = field(default_factory=list)  # the parameters for which it gets what `values` has
     is_quoted: bool = False
+    hints: list[Occurrence] = field(default_factory=list)  # what may go wrong though it is rewritten
     missing: str = ""  # the parameter that it needs a value for
 
 
@@ -162,6 +163,11 @@ class UseJudge:
             return outcome
         if use.verdict is Verdict.CONFIRMED:
             outcome.defaulted = result.defaulted
+            unsure = (
+                each for each in result.undefaulted if self._syntax.may_be_placeholder(place.document.syntax, each)
+            )
+            reason = f"this may be {self._syntax.placeholder}, which no longer gets a default"
+            outcome.hints = [hint(Place(place.document, each), reason) for each in unsure]
         if not rewrite.is_same(items):
             adapter = self._adapter(call, len(site.arguments), items) if site.is_implied else ""
             outcome.rewrite = ListRewrite(place.document, site.listed, items, adapter)

@@ -67,8 +67,9 @@ class SignatureChanger:
         settled = {each.doubt.place for each in done if each.doubt}
         uncovered = [f"{name}:1" for name in ledgers[0].uncovered]
         unseen = [f"{some(uncovered, 5)} (not looked in)"] if uncovered else []
-        strange = await ValueNames(family, ledgers[0].lookups).doubts(done)
-        left = left_lines([*(each for each in doubts if each.place not in settled), *strange], unseen)
+        hints = await ValueNames(family, ledgers[0].lookups).doubts(done)
+        hints += (found for each in outcomes for found in each.hints)
+        left = left_lines([*(each for each in doubts if each.place not in settled), *hints], unseen)
         return Refactoring(plan, [*_summary(own, len(heads), done, outcomes), *ledgers[0].notes], left)
 
     async def _uses(self, target: Target, own: ChangedFunction) -> tuple[list[Ledger], list[Occurrence], set[Place]]:

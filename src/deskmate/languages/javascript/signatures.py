@@ -156,6 +156,16 @@ class JavaScriptSignatures(SignatureSyntax):
     def may_be_predefined(self, source: Parsed, name: str) -> bool:
         return name in _GLOBALS or source.language.id.startswith("typescript")
 
+    def may_be_placeholder(self, source: Parsed, argument: Span) -> bool:
+        """Only where the compiler cannot tell: for a parameter that has no type and no default."""
+        node = source.node_at(argument)
+        binding = self.binding_at(source, node.text, node.start) if node and node.kind == "identifier" else None
+        declared = source.node_at(binding) if binding else None
+        holder = declared.parent if declared else None
+        if holder and holder.kind in ("required_parameter", "optional_parameter"):
+            return not holder.field("value") and text_of_field(holder, "type").lstrip(": ") in ("", "any")
+        return bool(holder and holder.kind in ("formal_parameters", "arrow_function"))
+
     def typed_constructions(self, source: Parsed, owner: Span) -> list[Span]:
         node = source.node_at(owner)
         annotation = node.closest("type_annotation") if node and node.closest("type_query") else None

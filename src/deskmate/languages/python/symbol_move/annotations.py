@@ -35,6 +35,15 @@ def annotation_readers(source: Parsed, names: Collection[str]) -> Iterator[Span]
                 yield span
 
 
+def quotable_annotation(path: list[Node]) -> Node | None:
+    """The annotation at the end of a path, if it is a function's, and nothing in sight would mind it as a string."""
+    at = next((at for at, node in enumerate(path) if node.kind == "type"), 0)
+    holder = path[at - 3] if at > 2 and path[at - 2].kind == "parameters" else path[at - 1]
+    if not at or holder.kind != "function_definition" or _is_exposed(holder):
+        return None
+    return None if any(sign in path[at].text for sign in "\"'\n\r\\") else path[at]
+
+
 def _is_exposed(definition: Node) -> bool:
     annotations = list(definition.descendants("type"))
     if not annotations:

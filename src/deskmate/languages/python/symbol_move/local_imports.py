@@ -7,9 +7,10 @@ from typing import NamedTuple
 from deskmate.languages.imports import Import
 from deskmate.languages.layout import line_around
 from deskmate.languages.python.scopes import scopes_around
+from deskmate.languages.python.symbol_move.annotations import quotable_annotation
 from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.early_calls import may_run_early
-from deskmate.languages.python.symbol_move.namespace import Namespace, Timing, is_string_statement
+from deskmate.languages.python.symbol_move.namespace import GlobalRead, Namespace, Timing, is_string_statement
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.python.symbol_move.statements import ImportEditor, NewImport, import_lines
 from deskmate.languages.rewrites import Rewrites
@@ -26,6 +27,7 @@ class _Deferral(NamedTuple):
     namespace: Namespace
     imports: list[Import]
     functions: dict[Node, list[Import]]  # by the first statement after its docstring
+    annotations: list[Node]  # those that have to become strings
 
 
 class LocalImports:
@@ -34,13 +36,14 @@ class LocalImports:
     def __init__(self, rewrites: Rewrites, names: ModuleNames, is_taken: Callable[[str, str], bool]) -> None:
         self._rewrites, self._names, self._is_taken = rewrites, names, is_taken
         self.paths: list[str] = []
+        self.quoted: dict[str, str] = {}  # by file, the first annotation that has become a string
         self._count = 0
         self._readers: dict[str, set[str]] = {}  # by module, the top-level names whose functions now import it
 
     def cut(self, chain: dict[str, int]) -> bool:
         """At the link that the fewest functions need. `chain` has where each file that is being loaded has got to."""
         options = [found for path, offset in chain.items() if (found := self._deferral(path, offset))]
-        best = min(options, key=lambda option: len(option.functions), default=None)
+        best = min(options, key=lambda option: (bool(option.annotations), len(option.functions)), default=None)
         if not best or self._count + len(best.functions) > _FUNCTION_LIMIT:
             return False
         self._count += len(best.functions)
@@ -65,6 +68,7 @@ class LocalImports:
         module = next(each.module for each in running if each.span.start == offset)
         imports = [each for each in running if each.module == module and (module, each.name) not in known]
         functions: dict[Node, list[Import]] = {}
+        annotations: dict[Node, None] = {}
         for imported in imports:
             name = imported.binding
             is_private = name and not imported.exported and not now.is_listed(name) and not self._is_taken(path, name)
@@ -75,15 +79,21 @@ class LocalImports:
                 or now.statement_at(imported.span).span != imported.statement
             ):
                 return None
-            for start in _starts_of_readers(now, name):
+            reads = {
+                read: quotable_annotation(now.path_to(read.span)) if read.timing is Timing.LOAD else None
+                for read in now.reads(name)
+            }
+            annotations |= dict.fromkeys(filter(None, reads.values()))
+            for start in _starts_of_readers(now, name, [read for read, quotable in reads.items() if not quotable]):
                 if not start:
                     return None
                 if imported not in functions.setdefault(start, []):
                     functions[start].append(imported)
-        return _Deferral(now, imports, functions) if functions else None
+        return _Deferral(now, imports, functions, list(annotations)) if functions or annotations else None
 
     def _apply(self, deferral: _Deferral) -> None:
-        before, text, edits = deferral.namespace, deferral.namespace.text, []
+        before, text = deferral.namespace, deferral.namespace.text
+        edits = [TextEdit(each.span, f'"{each.text}"') for each in deferral.annotations]
         for start, imports in deferral.functions.items():
             at = _above_comments(text, start)
             indent = text[line_around(text, start.span).start : start.start]
@@ -93,9 +103,11 @@ class LocalImports:
         editor, names = ImportEditor(self._rewrites, self._names, before.path), {i.binding for i in deferral.imports}
         now = editor.namespace
         editor.remove(now, [each for each in now.imports if each.binding in names and not each.deferred])
-        annotating = (i for i in deferral.imports if any(r.timing is Timing.NEVER for r in before.reads(i.binding)))
+        annotating = (i for i in deferral.imports if any(r.timing is not Timing.CALL for r in before.reads(i.binding)))
         editor.add([_again(imported)._replace(guarded=True) for imported in annotating])
-        self.paths.append(before.path)
+        self.paths += [before.path] if deferral.functions else []
+        if deferral.annotations:
+            self.quoted.setdefault(before.path, edits[0].new)
         for start, imports in deferral.functions.items():
             for imported in imports:
                 key = self._names.key(imported.module, before.path)
@@ -104,9 +116,9 @@ class LocalImports:
                 readers.update(before.bound_in(before.statement_at(start.span)))
 
 
-def _starts_of_readers(namespace: Namespace, name: str) -> Iterator[Node | None]:
+def _starts_of_readers(namespace: Namespace, name: str, reads: list[GlobalRead]) -> Iterator[Node | None]:
     """For each read that runs, where the outermost function around it starts. None if no import can stand there."""
-    for read in namespace.reads(name):
+    for read in reads:
         if read.timing is Timing.NEVER:
             continue
         scopes = scopes_around(namespace.path_to(read.span))

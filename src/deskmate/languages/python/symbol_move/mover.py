@@ -252,6 +252,9 @@ class PythonSymbolMover(SymbolMover):
         if shortened:
             where = some([move.shown(path) for path in dict.fromkeys(each.importer for each in shortened)], 3)
             self.notes.append(f"the modules import each other, so {where} now takes a name from where it is defined")
+        for path, annotation in local.quoted.items():
+            where = move.label(path, attempt.source(path), attempt.source(path).text.index(annotation))
+            self.left.append(f"{where} (the modules import each other, so such annotations are now for checkers only)")
         if local.paths:
             where = some([move.shown(path) for path in dict.fromkeys(local.paths)], 3)
             self.notes.append(f"the modules import each other, so in {where} the functions that need a name import it")
