@@ -45,6 +45,12 @@ def test_what_reads_a_field_by_no_name_is_pointed_out(yard, code, reason):
         "class A { total = 1; save() { return JSON.stringify(this); } }",
         "class A { constructor(public total: number) {} } JSON.stringify(new A(1));",
         "class A { total = 1 } class B extends A {} JSON.stringify(new B());",
+        "const f = () => ({ total: 1 }); const { ...rest } = f(); Object.keys(rest);",
+        "JSON.stringify([1].map((n) => ({ total: n })));",
+        "const options = { headers: { total: '1' } }; new Request('', options);",
+        "class A { total = 1; constructor(data: object) { Object.assign(this, data); } }",
+        "type A = { total: 1 }; declare function fetchOne<T>(): T; fetchOne<A>();",
+        "declare const column: any; class A { @column total = 1 }",
         "enum A { total } Object.keys(A);",
         "const a = { total() {} }; export const run = (verb: string) => (a as any)[verb]();",
     ],
@@ -64,6 +70,11 @@ def test_a_module_that_is_taken_whole_is_followed_through_a_barrel(yard):
     yard.write({"lib/a.ts": "export function add() {}\n", "lib/index.ts": 'export * from "./a";\n', "main.ts": main})
     assert [line[:9] for line in left(yard.refactor("lib/a.ts#add", rename="sum"))] == ["main.ts:3"]
     assert [line[:9] for line in left(yard.agent.call("edit", **delete("lib/a.ts#sum")))] == ["main.ts:2", "main.ts:3"]
+
+
+def test_a_commonjs_module_is_followed_into_a_default_import(yard):
+    yard.write({"a.cjs": "exports.add = () => 1;\n", "b.mjs": 'import a from "./a.cjs";\nObject.keys(a);\n'})
+    assert left(yard.refactor("a.cjs:1#add", rename="sum"))[0].startswith("b.mjs:2")
 
 
 def test_an_export_that_only_a_tool_or_a_computed_import_takes_is_pointed_out(yard):

@@ -215,3 +215,23 @@ def test_a_struct_is_followed_to_an_encoder_in_another_file(yard, code, reason):
     yard.write({"b.go": f'package ex\n\nimport "encoding/json"\n\n{code}\n'})
     lines = left(yard.refactor("a.go#U.Name", rename="Title"))
     assert [reason in line for line in lines] == ([True] if reason else [])
+
+
+@pytest.mark.parametrize("name", ["page.gohtml", "mail.txt", "pod.yaml", "page.tmpl"])
+def test_a_field_in_a_template_file_is_asked_about(yard, name):
+    code = "package ex\n\ntype T struct {\n\tTotal int\n}\n"
+    yard.write(GO | {"a.go": code, name: 'a: {{ printf "{%d}"\n  (.Order.Total) }}\n', "README.md": "{{ .Total }}\n"})
+    assert "1 unconfirmed" in yard.refused("refactor", target="a.go#T.Total", rename="Sum")
+
+
+def test_a_template_names_no_function_and_no_unexported_field(yard):
+    code = "package ex\n\ntype T struct {\n\tsize int\n}\n\nfunc Total() {}\n\nconst page = `{{(.Total .size)}}`\n"
+    yard.write(GO | {"a.go": code})
+    yard.refactor("a.go#Total", rename="Sum")
+    yard.refactor("a.go#T.size", rename="count")
+    assert "{{(.Total .size)}}" in yard.text("a.go")
+
+
+def test_a_keyword_is_no_use_of_a_member_of_its_name(yard):
+    yard.write({"a.ts": "export class A {\n  keyof() {}\n}\nexport type K = keyof A;\n"})
+    assert not left(yard.refactor("a.ts#A.keyof", rename="keys"))

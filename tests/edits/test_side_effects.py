@@ -42,3 +42,17 @@ def test_a_rewrite_that_changes_a_side_effect_points_at_it(yard, name, code, pat
     yard.write({name: f"{code}\n"})
     lines = left(yard.refactor(name, pattern=pattern, rewrite=rewrite))
     assert [reason in line for line in lines] == ([True] if reason else [])
+
+
+@pytest.mark.parametrize(
+    ("code", "target"),
+    [
+        ("@mark\nexport class A {}", "A"),
+        ("export class A {\n  @mark\n  list() {}\n}", "A.list"),
+        ("export class A {\n  static { mark(); }\n}", "A"),
+    ],
+)
+def test_a_deleted_decorator_or_static_block_is_pointed_out(yard, code, target):
+    need("tsc")
+    yard.write({"a.ts": f"declare const mark: any;\n{code}\n"})
+    assert ["mark" in line for line in left(yard.agent.call("edit", **delete(f"a.ts#{target}")))] == [True]

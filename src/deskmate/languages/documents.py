@@ -10,7 +10,7 @@ from deskmate.text.positions import Span
 _PROSE = word_set(
     "md mdx markdown rst txt adoc org tex typ po pot lock sum map svg csv tsv log patch diff puml mmd dot cff orig rej"
 )
-_MARKUP = word_set("html htm css scss jinja jinja2 j2 tmpl tpl gotmpl hbs mustache erb ejs twig mako")
+_MARKUP = word_set("html htm css scss jinja jinja2 j2 tmpl tpl gotmpl gohtml gotpl hbs mustache erb ejs twig mako")
 _FOR_TOOLS = word_set("pyproject.toml setup.cfg tox.ini package.json tsconfig.json Cargo.toml Makefile Dockerfile")
 _RECORDED = word_set("testdata __snapshots__ snapshots snap golden expected ambr")  # folders and extensions
 _SCRIPTS = word_set("sh bash bat cmd ps1")
@@ -18,6 +18,7 @@ _PROSE_STEMS = ("readme", "license", "licence", "change", "news", "authors", "no
 _REACH = 300
 _DIRECTIVE = re.compile(r"\s*(?:\.\. (?:auto\w+|currentmodule|module)::|:::) +[\w.]*\Z")
 _OPEN_TAG = re.compile(r"(?:\{\{|\{%|<%|\$\{)(?:(?!\}|%>).)*\Z")
+_OF_THE_DOT = re.compile(r"\{\{(?:(?!\}\}).)*(?<![\w)\]])(?:\.\w+)*\.\Z", re.DOTALL)  # Go's `{{ if .Order.Paid }}`
 _BEFORE_A_KEY = re.compile(r"""(?:\A\s*(?:- )?|[{,]\s*)["']?\Z""")
 _AFTER_A_KEY = re.compile(r"""["']?\s*(?:=|:(?!:))""")
 _BEFORE_A_VALUE = re.compile(r"""(?:[:=\[]|\A\s*<[^<]*>|[\["'].*,|\A\s*-?)\s*["']?(?:[\w.]+[.:])?\Z""")
@@ -38,6 +39,9 @@ def document_mention(name: str, text: str, span: Span) -> Mention:
         return Mention(span, Role.PHRASE, expected=True)
     is_prose = extension in _PROSE or extension.isdecimal()  # a manual page
     is_prose |= not extension and os.path.basename(name).lower().startswith(_PROSE_STEMS)
+    may_be_a_template = text[span.start].isupper() and (extension == "txt" or not (is_prose or _is_a_tools(name)))
+    if may_be_a_template and _OF_THE_DOT.search(text, max(0, span.start - _REACH), span.start):
+        return Mention(span, Role.MEMBER, quoted=True)
     if is_prose and not ("/templates/" in f"/{name}" and _OPEN_TAG.search(before)):
         return Mention(span, Role.PHRASE if _DIRECTIVE.match(before) else Role.COMMENT)
     if _OPEN_TAG.search(before):

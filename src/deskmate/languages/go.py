@@ -25,6 +25,7 @@ class GoRules(LanguageRules):
     unimported = Unimported.FOLDER
     name_pattern = C_NAME
     named_by_strings = ()
+    has_module_objects = False
     implements_by_shape = True
     signatures = GoSignatures()
     objects = GoObjects()

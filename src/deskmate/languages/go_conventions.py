@@ -71,10 +71,10 @@ def changed_meaning(path: str, source: Parsed, name: Span, new: str) -> Clue | N
 
 
 def is_in_a_template(source: Parsed, name: Span) -> bool:
-    """For a name in a string: whether it follows a dot in an action, as in `{{if not .Done}}`."""
+    """For a name in a string: whether it is exported and follows a dot in an action, as in `{{if not .Done}}`."""
     string = source.prose_at(name.start)
     before = source.text[string.start : name.start] if string else ""
-    return before.endswith(".") and before.rfind("{{") > before.rfind("}}")
+    return source.text[name.start].isupper() and before.endswith(".") and before.rfind("{{") > before.rfind("}}")
 
 
 def _is_counted_from(constant: Node) -> bool:

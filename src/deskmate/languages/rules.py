@@ -53,6 +53,7 @@ class LanguageRules:
     dispatches_by_name = False  # an object answers with the member that it has of a name, whatever its declared type
     implements_by_shape = False  # a type need not name the interfaces that it implements
     has_virtual_methods = False
+    has_module_objects = True  # a global may be looked up by name, as a member of its module
     has_overloads = False  # a class's methods of one name are unrelated, and may override a base's with no mark
     names_files_after_types = False  # a class is found by its file's name, where the two agree
     renames_by_ledger = False  # a use needs no more than the new name, so its server's own rename is not asked for

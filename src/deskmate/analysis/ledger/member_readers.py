@@ -9,7 +9,7 @@ from deskmate.analysis.ledger.sources import mention_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.languages.files import joined
 from deskmate.languages.mentions import Kind, Role
-from deskmate.languages.object_flows import ObjectSyntax, Way
+from deskmate.languages.object_flows import ITEM, RESULT, ObjectSyntax, Way
 
 _SHOWN = 3
 _REASONS = {
@@ -61,7 +61,8 @@ class _Readers:
             case Way.DERIVED:
                 return await self._routes.is_foreign(stop.place) and await self._may_be_the_bases(stop.place)
             case Way.PASSED:
-                return not stop.wrapping and await self._routes.is_foreign(stop.place)
+                is_an_option = not stop.wrapping or not (is_method or {ITEM, RESULT}.intersection(stop.wrapping))
+                return is_an_option and await self._routes.is_foreign(stop.place)
             case Way.EXPORTED:
                 return self._is_local and self._syntax.is_read_by_a_tool(stop.place.document.path, subject.name)
         return True

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
-from deskmate.languages.mentions import Clue, ComputedName, cuts_of, word_set
+from deskmate.languages.mentions import Clue, ComputedName, Definition, Kind, cuts_of, word_set
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -23,6 +24,23 @@ def clues_for_member(name: str, owner: Span) -> tuple[Clue, ...]:
     if name in _CALLED_BY_PLATFORMS:
         return (Clue(owner, f"the platform may call {name} on any object that it is given", certain=False),)
     return ()
+
+
+def with_decorators(definition: Definition, declaration: Node) -> Definition:
+    """A decorator is given what it marks, and a member's name too. A static block runs as its class is declared."""
+    marks = [each for each in declaration.children if each.kind == "decorator"]
+    before = declaration.previous
+    while before and (before.kind in ("decorator", "export", "default") or before.is_comment):
+        marks += [before] if before.kind == "decorator" else []
+        before = before.previous
+    members = (each for body in declaration.fields("body") for each in body.children)
+    blocks = [
+        Clue(each.span, "this no longer runs", certain=False) for each in members if each.kind == "class_static_block"
+    ]
+    keepers = [Clue(each.span, "this decorator may have registered it", certain=False) for each in marks[:1]]
+    named = marks[:1] if definition.kind is not Kind.GLOBAL else []
+    clues = [Clue(each.span, "this decorator is given the name", certain=False) for each in named]
+    return replace(definition, clues=(*definition.clues, *clues), keepers=(*definition.keepers, *keepers, *blocks))
 
 
 def keepers_of_enum_member(name: Node) -> tuple[Clue, ...]:

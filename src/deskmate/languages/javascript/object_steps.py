@@ -75,6 +75,8 @@ def _outer_value(node: Node, wrapping: Wrapping) -> tuple[Node, Wrapping] | None
         return outer, wrapping
     if kind == "arguments" and outer.children[0].text in _UNCHANGING:
         return outer, wrapping
+    if kind == "arguments" and last == RESULT and callee_of(outer) in ("map", "flatMap", "then"):
+        return outer, wrapping[:-1] if callee_of(outer) == "then" else (*wrapping[:-1], ITEM)
     is_called = kind in ("call_expression", "new_expression") and last == RESULT
     is_item = kind == "subscript_expression" and last == ITEM
     is_member = kind == "member_expression" and last == parent.children[-1].text
@@ -93,6 +95,8 @@ def _as_argument(node: Node, arguments: Node, wrapping: Wrapping) -> Step:
         return Step(Way.LISTED, node.span, wrapping)
     if not wrapping and (callee.text in _LISTING or callee.text == "Object.values"):
         return Step(Way.LISTED if callee.text in _LISTING else Way.EMPTIED, node.span)
+    if callee.text == "Object.assign" and not wrapping and not position and arguments.children[-1].kind != "object":
+        return Step(Way.LOADED, arguments.span)
     if name.kind not in ("identifier", "property_identifier", "super"):
         return Step(Way.LOST, node.span)
     return Step(Way.STORED if name.text in _STORING else Way.PASSED, name.span, wrapping, position)
@@ -128,9 +132,25 @@ def bound_to(target: Node | None, wrapping: Wrapping) -> list[Step]:
     if not target:
         return []
     if target.text == "module.exports":
-        return [Step(Way.EXPORTED, target.span, wrapping)]
+        return exported_by_commonjs(target, wrapping)
+    if target.kind == "object_pattern":
+        taken = (step for item in target.children for step in _taken_by(item, wrapping))
+        return [Step(Way.LOST, target.span), *taken]
     name = target.field("property") or target
-    return [Step(Way.HELD, name.span, wrapping) if name.kind.endswith("identifier") else Step(Way.LOST, name.span)]
+    return [Step(Way.HELD, name.span, wrapping) if "identifier" in name.kind else Step(Way.LOST, name.span)]
+
+
+def _taken_by(item: Node, wrapping: Wrapping) -> list[Step]:
+    """For an item of a pattern that takes an object apart."""
+    if item.kind == "rest_pattern":
+        return bound_to(item.children[0], wrapping)
+    key = item.field("key") or item
+    return bound_to(item.field("value") or item, wrapping[:-1]) if wrapping[-1:] == (key.text,) else []
+
+
+def exported_by_commonjs(target: Node, wrapping: Wrapping) -> list[Step]:
+    """An ES module gets the same object as the default."""
+    return [Step(Way.EXPORTED, target.span, each) for each in (wrapping, (*wrapping, "default"))]
 
 
 def named(declaration: Node | None, wrapping: Wrapping) -> list[Step]:

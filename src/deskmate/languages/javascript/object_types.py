@@ -22,7 +22,8 @@ _GENERIC_LISTS = word_set("Array ReadonlyArray Set ReadonlySet Iterable")
 _GENERIC_VIEWS = word_set("Readonly Partial Required Promise NonNullable")
 _BODIES = ("object_type", "interface_body")
 _LOADERS = word_set("parse json load safeLoad readJson readJsonSync require")
-_FETCHERS = word_set("get post put patch request query json")  # they take the type of their answer as an argument
+# How the names of functions start that take the type of their answer as an argument.
+_FETCHERS = ("get", "post", "put", "patch", "request", "query", "json", "load", "fetch", "read", "parse")
 _OUTSIDE_DATA = word_set("env body query params")
 
 
@@ -39,7 +40,7 @@ def steps_from_type(node: Node, wrapping: Wrapping) -> list[Step]:
         return named(parent.closest(*CLASSES), (*wrapping, RESULT))
     if parent.kind == "as_expression":
         return [*_loaded(parent.children[0]), *steps_from(parent, wrapping)]
-    if parent.kind == "type_arguments" and callee_of(holder) in _FETCHERS:
+    if parent.kind == "type_arguments" and callee_of(holder).startswith(_FETCHERS):
         return [Step(Way.LOADED, holder.span)]
     if parent.kind != "type_annotation":
         return []

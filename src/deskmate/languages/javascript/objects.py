@@ -11,6 +11,7 @@ from deskmate.languages.javascript.object_steps import (
     CLASSES,
     FUNCTIONS,
     bound_to,
+    exported_by_commonjs,
     named,
     parameter_of,
     steps_from,
@@ -122,7 +123,7 @@ def _from_assignment(member: Node) -> list[Step]:
     if not assignment or assignment.kind != "assignment_expression" or member != assignment.field("left"):
         return []
     if receiver.text in ("exports", "module.exports"):
-        return [Step(Way.EXPORTED, member.span)]
+        return exported_by_commonjs(member, ())
     if receiver.kind == "this":
         owner = _giver_of_this(receiver)
         if owner and owner.kind == "method_definition" and owner.parent:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deskmate.languages.javascript.conventions import clues_for_member, keepers_of_enum_member
+from deskmate.languages.javascript.conventions import clues_for_member, keepers_of_enum_member, with_decorators
 from deskmate.languages.mentions import Definition, Kind, Mention, Role, TypeShape, plain_mention, word_set
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -31,6 +31,8 @@ def mention_at(source: Parsed, span: Span) -> Mention:
     if mention.role is Role.COMMENT or len(path) < 3 or any(node.is_error for node in path):
         return mention
     node, parent = path[-1], path[-2]
+    if not node.is_named:  # a keyword, such as `keyof` or `catch`
+        return Mention(span, Role.SIGN)
     if parent.kind in ("import_specifier", "export_specifier"):
         alias = parent.field("alias")
         is_named = alias is not None and alias != node and alias.text != "default"
@@ -135,14 +137,16 @@ def definition_of(source: Parsed, mention: Mention) -> Definition:
         is_method = "method" in kind
         member = Definition(Kind.MEMBER, owner=mention.owner, is_callable=is_method, is_field=not is_method)
         is_abstract = path[-3].kind != "class_body" or kind.startswith("abstract")
-        return replace(member, is_abstract=is_abstract, clues=clues_for_member(path[-1].text, mention.owner))
+        member = replace(member, is_abstract=is_abstract, clues=clues_for_member(path[-1].text, mention.owner))
+        return with_decorators(member, path[-2])
     if mention.role is not Role.BARE:
         return Definition(Kind.OTHER, keepers=keepers_of_enum_member(path[-1]))
     around = path[:-2] if kind == "function_declaration" else path[:-1]
     function = next((node for node in reversed(around) if node.kind in _FUNCTIONS), None)
     is_type, is_callable = kind.endswith("class_declaration"), kind == "function_declaration"
     scope = function.span if function else None
-    return Definition(Kind.LOCAL if scope else Kind.GLOBAL, scope, is_type=is_type, is_callable=is_callable)
+    definition = Definition(Kind.LOCAL if scope else Kind.GLOBAL, scope, is_type=is_type, is_callable=is_callable)
+    return with_decorators(definition, path[-2]) if is_type else definition
 
 
 def type_at(source: Parsed, name: Span) -> TypeShape | None:
