@@ -235,3 +235,8 @@ def test_a_template_names_no_function_and_no_unexported_field(yard):
 def test_a_keyword_is_no_use_of_a_member_of_its_name(yard):
     yard.write({"a.ts": "export class A {\n  keyof() {}\n}\nexport type K = keyof A;\n"})
     assert not left(yard.refactor("a.ts#A.keyof", rename="keys"))
+
+
+def test_a_class_that_reads_its_own_name_is_pointed_out(yard):
+    yard.write({"a.js": "export class Gone extends Error {\n  name = this.constructor.name;\n}\n"})
+    assert left(yard.refactor("a.js#Gone", rename="Lost"))[0].startswith("a.js:2 (this reads the name")

@@ -2,7 +2,7 @@
 
 from deskmate.languages.go_conventions import encodes
 from deskmate.languages.mentions import word_set
-from deskmate.languages.object_flows import ITEM, RESULT, ObjectSyntax, Step, Way, Wrapping
+from deskmate.languages.object_flows import ITEM, RESULT, Fate, ObjectSyntax, Step, Wrapping
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -28,7 +28,7 @@ class GoObjects(ObjectSyntax):
 
     def from_name(self, source: Parsed, name: Span, wrapping: Wrapping) -> list[Step]:
         node = source.node_at(name)
-        if not node or not (parent := node.parent):
+        if not node or not (parent := node.parent) or not node.kind.endswith("identifier"):
             return []
         if node.kind == "type_identifier":
             return _from_type(node, wrapping)
@@ -75,8 +75,8 @@ def _from_value(node: Node, wrapping: Wrapping) -> list[Step]:
     if parent.kind == "argument_list":
         callee = holder.children[0].field("field") or holder.children[0]
         if RESULT not in wrapping and (callee.text in _WRITERS or callee.text in _READERS):
-            return [Step(Way.LISTED if callee.text in _WRITERS else Way.LOADED, node.span, wrapping)]
-        return [Step(Way.STORED, callee.span, wrapping, parent.children.index(node))]
+            return [Step(Fate.LISTED if callee.text in _WRITERS else Fate.LOADED, node.span, wrapping)]
+        return [Step(Fate.STORED, callee.span, wrapping, parent.children.index(node))]
     if parent.kind == "range_clause" and wrapping[-1:] == (ITEM,):
         return _held([name for left in parent.fields("left") for name in left.children[1:]], wrapping[:-1])
     if parent.kind == "expression_list" and parent in (holder.field("right"), holder.field("value")):
@@ -101,4 +101,4 @@ def _outer_value(node: Node, wrapping: Wrapping) -> tuple[Node, Wrapping] | None
 
 def _held(targets: list[Node], wrapping: Wrapping) -> list[Step]:
     names = (target.field("field") or target for target in targets)
-    return [Step(Way.HELD, name.span, wrapping) for name in names if name.text.isidentifier() and name.text != "_"]
+    return [Step(Fate.HELD, name.span, wrapping) for name in names if name.text.isidentifier() and name.text != "_"]

@@ -14,7 +14,7 @@ Wrapping = tuple[str, ...]
 ITEM, RESULT = "[]", "()"
 
 
-class Way(Enum):
+class Fate(Enum):
     """What becomes of an object. Each says what a step's span is."""
 
     HELD = auto()  # a name that stands for it from here on
@@ -35,7 +35,7 @@ class Way(Enum):
 class Step(NamedTuple):
     """In the file that was asked about."""
 
-    way: Way
+    fate: Fate
     span: Span
     wrapping: Wrapping = ()
     position: int = 0  # among the arguments

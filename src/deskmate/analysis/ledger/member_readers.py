@@ -9,17 +9,17 @@ from deskmate.analysis.ledger.sources import mention_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.languages.files import joined
 from deskmate.languages.mentions import Kind, Role
-from deskmate.languages.object_flows import ITEM, RESULT, ObjectSyntax, Way
+from deskmate.languages.object_flows import ITEM, RESULT, Fate, ObjectSyntax
 
 _SHOWN = 3
 _REASONS = {
-    Way.LOADED: "the object is made from data, which has the old name",
-    Way.LISTED: "this reads the names of all its members",
-    Way.EMPTIED: "this reads all its members",
-    Way.INDEXED: "a computed name that may be this one",
-    Way.DERIVED: "a library's class, which may use the member",
-    Way.PASSED: "a library is given the object, and may read the member",
-    Way.EXPORTED: "a tool or a framework may read this export by its name",
+    Fate.LOADED: "the object is made from data, which has the old name",
+    Fate.LISTED: "this reads the names of all its members",
+    Fate.EMPTIED: "this reads all its members",
+    Fate.INDEXED: "a computed name that may be this one",
+    Fate.DERIVED: "a library's class, which may use the member",
+    Fate.PASSED: "a library is given the object, and may read the member",
+    Fate.EXPORTED: "a tool or a framework may read this export by its name",
 }
 
 
@@ -43,27 +43,27 @@ class _Readers:
         exports = [use for use in self._uses if use.document.path == home.path and mention_at(use).role is Role.IMPORT]
         stops = await self._routes.follow([*subject.family.members, *exports])
         found: dict[str, Occurrence] = {}
-        for way, reason in _REASONS.items():
-            for stop in (stop for stop in stops if stop.way is way):
+        for fate, reason in _REASONS.items():
+            for stop in (stop for stop in stops if stop.fate is fate):
                 if len(found) < _SHOWN and await self._may_read(stop):
                     found.setdefault(stop.place.label, hint(stop.place, reason))
-        is_exported = any(stop.way is Way.EXPORTED and not stop.wrapping for stop in stops)
+        is_exported = any(stop.fate is Fate.EXPORTED and not stop.wrapping for stop in stops)
         return [*found.values(), *(await self._computed_imports() if is_exported and self._is_local else ())]
 
     async def _may_read(self, stop: Stop) -> bool:
         subject = self._subject
         is_method = subject.kind is Kind.MEMBER and subject.definition.is_callable
-        match stop.way:
-            case Way.LOADED | Way.LISTED:
+        match stop.fate:
+            case Fate.LOADED | Fate.LISTED:
                 return not is_method
-            case Way.EMPTIED:
+            case Fate.EMPTIED:
                 return self._is_deleted and not is_method
-            case Way.DERIVED:
+            case Fate.DERIVED:
                 return await self._routes.is_foreign(stop.place) and await self._may_be_the_bases(stop.place)
-            case Way.PASSED:
+            case Fate.PASSED:
                 is_an_option = not stop.wrapping or not (is_method or {ITEM, RESULT}.intersection(stop.wrapping))
                 return is_an_option and await self._routes.is_foreign(stop.place)
-            case Way.EXPORTED:
+            case Fate.EXPORTED:
                 return self._is_local and self._syntax.is_read_by_a_tool(stop.place.document.path, subject.name)
         return True
 

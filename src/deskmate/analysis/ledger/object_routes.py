@@ -8,19 +8,19 @@ from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
-from deskmate.languages.object_flows import ObjectSyntax, Step, Way, Wrapping
+from deskmate.languages.object_flows import Fate, ObjectSyntax, Step, Wrapping
 from deskmate.languages.registry import rules_for
 from deskmate.syntax.parsed import prepare
 
-CALLS = (Way.PASSED, Way.STORED)
-NAMES = (Way.HELD, Way.RETURNED)
+CALLS = (Fate.PASSED, Fate.STORED)
+NAMES = (Fate.HELD, Fate.RETURNED)
 _SEARCHES, _CALLS, _MENTIONS, _DEPTH = 40, 200, 300, 3
 
 
 class Stop(NamedTuple):
     """A step, with its file."""
 
-    way: Way
+    fate: Fate
     place: Place
     wrapping: Wrapping = ()
     position: int = 0
@@ -28,7 +28,7 @@ class Stop(NamedTuple):
 
 
 def stops_in(document: Document, steps: Iterable[Step], *, is_lent: bool = False) -> list[Stop]:
-    return [Stop(way, Place(document, span), wrapping, position, is_lent) for way, span, wrapping, position in steps]
+    return [Stop(fate, Place(document, span), wrapping, position, is_lent) for fate, span, wrapping, position in steps]
 
 
 class ObjectRoutes:
@@ -46,8 +46,8 @@ class ObjectRoutes:
         latest, searches, calls = list(found), _SEARCHES, _CALLS
         while latest:
             latest = [stop for stop in latest if len(stop.wrapping) <= _DEPTH]
-            searched = [stop for stop in latest if stop.way in (*NAMES, Way.EXPORTED)][:searches]
-            called = [stop for stop in latest if stop.way in CALLS][:calls]
+            searched = [stop for stop in latest if stop.fate in (*NAMES, Fate.EXPORTED)][:searches]
+            called = [stop for stop in latest if stop.fate in CALLS][:calls]
             searches, calls = searches - len(searched), calls - len(called)
             answers = await gather(map(self.after, (*searched, *called)))
             latest = list(dict.fromkeys(stop for stops in answers for stop in stops if stop not in found))
@@ -56,14 +56,14 @@ class ObjectRoutes:
 
     async def after(self, stop: Stop) -> list[Stop]:
         """Where the object goes next."""
-        if stop.way in CALLS:
+        if stop.fate in CALLS:
             return await self._into_callee(stop)
-        if stop.way is Way.EXPORTED:
+        if stop.fate is Fate.EXPORTED:
             return await self._into_importers(stop)
-        if stop.way is Way.RETURNED and stop.is_lent:
+        if stop.fate is Fate.RETURNED and stop.is_lent:
             return []
         uses = [use for use in await self._lookups.related("references", stop.place) if use.document.in_project]
-        found = [Stop(Way.LOST, use) for use in uses[_MENTIONS : _MENTIONS + 1]]
+        found = [Stop(Fate.LOST, use) for use in uses[_MENTIONS : _MENTIONS + 1]]
         await prepare({use.document.syntax for use in uses[:_MENTIONS]})
         for use in uses[:_MENTIONS]:
             steps = self._syntax.from_name(use.document.syntax, use.span, stop.wrapping)
@@ -80,7 +80,7 @@ class ObjectRoutes:
         for callee in await self._lookups.related("definition", call.place):
             home = callee.document
             if home.in_project and (name := self._syntax.parameter(home.syntax, callee.span, call.position)):
-                found.append(Stop(Way.HELD, Place(home, name), call.wrapping, is_lent=True))
+                found.append(Stop(Fate.HELD, Place(home, name), call.wrapping, is_lent=True))
         return found
 
     async def _into_importers(self, export: Stop) -> list[Stop]:

@@ -11,7 +11,7 @@ from deskmate.analysis.ledger.sources import is_in_a_test, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.languages.mentions import Kind
-from deskmate.languages.object_flows import Way
+from deskmate.languages.object_flows import Fate
 
 _RIVALS = 5
 
@@ -54,8 +54,8 @@ def _are_alike(one: Place, other: Place) -> bool:
 async def _uses_reached(routes: ObjectRoutes, members: list[Place], name: str) -> list[Place]:
     """Not in a function that tests the object's class, and so may treat each class in its own way."""
     stops = await routes.follow(members)
-    tests = [stop.place for stop in stops if stop.way is Way.TESTED]
-    uses = (stop.place for stop in stops if stop.way is Way.ASKED and stop.place.text == name)
+    tests = [stop.place for stop in stops if stop.fate is Fate.TESTED]
+    uses = (stop.place for stop in stops if stop.fate is Fate.ASKED and stop.place.text == name)
     return [use for use in uses if not any(_share_a_declaration(use, test) for test in tests)]
 
 

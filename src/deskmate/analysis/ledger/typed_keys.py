@@ -9,7 +9,7 @@ from deskmate.analysis.ledger.sources import mention_at, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.languages.mentions import Kind, Role
-from deskmate.languages.object_flows import ObjectSyntax, Way, Wrapping
+from deskmate.languages.object_flows import Fate, ObjectSyntax, Wrapping
 
 _KEYS, _STOPS = 500, 200
 
@@ -34,11 +34,11 @@ class _Proofs:
         """Each way from the literal has to end in our type, or in a use of one member."""
         pending, arrives = self._routes.starts(key), False
         for stop in pending:
-            if stop.way is Way.ASKED:
+            if stop.fate is Fate.ASKED:
                 continue
-            if stop.way not in (*NAMES, *CALLS) or len(pending) > _STOPS:
+            if stop.fate not in (*NAMES, *CALLS) or len(pending) > _STOPS:
                 return False
-            types = await self._declaring(stop.place, stop.wrapping, set()) if stop.way in NAMES else None
+            types = await self._declaring(stop.place, stop.wrapping, set()) if stop.fate in NAMES else None
             if types:
                 if not types.issubset(self._subject.family.owners):
                     return False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from deskmate.languages.mentions import Clue, ComputedName, Definition, Kind, cuts_of, word_set
 from deskmate.syntax.nodes import Node
@@ -11,6 +12,7 @@ from deskmate.text.positions import Span
 
 OF_THE_FILE = ("import.meta.url", "import.meta.dirname", "__dirname", "__filename")
 _CALLED_BY_THE_LANGUAGE = word_set("toJSON toString valueOf")
+_OWN_NAME = ("this.constructor.name", "new.target.name")
 _CALLED_UNASKED = _CALLED_BY_THE_LANGUAGE | {"then", "constructor"}
 _CALLED_BY_PLATFORMS = word_set(
     "then next handleEvent _read _write _writev _transform _flush _final _destroy connectedCallback "
@@ -43,11 +45,16 @@ def with_decorators(definition: Definition, declaration: Node) -> Definition:
     return replace(definition, clues=(*definition.clues, *clues), keepers=(*definition.keepers, *keepers, *blocks))
 
 
+def clues_for_class(declaration: Node) -> tuple[Clue, ...]:
+    reads = (each for each in declaration.descendants("member_expression") if each.text in _OWN_NAME)
+    return tuple(Clue(each.span, "this reads the name of the class", certain=False) for each in islice(reads, 1))
+
+
 def keepers_of_enum_member(name: Node) -> tuple[Clue, ...]:
     """A member with no value has the one after that of the member before it."""
     member = name.parent if name.parent and name.parent.kind == "enum_assignment" else name
     siblings = member.parent.children if member.parent and member.parent.kind == "enum_body" else [member]
-    following = siblings[siblings.index(member) + 1 :][:1]
+    following = [each for each in siblings if each.start > member.start][:1]
     is_counted = any(each.kind != "enum_assignment" for each in following)
     return (Clue(name.span, "the members after it get other values", certain=False),) if is_counted else ()
 

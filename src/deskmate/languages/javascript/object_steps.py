@@ -2,7 +2,7 @@
 
 from deskmate.languages.javascript.roles import callee_of
 from deskmate.languages.mentions import word_set
-from deskmate.languages.object_flows import ITEM, RESULT, Step, Way, Wrapping
+from deskmate.languages.object_flows import ITEM, RESULT, Fate, Step, Wrapping
 from deskmate.syntax.nodes import Node
 
 CLASSES = ("class_declaration", "abstract_class_declaration", "class")
@@ -43,18 +43,18 @@ def steps_from(node: Node, wrapping: Wrapping) -> list[Step]:
         return bound_to(target_of(parent), wrapping) if is_value else []
     if parent.kind in ("return_statement", "arrow_function"):
         steps = named(parent.closest(*FUNCTIONS), (*wrapping, RESULT))
-        return [step._replace(way=Way.RETURNED) if step.way is Way.HELD else step for step in steps]
+        return [step._replace(fate=Fate.RETURNED) if step.fate is Fate.HELD else step for step in steps]
     if parent.kind == "export_statement":
-        return [Step(Way.EXPORTED, node.span, (*wrapping, "default"))]
+        return [Step(Fate.EXPORTED, node.span, (*wrapping, "default"))]
     if parent.kind == "for_in_statement" and node == parent.field("right"):
         if any(sign.kind == "in" for sign in parent.all_children):
-            return [] if wrapping else [Step(Way.LISTED, node.span)]
+            return [] if wrapping else [Step(Fate.LISTED, node.span)]
         return bound_to(parent.field("left"), wrapping[:-1]) if wrapping[-1:] == (ITEM,) else []
     if node == parent.field("object"):
         return _asked(parent, wrapping)
     if _operator(parent) == "instanceof":
-        return [Step(Way.TESTED, node.span)] if not wrapping else []
-    return [] if parent.kind in _INERT else [Step(Way.LOST, node.span)]
+        return [Step(Fate.TESTED, node.span)] if not wrapping else []
+    return [] if parent.kind in _INERT else [Step(Fate.LOST, node.span)]
 
 
 def _outer_value(node: Node, wrapping: Wrapping) -> tuple[Node, Wrapping] | None:
@@ -92,21 +92,21 @@ def _as_argument(node: Node, arguments: Node, wrapping: Wrapping) -> Step:
     callee = (arguments.parent or arguments).children[0]
     name, position = callee.field("property") or callee, arguments.children.index(node)
     if name.text in _SERIALIZERS and callee != name and RESULT not in wrapping:
-        return Step(Way.LISTED, node.span, wrapping)
+        return Step(Fate.LISTED, node.span, wrapping)
     if not wrapping and (callee.text in _LISTING or callee.text == "Object.values"):
-        return Step(Way.LISTED if callee.text in _LISTING else Way.EMPTIED, node.span)
+        return Step(Fate.LISTED if callee.text in _LISTING else Fate.EMPTIED, node.span)
     if callee.text == "Object.assign" and not wrapping and not position and arguments.children[-1].kind != "object":
-        return Step(Way.LOADED, arguments.span)
+        return Step(Fate.LOADED, arguments.span)
     if name.kind not in ("identifier", "property_identifier", "super"):
-        return Step(Way.LOST, node.span)
-    return Step(Way.STORED if name.text in _STORING else Way.PASSED, name.span, wrapping, position)
+        return Step(Fate.LOST, node.span)
+    return Step(Fate.STORED if name.text in _STORING else Fate.PASSED, name.span, wrapping, position)
 
 
 def _asked(lookup: Node, wrapping: Wrapping) -> list[Step]:
     key = lookup.children[-1]
     if not wrapping:
         is_computed = lookup.kind == "subscript_expression" and key.kind != "string" and "Symbol." not in key.text
-        return [Step(Way.INDEXED if is_computed else Way.ASKED, key.span)]
+        return [Step(Fate.INDEXED if is_computed else Fate.ASKED, key.span)]
     call = lookup.parent
     if wrapping[-1] != ITEM or not call or callee_of(call) not in _VISITING:
         return []
@@ -135,9 +135,9 @@ def bound_to(target: Node | None, wrapping: Wrapping) -> list[Step]:
         return exported_by_commonjs(target, wrapping)
     if target.kind == "object_pattern":
         taken = (step for item in target.children for step in _taken_by(item, wrapping))
-        return [Step(Way.LOST, target.span), *taken]
+        return [Step(Fate.LOST, target.span), *taken]
     name = target.field("property") or target
-    return [Step(Way.HELD, name.span, wrapping) if "identifier" in name.kind else Step(Way.LOST, name.span)]
+    return [Step(Fate.HELD, name.span, wrapping) if "identifier" in name.kind else Step(Fate.LOST, name.span)]
 
 
 def _taken_by(item: Node, wrapping: Wrapping) -> list[Step]:
@@ -150,7 +150,7 @@ def _taken_by(item: Node, wrapping: Wrapping) -> list[Step]:
 
 def exported_by_commonjs(target: Node, wrapping: Wrapping) -> list[Step]:
     """An ES module gets the same object as the default."""
-    return [Step(Way.EXPORTED, target.span, each) for each in (wrapping, (*wrapping, "default"))]
+    return [Step(Fate.EXPORTED, target.span, each) for each in (wrapping, (*wrapping, "default"))]
 
 
 def named(declaration: Node | None, wrapping: Wrapping) -> list[Step]:
@@ -158,4 +158,4 @@ def named(declaration: Node | None, wrapping: Wrapping) -> list[Step]:
     if not declaration:
         return []
     name = declaration.field("name")
-    return [Step(Way.HELD, name.span, wrapping)] if name else steps_from(declaration, wrapping)
+    return [Step(Fate.HELD, name.span, wrapping)] if name else steps_from(declaration, wrapping)

@@ -13,7 +13,7 @@ from deskmate.languages.javascript.object_steps import (
 )
 from deskmate.languages.javascript.roles import callee_of
 from deskmate.languages.mentions import word_set
-from deskmate.languages.object_flows import ITEM, RESULT, Step, Way, Wrapping
+from deskmate.languages.object_flows import ITEM, RESULT, Fate, Step, Wrapping
 from deskmate.syntax.nodes import Node
 
 _JOINING = word_set("union_type intersection_type parenthesized_type readonly_type")
@@ -41,7 +41,7 @@ def steps_from_type(node: Node, wrapping: Wrapping) -> list[Step]:
     if parent.kind == "as_expression":
         return [*_loaded(parent.children[0]), *steps_from(parent, wrapping)]
     if parent.kind == "type_arguments" and callee_of(holder).startswith(_FETCHERS):
-        return [Step(Way.LOADED, holder.span)]
+        return [Step(Fate.LOADED, holder.span)]
     if parent.kind != "type_annotation":
         return []
     if parent == holder.field("return_type"):
@@ -88,7 +88,7 @@ def _loaded(value: Node | None) -> list[Step]:
     if not value:
         return []
     is_outside = value.kind == "member_expression" and value.children[-1].text in _OUTSIDE_DATA
-    return [Step(Way.LOADED, value.span)] if is_outside or callee_of(value) in _LOADERS else []
+    return [Step(Fate.LOADED, value.span)] if is_outside or callee_of(value) in _LOADERS else []
 
 
 def declared_types(name: Node, wrapping: Wrapping) -> list[Step] | None:
@@ -118,14 +118,14 @@ def _parts(node: Node, wrapping: Wrapping) -> list[Step] | None:
         return _parts_of_all(items, wrapping[:-1]) if wrapping[-1:] == (ITEM,) else []
     if kind in _BODIES:
         if not wrapping:
-            return [Step(Way.HELD, node.all_children[0].span)]
+            return [Step(Fate.HELD, node.all_children[0].span)]
         members = (each for each in items if target_of(each).text == wrapping[-1])
         return _parts_of_all([written for each in members for written in each.fields("type")], wrapping[:-1])
     if kind == "literal_type" or (kind == "predefined_type" and node.text not in ("any", "unknown", "object")):
         return []
     name = node.field("name") or node
     name = name.field("name") or name
-    return [Step(Way.HELD, name.span, wrapping)] if name.kind == "type_identifier" else None
+    return [Step(Fate.HELD, name.span, wrapping)] if name.kind == "type_identifier" else None
 
 
 def _parts_of_all(nodes: list[Node], wrapping: Wrapping) -> list[Step] | None:

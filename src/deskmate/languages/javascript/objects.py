@@ -19,7 +19,7 @@ from deskmate.languages.javascript.object_steps import (
 )
 from deskmate.languages.javascript.object_types import declared_types, from_members, steps_from_type
 from deskmate.languages.mentions import word_set
-from deskmate.languages.object_flows import RESULT, ObjectSyntax, Step, Way, Wrapping
+from deskmate.languages.object_flows import RESULT, Fate, ObjectSyntax, Step, Wrapping
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -49,7 +49,7 @@ class JavaScriptObjects(ObjectSyntax):
         if member.kind == "member_expression":
             return _from_assignment(member) if node == member.field("property") else []
         if member.kind == "export_specifier":
-            return [Step(Way.EXPORTED, name)] if node == member.children[-1] else []
+            return [Step(Fate.EXPORTED, name)] if node == member.children[-1] else []
         if node not in (target_of(member), member.field("key")) or not (holder := member.parent):
             return []
         if holder.kind == "formal_parameters":  # `constructor(private total)`
@@ -58,7 +58,7 @@ class JavaScriptObjects(ObjectSyntax):
         statement = holder.parent if member.kind == "variable_declarator" else holder
         if statement and statement.kind == "export_statement":
             is_default = any(sign.kind == "default" for sign in statement.all_children)
-            return [] if is_default or member.kind in _ONLY_TYPES else [Step(Way.EXPORTED, name)]
+            return [] if is_default or member.kind in _ONLY_TYPES else [Step(Fate.EXPORTED, name)]
         return _from_body(holder, member)
 
     def from_name(self, source: Parsed, name: Span, wrapping: Wrapping) -> list[Step]:
@@ -77,12 +77,12 @@ class JavaScriptObjects(ObjectSyntax):
 
     def from_import(self, source: Parsed, imported: Import, wrapping: Wrapping) -> list[Step]:
         if imported.name == "*":
-            return [Step(Way.EXPORTED, imported.span, wrapping)]
+            return [Step(Fate.EXPORTED, imported.span, wrapping)]
         if imported.name:
             binding = source.node_at(imported.binding_span or imported.span)
             return bound_to(binding, wrapping[:-1]) if wrapping[-1:] == (imported.name,) else []
         if imported.binding_span:
-            return [Step(Way.HELD, imported.binding_span, wrapping)]
+            return [Step(Fate.HELD, imported.binding_span, wrapping)]
         call = source.node_at(imported.statement)
         return steps_from(call, wrapping) if call and call.kind == "call_expression" else []
 
@@ -161,4 +161,4 @@ def _from_base(body: Node) -> Iterator[Step]:
         clause = heritage.children[0]
         if clause.kind != "implements_clause":
             base = clause.field("value") if clause.kind == "extends_clause" else clause
-            yield Step(Way.DERIVED, ((base.field("property") if base else None) or base or clause).span)
+            yield Step(Fate.DERIVED, ((base.field("property") if base else None) or base or clause).span)

@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deskmate.languages.javascript.conventions import clues_for_member, keepers_of_enum_member, with_decorators
+from deskmate.languages.javascript.conventions import (
+    clues_for_class,
+    clues_for_member,
+    keepers_of_enum_member,
+    with_decorators,
+)
 from deskmate.languages.mentions import Definition, Kind, Mention, Role, TypeShape, plain_mention, word_set
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -146,7 +151,7 @@ def definition_of(source: Parsed, mention: Mention) -> Definition:
     is_type, is_callable = kind.endswith("class_declaration"), kind == "function_declaration"
     scope = function.span if function else None
     definition = Definition(Kind.LOCAL if scope else Kind.GLOBAL, scope, is_type=is_type, is_callable=is_callable)
-    return with_decorators(definition, path[-2]) if is_type else definition
+    return with_decorators(replace(definition, clues=clues_for_class(path[-2])), path[-2]) if is_type else definition
 
 
 def type_at(source: Parsed, name: Span) -> TypeShape | None:
