@@ -748,3 +748,15 @@ def test_a_file_that_records_where_functions_are_is_pointed_out(yard):
         "slow.txt": "shop/a.py::g\nother/a.py::f\nshop/a.py::f\n",
     }
     assert sorted(left(move(yard, files))) == ["shop/table.py:3", "slow.txt:3"]
+
+
+def test_a_name_that_only_an_unknown_object_is_asked_for_stays_in_a_generated_module(yard):
+    table = "# This file automatically created by PLY. Don't edit!\n\nstates = {}\n"
+    reader = "def read(name):\n    return __import__('sys').modules[name].states\n"
+    answer = move(yard, {"shop/a.py": table, "shop/c.py": reader}, "shop/a.py#states")
+    assert "still imports it" in answer and left(answer) == ["shop/c.py:2", "shop/a.py:1"]
+
+
+def test_a_package_that_gains_the_name_through_a_star_import_is_pointed_out(yard):
+    files = {"shop/__init__.py": "from .b import *\n", "shop/a.py": F, "shop/b.py": "B = 1\n"}
+    assert left(move(yard, files)) == ["shop/__init__.py:1"]

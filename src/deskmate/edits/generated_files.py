@@ -8,9 +8,8 @@ from deskmate.settings.source import Root
 from deskmate.text.wording import some
 
 _HEAD = 600  # characters
-_NOTICE = re.compile(
-    r"@generated\b|generated\b.*\bdo not (?:edit|modify)\b|\bdo not (?:edit|modify)\b.*generated", re.IGNORECASE
-)
+_MADE, _HANDS_OFF = r"(?:generated|automatically created)\b", r"\b(?:do not|don't) (?:edit|modify)\b"
+_NOTICE = re.compile(rf"@generated\b|{_MADE}.*{_HANDS_OFF}|{_HANDS_OFF}.*{_MADE}", re.IGNORECASE)
 
 
 def generated_files(files: Iterable[FileChange], root: Root) -> list[str]:

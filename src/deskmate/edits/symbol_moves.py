@@ -200,7 +200,10 @@ class SymbolMoves:
         is_passed = (
             bool(members)
             and subject.rules.knows_scopes
-            and await is_passed_around([subject.place.document], subject.rules, lookups)
+            and (
+                _has_no_other_use(ledgers[0])
+                or await is_passed_around([subject.place.document], subject.rules, lookups)
+            )
         )
         naming.update(each.place.document.path for each in members if is_passed)
         for number, each in enumerate(found):
@@ -252,6 +255,13 @@ def _missed(mover: SymbolMover, found: Occurrence, naming: set[str]) -> Iterator
     if not mover.follows(document.syntax, document.path, place.span):
         reason = _through_old(mover.move)
         yield MoveHit(suspect(place, reason) if is_text else Occurrence(place, Verdict.UNCONFIRMED, reason), None)
+
+
+def _has_no_other_use(ledger: Ledger) -> bool:
+    """Then a member of that name, on an object of unknown type, is the likeliest way to it."""
+    subject = ledger.subject
+    is_declared_only = set(ledger.places(Verdict.CONFIRMED)) <= set(subject.family.members)
+    return is_declared_only and subject.name not in subject.rules.builtin_members
 
 
 def _through_old(move: SymbolMove) -> str:

@@ -36,6 +36,7 @@ class Dependants:
         self.users: dict[str, ModuleUser] = {}
         self.settled: dict[str, set[Span]] = {}  # the occurrences whose module is known
         self.has_users = False
+        self.widened: dict[str, list[str]] = {}  # the packages that gain names through a star import, with those
         self._helpers = sorted(code.bound.difference(move.names))
         self._namespaces: dict[str, Namespace] = {move.old: code.namespace}
         self._members: dict[str, list[MemberUse]] = {}
@@ -233,6 +234,9 @@ class Dependants:
         carried = [name for name in moved if arriving and new and (name in listed or new.exports.passes_on(name))]
         for name in carried:
             self._check_star(namespace, arriving[-1], name)
+            is_had = namespace.bindings(name) or self._names.star_giving(namespace, name)
+            if key_of(user.path) == os.path.dirname(user.path) and not is_had:
+                self.widened.setdefault(user.path, []).append(name)
         for star in user.imports_from(self._old_key, ["*"])[-1:]:
             lost = (name for name in given if name not in carried and self._is_given_by(namespace, star, name))
             if wanted := [name for name in lost if self._wants(namespace, name, set())]:

@@ -114,6 +114,8 @@ class PythonSymbolMover(SymbolMover):
         yield from (path for path in self.move.files.under(key_of(self.move.old)) if path.endswith((".py", ".pyi")))
         if self._postponed or self.move.new in self.move.files.paths:
             yield self.move.new
+        if self.move.new in self.move.files.paths:  # its package may import a star from it
+            yield from self._names.modules.files_of(os.path.dirname(self.move.new))
 
     @cached_property
     def _postponed(self) -> tuple[Namespace, list[Node]] | None:
@@ -199,6 +201,8 @@ class PythonSymbolMover(SymbolMover):
             attempt = in_order
         await self._check_filling(check, attempt)
         SearchPathCheck(move, self._names, self._code.namespace).check(attempt)
+        for path, gained in self._dependants.widened.items():
+            self.left.append(f"{move.shown(path)}:1 (its star import now gives the package {some(gained, 5)} too)")
         self.left += captured_builtins(move, self._code, self._names, attempt)
         if self._dependants.has_users and (unread := unread_imports(self._code.namespace, self._names)):
             loaded = await check.always_loaded_by(move.new, attempt.files())
