@@ -18,10 +18,12 @@ from deskmate.analysis.ledger.sources import (
     signature_of_call,
     type_at,
 )
+from deskmate.analysis.ledger.stand_ins import doubt_stand_ins
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.ledger.syntax_verdicts import SyntaxVerdicts
 from deskmate.analysis.ledger.traced_verdicts import TracedVerdicts
 from deskmate.analysis.ledger.tracer import ValueTracer
+from deskmate.analysis.ledger.typed_keys import confirm_typed_keys
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
@@ -96,6 +98,8 @@ class CodeVerdicts:
                 self._book[place] = unconfirmed(place, "the file changed during the search")
         rivals = RivalVerdicts(self._subject, self._lookups, self._receivers, self._book, self._rivals)
         await rivals.give(self._follows, self._members)
+        await doubt_stand_ins(self._subject, self._lookups, self._origins, self._book, self._rivals)
+        await confirm_typed_keys(self._subject, self._lookups, self._origins, self._book)
         self._spread()
         for group in self._variables:
             self._keep_variable_whole(group)

@@ -39,6 +39,12 @@ class SyntaxVerdicts:
         role, subject = mention.role, self._subject
         if subject.is_unexported and role is Role.MEMBER and "__main__" not in place.before():
             return unrelated(place)
+        if (
+            role is Role.MEMBER
+            and mention.quoted
+            and not (subject.rules.has_module_objects or subject.definition.is_type)
+        ):
+            return unrelated(place)  # an embedded type gives a field its name
         if role is Role.MEMBER and mention.module and not subject.rules.knows_scopes:
             return unconfirmed(place, "taken from a module into a variable that is declared elsewhere")
         if role is Role.KEY and mention.module:
