@@ -68,36 +68,6 @@ PYTHON = {
         "class A:\n    def m(«self, n=0¦self, new, n=0»): ...\na: A = A()\na.m(«5¦1, 5»)\n",
         {"new": "1"},
     ),
-    "a spread whose parameters stay in a row": case(
-        "f",
-        "(n, a, b=0, z=0)",
-        "def f(«a, b=0¦n, a, b=0, z=0»): ...\ndef g(*r, **k):\n    f(«*r, **k¦1, *r, z=2, **k»)\n"
-        "    f(«7, *r¦1, 7, *r, z=2»)\n    f(«*r, b=3¦1, *r, b=3, z=2»)\n",
-        {"n": "1", "z": "2"},
-    ),
-    "an override that spreads its rests": case(
-        "B.m",
-        "(self, n, *r, **k)",
-        "class A:\n    def m(«self, a¦self, n, a»): ...\nclass B(A):\n    def m(«self, *r, **k¦self, n, *r, **k»):\n"
-        "        super().m(«*r, **k¦n, *r, **k»)\nB().m(«5¦1, 5»)\n",
-        {"n": "1"},
-    ),
-    "partial": case(
-        "A.m",
-        "(self, b, a, c, n)",
-        "import functools\nclass A:\n    def m(«self, a, b, c¦self, b, a, c, n»): ...\no = A()\n"
-        "functools.partial(«o.m, 1, 2¦o.m, 2, 1, n=0»)(3)\nfunctools.partial(«A.m, o, 1, 2¦A.m, o, 2, 1, n=0»)(3)\n",
-        {"n": "0"},
-    ),
-    "builtins that are handed a lambda instead": case(
-        "A.m",
-        "(self, n, *, a)",
-        "class A:\n    def m(«self, a¦self, n, *, a») -> int: return 1\nitem = A()\n"
-        "set(filter(«item.m¦lambda item_: item.m(0, a=item_)», [1]))\n"
-        "sorted([1], key=«item.m¦lambda item_: item.m(0, a=item_)»)\n"
-        "list(map(«A.m¦lambda item1, item2: A.m(item1, 0, a=item2)», [item], [1]))\n",
-        {"n": "0"},
-    ),
     "aliases of a bound method": case(
         "a.py#A.run_it",
         "(self, b, a)",
@@ -361,6 +331,48 @@ def test_go(yard, name):
     need("gopls")
     yard.write(GO_MOD)
     check(yard, *GO[name])
+
+
+OFFERED = {
+    "a spread whose parameters stay in a row": case(
+        "f",
+        "(n, a, b=0, z=0)",
+        "def f(«a, b=0¦n, a, b=0, z=0»): ...\ndef g(*r, **k):\n    f(«*r, **k¦1, *r, z=2, **k»)\n"
+        "    f(«7, *r¦1, 7, *r, z=2»)\n    f(«*r, b=3¦1, *r, b=3, z=2»)\n",
+        {"n": "1", "z": "2"},
+    ),
+    "an override that spreads its rests": case(
+        "B.m",
+        "(self, n, *r, **k)",
+        "class A:\n    def m(«self, a¦self, n, a»): ...\nclass B(A):\n    def m(«self, *r, **k¦self, n, *r, **k»):\n"
+        "        super().m(«*r, **k¦n, *r, **k»)\nB().m(«5¦1, 5»)\n",
+        {"n": "1"},
+    ),
+    "partial": case(
+        "A.m",
+        "(self, b, a, c, n)",
+        "import functools\nclass A:\n    def m(«self, a, b, c¦self, b, a, c, n»): ...\no = A()\n"
+        "functools.partial(«o.m, 1, 2¦o.m, 2, 1, n=0»)(3)\nfunctools.partial(«A.m, o, 1, 2¦A.m, o, 2, 1, n=0»)(3)\n",
+        {"n": "0"},
+    ),
+    "builtins that are handed a lambda instead": case(
+        "A.m",
+        "(self, n, *, a)",
+        "class A:\n    def m(«self, a¦self, n, *, a») -> int: return 1\nitem = A()\n"
+        "set(filter(«item.m¦lambda item_: item.m(0, a=item_)», [1]))\n"
+        "sorted([1], key=«item.m¦lambda item_: item.m(0, a=item_)»)\n"
+        "list(map(«A.m¦lambda item1, item2: A.m(item1, 0, a=item2)», [item], [1]))\n",
+        {"n": "0"},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", OFFERED)
+def test_a_spread_or_a_value_is_asked_about_and_rewritten_once_it_is_picked(yard, name):
+    target, arguments, files = OFFERED[name]
+    yard.write(side(files, 1))
+    assert "unconfirmed" in yard.refused("refactor", target=target, **arguments)
+    check(yard, target, arguments | {"unconfirmed": "rename"}, files)
 
 
 ASKED = {

@@ -42,6 +42,7 @@ class NewArguments:
     inlined: list[str] = field(default_factory=list)  # those whose default it now spells out
     valued: list[str] = field(default_factory=list)  # those for which it gets what `values` has
     undefaulted: list[Span] = field(default_factory=list)  # its arguments for parameters that lose their default
+    spread_fills: bool = False  # a sequence that it spreads gives some of the named parameters
 
     @property
     def drops_or_reorders(self) -> bool:
@@ -70,8 +71,9 @@ class CallRewrite:
 
     def to(self, change: Reshaping, forwarded: Mapping[str, str]) -> NewArguments:
         """`forwarded` has what an override passes on for a new parameter; nothing, if its mapping has that."""
+        whole = change
         if self._spreads_old:
-            change = around_spread(change, self._arguments[self._skipped :], is_lenient=self._syntax.is_lenient)
+            change = around_spread(whole, self._arguments[self._skipped :], is_lenient=self._syntax.is_lenient)
         binding = self._bind(change.old)
         dropped = self._drop(binding, change)
         if self._site.is_partial:
@@ -87,7 +89,8 @@ class CallRewrite:
                 items = [self._item(keyword, given) for keyword, given in layout]
                 items = [each for each in items if each.origin is None or each.origin < len(self._site.arguments)]
                 gone = [self._arguments[at].span for at in dropped]
-                return NewArguments(items, gone, defaulted, binding.inlined, binding.valued, binding.undefaulted)
+                notes = defaulted, binding.inlined, binding.valued, binding.undefaulted
+                return NewArguments(items, gone, *notes, spread_fills=change is not whole)
         raise Doubt("its arguments would be evaluated in another order; put them in variables first")
 
     def check_fit(self, parameters: Parameters) -> None:

@@ -16,6 +16,7 @@ from deskmate.edits.signatures.quoted import quoted_call, replace_quotes
 from deskmate.edits.signatures.receivers import is_a_type
 from deskmate.edits.signatures.relays import relays
 from deskmate.edits.signatures.rewrites import ListRewrite
+from deskmate.edits.signatures.spreads import SPREADS
 from deskmate.languages.documents import document_mention
 from deskmate.languages.item_lists import NewItem
 from deskmate.languages.mentions import STRINGS, Mention, Role, Use
@@ -23,6 +24,7 @@ from deskmate.languages.registry import rules_for
 from deskmate.languages.signatures import CallSite, Handling
 from deskmate.text.words import WORD
 
+_A_VALUE = "it is used as a value"
 _MOCKED = "a mock stands in for it, and a test may expect the old arguments"
 
 
@@ -91,7 +93,7 @@ class UseJudge:
             outcome = await self._call(use, site, can_ask=True)
             if outcome.rewrite or (not outcome.doubt and use.verdict is Verdict.CONFIRMED):
                 return outcome
-        reason = "it is used as a value" if usage is Handling.VALUE else "a subclass may inherit the constructor"
+        reason = _A_VALUE if usage is Handling.VALUE else "a subclass may inherit the constructor"
         return UseOutcome(doubt=unconfirmed(place, use.reason or reason))
 
     async def _in_text(self, use: Occurrence) -> UseOutcome:
@@ -173,7 +175,11 @@ class UseJudge:
             outcome.rewrite = ListRewrite(place.document, site.listed, items, adapter)
             outcome.dropped = [Place(place.document, span) for span in result.dropped]
             outcome.valued = result.valued
-            if not use.is_open and can_ask and await self._has_other_import(place):
+            if use.verdict is Verdict.CONFIRMED and (site.is_partial or site.is_implied):
+                use = unconfirmed(place, _A_VALUE)
+            elif use.verdict is Verdict.CONFIRMED and result.spread_fills:
+                use = unconfirmed(place, SPREADS)
+            elif not use.is_open and can_ask and await self._has_other_import(place):
                 use = unconfirmed(place, "another import may give the name to something else")
             outcome.doubt = use if use.is_open else None
         return outcome
