@@ -2,6 +2,7 @@
 
 import random
 
+PADDING = "# small files are parsed without that search\n" * 100
 TARGETS = ("RED", "a.b", "a[0]", "été")
 
 
@@ -19,6 +20,6 @@ def test_no_layout_of_a_declaration_is_missed(desk):
     chance = random.Random(5)
     texts = ["def \\\n  zork(): ...\n", "zork \\\n  = 1\n", *(declarations(chance) for _ in range(120))]
     desk.configure({"server.index": "off"})
-    desk.write({f"m{number}.py": text for number, text in enumerate(texts)})
+    desk.write({f"m{number}.py": text + PADDING for number, text in enumerate(texts)})
     answer = desk.agent().call("search", pattern="zork", mode="symbol")
     assert [text for number, text in enumerate(texts) if f"\nm{number}.py#zork" not in answer] == []

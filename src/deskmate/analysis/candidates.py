@@ -4,10 +4,12 @@ import asyncio
 import os
 from collections.abc import Callable, Collection, Iterable
 
+from deskmate.documents.disk import size_of
 from deskmate.documents.document import Document
 from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
 from deskmate.index.finder import Finder, Query
+from deskmate.index.survey import FEW_BYTES, FEW_FILES
 from deskmate.index.tables import DeclarationTable
 from deskmate.lsp.pool import Pool
 from deskmate.settings.source import Root
@@ -17,7 +19,6 @@ from deskmate.text.words import WORD, occurrences
 
 _LARGE = 50  # files in one language, from which on a language with a fifth as many is a stray
 _SAMPLE = 2000  # lines
-_FEW = 20  # files that it is quicker to read than to search
 _LETTERS = r"[\w\x80-\xff]*"
 _LOADED_AT_ONCE = 50
 
@@ -88,7 +89,7 @@ class Candidates:
         found |= {path for path in holding if self._tree.language_of(path) not in code}
         for language in map(language_for, unindexed):
             paths = unknown & holding & self._tree.files_in([language.id])
-            if len(paths) > _FEW and language.may_declare:
+            if language.may_declare and len(paths) > FEW_FILES and sum(map(size_of, paths)) > FEW_BYTES:
                 paths = await self._finder.matching(_declaring_lines(text, language, whole=whole), paths)
             found |= paths
         return found
@@ -98,7 +99,7 @@ class Candidates:
         paths = self._tree.files_in(languages) - self._tree.links.keys()
         found, unknown = await self._finder.index.declaring(word, paths, whole=whole)
         found.update(path for path in self._project.unsaved() if self._tree.language_of(path) in languages)
-        if len(unknown) <= _FEW and all(self._policy.denial(path) or self._store.find(path) for path in unknown):
+        if len(unknown) <= FEW_FILES and all(self._policy.denial(path) or self._store.find(path) for path in unknown):
             return found | unknown, set()
         return found, unknown
 
