@@ -99,10 +99,11 @@ def test_a_rename_goes_through_barrel_files(desk, agent):
     assert "not a valid name" in agent.refusal("refactor", target="ration", rename="my-ration")
 
 
-def test_a_key_of_an_untyped_object_that_stands_in_for_a_type_is_unconfirmed(desk, agent):
+def test_a_key_of_an_untyped_object_that_goes_elsewhere_too_is_unconfirmed(desk, agent):
     text = (
         "export interface Def { limit: number }\nfunction read(d: Def) { return d.limit; }\n"
         "const def = { limit: 3 };\nread(def);\nconst limit = def.limit, short = { limit };\nread(short);\n"
+        "JSON.stringify(def);\n"
     )
     desk.write({"core/def.ts": text})
     assert "3: const def = { limit: 3 }" in agent.refusal("refactor", target="Def.limit", rename="most")
