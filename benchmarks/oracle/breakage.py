@@ -5,7 +5,7 @@ import json
 from random import Random
 from typing import NamedTuple
 
-from benchmarks.oracle.declarations import FUNCTIONS
+from benchmarks.oracle.declarations import FUNCTIONS, source_of
 
 SLOW_SECONDS = 0.25  # a test function that takes longer is left out
 
@@ -42,7 +42,7 @@ class Suite:
 
     def functions(self, seed, count):
         """Functions and methods of every kind, special ones too."""
-        texts = {path: (self._desk.root / path).read_text() for path in self._project.sources(self._desk.root)}
+        texts = {path: source_of(self._desk.root / path) for path in self._project.sources(self._desk.root)}
         found = {each.target: each for path, text in texts.items() for each in _functions(path, ast.parse(text), "")}
         drawn = list(found.values())
         Random(f"{self._project.name} {seed}").shuffle(drawn)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from importlib.util import decode_source
 from typing import NamedTuple
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -21,6 +22,11 @@ class Declaration(NamedTuple):
     @property
     def name(self):
         return self.names[-1]
+
+
+def source_of(file):
+    """In the encoding that it declares."""
+    return decode_source(file.read_bytes())
 
 
 def python_declarations(path, text, inherited):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from benchmarks.oracle.declarations import Declaration, python_declarations
+from benchmarks.oracle.declarations import Declaration, python_declarations, source_of
 from tests.lsp.projects import equip
 from tests.support.corpus import CACHE
 from tests.support.programs import need
@@ -107,7 +107,7 @@ class PythonProject(Project):
 
     def declarations(self, desk):
         inherited = json.loads((self.cache / "survey.json").read_text())["inherited"]
-        texts = {path: (desk.root / path).read_text() for path in self.sources(desk.root)}
+        texts = {path: source_of(desk.root / path) for path in self.sources(desk.root)}
         return [found for path, text in texts.items() for found in python_declarations(path, text, inherited)]
 
     def test(self, desk):

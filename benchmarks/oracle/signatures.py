@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from benchmarks.oracle.declarations import FUNCTIONS, Declaration
+from benchmarks.oracle.declarations import FUNCTIONS, Declaration, source_of
 
 NEW_PARAMETER = {"python": "zq", "typescript": "zq: number", "go": "zq int"}
 
@@ -56,7 +56,7 @@ def _options(random, items, language):
 
 def _in_python(root, found):
     """The function or the class's `__init__`, what stays at the start of its list, and the other items."""
-    source = (root / found.path).read_text()
+    source = source_of(root / found.path)
     nodes = [node for node in ast.walk(ast.parse(source)) if isinstance(node, (*FUNCTIONS, ast.ClassDef))]
     node = next((node for node in nodes if node.lineno == found.line), None)
     if isinstance(node, ast.ClassDef):

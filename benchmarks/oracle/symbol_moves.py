@@ -3,6 +3,8 @@
 import ast
 import os
 
+from benchmarks.oracle.declarations import source_of
+
 
 def draw(subjects, random, popular):
     """The declaration and its destination: as often a new file beside its own as another of the project's."""
@@ -20,11 +22,11 @@ def obstacle(root, found, destination):
     """Only the plainest reasons, and only in Python."""
     if not found.path.endswith(".py"):
         return ""
-    statements = ast.parse((root / found.path).read_text()).body
+    statements = ast.parse(source_of(root / found.path)).body
     own = [each for each in statements if found.name in _defined([each])]
     rest = [each for each in statements if each not in own]
     if (root / destination).exists():
-        theirs = _defined(ast.parse((root / destination).read_text()).body)
+        theirs = _defined(ast.parse(source_of(root / destination)).body)
         if theirs & ({found.name} | (_read(own) & _defined(rest))):
             return "the destination has another thing of a name that it needs"
     if _read(own) & _defined(rest) and found.name in _read(rest):
