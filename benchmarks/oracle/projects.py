@@ -493,9 +493,6 @@ HELD_BACK = (
     PythonProject("uritools", "7.0.3", ("src/uritools",), ("pytest-cov",)),
     PythonProject("webvtt_py", "1.0.0", ("webvtt",)),
     PythonProject("xlwt", "1.3.0", ("xlwt",), ("pytest-cov",)),
-    PythonProject(
-        "knack", "0.14.0", ("knack",), ("argcomplete", "jmespath", "packaging", "pygments", "pyyaml", "tabulate")
-    ),
     PythonProject("pyleri", "1.5.1", ("pyleri",)),
     PythonProject("betamax", "0.9.0", ("src/betamax",), ("requests",)),
     PythonProject("stevedore", "5.10.0", ("stevedore",)),

@@ -1071,10 +1071,15 @@ def test_a_path_into_a_library_and_a_line_of_generated_code_are_not_asked_about(
     assert [line[:10] for line in left(yard.refactor("a.py#TillRoll", rename="Roll"))] == ["index.js:1"]
 
 
+JOINED = "        name = '_' + a + '_' + b.replace('-', '_')\n        getattr(self, name)()\n"
+
+
 @pytest.mark.parametrize(
     ("target", "text"),
     [
         ("A._size", "class A:\n    _size = 1\n    def get(self, key='size'): return getattr(self, f'_{key}')\n"),
+        ("A._on_add", "class A:\n    def _on_add(self): ...\n    def go(self, a, b):\n" + JOINED),
+        ("A.on_add", "class A:\n    def on_add(self): ...\n    def go(self, o): getattr(self, o.get('verb'))()\n"),
         ("OLD_SIZE", "OLD_SIZE = 1\ndef __getattr__(name): return globals()[f'OLD_{name}']\n"),
     ],
 )

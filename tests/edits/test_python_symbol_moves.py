@@ -730,6 +730,14 @@ def test_a_star_import_of_a_library_that_may_stand_for_a_builtin_is_pointed_out(
     assert left(move(yard, {"shop/a.py": old + code, "shop/b.py": new, "shop/c.py": "from math import *\n"})) == named
 
 
+@pytest.mark.parametrize("before", ["__all__ = []\n", "print(0)\n"])
+@pytest.mark.parametrize("typing", ["import typing\n", "from typing import TYPE_CHECKING\n"])
+def test_a_new_guard_comes_after_what_binds_its_condition(yard, before, typing):
+    source = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from os import PathLike\n"
+    move(yard, {"shop/a.py": source + "def f(x: 'PathLike'): ...\n", "shop/b.py": before + typing})
+    assert "TYPE_CHECKING:\n    from os import PathLike" in yard.text("shop/b.py")
+
+
 def test_an_import_that_only_runs_a_module_and_a_destination_that_is_a_script_are_pointed_out(yard):
     files = {"shop/a.py": "import os\nfrom shop import plug\n\n" + F, "shop/plug.py": "", "shop/b.py": "print(1)\n"}
     assert left(move(yard, files | {"main.py": "from shop.a import f\n"})) == ["shop/b.py:1", "shop/a.py:2"]

@@ -68,6 +68,9 @@ PYTHON = {
         "class A:\n    def m(«self, n=0¦self, new, n=0»): ...\na: A = A()\na.m(«5¦1, 5»)\n",
         {"new": "1"},
     ),
+    "a class in a union of types": case(
+        "A", "(b, a)", "class A:\n    def __init__(«self, a, b¦self, b, a»): ...\nEither = A | int | None\n"
+    ),
     "aliases of a bound method": case(
         "a.py#A.run_it",
         "(self, b, a)",

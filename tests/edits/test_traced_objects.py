@@ -245,6 +245,12 @@ def test_an_object_that_may_be_ours_or_a_librarys_stops_a_rename_and_a_delete(ya
     assert "may still be used" in yard.refused_edit({"target": "Log.info", "delete": True})
 
 
+def test_a_call_on_a_union_of_our_class_and_a_librarys_stops_a_rename(yard):
+    ours = "from configparser import ConfigParser\nclass Updater:\n    def read_string(self, text): ...\n"
+    yard.write({"a.py": ours + "for kind in (ConfigParser, Updater):\n    kind().read_string('')\n"})
+    assert "may be ours or a library's" in yard.refused("refactor", target="Updater.read_string", rename="parse")
+
+
 FIXTURE = "@pytest.fixture{}\ndef {}(): return make_{}()\n"
 
 

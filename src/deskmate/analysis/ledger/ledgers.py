@@ -83,14 +83,14 @@ class Ledgers:
 
     async def of_declaration(self, target: Target, *, is_brief: bool = False) -> Ledger:
         """Of the target as it stands, so that an import's alias is a name of its own. One that `is_brief` is only to be
-        listed, so less time goes into tracing the objects that a server cannot make out."""
+        listed, so less time goes into what the objects of its uses may be."""
         ledger = await self._open(target)
-        subject = ledger.subject
+        subject, ledger.lookups.is_brief = ledger.subject, is_brief
         searching = asyncio.ensure_future(self._candidates.search(subject.name, {}))
         preparing = asyncio.ensure_future(search_ahead(subject, ledger.lookups))
         try:
             references = await self._declare(ledger, target, searching) if target.place else []
-            await self._judge(ledger, await searching, references, is_brief=is_brief)
+            await self._judge(ledger, await searching, references)
         finally:
             searching.cancel()
             preparing.cancel()
@@ -176,12 +176,10 @@ class Ledgers:
             return [place for place in everywhere if place.document.in_project and place.text == subject.name]
         return [place for place in everywhere if place.document.in_project]
 
-    async def _judge(
-        self, ledger: Ledger, paths: list[str], references: list[Place], *, is_brief: bool = False
-    ) -> None:
+    async def _judge(self, ledger: Ledger, paths: list[str], references: list[Place]) -> None:
         subject = ledger.subject
         files = await self._candidates.load(paths, (place.document for place in references))
-        verdicts = Verdicts(subject, ledger.lookups, ledger.origins, references, is_brief=is_brief)
+        verdicts = Verdicts(subject, ledger.lookups, ledger.origins, references)
         ledger.occurrences = await verdicts.give(files.documents, self._barrier.has_moved_on)
         if subject.rules.has_overloads and ledger.lookups.served:
             ledger.occurrences = await with_shared_imports(subject, ledger.lookups, ledger.occurrences)

@@ -31,6 +31,7 @@ class Lookups:
         self.navigator, self._hierarchy, self._finder = navigator, hierarchy, finder
         self.languages, self.served = languages, served
         self.paths: set[str] = set()
+        self.is_brief = False  # the ledger is only to be listed
         self._related: dict[tuple[Relation, Place], list[Place]] = {}
         self._types: dict[tuple[Direction, Place], list[Place]] = {}
         self._steps: TypeSteps = {}

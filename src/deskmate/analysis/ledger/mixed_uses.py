@@ -5,7 +5,7 @@ from collections.abc import Collection
 from deskmate.analysis.ledger.book import Book
 from deskmate.analysis.ledger.lookups import Lookups
 from deskmate.analysis.ledger.occurrences import unconfirmed
-from deskmate.analysis.ledger.receivers import MIXED, Receivers
+from deskmate.analysis.ledger.receivers import MIXED, OURS_OR_FOREIGN, Receivers
 from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
@@ -46,7 +46,7 @@ class MixedUses:
             if is_ours and rivals:
                 shared |= dict.fromkeys(rivals, place)
             elif is_ours and is_anothers:
-                self._book[place] = unconfirmed(place, "the object may be ours or a library's")
+                self._book[place] = unconfirmed(place, OURS_OR_FOREIGN)
             elif meanings.is_doubted or (place in vague and not meanings.is_whole):
                 unclear.add(place)
         for place in unclear if self._rivals else ():

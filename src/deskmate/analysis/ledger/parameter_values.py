@@ -109,7 +109,9 @@ class ParameterValues:
         homes = {function.document, *(base.document for base in bases if base.document.in_project)}
         if any(each.fits(name) for home in homes for each in self._rules.computed_names(home.syntax, [name])):
             return True
-        lookups = ((home, each.owner) for home in homes for each in self._rules.open_lookups(home.syntax))
+        lookups = (
+            (home, each.owner) for home in homes for each in self._rules.open_lookups(home.syntax) if each.fits(name)
+        )
         return any(span and Place(home, span) in (owner, *bases) for home, span in lookups)
 
     async def _may_be_registered(self, classes: list[Place]) -> bool:

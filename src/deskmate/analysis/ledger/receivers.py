@@ -14,6 +14,7 @@ from deskmate.languages.expressions import Expression
 from deskmate.languages.mentions import Kind, Mention
 
 MIXED = "the object may be of more than one class with such a member"
+OURS_OR_FOREIGN = "the object may be ours or a library's"
 
 
 class Meaning(NamedTuple):

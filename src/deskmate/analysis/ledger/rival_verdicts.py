@@ -6,7 +6,7 @@ from deskmate.analysis.ledger.book import Book
 from deskmate.analysis.ledger.lookups import LOOKUP_LIMIT, Lookups
 from deskmate.analysis.ledger.mixed_uses import MixedUses
 from deskmate.analysis.ledger.occurrences import Verdict, unconfirmed
-from deskmate.analysis.ledger.receivers import Receivers
+from deskmate.analysis.ledger.receivers import OURS_OR_FOREIGN, Receivers
 from deskmate.analysis.ledger.rivals import Rivals
 from deskmate.analysis.ledger.sources import class_of, mention_at
 from deskmate.analysis.ledger.subjects import Subject
@@ -29,6 +29,8 @@ class RivalVerdicts:
     async def give(self, follows: Follows, unlisted: Collection[Place]) -> None:
         """`follows` has the declarations that hits lead to. The server did not list the `unlisted` among ours."""
         shared = await self._sharing_an_object(follows, unlisted)
+        if self._subject.rules.dispatches_by_name and (self._rivals or self._looks_for_libraries):
+            shared = await self._sharing_a_use() | shared
         if not self._rivals:
             return
         ours = self._subject.family.owners
@@ -37,12 +39,16 @@ class RivalVerdicts:
                 return
             ours = [owner for method in ours if (owner := class_of(method))]
         reasons = await Rivals(ours, self._lookups).ties(list(dict.fromkeys(self._rivals.values())))
-        if self._subject.rules.dispatches_by_name:
-            reasons |= await self._sharing_a_use()
         reasons |= shared
         for place, owner in self._rivals.items():
             if reasons[owner]:
                 self._book[place] = unconfirmed(place, reasons[owner])
+
+    @property
+    def _looks_for_libraries(self) -> bool:
+        subject = self._subject
+        is_own_member = subject.kind is Kind.MEMBER and not subject.family.foreign
+        return is_own_member and subject.rules.knows_scopes and self._lookups.served and not self._lookups.is_brief
 
     def _is_keyword_use(self, place: Place) -> bool:
         is_open = not self._book.has(place, Verdict.UNRELATED) and place.after(1) == "="
@@ -60,12 +66,17 @@ class RivalVerdicts:
         return {owner: f"the use at {use.label} may mean this one too" for use, owners in found for owner in owners}
 
     async def _types_meant(self, use: Place) -> list[Place]:
-        """Those of rivals."""
+        """Those of rivals. If it means a library's member too, the use itself is in doubt."""
         if self._subject.rules.resolves_a_union_to_one and (receiver := mention_at(use).receiver):
             types = await self._lookups.related("typeDefinition", Place(use.document, receiver))
             return [each for each in types if len(types) > 1 and each in self._rivals.values()]
         locations = await self._lookups.locate_definition(use)
-        targets = self._lookups.held(locations) if len(locations) > 1 else []
+        targets = await self._lookups.related("definition", use) if len(locations) > 1 else []
+        foreign = (
+            each for each in targets if not each.document.in_project and each not in self._subject.family.members
+        )
+        if self._looks_for_libraries and any(each.text == use.text for each in foreign):
+            self._book[use] = unconfirmed(use, OURS_OR_FOREIGN)
         return [self._rivals[target] for target in targets if target in self._rivals]
 
     async def _sharing_an_object(self, follows: Follows, unlisted: Collection[Place]) -> dict[Place, str]:

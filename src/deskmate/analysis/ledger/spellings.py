@@ -234,7 +234,7 @@ def open_dispatches(subject: Subject, *, is_used: bool) -> Iterator[Occurrence]:
     classes = {place for place in (*subject.family.owners, *subject.family.above) if place.document.in_project}
     home, reason = subject.place.document, "a computed name that may be this one"
     for document in {home, *(place.document for place in classes)} if classes or not is_used else ():
-        for lookup in subject.rules.open_lookups(document.syntax):
+        for lookup in (each for each in subject.rules.open_lookups(document.syntax) if each.fits(subject.name)):
             place = Place(document, lookup.span)
             if lookup.owner and Place(document, lookup.owner) in classes:
                 yield hint(place, reason) if is_used else unconfirmed(place, reason)

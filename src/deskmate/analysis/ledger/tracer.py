@@ -35,17 +35,15 @@ _WRITTEN = {
 class ValueTracer:
     """Follows assignments, returns, items, fixtures and calls. An answer without `UNKNOWN` is complete."""
 
-    def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins, *, is_brief: bool) -> None:
-        """One that `is_brief` gives up early in a large project."""
+    def __init__(self, rules: LanguageRules, lookups: Lookups, origins: Origins) -> None:
         self._rules, self._syntax, self._lookups, self._origins = rules, rules.values, lookups, origins
-        self._is_brief = is_brief
         self._parameters = ParameterValues(rules, lookups, origins)
         self._bindings = Bindings(rules, lookups)
 
     @cached_property
     def _findings(self) -> Findings:
         files = max(1, len(self._origins.modules.files.paths))
-        if self._is_brief and files >= _LARGE_PROJECT:
+        if self._lookups.is_brief and files >= _LARGE_PROJECT:
             return Findings(_BRIEF_BUDGET)
         return Findings(max(_LEAST_BUDGET, min(_BUDGET, _BUDGET * _SMALL_PROJECT // files)))
 

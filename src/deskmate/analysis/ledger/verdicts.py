@@ -26,12 +26,10 @@ from deskmate.text.words import occurrences
 class Verdicts:
     """For one subject. `references` are what the language server ties to it."""
 
-    def __init__(
-        self, subject: Subject, lookups: Lookups, origins: Origins, references: Collection[Place], *, is_brief: bool
-    ) -> None:
+    def __init__(self, subject: Subject, lookups: Lookups, origins: Origins, references: Collection[Place]) -> None:
         self._subject, self._lookups = subject, lookups
         self._book = Book({place: confirmed(place) for place in references})
-        tracer = ValueTracer(subject.rules, lookups, origins, is_brief=is_brief)
+        tracer = ValueTracer(subject.rules, lookups, origins)
         self._code = CodeVerdicts(subject, lookups, origins, tracer, self._book)
         self._text = TextVerdicts(subject, origins)
         self._spellings = OtherSpellings(subject, lookups, origins)

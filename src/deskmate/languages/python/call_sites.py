@@ -172,6 +172,8 @@ def _subclass(owner: Node, bases: list[Node], base: Node) -> Subclass:
 def _is_only_named(used: Node) -> bool:
     while (parent := used.parent) and parent.kind in _GROUPS:
         used = parent
+        if parent.kind == "binary_operator" and text_of_field(parent, "operator") == "|":
+            return True  # a union of types cannot be called
     if not parent or parent.kind in _NAMING or parent.kind in ("expression_statement", "if_statement"):
         return True
     if parent.kind == "subscript":  # as in `Optional[Till]`

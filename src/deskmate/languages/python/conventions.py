@@ -48,6 +48,7 @@ RECASING = (
     r"\.__(?:qual)?name__\b.*\.(?:lower|upper|casefold)\("
     r"|(?:snake|underscore|kebab|dasherize|lower|camel)\w*\(.*\.__(?:qual)?name__\b"
 )
+_TAKING = word_set("argument_list subscript")
 _PLACEHOLDER = re.compile(r"%s|%\(\w+\)s|\{[^{}]*\}")
 
 
@@ -204,7 +205,7 @@ def computed_names(source: Parsed, names: Collection[str]) -> Iterator[ComputedN
 
 
 def open_lookups(source: Parsed) -> Iterator[ComputedName]:
-    """Each `getattr(thing, name)` with no fixed start or end to the name."""
+    """Each `getattr(thing, name)` with no fixed word in the name."""
     for word in (*occurrences(source.text, "getattr"), *occurrences(source.text, "__getattribute__")):
         path = source.tree.path_to(word) if source.tree else []
         call = path[-1].closest("call") if path and path[-1].kind == "identifier" else None
@@ -216,13 +217,23 @@ def open_lookups(source: Parsed) -> Iterator[ComputedName]:
         givers = function.descendants("assignment", "for_statement") if function else ()
         values = [each.field("right") for each in givers if each.children[0].text == name.text]
         owner = class_of_instance(receiver, path)
-        if not any(_has_fixed_text(value) for value in (name, *values) if value):
+        written = [value for value in (name, *values) if value]
+        if not any(map(_has_fixed_word, written)):
             owner_name = owner.field("name") if owner else None
-            yield ComputedName(name.span, "", "", owner_name.span if owner_name else None)
+            prefix = "_" if any(_leading_text(value).startswith("_") for value in written) else ""
+            yield ComputedName(name.span, prefix, "", owner_name.span if owner_name else None)
 
 
-def _has_fixed_text(value: Node) -> bool:
-    return callee_name(value) != "join" and any(value.descendants("string"))
+def _has_fixed_word(value: Node) -> bool:
+    """Underscores alone say nothing of a name, and nor does a key or an argument that goes into finding it."""
+    strings = value.descendants("string") if callee_name(value) != "join" else ()
+    parts = (each for each in strings if each == value or not each.parent or each.parent.kind not in _TAKING)
+    return any(_PLACEHOLDER.sub("", text_in(each)).strip("_") for each in parts)
+
+
+def _leading_text(value: Node) -> str:
+    first = next(value.descendants("string"), None)
+    return text_in(first) if first and first.start == value.start else ""
 
 
 def computed_name_pattern(names: Collection[str]) -> str:
@@ -238,11 +249,9 @@ def private_lookups(source: Parsed, name: str) -> Iterator[Span]:
     for word in (word for lookup in LOOKUPS for word in occurrences(source.text, lookup)) if is_private_name else ():
         call = call_by(source, word)
         arguments = call.children[-1].children if call else []
-        first = next(arguments[1].descendants("string"), None) if len(arguments) > 1 else None
-        if first and first.start == arguments[1].start:
-            pieces = _PLACEHOLDER.split(text_in(first))
-            if pieces[0] == "_" and not any(pieces[1:]):
-                yield arguments[1].span
+        pieces = _PLACEHOLDER.split(_leading_text(arguments[1]) if len(arguments) > 1 else "")
+        if pieces[0] == "_" and not any(pieces[1:]):
+            yield arguments[1].span
 
 
 def dispatched_pattern(name: str) -> str:

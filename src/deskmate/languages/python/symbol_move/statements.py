@@ -44,13 +44,20 @@ def import_lines(wanted: Iterable[NewImport]) -> list[str]:
 
 
 def opening_of(namespace: Namespace) -> list[Node]:
-    """The docstring and the imports with which a module starts."""
-    opening: list[Node] = []
-    for statement in namespace.statements:
-        if statement.kind not in STATEMENTS and (opening or not is_string_statement(statement)):
+    """The docstring and the imports with which a module starts, and any `__all__` or the like among those."""
+    statements, length = namespace.statements, 0
+    for number, statement in enumerate(statements, 1):
+        if statement.kind in STATEMENTS or (number == 1 and is_string_statement(statement)):
+            length = number
+        elif not _is_metadata(statement):
             break
-        opening.append(statement)
-    return opening
+    return statements[:length]
+
+
+def _is_metadata(statement: Node) -> bool:
+    """As `__version__ = "1"` is. It reads no name, so none has to be defined before it."""
+    names = [each.text for each in statement.descendants("identifier")] if statement.text.startswith("__") else []
+    return len(names) == 1 and statement.kind == "expression_statement"
 
 
 def start_after(namespace: Namespace, statement: Node) -> int:
@@ -81,10 +88,12 @@ class ImportEditor:
         guarded = [new for new in wanted if new.guarded]
         condition = "TYPE_CHECKING"
         if guarded and not any(map(is_type_guard, (namespace := self.namespace).statements)):
-            typing = (i for i in namespace.imports if i.module == "typing" and not i.name and not i.deferred)
+            start = start_of_body(namespace)  # the guard comes before it
+            typing = (i for i in namespace.imports if i.module == "typing" and not i.name and i.span.start < start)
+            is_bound = any(span.start < start for span in namespace.bindings(condition))
             if module := next(typing, None):
                 condition = f"{module.binding}.{condition}"
-            elif not namespace.bindings(condition) and NewImport("typing", condition) not in plain:
+            elif not is_bound and NewImport("typing", condition) not in plain:
                 plain.append(NewImport("typing", condition))
         if plain:
             self._rewrites.apply(self._path, self._at_top(plain))
