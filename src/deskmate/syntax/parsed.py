@@ -4,7 +4,7 @@ import asyncio
 import threading
 import weakref
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from deskmate.syntax.declarations import Declaration
 from deskmate.syntax.errors import ParseError, find_errors
@@ -27,8 +27,10 @@ class Parsed:
     # Not with `cached_property`: in Python 3.11 it has one lock for all instances, so that a thread at work on a
     # large file would stop the event loop.
 
-    def __init__(self, text: str, language_id: str, *, is_cached: bool = False) -> None:
-        """One that `is_cached` may live long among thousands, so it gives up its tree once many others have one."""
+    def __init__(self, text: str, language_id: str, *, is_cached: bool = False, parts: Sequence[Span] = ()) -> None:
+        """One that `is_cached` may live long among thousands, so it gives up its tree once many others have one.
+        Given `parts`, only these lines are parsed."""
+        self._parts = parts
         self.text, self.language, self._is_cached = text, language_for(language_id), is_cached
         # The limit that it is past, once parsing has been tried. It then counts as having no grammar.
         self.refusal = ""
@@ -66,6 +68,11 @@ class Parsed:
         """From an earlier parse of the same text. Those that were given out already stay."""
         if self._declarations is None:
             self._declarations = stored
+
+    @property
+    def has_tree(self) -> bool:
+        """Whether it is at hand without parsing."""
+        return self._is_prepared(declarations=False)
 
     @property
     def has_declarations(self) -> bool:
@@ -147,7 +154,7 @@ class Parsed:
             self.refusal = TOO_LARGE
         elif is_too_deep(self.text, self.language):
             self.refusal = TOO_DEEP
-        return None if self.refusal else SyntaxTree(self.text, self.language)
+        return None if self.refusal else SyntaxTree(self.text, self.language, self._parts)
 
 
 class _LatestTrees:

@@ -1,6 +1,7 @@
 """Running the parser and its queries."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import tree_sitter
@@ -31,16 +32,18 @@ class Match(NamedTuple):
 class SyntaxTree(EncodedText):
     """The syntax tree of a text whose language has a grammar. It lives as long as any of its nodes."""
 
-    def __init__(self, text: str, language: LanguageEntry) -> None:
+    def __init__(self, text: str, language: LanguageEntry, parts: Sequence[Span] = ()) -> None:
+        """Given `parts`, which are whole lines, it has no nodes for the rest."""
         super().__init__(text)
         self.language = language
-        root = None if language.misparses_silently else _parse(self.data, language)
+        ranges = list(self._ranges(parts))
+        root = None if language.misparses_silently else _parse(self.data, language, ranges)
         if not root or root.has_error:
             dialects = (name for name, pattern in language.dialects.items() if re.search(pattern, text))
             self.language = language_for(next(dialects, language.id))
             data = _rewritten(self.data, self.language)
             if not root or self.language is not language or data != self.data:
-                root = _parse(data, self.language)
+                root = _parse(data, self.language, ranges)
         self._root = root
 
     @property
@@ -108,6 +111,14 @@ class SyntaxTree(EncodedText):
                 )
         return parts
 
+    def _ranges(self, parts: Sequence[Span]) -> Iterator[tree_sitter.Range]:
+        row = end = 0
+        for part in parts:
+            start = self.byte(part.start)
+            first_row, end = row + self.data.count(b"\n", end, start), self.byte(part.end)
+            row = first_row + self.data.count(b"\n", start, end)
+            yield tree_sitter.Range((first_row, 0), (row, 0), start, end)
+
     def _cursor(self, query: tree_sitter.Query, within: Span | None) -> tree_sitter.QueryCursor:
         cursor = tree_sitter.QueryCursor(query)
         if within:
@@ -124,8 +135,8 @@ def is_too_deep(text: str, language: LanguageEntry) -> bool:
     return len({len(margin.expandtabs()) for margin in margins}) + markers > NESTING_LIMIT
 
 
-def _parse(data: bytes, language: LanguageEntry) -> tree_sitter.Node:
-    return tree_sitter.Parser(load_grammar(language.grammar)).parse(data).root_node
+def _parse(data: bytes, language: LanguageEntry, ranges: list[tree_sitter.Range]) -> tree_sitter.Node:
+    return tree_sitter.Parser(load_grammar(language.grammar), included_ranges=ranges).parse(data).root_node
 
 
 def _rewritten(data: bytes, language: LanguageEntry) -> bytes:

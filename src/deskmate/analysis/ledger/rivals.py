@@ -3,7 +3,7 @@
 from functools import cache
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, mentions_in, signature_of_call, type_at
+from deskmate.analysis.ledger.sources import is_in_a_test, mention_at, mentions_in, signature_of_call, taker_of, type_at
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.languages.mentions import Role, TypeShape
@@ -75,9 +75,9 @@ class Rivals:
     async def _takers_of(self, rival: Place) -> list[Place]:
         """The project's functions that are given one of its instances. There may be hundreds of owners to try."""
         if rival not in self._takers:
-            rules, takers = rules_for(rival.document.language), list[Place]()
+            takers: list[Place] = []
             for mention in mentions_in(rival.document, rival.text).values():
-                if call := rules.taker(rival.document.syntax, mention.span):
+                if call := taker_of(Place(rival.document, mention.span)):
                     takers += await self._lookups.related("definition", Place(rival.document, call.span))
             self._takers[rival] = [taker for taker in dict.fromkeys(takers) if taker.document.in_project]
         return self._takers[rival]

@@ -2,12 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
-from deskmate.languages.mentions import Mention, Role, Signature, TypeShape
+from deskmate.languages.mentions import Call, Mention, Role, Signature, TypeShape
 from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.languages.registry import rules_for
 from deskmate.languages.rules import LanguageRules
@@ -17,7 +19,7 @@ from deskmate.text.positions import Span
 _NAMES_KEPT, _BATCH = 16, 50
 _mentions: WeakKeyDictionary[Document, dict[tuple[str, LanguageRules], dict[int, Mention]]] = WeakKeyDictionary()
 _matches: WeakKeyDictionary[Document, dict[str, list[Span]]] = WeakKeyDictionary()
-_types: WeakKeyDictionary[Document, dict[int, TypeShape | None]] = WeakKeyDictionary()
+T = TypeVar("T")
 
 
 def mentions_in(document: Document, name: str, rules: LanguageRules | None = None) -> dict[int, Mention]:
@@ -79,14 +81,33 @@ def signature_of_call(callee: Place) -> Signature | None:
     return signature_at(Place(callee.document, shape.constructor) if shape and shape.constructor else callee)
 
 
+def _kept(read: Callable[[Place], T]) -> Callable[[Place], T]:
+    """A document's tree is soon given up, so asking again would parse it again."""
+    answers: WeakKeyDictionary[Document, dict[Span, T]] = WeakKeyDictionary()
+
+    @wraps(read)
+    def answer(place: Place) -> T:
+        known = answers.setdefault(place.document, {})
+        if place.span not in known:
+            known[place.span] = read(place)
+        return known[place.span]
+
+    return answer
+
+
+@_kept
 def type_at(place: Place) -> TypeShape | None:
     """If this is the name in a type's declaration."""
-    known = _types.setdefault(place.document, {})
-    if place.span.start not in known:
-        known[place.span.start] = rules_for(place.document.language).type_at(place.document.syntax, place.span)
-    return known[place.span.start]
+    return rules_for(place.document.language).type_at(place.document.syntax, place.span)
 
 
+@_kept
+def taker_of(callee: Place) -> Call | None:
+    """The call that is given what calling this name makes."""
+    return rules_for(callee.document.language).taker(callee.document.syntax, callee.span)
+
+
+@_kept
 def signature_at(place: Place) -> Signature | None:
     """If this is the name in a function's declaration."""
     return rules_for(place.document.language).signature_at(place.document.syntax, place.span)

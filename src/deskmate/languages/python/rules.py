@@ -11,6 +11,7 @@ from deskmate.languages.mentions import Call, ComputedName, Definition, Kind, Me
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.python import calls, conventions, definitions, roles
+from deskmate.languages.python.abridging import abridged_mentions
 from deskmate.languages.python.embedded import embedded_code
 from deskmate.languages.python.imports import add_import, read_exports, read_imports, remove_imports
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
@@ -81,6 +82,8 @@ class PythonRules(LanguageRules):
         if source.language.id not in _CYTHON and source.language.family != "python":
             return roles.doctest_mentions(source.text, name)
         parsed = source if source.language.family == "python" else Parsed(source.text, "python")
+        if not parsed.has_tree and (mentions := abridged_mentions(parsed, name)) is not None:
+            return mentions
         return roles.mentions_in(parsed, name) if parsed.tree else super().mentions(source, name)
 
     def is_guest(self, name: str, text: str, *, runs_documents: bool) -> bool:

@@ -18,9 +18,10 @@ _NAMED_BY_FIRST_ARGUMENT = word_set("TypeVar ParamSpec TypeVarTuple NewType Type
 _MEMBER_LISTS = ("__slots__", "__match_args__")
 _GROUPS = ("list", "tuple", "set", "parenthesized_expression", "expression_list", "binary_operator")
 _TAKING_NAMES = ("attrgetter", "methodcaller", "patch", "setattr", "delattr", "import_string", "getattr")
-# Only to find the few places at which to look in the tree.
-_COMPUTED_LOOKUP = re.compile(
-    r"""(?<![.\w])(?:get|has|set|del)attr\([^,]+,\s*[^\s"']|(?:globals\(\)|__dict__|vars\(\w*\))(?:\[|\.get\()[^"']"""
+# Only to find the few places at which to look in the tree. Each starts with a literal, which is quick to find.
+_COMPUTED_LOOKUPS = (
+    re.compile(r"""attr\((?<=(?<![.\w])(?:get|has|set|del)attr\()[^,]+,\s*[^\s"']"""),
+    *(re.compile(rf"""{mapping}(?:\[|\.get\()[^"']""") for mapping in (r"globals\(\)", "__dict__", r"vars\(\w*\)")),
 )
 _VARIABLES = ("locals()", "vars()", "**locals()", "**vars()")
 _BUILTIN_ERRORS = frozenset(name for name in dir(builtins) if name.endswith("Error"))
@@ -277,12 +278,17 @@ def _names_a_parameter(path: Path) -> bool:
     return bool(function and any(found.text == path[-1].text.strip("\"'") for found, _ in parameters_of(function)))
 
 
+def computed_lookups(text: str) -> list[int]:
+    """Where a computed name may be looked up."""
+    return [found.start() for pattern in _COMPUTED_LOOKUPS for found in pattern.finditer(text)]
+
+
 @lru_cache(maxsize=4)
 def _looking_up(source: Parsed) -> list[Span]:
     """The functions, with their decorators, and the top-level statements that look up a computed name."""
     scopes = []
-    for found in _COMPUTED_LOOKUP.finditer(source.text) if source.tree else ():
-        path = source.tree.path_to(Span(found.start(), found.start() + 1)) if source.tree else []
+    for offset in computed_lookups(source.text):
+        path = source.tree.path_to(Span(offset, offset + 1)) if source.tree else []
         at = next((at for at, node in enumerate(path) if node.kind == "function_definition"), 1)
         scopes.append(path[at - 1 if path[at - 1].kind == "decorated_definition" else at].span)
     return scopes
