@@ -116,6 +116,11 @@ USES = {
     "inner functions of one name": "def f():\n    def g(x): x.@@()\n    g(make_a())\n"
     "def h():\n    def g(x): x.old()\n    g(make_b())\n",
     "a mock": "from unittest import mock\ndef fake(): return mock.Mock()\nfake().??()\n",
+    "a mock of a class": "from unittest import mock\ndef fake(): return mock.Mock(spec=A), mock.create_autospec(B)\n"
+    "fake()[0].@@(), fake()[1].old()\n",
+    "a copy by pickle": "import json, pickle\npickle.loads(pickle.dumps(make_a())).@@()\n"
+    "json.loads(json.dumps(make_a())).??()\n",
+    "an object that is only allocated": "def bare(kind): return object.__new__(kind)\nbare(A).@@()\n",
     "a lambda that is a property": "class C(A):\n    size = property(lambda self: self.@@())\n"
     "    keys = sorted([], key=lambda self: self.??())\nclass D(B):\n    size = property(fget=lambda it: it.old())\n",
     "an example": 'def f():\n    """\n    >>> x = make_a().again()\n    >>> x.@@()\n    >>> from a import B as C\n'

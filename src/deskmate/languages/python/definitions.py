@@ -55,7 +55,8 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
     body = source.text[mention.scope.start : mention.scope.end]
     is_reflected = any(sign in body for sign in _REFLECTION)
     function = parameter_owner(path)
-    if function and (signature := _signature(function)) and path[-1].text in signature.keywords:
+    is_called = function and "setter" not in decorator_names(function)  # a property's is given its value by place
+    if function and is_called and (signature := _signature(function)) and path[-1].text in signature.keywords:
         clues = tuple(conventions.clues_for_parameter(function, path[-1].text))
         return Definition(Kind.PARAMETER, mention.scope, signature.name, is_reflected=is_reflected, clues=clues)
     kind = Kind.OTHER if function and function.kind == "lambda" and _is_stored(function) else Kind.LOCAL

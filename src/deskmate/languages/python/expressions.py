@@ -1,5 +1,6 @@
 """Where Python's syntax says that a value comes from."""
 
+import re
 from collections.abc import Iterable
 from types import MappingProxyType
 
@@ -20,13 +21,15 @@ _LITERALS = word_set("string concatenated_string integer float true false not_op
 _MUTABLE = word_set("list set dictionary list_comprehension set_comprehension dictionary_comprehension")
 _TUPLES = ("tuple", "expression_list")
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern")
-_PASSING_ON = ("partial", "copy.copy", "deepcopy", "copy.deepcopy", "functools.partial")  # as their first argument
+# What they give has the members of their first argument.
+_PASSING_ON = word_set("partial functools.partial copy.copy deepcopy copy.deepcopy weakref.proxy")
 _VAGUE_TYPES = ("Any", "object", "Self", "type", "Type", "ClassVar", "Final", "Annotated", "Callable")
 _WRAPPING_TYPES = ("Optional", "Union", "ClassVar", "Final")
 _IMPORTERS = ("import_module", "importorskip")
 _OPERATORS = MappingProxyType(
     {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "@": "matmul", "|": "or", "&": "and", "^": "xor"}
 )
+_ROUND_TRIP = re.compile(r"(\w*[pP]ickle)\.loads\(\s*\1\.dumps\(")
 _STEPS, _DEPTH = 300, 40
 
 
@@ -179,6 +182,10 @@ class ExpressionReader:
         called, *arguments = whole.parts
         if callee and callee.text in _PASSING_ON and whole.labels[:1] == ("",):
             return arguments[0]
+        if name == "loads" and _ROUND_TRIP.match(call.text):
+            return arguments[0].argument(0, "obj") or UNKNOWN
+        if model := _class_instantiated(name, whole):
+            return Expression(ExpressionKind.INSTANCE, (model,))
         if callee and callee.text == "type" and whole.labels == ("",):
             return Expression(ExpressionKind.CLASS_OF, tuple(arguments))
         if name in _IMPORTERS and is_dotted(dotted := self._string_given(call, 0)) and dotted[0] != ".":
@@ -233,6 +240,13 @@ class ExpressionReader:
         own_class = Expression(ExpressionKind.DECLARED, (), owner_name.text, owner_name.span)
         is_class = name.text in ("cls", "mcs") or "classmethod" in decorator_names(function)
         return own_class if is_class else Expression(ExpressionKind.INSTANCE, (own_class,))
+
+
+def _class_instantiated(callee: str, call: Expression) -> Expression | None:
+    """`Till`, for `object.__new__(Till)` and for a mock that has just its members."""
+    if callee in ("__new__", "create_autospec"):
+        return call.argument(0, "spec")
+    return call.argument(None, "spec") or call.argument(None, "spec_set") if callee.endswith("Mock") else None
 
 
 def _label(argument: Node) -> str:
