@@ -444,7 +444,21 @@ CASES = {
     ),
     "a template": (
         "A.old",
-        {"a.py": 'class A:\n    @@ = 1\n"{0.??}".format(A())\n', "page.html": "<p>old {{ a.?? }}</p>\n"},
+        {"a.py": 'class A:\n    @@ = 1\nLINE = "{0.??}"\n', "page.html": "<p>old {{ a.?? }}</p>\n"},
+    ),
+    "a format that is filled from an object": (
+        "A.old",
+        {
+            "a.py": "class A:\n    @@ = 1\n    def f(self):\n"
+            '        return "{0.@@} {1.old} {me.@@!r}".format(self, B, me=self)\n'
+            '    def g(self): return "%(@@)s" % self.__dict__, "{@@}".format(**vars(self))\n'
+            'class B:\n    old = 1\n    def g(self): return "{old}".format_map(self.__dict__)\n'
+            'def h(many):\n    a = A()\n    return "{x.@@}".format(x=a), "{1.??}".format(*many, a)\n'
+        },
+    ),
+    "a variable of a script, and a name that a module lacks": (
+        "a.py:2#old",
+        {"a.py": 'if __name__ == "__main__":\n    @@ = 1\n', "b.py": "from elsewhere import *\nprint(old)\n"},
     ),
     "another language names the module": (
         "app/cli.py#old",
@@ -844,6 +858,21 @@ def test_a_lookup_of_any_name_is_left_for_a_function_that_nothing_else_reaches(y
     yard.write({"a.py": "def add(): ...\ndef used(): ...\ndef go(m, verb):\n    getattr(m, verb)(), used()\n"})
     assert left(yard.refactor("a.py#add", rename="plus"))[0].startswith("a.py:4 (a computed name")
     assert not left(yard.refactor("a.py#used", rename="kept"))
+
+
+def test_a_module_that_looks_up_its_own_names_is_left(yard):
+    lookups = "globals()[key] = globals()['other']\nprint(globals()[key] == 1)\n"
+    yard.write({"a.py": f"Yo = other = 1\nkey = input()\n{lookups}"})
+    assert [line[:23] for line in left(yard.refactor("a.py#Yo", rename="Yotta"))] == ["a.py:4 (a computed name"]
+
+
+def test_what_a_documents_example_prints_follows_a_class_that_prints_its_name(yard):
+    code = "class {0}:\n    def __repr__(self): return type(self).__name__ + '()'\n"
+    manual = ">>> from a import {0}\n>>> {0}()\n{0}()\n"
+    yard.write({"a.py": code.format("OpenTill"), "README.md": manual.format("OpenTill")})
+    yard.write({"pytest.ini": "[pytest]\naddopts = --doctest-glob=README.md\n"})
+    yard.refactor("OpenTill", rename="CashDesk")
+    assert yard.text("README.md") == manual.format("CashDesk")
 
 
 def test_a_lookup_in_an_enumeration_is_left_and_asked_about_if_the_name_is_written_in_another_case(yard):

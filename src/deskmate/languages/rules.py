@@ -74,6 +74,7 @@ class LanguageRules:
     type_name_sign = ""  # in code that asks a type for its name
     recasing_sign = ""  # in code that changes the case of a text
     recasing_pattern = ""  # finds the lines that do both
+    global_lookup_pattern = ""  # finds where a module reads one of its own names that is given at run time
     signatures: SignatureSyntax | None = None  # without it, a signature cannot be changed
     objects: ObjectSyntax | None = None  # with it, objects are followed to what reads their members
 

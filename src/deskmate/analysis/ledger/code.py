@@ -328,7 +328,7 @@ class CodeVerdicts:
         subject, document = self._subject, place.document
         if subject.is_distinctive or not subject.rules.knows_scopes or document.path == subject.place.document.path:
             return False
-        return not any(subject.rules.starred_modules(document.syntax))
+        return subject.is_unexported or not any(subject.rules.starred_modules(document.syntax))
 
     async def _by_receiver(self, place: Place, mention: Mention) -> Occurrence:
         """For a lookup by name, such as `getattr(shop, "total")`."""

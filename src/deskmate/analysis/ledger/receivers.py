@@ -77,7 +77,7 @@ class Receivers:
 
     def _object_of(self, place: Place, mention: Mention) -> Expression:
         syntax, source = self._subject.rules.values, place.document.syntax
-        if mention.quoted and mention.receiver and not place.before().endswith("."):  # it is looked up by name
+        if mention.quoted and mention.receiver:  # it is looked up by name
             return syntax.ending_with(source, mention.receiver)
         return syntax.receiver(source, place.span)
 

@@ -64,6 +64,7 @@ class OtherSpellings:
         if not self._subject.is_scoped:
             found += await self._computed()
             found += self._unprefixed()
+            found += self._global_lookups()
             found += await self._compounds(holders)
             found += await self._recased()
             found += await self._keyed()
@@ -125,6 +126,12 @@ class OtherSpellings:
             for document, computed in await self._fitting(subject.name, at_home=is_near_only)
             if not computed.owner or Place(document, computed.owner) in related
         ]
+
+    def _global_lookups(self) -> list[Occurrence]:
+        """`globals()[unit]` reaches any name of its module."""
+        home, pattern = self._subject.place.document, self._subject.rules.global_lookup_pattern
+        spans = matches_in(home, pattern) if pattern and self._subject.kind is Kind.GLOBAL else []
+        return [hint(Place(home, span), "a computed name that may be this one") for span in spans[:_HINTS]]
 
     def _unprefixed(self) -> Iterator[Occurrence]:
         """`setattr(self, "_" + option, value)` for the member `_border`. It is likely if `"border"` is written."""

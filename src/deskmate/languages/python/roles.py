@@ -58,13 +58,17 @@ def mentions_in(source: Parsed, name: str) -> list[Mention]:
             variables.append((mention, path))
     _give_scopes(variables, name)
     for docstring in docstrings:
-        for output in outputs_in(source.text, docstring):
-            words = occurrences(source.text, name, output)
-            printed = (span for span in words if name[0].isupper() or source.text.startswith("=", span.end))  # a `repr`
-            found |= {span: Mention(span, Role.PHRASE, quoted=True, expected=True) for span in printed}
+        found |= _in_outputs(source.text, docstring, name)
         examples = _embedded(doctest_in(source.text, docstring), name, docstring, source)
         found |= {mention.span: mention for mention in examples}
     return list(found.values())
+
+
+def _in_outputs(text: str, examples: Span, name: str) -> dict[Span, Mention]:
+    """Those that read as part of a `repr`."""
+    words = (span for output in outputs_in(text, examples) for span in occurrences(text, name, output))
+    printed = (span for span in words if name[0].isupper() or text.startswith("=", span.end))
+    return {span: Mention(span, Role.PHRASE, quoted=True, expected=True) for span in printed}
 
 
 def notebook_mentions(text: str, name: str) -> list[Mention]:
@@ -75,7 +79,9 @@ def notebook_mentions(text: str, name: str) -> list[Mention]:
 
 
 def doctest_mentions(text: str, name: str) -> list[Mention]:
-    return _in_prose(text, doctest_in(text, Span(0, len(text))), name)
+    whole = Span(0, len(text))
+    printed = _in_outputs(text, whole, name)
+    return [printed.get(each.span, each) for each in _in_prose(text, doctest_in(text, whole), name)]
 
 
 def _in_prose(text: str, excerpt: Excerpt, name: str) -> list[Mention]:

@@ -45,6 +45,7 @@ class PythonRules(LanguageRules):
     builtin_members = frozenset(name for kind in (str, bytes, int, float, list, dict, set) for name in dir(kind))
     standard_modules = sys.stdlib_module_names
     type_name_sign, recasing_sign, recasing_pattern = ".__name__", ".lower(", conventions.RECASING
+    global_lookup_pattern = r"""\bglobals\(\)(?:\.get\(|\[(?![^\n=]*\]\s*=[^=]))(?![a-z]?["'])"""
 
     def imports(self, source: Parsed) -> list[Import]:
         return read_imports(source)

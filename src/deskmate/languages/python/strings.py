@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from deskmate.languages.mentions import Flow, Mention, Role, is_dotted, word_set
 from deskmate.languages.python.calls import KEYED_METHODS, NAMED_TUPLES, callee_name, mapping_flow
+from deskmate.languages.python.formats import mapping_for_field, object_for_field
 from deskmate.languages.python.scopes import Path, class_of_instance, last_name, parameters_of
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -23,7 +24,7 @@ _COMPUTED_LOOKUPS = (
     re.compile(r"""attr\((?<=(?<![.\w])(?:get|has|set|del)attr\()[^,]+,\s*[^\s"']"""),
     *(re.compile(rf"""{mapping}(?:\[|\.get\()[^"']""") for mapping in (r"globals\(\)", "__dict__", r"vars\(\w*\)")),
 )
-_VARIABLES = ("locals()", "vars()", "**locals()", "**vars()")
+_VARIABLES = ("locals()", "vars()")
 _BUILTIN_ERRORS = frozenset(name for name in dir(builtins) if name.endswith("Error"))
 _KEYS = 40
 _LABELS = ("id", "ids", "reason")  # keywords of pytest's
@@ -57,8 +58,11 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
         at -= 1
     if function := _parametrized(text[span.start : span.end], path, at):
         mention.role, mention.scope = Role.VARIABLE, function.span
-    elif _is_filled_from_variables(text, span, path):
+    elif (mapping := mapping_for_field(text, span, path)) and mapping.text in _VARIABLES:
         return Mention(span, Role.VARIABLE, quoted=True, looked_up=True)
+    elif filler := object_behind(mapping) if mapping else object_for_field(text, span, path):
+        place_member(mention, filler, path)
+        return mention
     elif _is_annotation(path):
         mention.role = Role.MEMBER if text[span.start - 1] == "." else Role.VARIABLE
     elif _is_split(path):
@@ -87,23 +91,6 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
 
 def _labels_a_mock(keyword: str, argument: Node) -> bool:
     return keyword == "name" and callee_name(argument.closest("call") or argument).endswith("Mock")
-
-
-def _is_filled_from_variables(text: str, span: Span, path: Path) -> bool:
-    """For the field of `"%(total)s" % locals()` or of `"{total}".format(**locals())`."""
-    at = len(path) - 2
-    while path[at].kind in ("concatenated_string", "parenthesized_expression"):
-        at -= 1
-    template, holder = path[at + 1], path[at]
-    if holder.children[0] != template:
-        return False
-    if holder.kind == "binary_operator" and template.next and template.next.kind == "%":
-        is_field = text.endswith("%(", 0, span.start) and not text.endswith("%%(", 0, span.start)
-        return is_field and text[span.end] == ")" and holder.children[-1].text in _VARIABLES
-    listed = path[at - 1].field("arguments") if callee_name(path[at - 1]) in ("format", "format_map") else None
-    if not listed or not listed.children or listed.children[0].text not in _VARIABLES:
-        return False
-    return text.endswith("{", 0, span.start) and not text.endswith("{{", 0, span.start) and text[span.end] in "}!:.["
 
 
 def _is_split(path: Path) -> bool:

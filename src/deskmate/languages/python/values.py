@@ -23,7 +23,7 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
-_COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
+_COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__cmp__")
 _TYPE_TESTS = ("isinstance", "type", "assertIsInstance", "issubclass")
 _CONTEXT_MAKERS = ("contextmanager", "asynccontextmanager")
 _SEALED_FIXTURES = word_set("tmp_path tmp_path_factory tmpdir tmpdir_factory capsys capsysbinary capfd capfdbinary")
