@@ -521,6 +521,12 @@ HELD_BACK = (
     PythonProject("leather", "0.4.1", ("leather",)),
     PythonProject("fastjsonschema", "2.22.3", ("fastjsonschema",)),
     PythonProject("unittest_xml_reporting", "4.0.0", ("xmlrunner",), ("lxml",)),
+    PythonProject("inflect", "7.6.0", ("inflect",), ("jaraco.functools", "more_itertools", "typeguard", "pytest-cov")),
+    PythonProject(
+        "marshmallow_dataclass", "8.7.1", ("marshmallow_dataclass",), ("marshmallow", "typing-inspect", "typeguard")
+    ),
+    PythonProject("mashumaro", "3.23", ("mashumaro",), ("typing_extensions",)),
+    PythonProject("argh", "0.31.3", ("src/argh",), ("pytest-cov",)),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("pflag", "debian", ("",), ("golang-github-spf13-pflag-dev",), weight=0.4),
     GoProject("mux", "debian", ("",), ("golang-github-gorilla-mux-dev",), weight=0.4),

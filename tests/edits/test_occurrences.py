@@ -32,6 +32,14 @@ CASES = {
             "make(@@=True)\nother(old=1)\n"
         },
     ),
+    "a function chooses the class that is called": (
+        "a.py:2#old",
+        {
+            "a.py": "class A:\n    def __init__(self, @@): ...\nclass B:\n    def __init__(self, old): ...\n"
+            "def first(draft): return A\ndef either(draft): return A if draft else B\ndef other(draft): return B\n"
+            "def f(draft): return first(draft)(@@=1), either(draft)(??=2), other(draft)(old=3)\n"
+        },
+    ),
     "a wrapper sets the keyword itself": (
         "a.py:1#old",
         {"a.py": 'def build(@@=False): ...\ndef make(**o):\n    o.setdefault("@@", 1)\n    return build(**o)\n'},
@@ -873,6 +881,12 @@ def test_what_a_documents_example_prints_follows_a_class_that_prints_its_name(ya
     yard.write({"pytest.ini": "[pytest]\naddopts = --doctest-glob=README.md\n"})
     yard.refactor("OpenTill", rename="CashDesk")
     assert yard.text("README.md") == manual.format("CashDesk")
+
+
+def test_the_message_of_a_failed_check_is_not_asked_about(yard):
+    check = "def test(self, x):\n    self.assertEqual(x, {!r}, 'OpenTill() is wrong')\n"
+    yard.write({"a.py": "class OpenTill: ...\n", "test_a.py": check.format("OpenTill()")})
+    assert " 1 unconfirmed" in yard.refused("refactor", target="OpenTill", rename="CashDesk")
 
 
 def test_a_lookup_in_an_enumeration_is_left_and_asked_about_if_the_name_is_written_in_another_case(yard):

@@ -255,13 +255,17 @@ class KeywordVerdicts:
         """By all the functions and classes that it may be, if that can be told."""
         if self._untraced >= _UNTRACEABLE or self._is_repeated:
             return Reach.MAYBE
-        expression = self._subject.rules.values.ending_with(callee.document.syntax, callee.span)
-        values = await self._tracer.of(callee.document, expression, asks=True)
-        places = [each.place for each in values if each.place and each.kind in (ValueKind.FUNCTION, ValueKind.CLASS)]
-        is_whole = len(places) == len(values) and all(place.document.in_project for place in places)
+        places, is_whole = await self._traced(callee, thorough=False)
         self._untraced += not is_whole
         reaches = {await self._into(place, stack) for place in places} if is_whole else set()
         return reaches.pop() if len(reaches) == 1 else Reach.MAYBE
+
+    async def _traced(self, callee: Place, *, thorough: bool) -> tuple[list[Place], bool]:
+        """The functions and classes that it may be, and whether it can be no other than these of the project's."""
+        expression = self._subject.rules.values.ending_with(callee.document.syntax, callee.span)
+        values = await self._tracer.of(callee.document, expression, asks=True, thorough=thorough)
+        places = [each.place for each in values if each.place and each.kind in (ValueKind.FUNCTION, ValueKind.CLASS)]
+        return places, len(places) == len(values) and all(place.document.in_project for place in places)
 
     def _is_the_function_itself(self, document: Document, call: Call) -> bool:
         """For an example in the module that declares it, if nothing else there binds its name."""
@@ -307,8 +311,11 @@ class KeywordVerdicts:
 
     async def _may_be_anything(self, callee: Place, call: Call, stack: tuple[Place, ...]) -> bool:
         """A variable may hold the function. An unknown object's member is one of the project's, or a library's."""
+        if not call.name and call.arguments:  # `wrap(other)(key=1)` calls the other, unless `wrap` gives ours
+            places, _ = await self._traced(callee, thorough=True)
+            return any([await self._into(place, stack) for place in places])
         if not call.is_member:
-            return bool(call.name or not call.arguments)  # `wrap(other)(key=1)` calls the other
+            return True
         receiver = mention_at(callee).receiver
         is_object = bool(receiver and _is_plain_local(Place(callee.document, receiver)))
         return await self._any_declaration_leads_here(call.name, stack, is_object=is_object)

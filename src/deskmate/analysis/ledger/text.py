@@ -43,7 +43,7 @@ class TextVerdicts:
             return self.prose(place)
         if resolved := self._by_path(place):
             return resolved
-        if mention.expected and not place.document.syntax.language.is_code:
+        if mention.expected and not mention.quoted and not place.document.syntax.language.is_code:
             return self._of_recorded(place)
         if mention.role is Role.MEMBER:
             return unconfirmed(place, "in a template") if subject.kind is not Kind.GLOBAL else self.prose(place)

@@ -28,6 +28,10 @@ _VARIABLES = ("locals()", "vars()")
 _BUILTIN_ERRORS = frozenset(name for name in dir(builtins) if name.endswith("Error"))
 _KEYS = 40
 _LABELS = ("id", "ids", "reason")  # keywords of pytest's
+_MESSAGE_POSITIONS = {
+    1: word_set("True False IsNone IsNotNone"),
+    2: word_set("Equal NotEqual In NotIn Is IsNot IsInstance NotIsInstance"),
+}
 _EXPECTING = ("raises", "warns", "fnmatch_lines", "deprecated_call")
 
 
@@ -287,7 +291,7 @@ def _is_expected(path: Path) -> bool:
         if node.kind == "assert_statement":
             return node.children[0] == path[at + 1]
         if node.kind == "call" and ((name := callee_name(node)).startswith("assert") or name in _EXPECTING):
-            return True
+            return not _is_failure_message(name, path[at + 1 : at + 3])
         if node.kind == "assignment" and (target := node.field("left")):
             return target.text.startswith("expect") or _is_compared(target, node)
         if node.kind == "keyword_argument" and node.children[0].text in _LABELS:
@@ -297,6 +301,12 @@ def _is_expected(path: Path) -> bool:
         if node.kind == "block":
             break
     return False
+
+
+def _is_failure_message(check: str, path: Path) -> bool:
+    """For a path that starts at the arguments of one of unittest's checks."""
+    position = next((at for at, checks in _MESSAGE_POSITIONS.items() if check.removeprefix("assert") in checks), 0)
+    return bool(position) and len(path) == 2 and path[0].children[position:] == path[1:]
 
 
 def _is_compared(variable: Node, assignment: Node) -> bool:
