@@ -615,7 +615,15 @@ def test_a_package_that_only_the_destination_needs_is_pointed_out(yard):
     assert "left: b.py:2 (its users now need extra installed)" in yard.refactor("a.py#f", move_to="b.py")
 
 
-@pytest.mark.parametrize("guard", ["assert sys.platform == 'win32'", "if sys.platform != 'win32':\n    raise OSError"])
+def test_a_reload_of_the_old_module_is_pointed_out(yard):
+    test = "import importlib\nimport a\nimportlib.reload(a)\n"
+    write(yard, {"a.py": "import os\nHOME = os.environ.get('HOME')\n", "test_a.py": test})
+    assert left(yard.refactor("a.py#HOME", move_to="b.py")) == ["test_a.py:3"]
+
+
+@pytest.mark.parametrize(
+    "guard", ["assert sys.platform == 'win32'", "if sys.platform != 'win32':\n    raise OSError", "import winreg"]
+)
 def test_a_destination_that_may_refuse_to_load_is_pointed_out(yard, guard):
     write(yard, {"a.py": F, "b.py": f"import sys\n{guard}\n", "main.py": "from a import f\n"})
     assert left(yard.refactor("a.py#f", move_to="b.py")) == ["b.py:2"]

@@ -194,6 +194,12 @@ PYTHON = {
         "        return g(*a, **k)\n"
         "    return wrapper\n@logged\ndef f(«a, b¦b, a»): ...\nf(«1, 2¦2, 1»)\n",
     ),
+    "an example that gives the instance": case(
+        "A.m",
+        "(self, n, x)",
+        'class A:\n    def m(self, «x¦n, x»):\n        """\n        >>> A.m(«A(), 1¦A(), 0, 1»)\n        """\n',
+        {"n": "0"},
+    ),
     "a doctest": case("f", "(b, a)", 'def f(«a, b¦b, a»):\n    """\n    >>> f(«1, (2)¦(2), 1»)\n    """\n'),
     "a doctest over several lines, and one that asks a call's result": case(
         "A.m",

@@ -144,6 +144,7 @@ def test_only_added_syntax_errors_are_reported(yard):
         ("a.py", "def f():\n    a = 1\n  b = 2\n", "a.py:3 syntax error: the indentation matches no block"),
         ("a.py", "class A:\n    # gone\nb = 2\n", "a.py:1 syntax error: an indented block must follow"),
         ("a.py", "if a: b; c\nelse:\n\td; \\\n  e\n  # f\n\tprint >>g, h\n", "no new errors"),
+        ("a.py", "if a:\n    # \\\n    b\n    c\n", "no new errors"),
         ("a.py", "print 'a'\n", "a.py:1 syntax error"),
         ("a.rb", "def f\nend\nend\n", "a.rb:3 syntax error"),
         ("a.sh", "if a; then\nfi\n", "a.sh:1 syntax error"),

@@ -63,8 +63,8 @@ def _misaligned_children(text: str, node: Node) -> list[ParseError]:
         while header and header.is_comment:
             header = header.previous
         return [ParseError(header.span, "an indented block must follow")] if header else []
-    margin = _margin(text, children[0]) if parent else ""
-    return _misaligned(text, children, margin if margin is not None else "")
+    margins = (margin for child in children if (margin := _margin(text, child)) is not None)
+    return _misaligned(text, children, next(margins, "") if parent else "")
 
 
 def _misaligned(text: str, nodes: list[Node], margin: str) -> list[ParseError]:

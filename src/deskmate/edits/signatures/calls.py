@@ -142,7 +142,7 @@ class UseJudge:
         call = Place(place.document, site.listed.span)
         outcome = UseOutcome(call=call, is_quoted=not can_ask)
         skipped = site.skipped + await self._gives_receiver(place, site, can_ask)
-        around = next((each for each in self._declarations if each.holds(place)), None)
+        around = next((each for each in self._declarations if can_ask and each.holds(place)), None)
         if around and not around.rewrite() and relays(place.document.syntax, around.head, site, self._syntax):
             return outcome
         spreads_old = not around.change.absorbed if around else not self._is_in_a_namesake(place)

@@ -1,10 +1,12 @@
 """What may depend on which module a symbol is in, without importing it from there."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 
 from deskmate.languages.imports import Import
+from deskmate.languages.mentions import word_set
 from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.python.calls import decorator_option
@@ -16,11 +18,13 @@ from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import NOT_RUN_FIRST, SymbolMove
 from deskmate.syntax.nodes import Node
+from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 
 _OF_THE_MODULE = ("__name__", "__doc__", "__file__", "__path__", "__package__", "__spec__", "globals")
 _TEST_SET_UP = ("pytestmark", "setup_module", "setUpModule", "setup_function")
 _OF_A_SCRIPT = ("print", "input", "exit", "quit", "main")
+_OF_A_SYSTEM = word_set("ctypes curses fcntl grp msvcrt pty pwd resource termios tkinter tty winreg winsound")
 _LISTING_NAMES = ("globals", "vars", "dir", "locals")
 
 
@@ -70,12 +74,19 @@ def strings_that_leave(move: SymbolMove, code: MovedCode) -> Iterator[Reference]
 
 def new_requirements(old: Namespace, new: Namespace, names: ModuleNames) -> Iterator[Reference]:
     """The destination may need a package that is optional, and that the symbol's users have done without."""
-    known = {*sys.stdlib_module_names, "", *(each.module.partition(".")[0] for each in old.imports)}
+    known = {*(sys.stdlib_module_names - _OF_A_SYSTEM), "", *(each.module.partition(".")[0] for each in old.imports)}
     for imported in _always_imported(new):
         package = imported.module.partition(".")[0]
         if package not in known and not names.modules.resolve(package, new.path):
             known.add(package)
-            yield Reference(imported.span, None, Certainty.LIKELY, f"its users now need {package} installed")
+            need = f"a system that suits {package}" if package in _OF_A_SYSTEM else f"{package} installed"
+            yield Reference(imported.span, None, Certainty.LIKELY, f"its users now need {need}")
+
+
+def reloads(move: SymbolMove, source: Parsed) -> Iterator[Reference]:
+    """As a test does to have a module read the environment again."""
+    for found in re.finditer(rf"reload\([\w.]*\b{re.escape(os.path.basename(key_of(move.old)))}\)", source.text):
+        yield Reference(Span(*found.span()), None, Certainty.LIKELY, "this no longer runs the moved code again")
 
 
 def new_effects(old: Namespace, new: Namespace, names: ModuleNames) -> Iterator[Reference]:

@@ -23,6 +23,7 @@ from deskmate.languages.python.symbol_move.hazards import (
     new_effects,
     new_requirements,
     preparations,
+    reloads,
     strings_that_leave,
     unread_imports,
     uses_of_the_module,
@@ -146,6 +147,7 @@ class PythonSymbolMover(SymbolMover):
         move = self.move
         yield from self._dependants.references(source, path)
         yield from self._annotation_references(source, path)
+        yield from reloads(move, source)
         if path == move.old:
             yield from uses_of_the_module(move, self._code)
             yield from preparations(self._code)
