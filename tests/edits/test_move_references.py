@@ -114,6 +114,14 @@ def test_what_cannot_be_worked_out_is_listed_where_it_is_after_the_move(yard):
     assert left(yard.refactor("app/cli.py", move_to="lib/cli.py")) == ["lib/cli.py:3", "load.py:4"]
 
 
+def test_code_that_reads_a_modules_place_from_its_name_is_pointed_out(yard):
+    cli = 'import logging\n\nlog = logging.getLogger(__name__)\nTOP = __name__.rsplit(".", 1)[0]\n'
+    debug = 'import sys\n\nHERE = __package__\nIS_OURS = sys._getframe(0).f_globals["__package__"] == HERE\n'
+    yard.write({"app/__init__.py": "", "app/cli.py": cli, "app/debug.py": debug})
+    assert "\nnothing left" in yard.refactor("app/cli.py", move_to="app/shell.py")
+    assert left(yard.refactor("app/shell.py", move_to="app/ui/shell.py")) == ["app/debug.py:4", "app/ui/shell.py:4"]
+
+
 def test_a_move_that_needs_another_folder_on_the_path_says_so(yard):
     yard.write({"scripts/run.py": "import os\nimport helper\n", "scripts/helper.py": "", "src/pkg/__init__.py": ""})
     assert left(yard.refactor("scripts/run.py", move_to="bin/run.py")) == ["bin/run.py:2"]

@@ -8,7 +8,15 @@ from collections.abc import Iterable, Iterator
 from deskmate.base.errors import Refused
 from deskmate.languages.files import FileSet, relative_path
 from deskmate.languages.imports import Import
-from deskmate.languages.moves import DEPENDS_ON_ITS_PLACE, Certainty, Move, Reference, ReferenceFinder, is_program_text
+from deskmate.languages.moves import (
+    DEPENDS_ON_ITS_PLACE,
+    Certainty,
+    Move,
+    Reference,
+    ReferenceFinder,
+    is_program_text,
+    is_quoted,
+)
 from deskmate.languages.python.conventions import FIXTURES_FILE
 from deskmate.languages.python.imports import imports_at, read_imports
 from deskmate.languages.python.loading import LoadOrder
@@ -22,6 +30,7 @@ from deskmate.text.words import occurrences, word_at
 from deskmate.wire.roots import within
 
 _ENTRY_LIMIT = 50  # importers that are tried as the start of a program
+_OWN_PLACE = re.compile(r"\b__(?:file|package)__\b|(?<![\w.])__name__(?=\.r?(?:split|partition)\(|\[)")
 # Only to choose how much to parse.
 _DEFINITION = re.compile(r"\n *(?:async def|def|class) ")
 _BLANK_LINE = re.compile(r"\n\r?\n")
@@ -61,7 +70,8 @@ class PythonReferences(ReferenceFinder):
         self._circle = ""
 
     def words(self) -> set[str]:
-        return {self._moved.stem, "import_module"} if self._moved.stem.isidentifier() else set()
+        words = {self._moved.stem, "import_module"} if self._moved.stem.isidentifier() else set()
+        return words if self._moved.keeps_parent or not words else words | {"__package__"}
 
     def neighbours(self) -> Iterable[str]:
         return self._moved.before.files_of(self._moved.parent)
@@ -155,14 +165,23 @@ class PythonReferences(ReferenceFinder):
             self._circle = ""
         if reason := self._lost_fixtures(path) or self._hidden_standard_module(path):
             yield Reference(Span(0, 0), None, Certainty.LIKELY, reason)
-        if names and self.move.changes_folder(path):
-            for span in (span for word in ("__file__", "__package__") for span in occurrences(source.text, word)):
-                if is_program_text(source, span.start):
-                    yield Reference(span, None, Certainty.POSSIBLE, DEPENDS_ON_ITS_PLACE)
+        yield from self._places_read(source, path) if names else ()
         if moved.old_key != moved.new_key:
             in_text = TextReferences(moved, source, path)
             yield from () if is_simple else in_text.of_name()
             yield from in_text.computed() if names else ()
+
+    def _places_read(self, source: Parsed, path: str) -> Iterator[Reference]:
+        """Code that moves and reads where it is, and code that stays and asks what else is in its package."""
+        text = source.text
+        if self.move.changes_folder(path):
+            for span in (Span(*found.span()) for found in _OWN_PLACE.finditer(text)):
+                if is_program_text(source, span.start):
+                    yield Reference(span, None, Certainty.POSSIBLE, DEPENDS_ON_ITS_PLACE)
+        elif os.path.dirname(path) == self._moved.parent and not self._moved.keeps_parent:
+            for span in occurrences(text, "__package__"):
+                if is_quoted(text, span) or text.endswith(".", 0, span.start):
+                    yield Reference(span, None, Certainty.POSSIBLE, "asks which package a module is in")
 
     def _lost_fixtures(self, path: str) -> str:
         """A `conftest.py` serves the tests in its folder and below."""
