@@ -30,7 +30,7 @@ from deskmate.text.words import occurrences, word_at
 from deskmate.wire.roots import within
 
 _ENTRY_LIMIT = 50  # importers that are tried as the start of a program
-_OWN_PLACE = re.compile(r"\b__(?:file|package)__\b|(?<![\w.])__name__(?=\.r?(?:split|partition)\(|\[)")
+_SPLITTING = ("split", "rsplit", "partition", "rpartition")
 # Only to choose how much to parse.
 _DEFINITION = re.compile(r"\n *(?:async def|def|class) ")
 _BLANK_LINE = re.compile(r"\n\r?\n")
@@ -70,8 +70,10 @@ class PythonReferences(ReferenceFinder):
         self._circle = ""
 
     def words(self) -> set[str]:
-        words = {self._moved.stem, "import_module"} if self._moved.stem.isidentifier() else set()
-        return words if self._moved.keeps_parent or not words else words | {"__package__"}
+        if not self._moved.stem.isidentifier():
+            return set()
+        words = {self._moved.stem, "import_module"}
+        return words if self._moved.keeps_parent else words | {"__package__"}
 
     def neighbours(self) -> Iterable[str]:
         return self._moved.before.files_of(self._moved.parent)
@@ -175,7 +177,9 @@ class PythonReferences(ReferenceFinder):
         """Code that moves and reads where it is, and code that stays and asks what else is in its package."""
         text = source.text
         if self.move.changes_folder(path):
-            for span in (Span(*found.span()) for found in _OWN_PLACE.finditer(text)):
+            spans = [span for word in ("__file__", "__package__") for span in occurrences(text, word)]
+            spans += (span for span in occurrences(text, "__name__") if _is_taken_apart(source, span))
+            for span in sorted(spans):
                 if is_program_text(source, span.start):
                     yield Reference(span, None, Certainty.POSSIBLE, DEPENDS_ON_ITS_PLACE)
         elif os.path.dirname(path) == self._moved.parent and not self._moved.keeps_parent:
@@ -251,6 +255,15 @@ def _may_be_submodule(text: str, span: Span) -> bool:
         return not text.endswith((" self.", "(self."), 0, span.start)
     keyword = text.rfind("import", 0, span.start)
     return keyword >= 0 and not _DEFINITION.search(text, keyword, span.start)
+
+
+def _is_taken_apart(source: Parsed, name: Span) -> bool:
+    """Whether a variable is sliced or split."""
+    node = source.node_at(name)
+    around = node.parent if node else None
+    if not around or around.kind not in ("subscript", "attribute") or around.children[0].span != name:
+        return False
+    return around.kind == "subscript" or around.children[-1].text in _SPLITTING
 
 
 def _head(source: Parsed, offset: int) -> Parsed:
