@@ -10,6 +10,7 @@ from typing import Any
 
 from deskmate.base.install_hints import install_hint
 from deskmate.documents.changes import Changes
+from deskmate.lsp.connection import Connection
 from deskmate.lsp.launch_context import LaunchContext
 from deskmate.lsp.servers.java_errors import MissingLibraries
 from deskmate.lsp.servers.java_libraries import GRADLE_FILES, MAVEN_FILES, find_libraries
@@ -26,6 +27,7 @@ from deskmate.lsp.spec import (
     locate,
     merged,
 )
+from deskmate.text.uris import uri_of
 from deskmate.wire.home import home
 
 _BUILD_FILES = (*MAVEN_FILES, *GRADLE_FILES)
@@ -60,9 +62,7 @@ def spec() -> Spec:
         ),
         root_patterns=_BUILD_FILES,
         prepare=_prepare,
-        startup=Startup(
-            finds_projects=True, starts_in_root=False, pushes_settings=False, progress_is_indexing=False, listen=_listen
-        ),
+        startup=Startup(finds_projects=True, starts_in_root=False, pushes_settings=False, progress_is_indexing=False),
         sync=FileSync(opens_mentions=False, catches_up_by="textDocument/documentSymbol", rereads_by=_reread),
         navigation=NavigationTraits(overrides_by="implementation"),
         checking=CheckingTraits(infers_returns=False, push_request=_refresh_diagnostics),
@@ -95,7 +95,7 @@ async def _prepare(spec: Spec, context: LaunchContext) -> Spec:
         env=_java_for(spec.command, context),
         caveats=(*libraries.gaps, *([_NO_LOMBOK] if uses_lombok else ())),
         checking=replace(spec.checking, sift=MissingLibraries(context, folders).sift if libraries.gaps else None),
-        startup=replace(spec.startup, own_project=projects),
+        startup=replace(spec.startup, own_project=projects, listen=partial(_listen, context.folder)),
         restart=RestartRules(outdated_by=partial(_outdated, context, folders)),
     )
 
@@ -136,14 +136,32 @@ def _outdated(context: LaunchContext, folders: set[str], changes: Changes) -> bo
     return not folders_of(created, context.files.store) <= folders
 
 
-def _listen(session: Readiness) -> None:
+def _listen(folder: str, session: Readiness) -> None:
     """Until its service is ready, it answers with nothing."""
 
     def on_status(params: dict[str, Any]) -> None:
         if params.get("type") == "Error":
             session.trouble = f"the project has not loaded ({params.get('message')})"
+        if params.get("type") == "ServiceReady":
+            _settle_links(folder, session.connection)
         if params.get("type") in ("ServiceReady", "Error"):
             session.end_work("status")
 
     session.begin_work("status", "Loading")
     session.connection.handlers["language/status"] = on_status
+
+
+def _settle_links(folder: str, connection: Connection) -> None:
+    """After a project is added, Eclipse empties and refills its table of linked folders at the next change in any.
+
+    If a notice of changed files sets that off, it runs beside our other messages, and a file that they name meanwhile
+    is taken for a stray and keeps its old text. So it is set off now: one stray file adds the project for strays,
+    and a second one changes it.
+    """
+    for package in ("first", "second"):
+        path, text = Path(folder, f"{package}.java"), f"package {package};\n"
+        path.write_text(text, "utf-8")
+        item = {"uri": uri_of(str(path))}
+        opened = item | {"languageId": "java", "version": 0, "text": text}
+        connection.notify("textDocument/didOpen", {"textDocument": opened})
+        connection.notify("textDocument/didClose", {"textDocument": item})
