@@ -137,6 +137,8 @@ class PythonProject(Project):
             "HYPOTHESIS_STORAGE_DIRECTORY": str(desk.base / "hypothesis"),
         }
         options = "-q --assert=plain --tb=short -p oracle_plugin -p no:cacheprovider"
+        if "pytest-cov" in self.needs:  # the project's settings may give its options
+            options += " -p pytest_cov.plugin --no-cov"
         return _capture(desk, env, desk.root / ".venv/bin/python", "-m", "pytest", *options.split(), *flags)
 
 
@@ -535,6 +537,21 @@ HELD_BACK = (
     PythonProject("timelength", "3.0.4", ("src/timelength",)),
     PythonProject("pegen", "0.3.0", ("src/pegen",), ("pytest-cov",)),
     PythonProject("wasabi", "1.1.3", ("wasabi",)),
+    PythonProject("transitions", "0.9.3", ("transitions",), ("six", "dill", "pycodestyle")),
+    PythonProject("vulture", "2.18", ("vulture",), ("pytest-cov",)),
+    PythonProject("semver", "3.2.2", ("src/semver",), ("pytest-cov",)),
+    PythonProject("marko", "2.2.6", ("marko",), ("pygments", "python-slugify")),
+    PythonProject("anytree", "2.13.0", ("src/anytree",), ("pytest-cov", "test2ref")),
+    PythonProject("ezodf", "0.3.2", ("ezodf",), ("lxml",)),
+    PythonProject("jsonmerge", "1.9.2", ("jsonmerge",), ("jsonschema",)),
+    PythonProject("uncertainties", "3.2.4", ("uncertainties",), ("numpy",)),
+    PythonProject("punq", "0.9.0", ("punq",), ("typing-extensions", "expects")),
+    PythonProject("resolvelib", "1.2.1", ("src/resolvelib",), ("packaging",)),
+    PythonProject("asteval", "1.0.10", ("asteval",), ("pytest-cov",)),
+    PythonProject("lesscpy", "0.15.2", ("lesscpy",), ("ply",)),
+    PythonProject("pydash", "8.1.0", ("src/pydash",), ("typing-extensions", "pytest-cov", "invoke")),
+    PythonProject("tablib", "3.10.0", ("src/tablib",), ("pytest-cov", "odfpy", "openpyxl", "xlrd", "xlwt", "pyyaml")),
+    PythonProject("pyformlang", "1.0.11", ("pyformlang",), ("networkx", "numpy", "pydot")),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("pflag", "debian", ("",), ("golang-github-spf13-pflag-dev",), weight=0.4),
     GoProject("mux", "debian", ("",), ("golang-github-gorilla-mux-dev",), weight=0.4),
