@@ -88,6 +88,7 @@ def _trial(project, desk, peer, number, change, original, baseline):
     project.forget(desk, changed)
     if outcome is Outcome.SILENT:
         again = project.test(desk)
+        restore(desk.root, original)
         assert again.passed, f"{project.name}'s tests are unsteady: they fail with no change:\n{again.output}"
     return Trial(project.name, number, change, outcome, answer, reply.warns, output, unrestored)
 

@@ -717,6 +717,24 @@ CASES = {
             'absent.old\nmock.patch("absent.old")\n',
         },
     ),
+    "a document takes the project as imported": (
+        "app/cli.py#old",
+        PACKAGE | {"tests/a.rst": ">>> app.cli.@@()\n>>> cli.??()\n"},
+    ),
+    "a document asks its own objects, and Python's modules": (
+        "a.py:1#old",
+        {
+            "a.py": "@@ = 1\nclass A:\n    old = 2\n",
+            "tests/a.rst": ">>> import a, re\n>>> x = make()\n>>> x.old, (x + 1).old, re.old, a.@@, y.??\n",
+        },
+    ),
+    "an option that no decorator declares": (
+        "a.py:3#old",
+        {
+            "a.py": "from lib import wrap\n@wrap\ndef f(@@): ...\n",
+            "b.py": "def main(parser):\n    parser.add_argument('--old')\n",
+        },
+    ),
     "a filter for warnings": ("a.py#old", {"a.py": "class @@: ...\n", "setup.cfg": "[x]\nfilters = ignore::a.@@\n"}),
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }

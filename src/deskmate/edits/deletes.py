@@ -46,8 +46,8 @@ class DeletedSymbols:
             async with self._editing.pretending({file.path: file.after or "" for file in plan.files}):
                 remains = [await self._again(*each, shift) for each in zip(ledgers, remains, strict=True)]
         for target, ledger, hits in zip(targets, ledgers, remains, strict=True):
-            left += _check_unused(target, ledger, hits, shift)
-            left += shift.remaining(await member_readers(ledger, is_deleted=True))
+            readers = shift.remaining(await member_readers(ledger, is_deleted=True))
+            left += _check_unused(target, ledger, hits + readers, shift)
             left += _lost_effects(target.symbols, shift)
         return left
 

@@ -80,6 +80,7 @@ class Mention:
     use: Use = Use.NONE
     alias: Span | None = None  # the name that an import gives it
     module: str = ""  # the one that it is taken from, if the syntax says
+    placeholder: str = ""  # in an example: the dotted name that it is asked of, if the example never binds that
     value: str = ""  # the name that is assigned to it, as in `short = long_name`
     quoted: bool = False  # it is code inside a string, so no server can be asked about it
     shorthand: bool = False  # both a key and a variable, as in `{ total }`

@@ -160,8 +160,8 @@ class LanguageRules:
         """The option of a command line that a library would make this keyword of."""
         return ""
 
-    def declared_options(self, source: Parsed, option: str) -> list[Span]:
-        """Where a program declares it. The spans leave out the dashes in front."""
+    def declared_options(self, source: Parsed, option: str, *, by_decorator: bool) -> list[Span]:
+        """Where a program declares it, or only where that may make a decorator. The spans leave out the dashes."""
         return []
 
     def fixtures_file(self, source: Parsed, parameter: Span) -> str:
@@ -211,6 +211,10 @@ class LanguageRules:
 
     def open_lookups(self, source: Parsed) -> Iterable[ComputedName]:
         """The names that are looked up and have no fixed part, so that they fit any."""
+        return ()
+
+    def handovers(self, source: Parsed, owner: Span) -> Iterable[tuple[Span, str]]:
+        """The imported functions that a type passes its own object to, each with the dotted path that is imported."""
         return ()
 
     def other_spellings(self, source: Parsed, declaration: Span) -> set[str]:

@@ -305,6 +305,9 @@ class CodeVerdicts:
         if subject.kind is Kind.GLOBAL:
             in_code = [place for place in unknown if book[place].reason in (_UNKNOWN_RECEIVER, _BY_NAME)]
             await self._modules.dismiss_other_objects(in_code, is_a_members_name=self._has_members_of_the_name)
+            in_guests = {place: self._members[place] for place in unknown if book[place].reason == _IN_A_GUEST}
+            examples = {place: mention for place, mention in in_guests.items() if mention.quoted and not mention.module}
+            self._modules.settle_examples(examples, is_a_members_name=self._has_members_of_the_name)
             unknown = [place for place in unknown if book.has(place, Verdict.UNCONFIRMED)]
         await self._traced.give({place: self._members[place] for place in unknown})
 

@@ -4,7 +4,7 @@ import os
 
 from deskmate.analysis.ledger.ledgers import Ledger
 from deskmate.analysis.ledger.object_routes import ObjectRoutes, Stop
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint, unconfirmed
 from deskmate.analysis.ledger.sources import mention_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.languages.files import joined
@@ -25,10 +25,26 @@ _REASONS = {
 
 async def member_readers(ledger: Ledger, *, is_deleted: bool) -> list[Occurrence]:
     """A few of the likeliest. They take more lookups than the ledger does, so only a change asks for them."""
-    syntax = ledger.subject.rules.objects
-    if not syntax or not ledger.lookups.served or ledger.subject.is_scoped:
+    if not ledger.lookups.served or ledger.subject.is_scoped:
         return []
-    return await _Readers(ledger, syntax, is_deleted).find()
+    syntax = ledger.subject.rules.objects
+    return await _Readers(ledger, syntax, is_deleted).find() if syntax else _takers(ledger, is_deleted)[:1]
+
+
+def _takers(ledger: Ledger, is_deleted: bool) -> list[Occurrence]:
+    """A public method that the project never calls is there for the library that its object is given to."""
+    subject, family, origins = ledger.subject, ledger.subject.family, ledger.origins
+    is_used = any(place not in family.members for place in ledger.places(Verdict.CONFIRMED))
+    if subject.kind is not Kind.MEMBER or not subject.definition.is_callable or subject.name.startswith("_") or is_used:
+        return []
+    doubt = unconfirmed if is_deleted else hint
+    classes = (place for place in (*family.owners, *family.above, *sorted(family.below)) if place.document.in_project)
+    return [
+        doubt(Place(owner.document, span), _REASONS[Fate.PASSED])
+        for owner in classes
+        for span, module in subject.rules.handovers(owner.document.syntax, owner.span)
+        if origins.is_outside(module, owner.document.path) and not origins.is_standard(module, owner.document.path)
+    ]
 
 
 class _Readers:

@@ -9,7 +9,7 @@ from deskmate.analysis.ledger.sources import mention_at, read_mentions
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
-from deskmate.languages.mentions import Kind, Role
+from deskmate.languages.mentions import Kind, Mention, Role
 
 _MERGING = ("Interface", "Namespace", "Module", "Enum")
 
@@ -62,6 +62,18 @@ class ModuleVerdicts:
                 book[place] = unrelated(place)
             elif not imports_by_name(place.document, rules):
                 book[place] = suspect(place, "only if the object is a module that is imported by name")
+
+    def settle_examples(self, hits: dict[Place, Mention], *, is_a_members_name: bool) -> None:
+        """For the members in a document or a notebook that are not asked of an import. Its reader is expected to have
+        imported the project, and what it makes itself is hardly a module."""
+        subject = self._subject
+        for place, mention in hits.items():
+            if is_a_members_name and not mention.placeholder:
+                self._book[place] = suspect(place, "only if the object is its module")
+            elif mention.placeholder and not is_a_members_name:
+                trail = self._origins.of_import(mention.placeholder, subject.name, place.document.path)
+                if trail.passed & subject.identities:
+                    self._book[place] = confirmed(place)
 
     @property
     def _is_a_plain_variable(self) -> bool:

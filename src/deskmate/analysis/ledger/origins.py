@@ -58,6 +58,10 @@ class Origins:
         others = (path[len(files.root) :] for path in files.paths if path != importer)
         return not any(f"{os.sep}{top}{os.sep}" in path or f"{os.sep}{top}." in path for path in others)
 
+    def is_standard(self, module: str, importer: str) -> bool:
+        """Whether it comes with the language."""
+        return module.partition(".")[0] in self._rules.standard_modules and self.is_outside(module, importer)
+
     def trail(self, files: tuple[str, ...], name: str, *, renamed: bool = False) -> Trail:
         """From a module's files, of which the first is the one that runs. With `renamed`, through aliases too."""
         if (files, name, renamed) not in self._trails:

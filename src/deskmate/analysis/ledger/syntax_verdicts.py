@@ -52,6 +52,8 @@ class SyntaxVerdicts:
         if role is Role.MODULE or mention.call or mention.owner or (role is Role.KEY and not mention.shorthand):
             return unrelated(place)
         if mention.module and self._lookups.served:
+            if mention.quoted and self._origins.is_standard(mention.module, place.document.path):
+                return unrelated(place)
             return self.by_trail(place, self._origins.of_import(mention.module, place.text, place.document.path))
         return None
 
@@ -67,8 +69,7 @@ class SyntaxVerdicts:
                 return confirmed(place)
             if files and len(names) == 1:  # it asks a module
                 return unrelated(place)
-            is_standard = mention.module.partition(".")[0] in self._subject.rules.standard_modules
-            if is_standard and self._origins.is_outside(mention.module, place.document.path):
+            if self._origins.is_standard(mention.module, place.document.path):
                 return unrelated(place)
         if mention.owner and self._lookups.served:
             owner = Place(place.document, mention.owner)

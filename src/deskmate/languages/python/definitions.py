@@ -16,6 +16,7 @@ from deskmate.languages.python.scopes import (
     parameter_owner,
     parameters_of,
 )
+from deskmate.languages.python.whole_objects import listings
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -46,6 +47,7 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
     is_injected = declared is not None and conventions.is_fixture(declared)
     if mention.role is Role.MEMBER:
         is_field = not declared and mention.scope is not None
+        clues += tuple(listings(source, mention.owner, path[-1].text)) if mention.owner and not declared else ()
         member = Definition(Kind.MEMBER, None, mention.owner, is_type, is_callable, is_field, is_injected, clues=clues)
         return replace(member, is_abstract=declared is not None and "abstractmethod" in decorator_names(declared))
     if not mention.scope:

@@ -109,6 +109,7 @@ def _embedded(excerpt: Excerpt, name: str, whole: Span, host: Parsed | None = No
             span=excerpt.origin(mention.span),
             scope=excerpt.origin(mention.scope) if mention.scope else whole if mention.span.start >= bound else None,
             module=mention.module or module_of_receiver(source, mention, host),
+            placeholder=_placeholder(source, mention),
             alias=excerpt.origin(mention.alias) if mention.alias else None,
             call=mention.call._replace(span=excerpt.origin(mention.call.span)) if mention.call else None,
             role=Role.SIGN if _is_asked_of_a_literal(source, mention) else mention.role,
@@ -134,12 +135,24 @@ def _is_asked_of_a_literal(source: Parsed, mention: Mention) -> bool:
     return bool(receiver and receiver.kind in ("string", "list", "dictionary", "set", "tuple"))
 
 
+def _placeholder(source: Parsed, mention: Mention) -> str:
+    dotted, bindings = _named_receiver(source, mention)
+    return "" if bindings else dotted
+
+
+def _named_receiver(source: Parsed, mention: Mention) -> tuple[str, list[Mention]]:
+    """If that is a dotted name, with where its first part is bound."""
+    receiver = _receiver_of(source, mention)
+    dotted = receiver.text if receiver and is_dotted(receiver.text) else ""
+    first = dotted.partition(".")[0]
+    is_variable = first.isidentifier() and first not in ("self", "cls")  # which a file has hundreds of times
+    return dotted, [found for found in mentions_in(source, first) if found.binds] if is_variable else []
+
+
 def module_of_receiver(source: Parsed, mention: Mention, host: Parsed | None = None) -> str:
     """`pkg.shop`, for `s.total` after `import pkg.shop as s`. An example also sees the imports of its `host`."""
-    receiver = _receiver_of(source, mention)
-    first, dot, rest = receiver.text.partition(".") if receiver and is_dotted(receiver.text) else ("", "", "")
-    is_variable = first.isidentifier() and first not in ("self", "cls")  # which a file has hundreds of times
-    bindings = [found for found in mentions_in(source, first) if found.binds] if is_variable else []
+    dotted, bindings = _named_receiver(source, mention)
+    first, dot, rest = dotted.partition(".")
     if first and host and not bindings:
         imports = [each for each in read_imports(host) if each.binding == first and not each.deferred]
         modules = {bound_path(each) for each in imports}

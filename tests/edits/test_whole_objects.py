@@ -1,0 +1,53 @@
+"""A member can be reached through its whole object: by a listing of the names, or by a library that is given it."""
+
+import pytest
+
+from tests.edits.test_occurrences import left
+
+TILL = "class Till:\n    def __init__(self): self.size = 1\n    def area(self): return self.size\n"
+PARSER = (
+    "import {0}\nclass Parser:\n    def __init__(self): self.made = {0}.build(module=self)\n    def p_sum(self): ...\n"
+)
+
+
+@pytest.mark.parametrize(
+    "listing", ["json.dumps(self.__dict__)", "list(vars(self))", "dict(self.__dict__.items())", "self.__slots__[:1]"]
+)
+def test_a_listing_of_the_attributes_is_pointed_out(yard, listing):
+    yard.write({"a.py": f"import json\n{TILL}    def shown(self): return {listing}\n"})
+    answer = yard.refactor("Till.size", rename="width")
+    assert [line.partition(")")[0] for line in left(answer)] == ["a.py:5 (this reads the names of all its members"]
+    assert yard.refactor("Till.area", rename="room").endswith("nothing left")
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        "def __eq__(self, other): return list(vars(self)) == list(vars(other))",
+        "def shown(self, other): return list(vars(other)), list(other.__dict__)",
+        "def shown(self): return self.__dict__['made'], 'made' in self.__dict__, self.__dict__.get('made')",
+        "__slots__ = ('size',)",
+    ],
+)
+def test_other_uses_of_the_table_of_attributes_are_not(yard, method):
+    yard.write({"a.py": f"{TILL}    {method}\n"})
+    assert yard.refactor("Till.size", rename="width").endswith("nothing left")
+
+
+def test_names_that_are_made_from_the_slots_and_written_out_are_asked_about(yard):
+    body = "    __slots__ = ('_size',)\n    NAMES = [each[1:] for each in __slots__]\n"
+    body += "    def __init__(self): self._size = self.NAMES.index('size')\n"
+    yard.write({"a.py": f"class Till:\n{body}"})
+    assert "reads the names of all its members" in yard.refused("refactor", target="a.py:4#_size", rename="_width")
+
+
+def test_a_method_that_only_a_library_can_be_calling_is_not_deleted(yard):
+    yard.write({"a.py": PARSER.format("grammars")})
+    assert "a.py:3 " in yard.refused_edit({"target": "Parser.p_sum", "delete": True})
+    assert "a library is given the object" in left(yard.refactor("Parser.p_sum", rename="sum"))[0]
+
+
+@pytest.mark.parametrize("taker", ["copy", "own"])
+def test_one_is_deleted_if_only_the_project_and_python_itself_are_given_the_object(yard, taker):
+    yard.write({"a.py": PARSER.format(taker), "own.py": "def build(module): ...\n"})
+    assert yard.edit({"target": "Parser.p_sum", "delete": True}).endswith("nothing left")
