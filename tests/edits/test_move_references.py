@@ -232,3 +232,14 @@ def test_a_relative_name_follows_from_the_package_that_it_is_given(yard):
     yard.write({"shop/__init__.py": "", "shop/till.py": "", "main.py": user.format(".till") + other})
     yard.refactor("shop/till.py", move_to="shop/front/till.py")
     assert yard.text("main.py") == user.format(".front.till") + other
+
+
+def test_a_string_with_the_name_of_no_other_file_is_asked_about(yard):
+    yard.write(APP | {"load.py": "load('cli.py')\n# as 'cli.py' does\n"})
+    assert "1 unconfirmed" in yard.refused("refactor", target="app/cli.py", move_to="app/shell.py")
+
+
+def test_an_anchored_pattern_follows_a_file(yard):
+    yard.write(APP | {".gitattributes": "/app/cli.py export-subst\n"})
+    assert "nothing left" in yard.refactor("app/cli.py", move_to="lib/cli.py")
+    assert yard.text(".gitattributes") == "/lib/cli.py export-subst\n"

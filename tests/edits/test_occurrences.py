@@ -735,6 +735,18 @@ CASES = {
             "b.py": "def main(parser):\n    parser.add_argument('--old')\n",
         },
     ),
+    "a stub has a type variable of its own": (
+        "a.py#old",
+        {
+            "a.py": "@@ = 1\n",
+            "b.py": "from lib import *\n",
+            "b.pyi": "import typing as t\nold = t.TypeVar('T')\ndef f(x: old): ...\n",
+        },
+    ),
+    "an example goes on after a backslash": (
+        "a.py#A.old",
+        {"a.py": 'import doctest\nclass A:\n    @@ = 1\ndef f():\n    """\n    >>> old = [1,\\\n    2]\n    """\n'},
+    ),
     "a filter for warnings": ("a.py#old", {"a.py": "class @@: ...\n", "setup.cfg": "[x]\nfilters = ignore::a.@@\n"}),
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }

@@ -51,3 +51,25 @@ def test_a_method_that_only_a_library_can_be_calling_is_not_deleted(yard):
 def test_one_is_deleted_if_only_the_project_and_python_itself_are_given_the_object(yard, taker):
     yard.write({"a.py": PARSER.format(taker), "own.py": "def build(module): ...\n"})
     assert yard.edit({"target": "Parser.p_sum", "delete": True}).endswith("nothing left")
+
+
+def test_a_class_that_its_base_stores_is_renamed_and_not_deleted(yard):
+    base = "ALL = []\nclass Base:\n    def __init_subclass__(cls):\n        ALL.append(cls)\n"
+    yard.write({"a.py": base, "b.py": "from a import Base\nclass Middle(Base): ...\nclass Till(Middle): ...\n"})
+    yard.refactor("Till", rename="Desk")
+    assert "a.py:4 ALL.append(cls)" in yard.refused_edit({"target": "b.py#Desk", "delete": True})
+
+
+def test_a_string_is_pointed_out_if_a_base_makes_its_own_kind_from_a_mapping(yard):
+    base = "class Base:\n    @classmethod\n    def of(cls, found): return cls(**found.as_dict())\n"
+    yard.write({"a.py": f"{base}class Day(Base):\n    def __init__(self, year=0): ...\n", "b.py": "print('year')\n"})
+    assert left(yard.refactor("a.py:5#year", rename="when"))[0].startswith("b.py:1 (a string that may be passed")
+
+
+@pytest.mark.parametrize(("value", "is_asked"), [("1", True), ("'RAISE'", False)])
+def test_the_name_of_an_enumeration_s_member_is_asked_about_unless_it_is_its_value_too(yard, value, is_asked):
+    yard.write({"a.py": f"import enum\nclass Action(enum.Enum):\n    RAISE = {value}\n", "b.py": "print('RAISE')\n"})
+    if is_asked:
+        assert "b.py\n  1: " in yard.refused("refactor", target="Action.RAISE", rename="FAIL")
+    else:
+        assert "in 1 place" in yard.refactor("Action.RAISE", rename="FAIL")

@@ -63,6 +63,8 @@ class ValueSyntax:
     allocator = ""  # the method that may give an object of another class, when its own is called
     own_stubs: tuple[str, ...] = ()  # the files that declare its containers, which give only what they were given
     subclass_hooks = ""  # finds the code by which a program gets at subclasses without naming them
+    subclass_initializer = ""  # the method of a base that is given each class which derives from it
+    type_variables: tuple[str, ...] = ()  # what makes one
     catch_all = ""  # the method by which a class answers to any name
     scalars: tuple[str, ...] = ()  # the types of its literals
     namespaces: tuple[str, ...] = ()  # the standard classes whose members are just what is stored in them

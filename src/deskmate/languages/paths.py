@@ -21,6 +21,7 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _PATH = re.compile(r"[\w./@+-]*")
+_ANCHORED = (".gitignore", ".gitattributes", ".dockerignore", ".npmignore", "CODEOWNERS")  # "/" is the project's top
 _OUTGOING = re.compile(r"(?<![\w./}$-])\.\.?/[\w./@+-]*|(?<=\]\()[\w.][\w./@+-]*(?=[)# ])")
 
 
@@ -39,8 +40,10 @@ class PathReferences(ReferenceFinder):
         spans = {_path_around(text, span) for name in self.words() for span in occurrences(text, name)}
         if path in self.move.files:
             spans |= {_path_around(text, Span(*found.span())) for found in _OUTGOING.finditer(text)}
+        if os.path.basename(path) in _ANCHORED:
+            spans = {Span(span.start + text.startswith("/", span.start), span.end) for span in spans}
         for span in sorted(spans):
-            found = self._resolved(source, path, span) or self._resembling(text, span)
+            found = self._resolved(source, path, span) or self._resembling(source, span)
             if found and found.new != text[span.start : span.end] and not is_program_text(source, span.start):
                 yield found
 
@@ -84,9 +87,9 @@ class PathReferences(ReferenceFinder):
     def _exists(self, path: str) -> bool:
         return path in self.move.before.paths or self.move.before.is_folder(path)
 
-    def _resembling(self, text: str, span: Span) -> Reference | None:
+    def _resembling(self, source: Parsed, span: Span) -> Reference | None:
         """A path with an unknown start, as in a URL or after a variable, or one that leaves out the first folders."""
-        written, old, new = text[span.start : span.end], self._old, self._new
+        written, old, new = source.text[span.start : span.end], self._old, self._new
         if "/" not in written and (self.move.is_folder or "." not in written):
             return None
         at = f"/{written}/".find(f"/{old}/")
@@ -100,7 +103,9 @@ class PathReferences(ReferenceFinder):
         if old.endswith(f"/{written}") and ("/" in written or len(self.move.before.named(written)) == 1):
             start = old.removesuffix(written)
             proposal = new.removeprefix(start) if new.startswith(start) else None
-            return Reference(span, proposal, Certainty.POSSIBLE, "may be the end of its path")
+            is_a_value = not self.move.is_folder and source.language.is_code and is_quoted(source.text, span)
+            certainty = Certainty.LIKELY if is_a_value and proposal != written else Certainty.POSSIBLE
+            return Reference(span, proposal, certainty, "may be the end of its path")
         return None
 
 

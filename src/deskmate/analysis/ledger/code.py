@@ -27,6 +27,7 @@ from deskmate.analysis.ledger.typed_keys import confirm_typed_keys
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
+from deskmate.languages.expressions import ExpressionKind
 from deskmate.languages.mentions import Kind, Mention, Role
 from deskmate.text.positions import Span
 
@@ -156,13 +157,20 @@ class CodeVerdicts:
         elif not any(each.binds for each in group.values()):
             self._read_unbound(head, group[head], is_guest)
         elif not mention.scope and (sources := self._origins.sources_of(first.document.path)):
-            is_declared = any(each.binds and not each.module for each in group.values())
+            is_declared = any(
+                each.binds and not each.module and not self._is_a_type_variable(place) for place, each in group.items()
+            )
             if (
                 is_declared
                 and not self._origins.trail(sources, subject.name).is_whole
                 and self._modules.may_have_it(sources)
             ):
                 book[head] = unconfirmed(head, "in a stub, for a name whose source cannot be followed")
+
+    def _is_a_type_variable(self, binding: Place) -> bool:
+        values = self._subject.rules.values
+        made = values.assigned(binding.document.syntax, binding.span)
+        return made.kind is ExpressionKind.CALL and made.parts[0].name in values.type_variables
 
     def _class_with_the_same_parameter(self, group: dict[Place, Mention]) -> Place | None:
         """If the variable is a parameter of a method that is named as ours is."""

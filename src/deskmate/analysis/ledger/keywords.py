@@ -67,6 +67,10 @@ class KeywordVerdicts:
             subclasses = [place for place in family.below if self._subject.name in place.document.text]
             await prepare(place.document.syntax for place in subclasses)
             self._is_repeated = any(self._repeats(place) for place in subclasses)
+            for home in {place.document for place in self._classes}:
+                callees = (Place(home, call.span) for call in self._subject.rules.spreading_calls(home.syntax))
+                for callee in filter(self._makes_its_own_kind, callees):
+                    self._uses.setdefault(Use.SPREAD, []).append(callee)
         is_method = not classes and any(mention_at(place).owner for place in family.owners)
         for name in sorted(searched if len(searched) <= _DEPTH else {place.text for place in classes}):
             for document in await self._lookups.documents(name):

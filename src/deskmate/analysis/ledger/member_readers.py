@@ -5,10 +5,10 @@ import os
 from deskmate.analysis.ledger.ledgers import Ledger
 from deskmate.analysis.ledger.object_routes import ObjectRoutes, Stop
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint, unconfirmed
-from deskmate.analysis.ledger.sources import mention_at, type_at
+from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.languages.files import joined
-from deskmate.languages.mentions import Kind, Role
+from deskmate.languages.mentions import Kind, Role, Use
 from deskmate.languages.object_flows import ITEM, RESULT, Fate, ObjectSyntax
 
 _SHOWN = 3
@@ -28,7 +28,23 @@ async def member_readers(ledger: Ledger, *, is_deleted: bool) -> list[Occurrence
     if not ledger.lookups.served or ledger.subject.is_scoped:
         return []
     syntax = ledger.subject.rules.objects
-    return await _Readers(ledger, syntax, is_deleted).find() if syntax else _takers(ledger, is_deleted)[:1]
+    if syntax:
+        return await _Readers(ledger, syntax, is_deleted).find()
+    return [*_takers(ledger, is_deleted), *(await _registries(ledger) if is_deleted else ())][:1]
+
+
+async def _registries(ledger: Ledger) -> list[Occurrence]:
+    """Where a base is told of each class that derives from it, and stores that or passes it on."""
+    subject, hook_name = ledger.subject, ledger.subject.rules.values.subclass_initializer
+    bases = await ledger.lookups.types("supertypes", [subject.place]) if hook_name and type_at(subject.place) else []
+    found = []
+    for base in (each for each in bases if each.document.in_project):
+        hooks = (signature_at(Place(base.document, each.span)) for each in members_of(base, hook_name))
+        for hook in filter(None, hooks):
+            uses = mentions_in(base.document, next(iter(hook.parameters), "")).values()
+            stored = (each.span for each in uses if each.use is Use.VALUE and hook.span.holds(each.span.start))
+            found += [unconfirmed(Place(base.document, span), "this keeps its subclasses") for span in stored]
+    return found
 
 
 def _takers(ledger: Ledger, is_deleted: bool) -> list[Occurrence]:

@@ -13,6 +13,7 @@ from deskmate.analysis.ledger.occurrences import (
     unrelated,
 )
 from deskmate.analysis.ledger.origins import Origins
+from deskmate.analysis.ledger.sources import mentions_in
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
@@ -112,6 +113,8 @@ class TextVerdicts:
             return mention.looked_up and (subject.is_compound or is_code)
         if mention.looked_up or definition.is_injected:
             return True
+        if subject.is_keyed and subject.is_distinctive:  # unless it is also the value, which stays
+            return not any(each.role is Role.STRING for each in _beside_its_declaration(subject))
         if definition.is_type:
             return mention.expected or subject.is_compound
         return subject.is_compound and (subject.kind is Kind.MEMBER or (is_code and mention.expected))
@@ -216,6 +219,12 @@ class TextVerdicts:
         modules = (each.module for document in holders for each in self._subject.rules.imports(document.syntax))
         is_imported = any(module.partition(".")[0] == package for module in modules)
         return is_imported and self._origins.is_outside(package, place.document.path)
+
+
+def _beside_its_declaration(subject: Subject) -> list[Mention]:
+    home = subject.place.document
+    mentions = mentions_in(home, subject.name).values()
+    return [each for each in mentions if Place(home, each.span).line == subject.place.line]
 
 
 def _is_a_field(place: Place) -> bool:

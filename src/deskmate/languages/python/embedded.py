@@ -26,13 +26,14 @@ class Excerpt:
 
 
 def doctest_in(text: str, docstring: Span) -> Excerpt:
-    excerpt, start, in_example = Excerpt(), docstring.start, False
+    excerpt, start, in_example, is_joined = Excerpt(), docstring.start, False, False
     for line in text[docstring.start : docstring.end].splitlines(keepends=True):
         stripped = line.lstrip()
-        in_example = stripped.startswith(_PROMPTS if in_example else _PROMPTS[0])
-        if in_example:
-            code = stripped[len(_PROMPTS[0]) :]
+        has_prompt = stripped.startswith(_PROMPTS if in_example else _PROMPTS[0])
+        if in_example := has_prompt or is_joined:
+            code = stripped[len(_PROMPTS[0]) :] if has_prompt else stripped
             excerpt.add(code, start + len(line) - len(code))
+        is_joined = in_example and line.rstrip("\r\n").endswith("\\")  # the string itself goes on, with no prompt
         start += len(line)
     return excerpt
 

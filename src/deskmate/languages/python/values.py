@@ -37,6 +37,8 @@ class PythonValues(ValueSyntax):
     caller, allocator = "__call__", "__new__"
     own_stubs = ("builtins.pyi", "typing.pyi")
     subclass_hooks = r"__subclasses__|__init_subclass__|\(type\):|[(.]ABCMeta\):"
+    subclass_initializer = "__init_subclass__"
+    type_variables = ("TypeVar", "TypeVarTuple", "ParamSpec")
     catch_all = "__getattr__"
     scalars = ("int", "float", "bool", "str", "bytes")
     namespaces = ("Namespace", "SimpleNamespace", "Values", "local")
