@@ -776,3 +776,11 @@ def test_a_name_that_only_an_unknown_object_is_asked_for_stays_in_a_generated_mo
 def test_a_package_that_gains_the_name_through_a_star_import_is_pointed_out(yard):
     files = {"shop/__init__.py": "from .b import *\n", "shop/a.py": F, "shop/b.py": "B = 1\n"}
     assert left(move(yard, files)) == ["shop/__init__.py:1"]
+
+
+def test_what_an_example_prints_names_the_new_module_though_the_package_passes_it_on(yard):
+    example = ">>> shop.fail()\nTraceback (most recent call last):\n{0}.Oops: no\n>>> shop.Oops, PATH\n"
+    example += "(<class '{0}.Oops'>, 'shop.Oops')\n"
+    package = "__all__ = ['Oops']\nclass Oops(Exception): ...\ndef fail(): raise Oops('no')\n"
+    move(yard, {"shop/__init__.py": package, "use.rst": example.format("shop")}, target="shop/__init__.py#Oops")
+    assert yard.text("use.rst") == example.format("shop.b")

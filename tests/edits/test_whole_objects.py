@@ -41,8 +41,9 @@ def test_names_that_are_made_from_the_slots_and_written_out_are_asked_about(yard
     assert "reads the names of all its members" in yard.refused("refactor", target="a.py:4#_size", rename="_width")
 
 
-def test_a_method_that_only_a_library_can_be_calling_is_not_deleted(yard):
+def test_a_method_that_only_a_library_can_be_calling_keeps_its_place_and_its_signature(yard):
     yard.write({"a.py": PARSER.format("grammars")})
+    assert "a library is given the object" in yard.refused("refactor", target="Parser.p_sum", signature="(self, p)")
     assert "a.py:3 " in yard.refused_edit({"target": "Parser.p_sum", "delete": True})
     assert "a library is given the object" in left(yard.refactor("Parser.p_sum", rename="sum"))[0]
 

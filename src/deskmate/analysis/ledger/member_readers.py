@@ -30,7 +30,10 @@ async def member_readers(ledger: Ledger, *, is_deleted: bool) -> list[Occurrence
     syntax = ledger.subject.rules.objects
     if syntax:
         return await _Readers(ledger, syntax, is_deleted).find()
-    return [*_takers(ledger, is_deleted), *(await _registries(ledger) if is_deleted else ())][:1]
+    callers = library_callers(ledger)
+    if is_deleted:
+        return callers or await _registries(ledger)
+    return [hint(each.place, each.reason) for each in callers]  # it may well find the new name too
 
 
 async def _registries(ledger: Ledger) -> list[Occurrence]:
@@ -47,20 +50,19 @@ async def _registries(ledger: Ledger) -> list[Occurrence]:
     return found
 
 
-def _takers(ledger: Ledger, is_deleted: bool) -> list[Occurrence]:
+def library_callers(ledger: Ledger) -> list[Occurrence]:
     """A public method that the project never calls is there for the library that its object is given to."""
     subject, family, origins = ledger.subject, ledger.subject.family, ledger.origins
     is_used = any(place not in family.members for place in ledger.places(Verdict.CONFIRMED))
     if subject.kind is not Kind.MEMBER or not subject.definition.is_callable or subject.name.startswith("_") or is_used:
         return []
-    doubt = unconfirmed if is_deleted else hint
     classes = (place for place in (*family.owners, *family.above, *sorted(family.below)) if place.document.in_project)
     return [
-        doubt(Place(owner.document, span), _REASONS[Fate.PASSED])
+        unconfirmed(Place(owner.document, span), _REASONS[Fate.PASSED])
         for owner in classes
         for span, module in subject.rules.handovers(owner.document.syntax, owner.span)
         if origins.is_outside(module, owner.document.path) and not origins.is_standard(module, owner.document.path)
-    ]
+    ][:_SHOWN]
 
 
 class _Readers:

@@ -18,6 +18,7 @@ from deskmate.languages.python.symbol_move.texts import (
     autodoc_entries,
     dotted_names,
     imports_in_text,
+    is_printed,
     module_imports_in_text,
 )
 from deskmate.languages.python.symbol_move.users import MemberUse, ModuleUser, UserEdits
@@ -110,7 +111,9 @@ class Dependants:
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         for found in self._dotted[path]:
             name, written = _name(source, found.span), _name(source, found.module_span)
-            if self._follows(name, patches=found.patches):
+            if name in self._move.names and is_printed(source, found.module_span):
+                yield Reference(found.module_span, self._names.like(self._new_key, path, written))
+            elif self._follows(name, patches=found.patches):
                 is_bare_word = "." not in written and not source.text.endswith(
                     ("'", '"', "`", "~"), 0, found.module_span.start
                 )

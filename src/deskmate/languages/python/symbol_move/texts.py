@@ -7,6 +7,7 @@ from typing import NamedTuple
 from deskmate.languages.layout import line_around
 from deskmate.languages.moves import Certainty, Reference, is_program_text
 from deskmate.languages.python.calls import callee_name
+from deskmate.languages.python.embedded import outputs_in
 from deskmate.languages.python.imports import import_text, read_imports
 from deskmate.languages.python.symbol_move.naming import ModuleNames
 from deskmate.syntax.parsed import Parsed
@@ -40,6 +41,14 @@ def dotted_names(names: ModuleNames, source: Parsed, path: str, name: str) -> It
         located = names.modules.locate(found[0], path) if found else None
         if found and located and names.modules.files_of(located.key) and not is_program_text(source, span.start):
             yield DottedName(span, Span(*found.span()), located.key, _is_patched(source, span))
+
+
+def is_printed(source: Parsed, span: Span) -> bool:
+    """By an example, as in a traceback, which names the module that defines a class and none that passes it on."""
+    if source.text.endswith(("'", '"'), 0, span.start) and not source.text.endswith("<class '", 0, span.start):
+        return False  # the value of some string
+    around = source.prose_at(span.start) if source.language.family == "python" else Span(0, len(source.text))
+    return any(line.holds(span.start) for line in (outputs_in(source.text, around) if around else ()))
 
 
 def _is_patched(source: Parsed, span: Span) -> bool:
