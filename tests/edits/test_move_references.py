@@ -243,3 +243,9 @@ def test_an_anchored_pattern_follows_a_file(yard):
     yard.write(APP | {".gitattributes": "/app/cli.py export-subst\n"})
     assert "nothing left" in yard.refactor("app/cli.py", move_to="lib/cli.py")
     assert yard.text(".gitattributes") == "/lib/cli.py export-subst\n"
+
+
+@pytest.mark.parametrize("value", ["b'(capp.cli\\nmain'", "__import__('app.%s' % name)", "__import__(name).cli"])
+def test_a_name_that_is_pickled_or_imported_by_hand_is_pointed_out(yard, value):
+    yard.write(APP | {"load.py": f"def load(name): return {value}\n"})
+    assert left(yard.refactor("app/cli.py", move_to="app/shell.py")) == ["load.py:1"]

@@ -747,6 +747,23 @@ CASES = {
         "a.py#A.old",
         {"a.py": 'import doctest\nclass A:\n    @@ = 1\ndef f():\n    """\n    >>> old = [1,\\\n    2]\n    """\n'},
     ),
+    "a class compares the name that it is asked for": (
+        "a.py#A.old",
+        {
+            "a.py": "class A:\n    @@ = 1\n    def __setattr__(self, name, value):\n"
+            "        return name == '@@', name in ('x', '@@'), value == 'old'\n"
+            "class B:\n    old = 1\n    def __setattr__(self, name, value): return name == 'old'\n"
+            "class Proxy:\n    def __getattr__(self, name): return name == '??' and getattr(self.to, name)\n"
+        },
+    ),
+    "a named tuple is pickled under its label": (
+        "a.py#old",
+        {"a.py": "from collections import namedtuple\n@@ = namedtuple('@@', 'x')\nother = namedtuple('old', 'x')\n"},
+    ),
+    "an example prints a class whose name is in lower case": (
+        "a.py#old",
+        {"a.py": 'import doctest\nclass @@:\n    """\n    >>> @@()\n    ??(1)\n    """\n'},
+    ),
     "a filter for warnings": ("a.py#old", {"a.py": "class @@: ...\n", "setup.cfg": "[x]\nfilters = ignore::a.@@\n"}),
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }

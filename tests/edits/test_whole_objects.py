@@ -74,3 +74,8 @@ def test_the_name_of_an_enumeration_s_member_is_asked_about_unless_it_is_its_val
         assert "b.py\n  1: " in yard.refused("refactor", target="Action.RAISE", rename="FAIL")
     else:
         assert "in 1 place" in yard.refactor("Action.RAISE", rename="FAIL")
+
+
+def test_a_class_whose_name_another_module_puts_together_is_pointed_out(yard):
+    yard.write({"a.py": "class CashDesk: ...\n", "b.py": "def load(home, kind): return getattr(home, kind + 'Desk')\n"})
+    assert left(yard.refactor("CashDesk", rename="Till"))[0].startswith("b.py:1 (a computed name")

@@ -121,11 +121,14 @@ class OtherSpellings:
         if is_near_only and subject.kind is not Kind.GLOBAL:
             return []
         related = {*family.owners, *family.above, *family.below}
-        return [
-            unconfirmed(Place(document, computed.span), "a computed name that may be this one")
-            for document, computed in await self._fitting(subject.name, at_home=is_near_only)
-            if not computed.owner or Place(document, computed.owner) in related
-        ]
+        # A class is also fetched from a module that another one loads, which only a change has to know.
+        at_home = is_near_only and (self._lookups.is_brief or not subject.definition.is_type)
+        found = []
+        for document, computed in await self._fitting(subject.name, at_home=at_home):
+            doubt = hint if is_near_only and document.path != subject.place.document.path else unconfirmed
+            if not computed.owner or Place(document, computed.owner) in related:
+                found.append(doubt(Place(document, computed.span), "a computed name that may be this one"))
+        return found
 
     def _global_lookups(self) -> list[Occurrence]:
         """`globals()[unit]` reaches any name of its module."""

@@ -54,7 +54,7 @@ class TextReferences:
                 reference = (
                     self._in_import(span) or self._anchored(whole) or self._dotted(whole) or self._as_member(whole)
                 )
-                if reference:
+                if reference := reference or self._in_bytes(whole):
                     yield reference
 
     def computed(self) -> Iterator[Reference]:
@@ -67,6 +67,16 @@ class TextReferences:
             spans += (span for word in ("iter_modules", "walk_packages") for span in occurrences(text, word))
         for span in spans:
             yield Reference(span, None, Certainty.POSSIBLE, "a computed module name")
+
+    def _in_bytes(self, span: Span) -> Reference | None:
+        """As in a pickle, where a tag or a length runs into the name."""
+        moved = self._moved
+        if not self._text.endswith(dotted_name(moved.old_key, moved.before.home(moved.old_key)), 0, span.end):
+            return None
+        node = self._source.node_at(span) if self._source.language.family == "python" else None
+        string = node.closest("string") if node else None
+        is_bytes = string and "b" in string.all_children[0].text.lower()
+        return Reference(span, None, Certainty.LIKELY, "its name in bytes, as a pickle has it") if is_bytes else None
 
     def _in_pattern(self, span: Span) -> Iterator[Reference]:
         """In a regular expression, whose dots are escaped."""

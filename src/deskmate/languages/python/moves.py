@@ -72,7 +72,7 @@ class PythonReferences(ReferenceFinder):
     def words(self) -> set[str]:
         if not self._moved.stem.isidentifier():
             return set()
-        words = {self._moved.stem, "import_module"}
+        words = {self._moved.stem, "import_module", "__import__"}
         return words if self._moved.keeps_parent else words | {"__package__"}
 
     def neighbours(self) -> Iterable[str]:
@@ -160,7 +160,7 @@ class PythonReferences(ReferenceFinder):
             edits = ImportRewriter(moved, source, path, names, lends).edits(imports_only=is_simple)
             yield from (Reference(*edit) for edit in edits)
             yield from self._unresolved(names.imports, path)
-            yield from () if is_simple else self._undeclared(names)
+            yield from () if is_simple else self._undeclared(source, names)
             yield from self._changed_roots(names.imports, path)
         if self._circle and names and path in self.move.files:
             yield Reference(Span(0, 0), None, Certainty.LIKELY, self._circle)
@@ -206,13 +206,16 @@ class PythonReferences(ReferenceFinder):
         is_hiding = is_named_so and not self._moved.before.is_package(parent) and not self.move.created
         return f"it may hide the standard library's {last}" if is_hiding else ""
 
-    def _undeclared(self, names: NamesInFile) -> Iterator[Reference]:
-        """`other.till`, where the project's module `other` gets that member at run time."""
+    def _undeclared(self, source: Parsed, names: NamesInFile) -> Iterator[Reference]:
+        """`other.till`, where the project's module `other` gets that member at run time, or `other` may be the
+        outermost package, which is what `__import__` gives."""
         moved = self._moved
         for member in names.identifiers(moved.stem) if moved.old_key != moved.new_key else ():
             chain = names.module_chain(member)
             if chain and not moved.before.has(chain[-1][1], moved.stem) and moved.before.is_package(chain[-1][1]):
                 yield Reference(member.span, None, Certainty.LIKELY, "may reach it under another name")
+            elif not chain and source.text.endswith(".", 0, member.start) and "__import__(" in source.text:
+                yield Reference(member.span, None, Certainty.LIKELY, "may reach it from what __import__ gives")
 
     def _changed_roots(self, imports: list[Import], path: str) -> Iterator[Reference]:
         """Where the new names work only if another folder than before is on `sys.path`."""

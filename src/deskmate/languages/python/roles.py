@@ -67,7 +67,7 @@ def mentions_in(source: Parsed, name: str) -> list[Mention]:
 def _in_outputs(text: str, examples: Span, name: str) -> dict[Span, Mention]:
     """Those that read as part of a `repr`."""
     words = (span for output in outputs_in(text, examples) for span in occurrences(text, name, output))
-    printed = (span for span in words if name[0].isupper() or text.startswith("=", span.end))
+    printed = (span for span in words if name[0].isupper() or text.startswith(("=", "("), span.end))
     return {span: Mention(span, Role.PHRASE, quoted=True, expected=True) for span in printed}
 
 

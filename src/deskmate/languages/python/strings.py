@@ -15,7 +15,10 @@ from deskmate.text.words import occurrences
 
 LOOKUPS = ("getattr", "hasattr", "setattr", "delattr", "object", "__setattr__", "__getattribute__", "spy")
 _STORING = ("setattr", "__setattr__", "object", "patch")
-_NAMED_BY_FIRST_ARGUMENT = word_set("TypeVar ParamSpec TypeVarTuple NewType TypeAliasType NamedTuple TypedDict")
+_NAMED_BY_FIRST_ARGUMENT = word_set(
+    "TypeVar ParamSpec TypeVarTuple NewType TypeAliasType NamedTuple TypedDict namedtuple Enum IntEnum Flag IntFlag"
+)
+_GIVEN_A_MEMBERS_NAME = word_set("__getattr__ __getattribute__ __setattr__ __delattr__")
 _MEMBER_LISTS = ("__slots__", "__match_args__")
 _GROUPS = ("list", "tuple", "set", "parenthesized_expression", "expression_list", "binary_operator")
 _TAKING_NAMES = ("attrgetter", "methodcaller", "patch", "setattr", "delattr", "import_string", "getattr")
@@ -117,6 +120,8 @@ def _place_whole(mention: Mention, path: Path, at: int) -> None:
         mention.role = Role.VARIABLE
     elif assigned in _MEMBER_LISTS and (owner := holder.closest("class_definition")):
         mention.role, mention.owner = Role.MEMBER, _name_of(owner)
+    elif holder.kind == "comparison_operator" and (instance := _object_that_is_asked(holder)):
+        place_member(mention, instance, path)
     elif parent.kind == "argument_list" and path[-3].kind == "call":
         _place_argument(mention, path)
     elif parent.kind == "subscript" and (mapping := parent.field("value")) and mapping != string:
@@ -133,6 +138,15 @@ def _place_whole(mention: Mention, path: Path, at: int) -> None:
             _place_key(mention, container, path)
     elif parent.kind == "dict_pattern":
         mention.role = Role.STRING_KEY
+
+
+def _object_that_is_asked(comparison: Node) -> Node | None:
+    """The `self`, for `name == "size"` or `name in ("size", "width")` in `__setattr__(self, name, value)`."""
+    function = comparison.closest("function_definition")
+    if not function or not (name := function.field("name")) or name.text not in _GIVEN_A_MEMBERS_NAME:
+        return None
+    parameters, left = [found for found, _ in parameters_of(function)], comparison.children[0]
+    return parameters[0] if len(parameters) > 1 and left.text == parameters[1].text else None
 
 
 def _place_argument(mention: Mention, path: Path) -> None:
