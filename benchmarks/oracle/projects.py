@@ -65,7 +65,7 @@ class Project:
 
     def sources(self, root):
         paths = (path.relative_to(root) for folder in self.folders for path in (root / folder).rglob(self.pattern))
-        tests = re.compile(r"(^|/)(_?tests?|testdata|benchmarks)/|_test\.go$|\.(test|spec)\.ts$")
+        tests = re.compile(r"(^|/)(_?tests?|testdata|benchmarks)/|_test\.(go|py)$|\.(test|spec)\.ts$")
         return sorted(path.as_posix() for path in paths if not tests.search(path.as_posix()))
 
     def modules(self, root):
@@ -579,6 +579,20 @@ HELD_BACK = (
     PythonProject("intervals", "0.9.2", ("intervals",), ("infinity",)),
     PythonProject("colorful", "0.5.8", ("colorful",)),
     PythonProject("python_ulid", "4.2.0", ("ulid",), ("freezegun", "pydantic", "pytest-cov")),
+    PythonProject("pyhcl", "0.4.5", ("src/hcl",)),
+    PythonProject("asyncstdlib", "3.14.0", ("asyncstdlib",)),
+    PythonProject("sqids", "0.5.2", ("sqids",)),
+    PythonProject("svgpathtools", "1.8.0", ("svgpathtools",), ("numpy", "svgwrite", "scipy")),
+    PythonProject("pymeeus", "0.5.12", ("pymeeus",)),
+    PythonProject("confuse", "2.3.1", ("confuse",), ("pyyaml", "typing_extensions", "pytest-cov")),
+    PythonProject("license_expression", "30.4.4", ("src/license_expression",), ("boolean.py", "setuptools")),
+    PythonProject("injector", "0.24.0", ("injector",), ("pytest-cov",)),
+    PythonProject(
+        "recurring_ical_events", "3.10.3", ("recurring_ical_events",), ("icalendar", "x-wr-timezone", "pytz")
+    ),
+    PythonProject("pytools", "2026.1.1", ("pytools",), ("platformdirs", "siphash24", "typing-extensions", "numpy")),
+    PythonProject("workalendar", "17.0.0", ("workalendar",), ("lunardate", "convertdate", "pyluach", "freezegun")),
+    PythonProject("goodconf", "7.1.0", ("goodconf",), ("pydantic", "pydantic-settings", "pytest-cov")),
     TypeScriptProject("entities", "6.0.1", ("src",), weight=0.4, dropped=("index.spec.ts",)),
     GoProject("pflag", "debian", ("",), ("golang-github-spf13-pflag-dev",), weight=0.4),
     GoProject("mux", "debian", ("",), ("golang-github-gorilla-mux-dev",), weight=0.4),
