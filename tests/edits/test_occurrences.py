@@ -764,6 +764,14 @@ CASES = {
         "a.py#old",
         {"a.py": 'import doctest\nclass @@:\n    """\n    >>> @@()\n    ??(1)\n    """\n'},
     ),
+    "a program writes the file": (
+        "a.py#old",
+        {"a.py": "@@ = 1\n", "b.py": "open('a.py', 'w').write('?? = 1')\n", "c.py": "print('old = 1')\n"},
+    ),
+    "a class looks up its own slots": (
+        "a.py#A.old",
+        {"a.py": "class A:\n    def @@(self): ...\n    def f(self): [getattr(self, s) for s in self.__slots__]\n"},
+    ),
     "a filter for warnings": ("a.py#old", {"a.py": "class @@: ...\n", "setup.cfg": "[x]\nfilters = ignore::a.@@\n"}),
     "code that does not parse": ("a.py#old", {"a.py": "def @@(): ...\n", "b.py": "def f(:\n    thing.??(\n"}),
 }
@@ -1211,3 +1219,8 @@ def test_a_global_that_is_declared_for_type_checkers_and_made_by_its_name_is_ask
     yard.write({"a.py": enum + "if typing.TYPE_CHECKING:\n    OPEN = State.OPEN\n"})
     assert "declared for type checkers" in yard.refused("refactor", target="a.py:6:5", rename="NEW")
     assert "a global of each member's name" in yard.refused("refactor", target="State.OPEN", rename="NEW")
+
+
+def test_a_global_that_only_sometimes_hides_a_builtin_is_asked_about(yard):
+    yard.write({"a.py": "try:\n    str = basestring\nexcept NameError:\n    pass\nprint(str)\n"})
+    assert "the name means Python's own" in yard.refused("refactor", target="a.py:2#str", rename="text")

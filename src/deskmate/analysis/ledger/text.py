@@ -1,5 +1,6 @@
 """Verdicts on comments, strings, configuration, documents and code in other languages."""
 
+import os
 import re
 
 from deskmate.analysis.ledger.expected_text import EXPECTED, ExpectedText
@@ -182,11 +183,21 @@ class TextVerdicts:
             return unconfirmed(place, "a field of a format, in a module that reads its variables by name")
         if _is_a_field(place) and self._is_reflected_in(place.document.text):
             return unconfirmed(place, "a field of a format, in a file that reads members by name")
+        if self._may_be_its_source(place):
+            return unconfirmed(place, "it may write the file that declares it")
         is_code = _is_written_as_code(place)
         self.expected.note(place, is_expected=mention.expected)
         if is_likely or is_code or subject.is_distinctive or place.before(_REACH).endswith(("def ", "import ")):
             return suspect(place, "in a string")
         return Occurrence(place, Verdict.TEXT)
+
+    def _may_be_its_source(self, place: Place) -> bool:
+        """For a string that starts as the global's declaration does, in a program that names its file."""
+        subject, home = self._subject, self._subject.place
+        if subject.kind is not Kind.GLOBAL or not home.text or place.document.language != home.document.language:
+            return False
+        is_alike = place.before(1) in ("'", '"') and place.after(3) == home.after(3) == " = "
+        return is_alike and os.path.basename(home.document.path) in place.document.text
 
     def _by_path(self, place: Place) -> Occurrence | None:
         """For the end of a full dotted path, such as `app.cli:main`."""

@@ -215,11 +215,12 @@ def open_lookups(source: Parsed) -> Iterator[ComputedName]:
             continue
         receiver, name = listed.children[:2]
         function = listed.closest("function_definition")
-        givers = function.descendants("assignment", "for_statement") if function else ()
+        givers = function.descendants("assignment", "for_statement", "for_in_clause") if function else ()
         values = [each.field("right") for each in givers if each.children[0].text == name.text]
         owner = class_of_instance(receiver, path)
         written = [value for value in (name, *values) if value]
-        if not any(map(_has_fixed_word, written)):
+        is_a_slot = bool(values) and all(value and value.text.endswith(".__slots__") for value in values)
+        if not any(map(_has_fixed_word, written)) and not is_a_slot:
             owner_name = owner.field("name") if owner else None
             prefix = "_" if any(_leading_text(value).startswith("_") for value in written) else ""
             yield ComputedName(name.span, prefix, "", owner_name.span if owner_name else None)

@@ -1,5 +1,6 @@
 """What a Python declaration declares, and the shapes of functions and classes."""
 
+import builtins
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -52,6 +53,7 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
         return replace(member, is_abstract=declared is not None and "abstractmethod" in decorator_names(declared))
     if not mention.scope:
         is_reflected = any(sign in source.text for sign in _MODULE_REFLECTION)
+        clues += tuple(_over_a_builtin(path))
         found = Definition(Kind.GLOBAL, None, None, is_type, is_callable, False, is_injected, is_reflected, clues)
         return replace(found, is_unexported=is_main_guard(path[1]) and path[1].field("consequence") in path)
     body = source.text[mention.scope.start : mention.scope.end]
@@ -76,6 +78,12 @@ def _made_by_name(source: Parsed, path: list[Node]) -> Iterator[Clue]:
             yield Clue(guard.children[0].span, "it is declared for type checkers, and may be made by its name")
     elif owner and "global_enum" in decorator_names(owner):
         yield Clue(decorators_of(owner)[0].span, "this makes a global of each member's name")
+
+
+def _over_a_builtin(path: list[Node]) -> Iterator[Clue]:
+    """For `str = basestring` under a `try` or an `if`."""
+    if hasattr(builtins, path[-1].text) and path[1].kind in ("try_statement", "if_statement"):
+        yield Clue(path[1].all_children[0].span, "where this binds nothing, the name means Python's own")
 
 
 def _is_stored(function: Node) -> bool:
