@@ -240,9 +240,10 @@ def test_a_string_with_the_name_of_no_other_file_is_asked_about(yard):
 
 
 def test_an_anchored_pattern_follows_a_file(yard):
-    yard.write(APP | {".gitattributes": "/app/cli.py export-subst\n"})
+    yard.write(APP | {".gitattributes": "/app/cli.py export-subst\n", "lib/.gitignore": "/app/cli.py\n"})
     assert "nothing left" in yard.refactor("app/cli.py", move_to="lib/cli.py")
     assert yard.text(".gitattributes") == "/lib/cli.py export-subst\n"
+    assert yard.text("lib/.gitignore") == "/app/cli.py\n"
 
 
 @pytest.mark.parametrize("value", ["b'(capp.cli\\nmain'", "__import__('app.%s' % name)", "__import__(name).cli"])

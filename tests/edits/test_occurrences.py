@@ -717,22 +717,11 @@ CASES = {
             'absent.old\nmock.patch("absent.old")\n',
         },
     ),
-    "a document takes the project as imported": (
-        "app/cli.py#old",
-        PACKAGE | {"tests/a.rst": ">>> app.cli.@@()\n>>> cli.??()\n"},
-    ),
     "a document asks its own objects, and Python's modules": (
         "a.py:1#old",
         {
             "a.py": "@@ = 1\nclass A:\n    old = 2\n",
             "tests/a.rst": ">>> import a, re\n>>> x = make()\n>>> x.old, (x + 1).old, re.old, a.@@, y.??\n",
-        },
-    ),
-    "an option that no decorator declares": (
-        "a.py:3#old",
-        {
-            "a.py": "from lib import wrap\n@wrap\ndef f(@@): ...\n",
-            "b.py": "def main(parser):\n    parser.add_argument('--old')\n",
         },
     ),
     "a stub has a type variable of its own": (
@@ -747,13 +736,12 @@ CASES = {
         "a.py#A.old",
         {"a.py": 'import doctest\nclass A:\n    @@ = 1\ndef f():\n    """\n    >>> old = [1,\\\n    2]\n    """\n'},
     ),
-    "a class compares the name that it is asked for": (
+    "a class tests the name that it is asked for": (
         "a.py#A.old",
         {
             "a.py": "class A:\n    @@ = 1\n    def __setattr__(self, name, value):\n"
-            "        return name == '@@', name in ('x', '@@'), value == 'old'\n"
-            "class B:\n    old = 1\n    def __setattr__(self, name, value): return name == 'old'\n"
-            "class Proxy:\n    def __getattr__(self, name): return name == '??' and getattr(self.to, name)\n"
+            "        print(name == '??', name in ('x', '??'), 'old')\n"
+            "        match name:\n            case '??': ...\n"
         },
     ),
     "a named tuple is pickled under its label": (
@@ -1224,3 +1212,15 @@ def test_a_global_that_is_declared_for_type_checkers_and_made_by_its_name_is_ask
 def test_a_global_that_only_sometimes_hides_a_builtin_is_asked_about(yard):
     yard.write({"a.py": "try:\n    str = basestring\nexcept NameError:\n    pass\nprint(str)\n"})
     assert "the name means Python's own" in yard.refused("refactor", target="a.py:2#str", rename="text")
+
+
+def test_a_document_takes_the_project_as_imported_for_a_name_that_is_no_ordinary_word(yard):
+    yard.write({"app/__init__.py": "class Till: ...\ndef get(): ...\n", "tests/a.rst": ">>> app.Till(), app.get()\n"})
+    yard.refactor("app/__init__.py#Till", rename="Desk")
+    assert yard.text("tests/a.rst") == ">>> app.Desk(), app.get()\n"
+    assert "1 unconfirmed" in yard.refused("refactor", target="app/__init__.py#get", rename="fetch")
+
+
+def test_a_member_whose_value_is_its_name_is_asked_about(yard):
+    yard.write({"a.py": "import enum\nclass State(enum.StrEnum):\n    OPEN = enum.auto()\n"})
+    assert "its value is made from its name" in yard.refused("refactor", target="State.OPEN", rename="NEW")

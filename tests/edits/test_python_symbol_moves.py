@@ -780,7 +780,22 @@ def test_a_package_that_gains_the_name_through_a_star_import_is_pointed_out(yard
 
 def test_what_an_example_prints_names_the_new_module_though_the_package_passes_it_on(yard):
     example = ">>> shop.fail()\nTraceback (most recent call last):\n{0}.Oops: no\n>>> shop.Oops, PATH\n"
-    example += "(<class '{0}.Oops'>, 'shop.Oops')\n"
+    example += "(<class '{0}.Oops'>, 'shop.Oops')\n>>> Oops()\nshop.Oops()\n"
     package = "__all__ = ['Oops']\nclass Oops(Exception): ...\ndef fail(): raise Oops('no')\n"
     move(yard, {"shop/__init__.py": package, "use.rst": example.format("shop")}, target="shop/__init__.py#Oops")
     assert yard.text("use.rst") == example.format("shop.b")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"main.py": "from shop import a\nkind = 'Cash'\nprint(getattr(a, f'{kind}Desk').__name__)\n"},
+        {
+            "shop/a.py": "import sys\nclass CashDesk: ...\n"
+            "def f(k): return getattr(sys.modules[__name__], k + 'Desk')\n",
+            "main.py": "from shop.a import f\nprint(f('Cash').__name__)\n",
+        },
+    ],
+)
+def test_a_name_that_is_put_together_is_still_found_in_the_old_module(yard, files):
+    assert "still imports it" in move(yard, {"shop/a.py": "class CashDesk: ...\n"} | files, target="shop/a.py#CashDesk")

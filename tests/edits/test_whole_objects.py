@@ -6,7 +6,8 @@ from tests.edits.test_occurrences import left
 
 TILL = "class Till:\n    def __init__(self): self.size = 1\n    def area(self): return self.size\n"
 PARSER = (
-    "import {0}\nclass Parser:\n    def __init__(self): self.made = {0}.build(module=self)\n    def p_sum(self): ...\n"
+    "import {0}\nclass Parser:\n    def __init__(self): self.made = {0}.build(module=self)\n"
+    "    def p_sum(self): ...\n    def p_word(self): ...\n    def p_sign(self): ...\n    def spare(self): ...\n"
 )
 
 
@@ -46,6 +47,7 @@ def test_a_method_that_only_a_library_can_be_calling_keeps_its_place_and_its_sig
     assert "a library is given the object" in yard.refused("refactor", target="Parser.p_sum", signature="(self, p)")
     assert "a.py:3 " in yard.refused_edit({"target": "Parser.p_sum", "delete": True})
     assert "a library is given the object" in left(yard.refactor("Parser.p_sum", rename="sum"))[0]
+    assert "a library is given the object" in left(yard.edit({"target": "Parser.spare", "delete": True}))[0]
 
 
 @pytest.mark.parametrize("taker", ["copy", "own"])
@@ -76,6 +78,20 @@ def test_the_name_of_an_enumeration_s_member_is_asked_about_unless_it_is_its_val
         assert "in 1 place" in yard.refactor("Action.RAISE", rename="FAIL")
 
 
-def test_a_class_whose_name_another_module_puts_together_is_pointed_out(yard):
-    yard.write({"a.py": "class CashDesk: ...\n", "b.py": "def load(home, kind): return getattr(home, kind + 'Desk')\n"})
-    assert left(yard.refactor("CashDesk", rename="Till"))[0].startswith("b.py:1 (a computed name")
+@pytest.mark.parametrize("name", ["CashDesk", "POSDesk", "S3Desk"])
+def test_a_class_whose_name_another_module_puts_together_is_pointed_out(yard, name):
+    yard.write({"a.py": f"class {name}: ...\n", "b.py": "def load(home, kind): return getattr(home, kind + 'Desk')\n"})
+    assert left(yard.refactor(name, rename="Till"))[0].startswith("b.py:1 (a computed name")
+
+
+def test_a_listing_in_a_base_is_pointed_out(yard):
+    base = "class Row:\n    def columns(self): return ','.join(vars(self))\n"
+    yard.write({"b.py": base, "a.py": "from b import Row\n" + TILL.replace("Till:", "Till(Row):")})
+    assert left(yard.refactor("Till.size", rename="width"))[0].startswith("b.py:2 (this reads the names")
+
+
+def test_a_base_that_only_checks_its_subclasses_lets_one_go(yard):
+    base = "class Base:\n    def __init_subclass__(cls): assert hasattr(cls, 'x'), f'{cls}'\n"
+    yard.write({"a.py": f"{base}class Till(Base):\n    x = 1\n"})
+    yard.edit({"target": "a.py#Till", "delete": True})
+    assert yard.text("a.py") == base

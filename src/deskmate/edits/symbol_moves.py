@@ -10,7 +10,7 @@ from itertools import islice
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
 from deskmate.analysis.ledger.module_values import is_passed_around
-from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, suspect
+from deskmate.analysis.ledger.occurrences import COMPUTED, Occurrence, Suspicion, Verdict, suspect
 from deskmate.analysis.ledger.sources import mentions_in
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import Symbol
@@ -245,6 +245,8 @@ def _missed(mover: SymbolMover, found: Occurrence, naming: set[str]) -> Iterator
     """The name stays the same, so an occurrence matters only if it may go through the old file."""
     place = found.place
     document = place.document
+    if found.reason == COMPUTED and document.path in naming:
+        yield MoveHit(replace(found, reason=_through_old(mover.move)), None)
     if place.text not in mover.move.names:
         return
     is_text = found.verdict is Verdict.TEXT
@@ -278,7 +280,8 @@ def _may_be_a_use(found: Occurrence, mover: SymbolMover, *, is_passed: bool) -> 
     is_loaded = imports_by_name and any(each.role is Role.STRING for each in mentions)
     is_inspected = any(each.use in (Use.VALUE, Use.INSPECTED) for each in mentions)
     is_generated = found.verdict is Verdict.TEXT and _follows_a_word(found.place, mover.words())
-    return is_passed or is_loaded or is_inspected or is_generated
+    is_own_lookup = document.path == mover.move.old and found.place.text not in mover.move.names
+    return is_passed or is_loaded or is_inspected or is_generated or is_own_lookup
 
 
 def _follows_a_word(place: Place, words: set[str]) -> bool:

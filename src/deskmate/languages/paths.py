@@ -21,7 +21,7 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _PATH = re.compile(r"[\w./@+-]*")
-_ANCHORED = (".gitignore", ".gitattributes", ".dockerignore", ".npmignore", "CODEOWNERS")  # "/" is the project's top
+_ANCHORED = (".gitignore", ".gitattributes", ".dockerignore", ".npmignore")  # their paths start at their own folder
 _OUTGOING = re.compile(r"(?<![\w./}$-])\.\.?/[\w./@+-]*|(?<=\]\()[\w.][\w./@+-]*(?=[)# ])")
 
 
@@ -40,10 +40,12 @@ class PathReferences(ReferenceFinder):
         spans = {_path_around(text, span) for name in self.words() for span in occurrences(text, name)}
         if path in self.move.files:
             spans |= {_path_around(text, Span(*found.span())) for found in _OUTGOING.finditer(text)}
-        if os.path.basename(path) in _ANCHORED:
+        if is_anchored := os.path.basename(path) in _ANCHORED:
             spans = {Span(span.start + text.startswith("/", span.start), span.end) for span in spans}
         for span in sorted(spans):
-            found = self._resolved(source, path, span) or self._resembling(source, span)
+            found = self._resolved(source, path, span)
+            if not found and not (is_anchored and "/" in text[span.start : span.end].rstrip("/")):
+                found = self._resembling(source, span)
             if found and found.new != text[span.start : span.end] and not is_program_text(source, span.start):
                 yield found
 
@@ -76,7 +78,7 @@ class PathReferences(ReferenceFinder):
         written, folder = source.text[span.start : span.end], os.path.dirname(path)
         if written.startswith("/") or not written.strip("./"):
             return ()
-        if is_link or written.startswith("../"):
+        if is_link or written.startswith("../") or os.path.basename(path) in _ANCHORED:
             return (folder,)
         if "/" in written.rstrip("/"):
             return self.move.before.folders_around(path)

@@ -160,8 +160,8 @@ class LanguageRules:
         """The option of a command line that a library would make this keyword of."""
         return ""
 
-    def declared_options(self, source: Parsed, option: str, *, by_decorator: bool) -> list[Span]:
-        """Where a program declares it, or only where that may make a decorator. The spans leave out the dashes."""
+    def declared_options(self, source: Parsed, option: str) -> list[Span]:
+        """Where a program declares it. The spans leave out the dashes in front."""
         return []
 
     def fixtures_file(self, source: Parsed, parameter: Span) -> str:
@@ -211,6 +211,10 @@ class LanguageRules:
 
     def open_lookups(self, source: Parsed) -> Iterable[ComputedName]:
         """The names that are looked up and have no fixed part, so that they fit any."""
+        return ()
+
+    def listings(self, source: Parsed, owner: Span, attribute: str) -> Iterable[Clue]:
+        """Where a type's code makes data of the names of its object's attributes."""
         return ()
 
     def handovers(self, source: Parsed, owner: Span) -> Iterable[tuple[Span, str]]:

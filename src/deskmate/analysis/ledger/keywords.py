@@ -24,7 +24,6 @@ from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Call, Flow, Mention, Role, Signature, Use
 from deskmate.syntax.parsed import prepare
-from deskmate.text.positions import Span
 
 _DEPTH = 12
 _UNTRACEABLE = 5  # unknown callees are traced to where they are made, until so many have failed
@@ -126,18 +125,13 @@ class KeywordVerdicts:
         subject, rules = self._subject, self._subject.rules
         is_wrapped = any(each.is_wrapped for each in map(signature_at, subject.family.owners) if each)
         option = rules.option_for(subject.name)
-        is_spread = Use.SPREAD in self._uses or Use.FORWARD in self._uses
-        if not option or not (is_wrapped or is_spread) or subject.definition.clues:
+        is_filled = is_wrapped or Use.SPREAD in self._uses or Use.FORWARD in self._uses
+        if not option or not is_filled or subject.definition.clues:
             return []
-
-        def declared_in(document: Document) -> list[Span]:
-            may_spread = is_spread or bool(rules.spreading_calls(document.syntax))  # as a decorator of its own may
-            return rules.declared_options(document.syntax, option, by_decorator=not may_spread)
-
         return [
             unconfirmed(Place(document, span), "an option that may fill the parameter")
             for document in await self._lookups.matching(f"""['"]{option}['"/]""")
-            for span in declared_in(document)
+            for span in rules.declared_options(document.syntax, option)
             if not _is_anothers_decorator(Place(document, span), subject.name)
         ]
 

@@ -4,7 +4,7 @@ import os
 
 from deskmate.analysis.ledger.ledgers import Ledger
 from deskmate.analysis.ledger.object_routes import ObjectRoutes, Stop
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint, unconfirmed
+from deskmate.analysis.ledger.occurrences import COMPUTED, Occurrence, Verdict, hint, unconfirmed
 from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in, signature_at, type_at
 from deskmate.analysis.places import Place
 from deskmate.languages.files import joined
@@ -12,11 +12,12 @@ from deskmate.languages.mentions import Kind, Role, Use
 from deskmate.languages.object_flows import ITEM, RESULT, Fate, ObjectSyntax
 
 _SHOWN = 3
+_A_CUSTOM = 3  # methods with one prefix
 _REASONS = {
     Fate.LOADED: "the object is made from data, which has the old name",
     Fate.LISTED: "this reads the names of all its members",
     Fate.EMPTIED: "this reads all its members",
-    Fate.INDEXED: "a computed name that may be this one",
+    Fate.INDEXED: COMPUTED,
     Fate.DERIVED: "a library's class, which may use the member",
     Fate.PASSED: "a library is given the object, and may read the member",
     Fate.EXPORTED: "a tool or a framework may read this export by its name",
@@ -32,7 +33,7 @@ async def member_readers(ledger: Ledger, *, is_deleted: bool) -> list[Occurrence
         return await _Readers(ledger, syntax, is_deleted).find()
     callers = library_callers(ledger)
     if is_deleted:
-        return callers or await _registries(ledger)
+        return callers + await _registries(ledger)
     return [hint(each.place, each.reason) for each in callers]  # it may well find the new name too
 
 
@@ -51,15 +52,18 @@ async def _registries(ledger: Ledger) -> list[Occurrence]:
 
 
 def library_callers(ledger: Ledger) -> list[Occurrence]:
-    """A public method that the project never calls is there for the library that its object is given to."""
+    """A public method that the project never calls may be there for a library that is given its object. That is
+    likely if it starts as others do, such as `p_sum` and `p_product`."""
     subject, family, origins = ledger.subject, ledger.subject.family, ledger.origins
     is_used = any(place not in family.members for place in ledger.places(Verdict.CONFIRMED))
     if subject.kind is not Kind.MEMBER or not subject.definition.is_callable or subject.name.startswith("_") or is_used:
         return []
-    classes = (place for place in (*family.owners, *family.above, *sorted(family.below)) if place.document.in_project)
+    prefix = subject.name.partition("_")[0] + "_"
+    members = (name for shape in filter(None, map(type_at, family.owners)) for name in shape.members)
+    doubt = unconfirmed if sum(name.startswith(prefix) for name in members) >= _A_CUSTOM else hint
     return [
-        unconfirmed(Place(owner.document, span), _REASONS[Fate.PASSED])
-        for owner in classes
+        doubt(Place(owner.document, span), _REASONS[Fate.PASSED])
+        for owner in family.classes
         for span, module in subject.rules.handovers(owner.document.syntax, owner.span)
         if origins.is_outside(module, owner.document.path) and not origins.is_standard(module, owner.document.path)
     ][:_SHOWN]

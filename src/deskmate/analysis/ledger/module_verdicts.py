@@ -70,7 +70,7 @@ class ModuleVerdicts:
         for place, mention in hits.items():
             if is_a_members_name and not mention.placeholder:
                 self._book[place] = suspect(place, "only if the object is its module")
-            elif mention.placeholder and not is_a_members_name:
+            elif mention.placeholder and not is_a_members_name and subject.is_distinctive:
                 trail = self._origins.of_import(mention.placeholder, subject.name, place.document.path)
                 if trail.passed & subject.identities:
                     self._book[place] = confirmed(place)

@@ -5,6 +5,8 @@ from enum import Enum, IntEnum
 
 from deskmate.analysis.places import Place
 
+COMPUTED = "a computed name that may be this one"
+
 
 class Verdict(Enum):
     """What is known about an occurrence. Only proof takes one out of `UNCONFIRMED`."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, hint, unconfirmed
+from deskmate.analysis.ledger.occurrences import COMPUTED, Occurrence, Verdict, confirmed, hint, unconfirmed
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import matches_in, mention_at, mentions_in, quoted, type_at
 from deskmate.analysis.ledger.subjects import Subject
@@ -60,7 +60,7 @@ class OtherSpellings:
 
     async def find(self, holders: list[Document]) -> list[Occurrence]:
         """`holders` are the source files that have the name as part of any word."""
-        found = [*self._clues(), *await self._mangled()]
+        found = [*self._clues(), *islice(self._listed(), _HINTS), *await self._mangled()]
         if not self._subject.is_scoped:
             found += await self._computed()
             found += self._unprefixed()
@@ -77,6 +77,14 @@ class OtherSpellings:
             if place.document.in_project:
                 for span, reason, certain in subject.rules.definition(place.document.syntax, mention_at(place)).clues:
                     yield (unconfirmed if certain else hint)(Place(place.document, span), reason)
+
+    def _listed(self) -> Iterator[Occurrence]:
+        """`vars(self)` for an attribute. Only a change has to know."""
+        subject, definition = self._subject, self._subject.definition
+        is_attribute = subject.kind is Kind.MEMBER and not (definition.is_callable or definition.is_type)
+        for owner in subject.family.classes if is_attribute and not self._lookups.is_brief else ():
+            for span, reason, certain in subject.rules.listings(owner.document.syntax, owner.span, subject.name):
+                yield (unconfirmed if certain else hint)(Place(owner.document, span), reason)
 
     async def listings(self) -> list[Occurrence]:
         """`vars(shop)` and `dir(shop)` read every name of the module `shop`."""
@@ -127,14 +135,14 @@ class OtherSpellings:
         for document, computed in await self._fitting(subject.name, at_home=at_home):
             doubt = hint if is_near_only and document.path != subject.place.document.path else unconfirmed
             if not computed.owner or Place(document, computed.owner) in related:
-                found.append(doubt(Place(document, computed.span), "a computed name that may be this one"))
+                found.append(doubt(Place(document, computed.span), COMPUTED))
         return found
 
     def _global_lookups(self) -> list[Occurrence]:
         """`globals()[unit]` reaches any name of its module."""
         home, pattern = self._subject.place.document, self._subject.rules.global_lookup_pattern
         spans = matches_in(home, pattern) if pattern and self._subject.kind is Kind.GLOBAL else []
-        return [hint(Place(home, span), "a computed name that may be this one") for span in spans[:_HINTS]]
+        return [hint(Place(home, span), COMPUTED) for span in spans[:_HINTS]]
 
     def _unprefixed(self) -> Iterator[Occurrence]:
         """`setattr(self, "_" + option, value)` for the member `_border`. It is likely if `"border"` is written."""
@@ -143,7 +151,7 @@ class OtherSpellings:
         for document in homes if subject.kind is Kind.MEMBER else ():
             for span in subject.rules.private_lookups(document.syntax, subject.name):
                 doubt = unconfirmed if matches_in(document, quoted([subject.name[1:]])) else hint
-                yield doubt(Place(document, span), "a computed name that may be this one")
+                yield doubt(Place(document, span), COMPUTED)
 
     async def _compounds(self, holders: list[Document]) -> list[Occurrence]:
         """`visit_Add` for the class `Add`, and `price__gt` for the field `price`."""
@@ -215,8 +223,7 @@ class OtherSpellings:
         lookups = await self._lookups.matches(pattern) if pattern else []
         spellings = sorted({subject.name, *subject.rules.recased(subject.name)}) if lookups else []
         is_written = spellings and await self._lookups.matches(quoted(spellings))
-        reason = "a computed name that may be this one"
-        return [(unconfirmed if is_written else hint)(place, reason) for place in lookups]
+        return [(unconfirmed if is_written else hint)(place, COMPUTED) for place in lookups]
 
 
 def _is_in_type(place: Place, owner: Place) -> bool:
@@ -242,7 +249,7 @@ def open_dispatches(subject: Subject, *, is_used: bool) -> Iterator[Occurrence]:
     if not subject.definition.is_callable or (is_used and subject.name.startswith("_")):
         return
     classes = {place for place in (*subject.family.owners, *subject.family.above) if place.document.in_project}
-    home, reason = subject.place.document, "a computed name that may be this one"
+    home, reason = subject.place.document, COMPUTED
     for document in {home, *(place.document for place in classes)} if classes or not is_used else ():
         for lookup in (each for each in subject.rules.open_lookups(document.syntax) if each.fits(subject.name)):
             place = Place(document, lookup.span)

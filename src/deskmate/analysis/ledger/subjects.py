@@ -24,6 +24,11 @@ class Family:
     below: set[Place] = field(default_factory=set)  # the classes that inherit it
     above: list[Place] = field(default_factory=list)  # the bases of its own class
 
+    @property
+    def classes(self) -> list[Place]:
+        """The project's whose code may be run on an object that has it, its own first."""
+        return [place for place in (*self.owners, *self.above, *sorted(self.below)) if place.document.in_project]
+
 
 @dataclass
 class Subject:

@@ -15,6 +15,7 @@ _COPIERS = ("replace", "_replace", "evolve", "assoc", "create", "filter", "get_o
 _MOCK_CHECKS = ("assert_called_with", "assert_called_once_with", "assert_any_call", "assert_awaited_once_with")
 _FORWARDERS = {"partial": 0, "raises": 1, "warns": 1, "assertRaises": 1, "assertWarns": 1, "assertRaisesRegex": 2}
 _INSPECTORS = ("getattr", "hasattr", "setattr", "delattr", "dir", "vars", "object", "getmembers", "DocTestSuite")
+_ONLY_NAMING = ("attribute", "comparison_operator", "decorator", "interpolation")
 _TYPE_TESTS = ("isinstance", "issubclass", "super", "cast", "raises", "assertRaises", "assertIsInstance", "assertIs")
 
 
@@ -101,7 +102,7 @@ def use_of(path: Path) -> Use:
             return Use.NONE
         own = {f"**{name.text}" for f in path if f.kind == "function_definition" for name in _rest_of(f)}
         return Use.FORWARD if all(child.text in own for child in spread) else Use.SPREAD
-    if parent.kind in ("attribute", "comparison_operator", "decorator") or any(n.kind == "type" for n in path):
+    if parent.kind in _ONLY_NAMING or any(n.kind == "type" for n in path):
         return Use.NONE
     if _is_tested_for(path):
         return Use.NONE

@@ -124,12 +124,11 @@ def clues_for_parameter(function: Node, name: str) -> Iterator[Clue]:
         yield Clue(own.span, "pytest gives it a fixture by the parameter's name", certain=not is_patched)
 
 
-def declared_options(source: Parsed, option: str, *, by_decorator: bool) -> Iterator[Span]:
+def declared_options(source: Parsed, option: str) -> Iterator[Span]:
     for found in re.finditer(rf"""(?<=['"]){re.escape(option)}(?=['"/])""", source.text):
         node = source.node_at(Span(*found.span()))
         call = node.closest("call") if node else None
-        is_discarded = call and call.parent and call.parent.kind == "expression_statement"
-        if call and callee_name(call) in _OPTION_DECLARERS and not (by_decorator and is_discarded):
+        if call and callee_name(call) in _OPTION_DECLARERS:
             yield Span(found.start() + len("--"), found.end())
 
 

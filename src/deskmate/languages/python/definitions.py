@@ -17,7 +17,6 @@ from deskmate.languages.python.scopes import (
     parameter_owner,
     parameters_of,
 )
-from deskmate.languages.python.whole_objects import listings
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
@@ -48,7 +47,6 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
     is_injected = declared is not None and conventions.is_fixture(declared)
     if mention.role is Role.MEMBER:
         is_field = not declared and mention.scope is not None
-        clues += tuple(listings(source, mention.owner, path[-1].text)) if mention.owner and not declared else ()
         member = Definition(Kind.MEMBER, None, mention.owner, is_type, is_callable, is_field, is_injected, clues=clues)
         return replace(member, is_abstract=declared is not None and "abstractmethod" in decorator_names(declared))
     if not mention.scope:
@@ -78,6 +76,13 @@ def _made_by_name(source: Parsed, path: list[Node]) -> Iterator[Clue]:
             yield Clue(guard.children[0].span, "it is declared for type checkers, and may be made by its name")
     elif owner and "global_enum" in decorator_names(owner):
         yield Clue(decorators_of(owner)[0].span, "this makes a global of each member's name")
+    elif value and owner and callee_name(value) == "auto" and _derives_from(owner, "StrEnum"):
+        yield Clue(value.span, "its value is made from its name")
+
+
+def _derives_from(definition: Node, base: str) -> bool:
+    listed = definition.field("superclasses")
+    return any(name.text == base for name in filter(None, map(last_name, listed.children if listed else ())))
 
 
 def _over_a_builtin(path: list[Node]) -> Iterator[Clue]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
-from deskmate.languages.mentions import Call, ComputedName, Definition, Kind, Mention, Signature, TypeShape
+from deskmate.languages.mentions import Call, Clue, ComputedName, Definition, Kind, Mention, Signature, TypeShape
 from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Move, ReferenceFinder
 from deskmate.languages.python import calls, conventions, definitions, roles, whole_objects
@@ -112,8 +112,8 @@ class PythonRules(LanguageRules):
     def option_for(self, parameter: str) -> str:
         return "--" + parameter.replace("_", "-")
 
-    def declared_options(self, source: Parsed, option: str, *, by_decorator: bool) -> list[Span]:
-        return list(conventions.declared_options(source, option, by_decorator=by_decorator))
+    def declared_options(self, source: Parsed, option: str) -> list[Span]:
+        return list(conventions.declared_options(source, option))
 
     def fixtures_file(self, source: Parsed, parameter: Span) -> str:
         return conventions.FIXTURES_FILE if conventions.requests_fixture(source, parameter) else ""
@@ -144,6 +144,9 @@ class PythonRules(LanguageRules):
 
     def open_lookups(self, source: Parsed) -> Iterable[ComputedName]:
         return conventions.open_lookups(source)
+
+    def listings(self, source: Parsed, owner: Span, attribute: str) -> Iterable[Clue]:
+        return whole_objects.listings(source, owner, attribute)
 
     def handovers(self, source: Parsed, owner: Span) -> Iterable[tuple[Span, str]]:
         return whole_objects.handovers(source, owner)

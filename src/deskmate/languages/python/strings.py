@@ -16,7 +16,7 @@ from deskmate.text.words import occurrences
 LOOKUPS = ("getattr", "hasattr", "setattr", "delattr", "object", "__setattr__", "__getattribute__", "spy")
 _STORING = ("setattr", "__setattr__", "object", "patch")
 _NAMED_BY_FIRST_ARGUMENT = word_set(
-    "TypeVar ParamSpec TypeVarTuple NewType TypeAliasType NamedTuple TypedDict namedtuple Enum IntEnum Flag IntFlag"
+    "TypeVar ParamSpec TypeVarTuple NewType TypeAliasType NamedTuple TypedDict namedtuple"
 )
 _GIVEN_A_MEMBERS_NAME = word_set("__getattr__ __getattribute__ __setattr__ __delattr__")
 _MEMBER_LISTS = ("__slots__", "__match_args__")
@@ -82,7 +82,7 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     mention.expected = _is_expected(path)
     mention.is_stored = path[-2].kind == "argument_list" and callee_name(path[-3]) in _STORING
     is_written = mention.role is Role.STRING or (mention.role is Role.STRING_KEY and path[-2].kind == "pair")
-    mention.looked_up = is_written and _may_be_looked_up(source, path, at)
+    mention.looked_up = is_written and (_is_tested_in_a_hook(path[at]) or _may_be_looked_up(source, path, at))
     is_listed = mention.role is Role.STRING and content == span and at < len(path) - 2
     if mention.looked_up and is_listed and _is_in_class_body(path, at):
         mention.role, mention.owner = Role.MEMBER, _name_of(path[at - 3])  # a list of fields, like `__slots__`
@@ -120,8 +120,6 @@ def _place_whole(mention: Mention, path: Path, at: int) -> None:
         mention.role = Role.VARIABLE
     elif assigned in _MEMBER_LISTS and (owner := holder.closest("class_definition")):
         mention.role, mention.owner = Role.MEMBER, _name_of(owner)
-    elif holder.kind == "comparison_operator" and (instance := _object_that_is_asked(holder)):
-        place_member(mention, instance, path)
     elif parent.kind == "argument_list" and path[-3].kind == "call":
         _place_argument(mention, path)
     elif parent.kind == "subscript" and (mapping := parent.field("value")) and mapping != string:
@@ -140,13 +138,11 @@ def _place_whole(mention: Mention, path: Path, at: int) -> None:
         mention.role = Role.STRING_KEY
 
 
-def _object_that_is_asked(comparison: Node) -> Node | None:
-    """The `self`, for `name == "size"` or `name in ("size", "width")` in `__setattr__(self, name, value)`."""
-    function = comparison.closest("function_definition")
-    if not function or not (name := function.field("name")) or name.text not in _GIVEN_A_MEMBERS_NAME:
-        return None
-    parameters, left = [found for found, _ in parameters_of(function)], comparison.children[0]
-    return parameters[0] if len(parameters) > 1 and left.text == parameters[1].text else None
+def _is_tested_in_a_hook(holder: Node) -> bool:
+    """As in `name == "size"`, in a `__setattr__`."""
+    test = holder if holder.kind == "comparison_operator" else holder.closest("case_pattern")
+    function = test.closest("function_definition") if test else None
+    return bool(function and (name := function.field("name")) and name.text in _GIVEN_A_MEMBERS_NAME)
 
 
 def _place_argument(mention: Mention, path: Path) -> None:

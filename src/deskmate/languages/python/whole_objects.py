@@ -12,7 +12,7 @@ from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 
 _TABLES = ("__slots__", "__dict__")
-_LISTERS = ("vars", "asdict", "getmembers")
+_LISTERS = ("vars", "dir", "asdict", "getmembers")
 # These compare or copy objects of one class, which agree on the names whatever those are.
 _SYMMETRIC = word_set("__eq__ __ne__ __hash__ __getstate__ __setstate__ __reduce__ __copy__ __deepcopy__ copy clone")
 _LISTING_METHODS = word_set("items keys copy")

@@ -111,7 +111,7 @@ class Dependants:
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         for found in self._dotted[path]:
             name, written = _name(source, found.span), _name(source, found.module_span)
-            if name in self._move.names and is_printed(source, found.module_span):
+            if name in self._move.names and is_printed(source, found) and not self._sets_modules:
                 yield Reference(found.module_span, self._names.like(self._new_key, path, written))
             elif self._follows(name, patches=found.patches):
                 is_bare_word = "." not in written and not source.text.endswith(
@@ -139,6 +139,11 @@ class Dependants:
         yield from autodoc_entries(self._names, source, path, moved, keys)
         for written in {_name(source, f.module_span) for f in self._dotted[path] if _name(source, f.span) in moved}:
             yield from module_imports_in_text(source, written, self._names.like(self._new_key, path, written))
+
+    @property
+    def _sets_modules(self) -> bool:
+        """Whether the old module may tell a class where to say that it is from."""
+        return "__module__" in self._code.namespace.text
 
     def _doubt(self, name: str) -> str:
         """For a patch that stays on the old module."""

@@ -43,12 +43,14 @@ def dotted_names(names: ModuleNames, source: Parsed, path: str, name: str) -> It
             yield DottedName(span, Span(*found.span()), located.key, _is_patched(source, span))
 
 
-def is_printed(source: Parsed, span: Span) -> bool:
-    """By an example, as in a traceback, which names the module that defines a class and none that passes it on."""
-    if source.text.endswith(("'", '"'), 0, span.start) and not source.text.endswith("<class '", 0, span.start):
-        return False  # the value of some string
-    around = source.prose_at(span.start) if source.language.family == "python" else Span(0, len(source.text))
-    return any(line.holds(span.start) for line in (outputs_in(source.text, around) if around else ()))
+def is_printed(source: Parsed, found: DottedName) -> bool:
+    """By Python, in an example's traceback or in a plain `repr`. It names the module that defines the class."""
+    text, start = source.text, found.module_span.start
+    before = text[line_around(text, found.span).start : start]
+    is_raised = not before.strip() and text.startswith(":", found.span.end)
+    is_plain = before.endswith("<class '") or (before.endswith("<") and text.startswith(" object at", found.span.end))
+    around = source.prose_at(start) if source.language.family == "python" else Span(0, len(text))
+    return any(line.holds(start) for line in (outputs_in(text, around) if around and (is_raised or is_plain) else ()))
 
 
 def _is_patched(source: Parsed, span: Span) -> bool:
