@@ -250,3 +250,8 @@ def test_an_anchored_pattern_follows_a_file(yard):
 def test_a_name_that_is_pickled_or_imported_by_hand_is_pointed_out(yard, value):
     yard.write(APP | {"load.py": f"def load(name): return {value}\n"})
     assert left(yard.refactor("app/cli.py", move_to="app/shell.py")) == ["load.py:1"]
+
+
+def test_a_go_function_s_name_at_run_time_is_pointed_out_when_its_folder_is_renamed(yard):
+    yard.write({"go.mod": "module example.com/m\n", "till/a.go": 'package till\n\nconst Name = "till.Open"\n'})
+    assert left(yard.refactor("till", move_to="desk")) == ["desk/a.go:3"]

@@ -95,3 +95,9 @@ def test_a_base_that_only_checks_its_subclasses_lets_one_go(yard):
     yard.write({"a.py": f"{base}class Till(Base):\n    x = 1\n"})
     yard.edit({"target": "a.py#Till", "delete": True})
     assert yard.text("a.py") == base
+
+
+def test_a_copy_of_a_library_that_lists_methods_may_be_calling_one(yard):
+    yard.write({"app/__init__.py": "", "app/ply.py": "def build(module): return dir(module)\n"})
+    yard.write({"app/a.py": "from . " + PARSER.format("ply")})
+    assert "app/a.py:3 " in yard.refused_edit({"target": "Parser.p_sum", "delete": True})

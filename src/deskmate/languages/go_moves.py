@@ -45,10 +45,18 @@ class GoReferences(ReferenceFinder):
                     certainty = Certainty.CERTAIN if new else Certainty.LIKELY
                     yield Reference(span, new or None, certainty, "no go.mod gives it an import path")
         if source.language.family == "go":
+            yield from self._runtime_names(source, path)
             importer = self._after.name_of(self.move.path_after(path))
             for imported in read_imports(source):
                 if imported.module in self._renamed or path in self.move.files:
                     check_internal(importer, self._renamed.get(imported.module, imported.module))
+
+    def _runtime_names(self, source: Parsed, path: str) -> Iterator[Reference]:
+        """A stack trace says `till.Open` by the folder's name, and not by the package's."""
+        old, new = (os.path.basename(os.path.dirname(each)) for each in (path, self.move.path_after(path)))
+        for span in occurrences(source.text, old) if old != new else ():
+            if source.text.startswith(".", span.end) and source.region_at(span.start).kind == "string":
+                yield Reference(span, new, Certainty.POSSIBLE, "may be a function's name as the runtime gives it")
 
 
 def changed_builds(move: Move, source: Parsed, path: str) -> Iterator[Reference]:

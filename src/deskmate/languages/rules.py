@@ -66,6 +66,7 @@ class LanguageRules:
     example_runners: tuple[str, ...] = ()  # a project that runs its docstrings' examples has one of these somewhere
     document_runners: tuple[str, ...] = ()  # and one that runs those in its documents has one of these
     naming_signs: tuple[str, ...] = ()  # a module that makes globals without spelling them has one of these
+    listers: tuple[str, ...] = ()  # the functions that list an object's methods
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
     empty_statement = ""  # for a block, if one cannot be empty
     values = ValueSyntax()

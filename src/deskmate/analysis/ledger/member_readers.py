@@ -54,7 +54,7 @@ async def _registries(ledger: Ledger) -> list[Occurrence]:
 def library_callers(ledger: Ledger) -> list[Occurrence]:
     """A public method that the project never calls may be there for a library that is given its object. That is
     likely if it starts as others do, such as `p_sum` and `p_product`."""
-    subject, family, origins = ledger.subject, ledger.subject.family, ledger.origins
+    subject, family = ledger.subject, ledger.subject.family
     is_used = any(place not in family.members for place in ledger.places(Verdict.CONFIRMED))
     if subject.kind is not Kind.MEMBER or not subject.definition.is_callable or subject.name.startswith("_") or is_used:
         return []
@@ -65,8 +65,22 @@ def library_callers(ledger: Ledger) -> list[Occurrence]:
         doubt(Place(owner.document, span), _REASONS[Fate.PASSED])
         for owner in family.classes
         for span, module in subject.rules.handovers(owner.document.syntax, owner.span)
-        if origins.is_outside(module, owner.document.path) and not origins.is_standard(module, owner.document.path)
+        if _may_search_objects(ledger, module, owner.document.path)
     ][:_SHOWN]
+
+
+def _may_search_objects(ledger: Ledger, imported: str, importer: str) -> bool:
+    """Any library may. A module of the project, such as the copy of a library, does if it lists members."""
+    origins = ledger.origins
+    if origins.is_outside(imported, importer):
+        return not origins.is_standard(imported, importer)
+    resolve = origins.modules.resolve
+    files = resolve(imported, importer) or resolve(imported.rpartition(".")[0], importer)
+    homes = filter(None, map(origins.find, files))
+    uses = (
+        each for home in homes for word in ledger.subject.rules.listers for each in mentions_in(home, word).values()
+    )
+    return any(each.role in (Role.VARIABLE, Role.MEMBER) and not each.scope and not each.binds for each in uses)
 
 
 class _Readers:

@@ -41,6 +41,7 @@ class PythonRules(LanguageRules):
     example_runners = ("doctest", "DocTest", "sybil")
     document_runners = ("doctest-glob", "DocFileSuite", "doctest.testfile", "Sybil(", "-b doctest")
     naming_signs = ("globals()", "locals()", "vars()", "__getattr__", "__dict__", "exec(", "setattr(")
+    listers = ("dir", "getmembers")
     reflecting_signs = ("vars(", "__dict__", "asdict(")
     builtin_members = frozenset(name for kind in (str, bytes, int, float, list, dict, set) for name in dir(kind))
     standard_modules = sys.stdlib_module_names
