@@ -7,6 +7,7 @@ bridge of its nearest ancestor that has one.
 import contextlib
 import json
 import os
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class BridgeRecord(NamedTuple):
     caller: str
     allow: list[str]
     folder: str  # where it began
+    started: float  # a later process may get a lower id, and on Windows often does
 
     def report_worktree(self, top: str) -> None:
         """Tell the bridge which checkout its agent works in."""
@@ -42,7 +44,8 @@ def registered(allow: list[str], folder: str) -> Iterator[None]:
     _withdraw(pid)
     with contextlib.suppress(OSError):
         private_folder(_FOLDER)
-        _write(f"{pid}.json", BridgeRecord(pid, starter_pid(), THIS_PROCESS, allow, os.path.realpath(folder)))
+        record = BridgeRecord(pid, starter_pid(), THIS_PROCESS, allow, os.path.realpath(folder), time.time())
+        _write(f"{pid}.json", record)
     try:
         yield
     finally:
@@ -61,7 +64,7 @@ def bridge_of_this_hook(folder: str) -> BridgeRecord | None:
     for ancestor in ancestor_pids() if bridges else ():
         if own := [bridge for bridge in bridges if bridge.parent == ancestor]:
             top = repository_of(folder)
-            return max(own, key=lambda bridge: (repository_of(bridge.folder) == top, bridge.pid))
+            return max(own, key=lambda bridge: (repository_of(bridge.folder) == top, bridge.started))
     return None
 
 
