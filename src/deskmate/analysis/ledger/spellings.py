@@ -249,14 +249,14 @@ def open_dispatches(subject: Subject, *, is_used: bool) -> Iterator[Occurrence]:
     if not subject.definition.is_callable or (is_used and subject.name.startswith("_")):
         return
     classes = {place for place in (*subject.family.owners, *subject.family.above) if place.document.in_project}
-    home, reason = subject.place.document, COMPUTED
+    home = subject.place.document
     for document in {home, *(place.document for place in classes)} if classes or not is_used else ():
         for lookup in (each for each in subject.rules.open_lookups(document.syntax) if each.fits(subject.name)):
             place = Place(document, lookup.span)
             if lookup.owner and Place(document, lookup.owner) in classes:
-                yield hint(place, reason) if is_used else unconfirmed(place, reason)
+                yield hint(place, COMPUTED) if is_used else unconfirmed(place, COMPUTED)
             elif not lookup.owner and not is_used and document is home:
-                yield hint(place, reason)
+                yield hint(place, COMPUTED)
 
 
 def unused_member_hints(subject: Subject) -> list[Occurrence]:

@@ -97,7 +97,7 @@ def _is_stored(function: Node) -> bool:
 
 
 def signature_at(source: Parsed, name: Span) -> Signature | None:
-    function = _declared_by(source, name, "function_definition")
+    function = declared_by(source, name, "function_definition")
     return _signature(function) if function else None
 
 
@@ -130,7 +130,7 @@ def _has_default(parameter: Node) -> bool:
 
 
 def type_at(source: Parsed, name: Span) -> TypeShape | None:
-    node = _declared_by(source, name, "class_definition")
+    node = declared_by(source, name, "class_definition")
     body = node.field("body") if node else None
     if not node or not body:
         return None
@@ -179,7 +179,7 @@ def _members(block: Node) -> Iterator[Node]:
             yield from _members(node)
 
 
-def _declared_by(source: Parsed, name: Span, kind: str) -> Node | None:
+def declared_by(source: Parsed, name: Span, kind: str) -> Node | None:
     node = source.node_at(name)
     parent = node.parent if node else None
     return parent if parent and parent.kind == kind and parent.field("name") == node else None

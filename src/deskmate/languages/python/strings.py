@@ -82,7 +82,7 @@ def string_mention(source: Parsed, span: Span, path: Path) -> Mention:
     mention.expected = _is_expected(path)
     mention.is_stored = path[-2].kind == "argument_list" and callee_name(path[-3]) in _STORING
     is_written = mention.role is Role.STRING or (mention.role is Role.STRING_KEY and path[-2].kind == "pair")
-    mention.looked_up = is_written and (_is_tested_in_a_hook(path[at]) or _may_be_looked_up(source, path, at))
+    mention.looked_up = is_written and (_is_tested_in_a_hook(path, at) or _may_be_looked_up(source, path, at))
     is_listed = mention.role is Role.STRING and content == span and at < len(path) - 2
     if mention.looked_up and is_listed and _is_in_class_body(path, at):
         mention.role, mention.owner = Role.MEMBER, _name_of(path[at - 3])  # a list of fields, like `__slots__`
@@ -138,10 +138,10 @@ def _place_whole(mention: Mention, path: Path, at: int) -> None:
         mention.role = Role.STRING_KEY
 
 
-def _is_tested_in_a_hook(holder: Node) -> bool:
+def _is_tested_in_a_hook(path: Path, at: int) -> bool:
     """As in `name == "size"`, in a `__setattr__`."""
-    test = holder if holder.kind == "comparison_operator" else holder.closest("case_pattern")
-    function = test.closest("function_definition") if test else None
+    is_tested = path[at].kind == "comparison_operator" or any(node.kind == "case_pattern" for node in path)
+    function = path[at].closest("function_definition") if is_tested else None
     return bool(function and (name := function.field("name")) and name.text in _GIVEN_A_MEMBERS_NAME)
 
 

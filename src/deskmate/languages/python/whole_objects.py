@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from deskmate.languages.mentions import Clue, word_set
 from deskmate.languages.python.calls import callee_name
+from deskmate.languages.python.definitions import declared_by
 from deskmate.languages.python.imports import bound_path, read_imports
 from deskmate.languages.python.scopes import class_of_instance
 from deskmate.syntax.nodes import Node
@@ -21,7 +22,7 @@ _LISTING_METHODS = word_set("items keys copy")
 def listings(source: Parsed, owner: Span, attribute: str) -> Iterator[Clue]:
     """The first place where a class makes data of its attributes' names. If that is as it is declared, and it also
     writes `"size"` for `_size`, that string is likely to be looked for among them."""
-    body = _class_named(source, owner)
+    body = declared_by(source, owner, "class_definition")
     tables = _tables_in(source, body) if body else ()
     if body and (table := next(filter(_gives_its_names, tables), None)):
         public = attribute.lstrip("_")
@@ -32,7 +33,7 @@ def listings(source: Parsed, owner: Span, attribute: str) -> Iterator[Clue]:
 
 def handovers(source: Parsed, owner: Span) -> Iterator[tuple[Span, str]]:
     """The imported functions that a class passes its object to, each with the dotted path that is imported."""
-    body = _class_named(source, owner)
+    body = declared_by(source, owner, "class_definition")
     imported = {each.binding: bound_path(each) for each in read_imports(source)}
     for call in body.descendants("call") if body else ():
         callee, listed = call.field("function"), call.field("arguments")
@@ -40,11 +41,6 @@ def handovers(source: Parsed, owner: Span) -> Iterator[tuple[Span, str]]:
             given = (each.field("value") or each for each in listed.children)
             if any(_is_own_object(source, each, body) for each in given):
                 yield callee.span, path
-
-
-def _class_named(source: Parsed, name: Span) -> Node | None:
-    node = source.node_at(name)
-    return node.closest("class_definition") if node else None
 
 
 def _is_own_object(source: Parsed, node: Node, owner: Node | None) -> bool:
