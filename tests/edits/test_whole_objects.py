@@ -78,7 +78,7 @@ def test_the_name_of_an_enumeration_s_member_is_asked_about_unless_it_is_its_val
         assert "in 1 place" in yard.refactor("Action.RAISE", rename="FAIL")
 
 
-@pytest.mark.parametrize("name", ["CashDesk", "POSDesk", "S3Desk"])
+@pytest.mark.parametrize("name", ["CashDesk", "POSDesk", "S3Desk", "cash_Desk"])
 def test_a_class_whose_name_another_module_puts_together_is_pointed_out(yard, name):
     yard.write({"a.py": f"class {name}: ...\n", "b.py": "def load(home, kind): return getattr(home, kind + 'Desk')\n"})
     assert left(yard.refactor(name, rename="Till"))[0].startswith("b.py:1 (a computed name")

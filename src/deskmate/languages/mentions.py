@@ -186,8 +186,8 @@ class ComputedName(NamedTuple):
 def cuts_of(name: str) -> list[tuple[str, str]]:
     """The fixed starts and ends that a program may put a name together from: `visit_` and `_Name`."""
     cuts = [at for at in range(1, len(name) - 1) if name[at] == "_" and name[:at].strip("_")]
-    capitals = (at for at in range(2, len(name)) if name[at].isupper() and name[at - 1] != "_")
-    humps = [at for at in capitals if name[at - 1].islower() or name[at + 1 : at + 2].islower()]
+    capitals = (at for at in range(2, len(name)) if name[at].isupper())
+    humps = [at for at in capitals if any(map(str.islower, (name[:at], name[at - 1], name[at + 1 : at + 2])))]
     return [*((name[: at + 1], name[at:]) for at in cuts), *((name[:at], name[at:]) for at in humps)]
 
 
