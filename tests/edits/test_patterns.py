@@ -146,6 +146,29 @@ def test_an_optional_chain_ends_where_it_did(language):
     check(language, "$A.f()", "$A.g()", "h(o?.a.«f¦g»());")
 
 
+def test_a_string_matches_with_either_quote():
+    check("python", 'f("k")', 'g("k")', """«f('k')¦g("k")»\n«f¦g»("k")\nf(b'k')\nf('l')\n""")
+    check("typescript", "f('$A')", "g('$A')", """«f("k")¦g('k')»; f("it's"); f(k);""")
+
+
+def test_types_that_the_pattern_leaves_out_stay():
+    check("typescript", "f($A)", "g($A)", "h(«f¦g»<T>(1), «f¦g»?.(1));")
+    check("typescript", "let $A = $B", "const $A = $B", "«let¦const» a: number = 1;")
+    check("python", "def f($$$A): $$$B", "def g($$$A): $$$B", "def «f¦g»[T](a) -> int: pass\n")
+    check("python", "$A = f()", "$A = g()", "a: int = «f¦g»()\n")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "template", "text"),
+    [("$A.f()", "g($A)", "o?.f()"), ("f($A)", "!($A)", "f<T>(a)"), ("f($A)", "$A", "f?.(a)")],
+)
+def test_a_match_stays_if_the_template_has_no_place_for_all_of_it(pattern, template, text):
+    source = Parsed(text, "typescript")
+    matches = find_matches(source, read_pattern(pattern, "typescript"))
+    result = rewrite(source, matches, Template(pattern, template, "typescript"))
+    assert (result.edits, [reason for _, reason in result.skipped]) == ([], ["it has more than the pattern covers"])
+
+
 def test_a_capture_that_is_a_match_gets_one_pair_of_parentheses():
     check("python", "f($A)", "$A ** 2", "«f(f(a))¦(a ** 2) ** 2»\n")
 

@@ -35,8 +35,8 @@ class StructureMatch:
 
 def tokens_of(pattern: PatternNode) -> list[str]:
     """The text that each match has, the longest first."""
-    texts = {leaf.text for leaf in pattern.leaves() if leaf.text.strip() and "\n" not in leaf.text}
-    return sorted(texts, key=lambda text: (-len(text), text))
+    texts = {leaf.text.strip("'\"") for leaf in pattern.leaves() if "\n" not in leaf.text}
+    return sorted(filter(str.strip, texts), key=lambda text: (-len(text), text))
 
 
 def find_matches(source: Parsed, readings: Sequence[PatternNode], hidden: Sequence[Span] = ()) -> list[StructureMatch]:
@@ -69,19 +69,19 @@ class _Matcher:
     """For one node. What a failed attempt wrote into `leaves` is overwritten by the one that succeeds."""
 
     def __init__(self, source: Parsed, hidden: Sequence[Span]) -> None:
-        self._hidden, self._bare = hidden, habits_of(source.language).bare_arguments
+        self._hidden, self._habits = hidden, habits_of(source.language)
         self._leaves: dict[int, Span] = {}
-        self._steps, self._has_other_modifiers = 0, False
+        self._steps, self._has_more = 0, False
 
     def match(self, pattern: PatternNode, node: Node) -> StructureMatch | None:
         if not pattern.children:
             is_same = next(self._node(pattern, node, {}), None) is not None
             return StructureMatch(node, pattern, node.span, {}, self._leaves) if is_same else None
-        parts = _without_end(pattern, parts_of(node))
+        parts = self._compared(pattern, parts_of(node))
         for first, last in self._extents(pattern, parts):
             for captures in self._sequence(pattern.children, parts[first:last], node.start, {}):
                 span = Span(parts[first].start, parts[last - 1].code_end)
-                is_partial = last - first < len(parts) or self._has_other_modifiers
+                is_partial = last - first < len(parts) or self._has_more
                 return StructureMatch(node, pattern, span, captures, self._leaves, is_partial)
         return None
 
@@ -102,19 +102,38 @@ class _Matcher:
         if pattern.variable is not None:
             if node.is_named:
                 yield from self._capture(pattern, Capture(Span(node.start, node.code_end), (node,), False), captures)
-        elif pattern.kind != node.kind:
-            if self._bare.get(pattern.kind) == node.kind and len(pattern.children) == 3:
-                yield from self._lone_item(pattern, node, captures)
         elif not pattern.children:
-            if node.text == pattern.text and not self._is_hidden(node.span):
+            if self._is_same_token(pattern, node) and not self._is_hidden(node.span):
                 self._leaves[pattern.span.start] = node.span
                 yield captures
+        elif pattern.kind != node.kind:
+            if self._habits.bare_arguments.get(pattern.kind) == node.kind and len(pattern.children) == 3:
+                yield from self._lone_item(pattern, node, captures)
         elif node.kind == "modifiers" and all(each.text for each in pattern.children):
             wanted, parts = {each.text for each in pattern.children}, parts_of(node)
-            self._has_other_modifiers |= len(parts) > len(wanted)
+            self._has_more |= len(parts) > len(wanted)
             yield from self._sequence(pattern.children, [p for p in parts if p.text in wanted], node.start, captures)
         elif not is_token(node, parts := parts_of(node)) or any(leaf.variable for leaf in pattern.children):
-            yield from self._sequence(pattern.children, _without_end(pattern, parts), node.start, captures)
+            yield from self._sequence(pattern.children, self._compared(pattern, parts), node.start, captures)
+
+    def _is_same_token(self, pattern: PatternNode, node: Node) -> bool:
+        if pattern.kind in self._habits.quotes and node.kind in self._habits.quotes:
+            string = node.parent.text if node.parent and node.text != pattern.text else ""
+            self._has_more |= pattern.text[-1] in string  # the pattern's quotes could not hold it
+            return node.text.replace("'", '"') == pattern.text.replace("'", '"')
+        if pattern.text in self._habits.wider_tokens and node.text == self._habits.wider_tokens[pattern.text]:
+            self._has_more = True
+            return True
+        return pattern.kind == node.kind and node.text == pattern.text
+
+    def _compared(self, pattern: PatternNode, parts: list[Node]) -> list[Node]:
+        """Without the optional parts that the pattern leaves out, such as a statement's `;`."""
+        if parts and parts[-1].kind == ";" and pattern.children[-1].kind != ";":
+            parts = parts[:-1]
+        if len(parts) <= len(pattern.children):
+            return parts
+        unsaid = set(self._habits.optional_parts).difference(each.kind for each in pattern.children)
+        return [part for part in parts if part.kind not in unsaid]
 
     def _lone_item(
         self, pattern: PatternNode, node: Node, captures: dict[str, Capture]
@@ -163,11 +182,6 @@ class _Matcher:
 
     def _is_hidden(self, span: Span) -> bool:
         return any(start < span.end and span.start < end for start, end in self._hidden)
-
-
-def _without_end(pattern: PatternNode, parts: list[Node]) -> list[Node]:
-    """A statement matches with or without its `;`, unless the pattern has one."""
-    return parts[:-1] if parts and parts[-1].kind == ";" and pattern.children[-1].kind != ";" else parts
 
 
 def _texts(capture: Capture) -> list[str]:

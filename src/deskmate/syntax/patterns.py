@@ -44,6 +44,9 @@ class PatternHabits(Struct, frozen=True, forbid_unknown_fields=True):
     nests_quotes: bool = True  # code inside a string may use that string's quotes
     chain_links: tuple[str, ...] = ()  # kinds of node that a `?.` before them skips, unless parentheses end its chain
     bare_arguments: dict[str, str] = {}  # a kind of list, and the kind of lone item that takes its brackets
+    optional_parts: tuple[str, ...] = ("type_arguments", "type_parameters")  # kinds that a pattern may leave out
+    quotes: tuple[str, ...] = ()  # kinds of token that open or close a string, and mean the same with `'` and `"`
+    wider_tokens: dict[str, str] = {}  # a token, and another that does the same and more
 
 
 @dataclass(frozen=True, slots=True)

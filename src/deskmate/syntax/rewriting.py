@@ -68,6 +68,9 @@ class Template:
     def is_one_node(self) -> bool:
         return bool(self._readings)
 
+    def is_like(self, match: StructureMatch) -> bool:
+        return any(reading.kind == match.pattern.kind for reading in self._readings)
+
     def kind_for(self, match: StructureMatch) -> str:
         """What the replacement is, if the match is an expression."""
         kinds = [reading.kind for reading in self._readings]
@@ -83,6 +86,9 @@ class Template:
                 yield _Fragment(kept=Span(before.end, after.start))
                 done = end
         yield from self._substituted(match, done, len(self.text))
+
+    def kept_gaps(self, match: StructureMatch) -> list[Span]:
+        return [piece.kept for piece in self.pieces(match) if piece.kept]
 
     def _substituted(self, match: StructureMatch, start: int, end: int) -> Iterator[_Fragment]:
         for found in METAVARIABLE.finditer(self.text, start, end):
@@ -119,9 +125,9 @@ def rewrite(source: Parsed, matches: Sequence[StructureMatch], template: Templat
     """Parentheses are added where a piece would otherwise bind differently. Raises `Unsafe` if that does not help."""
     result, usable = Rewritten(), list[StructureMatch]()
     for match in matches:
-        if match.is_partial:
+        if match.is_partial or _loses_optional_part(source, match, template):
             result.skipped.append((match.span, "it has more than the pattern covers"))
-        elif _loses_comment(source, match, template):
+        elif _loses_comment(match, template):
             result.skipped.append((match.span, "a comment in it would be lost"))
         elif _would_end_its_string(source, match, template):
             result.skipped.append((match.span, "the new code has the quotes of the string around it"))
@@ -279,18 +285,28 @@ def _without_idle_commas(pieces: list[_Fragment], text: str) -> list[_Fragment]:
     return pieces
 
 
-def _loses_comment(source: Parsed, match: StructureMatch, template: Template) -> bool:
+def _loses_comment(match: StructureMatch, template: Template) -> bool:
     """One in a capture that the template leaves out goes on purpose."""
-    kept = [*match.leaves.values(), *(piece.kept for piece in template.pieces(match) if piece.kept)]
-    pending = [match.node] if template.text else []
+    kept = [*match.leaves.values(), *template.kept_gaps(match)]
+    lost = _outside(match.node, kept) if template.text else ()
+    return any(node.is_comment and match.span.holds(node.start) for node in lost)
+
+
+def _loses_optional_part(source: Parsed, match: StructureMatch, template: Template) -> bool:
+    """Type arguments stay in their gap if the new code is a call too, and mean nothing there otherwise."""
+    kept = [*match.leaves.values(), *(template.kept_gaps(match) if template.is_like(match) else ())]
+    kinds, lost = habits_of(source.language).optional_parts, _outside(match.node, kept) if template.text else ()
+    return any(node.kind in kinds and not any(node.span.holds(span.start) for span in kept) for node in lost)
+
+
+def _outside(node: Node, spans: list[Span]) -> Iterator[Node]:
+    """The node and those in it, unless they lie within one of the spans."""
+    pending = [node]
     while pending:
         node = pending.pop()
-        if any(start <= node.start and node.code_end <= end for start, end in kept if start < end):
-            continue
-        if node.is_comment and match.span.holds(node.start):
-            return True
-        pending += node.all_children
-    return False
+        if not any(start <= node.start and node.code_end <= end for start, end in spans if start < end):
+            yield node
+            pending += node.all_children
 
 
 def _would_end_its_string(source: Parsed, match: StructureMatch, template: Template) -> bool:
