@@ -182,13 +182,9 @@ class OtherSpellings:
         """`visit_Add` for the class `Add`, and `price__gt` and `clean_price` for the field `price`."""
         subject, name = self._subject, re.escape(self._subject.name)
         if subject.is_record and (pattern := subject.rules.derived_field_pattern(name)):
-            lookup = re.compile(pattern)
-            places = (
-                Place(each, Span(*m.span()))
-                for each in holders
-                if f"_{subject.name}" in each.text or f"{subject.name}_" in each.text
-                for m in lookup.finditer(each.text)
-            )
+            joined = (each for each in holders if f"_{subject.name}" in each.text or f"{subject.name}_" in each.text)
+            searched = () if self._lookups.is_brief else joined  # a hint is not listed
+            places = (Place(each, Span(*m.span())) for each in searched for m in re.finditer(pattern, each.text))
             return [hint(_whole_word(place), "a compound that may name the field") for place in places]
         pattern = subject.rules.dispatched_pattern(subject.name) if subject.definition.is_type else ""
         methods = {
