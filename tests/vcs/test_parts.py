@@ -134,3 +134,10 @@ def test_a_renamed_symbol_takes_its_old_name_away(repo):
     old = functions(("first", 1), ("second", 2))
     new = functions(("one", 1), ("second", 3))
     assert part(repo, old, new, "#one") == functions(("one", 1), ("second", 2))
+
+
+@pytest.mark.parametrize("sibling", ["", "    void a(String s) {\n        x();\n    }\n"])
+def test_a_method_is_named_with_its_types(repo, sibling):
+    old = f"class A {{\n{sibling}    void a(int k) {{\n        y();\n    }}\n}}\n"
+    new = old.replace("y()", "z()")
+    assert part(repo, old, new.replace("x()", "z()"), "#A.a(int)", name="A.java") == new

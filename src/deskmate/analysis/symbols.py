@@ -61,6 +61,10 @@ class Symbol:
         """The declaration up to its body, on one line."""
         return signature_of(self.document.syntax, self.document.masked, self.declaration)
 
+    def is_overload(self, types: str) -> bool:
+        """`types` are as in `(List,int)`. One that has no sibling of its name fits any."""
+        return self.declaration.overload in (types, "")
+
 
 class Outline:
     """A document's symbols, be they from the parser or from a language server."""

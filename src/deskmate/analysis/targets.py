@@ -84,7 +84,7 @@ class Targets:
         callables = [symbol for target in found for symbol in target.symbols if symbol.kind in CALLABLES]
         if not callables:
             raise failure
-        fitting = {symbol for symbol in callables if symbol.declaration.overload in (overload, "")}
+        fitting = {symbol for symbol in callables if symbol.is_overload(overload)}
         if chosen := [replace(t, place=s.place, symbols=(s,)) for t in found for s in t.symbols if s in fitting]:
             return _only(text, chosen)
         raise NotFound(f"{name} has no overload {overload}; it has {some([s.label for s in callables], _CANDIDATES)}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from deskmate.analysis.contents import find_content
 from deskmate.analysis.symbols import Outline, Symbol, parsed_outlines
-from deskmate.analysis.target_syntax import name_parts, spellings
+from deskmate.analysis.target_syntax import name_parts, spellings, split_overload
 from deskmate.base.errors import Ambiguous, BadInput, Unsupported
 from deskmate.documents.document import Document
 from deskmate.documents.store import Store
@@ -67,7 +67,9 @@ class _ParsedSymbols:
     async def named(self, document: Document, name: str) -> Declared | None:
         outline = await _outline(document)
         if document.syntax.language.is_code:
-            symbols = outline.labelled(name) or outline.named(name_parts(name))
+            bare, overload = split_overload(name)
+            named = outline.named(name_parts(bare))
+            symbols = outline.labelled(name) or [each for each in named if not overload or each.is_overload(overload)]
         else:
             symbols = find_content(outline, name)
         if len(labels := list(dict.fromkeys(symbol.label for symbol in symbols))) > 1:
