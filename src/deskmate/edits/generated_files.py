@@ -8,8 +8,8 @@ from deskmate.settings.source import Root
 from deskmate.text.wording import some
 
 _HEAD = 600  # characters
-_MADE, _HANDS_OFF = r"(?:generated|automatically created)\b", r"\b(?:do not|don't) (?:edit|modify)\b"
-_NOTICE = re.compile(rf"@generated\b|{_MADE}.*{_HANDS_OFF}|{_HANDS_OFF}.*{_MADE}", re.IGNORECASE)
+_MADE, _HANDS_OFF = r"(?:generated|automatically created)\b", r"\b(?:do not|don't) (?:edit|modify|change)\b"
+_NOTICE = re.compile(rf"@generated\b|{_MADE}.*{_HANDS_OFF}|{_HANDS_OFF}.*{_MADE}", re.IGNORECASE | re.DOTALL)
 
 
 def generated_files(files: Iterable[FileChange], root: Root) -> list[str]:

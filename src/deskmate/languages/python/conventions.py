@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from deskmate.languages.mentions import Clue, ComputedName, cuts_of, word_set
 from deskmate.languages.python.calls import call_by, callee_name
+from deskmate.languages.python.frameworks import sought_function
 from deskmate.languages.python.scopes import class_of_instance, decorator_names, decorators_of, last_name
 from deskmate.languages.python.strings import LOOKUPS, content_of, text_in
 from deskmate.syntax.nodes import Node
@@ -17,9 +18,6 @@ TRANSPARENT_DECORATORS = word_set(
     "staticmethod classmethod property setter overload override final abstractmethod contextmanager "
     "asynccontextmanager cache lru_cache cached_property total_ordering runtime_checkable"
 )
-FIXTURES_FILE = "conftest.py"
-SOUGHT_MODULES = MappingProxyType({"models": "django", "admin": "django", "tasks": "celery"})
-MODEL_BASE = "Model"  # of the usual mappers, which know a table only once its class is defined
 PLAIN_BASES = ("object", "Generic", "Protocol", "ABC")
 _LOOKUP_SIGNS = ("getattr(", "hasattr(", "globals", "dir(", "vars(")
 _REGISTERING_DECORATORS = word_set("command group route task register filter tag simple_tag hookimpl tool")
@@ -155,6 +153,8 @@ def clues_for_definition(source: Parsed, definition: Node) -> Iterator[Clue]:
     owner = definition.parent.closest("class_definition", "function_definition") if definition.parent else None
     if not owner and (listing := _listing_of_globals(source)):
         yield Clue(listing, "this goes through the names of its module", certain=False)
+    if not owner and (reason := sought_function(source, name.text)):
+        yield Clue(definition.all_children[0].span, reason, certain=False)
     owner_name = owner.field("name") if owner and owner.kind == "class_definition" else None
     if not owner or not owner_name:
         return

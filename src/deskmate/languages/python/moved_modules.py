@@ -5,6 +5,7 @@ import os
 from deskmate.base.errors import Refused
 from deskmate.languages.files import relative_path
 from deskmate.languages.moves import Move
+from deskmate.languages.python.frameworks import MIGRATIONS
 from deskmate.languages.python.modules import PythonModules, dotted_name, key_of
 from deskmate.wire.roots import within
 
@@ -26,8 +27,13 @@ class MovedModules:
     @property
     def is_telling(self) -> bool:
         """Whether its last name alone is likely to mean it: one of several words, or a Django application's label."""
-        is_an_application = self.move.before.is_folder(os.path.join(self.old_key, "migrations"))
+        is_an_application = self.move.before.is_folder(os.path.join(self.old_key, MIGRATIONS))
         return is_an_application or "_" in self.stem.strip("_")
+
+    @property
+    def leaves_its_top(self) -> bool:
+        """Whether its dotted name starts with another package afterwards."""
+        return self.packages_before(self.old_key)[:1] != self.packages_after(self.old_key)[:1]
 
     def key_after(self, key: str) -> str:
         if self.move.is_folder:

@@ -17,7 +17,13 @@ from deskmate.languages.moves import (
     is_program_text,
     is_quoted,
 )
-from deskmate.languages.python.conventions import FIXTURES_FILE, SOUGHT_MODULES
+from deskmate.languages.python.frameworks import (
+    FIXTURES_FILE,
+    fixtures_reason,
+    lost_fixtures,
+    placing_names,
+    sought_module,
+)
 from deskmate.languages.python.imports import imports_at, read_imports
 from deskmate.languages.python.loading import LoadOrder
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
@@ -139,11 +145,6 @@ class PythonReferences(ReferenceFinder):
         keys += (found.key for i in taking if (found := moved.before.locate(i.module, path)))
         self._lenders.update(map(os.path.basename, keys))
 
-    def _sought(self, source: Parsed, path: str) -> str:
-        framework = SOUGHT_MODULES.get(self._moved.stem) if path == self.move.old else None
-        is_sought = framework and any(each.module.partition(".")[0] == framework for each in read_imports(source))
-        return f"{framework} looks for a module named {self._moved.stem} in each application" if is_sought else ""
-
     def _simple_imports(self, source: Parsed, path: str, spans: list[Span]) -> list[Import] | None:
         """Most files only have `from package.module import ...`, and need little parsing. None for the rest."""
         moved, text = self._moved, source.text
@@ -170,7 +171,8 @@ class PythonReferences(ReferenceFinder):
         if self._circle and names and path in self.move.files:
             yield Reference(Span(0, 0), None, Certainty.LIKELY, self._circle)
             self._circle = ""
-        if reason := self._lost_fixtures(path) or self._hidden_standard_module(path) or self._sought(source, path):
+        sought = sought_module(source, moved.stem) if path == self.move.old else ""
+        if reason := self._lost_fixtures(path) or self._hidden_standard_module(path) or sought:
             yield Reference(Span(0, 0), None, Certainty.LIKELY, reason)
         yield from self._places_read(source, path) if names else ()
         if moved.old_key != moved.new_key:
@@ -184,6 +186,7 @@ class PythonReferences(ReferenceFinder):
         if self.move.changes_folder(path):
             spans = [span for word in ("__file__", "__package__") for span in occurrences(text, word)]
             spans += (span for span in occurrences(text, "__name__") if _is_taken_apart(source, span))
+            spans += placing_names(source, with_loggers=self._moved.leaves_its_top)
             for span in sorted(spans):
                 if is_program_text(source, span.start):
                     yield Reference(span, None, Certainty.POSSIBLE, DEPENDS_ON_ITS_PLACE)
@@ -193,17 +196,13 @@ class PythonReferences(ReferenceFinder):
                     yield Reference(span, None, Certainty.POSSIBLE, "asks which package a module is in")
 
     def _lost_fixtures(self, path: str) -> str:
-        """A `conftest.py` serves the tests in its folder and below."""
         move, name = self.move, os.path.basename(path)
         if not move.changes_folder(path) or not path.endswith(".py"):
             return ""
         if name == FIXTURES_FILE and path == move.old and not within(path, os.path.dirname(move.new)):
             return "the tests of its old folder lose its fixtures"
-        is_test = name.startswith("test_") or name.endswith("_test.py")
-        around = (os.path.join(folder, FIXTURES_FILE) for folder in move.before.folders_around(path) if is_test)
-        left = (each for each in around if each in move.before.paths and each not in move.files)
-        lost = next((each for each in left if not within(move.new, os.path.dirname(each))), "")
-        return lost and f"it loses the fixtures of {relative_path(lost, move.before.root)}"
+        lost = (each for each in lost_fixtures(move.before, path, move.new) if each not in move.files)
+        return next((fixtures_reason(move.before, each) for each in lost), "")
 
     def _hidden_standard_module(self, path: str) -> str:
         parent, last = os.path.split(self._moved.new_key)

@@ -14,6 +14,7 @@ from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.languages.python import calls, conventions, definitions, roles, whole_objects
 from deskmate.languages.python.abridging import abridged_mentions
 from deskmate.languages.python.embedded import embedded_code
+from deskmate.languages.python.frameworks import FIXTURES_FILE, SERVED_FILES
 from deskmate.languages.python.imports import add_import, read_exports, read_imports, remove_imports
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.moves import PythonReferences, companions, package_markers
@@ -124,7 +125,7 @@ class PythonRules(LanguageRules):
         return list(conventions.declared_options(source, option))
 
     def fixtures_file(self, source: Parsed, parameter: Span) -> str:
-        return conventions.FIXTURES_FILE if conventions.requests_fixture(source, parameter) else ""
+        return FIXTURES_FILE if conventions.requests_fixture(source, parameter) else ""
 
     def module_of_receiver(self, source: Parsed, mention: Mention) -> str:
         return roles.module_of_receiver(source, mention)
@@ -182,7 +183,7 @@ class PythonRules(LanguageRules):
         file = os.path.basename(name)
         is_plain = purpose_of(name, source.language) is Purpose.SOURCE and "/" in name and not file.startswith("__")
         is_module = file.endswith(".py") and "__main__" not in source.text
-        return is_module and (is_plain or file == conventions.FIXTURES_FILE)
+        return is_module and (is_plain or file in (FIXTURES_FILE, *SERVED_FILES))
 
     def is_stub(self, path: str) -> bool:
         return path.endswith(".pyi")

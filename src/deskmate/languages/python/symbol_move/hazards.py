@@ -4,12 +4,14 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from itertools import islice
 
 from deskmate.languages.imports import Import
 from deskmate.languages.mentions import word_set
-from deskmate.languages.moves import Certainty, Reference
+from deskmate.languages.moves import Certainty, Reference, is_quoted
 from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.python.calls import decorator_option
+from deskmate.languages.python.frameworks import application_of, fixtures_reason, lost_fixtures
 from deskmate.languages.python.modules import PythonModules, key_of
 from deskmate.languages.python.scopes import is_main_guard
 from deskmate.languages.python.symbol_move.definition import MovedCode
@@ -20,6 +22,8 @@ from deskmate.languages.symbol_moves import NOT_RUN_FIRST, SymbolMove
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
+from deskmate.text.words import occurrences
+from deskmate.wire.roots import within
 
 _OF_THE_MODULE = ("__name__", "__doc__", "__file__", "__path__", "__package__", "__spec__", "globals")
 _TEST_SET_UP = ("pytestmark", "setup_module", "setUpModule", "setup_function")
@@ -52,6 +56,21 @@ def preparations(code: MovedCode) -> Iterator[Reference]:
         functions = (each.field("definition") for each in namespace.statements if each not in code.statements)
         spans += (option.span for each in functions if each and (option := decorator_option(each, "autouse")))
     return (Reference(span, None, Certainty.LIKELY, NOT_RUN_FIRST) for span in spans)
+
+
+def fixtures_left_behind(move: SymbolMove, code: MovedCode) -> Iterator[Reference]:
+    tests = [span for name in code.names if name.lower().startswith("test") for span in code.namespace.bindings(name)]
+    for path in lost_fixtures(move.files, move.old, move.new) if tests else ():
+        yield Reference(tests[0], None, Certainty.LIKELY, fixtures_reason(move.files, path))
+
+
+def migrations_left_behind(move: SymbolMove, source: Parsed, path: str) -> Iterator[Reference]:
+    """A model's label and table are named after the application that it is in."""
+    application = application_of(path)
+    if application and within(move.old, application) and not within(move.new, application):
+        names = (span for name in move.names for span in occurrences(source.text, name) if is_quoted(source.text, span))
+        for span in islice(names, 1):
+            yield Reference(span, None, Certainty.LIKELY, "it leaves this application, so its label and table change")
 
 
 def _is_acted_on(name: Span, namespace: Namespace) -> bool:

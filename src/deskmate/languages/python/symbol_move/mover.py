@@ -10,7 +10,7 @@ from deskmate.base.errors import BadInput
 from deskmate.languages.mentions import Role
 from deskmate.languages.moves import Certainty, Reference
 from deskmate.languages.paragraphs import is_inside
-from deskmate.languages.python.conventions import MODEL_BASE
+from deskmate.languages.python.frameworks import MODEL_BASE
 from deskmate.languages.python.loading import CircularImport
 from deskmate.languages.python.modules import PythonModules, key_of
 from deskmate.languages.python.moves import package_markers
@@ -19,8 +19,10 @@ from deskmate.languages.python.symbol_move.circles import CircleCheck
 from deskmate.languages.python.symbol_move.definition import MovedCode
 from deskmate.languages.python.symbol_move.dependants import Dependants
 from deskmate.languages.python.symbol_move.hazards import (
+    fixtures_left_behind,
     imports_left_behind,
     imports_on_demand,
+    migrations_left_behind,
     new_effects,
     new_requirements,
     preparations,
@@ -149,9 +151,11 @@ class PythonSymbolMover(SymbolMover):
         yield from self._dependants.references(source, path)
         yield from self._annotation_references(source, path)
         yield from reloads(move, source)
+        yield from migrations_left_behind(move, source, path)
         if path == move.old:
             yield from uses_of_the_module(move, self._code)
             yield from preparations(self._code)
+            yield from fixtures_left_behind(move, self._code)
             yield from strings_that_leave(move, self._code)
         if path == move.new and self._is_used:
             for hazards in (new_requirements, new_effects):
