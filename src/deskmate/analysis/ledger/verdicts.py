@@ -48,7 +48,7 @@ class Verdicts:
             document.path for document in (*documents, *(p.document for p in subject.family.members))
         }
         if self._keywords:
-            await self._keywords.survey()
+            await self._keywords.function.survey()
         sources = await self._sources_among(documents)
         size = sum(len(document.text) for document in documents)
         unsettled = await computed(size, lambda: list(filter(self._needs_reading, sources)))
@@ -94,7 +94,7 @@ class Verdicts:
 
     def _needs_reading(self, document: Document) -> bool:
         """A file in which the server has confirmed every hit is not even parsed."""
-        if self._keywords and self._keywords.doubts_the_server:
+        if self._keywords and self._keywords.function.doubts_the_server:
             return True
         spans = occurrences(document.text, self._subject.name, None, document.word)
         return document.language not in self._lookups.languages or any(
@@ -106,7 +106,7 @@ class Verdicts:
         for mention in mentions_in(document, subject.name, subject.rules).values():
             place, is_text = Place(document, mention.span), mention.role in (*STRINGS, Role.COMMENT)
             if self._keywords and mention.call:
-                if place not in self._book or self._keywords.doubts_the_server:
+                if place not in self._book or self._keywords.function.doubts_the_server:
                     self._for_keywords.append((place, mention))
             elif not is_text:
                 code.append(mention)
