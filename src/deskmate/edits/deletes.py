@@ -15,8 +15,8 @@ from deskmate.base.errors import Refused
 from deskmate.documents.document import Document
 from deskmate.documents.plan import FileChange, Plan
 from deskmate.edits.choices import excerpt
-from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.editing import Editing
+from deskmate.edits.unread_files import UnreadFiles
 from deskmate.languages.mentions import Kind
 from deskmate.syntax.declarations import DATA
 from deskmate.syntax.effects import first_effect
@@ -30,8 +30,8 @@ _SHOWN = 12
 class DeletedSymbols:
     """The check that an `edit` makes before it deletes a symbol."""
 
-    def __init__(self, ledgers: Ledgers, editing: Editing, denied: DeniedUses) -> None:
-        self._ledgers, self._editing, self._denied = ledgers, editing, denied
+    def __init__(self, ledgers: Ledgers, editing: Editing, unread: UnreadFiles) -> None:
+        self._ledgers, self._editing, self._unread = ledgers, editing, unread
 
     async def check(self, targets: Sequence[Target], plan: Plan) -> list[Occurrence]:
         """Refuses, or gives what is left."""
@@ -41,7 +41,7 @@ class DeletedSymbols:
             if ledger.changed or ledger.uncovered:
                 label = target.symbols[0].label
                 raise Refused(f"{label} was not deleted, since its uses cannot all be found: {ledger.gaps[0]}")
-            await self._denied.check(ledger.subject.name, ledger.lookups.languages)
+            await self._unread.check_denied(ledger.subject.name, ledger.lookups.languages)
         remains = [shift.remaining(ledger.occurrences) for ledger in ledgers]
         if targets and any(hunk.new for file in plan.files for hunk in file.hunks):
             async with self._editing.pretending({file.path: file.after or "" for file in plan.files}):

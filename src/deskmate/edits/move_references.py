@@ -13,8 +13,7 @@ from deskmate.documents.disk import may_be_text
 from deskmate.documents.document import Document
 from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
-from deskmate.edits.denied_uses import DeniedUses
-from deskmate.edits.stored_names import stored_under
+from deskmate.edits.unread_files import UnreadFiles
 from deskmate.index.finder import Finder
 from deskmate.languages.files import FileSet, relative_path
 from deskmate.languages.globs import GlobReferences
@@ -50,8 +49,8 @@ class MoveLedger(NamedTuple):
 class MoveReferences:
     """Asks each language of the project, and needs no language server."""
 
-    def __init__(self, store: Store, project: ProjectFiles, finder: Finder, denied: DeniedUses) -> None:
-        self._store, self._project, self._finder, self._denied = store, project, finder, denied
+    def __init__(self, store: Store, project: ProjectFiles, finder: Finder, unread: UnreadFiles) -> None:
+        self._store, self._project, self._finder, self._unread = store, project, finder, unread
 
     def describe(self, root: str, old: str, new: str) -> Move:
         paths = self._project.paths()
@@ -87,7 +86,7 @@ class MoveReferences:
             if references and _is_json(document):
                 edits = [TextEdit(r.span, r.new) for r in references if r.new and r.certainty is Certainty.CERTAIN]
                 move.rewritten[document.path] = Parsed(apply_edits(document.text, edits), document.language)
-        return MoveLedger(hits, gaps + await stored_under(self._finder, move.before, move.old))
+        return MoveLedger(hits, gaps + await self._unread.stored_under(move.before, move.old))
 
     async def _candidates(
         self, move: Move, finders: list[ReferenceFinder], read: Reader, changed: Iterable[str]
@@ -95,7 +94,7 @@ class MoveReferences:
         languages = {self._project.tree.language_of(path) for path in move.files}
         families = {language_for(name).family for name in languages if language_for(name).is_code}
         related = [name for name in self._project.tree.languages() if language_for(name).family in families]
-        await self._denied.check(os.path.basename(move.old).partition(".")[0] or move.old, related)
+        await self._unread.check_denied(os.path.basename(move.old).partition(".")[0] or move.old, related)
         words = {word for finder in finders for word in finder.words()}
         paths = {*move.files, *changed, *(path for finder in finders for path in finder.neighbours())}
         mentioning = set()

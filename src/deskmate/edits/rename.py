@@ -15,12 +15,11 @@ from deskmate.documents.draft import Drafts
 from deskmate.documents.plan import Plan
 from deskmate.edits.choices import Choice, Undecided, excerpt, left_lines
 from deskmate.edits.collisions import Collisions, link_clashes
-from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.server_renames import ServerRenames, Texts, write
-from deskmate.edits.stored_names import stored_under
+from deskmate.edits.unread_files import UnreadFiles, check_covered, not_looked_in
 from deskmate.languages.mentions import Kind, Role
 from deskmate.languages.registry import rules_for
-from deskmate.text.wording import clip, count, some
+from deskmate.text.wording import clip, count
 
 
 @dataclass
@@ -42,10 +41,10 @@ class Renamer:
         ledgers: Ledgers,
         servers: ServerRenames,
         collisions: Collisions,
-        denied: DeniedUses,
+        unread: UnreadFiles,
     ) -> None:
         self._drafts, self._targets, self._ledgers = drafts, targets, ledgers
-        self._servers, self._collisions, self._denied = servers, collisions, denied
+        self._servers, self._collisions, self._unread = servers, collisions, unread
 
     async def plan(self, target: Target, new: str, choice: Choice) -> Refactoring:
         """The caller has its turn at the gate, since the language servers may be shown the result."""
@@ -86,7 +85,7 @@ class Renamer:
         await self._collisions.check(plan, ledger, renamed, new)
         hints += await member_readers(ledger, is_deleted=False)
         hints += await link_clashes(ledger, new) + await taken_by_a_loader(ledger)
-        return await asyncio.to_thread(_described, plan, ledger, new, done, hints, await _stored(ledger))
+        return await asyncio.to_thread(_described, plan, ledger, new, done, hints, await self._stored(ledger))
 
     def _choose(self, ledger: Ledger, new: str, choice: Choice, inferred: list[Occurrence]) -> tuple[Texts, Texts]:
         """What to write at the confirmed hits, and at those that the caller picks or the server would leave."""
@@ -115,11 +114,8 @@ class Renamer:
         name, home = subject.name, subject.place
         if subject.kind is not Kind.LOCAL:
             for spelling in (name, *subject.rules.other_spellings(home.document.syntax, home.span)):
-                await self._denied.check(spelling, ledger.lookups.languages)
-        if ledger.changed or (ledger.uncovered and not choice.is_made):
-            advice = "" if ledger.changed else '. To rename it in the other files, give unconfirmed="skip"'
-            gaps = "; ".join(ledger.gaps[:3])
-            raise Refused(f"nothing was changed, since not every use of {name} can be found: {gaps}{advice}")
+                await self._unread.check_denied(spelling, ledger.lookups.languages)
+        check_covered(ledger, choice)
         if subject.family.unseen_base:
             raise Refused(f"{name} overrides {subject.family.unseen_base}, which cannot be renamed")
         for base in subject.family.foreign:
@@ -127,12 +123,11 @@ class Renamer:
             label = ".".join(mention_at(base).path or (around.path if around else (name,)))
             raise Refused(f"{name} overrides {label} in {base.document.name}, which cannot be renamed")
 
-
-async def _stored(ledger: Ledger) -> list[str]:
-    subject, files = ledger.subject, ledger.origins.modules.files
-    if subject.kind is Kind.LOCAL:
-        return []
-    return await stored_under(ledger.lookups, files, subject.place.document.path, [subject.name])
+    async def _stored(self, ledger: Ledger) -> list[str]:
+        subject, files = ledger.subject, ledger.origins.modules.files
+        if subject.kind is Kind.LOCAL:
+            return []
+        return await self._unread.stored_under(files, subject.place.document.path, [subject.name])
 
 
 async def _inferred(ledger: Ledger) -> list[Occurrence]:
@@ -208,8 +203,7 @@ def _described(
     plan: Plan, ledger: Ledger, new: str, done: set[Place], hints: list[Occurrence], stored: list[str]
 ) -> Refactoring:
     unchanged = [found for found in ledger.occurrences if found.place not in done]
-    unseen = [f"{some([f'{name}:1' for name in ledger.uncovered], 5)} (not looked in)"] if ledger.uncovered else []
-    left = left_lines([*(found for found in unchanged if found.is_open), *hints], [*unseen, *stored])
+    left = left_lines([*(found for found in unchanged if found.is_open), *hints], not_looked_in([ledger]) + stored)
     return Refactoring(plan, [_summary(ledger, new, done, unchanged), *ledger.notes], left)
 
 

@@ -22,11 +22,10 @@ from deskmate.documents.document import Document
 from deskmate.documents.draft import Draft, Drafts
 from deskmate.documents.project import ProjectFiles
 from deskmate.edits.choices import Choice, Undecided, left_lines
-from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.move_references import MoveHit, occurrence_of
 from deskmate.edits.recorded_places import numbered_pattern, stale_homes, stale_numbers
 from deskmate.edits.rename import Refactoring
-from deskmate.edits.stored_names import stored_under
+from deskmate.edits.unread_files import UnreadFiles, check_covered, not_looked_in
 from deskmate.index.finder import Finder
 from deskmate.languages.files import FileSet
 from deskmate.languages.mentions import Role, Use
@@ -52,10 +51,10 @@ class SymbolMoves:
         ledgers: Ledgers,
         project: ProjectFiles,
         finder: Finder,
-        denied: DeniedUses,
+        unread: UnreadFiles,
     ) -> None:
         self._drafts, self._targets, self._ledgers = drafts, targets, ledgers
-        self._project, self._finder, self._denied = project, finder, denied
+        self._project, self._finder, self._unread = project, finder, unread
 
     async def symbol_at(self, given: str) -> Symbol | None:
         """None if a file or a folder is meant."""
@@ -118,9 +117,7 @@ class SymbolMoves:
         edited = {before: draft.document(path) for path in rewrites.passes if (before := read(path))}
         stale = _stale_records(move, ledgers, list(filter(None, map(read, sorted(numbered)))), edited)
         left = [_placed(found, draft, rewrites, move) for found in (*stale, *(found for found, _ in staying))]
-        unseen = sorted({name for ledger in ledgers for name in ledger.uncovered})
-        gaps = [f"{some([f'{name}:1' for name in unseen], 5)} (not looked in)"] if unseen else []
-        gaps += await stored_under(self._finder, files, move.old, names)
+        gaps = not_looked_in(ledgers) + await self._unread.stored_under(files, move.old, names)
         summary = f"moved {some(list(names), 10)} to {move.shown(new)}"
         return Refactoring(draft.plan(), [summary, *mover.notes], left_lines(left, [*mover.left, *gaps]))
 
@@ -169,11 +166,8 @@ class SymbolMoves:
 
     async def _ledger(self, symbol: Symbol, choice: Choice) -> Ledger:
         ledger = await self._ledgers.of_declaration(Target.of(symbol))
-        await self._denied.check(symbol.name, ledger.lookups.languages)
-        if ledger.changed or (ledger.uncovered and not choice.is_made):
-            advice = "" if ledger.changed else '. To move it all the same, give unconfirmed="skip"'
-            gaps = "; ".join(ledger.gaps[:3])
-            raise Refused(f"nothing was changed, since not every use of {symbol.name} can be found: {gaps}{advice}")
+        await self._unread.check_denied(symbol.name, ledger.lookups.languages)
+        check_covered(ledger, choice)
         return ledger
 
     async def _hits(self, mover: SymbolMover, ledgers: list[Ledger], read: "_Reader") -> list[MoveHit]:

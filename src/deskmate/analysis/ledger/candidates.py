@@ -58,9 +58,6 @@ class HitFinder:
         paths = await self.paths(pattern, languages, regex=regex)
         return [document for document in (await self.load(paths)).documents if document.language in languages]
 
-    async def binaries_matching(self, patterns: Iterable[str]) -> set[str]:
-        return await self._finder.binaries_matching(patterns)
-
     async def paths(self, pattern: str, languages: Collection[str], *, regex: bool = False) -> set[str]:
         """As `sources`, without loading them."""
         key = pattern, regex, frozenset(languages)

@@ -91,9 +91,6 @@ class Lookups:
         """At least the source files in which a regular expression matches."""
         return await self._finder.sources(pattern, self.languages, regex=True)
 
-    async def binaries_matching(self, patterns: Iterable[str]) -> set[str]:
-        return await self._finder.binaries_matching(patterns)
-
     async def matches(self, pattern: str) -> list[Place]:
         """Of a regular expression in the source files, or of its last group."""
         if pattern not in self._matches:

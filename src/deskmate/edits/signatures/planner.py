@@ -14,7 +14,6 @@ from deskmate.base.tasks import gather
 from deskmate.documents.draft import Drafts
 from deskmate.documents.plan import Plan
 from deskmate.edits.choices import Choice, Undecided, left_lines
-from deskmate.edits.denied_uses import DeniedUses
 from deskmate.edits.rename import Refactoring
 from deskmate.edits.signatures.aliases import AliasFinder
 from deskmate.edits.signatures.calls import UseJudge, UseOutcome
@@ -23,10 +22,11 @@ from deskmate.edits.signatures.declarations import ChangedFunction
 from deskmate.edits.signatures.parameters import Doubt, check_values, follow, read_signature, reshape_target
 from deskmate.edits.signatures.rewrites import ListRewrite, edits_for
 from deskmate.edits.signatures.value_names import ValueNames
+from deskmate.edits.unread_files import UnreadFiles, check_covered, not_looked_in
 from deskmate.languages.registry import rules_for
 from deskmate.languages.signatures import FunctionHead, SignatureSyntax
 from deskmate.syntax.parsed import prepare
-from deskmate.text.wording import count, some
+from deskmate.text.wording import count
 
 _USES_A_TURN = 200
 
@@ -34,8 +34,8 @@ _USES_A_TURN = 200
 class SignatureChanger:
     """Rewrites the calls that the ledger confirms, and asks only about the hits that the change may break."""
 
-    def __init__(self, drafts: Drafts, targets: Targets, ledgers: Ledgers, denied: DeniedUses) -> None:
-        self._drafts, self._targets, self._ledgers, self._denied = drafts, targets, ledgers, denied
+    def __init__(self, drafts: Drafts, targets: Targets, ledgers: Ledgers, unread: UnreadFiles) -> None:
+        self._drafts, self._targets, self._ledgers, self._unread = drafts, targets, ledgers, unread
 
     async def plan(self, text: str, signature: str, values: Mapping[str, str], choice: Choice) -> Refactoring:
         target = await self._targets.declaration(await self._targets.identifier(text), of_value=True)
@@ -68,11 +68,9 @@ class SignatureChanger:
         if not plan:
             raise Refused(f"{place.text} has this signature already, so nothing would change")
         settled = {each.doubt.place for each in done if each.doubt}
-        uncovered = [f"{name}:1" for name in ledgers[0].uncovered]
-        unseen = [f"{some(uncovered, 5)} (not looked in)"] if uncovered else []
         hints = await ValueNames(family, ledgers[0].lookups).doubts(done)
         hints += (found for each in outcomes for found in each.hints)
-        left = left_lines([*(each for each in doubts if each.place not in settled), *hints], unseen)
+        left = left_lines([*(each for each in doubts if each.place not in settled), *hints], not_looked_in(ledgers))
         return Refactoring(plan, [*_summary(own, len(heads), done, outcomes), *ledgers[0].notes], left)
 
     async def _uses(self, target: Target, own: ChangedFunction) -> tuple[list[Ledger], list[Occurrence], set[Place]]:
@@ -99,11 +97,8 @@ class SignatureChanger:
         if change.spares_calls and (change.keeps_type or not own.syntax.types_functions):
             return
         for ledger in ledgers:
-            await self._denied.check(ledger.subject.name, ledger.lookups.languages)
-            if ledger.changed or (ledger.uncovered and not choice.is_made):
-                advice = "" if ledger.changed else '. To change the other files, give unconfirmed="skip"'
-                gaps = "; ".join(ledger.gaps[:3])
-                raise Refused(f"nothing was changed, since not every call of {name} can be found: {gaps}{advice}")
+            await self._unread.check_denied(ledger.subject.name, ledger.lookups.languages)
+            check_covered(ledger, choice)
         for base in (base for ledger in ledgers for base in ledger.subject.family.foreign if not own.head.constructs):
             raise Refused(f"nothing was changed: {name} overrides a library's method, at {base.label}")
 
