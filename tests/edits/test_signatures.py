@@ -51,6 +51,18 @@ PYTHON = {
         "def f(«a, b¦b, a»): ...\ng = f\ndef h():\n    local = g\n    local(«1, 2¦2, 1»)\n",
         b_py="from a import g\ng(«3, 4¦4, 3»)\n",
     ),
+    "a method's other name in its class": case(
+        "A.m",
+        "(b, a)",
+        "class A:\n    def m(«self, a, b¦self, b, a»): ...\n    n = m\n"
+        "class B(A):\n    def n(«self, a, b¦self, b, a»): ...\nA().n(«1, 2¦2, 1»)\nA.n(A(), «1, 2¦2, 1»)\n",
+    ),
+    "a class on the path to a patched member": case(
+        "A",
+        "(b, a)",
+        "class A:\n    def __init__(«self, a, b¦self, b, a»): ...\n    def m(self): ...\nA(«1, 2¦2, 1»)\n",
+        b_py="from unittest.mock import patch\npatch('a.A.m')\n",
+    ),
     "a class whose name chooses a method": case(
         "Add",
         "(b, a)",
@@ -397,6 +409,8 @@ ASKED = {
         "(a, c)",
         "from functools import partial\ndef f(a, c, b=0): ...\npartial(f, 1)  #?\npartial(f, 1, b=2)  #?\n",
     ),
+    "a special name for a method": ("A.m", "(b, a)", "class A:\n    def m(self, a, b): ...\n    __call__ = m  #?\n"),
+    "a function that becomes a method": ("f", "(b, a)", "def f(a, b): ...\nclass A:\n    m = f  #?\n"),
     "an alias of a method of the class": ("A.m", "(b, a)", "class A:\n    def m(self, a, b): ...\nrun = A.m  #?\n"),
     "a variable that holds the class": (
         "P",

@@ -130,6 +130,7 @@ class OtherNames(NamedTuple):
     variables: tuple[Span, ...] = ()  # names of which a server lists every use
     value: Span | None = None  # an expression that is still the function
     is_module: bool = False  # it is what importing this file gives
+    is_member: bool = False  # it is a method's, in the same class, and is called as that is
 
 
 Usage = CallSite | Subclass | Handling

@@ -22,10 +22,10 @@ class AliasFinder:
         self._targets, self._ledgers, self._syntax, self._found = targets, ledgers, syntax, found
         self._followed: set[Place] = set()
         self._modules: set[Document] = set()
-        self.aliased: set[Place] = set()  # the uses that come by another name
+        self.aliased: set[Place] = set()  # the uses that come by a variable
 
     async def follow(self, given: Iterable[Occurrence], *, is_method: bool = False) -> list[Occurrence]:
-        """Of a method, only one that is bound to its object is followed."""
+        """A method is followed to another name in its class, and to a variable once it is bound to its object."""
         lookups, uses = self._found[0].lookups, {use.place: use for use in given}
         await prepare(use.place.document.syntax for use in uses.values() if use.verdict is not Verdict.TEXT)
         pending, seen = list(uses.values()), set(uses)
@@ -33,7 +33,7 @@ class AliasFinder:
             place, document = use.place, use.place.document
             is_code = use.verdict is Verdict.CONFIRMED and document.language in lookups.languages
             aliases = self._syntax.aliases_at(document.syntax, place.span) if is_code and place in uses else None
-            if aliases is None or (is_method and not await self._holds_its_object(place)):
+            if aliases is None or (is_method and not aliases.is_member and not await self._holds_its_object(place)):
                 continue
             head = self._syntax.head_at(document.syntax, place.span)
             more = {each.place: each for each in await self._uses_of(document, aliases)}
@@ -42,7 +42,7 @@ class AliasFinder:
                 if each.place not in seen or is_surer:
                     uses[each.place] = each
                     pending.append(each)
-                    self.aliased.add(each.place)
+                    self.aliased.update([] if aliases.is_member else [each.place])
             seen.update(more)
             for name in (place, *(Place(document, span) for span in (*aliases.names, *aliases.variables))):
                 if not head or name != place:

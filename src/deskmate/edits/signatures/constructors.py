@@ -163,7 +163,9 @@ def _may_construct(use: Occurrence) -> bool:
     if role in STRINGS:
         if use.place.document.text.startswith(("b'", 'b"'), _start_of_string(use.place)):
             return False
-        return use.place.after(1) == "(" or (role is Role.STRING and use.place.before().endswith((".", ":")))
+        goes_on = use.place.after(1) == "." and use.place.after(3) != ".__"  # to a member
+        is_a_path = role is Role.STRING and use.place.before().endswith((".", ":")) and not goes_on
+        return use.place.after(1) == "(" or is_a_path
     return True
 
 

@@ -130,13 +130,17 @@ class PythonSignatures(SignatureSyntax):
         target = holder.field("left") if holder and holder.kind == "assignment" and not holder.field("type") else None
         if not holder or not target or target.kind != "identifier" or holder.field("right") != used:
             return None
-        around = holder.closest(*DEFINITIONS)
-        if not holder.parent or holder.parent.kind == "assignment" or (around and around.kind == "class_definition"):
+        if not holder.parent or holder.parent.kind == "assignment":
             return None
         mentions = mentions_in(source, target.text)
-        scope = next(each.scope for each in mentions if each.span == target.span)
-        bindings = [each for each in mentions if each.binds and each.scope == scope and not each.owner]
-        return OtherNames((target.span,)) if len(bindings) == 1 else None
+        own = next(each for each in mentions if each.span == target.span)
+        if own.owner:  # any other function becomes a method here, and Python calls a special one itself
+            given = next(each for each in mentions_in(source, source.text[slice(*name)]) if each.span == name)
+            if given.owner != own.owner or target.text.startswith("__"):
+                return None
+        same = (each for each in mentions if each.owner == own.owner and (own.owner or each.scope == own.scope))
+        is_only = sum(each.binds for each in same) == 1
+        return OtherNames((target.span,), is_member=bool(own.owner)) if is_only else None
 
     def reads_all_arguments(self, source: Parsed, head: FunctionHead) -> bool:
         function = source.node_at(head.span)
