@@ -844,3 +844,11 @@ def test_a_class_that_registers_itself_still_does_so_before_the_code_that_follow
     write(yard, {"main.py": "from shop.a import COUNT\nprint(COUNT)\n"})
     yard.refactor("shop/a.py#Kind", move_to="shop/b.py")
     assert run(yard) == ["1"]
+
+
+def test_a_name_is_sure_to_be_there_if_the_module_exits_without_it(yard):
+    guarded = "import sys\ntry:\n    import json\nexcept ImportError:\n    sys.exit('no json')\n"
+    move(
+        yard, {"shop/a.py": guarded + "def f():\n    return json.dumps(1)\n", "main.py": "from shop.a import f\nf()\n"}
+    )
+    assert "def f" in yard.text("shop/b.py")

@@ -200,7 +200,9 @@ class Namespace:
 
 def _always_binds(statement: Node, bindings: list[Span]) -> bool:
     if statement.kind not in ("if_statement", "try_statement"):
-        return statement.kind == "raise_statement" or any(statement.span.holds(span.start) for span in bindings)
+        exits = statement.kind == "expression_statement" and callee_name(statement.children[0]) == "exit"
+        ends_loading = exits or statement.kind == "raise_statement"
+        return ends_loading or any(statement.span.holds(span.start) for span in bindings)
     clauses = [statement, *(child for child in statement.children if child.kind.endswith("_clause"))]
     blocks = [(clause.kind, child) for clause in clauses for child in clause.children if child.kind == "block"]
     binds = [(kind, any(_always_binds(each, bindings) for each in block.children)) for kind, block in blocks]
