@@ -112,6 +112,14 @@ def test_renames_count_their_places_and_compile(desk, agent):
     assert_compiles(desk)
 
 
+def test_a_template_reads_a_getter_as_a_property(desk, agent):
+    desk.write({f"{MAIN}Post.java": "package yard;\n\nclass Post { int getViewCount() { return 1; } }\n"})
+    desk.write({"web/a.html": '<p th:text="${post.viewCount}">viewCount</p>\n', "web/b.jsp": "${post.viewCount}\n"})
+    assert tally(agent.call("usages", target="Post.getViewCount")) == (1, 2)
+    agent.call("refactor", target="Post.getViewCount", rename="getViews", unconfirmed="rename")
+    assert (desk.root / "web/a.html").read_text() == '<p th:text="${post.views}">viewCount</p>\n'
+
+
 def test_a_rename_that_cannot_work_is_refused(agent):
     assert "overrides a library's method" in agent.refusal("refactor", target="Till.toString", rename="shown")
     assert "reserved" in agent.refusal("refactor", target="Till.drawer", rename="native")

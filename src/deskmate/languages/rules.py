@@ -72,6 +72,7 @@ class LanguageRules:
     listers: tuple[str, ...] = ()  # the functions that list an object's methods
     reflecting_signs: tuple[str, ...] = ()  # code that reads an object's members as keys has one of these
     template_languages: tuple[str, ...] = ()
+    template_use = ""  # how a name stands in one of those, as a pattern with `@@` in its place
     empty_statement = ""  # for a block, if one cannot be empty
     values = ValueSyntax()
     builtin_members: frozenset[str] = frozenset()  # of the language's commonest types

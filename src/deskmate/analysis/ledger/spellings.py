@@ -130,11 +130,11 @@ class OtherSpellings:
         return found
 
     async def _in_templates(self) -> list[Occurrence]:
-        """`<my-badge :item-count="1">` for `MyBadge` and `itemCount`."""
+        """`<my-badge :item-count="1">` for `MyBadge` and `itemCount`, and `${cart.total}` for `getTotal`."""
         rules, found = self._subject.rules, list[Occurrence]()
         spelling = rules.template_spelling(self._subject.name)
         for document in await self._lookups.written_in(spelling, rules.template_languages) if spelling else ():
-            spans = matches_in(document, rf"(?:</?|[\s:@])({re.escape(spelling)})(?=[\s=/>:.])")
+            spans = matches_in(document, rules.template_use.replace("@@", f"({re.escape(spelling)})"))
             found += (unconfirmed(Place(document, span), "the name as a template spells it") for span in spans)
         return found
 

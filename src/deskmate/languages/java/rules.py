@@ -21,6 +21,7 @@ _KEYWORDS = word_set(
 _SPECIAL = word_set("serialVersionUID serialPersistentFields readResolve writeReplace readObjectNoData")
 _MAIN, _SERVICES = os.sep.join(("", "src", "main", "java", "")), os.path.join("META-INF", "services")
 _BESIDE = ("src/test/java", "src/main/resources", "src/test/resources")
+_GETTER = re.compile(r"(?:get|is)([A-Z])(\w*)")
 _REFLECTING = re.compile(
     "Method|Field|Property|Handle|Updater|find(?:Virtual|Static|Special)|forName|loadClass|valueOf"
 )
@@ -33,12 +34,23 @@ class JavaRules(LanguageRules):
     has_overloads = True
     names_files_after_types = True
     renames_by_ledger = True
+    template_languages = ("html", "xhtml", "xml", "jsp", "jspx", "ftl", "ftlh", "vm")
+    template_use = r"(?:\*\{|[$#*]\{[^}\n]*?\.)@@\b"
 
     def is_name(self, name: str, kind: Kind) -> bool:
         return super().is_name(name, kind) and name[0] not in "#'" and (kind is Kind.OTHER or name not in _KEYWORDS)
 
     def is_special(self, name: str) -> bool:
         return name in _SPECIAL
+
+    def template_spelling(self, name: str) -> str:
+        """The property that a getter gives."""
+        getter = _GETTER.fullmatch(name)
+        return getter[1].lower() + getter[2] if getter else ""
+
+    def respelled(self, spelling: str, old: str, new: str) -> str | None:
+        is_property = spelling == self.template_spelling(old)
+        return (self.template_spelling(new) or None) if is_property else None
 
     def mention(self, source: Parsed, span: Span) -> Mention:
         """A string names code in an annotation, in a call that reflects, and after a package."""

@@ -34,6 +34,7 @@ class JavaScriptRules(LanguageRules):
     renames_stop_at_exports = dispatches_by_name = hides_static_overrides = resolves_a_union_to_one = True
     defines_by_value = True
     template_languages = ("vue",)
+    template_use = r"(?:</?|[\s:@])@@(?=[\s=/>:.])"
     objects = JavaScriptObjects()
     signatures = JavaScriptSignatures()
 
