@@ -47,7 +47,8 @@ _CHECKED_WITH_7 = (
 
 
 def specs() -> list[Spec]:
-    no_downloads = {
+    preferences = {
+        "reportStyleChecksAsWarnings": False,  # `tsc` fails on them, as on an unused local under `noUnusedLocals`
         "disableAutomaticTypeAcquisition": True,
         "tsserver": {"automaticTypeAcquisition": {"enabled": False}},
     }
@@ -58,7 +59,7 @@ def specs() -> list[Spec]:
         languages=("typescript", "typescriptreact", "javascript", "javascriptreact"),
         install="npm install -g typescript@7",
         root_patterns=("tsconfig.json", "jsconfig.json"),
-        settings={"js/ts": no_downloads, "typescript": no_downloads},
+        settings={"js/ts": preferences, "typescript": preferences},
         env={"npm_config_offline": "true"},
         prepare=_choose,
         startup=Startup(
