@@ -852,3 +852,19 @@ def test_a_name_is_sure_to_be_there_if_the_module_exits_without_it(yard):
         yard, {"shop/a.py": guarded + "def f():\n    return json.dumps(1)\n", "main.py": "from shop.a import f\nf()\n"}
     )
     assert "def f" in yard.text("shop/b.py")
+
+
+@pytest.mark.parametrize("call", ['patch(f"{OLD}.g")', 'patch(a.__name__ + ".g")', 'patch.multiple("shop.a", g=1)'])
+def test_a_patch_by_a_path_that_cannot_be_rewritten_is_left(yard, call):
+    test = f"from unittest.mock import patch\nfrom shop import a\nOLD = 'shop.a'\n{call}\n"
+    assert left(move(yard, {"shop/a.py": "def g(): ...\ndef f():\n    return g()\n", "t.py": test})) == ["t.py:4"]
+
+
+def test_a_patch_that_other_code_needs_where_it_is_does_not_follow(yard):
+    files = {"shop/a.py": "def g(): ...\ndef f():\n    return g()\n", "u.py": "from shop import a\nh = lambda: a.g()\n"}
+    assert "t.py" in refusal(yard, files | {"t.py": "from unittest.mock import patch\npatch('shop.a.g')\n"})
+
+
+def test_a_setting_that_a_later_star_import_may_replace_stays(yard):
+    settings = "f = 1\ntry:\n    from .local import *\nexcept ImportError:\n    pass\n"
+    assert "star import at shop/a.py:3" in refusal(yard, {"shop/a.py": settings})

@@ -20,6 +20,7 @@ from deskmate.languages.python.symbol_move.texts import (
     imports_in_text,
     is_printed,
     module_imports_in_text,
+    patches_by_other_paths,
 )
 from deskmate.languages.python.symbol_move.users import MemberUse, ModuleUser, UserEdits
 from deskmate.languages.rewrites import Rewrites
@@ -44,6 +45,7 @@ class Dependants:
         self._dotted: dict[str, list[DottedName]] = {}
         self._taken: set[tuple[str, str]] = set()  # each module and name that another file takes from it
         self._patched: set[str] = set()  # the names that are patched in the old module
+        self._fetched: set[str] = set()  # the names that other code asks the old module for
         self._stars: dict[str, list[Import]] = {}
 
     def namespace(self, source: Parsed, path: str) -> Namespace:
@@ -71,6 +73,7 @@ class Dependants:
                 self._patched.add(name)
             if name in moved or use.module != self._old_key or not self._follows(name, patches=use.patches):
                 self._taken.add((use.module, name))
+        self._fetched.update(_name(source, u.span) for u in members if u.module == self._old_key and not u.patches)
         in_code = {use.span for use in members}
         self._members[path] = [use for use in members if use.module == self._old_key]
         self._dotted[path] = [each for each in dotted if each.module == self._old_key and each.span not in in_code]
@@ -106,7 +109,7 @@ class Dependants:
         if name in self._move.names:
             is_public = name in self._passed_on and self._old_key == os.path.dirname(self._move.old)
             return not is_public and not (patches and self._is_read_in_old(name))
-        return patches and self._is_read_by_code(name) and not self._is_read_in_old(name)
+        return patches and self._is_read_by_code(name) and not self._is_read_in_old(name) and name not in self._fetched
 
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         for found in self._dotted[path]:
@@ -133,6 +136,9 @@ class Dependants:
                     yield Reference(use.span, None, Certainty.LIKELY, "through a name that cannot be changed here")
             elif use.patches and (reason := self._doubt(name)):
                 yield Reference(use.span, None, Certainty.LIKELY, reason)
+        for name in (each for each in self._code.needs if self._is_read_by_code(each)):
+            for span in set(patches_by_other_paths(source, name)) - self.settled[path]:
+                yield Reference(span, None, Certainty.LIKELY, f"if this {self._doubt(name)}")
         moved = [name for name in self._move.names if self._follows(name, patches=False)]
         keys = self._old_key, self._new_key
         yield from imports_in_text(self._names, source, path, moved, keys)

@@ -73,6 +73,7 @@ class PythonSymbolMover(SymbolMover):
             if name.startswith("__") and name.endswith("__") and name != "__version__":
                 raise move.refusal(f"Python looks for {name} in the module itself")
         self._check_destination()
+        self._check_later_stars()
         self._code.check()
         self._dependants = Dependants(move, self._names, self._code)
 
@@ -109,6 +110,16 @@ class PythonSymbolMover(SymbolMover):
             is_submodule = modules.is_package(key) and modules.exists(os.path.join(key, name))
             if is_submodule and self._names.origin(key, name) != (key_of(move.old), name):
                 raise move.refusal(f"{name} would clash with the package's module of that name")
+
+    def _check_later_stars(self) -> None:
+        """As `from .local import *` at the end of a file of settings, whose module may be on another machine."""
+        code, old = self._code, self._code.namespace
+        for star in (each for each in old.stars if each.span > code.spans[-1]):
+            is_optional = old.statement_at(star.span).kind == "try_statement"
+            for name in code.names:
+                if is_optional or self._names.star_giving(old, name) == star:
+                    cause = f"the star import at {code.label(star.span)} may give {name} another value"
+                    raise self.move.refusal(f"{cause}, so the move would split that shared state")
 
     def words(self) -> set[str]:
         return {os.path.basename(key_of(self.move.old))}

@@ -53,6 +53,18 @@ def is_printed(source: Parsed, found: DottedName) -> bool:
     return any(line.holds(start) for line in (outputs_in(text, around) if around and (is_raised or is_plain) else ()))
 
 
+def patches_by_other_paths(source: Parsed, name: str) -> Iterator[Span]:
+    """As in `patch(f"{MODULE}.total")` and `patch.multiple("shop.till", total=0)`."""
+    text = source.text
+    for span in occurrences(text, name) if "patch" in text and source.language.family == "python" else ():
+        if text.endswith(("}.", "'.", '".'), 0, span.start) and _is_patched(source, span):
+            yield span
+        elif text.startswith("=", span.end) and (node := source.node_at(span)):
+            call = node.closest("call")
+            if call and callee_name(call) == "multiple" and call.children[-1].children[0].kind == "string":
+                yield span
+
+
 def _is_patched(source: Parsed, span: Span) -> bool:
     node = source.node_at(span) if source.language.family == "python" else None
     call = node.closest("call") if node else None
