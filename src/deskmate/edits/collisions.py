@@ -59,7 +59,7 @@ class Collisions:
         for place, outline in zip(declarations, outlines, strict=True):
             symbol = outline.declared_at(place.span.start)
             for sibling in (symbol.parent.children if symbol.parent else outline.top) if symbol else ():
-                if sibling.name == new:
+                if symbol and sibling.path == (*symbol.path[:-1], new):  # a method may stand outside its type
                     _refuse(new, sibling.place)
 
     async def _check_class_tree(self, ledger: Ledger, new: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
 from deskmate.analysis.ledger.loaded_modules import taken_by_a_loader
-from deskmate.analysis.ledger.member_readers import member_readers
+from deskmate.analysis.ledger.member_readers import fitted_interfaces, member_readers
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint
 from deskmate.analysis.ledger.sources import mention_at, mentions_in
 from deskmate.analysis.places import Place
@@ -84,6 +84,7 @@ class Renamer:
         hints = await asyncio.to_thread(_changed_meanings, renamed, new)
         await self._collisions.check(plan, ledger, renamed, new)
         hints += await member_readers(ledger, is_deleted=False)
+        hints += fitted_interfaces(ledger.subject, hint)
         hints += await link_clashes(ledger, new) + await taken_by_a_loader(ledger)
         return await asyncio.to_thread(_described, plan, ledger, new, done, hints, await self._stored(ledger))
 
@@ -118,7 +119,7 @@ class Renamer:
         check_covered(ledger, choice)
         if subject.family.unseen_base:
             raise Refused(f"{name} overrides {subject.family.unseen_base}, which cannot be renamed")
-        for base in subject.family.foreign:
+        for base in subject.overridden:
             around = base.document.syntax.enclosing(base.span.start)
             label = ".".join(mention_at(base).path or (around.path if around else (name,)))
             raise Refused(f"{name} overrides {label} in {base.document.name}, which cannot be renamed")

@@ -27,6 +27,7 @@ _EFFECTS = EffectKinds(
     acting=word_set("call_expression type_conversion_expression <-"), deferred=word_set("func_literal")
 )
 _DECLARATIONS = ("function_declaration", "method_declaration", "method_elem")
+_TYPES = ("type_spec", "type_alias", "type_parameter_declaration")
 _WRAPPING = ("parenthesized_expression", "index_expression", "generic_type", "type_instantiation_expression")
 
 
@@ -111,7 +112,7 @@ class GoSignatures(SignatureSyntax):
 
     def may_be_type(self, source: Parsed, declaration: Span) -> bool:
         node = source.node_at(declaration)
-        return bool(node and node.kind == "type_identifier" and node.field_name == "name")
+        return bool(node and node.parent and node.parent.kind in _TYPES and node.field_name == "name")
 
 
 def _parameters(item: Node, number: int) -> Iterator[Param]:

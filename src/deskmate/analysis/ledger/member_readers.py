@@ -1,11 +1,13 @@
 """What reads a member without spelling its name: `JSON.stringify(till)`, `api[verb]`, a library, a tool."""
 
 import os
+from collections.abc import Callable
 
 from deskmate.analysis.ledger.ledgers import Ledger
 from deskmate.analysis.ledger.object_routes import ObjectRoutes, Stop
 from deskmate.analysis.ledger.occurrences import COMPUTED, Occurrence, Verdict, hint, unconfirmed
 from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in, signature_at, type_at
+from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.documents.document import Document
 from deskmate.languages.files import joined
@@ -36,6 +38,13 @@ async def member_readers(ledger: Ledger, *, is_deleted: bool) -> list[Occurrence
     if is_deleted:
         return callers + await _registries(ledger)
     return [hint(each.place, each.reason) for each in callers]  # it may well find the new name too
+
+
+def fitted_interfaces(subject: Subject, doubt: Callable[[Place, str], Occurrence]) -> list[Occurrence]:
+    """Where a type implements an interface by its shape, a library may ask any value whether it does."""
+    fitted = subject.family.foreign[:1] if subject.rules.implements_by_shape else []
+    around = filter(None, (each.document.syntax.enclosing(each.span.start) for each in fitted))
+    return [doubt(subject.place, f"it fits {'.'.join(each.path)}, which a library may ask for") for each in around]
 
 
 async def _registries(ledger: Ledger) -> list[Occurrence]:

@@ -101,13 +101,18 @@ class Subject:
         return [(path, scope) for path, scope in found if scope]
 
     def may_be_twin(self, place: Place) -> bool:
-        """For a declaration of the name in a file of types, if ours is in plain code, or the other way round."""
+        """For a declaration of the name in the types or the mock of our file, or the other way round."""
         paths, document = (self.place.document.path, place.document.path), place.document
         if self.is_scoped or not (self.rules.may_describe(*paths) or self.rules.may_describe(*paths[::-1])):
             return False
         declared = document.syntax.enclosing(place.span.start) if document.in_project else None
         is_declared = bool(declared and declared.name_span == place.span and not declared.is_local)
         return place.text == self.name and (is_declared or mention_at(place).binds)
+
+    @property
+    def overridden(self) -> list[Place]:
+        """The members of libraries that dictate its name and its parameters. One that it only fits does not."""
+        return [] if self.rules.implements_by_shape else self.family.foreign
 
     def encloses(self, place: Place) -> bool:
         return any(path == place.document.path and scope.holds(place.span.start) for path, scope in self.scopes)

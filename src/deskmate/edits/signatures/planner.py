@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
-from deskmate.analysis.ledger.member_readers import member_readers
+from deskmate.analysis.ledger.member_readers import fitted_interfaces, member_readers
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
 from deskmate.analysis.places import Place
 from deskmate.analysis.targets import Target, Targets
@@ -55,6 +55,7 @@ class SignatureChanger:
         doubts = list({each.doubt.place: each.doubt for each in outcomes if each.doubt}.values())
         if not own.change.spares_calls and not own.head.constructs:  # a caller by no name is missed as by a deletion
             doubts += await member_readers(ledgers[0], is_deleted=True)
+        doubts += () if own.change.keeps_type else fitted_interfaces(ledgers[0].subject, unconfirmed)
         if (asked := [each for each in doubts if each.verdict is Verdict.UNCONFIRMED]) and not choice.is_made:
             sure = sum(bool(each.rewrite and not each.doubt) for each in outcomes)
             raise Undecided(place.text, sure, asked, ledgers[0].no_server)
@@ -99,7 +100,7 @@ class SignatureChanger:
         for ledger in ledgers:
             await self._unread.check_denied(ledger.subject.name, ledger.lookups.languages)
             check_covered(ledger, choice)
-        for base in (base for ledger in ledgers for base in ledger.subject.family.foreign if not own.head.constructs):
+        for base in (base for ledger in ledgers for base in ledger.subject.overridden if not own.head.constructs):
             raise Refused(f"nothing was changed: {name} overrides a library's method, at {base.label}")
 
     async def _write(self, rewrites: Sequence[ListRewrite], uses: Sequence[Occurrence]) -> Plan:
