@@ -278,6 +278,17 @@ TYPESCRIPT = {
         a_ts="export const f = function again(«a: number, b: number¦b: number, a: number»): number {\n"
         "  return a ? again(«0, b¦b, 0») : b;\n};\nf(«1, 2¦2, 1»);\n",
     ),
+    "a function that a hook wraps and gives out": case(
+        "useAuth.login",
+        "(b: 2, a: 1)",
+        a_ts="declare function useCallback<T>(f: T, needs: []): T;\nexport function useAuth() {\n"
+        "  const login = useCallback((«a: 1, b: 2¦b: 2, a: 1») => a + b, []);\n  return { login };\n}\n",
+        b_ts="import { useAuth } from './a';\nconst { login } = useAuth();\n"
+        "login(«1, 2¦2, 1»);\nuseAuth().login(«1, 2¦2, 1»);\n",
+    ),
+    "an old default that is kept, where `undefined` asked for it": case(
+        "a.ts#f", "(a = 6)", a_ts="export function f(a = «5¦6») {}\nf(«undefined¦5»);\n", values={"a": "5"}
+    ),
     "a method that is bound to its instance": case(
         "a.ts#A.m",
         "(b: 2, a: 1)",
@@ -316,6 +327,13 @@ GO = {
         "type Base struct{}\ntype T struct{ Base }\n\n"
         "func (Base) M(«¦n int») {}\nfunc (T) Kind() {}\nfunc use(i I) { i.M(«¦0»); use(T{}) }\n",
         values={"n": "0"},
+    ),
+    "a field that embeds another package's type": case(
+        "Log.Put",
+        "(b, a int, rest ...int)",
+        log__a_go="package log\n\ntype Log struct{}\n\nfunc (*Log) Put(«a, b¦b, a» int, rest ...int) {}\n",
+        a_go='package m\n\nimport "example.com/m/log"\n\ntype S struct{ *log.Log }\n\n'
+        "func use(s S) { s.Log.Put(«1, 2¦2, 1», 3) }\n",
     ),
     "generics": case(
         "a.go#G",
@@ -563,6 +581,13 @@ def test_a_typescript_variable_that_holds_the_class_is_asked_about(yard):
     )
     yard.write(TSCONFIG | {"a.ts": text})
     assert "\n  3: " in yard.refused("refactor", target="a.ts#P", signature="(b: 2, a: 1)")
+
+
+def test_an_argument_whose_type_allows_undefined_may_have_stood_for_the_default(yard):
+    need("tsc")
+    text = "export function f(a = 5) {}\nexport const g = (o: { x?: 1; y: 1 }) => [\n  f(o.x),\n  f(o.y),\n];\n"
+    yard.write(TSCONFIG | {"a.ts": text})
+    assert left_places(yard.refactor("a.ts#f", signature="(a = 6)", values={"a": "5"})) == ["a.ts:3"]
 
 
 def test_a_name_that_another_import_may_bind_is_asked_about(yard):

@@ -54,10 +54,13 @@ class Lookups:
 
     async def is_partly_unknown(self, place: Place) -> bool:
         """Whether the server's type for a name is a union of what it knows and what it does not."""
+        return rules_for(place.document.language).values.is_partly_unknown(await self.type_text(place))
+
+    async def type_text(self, place: Place) -> str:
+        """As the server shows it. Empty if it does not."""
         with contextlib.suppress(NotOffered):
-            paragraphs = await self.navigator.hover(place)
-            return bool(paragraphs) and rules_for(place.document.language).values.is_partly_unknown(paragraphs[0])
-        return False
+            return next(iter(await self.navigator.hover(place) if self.served else ()), "")
+        return ""
 
     def held(self, locations: Iterable[Location]) -> list[Place]:
         """Those in files that have hits or declarations."""

@@ -7,10 +7,12 @@ from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
 from deskmate.analysis.ledger.member_readers import computed_imports_of
 from deskmate.analysis.ledger.object_routes import imports_of
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
+from deskmate.analysis.ledger.sources import mention_at
 from deskmate.analysis.places import Place
 from deskmate.analysis.targets import Targets
 from deskmate.documents.document import Document
 from deskmate.edits.signatures.receivers import is_bound
+from deskmate.languages.mentions import Role
 from deskmate.languages.signatures import OtherNames, SignatureSyntax
 from deskmate.syntax.parsed import prepare
 
@@ -70,6 +72,9 @@ class AliasFinder:
         return uses
 
     def _is_judged(self, name: Place) -> bool:
+        """The ledger of a function has the `total` of `{ total }`, and not the uses of that key."""
+        if mention_at(name).role is Role.KEY:
+            return False
         return any(each.subject.name == name.text and name in each.places(Verdict.CONFIRMED) for each in self._found)
 
     async def _uses_of_module(self, module: Document) -> list[Occurrence]:

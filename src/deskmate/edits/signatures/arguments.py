@@ -41,7 +41,7 @@ class NewArguments:
     defaulted: list[str] = field(default_factory=list)  # the parameters that it leaves to a default that changes
     inlined: list[str] = field(default_factory=list)  # those whose default it now spells out
     valued: list[str] = field(default_factory=list)  # those for which it gets what `values` has
-    undefaulted: list[Span] = field(default_factory=list)  # its arguments for parameters that lose their default
+    undefaulted: list[Span] = field(default_factory=list)  # its arguments for parameters that lose their old default
     spread_fills: bool = False  # a sequence that it spreads gives some of the named parameters
 
     @property
@@ -173,7 +173,8 @@ class CallRewrite:
         defaulted = []
         for new in change.new:
             old, name = named(change.old, new.name), new.name
-            if old and old.default and not new.default and isinstance(at := binding.given.get(name), int):
+            is_replaced = old and old.default != new.default and (name in change.values or not new.default)
+            if old and old.default and is_replaced and isinstance(at := binding.given.get(name), int):
                 if self._arguments[at].is_placeholder:
                     del binding.given[name]
                 else:

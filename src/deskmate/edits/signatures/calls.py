@@ -22,7 +22,7 @@ from deskmate.languages.item_lists import NewItem
 from deskmate.languages.mentions import STRINGS, Mention, Role, Use
 from deskmate.languages.registry import rules_for
 from deskmate.languages.signatures import CallSite, Handling
-from deskmate.text.words import WORD
+from deskmate.text.words import WORD, word_at
 
 _A_VALUE = "it is used as a value"
 _MOCKED = "a mock stands in for it, and a test may expect the old arguments"
@@ -165,11 +165,9 @@ class UseJudge:
             return outcome
         if use.verdict is Verdict.CONFIRMED:
             outcome.defaulted = result.defaulted
-            unsure = (
-                each for each in result.undefaulted if self._syntax.may_be_placeholder(place.document.syntax, each)
-            )
-            reason = f"this may be {self._syntax.placeholder}, which no longer gets a default"
-            outcome.hints = [hint(Place(place.document, each), reason) for each in unsure]
+            given = (Place(place.document, each) for each in result.undefaulted)
+            reason = f"this may be {self._syntax.placeholder}, which no longer gets the old default"
+            outcome.hints = [hint(each, reason) for each in given if await self._may_be_placeholder(each, can_ask)]
         if not rewrite.is_same(items):
             adapter = self._adapter(call, len(site.arguments), items) if site.is_implied else ""
             outcome.rewrite = ListRewrite(place.document, site.listed, items, adapter)
@@ -183,6 +181,14 @@ class UseJudge:
                 use = unconfirmed(place, "another import may give the name to something else")
             outcome.doubt = use if use.is_open else None
         return outcome
+
+    async def _may_be_placeholder(self, argument: Place, can_ask: bool) -> bool:
+        """By its declaration, or by the type of the name that it ends with."""
+        document, placeholder = argument.document, self._syntax.placeholder
+        if self._syntax.may_be_placeholder(document.syntax, argument.span):
+            return True
+        name = word_at(document.text, argument.span.end) if placeholder and can_ask else None
+        return bool(name and placeholder in WORD.findall(await self._lookups.type_text(Place(document, name))))
 
     def _is_in_a_namesake(self, place: Place) -> bool:
         """A function of the same name may stand in for ours, and so come to be given the new arguments."""

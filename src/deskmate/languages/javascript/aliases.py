@@ -42,7 +42,8 @@ def aliases_at(source: Parsed, name: Span) -> OtherNames | None:
     if node.kind == "shorthand_property_identifier_pattern":
         return OtherNames(variables=(name,))
     if node.kind == "shorthand_property_identifier":
-        return OtherNames(names=(name,)) if is_the_module(parent) else None
+        is_returned = parent.parent is not None and parent.parent.kind == "return_statement"
+        return OtherNames(names=(name,)) if is_returned or is_the_module(parent) else None
     if parent.kind == "pair_pattern" and parent.field("key") == node:
         variable = parent.children[-1]
         return OtherNames(variables=(variable.span,)) if variable.kind == "identifier" else None

@@ -7,6 +7,7 @@ from deskmate.languages.imports import Import
 from deskmate.languages.item_lists import ItemList, ListItem, indent_at, read_list
 from deskmate.languages.javascript.aliases import aliases_at, module_aliases
 from deskmate.languages.javascript.imports import read_imports
+from deskmate.languages.javascript.roles import callee_of
 from deskmate.languages.javascript.symbol_move import scopes
 from deskmate.languages.mentions import word_set
 from deskmate.languages.signatures import (
@@ -95,6 +96,8 @@ class JavaScriptSignatures(SignatureSyntax):
             function = holder.parent.field("right")
         while function and function.kind == "assignment_expression":
             function = function.field("right")
+        if function and callee_of(function) == "useCallback":  # it gives the function that it is given
+            function = next(iter(function.children[-1].children), None)
         return _head(source, node, function) if function else None
 
     def usage_at(self, source: Parsed, name: Span) -> Usage:
