@@ -323,3 +323,57 @@ def test_a_module_that_is_no_longer_loaded_once_a_symbol_has_left_it_is_pointed_
     assert left(yard.refactor("plug.mjs#b", move_to="n.mjs")) == [
         "plug.mjs:1 (main.mjs no longer loads the module that runs this)"
     ]
+
+
+SERVER = """package ex
+
+import "io"
+
+type Config struct{ io.Reader }
+type Server struct{}
+
+func (Server) Settings() {}
+func (Server) Close() error { return nil }
+func (Config) Start() {}
+func Boot() {}
+"""
+
+
+@pytest.mark.parametrize(("target", "new"), [("Settings", "Config"), ("Settings", "Start"), ("Boot", "Start")])
+def test_a_go_method_has_a_scope_of_its_own(yard, target, new):
+    yard.write(GO | {"a.go": SERVER})
+    assert "conflict" in yard.refused("refactor", target="Settings", rename="Close")
+    assert "no new errors" in yard.refactor(target, rename=new)
+    printed(yard, "go", "vet")
+
+
+def test_a_go_method_that_only_fits_a_librarys_interface_can_change(yard):
+    yard.write(GO | {"a.go": SERVER})
+    assert "it fits Closer.Close" in yard.refused("refactor", target="Server.Close", signature="(now bool)")
+    assert "no new errors" in yard.refactor("Server.Close", signature="(now bool)", unconfirmed="skip", dry_run=True)
+    assert "it fits Closer.Close" in left(yard.refactor("Server.Close", rename="Stop"))[0]
+
+
+def test_a_go_method_that_is_used_as_a_librarys_interface_keeps_its_name(yard):
+    yard.write(GO | {"a.go": SERVER + "\nvar _ io.Closer = Server{}\n"})
+    assert "Closer" in yard.refused("refactor", target="Server.Close", rename="Stop")
+
+
+def test_a_manual_mock_goes_with_its_module(yard):
+    pay = "export function pay() {}\n"
+    yard.write({"pay.ts": pay, "__mocks__/pay.ts": pay, "main.ts": "import { pay } from './pay';\npay();\n"})
+    assert "__mocks__/pay.ts" in yard.refused("refactor", target="pay.ts#pay", rename="bill")
+    yard.refactor("pay.ts", move_to="lib/bill.ts")
+    assert yard.text("lib/__mocks__/bill.ts") == pay
+
+
+def test_a_file_that_a_framework_or_a_glob_with_braces_finds(yard):
+    yard.write({"src/middleware.ts": "export function middleware() {}\n", "src/ui/A.tsx": "export const A = 1;\n"})
+    yard.write({"styles.config.js": "module.exports = { content: ['./src/ui/**/*.{ts,tsx}'] };\n"})
+    assert "whatever loads it" in left(yard.refactor("src/middleware.ts", move_to="src/lib/middleware.ts"))[0]
+    assert "a glob that no longer" in left(yard.refactor("src/ui/A.tsx", move_to="src/lib/A.tsx"))[0]
+
+
+def test_a_check_of_style_on_which_tsc_fails_is_an_error(yard):
+    yard.write({"tsconfig.json": '{"compilerOptions": {"noUnusedLocals": true}}', "a.ts": "export const a = 1;\n"})
+    assert "1 new error" in yard.agent.call("edit", edits=[{"target": "a.ts", "old": "1;", "new": "1;\nconst b = 1;"}])

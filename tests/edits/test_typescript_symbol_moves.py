@@ -238,3 +238,58 @@ def test_an_import_that_only_runs_a_module_goes_to_a_new_file_and_is_pointed_out
     assert move(yard, files, to="sub/b.ts").endswith("nothing left")
     assert yard.text("sub/b.ts") == 'import "../setup.js";\n\n' + F
     assert "left: a.ts:1 (the moved code may depend on this" in move(yard, {"c.ts": "export {};\n"}, "a.ts#g", "c.ts")
+
+
+@pytest.mark.parametrize(("mode", "is_imported"), [("react", True), ("react-jsx", False)])
+def test_react_is_imported_only_if_jsx_compiles_to_calls_of_it(yard, mode, is_imported):
+    text = "import React from 'react';\nexport const A = () => <b />;\nexport type Child = React.ReactNode;\n"
+    yard.write({"tsconfig.json": json.dumps({"compilerOptions": {"jsx": mode}}), "a.tsx": text})
+    yard.refactor("a.tsx#A", move_to="b.tsx")
+    assert ("React" in yard.text("b.tsx")) == is_imported
+
+
+def test_code_does_not_change_sides_in_silence(yard):
+    hook = "export const useOne = () => useState(1);\n"
+    yard.write({"server.ts": f"'use server';\n{F}", "client.ts": f"'use client';\n{hook}export const two = 2;\n"})
+    yard.write({"shared.ts": "export const three = 3;\n"})
+    assert "use server" in yard.refused("refactor", target="server.ts#f", move_to="shared.ts")
+    assert "use client" in yard.refactor("client.ts#useOne", move_to="shared.ts", dry_run=True).rpartition("left:")[2]
+    assert "use client" in yard.refactor("shared.ts#three", move_to="client.ts", dry_run=True).rpartition("left:")[2]
+    assert yard.refactor("client.ts#two", move_to="shared.ts").endswith("nothing left")
+
+
+@pytest.mark.parametrize(
+    ("old", "text", "name", "export"),
+    [
+        ("route.ts", "export function GET() {}\n", "GET", "export { GET }"),
+        ("page.ts", "export default function Page() {}\n", "Page", "export { default }"),
+        ("src/index.ts", F, "f", "export { f }"),
+    ],
+)
+def test_an_export_that_is_taken_from_outside_stays(yard, old, text, name, export):
+    assert "still exports it" in move(yard, {old: text}, f"{old}#{name}")
+    assert export in yard.text(old)
+
+
+def test_a_mock_or_a_spy_that_the_move_gets_round_is_left(yard):
+    test = "import * as a from './a.js';\ndeclare const vi: any;\nvi.mock('./b.js');\nvi.spyOn(a, 'f');\n"
+    yard.write(PROJECT | {"a.ts": F, "b.ts": "export {};\n", "a.test.ts": test})
+    answer = yard.refactor("a.ts#f", move_to="b.ts")
+    assert "a.test.ts:3 (mocks the module that it has come to)" in answer and "a.test.ts:4 (a spy" in answer
+
+
+def test_values_from_a_counter_keep_their_order(yard):
+    text = "let n = 0;\nconst next = () => ++n;\nexport const f = next();\nexport const g = next();\n"
+    yard.write(PROJECT | {"a.ts": text})
+    assert "before a.ts:4 changes next" in yard.refused("refactor", target="a.ts#f", move_to="b.ts")
+
+
+def test_a_new_file_is_no_start_in_a_project_that_only_loads_through_its_barrel(yard):
+    files = {
+        "all.ts": "export * from './base.js';\nexport * from './heir.js';\nexport * from './a.js';\n",
+        "base.ts": "export class Base {}\n",
+        "a.ts": "import { Heir } from './all.js';\nexport const f = () => Heir;\nexport const g = 1;\n",
+        "heir.ts": "import { Base, g } from './all.js';\nexport class Heir extends Base { n = g; }\n",
+        "main.ts": "import { f } from './all.js';\nconsole.log(f().name);\n",
+    }
+    assert "moved f" in move(yard, files)

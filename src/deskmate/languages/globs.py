@@ -12,8 +12,8 @@ from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.wire.roots import within
 
-_GLOB = re.compile(r"(?<![\w./@+*-])(?:\./)?((?:[\w.@+-]+/)+[\w.@+-]*\*[\w./@+*-]*)")
-_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+_GLOB = re.compile(r"(?<![\w./@+*-])(?:\./)?((?:[\w.@+-]+/)+[\w.@+-]*\*[\w./@+*-]*(?:\{[\w,]+\})?)")
+_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
 _LONGEST = 200
 
 

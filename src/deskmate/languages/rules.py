@@ -282,7 +282,7 @@ class LanguageRules:
         return False
 
     def may_describe(self, path: str, other: str) -> bool:
-        """Whether one file may give the types of the other's code, with nothing to tie their names together."""
+        """Whether one file may give the other's types or mock it, with nothing to tie their names together."""
         return False
 
     def is_stub(self, path: str) -> bool:

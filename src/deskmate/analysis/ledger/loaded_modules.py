@@ -14,6 +14,8 @@ async def taken_by_a_loader(ledger: Ledger) -> list[Occurrence]:
     subject, home = ledger.subject, ledger.subject.place.document
     if subject.kind not in (Kind.GLOBAL, Kind.MEMBER) or subject.name.startswith("_") or not subject.place.text:
         return []
+    if subject.rules.objects:  # `member_readers` follows the exports of such a language
+        return []
     uses = [place for place in ledger.places(Verdict.CONFIRMED) if place not in subject.family.members]
     is_a_variable = subject.kind is Kind.GLOBAL and not (subject.definition.is_callable or subject.definition.is_type)
     if any(not is_a_variable or use.document.path != home.path for use in uses):

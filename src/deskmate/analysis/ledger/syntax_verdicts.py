@@ -22,7 +22,7 @@ class SyntaxVerdicts:
         if self._subject.is_scoped:
             return self._for_local(place, mention)
         if self._subject.may_be_twin(place):
-            return unconfirmed(place, "a file of types may describe the one by the other")
+            return unconfirmed(place, "a file of types or a mock may stand for the other")
         if mention.bound_by_name is kind and self._subject.definition.is_callable:
             return unconfirmed(place, "a declaration that any function of this name may meet")
         if kind is Kind.GLOBAL:

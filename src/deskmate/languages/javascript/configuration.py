@@ -58,21 +58,29 @@ class Aliases:
         """Those of a tsconfig.json, and of the project's files that it extends."""
         return {name: value for name, (_, value) in self._options(path, set()).items()}
 
+    def has_automatic_jsx(self, path: str) -> bool:
+        """Whether the compiler itself imports what a file's JSX needs."""
+        settings = (each for folder in self._files.folders_around(path) for each in self._compiler_settings(folder))
+        modes = (self.compiler_options(each).get("jsx") for each in settings)
+        return next(filter(None, modes), "") in ("react-jsx", "react-jsxdev")
+
+    def _compiler_settings(self, folder: str) -> list[str]:
+        """A tsconfig.json that only refers to others, such as tsconfig.app.json, leaves the options to them."""
+        paths = (each for each in self._files.children(folder) if each.endswith(".json"))
+        return sorted((each for each in paths if os.path.basename(each).startswith(("tsconfig", "jsconfig"))), key=len)
+
     def _of_compiler(self, folder: str) -> list[Alias]:
-        """A tsconfig.json that only refers to others, such as tsconfig.app.json, leaves the paths to them."""
         aliases: list[Alias] = []
-        for path in sorted(self._files.children(folder), key=len):
-            name = os.path.basename(path)
-            if name.startswith(("tsconfig", "jsconfig")) and name.endswith(".json"):
-                options = self._options(path, set())
-                base, paths = options.get("baseUrl"), options.get("paths")
-                start = joined(base[0], str(base[1])) if base else None
-                table = _table(paths[1]) if paths else {}
-                for pattern in sorted(table, key=lambda key: ("*" in key, -key.find("*"))):
-                    for target in _strings(table[pattern]):
-                        aliases.append(Alias(pattern, joined(start or options["paths"][0], target)))
-                if start:
-                    aliases.append(Alias("*", os.path.join(start, "*")))
+        for path in self._compiler_settings(folder):
+            options = self._options(path, set())
+            base, paths = options.get("baseUrl"), options.get("paths")
+            start = joined(base[0], str(base[1])) if base else None
+            table = _table(paths[1]) if paths else {}
+            for pattern in sorted(table, key=lambda key: ("*" in key, -key.find("*"))):
+                for target in _strings(table[pattern]):
+                    aliases.append(Alias(pattern, joined(start or options["paths"][0], target)))
+            if start:
+                aliases.append(Alias("*", os.path.join(start, "*")))
         return aliases
 
     def _options(self, path: str, seen: set[str]) -> dict[str, tuple[str, Any]]:

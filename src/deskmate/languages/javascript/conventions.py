@@ -1,5 +1,6 @@
 """The ways in which JavaScript and its platforms reach a member without spelling it."""
 
+import os
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -18,6 +19,21 @@ _CALLED_BY_PLATFORMS = word_set(
     "then next handleEvent _read _write _writev _transform _flush _final _destroy connectedCallback "
     "disconnectedCallback attributeChangedCallback observedAttributes"
 )
+_SETTINGS_FILE = re.compile(r"(?:[.-]conf(?:ig)?|\A\.\w+rc|\A(?:gulp|grunt|knex)file)\.[cm]?[jt]s\Z", re.IGNORECASE)
+_TAKEN_BY_FRAMEWORKS = word_set(
+    "getServerSideProps getStaticProps getStaticPaths generateMetadata generateStaticParams metadata revalidate "
+    "middleware loader action actions load prerender GET HEAD POST PUT PATCH DELETE OPTIONS handler onRequest "
+    "up down seed activate deactivate config runtime dynamic viewport"
+)
+
+
+def is_read_by_a_tool(path: str, export: str) -> bool:
+    return export in _TAKEN_BY_FRAMEWORKS or bool(_SETTINGS_FILE.search(os.path.basename(path)))
+
+
+def manual_mock(path: str) -> str:
+    """What Jest and Vitest load in the place of a mocked module."""
+    return os.path.join(os.path.dirname(path), "__mocks__", os.path.basename(path))
 
 
 def clues_for_member(name: str, owner: Span) -> tuple[Clue, ...]:

@@ -10,7 +10,7 @@ from deskmate.languages.files import FileSet, joined, relative_path
 from deskmate.languages.javascript.commands import command_references
 from deskmate.languages.javascript.computed_imports import COMPUTED_IMPORT, computed_references
 from deskmate.languages.javascript.configuration import substitute
-from deskmate.languages.javascript.conventions import OF_THE_FILE
+from deskmate.languages.javascript.conventions import OF_THE_FILE, manual_mock
 from deskmate.languages.javascript.modules import (
     JavaScriptModules,
     compiled_name,
@@ -34,12 +34,11 @@ _DECLARATIONS = {".js": ".d.ts", ".mjs": ".d.mts", ".cjs": ".d.cts"}
 
 
 def companions(files: FileSet, old: str, new: str) -> dict[str, str]:
-    """A script and its declarations are one module."""
+    """A script and its declarations are one module, and its manual mock has to be beside it."""
     (stem, extension), (new_stem, new_extension) = split_extension(old), split_extension(new)
     other = (_DECLARATIONS | {value: key for key, value in _DECLARATIONS.items()}).get(extension)
-    if other and extension == new_extension and stem + other in files.paths:
-        return {stem + other: new_stem + other}
-    return {}
+    found = {stem + other: new_stem + other} if other and extension == new_extension else {}
+    return {was: now for was, now in (found | {manual_mock(old): manual_mock(new)}).items() if was in files.paths}
 
 
 class JavaScriptReferences(ReferenceFinder):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from deskmate.languages.imports import Import
 from deskmate.languages.javascript.computed_imports import COMPUTED_IMPORT, computed_imports
+from deskmate.languages.javascript.conventions import is_read_by_a_tool
 from deskmate.languages.javascript.modules import split_extension
 from deskmate.languages.javascript.object_steps import (
     CLASSES,
@@ -18,7 +19,6 @@ from deskmate.languages.javascript.object_steps import (
     target_of,
 )
 from deskmate.languages.javascript.object_types import declared_types, from_members, steps_from_type
-from deskmate.languages.mentions import word_set
 from deskmate.languages.object_flows import RESULT, Fate, ObjectSyntax, Step, Wrapping
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -26,12 +26,6 @@ from deskmate.text.positions import Span
 
 _OWN_THIS = (*(kind for kind in FUNCTIONS if kind != "arrow_function"), "class_body")
 _ONLY_TYPES = ("interface_declaration", "type_alias_declaration")
-_SETTINGS_FILE = re.compile(r"(?:[.-]conf(?:ig)?|\A\.\w+rc|\A(?:gulp|grunt|knex)file)\.[cm]?[jt]s\Z", re.IGNORECASE)
-_TAKEN_BY_FRAMEWORKS = word_set(
-    "getServerSideProps getStaticProps getStaticPaths generateMetadata generateStaticParams metadata revalidate "
-    "middleware loader action actions load prerender GET HEAD POST PUT PATCH DELETE OPTIONS handler onRequest "
-    "up down seed activate deactivate"
-)
 
 
 class JavaScriptObjects(ObjectSyntax):
@@ -110,7 +104,7 @@ class JavaScriptObjects(ObjectSyntax):
         return ((span, start) for span, start, _ in computed_imports(source))
 
     def is_read_by_a_tool(self, path: str, name: str) -> bool:
-        return name in _TAKEN_BY_FRAMEWORKS or bool(_SETTINGS_FILE.search(os.path.basename(path)))
+        return is_read_by_a_tool(path, name)
 
 
 def _from_assignment(member: Node) -> list[Step]:

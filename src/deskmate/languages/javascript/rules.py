@@ -97,7 +97,12 @@ class JavaScriptRules(LanguageRules):
         return roles.is_script(source)
 
     def may_describe(self, path: str, other: str) -> bool:
-        return path.endswith((".d.ts", ".d.mts", ".d.cts")) and other.endswith((".js", ".mjs", ".cjs", ".jsx"))
+        has_types = path.endswith((".d.ts", ".d.mts", ".d.cts")) and other.endswith((".js", ".mjs", ".cjs", ".jsx"))
+        return has_types or path == conventions.manual_mock(other)
+
+    def may_be_loaded(self, name: str, source: Parsed) -> bool:
+        exports = [each.name for each in read_exports(source).listed]
+        return any(export == "default" or conventions.is_read_by_a_tool(name, export) for export in exports)
 
     def is_built(self, path: str) -> bool:
         return bool(_BUILT.search(path)) and "node_modules" not in path

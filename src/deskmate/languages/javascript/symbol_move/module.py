@@ -136,9 +136,16 @@ class EsModule:
 
     def fills_own_object(self, name: str) -> bool:
         """Whether calling this changes an object of the module, as a function that registers things does."""
+        return any(scopes.is_changed(self.path_to(use.span)) for use in self._own_uses_by(name))
+
+    def assigns_own_variable(self, name: str) -> bool:
+        return any(use.assigns for use in self._own_uses_by(name))
+
+    def _own_uses_by(self, name: str) -> list[NameUse]:
+        """Of the module's other declarations, when this one is called."""
         spans = [span for statement in self.declarations[name] for span in scopes.run_by_call(statement)]
         words = (word for word in self.words_in(spans) if word in self.declarations and word != name)
-        return any(scopes.is_changed(self.path_to(use.span)) for word in words for use in self.uses_in(word, spans))
+        return [use for word in words for use in self.uses_in(word, spans)]
 
     def words_in(self, spans: Collection[Span]) -> list[str]:
         return list(dict.fromkeys(word for start, end in spans for word in DOLLAR_WORD.findall(self.text, start, end)))

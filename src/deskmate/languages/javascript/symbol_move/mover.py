@@ -9,11 +9,18 @@ from deskmate.languages.javascript.conventions import OF_THE_FILE
 from deskmate.languages.javascript.modules import JavaScriptModules, split_extension
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
 from deskmate.languages.javascript.symbol_move import scopes
+from deskmate.languages.javascript.symbol_move.declarations import MovedDeclarations
+from deskmate.languages.javascript.symbol_move.hazards import (
+    changed_mocks,
+    changed_sides,
+    is_a_packages_face,
+    is_for_a_framework,
+)
 from deskmate.languages.javascript.symbol_move.loading import EvaluationOrder
 from deskmate.languages.javascript.symbol_move.module import EsModule
-from deskmate.languages.javascript.symbol_move.relocation import EsRelocation, MovedDeclarations
+from deskmate.languages.javascript.symbol_move.relocation import EsRelocation
 from deskmate.languages.javascript.symbol_move.users import ImportingFile
-from deskmate.languages.moves import DEPENDS_ON_ITS_PLACE, Certainty, Move, Reference
+from deskmate.languages.moves import DEPENDS_ON_ITS_PLACE, Certainty, Move, Reference, is_quoted
 from deskmate.languages.paragraphs import is_inside
 from deskmate.languages.rewrites import Rewrites
 from deskmate.languages.symbol_moves import NOT_RUN_FIRST, SymbolMove, SymbolMover
@@ -34,7 +41,8 @@ class JavaScriptSymbolMover(SymbolMover):
         self._create_file(start)
         self._modules = JavaScriptModules(start.files())
         self._code = self._code_in(start)
-        self._check_files(EsModule(start.source(move.new), move.new))
+        self._new = EsModule(start.source(move.new), move.new)
+        self._check_files(self._new)
         self._code.check()
         self._users: dict[str, ImportingFile] = {}
         self._as_a_file = JavaScriptReferences(Move(move.files, move.old, move.new, {}, ()))
@@ -49,7 +57,7 @@ class JavaScriptSymbolMover(SymbolMover):
         for name in move.names:
             if name not in old.declarations:
                 raise BadInput(f"{move.shown(move.old)} does not declare {name} at its top level")
-        return MovedDeclarations(move, old, new)
+        return MovedDeclarations(move, old, new, has_automatic_jsx=self._modules.aliases.has_automatic_jsx(move.old))
 
     def _check_files(self, new: EsModule) -> None:
         move, code = self.move, self._code
@@ -89,19 +97,25 @@ class JavaScriptSymbolMover(SymbolMover):
                         yield Reference(span, None, Certainty.LIKELY, DEPENDS_ON_ITS_PLACE)
             for span in code.preparations()[:1]:
                 yield Reference(span, None, Certainty.LIKELY, NOT_RUN_FIRST)
+            yield from changed_sides(move, code, self._new)
+            if self._is_for_a_framework():
+                reason = "a framework may read this export, and some do not follow a re-export"
+                yield Reference(code.statements[0].span, None, Certainty.LIKELY, reason)
         if path in companions(move.files, move.old, move.new):
             for span in (span for name in move.names for span in occurrences(source.text, name)):
-                yield Reference(span, None, Certainty.LIKELY, "its declaration stays here")
+                yield Reference(span, None, Certainty.LIKELY, "its declaration or its mock stays here")
         if source.language.family == "javascript" and source.tree and "ock(" in source.text and code.exports:
-            for specifier in EsModule(source, path).mocked_specifiers():
-                if move.old in self._modules.resolve(specifier.text[1:-1], path):
-                    yield Reference(specifier.span, None, Certainty.LIKELY, "mocks the module that it has left")
+            yield from changed_mocks(move, self._modules, EsModule(source, path))
+        if path in self._users and self._users[path].holds_whole_module():
+            for span in (each for name in code.exports for each in occurrences(source.text, name)):
+                if is_quoted(source.text, span):
+                    yield Reference(span, None, Certainty.LIKELY, "a spy on the old module no longer sees its users")
 
     def follows(self, source: Parsed, path: str, span: Span) -> bool:
         if source.language.family != "javascript" or not source.tree:
             return False
         user = self._users.get(path)
-        if not user or not user.imports or self._is_passed_on():
+        if not user or not user.imports or self._why_passed_on():
             return True
         node = source.node_at(span)
         return bool(node and node.kind in scopes.NAMES) or span in user.settled() or not self._has_object(user)
@@ -109,18 +123,29 @@ class JavaScriptSymbolMover(SymbolMover):
     def _has_object(self, user: ImportingFile) -> bool:
         return any(not imported.name for imported in user.imports)
 
-    def _is_passed_on(self) -> bool:
-        return bool(self._code.exports) and any(user.holds_whole_module() for user in self._users.values())
+    def _is_for_a_framework(self) -> bool:
+        taken = {imported.name for user in self._users.values() for imported in user.imports}
+        unread = () if taken & {"", "*"} else self._code.exports.keys() - taken
+        return any(is_for_a_framework(self.move, export) for export in unread)
+
+    def _why_passed_on(self) -> str:
+        """Empty unless the old file has to go on exporting the symbols."""
+        if not self._code.exports:
+            return ""
+        for path, user in self._users.items():
+            if span := user.holds_whole_module():
+                return f"{self.move.label(path, user.module.source, span.start)} takes the whole module"
+        if is_a_packages_face(self.move):
+            return "others may import it from the package"
+        return "no file imports it, and a framework may" if self._is_for_a_framework() else ""
 
     async def rewrite(self, rewrites: Rewrites) -> Rewrites:
         move, code = self.move, self._code
         self._create_file(rewrites)
-        is_passed_on = self._is_passed_on()
+        if is_passed_on := bool(reason := self._why_passed_on()):
+            self.notes.append(f"{move.shown(move.old)} still exports it, since {reason}")
         types = {name for name in move.names if code.module.is_type(name)}
         for path, user in self._users.items():
-            if is_passed_on and not self.notes and (span := user.holds_whole_module()):
-                where = move.label(path, user.module.source, span.start)
-                self.notes.append(f"{move.shown(move.old)} still exports it, since {where} takes the whole module")
             rewrites.apply(path, user.edits(types, is_passed_on=is_passed_on))
             await asyncio.sleep(0)
         if move.old in rewrites.passes:
@@ -178,13 +203,14 @@ class JavaScriptSymbolMover(SymbolMover):
                 )
 
     async def _check_circles(self, rewrites: Rewrites) -> None:
-        """A failure counts only for a start that did not have it before."""
+        """A failure counts only for a start that did not have it before. A new file is a start as the old one was."""
         move = self.move
         before, after = EvaluationOrder(self._modules.files), EvaluationOrder(rewrites.files())
         circle = list(dict.fromkeys([*await after.circle_of(move.new), *await after.circle_of(move.old)]))
         for entry in dict.fromkeys([*circle, *rewrites.passes][:_ENTRY_LIMIT]):
             if early := await after.early_uses(entry, circle):
-                known = {use.name for use in await before.early_uses(entry, circle)}
+                start = entry if entry in move.files.paths else move.old
+                known = {use.name for use in await before.early_uses(start, circle)}
                 for user, module, name in (use for use in early if use.name not in known):
                     raise move.refusal(
                         f"it would make an import cycle that fails: {move.shown(user)} would need {name} from "
