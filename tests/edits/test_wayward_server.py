@@ -6,6 +6,7 @@ import pytest
 
 from tests.edits.conftest import Yard
 from tests.support.agent import RpcError
+from tests.support.desk import eventually
 
 WORD = {"range": {"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 5}}, "newText": "roost"}
 RENAME = {"target": "a.fake:1#perch", "rename": "roost"}
@@ -82,3 +83,10 @@ def test_an_edit_succeeds_when_its_check_cannot_finish(wayward):
     answer = wayward.edit({"target": "a.fake", "old": "perch", "new": "roost"})
     assert "not checked: fake files" in answer and "did not finish in time" in answer and "new error" not in answer
     assert wayward.text("a.fake") == "roost\n"
+
+
+def test_a_server_that_spins_on_a_cancelled_request_is_replaced(wayward):
+    wayward.script({"mcp.readTimeout": 1500}, spins_on=["textDocument/rename"])
+    with pytest.raises(RpcError, match="has not answered"):
+        wayward.refactor(**RENAME)
+    eventually(lambda: "fake stopped answering" in wayward.desk.run("status").stdout, 60)

@@ -38,6 +38,8 @@ while True:
     script, method = json.loads(Path(sys.argv[1]).read_text()), request["method"]
     if method in script.get("ignores", ()):
         continue
+    while method in script.get("spins_on", ()):
+        pass
     time.sleep(script.get("delays", {}).get(method, 0))
     if method in script.get("asks_during", ()):
         ask_for(script["edit"])

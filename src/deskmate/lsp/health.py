@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _STILL_SECONDS = 2.0
 _STILL_INDEXING_SECONDS = 60.0
 _SPINNING_SECONDS = 120.0
+_SPINNING_IN_PLACE_SECONDS, _MEMORY_STEP = 20.0, 2 << 20  # work that gets on takes memory, or gives it back
 _AT_WORK = 0.05  # seconds of processor time
 _SAMPLE_SECONDS = 0.5
 
@@ -55,6 +56,7 @@ class HangDetector:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._seconds, self._worked = 0.0, 0.0
+        self._memory, self._got_on = 0, 0.0
 
     def hung(self) -> bool:
         """Asked at intervals. It owes us something, says nothing, and does no work or has spun for too long."""
@@ -67,7 +69,10 @@ class HangDetector:
             return False
         if silent < limit / 2:
             return False
-        seconds = usage(connection.pid)[1]
+        memory, seconds = usage(connection.pid)
         if abs(seconds - self._seconds) > _AT_WORK:
             self._seconds, self._worked = seconds, now
-        return min(silent, now - self._worked) > limit or (silent > _SPINNING_SECONDS and not self._session.indexing)
+        if abs(memory - self._memory) > _MEMORY_STEP:
+            self._memory, self._got_on = memory, now
+        spins = silent > _SPINNING_SECONDS or min(silent, now - self._got_on) > _SPINNING_IN_PLACE_SECONDS
+        return min(silent, now - self._worked) > limit or (spins and not self._session.indexing)
