@@ -23,6 +23,8 @@ from deskmate.text.positions import Span
 
 CONSTRUCTORS = ("__init__", "__new__")
 _REFLECTION = ("locals()", "vars()", "eval(", "exec(")
+_KEEPING, _PASSING = ("return_statement", "assignment"), ("argument_list", "keyword_argument", "dictionary_splat")
+_FILLING = ("format", "format_map", "eval", "exec")
 _MODULE_REFLECTION = ("globals()", "locals()", "vars()", "__dict__", "def __getattr__(name")
 _OPEN_ATTRIBUTES = ("setattr(self", "__dict__.update(", "vars(self).update(", "self.__dict__ =")
 
@@ -56,13 +58,24 @@ def _definition_at(source: Parsed, mention: Mention, path: list[Node]) -> Defini
         return replace(found, is_unexported=is_main_guard(path[1]) and path[1].field("consequence") in path)
     body = source.text[mention.scope.start : mention.scope.end]
     is_reflected = any(sign in body for sign in _REFLECTION)
+    handed = tuple(_handed_variables(source, mention.scope)) if is_reflected else ()
     function = parameter_owner(path)
     is_called = function and "setter" not in decorator_names(function)  # a property's is given its value by place
     if function and is_called and (signature := _signature(function)) and path[-1].text in signature.keywords:
-        clues = tuple(conventions.clues_for_parameter(function, path[-1].text))
+        clues = (*conventions.clues_for_parameter(function, path[-1].text), *handed)
         return Definition(Kind.PARAMETER, mention.scope, signature.name, is_reflected=is_reflected, clues=clues)
     kind = Kind.OTHER if function and function.kind == "lambda" and _is_stored(function) else Kind.LOCAL
-    return Definition(kind, mention.scope, None, is_type, is_callable, is_reflected=is_reflected, clues=clues)
+    return Definition(kind, mention.scope, None, is_type, is_callable, is_reflected=is_reflected, clues=clues + handed)
+
+
+def _handed_variables(source: Parsed, scope: Span) -> Iterator[Clue]:
+    """As by `return locals()`. A format or an `eval` has the names in a string, which gets a verdict of its own."""
+    function = source.node_at(scope)
+    for call in function.descendants("call") if function else ():
+        if call.text in ("locals()", "vars()") and call.closest("function_definition") == function and call.parent:
+            taker = call.parent.closest("call") if call.parent.kind in _PASSING else None
+            if call.parent.kind in _KEEPING or (taker and callee_name(taker) not in _FILLING):
+                yield Clue(call.span, "this hands the variables on by their names")
 
 
 def _made_by_name(source: Parsed, path: list[Node]) -> Iterator[Clue]:
