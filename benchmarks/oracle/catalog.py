@@ -338,7 +338,6 @@ HELD_BACK = (
     PythonProject("pyfunctional", "1.5.0", ("functional",), ("dill", "tabulate")),
     PythonProject("pygeoif", "1.6.0", ("pygeoif",), ("typing_extensions",)),
     PythonProject("fixtures", "4.3.2", ("fixtures",), ("testtools",)),
-    PythonProject("hl7apy", "1.3.5", ("hl7apy",)),
     PythonProject("dependency_groups", "1.3.2", ("src/dependency_groups",), ("packaging",)),
     PythonProject("sismic", "1.6.9", ("sismic",), ("ruamel.yaml", "schema", "behave")),
     PythonProject("diskcache", "5.6.4", ("diskcache",), ("pytest-cov",)),

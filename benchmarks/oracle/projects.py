@@ -108,6 +108,10 @@ class PythonProject(Project):
         chosen = [test for test, total in zip(tests, totals, strict=True) if total <= TEST_SECONDS]
         (desk.base / "tests.json").write_text(json.dumps(chosen))
 
+    def modules(self, root):
+        """Not a folder with tests in it, since those are chosen by their paths."""
+        return [path for path in super().modules(root) if not any((root / path).glob("**/test*.py"))]
+
     def declarations(self, desk):
         inherited = json.loads((self.cache / "survey.json").read_text())["inherited"]
         texts = {path: source_of(desk.root / path) for path in self.sources(desk.root)}
