@@ -90,7 +90,8 @@ def _find(text: str, known: Collection[str]) -> list[tuple[int, int]]:
         run = text[start:end]
         if run.islower() and _DIGITS.isdisjoint(run):  # a name or a path, as most are
             continue
-        spans += tokens.tokens_in(text, start, end)
+        if tokens.may_hold_token(text, start, end):
+            spans += tokens.tokens_in(text, start, end)
         if known:
             runs = private_keys.base64_runs(text, max(0, start - 1), end)  # from the backslash of any escape
             spans += (span for span in runs if text[span[0] : span[1]] in known)

@@ -3,6 +3,9 @@
 import base64
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 from deskmate.masking.scanner import SCANNER
 
@@ -37,7 +40,9 @@ _OWN_FORMS = {
     for prefix in prefixes
 }
 _ENCODED_PEM = "LS0tLS1CRUdJTi"  # "-----BEGIN" in base64, as in a Kubernetes secret
-_STARTS = "|".join(map(re.escape, (*_OWN_FORMS, *PREFIXES, _ENCODED_PEM)))
+_BY_LETTER = groupby(sorted((*_OWN_FORMS, *PREFIXES, _ENCODED_PEM), key=itemgetter(0)), itemgetter(0))
+# Grouped so, since `re` tries the branches one by one.
+_STARTS = "|".join(f"{first}(?:{'|'.join(re.escape(each[1:]) for each in group)})" for first, group in _BY_LETTER)
 _PREFIX = re.compile(_STARTS)
 # Escapes end in a letter or a digit, but part two words: those of strings and URLs, and a terminal's colours.
 _ESCAPES = (r"\\[nrt]", r"\\u00[0-9A-Fa-f]{2}", r"\\x[0-9A-Fa-f]{2}", r"%[0-9A-Fa-f]{2}", r"[\[0-9]m", r"\[K")
@@ -72,6 +77,17 @@ FILE_PATTERN += r"|\dQ~[\w~.-]{31}"
 def entra_secrets(text: str) -> Iterator[tuple[int, int]]:
     found = (match for match in _ENTRA.finditer(text) if not _is_placeholder(match[0]))
     return ((match.start() - _BEFORE_ENTRA_MARK, match.end()) for match in found)
+
+
+def may_hold_token(text: str, start: int, end: int) -> bool:
+    """Of one run, as for `tokens_in`."""
+    return _has_sign(text[start:end]) or "key" in text[max(0, start - _NAME_REACH) : start + 2].lower()
+
+
+@lru_cache(maxsize=256)
+def _has_sign(run: str) -> bool:
+    """An answer has the same paths many times."""
+    return bool(_PREFIX.search(run)) or "key" in run.lower() or any(mark in run for mark in _INNER_MARKS)
 
 
 def tokens_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
