@@ -12,6 +12,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from deskmate.index.clues import Clues, clues_of
 from deskmate.index.index import ProjectIndex
 from deskmate.index.listing import Listing
 from deskmate.index.matches import LineMatch, MatchReader
+from deskmate.index.recent import RecentSearches
 from deskmate.index.ripgrep import Ripgrep, counts_in
 from deskmate.index.survey import FEW_BYTES, FEW_FILES, Reading, Survey
 from deskmate.index.texts import TextSearch
@@ -39,7 +41,6 @@ from deskmate.text.wording import some
 from deskmate.text.words import occurrences
 
 _PATTERN_LIMIT = 4000
-_SEARCHES = 32
 _BINARY_LIMIT = 64 << 20
 _LONG_OUTPUT = 20_000
 _QUICK_TO_NAME = 200  # so many are named to ripgrep even if they are most of the project
@@ -102,11 +103,10 @@ class Finder:
         self.noticed: Signal[[Changes]] = Signal()  # for the parts of this layer, which cannot name the barrier
         self._background = Background()
         index.opened.connect(lambda: self._background.spawn(self._survey.readings()))  # which a first search needs
-        # One question searches for its name several times. These last until anything in the workspace changes.
-        self._searches: dict[tuple[Query, frozenset[str]], asyncio.Future[set[str]]] = {}
+        self._searches = RecentSearches()
 
     def notice(self, changes: Changes) -> None:
-        self._searches.clear()
+        self._searches.notice(changes)
         self._survey.notice(changes)
         self.listing.notice(changes)
         self.index.notice(changes)
@@ -184,13 +184,8 @@ class Finder:
         """At least the project's source files that hold some text. They have not yet passed the policy. A regular
         expression has to mean the same to Python as to ripgrep."""
         key = Query(text, regex, ignore_case), frozenset(languages)
-        search = self._searches.get(key)
-        if not search or (search.done() and (search.cancelled() or search.exception())):
-            if len(self._searches) >= _SEARCHES:
-                self._searches.clear()
-            search = self._searches[key] = asyncio.ensure_future(self._search_disk(*key))
         unsaved = {path for path in self._project.unsaved() if self._tree.language_of(path) in languages}
-        return unsaved | await asyncio.shield(search)
+        return unsaved | await self._searches.found(key, partial(self._search_disk, *key))
 
     async def matching(self, query: Query, paths: Collection[str]) -> set[str]:
         """Of these files, as they are on disk."""
@@ -221,10 +216,12 @@ class Finder:
                 unread.append(path)
         return documents, unread
 
-    async def _search_disk(self, query: Query, languages: Collection[str]) -> set[str]:
+    async def _search_disk(self, query: Query, languages: Collection[str], among: set[str] | None) -> set[str]:
         paths = self._tree.files_in(languages) - self._tree.links.keys()
         options = query.options()
-        if paths and (among := await self._candidates(query)) is not None:
+        if paths and among is None:
+            among = await self._candidates(query)
+        if among is not None:
             paths &= among
         if query.pattern.isascii() and not query.ignore_case and (texts := self._few_texts(paths)):
             pattern = re.compile(query.pattern if query.regex else re.escape(query.pattern), re.MULTILINE)

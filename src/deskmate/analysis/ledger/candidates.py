@@ -2,15 +2,16 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from deskmate.analysis.ledger.origins import Origins
-from deskmate.documents.changes import Changes
 from deskmate.documents.document import Document
 from deskmate.documents.project import TOO_LARGE, ProjectFiles
 from deskmate.documents.store import SIZE_LIMIT, Store
 from deskmate.index.finder import Finder
+from deskmate.index.recent import RecentSearches
 from deskmate.languages.rules import LanguageRules
 from deskmate.settings.source import Config, Root
 from deskmate.sync.barrier import Barrier
@@ -19,7 +20,6 @@ from deskmate.syntax.table import language_for
 # The texts that an edit would leave, by path. None for a file that it deletes.
 Rewritten = Mapping[str, str | None]
 _FILES_A_TURN = 100
-_SEARCHES_KEPT, _CHANGES_KEPT = 32, 50
 
 
 @dataclass
@@ -30,28 +30,22 @@ class CandidateFiles:
     uncovered: dict[str, str] = field(default_factory=dict)  # files that could not be looked in, each with the reason
 
 
-@dataclass
-class _Search:
-    found: Collection[str] | None = None
-    changed: set[str] = field(default_factory=set)  # since it began
-
-
 class HitFinder:
-    """Over all of the project's text, in any language. A name is often asked about several times, with edits in
-    between, so a recent search is used again with the files that have changed since."""
+    """Over all of the project's text, in any language."""
 
     def __init__(
         self, root: Root, finder: Finder, store: Store, project: ProjectFiles, barrier: Barrier, config: Config
     ) -> None:
         self._root, self._finder, self._store, self.project = root, finder, store, project
-        self._searches: dict[Hashable, _Search] = {}
-        barrier.changed.connect(self._notice)
+        self._searches = RecentSearches()
+        barrier.changed.connect(self._searches.notice)
         config.changed.connect(self._searches.clear)
 
     async def search(self, name: str, rewritten: Rewritten) -> list[str]:
         """At least the files that hold the name."""
-        found = await self._recent(name, lambda: self._finder.files_with(name)) - rewritten.keys()
-        return sorted(found | {path for path, text in rewritten.items() if text and name in text})
+        found = await self._searches.found(name, partial(self._files_with, name))
+        found.update(filter(self._is_covered, self.project.unsaved()))
+        return sorted(found - rewritten.keys() | {path for path, text in rewritten.items() if text and name in text})
 
     async def sources(self, pattern: str, languages: Collection[str], *, regex: bool = False) -> list[Document]:
         """At least those in some languages that hold a text."""
@@ -60,31 +54,18 @@ class HitFinder:
 
     async def paths(self, pattern: str, languages: Collection[str], *, regex: bool = False) -> set[str]:
         """As `sources`, without loading them."""
-        key = pattern, regex, frozenset(languages)
-        return await self._recent(key, lambda: self._finder.containing(pattern, languages, regex=regex))
+        return await self._finder.containing(pattern, languages, regex=regex)
 
-    async def _recent(self, key: Hashable, search: Callable[[], Awaitable[Collection[str]]]) -> set[str]:
-        known = self._searches.get(key)
-        if known and known.found is not None and not any(map(_is_too_large, known.changed)):
-            changed = known.changed.union(self.project.unsaved())
-            return {*known.found, *filter(self._is_covered, changed)}
-        if len(self._searches) >= _SEARCHES_KEPT:
-            del self._searches[next(iter(self._searches))]
-        known = self._searches[key] = _Search()
-        known.found = await search()
-        return set(known.found)
+    async def _files_with(self, name: str, among: set[str] | None) -> set[str]:
+        """A file that has changed is read anyway, so it is not searched."""
+        if among is None or any(map(_is_too_large, among)):
+            return set(await self._finder.files_with(name))
+        return set(filter(self._is_covered, among))
 
     def _is_covered(self, path: str) -> bool:
         tree = self.project.tree
         is_generated = path in tree.ignored and language_for(tree.language_of(path)).is_code
         return (path in self.project or is_generated) and path not in tree.links
-
-    def _notice(self, changes: Changes) -> None:
-        is_regrouped = changes.regrouped or changes.ignore_rules or changes.omissions or changes.behind_links
-        for key, search in list(self._searches.items()):
-            search.changed |= changes.paths
-            if is_regrouped or len(search.changed) > _CHANGES_KEPT:
-                del self._searches[key]
 
     async def load(self, paths: Collection[str], loaded: Iterable[Document] = ()) -> CandidateFiles:
         """A document that is `loaded` already is used as it is, so that one answer has one text of each file."""
