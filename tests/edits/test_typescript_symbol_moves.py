@@ -293,3 +293,25 @@ def test_a_new_file_is_no_start_in_a_project_that_only_loads_through_its_barrel(
         "main.ts": "import { f } from './all.js';\nconsole.log(f().name);\n",
     }
     assert "moved f" in move(yard, files)
+
+
+@pytest.mark.parametrize("target", ["Repo", "Service"])
+@pytest.mark.parametrize(
+    "service",
+    [
+        "@mark\nexport class Service {\n  constructor(readonly repo: Repo) {}\n}\n",
+        "export class Service {\n  run(@mark repo: Repo) {\n    return repo;\n  }\n}\n",
+        "export class Service {\n  @mark\n  run(repo: Repo) {\n    return repo;\n  }\n}\n",
+        "export class Service {\n  @mark repo?: Repo;\n}\n",
+    ],
+)
+def test_a_class_that_a_decorator_is_told_of_stays_a_value(yard, target, service):
+    options = OPTIONS | {"experimentalDecorators": True, "emitDecoratorMetadata": True}
+    mark = "(Reflect as any).metadata = (key: string, value: any) => () => console.log(key, `${value}`);\n"
+    files = {
+        "tsconfig.json": json.dumps({"compilerOptions": options}),
+        "mark.ts": f"{mark}export function mark(..._: any[]) {{}}\n",
+        "a.ts": f"import {{ mark }} from './mark.js';\n\nexport class Repo {{}}\n\n{service}",
+        "main.ts": "import { Service } from './a.js';\nconsole.log(Service.name);\n",
+    }
+    assert "import type" not in move(yard, files, f"a.ts#{target}")

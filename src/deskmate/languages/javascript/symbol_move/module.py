@@ -115,11 +115,15 @@ class EsModule:
                     continue
                 if path[-2].kind == "namespace_export":
                     continue
-                is_type = scopes.is_in_type(path) or path[1].text.startswith("export type {")
-                at_load = not is_type and not scopes.is_deferred(path) and path[-2].kind != "export_specifier"
+                is_emitted = scopes.is_metadata(path) and not self._is_only_a_type(name)
+                is_type = (scopes.is_in_type(path) and not is_emitted) or path[1].text.startswith("export type {")
+                is_run = not is_type and not scopes.is_deferred(path) and path[-2].kind != "export_specifier"
                 calls = any(node.kind in ("call_expression", "new_expression", "decorator") for node in path[-4:])
-                self._uses[name].append(NameUse(span, is_type, at_load, scopes.is_assigned(path), calls))
+                self._uses[name].append(NameUse(span, is_type, is_emitted or is_run, scopes.is_assigned(path), calls))
         return self._uses[name]
+
+    def _is_only_a_type(self, name: str) -> bool:
+        return self.bindings[name].type_only if name in self.bindings else self.is_type(name)
 
     def uses_in(self, name: str, spans: Collection[Span]) -> list[NameUse]:
         return [use for use in self.uses(name) if is_inside(use.span, spans)]

@@ -110,6 +110,19 @@ def is_in_type(path: Sequence[Node]) -> bool:
     return path[-1].kind == "type_identifier" or any(node.kind in _TYPE_PLACES for node in path)
 
 
+def is_metadata(path: Sequence[Node]) -> bool:
+    """For the type of a decorated member or of its parameter. A compiler may emit it, and injection goes by that."""
+    at = len(path) - (3 if path[-2].kind == "generic_type" else 2)
+    body = next((each for each in range(at, 0, -1) if path[each].kind == "class_body"), 0)
+    if path[at].kind != "type_annotation" or not body or any(each.kind == "statement_block" for each in path[body:]):
+        return False
+    member = path[body + 1]
+    holders = [member, *(parameter for listed in member.fields("parameters") for parameter in listed.children)]
+    holders += path[body - 2 : body] if member.text.startswith("constructor") else ()
+    marks = [*(child for holder in holders for child in holder.children), *filter(None, [member.previous])]
+    return any(each.kind == "decorator" for each in marks)
+
+
 def is_deferred(path: Sequence[Node]) -> bool:
     """Whether it waits for a call. A function that is called on the spot does not."""
     for at, node in enumerate(path[:-1]):
