@@ -675,6 +675,14 @@ CASES = {
         "a.py:2#old",
         {"a.py": 'T = "%(??)s"\ndef f(@@): return T % locals()\nU = "%%(old)s" % locals()\n'},
     ),
+    "a keyword that makes a copy": (
+        "a.py#A.old",
+        {
+            "a.py": "import dataclasses as d\n@d.dataclass\nclass A:\n    @@: int\n"
+            "@d.dataclass\nclass B:\n    old: int\n"
+            "d.replace(A(1), @@=2)\nd.replace(B(1), old=2)\ndef f(x): d.replace(x, ??=2)\n"
+        },
+    ),
     "a manual page": ("a.py#old", {"a.py": "def @@(): ...\n", "a.1": "Error(func=old, args=1)\n"}),
     "a variable holds one of two functions": (
         "a.py:1#old",

@@ -243,6 +243,8 @@ class CodeVerdicts:
         if mention.role is Role.IMPORT and await self._is_from_another_package(place, mention):
             return unrelated(place)
         if mention.call and subject.kind is Kind.MEMBER:
+            if mention.call.copies and (found := await self._traced.of(place, mention, asks=True)):
+                return found
             callee, names = Place(place.document, mention.call.span), {owner.text for owner in self._owners}
             targets = await self._lookups.related("definition", callee) if mention.call.name else []
             if targets and all(_has_parameter(each, subject.name) for each in targets):

@@ -225,5 +225,10 @@ def _is_tested_for_its_type(value: Node) -> bool:
 
 
 def _object_of(member: Node | None) -> Node | None:
+    """Of a keyword, that is the record which `replace(line, total=0)` or `line._replace(total=0)` copies."""
     parent = member.parent if member else None
+    call = parent.closest("call") if parent and parent.kind == "keyword_argument" else None
+    if call and callee_name(call) in ("replace", "_replace", "evolve"):
+        first = call.children[-1].children[0]
+        return call.children[0].field("object") if first.kind == "keyword_argument" else first
     return parent.field("object") if parent and parent.field("attribute") == member else None
