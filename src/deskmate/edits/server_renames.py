@@ -12,6 +12,7 @@ from deskmate.base.errors import Refused, Unsupported
 from deskmate.documents.draft import Draft
 from deskmate.documents.store import Store
 from deskmate.languages.mentions import Role
+from deskmate.languages.registry import rules_for
 from deskmate.lsp import requests
 from deskmate.lsp.edits import ProposedEdit
 from deskmate.lsp.pool import Pool
@@ -98,7 +99,7 @@ class ServerRenames:
         """TypeScript stops at the first module that passes the name on, with `export { new as old }` or
         `module.exports = { old: new }`, so that most of a project would go on using the old name."""
         served = (use for use in uses if use.document.language in server.spec.languages)
-        listed = {use for use in served if mention_at(use).role is Role.IMPORT}
+        listed = {use for use in served if mention_at(use).role is Role.IMPORT or _is_an_exported_key(use)}
         texts, pending = dict(proposed), {place for place in listed if proposed.get(place) != new}
         while pending:  # what the server has reached comes first, since each answer covers that module's importers
             place = min(pending & texts.keys() or pending)
@@ -108,6 +109,12 @@ class ServerRenames:
         # An object keeps the old name as a key, and may be the very thing that `require` gives.
         is_common = any(mention_at(use).shorthand for use in listed)
         return proposed if is_common and any(text != new for text in texts.values()) else texts
+
+
+def _is_an_exported_key(use: Place) -> bool:
+    """As in `export const { add } = slice.actions`."""
+    exports = rules_for(use.document.language).exports(use.document.syntax).listed if mention_at(use).shorthand else ()
+    return any(each.span.holds(use.span.start) for each in exports)
 
 
 def _is_servers_to_rename(place: Place, subject: Subject) -> bool:

@@ -8,7 +8,7 @@ from deskmate.analysis.ledger.mixed_uses import MixedUses
 from deskmate.analysis.ledger.occurrences import Verdict, unconfirmed
 from deskmate.analysis.ledger.receivers import OURS_OR_FOREIGN, Receivers
 from deskmate.analysis.ledger.rivals import Rivals
-from deskmate.analysis.ledger.sources import class_of, mention_at
+from deskmate.analysis.ledger.sources import class_of, mention_at, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
 from deskmate.base.tasks import gather
@@ -42,7 +42,9 @@ class RivalVerdicts:
         reasons = await Rivals(ours, self._lookups).ties(list(dict.fromkeys(self._rivals.values())))
         reasons |= shared
         for place, owner in self._rivals.items():
-            if reasons[owner]:
+            if reasons[owner] and owner not in shared and all(_barely_fit(owner, each) for each in ours):
+                self._book.point_at_object(place, reasons[owner])
+            elif reasons[owner]:
                 self._book[place] = unconfirmed(place, reasons[owner])
         await self._point_at_copies([place for place, owner in self._rivals.items() if not reasons[owner]])
 
@@ -103,3 +105,11 @@ class RivalVerdicts:
         ours = [place for place in book.served_uses(self._lookups.languages) if place not in unlisted]
         shared = await MixedUses(subject, self._lookups, self._receivers, book, self._rivals).find(ours, theirs)
         return {self._rivals[each]: f"the use at {use.label} may mean this one too" for each, use in shared.items()}
+
+
+def _barely_fit(one: Place, other: Place) -> bool:
+    """Any type fits one whose members are all optional, and these two have only the one name in common."""
+    first, second = type_at(one), type_at(other)
+    if not first or not second or len(first.members & second.members) > 1:
+        return False
+    return any(each.is_structural and not each.required and len(each.members) > 1 for each in (first, second))

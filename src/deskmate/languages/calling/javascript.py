@@ -67,6 +67,9 @@ class JavaScriptCustoms(CallingCustoms):
     def is_entry(self, source: Parsed, declaration: Declaration) -> bool:
         """A function that is put in an object goes wherever that object does."""
         head, parent = _head(source, declaration), declaration.parent
+        name = source.node_at(declaration.name_span)
+        if name and name.closest("ambient_declaration"):  # it may add to a library's types
+            return True
         if len(declaration.path) > 1 and (not parent or parent.kind in DATA):
             return True
         return declaration.name == "default" or not {"default", "declare", "override"}.isdisjoint(head)

@@ -77,11 +77,13 @@ def keepers_of_enum_member(name: Node) -> tuple[Clue, ...]:
 
 def changed_meaning(source: Parsed, name: Span, new: str) -> Clue | None:
     is_element = new[0].islower() and source.text.endswith("<", 0, name.start)
-    node = source.node_at(name) if is_element or new in _CALLED_UNASKED else None
+    node = source.node_at(name) if is_element or new in (*_CALLED_UNASKED, "key") else None
     if not node or not (parent := node.parent):
         return None
     if is_element and parent.kind in ("jsx_opening_element", "jsx_self_closing_element"):
         return Clue(name, f"JSX takes <{new}> for an HTML element, since it starts with a small letter")
+    if new == "key" and parent.kind == "jsx_attribute":
+        return Clue(name, "React keeps `key` to itself, and gives it to no component", certain=False)
     if new in _CALLED_UNASKED and parent.kind == "method_definition":
         return Clue(name, f"the language itself calls {new}", certain=False)
     return None

@@ -8,6 +8,7 @@ from deskmate.languages.javascript.object_steps import (
     TRANSPARENT,
     bound_to,
     named,
+    parameter_of,
     steps_from,
     target_of,
 )
@@ -20,6 +21,7 @@ _JOINING = word_set("union_type intersection_type parenthesized_type readonly_ty
 _LISTS = word_set("array_type tuple_type")
 _GENERIC_LISTS = word_set("Array ReadonlyArray Set ReadonlySet Iterable")
 _GENERIC_VIEWS = word_set("Readonly Partial Required Promise NonNullable")
+_COMPONENTS = word_set("FC FunctionComponent forwardRef memo")
 _BODIES = ("object_type", "interface_body")
 _LOADERS = word_set("parse json load safeLoad readJson readJsonSync require")
 # How the names of functions start that take the type of their answer as an argument.
@@ -42,6 +44,8 @@ def steps_from_type(node: Node, wrapping: Wrapping) -> list[Step]:
         return [*_loaded(parent.children[0]), *steps_from(parent, wrapping)]
     if parent.kind == "type_arguments" and callee_of(holder).startswith(_FETCHERS):
         return [Step(Fate.LOADED, holder.span)]
+    if parent.kind == "type_arguments" and (component := _component_with(node, holder)):
+        return bound_to(parameter_of(component, 0), wrapping)
     if parent.kind != "type_annotation":
         return []
     if parent == holder.field("return_type"):
@@ -50,6 +54,15 @@ def steps_from_type(node: Node, wrapping: Wrapping) -> list[Step]:
     target, body = target_of(holder), holder.parent
     around = from_members(body, (*wrapping, target.text)) if body and body.kind in (*_BODIES, "class_body") else []
     return [*_loaded(holder.field("value")), *bound_to(target, wrapping), *around]
+
+
+def _component_with(props: Node, generic: Node) -> Node | None:
+    """The function of `const Button: FC<Props> = ...` or `forwardRef<Element, Props>(...)`."""
+    name = generic.children[0].text.rpartition(".")[2]
+    if name not in _COMPONENTS or not props.parent or props != props.parent.children[-1]:
+        return None
+    declarator = generic.closest("variable_declarator") if generic.kind == "generic_type" else generic
+    return next(declarator.descendants(*FUNCTIONS), None) if declarator else None
 
 
 def from_members(body: Node, wrapping: Wrapping) -> list[Step]:
