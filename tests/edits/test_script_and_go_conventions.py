@@ -377,3 +377,80 @@ def test_a_file_that_a_framework_or_a_glob_with_braces_finds(yard):
 def test_a_check_of_style_on_which_tsc_fails_is_an_error(yard):
     yard.write({"tsconfig.json": '{"compilerOptions": {"noUnusedLocals": true}}', "a.ts": "export const a = 1;\n"})
     assert "1 new error" in yard.agent.call("edit", edits=[{"target": "a.ts", "old": "1;", "new": "1;\nconst b = 1;"}])
+
+
+@pytest.mark.parametrize(
+    ("tag", "is_left"), [('json:"name"', False), ('json:",omitempty"', True), ('db:"name"', True), ('yaml:"n"', True)]
+)
+def test_only_a_tag_that_names_the_key_frees_the_fields_name(yard, tag, is_left):
+    text = f'package ex\n\nimport "encoding/json"\n\ntype U struct {{\n\tName string `{tag}`\n}}\n'
+    yard.write(GO | {"a.go": text + "\nvar _, _ = json.Marshal(U{})\n"})
+    assert bool(left(yard.refactor("U.Name", rename="Title"))) == is_left
+
+
+@pytest.mark.parametrize("new", ["Read", "Size"])
+def test_a_go_method_does_not_take_the_name_of_a_promoted_member(yard, new):
+    text = 'package ex\n\nimport "io"\n\ntype Base struct{ Size int }\ntype T[K any] struct {\n\tio.Reader\n\tBase\n}\n'
+    yard.write(GO | {"a.go": text + "\nfunc (*T[K]) Fetch() {}\n"})
+    assert "already taken" in yard.refused("refactor", target="Fetch", rename=new)
+    assert "no new errors" in yard.refactor("Fetch", rename="Get")
+
+
+def test_a_module_keeps_its_name_when_its_only_file_leaves_the_root(yard):
+    user = 'package main\n\nimport "ex"\n\nfunc main() { ex.New() }\n'
+    yard.write(GO | {"client.go": "package ex\n\nfunc New() {}\n", "cmd/main.go": user})
+    yard.refactor("client.go", move_to="client/client.go")
+    assert yard.text("go.mod") == GO["go.mod"]
+    printed(yard, "go", "vet", "./...")
+
+
+def test_a_command_that_names_an_emptied_package_is_left(yard):
+    yard.write(GO | {"two/a.go": "package two\n", "two/sub/s.go": "package sub\n", "run.sh": "go test ex/two/sub\n"})
+    assert left(yard.refactor("two/sub/s.go", move_to="two/s.go"))[0].startswith("run.sh:1 (that package has no file")
+
+
+@pytest.mark.parametrize(("old", "new", "line"), [("a", "lib/a", 3), ("a/a_test.go", "b/a_test.go", 4)])
+def test_a_go_test_that_reads_from_its_folder(yard, old, new, line):
+    yard.write(GO | {"a/a.go": "package a\n", "a/a_test.go": 'package a\n\nvar up = ".."\nvar own = "testdata/c"\n'})
+    assert f"a_test.go:{line} (depends on where" in left(yard.refactor(old, move_to=new))[-1]
+
+
+def test_a_vendored_package_is_a_library(yard):
+    library = "package lib\n\nfunc Label(x any) { x.(interface{ Name() }).Name() }\n\nfunc dead() {}\n"
+    yard.write(GO | {"a.go": "package ex\n\ntype S struct{}\n\nfunc (S) Name() {}\n", "vendor/x.io/lib/l.go": library})
+    assert "dead" not in yard.agent.call("usages", target=".", kind="unused")
+    yard.refactor("S.Name", rename="Title")
+    assert yard.text("vendor/x.io/lib/l.go") == library
+
+
+@pytest.mark.parametrize("component", ["const B: FC<P> = (%s);", "const B = forwardRef<Element, P>(%s);"])
+def test_props_that_a_typed_component_spreads_on_an_element(yard, component):
+    head = "declare function forwardRef<E, T>(f: (props: T) => any): any;\ntype FC<T> = (props: T) => any;\n"
+    function = "({ label, ...rest }) => <button {...rest}>{label}</button>"
+    yard.write({"a.tsx": f"{head}type P = {{ label: string; off?: 1 }};\nexport {component % function}\n"})
+    assert "reads the names of all" in left(yard.refactor("P.off", rename="isOff"))[0]
+
+
+def test_a_prop_that_becomes_the_key(yard):
+    yard.write({"a.tsx": "type P = { id: 1 };\nconst Row = (p: P) => p.id;\nexport const a = <Row id={1} />;\n"})
+    assert "React keeps `key`" in left(yard.refactor("P.id", rename="key"))[0]
+
+
+def test_a_key_that_is_exported_out_of_its_object_is_renamed_for_its_importers_too(yard):
+    home = "const all = { add() {} };\nexport const { add } = all;\nadd();\n"
+    files = {"tsconfig.json": "{}", "a.ts": home, "b.ts": "import { add } from './a';\nadd();\n"}
+    yard.write(files)
+    assert "no new errors" in yard.refactor("a.ts:1#add", rename="put")
+    assert {name: yard.text(name) for name in files} == {name: files[name].replace("add", "put") for name in files}
+
+
+def test_a_type_that_anything_fits_is_no_ground_for_a_question(yard):
+    yard.write({"a.ts": "export type Todo = { id: 1; title: 2 };\nexport type Box = { id?: 1; wide?: 2 };\n"})
+    assert "fits" in left(yard.refactor("Todo.id", rename="code"))[0]
+
+
+def test_what_adds_to_a_librarys_types_is_not_unused(yard):
+    yard.write(
+        {"a.ts": "export {};\ndeclare global {\n  namespace Express {\n    interface Request { id: 1 }\n  }\n}\n"}
+    )
+    assert yard.agent.call("usages", target="a.ts", kind="unused").startswith("0 unused")

@@ -16,6 +16,13 @@ from deskmate.text.positions import Span, Text
 State = Literal["saved", "unsaved", "conflict"]
 
 
+def is_installed(name: str) -> bool:
+    """For a path from the root. Go keeps others' packages in the folders below `vendor`."""
+    folders = name.split("/")[:-1]
+    is_vendored = name.endswith(".go") and "vendor" in folders[:-1]
+    return is_vendored or not {"site-packages", "node_modules"}.isdisjoint(folders)
+
+
 class Document(Text):
     """Immutable. `path` has its links resolved, and `name` is the path as answers show it."""
 
@@ -54,7 +61,7 @@ class Document(Text):
     @property
     def in_project(self) -> bool:
         """False for a dependency, also one that is installed under the root."""
-        return self._name != self.path and not {"site-packages", "node_modules"} & set(self._name.split("/"))
+        return self._name != self.path and not is_installed(self._name)
 
     @property
     def mark(self) -> str:

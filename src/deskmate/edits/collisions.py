@@ -44,6 +44,7 @@ class Collisions:
         if subject.kind is Kind.MEMBER:
             await self._check_class_tree(ledger, new)
         with contextlib.suppress(Unsupported):
+            await self._check_promoted(subject.family.members, new, subject.rules)
             await self._check_captures(plan, ledger.lookups.languages, new)
             if subject.rules.has_overloads and subject.kind is Kind.MEMBER and subject.definition.is_callable:
                 await self._check_overrides(plan, subject.family.members, new)
@@ -72,6 +73,24 @@ class Collisions:
             for child in symbol.children if symbol else ():
                 if child.name == new:
                     _refuse(new, child.place)
+
+    async def _check_promoted(self, methods: list[Place], new: str, rules: LanguageRules) -> None:
+        """A type has the members of those that it embeds, and a method of its own would hide one without a sign."""
+        probes = {
+            each: probe for each in methods if (probe := rules.member_probe(each.document.syntax, each.span, new))
+        }
+        texts = {each.document.path: each.document.text for each in probes}
+        starts = []
+        for method, probe in probes.items():
+            texts[method.document.path] += probe
+            starts.append((method.document.path, texts[method.document.path].rindex(new)))
+        if not starts:
+            return
+        async with self._editing.pretending(texts):
+            asked = (Place(self._store.get(path), Span(start, start + len(new))) for path, start in starts)
+            for members in await gather(self._navigator.related("definition", place) for place in asked):
+                for member in members:
+                    _refuse(new, member)
 
     async def _check_mangling(self, places: Collection[Place], new: str) -> None:
         """Inside a class, Python reads `__name` as `_Class__name`."""

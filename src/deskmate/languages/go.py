@@ -53,6 +53,16 @@ class GoRules(LanguageRules):
         declared = source.enclosing(declaration.start)
         return f"Example{'_'.join(declared.path)}" if declared and declared.name_span == declaration else ""
 
+    def member_probe(self, source: Parsed, method: Span, name: str) -> str:
+        node = source.node_at(method)
+        receivers = (
+            (each for listed in node.parent.fields("receiver") for each in listed.children)
+            if node and node.parent
+            else ()
+        )
+        types = [written.text for each in receivers for written in each.fields("type")]
+        return f"\nfunc (it {types[0]}) _() {{ _ = it.{name} }}\n" if types else ""
+
     def changed_meaning(self, path: str, source: Parsed, name: Span, new: str) -> Clue | None:
         return changed_meaning(path, source, name, new)
 

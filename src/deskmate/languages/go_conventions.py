@@ -29,7 +29,8 @@ def with_conventions(definition: Definition, source: Parsed, span: Span) -> Defi
         reason = "Go itself runs a function of this name"
         return replace(definition, clues=(Clue(before, reason),), keepers=(Clue(span, reason),))
     if definition.kind is Kind.MEMBER and (reason := _use_by_a_library(name, declared, source)):
-        clues = () if declared.field("tag") else (Clue(before, reason, certain=False),)
+        is_named = declared.field("tag") and (has_key(declared, source) or not encodes(source))
+        clues = () if is_named else (Clue(before, reason, certain=False),)
         return replace(definition, clues=clues, keepers=(Clue(span, reason, certain=False),))
     if _is_counted_from(declared):
         return replace(definition, keepers=(Clue(span, "the constants after it get other values", certain=False),))
@@ -45,10 +46,24 @@ def _use_by_a_library(name: Node, declared: Node, source: Parsed) -> str:
 
 def encodes(source: Parsed) -> bool:
     """Whether a file imports an encoder, or tags a field for one."""
-    packages = (part.partition(".")[0] for each in read_imports(source) for part in each.module.split("/"))
-    tags = (tag.text.strip("`") for tag in source.captures("tags").get("tag", ()))
-    keys = (item.partition(":")[0] for tag in tags for item in tag.split())
-    return not _ENCODINGS.isdisjoint((*packages, *keys))
+    tagged = (key for tag in source.captures("tags").get("tag", ()) for key in _keys_in(tag))
+    return bool(_imported_encodings(source) or any(tagged))
+
+
+def has_key(field: Node, source: Parsed) -> bool:
+    """Whether its tag gives it a name of its own in each encoding that is in sight."""
+    keys = {encoding: key for tag in field.fields("tag") for encoding, key in _keys_in(tag).items()}
+    return bool(keys) and all(map(keys.get, keys.keys() | _imported_encodings(source)))
+
+
+def _imported_encodings(source: Parsed) -> set[str]:
+    return {part.partition(".")[0] for each in read_imports(source) for part in each.module.split("/")} & _ENCODINGS
+
+
+def _keys_in(tag: Node) -> dict[str, str]:
+    """By encoding. That of `json:",omitempty"` is empty."""
+    items = (item.partition(':"') for item in tag.text.strip("`").split())
+    return {encoding: value.rstrip('"').partition(",")[0] for encoding, _, value in items if encoding in _ENCODINGS}
 
 
 def changed_meaning(path: str, source: Parsed, name: Span, new: str) -> Clue | None:

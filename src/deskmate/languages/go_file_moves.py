@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from deskmate.base.errors import Refused
 from deskmate.languages.go_modules import GoModules, package_clause, read_imports
-from deskmate.languages.go_moves import changed_builds, check_internal
+from deskmate.languages.go_moves import changes_by_place, check_internal, is_whole_path
 from deskmate.languages.go_scopes import free_uses, named_nodes, qualified_uses
 from deskmate.languages.imports import Import
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder, SeveredUse
@@ -21,11 +21,14 @@ _UNEXPORTED = "is not exported"
 
 
 def changes_package(move: Move) -> bool:
-    """A package's only file takes the package along, unless it goes to another."""
+    """A package's only file takes the package along, unless it goes to another, or the package is its module's root."""
     if move.is_folder or not move.old.endswith(".go") or not move.changes_folder(move.old):
         return False
     modules = GoModules(move.before)
-    return bool(modules.neighbours(move.old) or modules.neighbours(move.new)) and bool(move.before.read(move.old))
+    is_root = os.path.join(os.path.dirname(move.old), "go.mod") in move.before.paths
+    return bool(is_root or modules.neighbours(move.old) or modules.neighbours(move.new)) and bool(
+        move.before.read(move.old)
+    )
 
 
 class _Package(NamedTuple):
@@ -69,14 +72,17 @@ class GoFileMove(ReferenceFinder):
 
     def references(self, source: Parsed, path: str) -> list[Reference]:
         edits = self._rewritten(source, path)[0] if path.endswith(".go") else []
-        return [*edits, *changed_builds(self.move, source, path), *self._full_names(source)]
+        return [*edits, *changes_by_place(self.move, source, path), *self._full_names(source, path)]
 
-    def _full_names(self, source: Parsed) -> Iterator[Reference]:
-        """As in `-ldflags "-X example.com/shop/build.Version=1"`."""
+    def _full_names(self, source: Parsed, path: str) -> Iterator[Reference]:
+        """As in `-ldflags "-X example.com/shop/build.Version=1"`, and in a command for a package that is left empty."""
+        is_emptied = not self._modules.neighbours(self.move.old) and not path.endswith((".go", ".mod", ".sum"))
         for span in occurrences(source.text, self._old.path):
             name = WORD.match(source.text, span.end + 1) if source.text.startswith(".", span.end) else None
             if name and name[0] in self._own:
                 yield Reference(span, self._new.path)
+            elif is_emptied and is_whole_path(source.text, span):
+                yield Reference(span, self._new.path, Certainty.POSSIBLE, "that package has no file left")
 
     def severed(self) -> Iterator[SeveredUse]:
         moved = {self.move.old: self._source}

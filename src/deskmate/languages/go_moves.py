@@ -9,13 +9,14 @@ from deskmate.base.errors import Refused
 from deskmate.languages.files import joined, relative_path
 from deskmate.languages.go_modules import GoModules, package_clause, read_imports
 from deskmate.languages.mentions import word_set
-from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
+from deskmate.languages.moves import DEPENDS_ON_ITS_PLACE, Certainty, Move, Reference, ReferenceFinder
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.positions import Span
 from deskmate.text.words import occurrences
 from deskmate.wire.roots import within
 
 _LONGER_PATH = re.compile(r"[/-]\w")
+_FROM_ITS_FOLDER = re.compile(r'"(\.\.(?=")|testdata\b)')
 _EMBED = "//go:embed "
 _EMBEDDING = re.compile(rf"{_EMBED}([^\r\n]+)")
 _SYSTEMS = word_set(
@@ -44,10 +45,10 @@ class GoReferences(ReferenceFinder):
 
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         text = source.text
-        yield from changed_builds(self.move, source, path)
+        yield from changes_by_place(self.move, source, path)
         for old, new in self._renamed.items():
             for span in occurrences(text, old):
-                if not _LONGER_PATH.match(text, span.end) and not text.endswith(("-", "."), 0, span.start):
+                if is_whole_path(text, span):
                     certainty = Certainty.CERTAIN if new else Certainty.LIKELY
                     yield Reference(span, new or None, certainty, "no go.mod gives it an import path")
         if source.language.family == "go":
@@ -81,8 +82,16 @@ class EmbeddedFiles(ReferenceFinder):
                 yield Reference(Span(*directive.span(1)), None, Certainty.LIKELY, "it is no longer embedded")
 
 
-def changed_builds(move: Move, source: Parsed, path: str) -> Iterator[Reference]:
-    """Go decides by a file's name which builds have it."""
+def is_whole_path(text: str, span: Span) -> bool:
+    return not _LONGER_PATH.match(text, span.end) and not text.endswith(("-", "."), 0, span.start)
+
+
+def changes_by_place(move: Move, source: Parsed, path: str) -> Iterator[Reference]:
+    """Go decides by a file's name which builds have it, and runs a test in the folder of its package."""
+    if move.changes_folder(path) and path.endswith("_test.go"):
+        for found in _FROM_ITS_FOLDER.finditer(source.text):
+            if found[1] == ".." or not move.is_folder:
+                yield Reference(Span(*found.span(1)), None, Certainty.POSSIBLE, DEPENDS_ON_ITS_PLACE)
     if path in move.files and path.endswith(".go") and (clause := package_clause(source)):
         was, now = _builds_of(path), _builds_of(move.files[path])
         if was != now:

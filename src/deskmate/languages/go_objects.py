@@ -1,6 +1,6 @@
 """The ways from a Go struct to an encoder, which takes the names of its exported fields for keys."""
 
-from deskmate.languages.go_conventions import encodes
+from deskmate.languages.go_conventions import encodes, has_key
 from deskmate.languages.mentions import word_set
 from deskmate.languages.object_flows import ITEM, RESULT, Fate, ObjectSyntax, Step, Wrapping
 from deskmate.syntax.nodes import Node
@@ -18,12 +18,12 @@ _FUNCTIONS = ("function_declaration", "method_declaration", "method_elem")
 
 
 class GoObjects(ObjectSyntax):
-    """A field with a tag, or in a file that encodes, has a clue of its own."""
+    """A field in a file that encodes has a clue of its own."""
 
     def from_member(self, source: Parsed, name: Span) -> list[Step]:
         node = source.node_at(name)
         field = node.parent if node and node.text[:1].isupper() else None
-        is_plain = field and field.kind == "field_declaration" and not field.field("tag")
+        is_plain = field and field.kind == "field_declaration" and not has_key(field, source)
         return _from_struct_of(field, ()) if field and is_plain and not encodes(source) else []
 
     def from_name(self, source: Parsed, name: Span, wrapping: Wrapping) -> list[Step]:

@@ -251,6 +251,10 @@ class LanguageRules:
         """That of a function in its folder which shows its use. It ends in the declaration's, and `_` may add more."""
         return ""
 
+    def member_probe(self, source: Parsed, method: Span, name: str) -> str:
+        """Code to add to a method's file that asks its object for a member, where no class tree shows all of those."""
+        return ""
+
     def derived_field_pattern(self, field: str) -> str:
         """Finds the names that a library puts together with that of a record's field."""
         return ""

@@ -15,12 +15,14 @@ from deskmate.analysis.targets import Target
 from deskmate.base.activity import patience_left
 from deskmate.base.errors import BadInput, Rejected, Unsupported
 from deskmate.base.tasks import in_turns
+from deskmate.documents.document import is_installed
 from deskmate.documents.project import ProjectFiles
 from deskmate.documents.store import Store
 from deskmate.index.finder import Finder
 from deskmate.index.unindexed import WAIT_SECONDS
 from deskmate.index.uses import UNITS
 from deskmate.languages.calling.units import Form, Sort, Trigger
+from deskmate.languages.files import relative_path
 from deskmate.languages.purposes import Purpose, purpose_of
 from deskmate.languages.registry import rules_for
 from deskmate.syntax.table import language_for
@@ -91,6 +93,7 @@ class UnusedSymbols:
     def _sources(self, top: str, every: set[str]) -> list[str]:
         tree, policy = self._project.tree, self._project.policy
         inside = [path for path in every if within(path, top) and path not in tree.links]
+        inside = [path for path in inside if not is_installed(relative_path(path, top))]
         paths = [
             path for path in inside if UNITS.covers(language_for(tree.language_of(path))) and not policy.denial(path)
         ]

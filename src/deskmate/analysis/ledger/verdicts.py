@@ -8,7 +8,7 @@ from deskmate.analysis.ledger.code import CodeVerdicts
 from deskmate.analysis.ledger.examples import settle_examples
 from deskmate.analysis.ledger.keywords import KeywordVerdicts
 from deskmate.analysis.ledger.lookups import Lookups
-from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed
+from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unrelated
 from deskmate.analysis.ledger.origins import Origins
 from deskmate.analysis.ledger.sources import mentions_in, read_mentions
 from deskmate.analysis.ledger.spellings import (
@@ -49,6 +49,7 @@ class Verdicts:
         }
         if self._keywords:
             await self._keywords.function.survey()
+        documents = [each for each in documents if not self._dismiss_library(each)]
         sources = await self._sources_among(documents)
         size = sum(len(document.text) for document in documents)
         unsettled = await computed(size, lambda: list(filter(self._needs_reading, sources)))
@@ -79,6 +80,16 @@ class Verdicts:
             self._add([] if is_used else unused_member_hints(subject) + await self._spellings.listings())
             self._add([] if is_called else await self._spellings.registrations())
         return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
+
+    def _dismiss_library(self, document: Document) -> bool:
+        """A package that is committed with the project cannot mean the project's symbol."""
+        subject = self._subject
+        if document.in_project or not subject.place.document.in_project:
+            return False
+        self._add(
+            [unrelated(Place(document, span)) for span in occurrences(document.text, subject.name, None, document.word)]
+        )
+        return True
 
     async def _sources_among(self, documents: list[Document]) -> list[Document]:
         """Those that hold code of the subject's language."""
