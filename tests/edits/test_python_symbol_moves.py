@@ -868,3 +868,17 @@ def test_a_patch_that_other_code_needs_where_it_is_does_not_follow(yard):
 def test_a_setting_that_a_later_star_import_may_replace_stays(yard):
     settings = "f = 1\ntry:\n    from .local import *\nexcept ImportError:\n    pass\n"
     assert "star import at shop/a.py:3" in refusal(yard, {"shop/a.py": settings})
+
+
+def test_a_name_that_the_old_module_makes_when_it_runs_is_left(yard):
+    source = "globals()['Node'] = int\ndef f(n):\n    return isinstance(n, Node)\n"
+    assert left(move(yard, {"shop/a.py": source})) == ["shop/b.py:2"]
+
+
+def test_a_class_is_defined_before_its_module_lists_the_subclasses_of_its_base(yard):
+    files = {
+        "shop/base.py": "class Base: ...\ndef heirs(kind):\n    return kind.__subclasses__()\n",
+        "shop/a.py": "from shop.base import Base, heirs\nclass Day(Base): ...\nALL = heirs(Base)\n",
+        "main.py": "from shop.a import ALL\nprint(len(ALL))\n",
+    }
+    assert "still imports it" in move(yard, files, "shop/a.py#Day")

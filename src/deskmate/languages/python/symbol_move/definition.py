@@ -44,6 +44,18 @@ class MovedCode:
         reads = {word: self.reads_of(word) for word in words if self.namespace.bindings(word)}
         return {word: found for word, found in reads.items() if found}
 
+    @cached_property
+    def bases(self) -> list[str]:
+        """The words among the bases of its classes."""
+        lists = ((each.field("definition") or each).field("superclasses") for each in self.statements)
+        return self.namespace.words_in([each.span for each in lists if each])
+
+    def has_listed_base(self) -> bool:
+        """Whether the module goes on to give a base to a call, as in `for kind in subclasses_of(Base)`."""
+        reads = (read for base in self.bases for read in self.reads_elsewhere(base) if read.timing is Timing.LOAD)
+        paths = (self.namespace.path_to(read.span) for read in reads if read.span > self.spans[-1])
+        return any(path[-2].kind == "argument_list" and path[-3].kind == "call" for path in paths)
+
     def reads_of(self, name: str) -> list[GlobalRead]:
         return self.namespace.reads_in(name, self.spans)
 

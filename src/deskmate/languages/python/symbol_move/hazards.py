@@ -1,5 +1,6 @@
 """What may depend on which module a symbol is in, without importing it from there."""
 
+import builtins
 import os
 import re
 import sys
@@ -29,6 +30,7 @@ _OF_THE_MODULE = ("__name__", "__doc__", "__file__", "__path__", "__package__", 
 _TEST_SET_UP = ("pytestmark", "setup_module", "setUpModule", "setup_function")
 _OF_A_SCRIPT = ("print", "input", "exit", "quit", "main")
 _OF_A_SYSTEM = word_set("ctypes curses fcntl grp msvcrt pty pwd resource termios tkinter tty winreg winsound")
+_MAKING_NAMES = ("globals()", "modules[__name__]", "exec(")
 _LISTING_NAMES = ("globals", "vars", "dir", "locals")
 
 
@@ -43,6 +45,15 @@ def uses_of_the_module(move: SymbolMove, code: MovedCode) -> Iterator[Reference]
             is_of_module = word == "globals" or read.timing is Timing.LOAD
             if is_of_module and code.namespace.text.startswith("()", read.span.end):
                 yield Reference(read.span, None, Certainty.LIKELY, "this may look for it among the globals")
+
+
+def made_names(code: MovedCode) -> Iterator[Reference]:
+    """Those that the code reads and that nothing binds, in a module that makes names while it runs."""
+    namespace = code.namespace
+    for word in namespace.words_in(code.spans) if any(sign in namespace.text for sign in _MAKING_NAMES) else ():
+        is_known = namespace.bindings(word) or hasattr(builtins, word) or word.startswith("__")
+        for read in code.reads_of(word)[:1] if not is_known and not namespace.stars else ():
+            yield Reference(read.span, None, Certainty.LIKELY, "its old module may make this name when it runs")
 
 
 def preparations(code: MovedCode) -> Iterator[Reference]:

@@ -22,6 +22,7 @@ from deskmate.languages.python.symbol_move.hazards import (
     fixtures_left_behind,
     imports_left_behind,
     imports_on_demand,
+    made_names,
     migrations_left_behind,
     new_effects,
     new_requirements,
@@ -165,6 +166,7 @@ class PythonSymbolMover(SymbolMover):
         yield from migrations_left_behind(move, source, path)
         if path == move.old:
             yield from uses_of_the_module(move, self._code)
+            yield from islice(made_names(self._code), 3)
             yield from preparations(self._code)
             yield from fixtures_left_behind(move, self._code)
             yield from strings_that_leave(move, self._code)
@@ -313,8 +315,9 @@ class PythonSymbolMover(SymbolMover):
 
     def _has_registering_base(self) -> bool:
         code, key = self._code, key_of(self.move.old)
-        lists = ((each.field("definition") or each).field("superclasses") for each in code.statements)
-        for base in (word for bases in lists if bases for word in code.namespace.words_in([bases.span])):
+        if code.has_listed_base():
+            return True
+        for base in code.bases:
             module, name = self._names.origin(key, base)
             if base == MODEL_BASE and not self._dependants.has_users:
                 return True

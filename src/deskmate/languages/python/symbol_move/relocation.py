@@ -183,7 +183,8 @@ class Relocation:
         has to do so before the statements that came after it."""
         first, code = _first_to_run(now, self._code.names), self._code
         following = sum(each.start < code.spans[0].start for each in self._old.statements)
-        limits = now.statements[following:][:1] if code.registering_decorator(has_users=True) else []
+        is_registered = code.registering_decorator(has_users=True) or code.has_listed_base()
+        limits = now.statements[following:][:1] if is_registered else []
         if needing := [*filter(None, [first]), *limits]:
             return min(extents(now.source, [each])[0].start for each in needing)
         return start_after(now, now.statements[-1]) if now.statements else len(now.text)
