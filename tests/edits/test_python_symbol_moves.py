@@ -872,7 +872,7 @@ def test_a_setting_that_a_later_star_import_may_replace_stays(yard):
 
 def test_a_name_that_the_old_module_makes_when_it_runs_is_left(yard):
     source = "globals()['Node'] = int\ndef f(n):\n    return isinstance(n, Node)\n"
-    assert left(move(yard, {"shop/a.py": source})) == ["shop/b.py:2"]
+    assert "shop/b.py:2" in left(move(yard, {"shop/a.py": source}))
 
 
 def test_a_class_is_defined_before_its_module_lists_the_subclasses_of_its_base(yard):

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from itertools import islice
+from keyword import iskeyword
 
 from deskmate.languages.imports import Import
 from deskmate.languages.mentions import word_set
@@ -52,7 +53,8 @@ def made_names(code: MovedCode) -> Iterator[Reference]:
     namespace = code.namespace
     for word in namespace.words_in(code.spans) if any(sign in namespace.text for sign in _MAKING_NAMES) else ():
         is_known = namespace.bindings(word) or hasattr(builtins, word) or word.startswith("__")
-        for read in code.reads_of(word)[:1] if not is_known and not namespace.stars else ():
+        is_variable = word.isidentifier() and not iskeyword(word)
+        for read in code.reads_of(word)[:1] if is_variable and not is_known and not namespace.stars else ():
             yield Reference(read.span, None, Certainty.LIKELY, "its old module may make this name when it runs")
 
 
