@@ -304,6 +304,13 @@ TYPESCRIPT = {
     ),
 }
 GO = {
+    "imports come and go with the types and the values": case(
+        "a.go#F",
+        "(ctx context.Context)",
+        a_go='package m\n\nimport "«time¦context»"\n\nfunc F(«d time.Duration¦ctx context.Context») {}\n',
+        b_go='package m\n\n«¦import "context"\n\n»func G() { F(«1¦context.TODO()») }\n',
+        values={"ctx": "context.TODO()"},
+    ),
     "groups and variadics": case(
         "a.go#F",
         "(s string, b, a int, rest ...int)",

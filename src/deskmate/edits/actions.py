@@ -1,5 +1,6 @@
 """Formatting, code actions and commands. Whatever a server proposes goes through a draft, and so the policy."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from deskmate.base.errors import Refused, Unsupported
@@ -33,6 +34,13 @@ class Actions:
         servers = await self._offering("codeActionProvider", document)
         found = await gather(code_actions(server, document, span, kind) for server in servers)
         return [a for actions in found for a in actions if not kind or f"{a.kind}.".startswith(f"{kind}.")]
+
+    async def organize_imports(self, draft: Draft, paths: Sequence[str]) -> None:
+        """Of files as the draft has them."""
+        async with self._editing.pretending({path: draft.document(path).text for path in paths}):
+            for path in paths:
+                for action in (await self.offered(draft.document(path), Span(0, 0), "source.organizeImports"))[:1]:
+                    await (await action.resolved()).add_edit_to(draft)
 
     async def apply(self, action: Action, *, dry_run: bool = False) -> Outcome:
         """Its edit, and those that its command asks for, as one change."""

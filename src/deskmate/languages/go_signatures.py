@@ -110,9 +110,17 @@ class GoSignatures(SignatureSyntax):
             return "some parameters have a name and a type, and some only one of them"
         return super().fault_in(parameters)
 
+    def outdates_imports(self, before: Parsed, after: Parsed) -> bool:
+        return _qualifiers(before) != _qualifiers(after)
+
     def may_be_type(self, source: Parsed, declaration: Span) -> bool:
         node = source.node_at(declaration)
         return bool(node and node.parent and node.parent.kind in _TYPES and node.field_name == "name")
+
+
+def _qualifiers(source: Parsed) -> set[str]:
+    qualified = source.root.descendants("selector_expression", "qualified_type") if source.root else ()
+    return {first.text for node in qualified if (first := node.children[0]).kind.endswith("identifier")}
 
 
 def _parameters(item: Node, number: int) -> Iterator[Param]:

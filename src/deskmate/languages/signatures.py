@@ -182,6 +182,10 @@ class SignatureSyntax(ABC):
             return "a parameter follows the one that takes all the rest"
         return ""
 
+    def outdates_imports(self, before: Parsed, after: Parsed) -> bool:
+        """Whether a file may no longer compile until its language server has put its imports right."""
+        return False
+
     def variable_uses(self, source: Parsed, head: FunctionHead, name: str) -> list[Span]:
         """Where a function mentions a variable, other than to declare it as a parameter."""
         function = source.node_at(head.span)

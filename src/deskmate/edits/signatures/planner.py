@@ -13,6 +13,7 @@ from deskmate.base.errors import BadInput, Refused, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.draft import Drafts
 from deskmate.documents.plan import Plan
+from deskmate.edits.actions import Actions
 from deskmate.edits.choices import Choice, Undecided, left_lines
 from deskmate.edits.rename import Refactoring
 from deskmate.edits.signatures.aliases import AliasFinder
@@ -34,8 +35,11 @@ _USES_A_TURN = 200
 class SignatureChanger:
     """Rewrites the calls that the ledger confirms, and asks only about the hits that the change may break."""
 
-    def __init__(self, drafts: Drafts, targets: Targets, ledgers: Ledgers, unread: UnreadFiles) -> None:
-        self._drafts, self._targets, self._ledgers, self._unread = drafts, targets, ledgers, unread
+    def __init__(
+        self, drafts: Drafts, targets: Targets, ledgers: Ledgers, unread: UnreadFiles, actions: Actions
+    ) -> None:
+        self._drafts, self._targets, self._ledgers = drafts, targets, ledgers
+        self._unread, self._actions = unread, actions
 
     async def plan(self, text: str, signature: str, values: Mapping[str, str], choice: Choice) -> Refactoring:
         target = await self._targets.declaration(await self._targets.identifier(text), of_value=True)
@@ -65,7 +69,7 @@ class SignatureChanger:
         await _check_bodies([each for each in offered if each.place in picked], done, ledgers[0])
 
         heads = [own.rewrite_as(written), *filter(None, (each.rewrite() for each in family[1:]))]
-        plan = await self._write([*heads, *(each.rewrite for each in done if each.rewrite)], uses)
+        plan = await self._write([*heads, *(each.rewrite for each in done if each.rewrite)], uses, syntax)
         if not plan:
             raise Refused(f"{place.text} has this signature already, so nothing would change")
         settled = {each.doubt.place for each in done if each.doubt}
@@ -103,17 +107,24 @@ class SignatureChanger:
         for base in (base for ledger in ledgers for base in ledger.subject.overridden if not own.head.constructs):
             raise Refused(f"nothing was changed: {name} overrides a library's method, at {base.label}")
 
-    async def _write(self, rewrites: Sequence[ListRewrite], uses: Sequence[Occurrence]) -> Plan:
+    async def _write(
+        self, rewrites: Sequence[ListRewrite], uses: Sequence[Occurrence], syntax: SignatureSyntax
+    ) -> Plan:
         draft, by_file = self._drafts.new(), defaultdict[str, list[ListRewrite]](list)
         for path in {use.place.document.path for use in uses if use.verdict is not Verdict.TEXT}:
             draft.check_still(path)
         for rewrite in rewrites:
             by_file[rewrite.document.path].append(rewrite)
+        outdated = []
         for path, in_file in by_file.items():
             draft.check_still(path)
-            if edits := edits_for(in_file[0].document.text, in_file):
+            before = in_file[0].document
+            if edits := edits_for(before.text, in_file):
                 draft.edit(path, edits)
+                outdated += [path] if syntax.outdates_imports(before.syntax, draft.document(path).syntax) else []
             await asyncio.sleep(0)
+        if outdated:
+            await self._actions.organize_imports(draft, outdated)
         return draft.plan()
 
 
