@@ -191,3 +191,15 @@ def test_mangled_uses_are_put_to_the_agent(yard, target, new, spelt):
 def test_mangled_uses_of_an_attribute_are_counted_when_they_are_skipped(yard):
     yard.write({"a.py": "class A:\n    def __init__(self):\n        self.__n = 1\nA()._A__n\n"})
     assert "left as they were: 1 unconfirmed" in yard.refactor("A.__n", rename="__m", unconfirmed="skip")
+
+
+def test_a_class_that_goes_into_a_computed_base_is_a_base(yard):
+    text = (
+        "def with_metaclass(meta, *bases): return meta('B', bases, {})\n"
+        "class Meta(type):\n    def old(cls): ...\n"
+        "class Base:\n    def @@(self): ...\n    def run(self): self.@@()\n"
+        "class C(with_metaclass(Meta, Base)):\n    def @@(self): ...\n"
+    )
+    yard.write({"a.py": text.replace("@@", "old")})
+    yard.refactor("a.py#C.old", rename="new")
+    assert yard.text("a.py") == text.replace("@@", "new")

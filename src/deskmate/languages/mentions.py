@@ -162,6 +162,7 @@ class TypeShape:
     takes_any_keyword: bool = False  # it makes attributes of the keywords that it is given
     is_keyed: bool = False  # its fields are read as keys
     constructor: Span | None = None
+    ingredients: tuple[Span, ...] = ()  # the names that a computed base is made of: `with_metaclass(Meta, Base)`
 
 
 class SharedImport(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 from deskmate.analysis.hierarchy import Hierarchy
 from deskmate.analysis.ledger.candidates import HitFinder
-from deskmate.analysis.ledger.sources import matches_in, mention_at, read_mentions
+from deskmate.analysis.ledger.sources import matches_in, mention_at, read_mentions, type_at
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
 from deskmate.base.errors import NotOffered, Unsupported
@@ -113,7 +113,21 @@ class Lookups:
                 with contextlib.suppress(Unsupported):  # a class that the server cannot make out, say for its decorator
                     found = await self._hierarchy.types(direction, owner, self._steps)
             self._types[direction, owner] = found
+            if direction == "supertypes" and (made_of := await self._ingredients([owner, *found])):
+                self._types[direction, owner] = list(dict.fromkeys([*found, *made_of]))
         return self._types[direction, owner]
+
+    async def _ingredients(self, classes: list[Place]) -> list[Place]:
+        """A server sees no further than a computed base. A class that goes into one is a base, unless a metaclass."""
+        names = (
+            Place(each.document, span) for each in classes if (shape := type_at(each)) for span in shape.ingredients
+        )
+        found: list[Place] = []
+        for name in names:
+            for base in filter(type_at, await self.related("definition", name)):
+                lineage = [base, *await self._types_of("supertypes", base)]
+                found += () if any(each.text == "type" for each in lineage) else lineage
+        return found
 
     async def _may_be_a_base(self, owner: Place) -> bool:
         """A server reads every module to find subclasses, which takes longer than the rest of most ledgers."""

@@ -154,6 +154,7 @@ def type_at(source: Parsed, name: Span) -> TypeShape | None:
     given = (base.children[0] if callee_name(base) in NAMED_TUPLES else base for base in arguments)
     bases = [last_name(base) for base in given if base.kind != "keyword_argument"]
     names = {base.text for base in bases if base}
+    handed = (each for base in arguments if base.kind == "call" for each in base.fields("arguments"))
     members = {member.text: member.span for member in _members(body)}
     has_metaclass = any("meta" in a.text.lower() and "ABCMeta" not in a.text for a in arguments if a.field("value"))
     is_decorated = not conventions.TRANSPARENT_DECORATORS.issuperset(decorator_names(node))
@@ -168,6 +169,7 @@ def type_at(source: Parsed, name: Span) -> TypeShape | None:
         takes_any_keyword=any(sign in body.text for sign in _OPEN_ATTRIBUTES) or _sets_computed_names(body),
         is_keyed=any(base.endswith(("TypedDict", "Enum", "Flag")) for base in names),
         constructor=next((members[each] for each in CONSTRUCTORS if each in members), None),
+        ingredients=tuple(found.span for each in handed for found in map(last_name, each.children) if found),
     )
 
 
