@@ -454,3 +454,10 @@ def test_what_adds_to_a_librarys_types_is_not_unused(yard):
         {"a.ts": "export {};\ndeclare global {\n  namespace Express {\n    interface Request { id: 1 }\n  }\n}\n"}
     )
     assert yard.agent.call("usages", target="a.ts", kind="unused").startswith("0 unused")
+
+
+def test_a_path_in_a_symbol_that_leaves_its_folder_is_pointed_out(yard):
+    text = 'export const page = "./a.html";\nexport const view = { templateUrl: "./a.html" };\n'
+    yard.write({"a.ts": text, "a.html": "<b></b>\n"})
+    assert not left(yard.refactor("a.ts#page", move_to="b.ts"))
+    assert "templateUrl" in left(yard.refactor("a.ts#view", move_to="views/b.ts"))[0]

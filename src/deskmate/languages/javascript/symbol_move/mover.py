@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterable, Iterator
 
 from deskmate.base.errors import BadInput, Unsupported
+from deskmate.languages.files import joined
 from deskmate.languages.javascript.conventions import OF_THE_FILE
-from deskmate.languages.javascript.modules import JavaScriptModules, split_extension
+from deskmate.languages.javascript.modules import JavaScriptModules, is_relative, split_extension
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
 from deskmate.languages.javascript.symbol_move import scopes
 from deskmate.languages.javascript.symbol_move.declarations import MovedDeclarations
@@ -88,13 +89,21 @@ class JavaScriptSymbolMover(SymbolMover):
             if "default" in names or "*" in source.text or any(name in source.text for name in names):
                 self._users[path] = ImportingFile(self.move, self._modules, EsModule(source, path), names)
 
+    def _placed(self) -> list[Span]:
+        """What asks where the moved code is, or leads from there to a file and is no import."""
+        code, folder = self._code, os.path.dirname(self.move.old)
+        spans = [span for word in OF_THE_FILE for span in occurrences(code.module.text, word)]
+        imported = {each.module_span for each in code.module.imports}
+        for node in (node for statement in code.statements for node in statement.descendants("string_fragment")):
+            if is_relative(node.text) and joined(folder, node.text) in self.move.files.paths:
+                spans += [] if node.span in imported else [node.span]
+        return [span for span in spans if is_inside(span, code.spans)]
+
     def references(self, source: Parsed, path: str) -> Iterator[Reference]:
         move, code = self.move, self._code
         if path == move.old:
-            for word in OF_THE_FILE:
-                for span in occurrences(source.text, word):
-                    if is_inside(span, code.spans) and os.path.dirname(move.old) != os.path.dirname(move.new):
-                        yield Reference(span, None, Certainty.LIKELY, DEPENDS_ON_ITS_PLACE)
+            if os.path.dirname(move.old) != os.path.dirname(move.new):
+                yield from (Reference(span, None, Certainty.LIKELY, DEPENDS_ON_ITS_PLACE) for span in self._placed())
             for span in code.preparations()[:1]:
                 yield Reference(span, None, Certainty.LIKELY, NOT_RUN_FIRST)
             yield from changed_sides(move, code, self._new)
