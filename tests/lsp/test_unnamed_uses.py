@@ -43,6 +43,27 @@ def test_a_cpp_member_that_a_template_or_the_library_may_use(desk):
     assert not left(agent.call("edit", **delete("main.cpp#spare")))
 
 
+def test_an_overload_that_a_template_may_call_is_asked_about(desk):
+    text = "int show(int) { return 1; }\nint show(double) { return 2; }\nint half(int v) { return v; }\n"
+    text += "template <class T> int wrap(T v) { return show(v) + half(v); }\nint main() { return wrap(1.5); }\n"
+    agent = editor(desk, {"main.cpp": text}, "clangd")
+    assert "the template at main.cpp:4" in agent.refusal("refactor", target="main.cpp:1:5", rename="whole")
+    assert not left(agent.call("refactor", target="main.cpp#half", rename="part"))
+
+
+def test_a_cpp_declaration_that_holds_a_place_or_others_is_pointed_out(desk):
+    text = "struct S {\n  int a;\n  int b;\n};\nenum E {\n  A,\n  B,\n  C = 5\n};\nnamespace app {\nint f();\n}\n"
+    agent = editor(desk, {"main.cpp": text}, "clangd")
+
+    def after_deleting(name):
+        return "".join(left(agent.call("edit", **delete(f"main.cpp#{name}"), dry_run=True)))
+
+    assert "given by position" in after_deleting("S.a")
+    assert "get other values" in after_deleting("A")
+    assert "another block" in after_deleting("app")
+    assert after_deleting("S.b") == after_deleting("B") == ""
+
+
 def test_a_c_function_that_the_linker_knows_by_name(desk):
     files = {"x.c": "int old(void) { return 3; }\nint spare(void) { return 5; }\n", "s.S": "start: jmp old\n"}
     files["y.c"] = "int taken(void) { return 1; }\nstatic int own(void) { return 2; }\n"

@@ -12,6 +12,7 @@ from deskmate.languages.modules import Modules
 from deskmate.languages.moves import Certainty, Move, Reference, ReferenceFinder
 from deskmate.languages.paths import path_around
 from deskmate.languages.rules import C_NAME, LanguageRules
+from deskmate.languages.unnamed_uses import later_siblings
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import language_by_name, language_for
 from deskmate.text.positions import Span
@@ -148,23 +149,33 @@ class CRules(LanguageRules):
 
     def depends_on_a_template(self, source: Parsed, member: Span) -> bool:
         is_asked = source.text.endswith((".", "->", "::"), 0, member.start)
-        node = source.node_at(member) if is_asked and not source.text.endswith("this->", 0, member.start) else None
+        is_asked = is_asked and not source.text.endswith("this->", 0, member.start)
+        node = source.node_at(member) if is_asked or source.text.startswith("(", member.end) else None
         return bool(node and node.closest("template_declaration") and not node.closest("function_declarator"))
 
     def definition(self, source: Parsed, mention: Mention) -> Definition:
-        """An object at the top of a file is made as the program starts."""
-        found, name = super().definition(source, mention), source.node_at(mention.span)
-        declaration = name.closest("declaration") if name and found.kind is Kind.GLOBAL else None
-        declared = declaration.field("type") if declaration and not found.is_callable else None
-        if (
-            source.tree
-            and source.tree.language.id == "cpp"
-            and declared
-            and declared.kind in ("type_identifier", "template_type")
-        ):
-            clue = Clue(mention.span, "its constructor no longer runs", certain=False)
-            return replace(found, keepers=(*found.keepers, clue))
-        return found
+        found = super().definition(source, mention)
+        reason = _unnamed_use(source, mention.span, found)
+        return replace(found, keepers=(*found.keepers, Clue(mention.span, reason, certain=False))) if reason else found
 
     def reference_finder(self, move: Move) -> ReferenceFinder:
         return CReferences(move)
+
+
+def _unnamed_use(source: Parsed, span: Span, found: Definition) -> str:
+    """What its deletion may change, though nothing names it."""
+    declared, name = source.enclosing(span.start), source.node_at(span)
+    if not declared or not name or declared.name_span != span:
+        return ""
+    if declared.kind == "Namespace":
+        return "what it holds may be used through another block of the namespace"
+    if declared.kind == "Field" and name.closest("struct_specifier") and later_siblings(source, declared):
+        return "values that are given by position go to the fields after it"
+    is_at_the_top = found.kind is Kind.GLOBAL and not found.is_callable  # and so made as the program starts
+    declaration = name.closest("declaration") if is_at_the_top else None
+    is_object = (
+        any(each.kind in ("type_identifier", "template_type") for each in declaration.fields("type"))
+        if declaration
+        else False
+    )
+    return "its constructor no longer runs" if is_object and source.tree and source.tree.language.id == "cpp" else ""

@@ -26,7 +26,21 @@ def with_unnamed_uses(definition: Definition, source: Parsed, declared: Declarat
         keepers.append(Clue(name, reason, certain=False))
     if mark := _telling_mark(source, declared):
         keepers.append(Clue(mark, "this may have registered it", certain=False))
+    if declared.kind == "EnumMember" and _is_counted_from(source, declared):
+        keepers.append(Clue(name, "the members after it get other values", certain=False))
     return replace(definition, clues=tuple(clues), keepers=tuple(keepers))
+
+
+def later_siblings(source: Parsed, declared: Declaration) -> list[Declaration]:
+    """Of its own kind."""
+    siblings = declared.parent.children if declared.parent else source.declarations
+    return [each for each in siblings if each.kind == declared.kind and each.name_span > declared.name_span]
+
+
+def _is_counted_from(source: Parsed, member: Declaration) -> bool:
+    """A member with no value has the one after that of the member before it."""
+    following = later_siblings(source, member)[:1]
+    return any(not source.text[each.name_span.end : each.span.end].lstrip().startswith("=") for each in following)
 
 
 def _telling_mark(source: Parsed, declared: Declaration) -> Span | None:
