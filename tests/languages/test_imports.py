@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from deskmate.languages.files import FileSet
+from deskmate.languages.javascript import imports as script_imports
+from deskmate.languages.python import imports as python_imports
 from deskmate.languages.registry import rules_for
 from deskmate.syntax.parsed import Parsed
 from deskmate.syntax.table import language_by_name
@@ -157,20 +159,7 @@ def test_a_file_has_a_module_name():
     ],
 )
 def test_imports_are_removed(language, text, bindings, expected):
+    remove = {"python": python_imports, "typescript": script_imports}[language].remove_imports
     rules, source = rules_for(language), Parsed(text, language)
     unwanted = [imported for imported in rules.imports(source) if imported.binding in bindings.split()]
-    assert apply_edits(text, rules.remove_imports(source, unwanted)) == expected
-
-
-@pytest.mark.parametrize(
-    ("language", "text", "expected"),
-    [
-        ("python", '"""Doc."""\nimport a  # why\nx = 1\n', '"""Doc."""\nimport a  # why\nfrom m import n\nx = 1\n'),
-        ("python", "#!/bin/python\n# Of f.\ndef f(): ...", "#!/bin/python\nfrom m import n\n# Of f.\ndef f(): ..."),
-        ("python", "from m import k, n\n", "from m import k, n\n"),
-        ("typescript", "import a from 'a'\nuse()\n", "import a from 'a'\nimport { n } from 'm'\nuse()\n"),
-        ("javascript", '"use client";\nuse();\n', '"use client";\nimport { n } from "m";\nuse();\n'),
-    ],
-)
-def test_an_import_is_added(language, text, expected):
-    assert apply_edits(text, rules_for(language).add_import(Parsed(text, language), "m", "n")) == expected
+    assert apply_edits(text, remove(source, unwanted)) == expected

@@ -96,14 +96,6 @@ class LanguageRules:
     def modules(self, files: FileSet) -> Modules:
         return Modules(files)
 
-    def add_import(self, source: Parsed, module: str, name: str = "", alias: str = "") -> list[TextEdit]:
-        """Import a module, or a name from it, at the top. No edit if the file does so already."""
-        return []
-
-    def remove_imports(self, source: Parsed, unwanted: Collection[Import]) -> list[TextEdit]:
-        """A statement goes with its last item."""
-        return []
-
     def separators(self, source: Parsed, gone: Collection[Span]) -> list[TextEdit]:
         """What keeps the statements around some declarations apart, once those are removed."""
         return []

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from deskmate.languages.imports import Export, Exports, Import
-from deskmate.languages.layout import statement_after, whole_lines, without_items
+from deskmate.languages.layout import whole_lines, without_items
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
 from deskmate.text.edits import TextEdit
@@ -124,29 +124,6 @@ def _declared_names(declaration: Node) -> Iterator[Node]:
     else:
         for child in declaration.children:
             yield from _declared_names(child)
-
-
-def add_import(source: Parsed, module: str, name: str, alias: str) -> list[TextEdit]:
-    """After the last import statement, with its quotes and its semicolon."""
-    imports = [found for found in read_imports(source) if not found.exported and _is_statement(source, found)]
-    if any((found.module, found.name, found.binding) == (module, name, alias or name) for found in imports):
-        return []
-    if name == "default":
-        clause = f"{alias} from "
-    elif name:
-        clause = f"{{ {name} as {alias} }} from " if alias and alias != name else f"{{ {name} }} from "
-    else:
-        clause = f"* as {alias} from " if alias else ""
-    if imports:
-        last = imports[-1]
-        quote, end = source.text[last.module_span.end], ";" if source.text[last.statement.end - 1] == ";" else ""
-        return [statement_after(source.text, last.statement, f"import {clause}{quote}{module}{quote}{end}", "//")]
-    text, opening = f'import {clause}"{module}";', None
-    for node in source.root.children if source.root else ():
-        if node.kind != "hash_bang_line" and [child.kind for child in node.children] != ["string"]:  # "use client"
-            break
-        opening = node
-    return [statement_after(source.text, opening.span, text, "//") if opening else TextEdit(Span(0, 0), f"{text}\n")]
 
 
 def _is_statement(source: Parsed, imported: Import) -> bool:

@@ -7,7 +7,7 @@ from deskmate.languages.files import FileSet
 from deskmate.languages.imports import Exports, Import
 from deskmate.languages.javascript import conventions, roles
 from deskmate.languages.javascript.aliases import namesakes
-from deskmate.languages.javascript.imports import add_import, read_exports, read_imports, remove_imports
+from deskmate.languages.javascript.imports import read_exports, read_imports
 from deskmate.languages.javascript.modules import JavaScriptModules
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
 from deskmate.languages.javascript.objects import JavaScriptObjects
@@ -46,12 +46,6 @@ class JavaScriptRules(LanguageRules):
 
     def modules(self, files: FileSet) -> JavaScriptModules:
         return JavaScriptModules(files)
-
-    def add_import(self, source: Parsed, module: str, name: str = "", alias: str = "") -> list[TextEdit]:
-        return add_import(source, module, name, alias)
-
-    def remove_imports(self, source: Parsed, unwanted: Collection[Import]) -> list[TextEdit]:
-        return remove_imports(source, unwanted)
 
     def separators(self, source: Parsed, gone: Collection[Span]) -> list[TextEdit]:
         holders = (source.node_at(Span(span.start - 1, span.end + 1)) for span in gone if span.start)

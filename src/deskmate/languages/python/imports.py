@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
 from deskmate.languages.imports import Export, Exports, Import
-from deskmate.languages.layout import statement_after, whole_lines, without_items
+from deskmate.languages.layout import whole_lines, without_items
 from deskmate.languages.python.scopes import is_type_guard
 from deskmate.syntax.nodes import Node
 from deskmate.syntax.parsed import Parsed
@@ -130,43 +130,6 @@ def _parts(value: Node) -> Iterator[Node]:
 def import_text(module: str, name: str = "", alias: str = "") -> str:
     text = f"from {module} import {name}" if name else f"import {module}"
     return f"{text} as {alias}" if alias and alias != (name or module) else text
-
-
-def add_import(source: Parsed, module: str, name: str, alias: str) -> list[TextEdit]:
-    """After the docstring and the imports that open the file."""
-    binding = alias or name or module.partition(".")[0]
-    top = source.root.children if source.root else []
-    at_top = {node.span for node in top}
-    for imported in read_imports(source):
-        if imported.statement in at_top and (imported.module, imported.name, imported.binding) == (
-            module,
-            name,
-            binding,
-        ):
-            return []
-    opening = None
-    for index, node in enumerate(top):
-        is_docstring = not index and [child.kind for child in node.children] == ["string"]
-        if not is_docstring and node.kind not in STATEMENTS:
-            break
-        opening = node
-    text = import_text(module, name, alias)
-    if opening:
-        return [statement_after(source.text, opening.span, text, "#")]
-    start = _after_header(source.text)
-    return [TextEdit(Span(start, start), f"{text}\n")]
-
-
-def _after_header(text: str) -> int:
-    """Past the opening comments that are the file's own, and not those of its first statement."""
-    offset = header = 0
-    for line in text.splitlines(keepends=True):
-        if line.strip() and not line.startswith("#"):
-            break
-        offset += len(line)
-        if not line.strip() or line.startswith("#!") or "coding" in line:
-            header = offset
-    return header
 
 
 def remove_imports(source: Parsed, unwanted: Collection[Import]) -> list[TextEdit]:

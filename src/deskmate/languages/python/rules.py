@@ -15,7 +15,7 @@ from deskmate.languages.python import calls, conventions, definitions, roles, wh
 from deskmate.languages.python.abridging import abridged_mentions
 from deskmate.languages.python.embedded import embedded_code
 from deskmate.languages.python.frameworks import FIXTURES_FILE, SERVED_FILES
-from deskmate.languages.python.imports import add_import, read_exports, read_imports, remove_imports
+from deskmate.languages.python.imports import read_exports, read_imports
 from deskmate.languages.python.modules import EXTENSIONS, PythonModules, key_of
 from deskmate.languages.python.moves import PythonReferences, companions, package_markers
 from deskmate.languages.python.pickles import pickled_patterns
@@ -24,7 +24,6 @@ from deskmate.languages.python.values import PythonValues
 from deskmate.languages.rules import LanguageRules, Unimported
 from deskmate.languages.symbol_moves import SymbolMove, SymbolMover
 from deskmate.syntax.parsed import Parsed
-from deskmate.text.edits import TextEdit
 from deskmate.text.positions import Span
 
 _CYTHON = ("pyx", "pxd", "pxi")
@@ -61,12 +60,6 @@ class PythonRules(LanguageRules):
 
     def modules(self, files: FileSet) -> PythonModules:
         return PythonModules(files)
-
-    def add_import(self, source: Parsed, module: str, name: str = "", alias: str = "") -> list[TextEdit]:
-        return add_import(source, module, name, alias)
-
-    def remove_imports(self, source: Parsed, unwanted: Collection[Import]) -> list[TextEdit]:
-        return remove_imports(source, unwanted)
 
     def companions(self, files: FileSet, old: str, new: str) -> dict[str, str]:
         return companions(files, old, new)
