@@ -120,6 +120,19 @@ def test_a_template_reads_a_getter_as_a_property(desk, agent):
     assert (desk.root / "web/a.html").read_text() == '<p th:text="${post.views}">viewCount</p>\n'
 
 
+def test_a_records_component_implements_a_method(desk, agent):
+    desk.write({f"{MAIN}Bill.java": "package yard;\n\nrecord Bill(int total) implements Sum {}\n"})
+    assert "Bill.java" in agent.call("usages", target="Sum.total", kind="implementations")
+    for target, new in (("Sum.total", "sum"), ("Bill.sum", "amount")):
+        assert "no new errors" in agent.call("refactor", target=target, rename=new)
+    assert_compiles(desk)
+
+
+def test_a_field_and_a_method_may_have_one_name(desk, agent):
+    assert "no new errors" in agent.call("refactor", target="Till.drawer", rename="total")
+    assert_compiles(desk)
+
+
 def test_a_rename_that_cannot_work_is_refused(agent):
     assert "overrides a library's method" in agent.refusal("refactor", target="Till.toString", rename="shown")
     assert "reserved" in agent.refusal("refactor", target="Till.drawer", rename="native")

@@ -48,6 +48,7 @@ class Relations:
             found = await self._hierarchy.types("subtypes", place)
         else:
             found = [other for other in await self._navigator.related("implementation", place) if other != place]
+            found += await self._components(target, place)
         if not target.symbols or target.symbols[0].kind not in TYPES:
             return Related(sorted(found))
         ledger = await self._ledgers.of(target)
@@ -65,6 +66,14 @@ class Relations:
         found = await gather(map(self._navigator.outline_if_any, parsed))
         outlines = {document.path: outline for document, outline in zip(parsed, found, strict=True)}
         return [_owner(outlines.get(place.document.path), place) for place in places]
+
+    async def _components(self, target: Target, method: Place) -> list[Place]:
+        """The fields of records that implement a method."""
+        rules = rules_for(method.document.language)
+        if not rules.has_overloads or rules.is_a_component(method.document.syntax, method.span):
+            return []
+        members = (await self._ledgers.of(target)).subject.family.members
+        return [each for each in members if rules.is_a_component(each.document.syntax, each.span)]
 
     async def _callers(self, target: Target) -> Related:
         ledger = await self._ledgers.of(target)

@@ -11,7 +11,7 @@ from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint
 from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in
 from deskmate.analysis.navigation import Navigator
 from deskmate.analysis.places import Place
-from deskmate.analysis.symbols import TYPES
+from deskmate.analysis.symbols import TYPES, Symbol
 from deskmate.base.errors import Refused, Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
@@ -21,6 +21,7 @@ from deskmate.edits.choices import excerpt
 from deskmate.edits.editing import Editing
 from deskmate.edits.star_clashes import star_clash
 from deskmate.languages.mentions import STRINGS, Kind, Role
+from deskmate.languages.registry import rules_for
 from deskmate.languages.rules import LanguageRules
 from deskmate.lsp.pool import Pool
 from deskmate.lsp.requests import highlights
@@ -59,8 +60,9 @@ class Collisions:
         outlines = await gather(self._navigator.outline(place.document) for place in declarations)
         for place, outline in zip(declarations, outlines, strict=True):
             symbol = outline.declared_at(place.span.start)
+            # A method may stand outside its type, so the whole path counts.
             for sibling in (symbol.parent.children if symbol.parent else outline.top) if symbol else ():
-                if symbol and sibling.path == (*symbol.path[:-1], new):  # a method may stand outside its type
+                if symbol and sibling.path == (*symbol.path[:-1], new) and _may_clash(place, sibling):
                     _refuse(new, sibling.place)
 
     async def _check_class_tree(self, ledger: Ledger, new: str) -> None:
@@ -71,7 +73,7 @@ class Collisions:
                 _refuse(new, Place(owner.document, mention.span))
             symbol = await self._navigator.declared_at(owner)
             for child in symbol.children if symbol else ():
-                if child.name == new:
+                if child.name == new and _may_clash(ledger.subject.place, child):
                     _refuse(new, child.place)
 
     async def _check_promoted(self, methods: list[Place], new: str, rules: LanguageRules) -> None:
@@ -146,6 +148,14 @@ class Collisions:
             found = await self._navigator.related("references", place)
             return {other.span.start for other in found if other.document.path == document.path}
         return {span.start for span in await highlights(server, document, place.span.start)}
+
+
+def _may_clash(renamed: Place, other: Symbol) -> bool:
+    """A language with overloads tells a field from a method too."""
+    rules, ours = rules_for(renamed.document.language), renamed.document.syntax.enclosing(renamed.span.start)
+    if any(rules.is_a_component(each.document.syntax, each.span) for each in (renamed, other.place)):
+        return True
+    return not (rules.has_overloads and ours and {ours.kind, other.kind} == {"Field", "Method"})
 
 
 def _check_other_builds(renamed: Collection[Place], new: str, rules: LanguageRules) -> None:

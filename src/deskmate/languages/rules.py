@@ -303,6 +303,10 @@ class LanguageRules:
     def is_virtual(self, source: Parsed, method: Span) -> bool:
         return False
 
+    def is_a_component(self, source: Parsed, declaration: Span) -> bool:
+        """Whether a field declares a method of its own name too."""
+        return False
+
     def claims_to_override(self, source: Parsed, method: Span) -> bool:
         return False
 

@@ -13,6 +13,7 @@ from deskmate.base.errors import Unsupported
 from deskmate.base.tasks import gather
 from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind
+from deskmate.lsp.requests import Direction
 
 _HEADER = 1000
 
@@ -103,7 +104,7 @@ class ImplementationFamilies:
 
     async def find(self, symbol: Symbol) -> Family:
         is_method = len(symbol.path) > 1 and symbol.kind in ("Method", "Function")
-        family = await self._of_method(symbol) if is_method else Family([symbol.place])
+        family = await self._of_method(symbol) if is_method or self._is_a_component(symbol) else Family([symbol.place])
         family.members += await self._in_other_builds(symbol)
         family.unseen_base = self._unseen_base
         return family
@@ -133,6 +134,8 @@ class ImplementationFamilies:
 
     async def _kin(self, member: Symbol) -> list[Symbol]:
         navigator = self._navigator
+        if self._is_a_component(member):
+            return [each for each in await self._same_name("supertypes", member) if each.place.after(2) == "()"]
         locations = await navigator.locate("implementation", member.place)
         if self._rules.implements_by_shape:  # from a concrete method, `implementation` leads up to interfaces
             is_concrete = not self._is_abstract(member)
@@ -144,11 +147,22 @@ class ImplementationFamilies:
             with contextlib.suppress(Unsupported):
                 places += await self._overridden(member)
         kin = [symbol for symbol in await gather(map(navigator.declared_at, places)) if symbol]
-        if self._rules.has_virtual_methods and member.parent and member.parent.kind in TYPES:
-            above = await self._lookups.types("supertypes", [member.parent.place])
-            bases = await gather(navigator.declared_at(place) for place in above if member.name in place.document.text)
-            kin += (child for base in bases if base for child in base.children if self._is_abstract(child))
+        if self._rules.has_virtual_methods:
+            kin += filter(self._is_abstract, await self._same_name("supertypes", member))
+        if self._rules.has_overloads and self._is_abstract(member) and member.place.after(2) == "()":
+            kin += filter(self._is_a_component, await self._same_name("subtypes", member))
         return [symbol for symbol in kin if symbol.name == member.name]
+
+    async def _same_name(self, direction: Direction, member: Symbol) -> list[Symbol]:
+        """The members that have its name, in the types above its own or below it."""
+        owners = [member.parent.place] if member.parent and member.parent.kind in TYPES else []
+        types = (each for each in await self._lookups.types(direction, owners) if member.name in each.document.text)
+        declared = await gather(map(self._navigator.declared_at, types))
+        return [child for each in declared if each for child in each.children if child.name == member.name]
+
+    def _is_a_component(self, member: Symbol) -> bool:
+        """A record's field is a method too, which no server lists."""
+        return self._rules.is_a_component(member.document.syntax, member.place.span)
 
     async def _overridden(self, member: Symbol) -> list[Place]:
         locations = await self._navigator.locate("declaration", member.place)

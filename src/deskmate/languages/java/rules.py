@@ -79,6 +79,11 @@ class JavaRules(LanguageRules):
         tied = [each.name_span for each in same if each.kind == "Field" or each.overload in ("", "()")]
         return tied if declaration in tied and declared.kind != "Constructor" else []
 
+    def is_a_component(self, source: Parsed, declaration: Span) -> bool:
+        name = source.node_at(declaration)
+        listed = name.closest("formal_parameters") if name else None
+        return bool(listed and listed.parent and listed.parent.kind == "record_declaration")
+
     def claims_to_override(self, source: Parsed, method: Span) -> bool:
         name = source.node_at(method)
         parts = name.parent.children if name and name.parent and name.parent.kind == "method_declaration" else []
