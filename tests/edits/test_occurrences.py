@@ -970,7 +970,7 @@ def test_a_lookup_in_an_enumeration_is_left_and_asked_about_if_the_name_is_writt
 
 def test_a_listing_of_its_module_is_left_for_a_name_that_nothing_else_reaches(yard):
     yard.write({"a.py": "old = 1\n", "b.py": "import a\nprint(vars(a))\n"})
-    assert left(yard.refactor("a.py#old", rename="new"))[0].startswith("b.py:2 (this reads every name")
+    assert left(yard.refactor("a.py#old", rename="new"))[0].startswith("b.py:2 (this may read any name")
 
 
 def test_a_file_that_cannot_reach_a_parameter_is_not_pointed_to(yard):

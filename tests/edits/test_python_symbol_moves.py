@@ -791,6 +791,8 @@ def test_what_an_example_prints_names_the_new_module_though_the_package_passes_i
     "files",
     [
         {"main.py": "from shop import a\nkind = 'Cash'\nprint(getattr(a, f'{kind}Desk').__name__)\n"},
+        {"main.py": "import shop.a\nname = 'cash desk'.title().replace(' ', '')\ngetattr(shop.a, name)()\n"},
+        {"main.py": "from shop import a\nprint([name for name in dir(a) if name[0] == 'C'], a.CashDesk.__name__)\n"},
         {
             "shop/a.py": "import sys\nclass CashDesk: ...\n"
             "def f(k): return getattr(sys.modules[__name__], k + 'Desk')\n",
@@ -828,6 +830,12 @@ def test_an_import_in_the_else_of_a_guard_for_type_checkers_counts_in_a_cycle(ya
     write(yard, {"shop/__init__.py": ""} | files)
     yard.agent.result("refactor", target="shop/kinds/a.py#f", move_to="shop/use/b.py")
     assert run(yard) == []
+
+
+def test_a_destination_that_fails_without_a_package_is_pointed_out(yard):
+    needy = "try:\n    import absent\nexcept ImportError:\n    raise RuntimeError('install it')\n"
+    write(yard, {"shop/a.py": F, "shop/b.py": needy, "main.py": "from shop.a import f\n"})
+    assert "left: shop/b.py:1 (its users now run this" in yard.refactor("shop/a.py#f", move_to="shop/b.py")
 
 
 def test_a_class_that_a_loader_may_fetch_by_a_computed_name_stays_importable(yard):

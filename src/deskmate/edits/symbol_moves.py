@@ -13,6 +13,7 @@ from deskmate.analysis.ledger.loaded_modules import taken_by_a_loader
 from deskmate.analysis.ledger.module_values import is_passed_around
 from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, suspect
 from deskmate.analysis.ledger.sources import is_in_a_test, mentions_in
+from deskmate.analysis.ledger.spellings import module_listings
 from deskmate.analysis.places import Place
 from deskmate.analysis.symbols import Symbol
 from deskmate.analysis.targets import Target, Targets
@@ -208,7 +209,8 @@ class SymbolMoves:
                 hits += _missed(mover, each, naming)
             if number % 50 == 0:
                 await asyncio.sleep(0)
-        doubtful = (found.place for found, _ in hits if _may_be_a_use(found, mover, is_passed=is_passed))
+        doubtful = [found.place for found, _ in hits if _may_be_a_use(found, mover, is_passed=is_passed)]
+        doubtful += (found.place for found in await module_listings(subject, lookups))
         settings = (
             each for each in ledgers if not each.subject.definition.is_callable or is_in_a_test(each.subject.place)
         )

@@ -55,6 +55,15 @@ async def module_uses(subject: Subject, lookups: Lookups, origins: Origins) -> l
     return [confirmed(place) for place in found if place.document.in_project]
 
 
+async def module_listings(subject: Subject, lookups: Lookups) -> list[Occurrence]:
+    """`vars(shop)`, `dir(shop)` and `getattr(shop, name)` may read any name of the module `shop`."""
+    if subject.kind is not Kind.GLOBAL or not subject.rules.reflecting_signs:
+        return []
+    module = rf"\b{re.escape(subject.qualifier)}"
+    pattern = rf"\b(?:vars|dir)\([\w.]*{module}\)|\bgetattr\([\w.]*{module}, *[\w.]+[,)\[(]|{module}\.__dict__"
+    return [hint(place, "this may read any name of the module") for place in await lookups.matches(pattern)]
+
+
 async def search_ahead(subject: Subject, lookups: Lookups) -> None:
     """While the language server works. The answers are kept for `OtherSpellings`."""
     rules, name, definition = subject.rules, subject.name, subject.definition
@@ -101,15 +110,6 @@ class OtherSpellings:
         for owner in subject.family.classes if is_attribute and not self._lookups.is_brief else ():
             for span, reason, certain in subject.rules.listings(owner.document.syntax, owner.span, subject.name):
                 yield (unconfirmed if certain else hint)(Place(owner.document, span), reason)
-
-    async def listings(self) -> list[Occurrence]:
-        """`vars(shop)` and `dir(shop)` read every name of the module `shop`."""
-        subject = self._subject
-        if subject.kind is not Kind.GLOBAL or not subject.rules.reflecting_signs:
-            return []
-        module = re.escape(subject.qualifier)
-        pattern = rf"\b(?:vars|dir)\([\w.]*\b{module}\)|\b{module}\.__dict__"
-        return [hint(place, "this reads every name of the module") for place in await self._lookups.matches(pattern)]
 
     async def registrations(self) -> list[Occurrence]:
         """A metaclass or a base may keep a table of the classes that derive from it."""

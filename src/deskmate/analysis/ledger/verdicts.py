@@ -14,6 +14,7 @@ from deskmate.analysis.ledger.sources import mentions_in, read_mentions
 from deskmate.analysis.ledger.spellings import (
     OtherSpellings,
     alias_uses,
+    module_listings,
     module_uses,
     open_dispatches,
     unused_member_hints,
@@ -77,7 +78,7 @@ class Verdicts:
             uses = self._uses()
             is_used, is_called = bool(uses), any(place.after(1) == "(" for place in uses)
             self._add(list(open_dispatches(subject, is_used=is_used)))
-            self._add([] if is_used else unused_member_hints(subject) + await self._spellings.listings())
+            self._add([] if is_used else unused_member_hints(subject) + await module_listings(subject, self._lookups))
             self._add([] if is_called else await self._spellings.registrations())
         return await computed(size, lambda: [found for found in book.values() if not _is_in_a_secret(found)])
 

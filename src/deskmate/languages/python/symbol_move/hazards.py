@@ -181,8 +181,8 @@ def _always_imported(namespace: Namespace) -> list[Import]:
 
 
 def _may_refuse_to_load(statement: Node) -> bool:
-    """As a module for one platform does."""
-    body = statement.field("consequence") if not is_main_guard(statement) else None
-    return any(
-        each.kind in ("assert_statement", "raise_statement") for each in (body.children if body else [statement])
-    )
+    """As a module for one platform does, or one that finds a package missing."""
+    blocks = [] if is_main_guard(statement) else statement.fields("consequence")
+    handlers = [each.children[-1] for each in statement.children if each.kind == "except_clause"]
+    inner = (each for block in (*blocks, *handlers) for each in block.children)
+    return any(each.kind in ("assert_statement", "raise_statement") for each in (statement, *inner))
