@@ -158,3 +158,11 @@ def test_its_name_in_a_list_of_the_packages_modules_is_pointed_out(yard):
     yard.write({"a.py": "KNOWN = {'tax', 'till'}\nWORDS = ['until', 'till']\n"})
     answer = yard.refactor("shop/till.py", move_to="shop/cash.py")
     assert "left: a.py:1 (in a list of its package's modules)" in answer and "a.py:2" not in answer
+
+
+def test_a_packages_table_that_names_a_class_by_its_module_is_asked_about(yard):
+    table = 'PLUGINS = ["excel.Parser", "excel.Other"]\n'
+    yard.write({"shop/__init__.py": table, "shop/excel.py": "class Parser: ...\n"})
+    assert "shop/__init__.py" in yard.refused("refactor", target="shop/excel.py", move_to="shop/sheet.py")
+    yard.refactor("shop/excel.py", move_to="shop/sheet.py", unconfirmed="rename")
+    assert yard.text("shop/__init__.py") == table.replace("excel.P", "sheet.P")

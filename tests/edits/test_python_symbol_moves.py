@@ -838,6 +838,14 @@ def test_a_destination_that_fails_without_a_package_is_pointed_out(yard):
     assert "left: shop/b.py:1 (its users now run this" in yard.refactor("shop/a.py#f", move_to="shop/b.py")
 
 
+def test_a_function_that_each_module_of_a_folder_has_is_taken_for_a_hook(yard):
+    files = {f"shop/{name}.py": "class K: ...\n\n\ndef setup(): ...\n" for name in "acd"}
+    write(yard, files | {"main.py": "from shop.a import K\n"})
+    for change in ({"rename": "start"}, {"signature": "(app)"}):
+        assert "a loader may call it" in yard.refactor("shop/a.py#setup", dry_run=True, **change)
+    assert "still imports it" in yard.refactor("shop/a.py#setup", move_to="shop/b.py")
+
+
 def test_a_class_that_a_loader_may_fetch_by_a_computed_name_stays_importable(yard):
     load = "def load(name):\n    return getattr(import_module('shop.' + name), name.title() + 'Extension')\n"
     files = {"shop/rss.py": "class RssExtension: ...\n", "shop/load.py": f"from importlib import import_module\n{load}"}

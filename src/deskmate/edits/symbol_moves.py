@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
-from deskmate.analysis.ledger.loaded_modules import taken_by_a_loader
+from deskmate.analysis.ledger.loaded_modules import called_by_a_loader, taken_by_a_loader
 from deskmate.analysis.ledger.module_values import is_passed_around
 from deskmate.analysis.ledger.occurrences import Occurrence, Suspicion, Verdict, suspect
 from deskmate.analysis.ledger.sources import is_in_a_test, mentions_in
@@ -214,7 +214,8 @@ class SymbolMoves:
         settings = (
             each for each in ledgers if not each.subject.definition.is_callable or is_in_a_test(each.subject.place)
         )
-        loaders = ["whatever loads the module" for ledger in settings if await taken_by_a_loader(ledger)]
+        loaded = [*[await taken_by_a_loader(each) for each in settings], *map(called_by_a_loader, ledgers)]
+        loaders = ["whatever loads the module"] if any(loaded) else []
         mover.doubtful_use = next(chain((place.label for place in doubtful), loaders), "")
         return hits
 

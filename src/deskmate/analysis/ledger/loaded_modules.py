@@ -1,5 +1,7 @@
 """A module that no code imports is there for a framework or a tool, which takes from it by name."""
 
+import os
+
 from deskmate.analysis.ledger.ledgers import Ledger
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, hint
 from deskmate.analysis.places import Place
@@ -7,6 +9,7 @@ from deskmate.documents.document import Document
 from deskmate.languages.mentions import Kind
 
 _STARS = 2  # in a row
+_OTHER_MODULES = 2
 
 
 async def taken_by_a_loader(ledger: Ledger) -> list[Occurrence]:
@@ -21,9 +24,21 @@ async def taken_by_a_loader(ledger: Ledger) -> list[Occurrence]:
     if any(not is_a_variable or use.document.path != home.path for use in uses):
         return []
     if not subject.rules.may_be_loaded(home.name, home.syntax) or await _is_imported(home, ledger):
-        return []
+        return called_by_a_loader(ledger)
     reason = f"no code takes a name from this module, so whatever loads it may look for {subject.name}"
     return [hint(Place(home, subject.place.span), reason)]
+
+
+def called_by_a_loader(ledger: Ledger) -> list[Occurrence]:
+    """For a function that nothing uses, and that several modules of one folder have."""
+    subject, folder = ledger.subject, os.path.dirname(ledger.subject.place.document.path)
+    is_unused = set(ledger.places(Verdict.CONFIRMED)) <= set(subject.family.members)
+    if not (is_unused and subject.kind is Kind.GLOBAL and subject.definition.is_callable):
+        return []
+    near = {each.document for each in ledger.places(Verdict.UNRELATED) if os.path.dirname(each.document.path) == folder}
+    others = [each for each in near if any(top.name == subject.name for top in each.syntax.declarations)]
+    reason = f"other modules have a {subject.name} too, so a loader may call it in each"
+    return [hint(subject.place, reason)] if len(others) >= _OTHER_MODULES else []
 
 
 async def _is_imported(module: Document, ledger: Ledger, depth: int = 0) -> bool:

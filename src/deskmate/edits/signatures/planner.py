@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from deskmate.analysis.ledger.ledgers import Ledger, Ledgers
+from deskmate.analysis.ledger.loaded_modules import called_by_a_loader
 from deskmate.analysis.ledger.member_readers import fitted_interfaces, member_readers
 from deskmate.analysis.ledger.occurrences import Occurrence, Verdict, confirmed, unconfirmed
 from deskmate.analysis.places import Place
@@ -75,6 +76,7 @@ class SignatureChanger:
         settled = {each.doubt.place for each in done if each.doubt}
         hints = await ValueNames(family, ledgers[0].lookups).doubts(done)
         hints += (found for each in outcomes for found in each.hints)
+        hints += [] if own.change.spares_calls else called_by_a_loader(ledgers[0])
         left = left_lines([*(each for each in doubts if each.place not in settled), *hints], not_looked_in(ledgers))
         return Refactoring(plan, [*_summary(own, len(heads), done, outcomes), *ledgers[0].notes], left)
 

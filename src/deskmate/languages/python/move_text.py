@@ -58,7 +58,12 @@ class TextReferences:
                 reference = (
                     self._in_import(span) or self._anchored(whole) or self._dotted(whole) or self._as_member(whole)
                 )
-                if reference := reference or self._in_bytes(whole) or self._by_last_name(whole):
+                if (
+                    reference := reference
+                    or self._in_bytes(whole)
+                    or self._with_member(whole)
+                    or self._by_last_name(whole)
+                ):
                     yield reference
 
     def computed(self) -> Iterator[Reference]:
@@ -86,6 +91,16 @@ class TextReferences:
             is_read = purpose_of(relative_path(self._path, moved.move.before.root), language) is not Purpose.PROSE
             is_named = is_read and (moved.is_telling or is_at_the_top)
         return Reference(span, new, Certainty.POSSIBLE, "may name it by its last name") if is_named else None
+
+    def _with_member(self, span: Span) -> Reference | None:
+        """`"excel.Parser"` in the package's own table of plugins."""
+        moved, text, member = self._moved, self._text, _NEXT.match(self._text, span.end)
+        if not member or key_of(self._path) != moved.parent or text[span.start : span.end] != moved.stem:
+            return None
+        if not is_quoted(text, Span(span.start, member.end())) or not moved.before.has(moved.old_key, member[1]):
+            return None
+        new = os.path.basename(moved.new_key) if moved.keeps_parent else None
+        return Reference(span, new, Certainty.LIKELY, "may name it as a member of its package")
 
     def _in_bytes(self, span: Span) -> Reference | None:
         """As in a pickle, where a tag or a length runs into the name."""
