@@ -131,13 +131,28 @@ class Window:
         return eventually(condition, PATIENCE_MS / 1000)
 
     def command(self, title):
-        self.press("F1")
-        self.quick.locator("input").first.fill(f">{title}")
-        self.pick(title)
+        self._quick_open(f">{title}", title)
+
+    def _quick_open(self, typed, label):
+        """The palette closes when a view that was asked for earlier takes the focus."""
+
+        def is_offered():
+            with contextlib.suppress(PlaywrightError):
+                self.press("F1")
+                self.quick.locator("input").first.fill(typed, timeout=RETRY_MS)
+                self._row(label).wait_for(timeout=RETRY_MS)
+                return True
+            return False
+
+        self.until(is_offered)
+        self.pick(label)
+
+    def _row(self, label):
+        exact = re.compile(f"^ ?{re.escape(label)}$")
+        return self.quick.locator(".monaco-list-row .label-name", has_text=exact).first
 
     def pick(self, label):
-        exact = re.compile(f"^ ?{re.escape(label)}$")
-        self.quick.locator(".monaco-list-row .label-name", has_text=exact).first.click()
+        self._row(label).click()
 
     def open(self, name, content, root=None):
         """Make a file, and open it with the cursor at its start."""
@@ -146,9 +161,7 @@ class Window:
         return self.visit(path)
 
     def visit(self, path):
-        self.press("F1")
-        self.quick.locator("input").first.fill(str(path))
-        self.pick(path.name)
+        self._quick_open(str(path), path.name)
         expect(self.tab).to_contain_text(path.name)
         expect(self.page.locator(".editor-group-container.active .monaco-editor.focused")).to_be_visible()
         return path
