@@ -48,9 +48,9 @@ class Relations:
             found = await self._hierarchy.types("subtypes", place)
         else:
             found = [other for other in await self._navigator.related("implementation", place) if other != place]
-            found += await self._components(target, place)
         if not target.symbols or target.symbols[0].kind not in TYPES:
-            return Related(sorted(found))
+            components = await self._components(target, place) if kind == "implementations" else []
+            return Related(sorted(found + components))
         ledger = await self._ledgers.of(target)
         deriving = [hit for hit in ledger.having(Verdict.UNCONFIRMED) if _is_in_a_types_header(hit.place)]
         return Related(sorted(found), deriving, ledger.gaps)

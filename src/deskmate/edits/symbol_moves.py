@@ -270,8 +270,7 @@ def _imports_by_name(document: Document) -> bool:
 def _has_no_other_use(ledger: Ledger) -> bool:
     """Then a member of that name, on an object of unknown type, is the likeliest way to it."""
     subject = ledger.subject
-    is_declared_only = set(ledger.places(Verdict.CONFIRMED)) <= set(subject.family.members)
-    return is_declared_only and subject.name not in subject.rules.builtin_members
+    return not ledger.uses() and subject.name not in subject.rules.builtin_members
 
 
 def _through_old(move: SymbolMove) -> str:

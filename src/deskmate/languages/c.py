@@ -173,9 +173,6 @@ def _unnamed_use(source: Parsed, span: Span, found: Definition) -> str:
         return "values that are given by position go to the fields after it"
     is_at_the_top = found.kind is Kind.GLOBAL and not found.is_callable  # and so made as the program starts
     declaration = name.closest("declaration") if is_at_the_top else None
-    is_object = (
-        any(each.kind in ("type_identifier", "template_type") for each in declaration.fields("type"))
-        if declaration
-        else False
-    )
+    types = declaration.fields("type") if declaration else ()
+    is_object = any(each.kind in ("type_identifier", "template_type") for each in types)
     return "its constructor no longer runs" if is_object and source.tree and source.tree.language.id == "cpp" else ""

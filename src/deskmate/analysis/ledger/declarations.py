@@ -156,9 +156,11 @@ class ImplementationFamilies:
     async def _same_name(self, direction: Direction, member: Symbol) -> list[Symbol]:
         """The members that have its name, in the types above its own or below it."""
         owners = [member.parent.place] if member.parent and member.parent.kind in TYPES else []
-        types = (each for each in await self._lookups.types(direction, owners) if member.name in each.document.text)
-        declared = await gather(map(self._navigator.declared_at, types))
-        return [child for each in declared if each for child in each.children if child.name == member.name]
+        return await self._members_named(member.name, await self._lookups.types(direction, owners))
+
+    async def _members_named(self, name: str, types: list[Place]) -> list[Symbol]:
+        declared = await gather(self._navigator.declared_at(each) for each in types if name in each.document.text)
+        return [child for each in declared if each for child in each.children if child.name == name]
 
     def _is_a_component(self, member: Symbol) -> bool:
         """A record's field is a method too, which no server lists."""
@@ -178,8 +180,7 @@ class ImplementationFamilies:
         if member.parent and member.parent.kind in TYPES:
             below = await self._lookups.types("subtypes", [member.parent.place])
             above = await self._lookups.types("supertypes", [member.parent.place, *below])
-            bases = await gather(self._navigator.declared_at(p) for p in above if member.name in p.document.text)
-            for other in (child for base in bases if base for child in base.children if child.name == member.name):
+            for other in await self._members_named(member.name, above):
                 if member.place in await self._lookups.related("implementation", other.place):
                     places.append(other.place)
         return places

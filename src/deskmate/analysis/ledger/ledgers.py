@@ -56,6 +56,11 @@ class Ledger:
     def places(self, verdict: Verdict) -> list[Place]:
         return [found.place for found in self.having(verdict)]
 
+    def uses(self) -> list[Place]:
+        """The confirmed places that are not among its declarations."""
+        declarations = set(self.subject.family.members)
+        return [place for place in self.places(Verdict.CONFIRMED) if place not in declarations]
+
     def count(self, verdict: Verdict) -> int:
         """Of the name itself. The four counts add up to what a search for the word finds."""
         name = self.subject.name

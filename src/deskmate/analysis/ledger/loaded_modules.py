@@ -19,9 +19,8 @@ async def taken_by_a_loader(ledger: Ledger) -> list[Occurrence]:
         return []
     if subject.rules.objects:  # `member_readers` follows the exports of such a language
         return []
-    uses = [place for place in ledger.places(Verdict.CONFIRMED) if place not in subject.family.members]
     is_a_variable = subject.kind is Kind.GLOBAL and not (subject.definition.is_callable or subject.definition.is_type)
-    if any(not is_a_variable or use.document.path != home.path for use in uses):
+    if any(not is_a_variable or use.document.path != home.path for use in ledger.uses()):
         return []
     if not subject.rules.may_be_loaded(home.name, home.syntax) or await _is_imported(home, ledger):
         return called_by_a_loader(ledger)
@@ -32,8 +31,7 @@ async def taken_by_a_loader(ledger: Ledger) -> list[Occurrence]:
 def called_by_a_loader(ledger: Ledger) -> list[Occurrence]:
     """For a function that nothing uses, and that several modules of one folder have."""
     subject, folder = ledger.subject, os.path.dirname(ledger.subject.place.document.path)
-    is_unused = set(ledger.places(Verdict.CONFIRMED)) <= set(subject.family.members)
-    if not (is_unused and subject.kind is Kind.GLOBAL and subject.definition.is_callable):
+    if subject.kind is not Kind.GLOBAL or not subject.definition.is_callable or ledger.uses():
         return []
     near = {each.document for each in ledger.places(Verdict.UNRELATED) if os.path.dirname(each.document.path) == folder}
     others = [each for each in near if any(top.name == subject.name for top in each.syntax.declarations)]

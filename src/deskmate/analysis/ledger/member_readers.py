@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from deskmate.analysis.ledger.ledgers import Ledger
 from deskmate.analysis.ledger.object_routes import ObjectRoutes, Stop
-from deskmate.analysis.ledger.occurrences import COMPUTED, Occurrence, Verdict, hint, unconfirmed
+from deskmate.analysis.ledger.occurrences import COMPUTED, Occurrence, hint, unconfirmed
 from deskmate.analysis.ledger.sources import members_of, mention_at, mentions_in, signature_at, type_at
 from deskmate.analysis.ledger.subjects import Subject
 from deskmate.analysis.places import Place
@@ -65,7 +65,7 @@ def _library_callers(ledger: Ledger) -> list[Occurrence]:
     """A public method that the project never calls may be there for a library that is given its object. That is
     likely if it starts as others do, such as `p_sum` and `p_product`."""
     subject, family = ledger.subject, ledger.subject.family
-    is_used = any(place not in family.members for place in ledger.places(Verdict.CONFIRMED))
+    is_used = bool(ledger.uses())
     if subject.kind is not Kind.MEMBER or not subject.definition.is_callable or subject.name.startswith("_") or is_used:
         return []
     prefix = subject.name.partition("_")[0] + "_"
@@ -109,7 +109,7 @@ class _Readers:
     def __init__(self, ledger: Ledger, syntax: ObjectSyntax, is_deleted: bool) -> None:
         self._ledger, self._subject, self._lookups, self._syntax = ledger, ledger.subject, ledger.lookups, syntax
         self._routes, self._is_deleted = ObjectRoutes(syntax, ledger.lookups, ledger.origins), is_deleted
-        self._uses = [place for place in ledger.places(Verdict.CONFIRMED) if place not in ledger.subject.family.members]
+        self._uses = ledger.uses()
         self._is_local = all(use.document.path == ledger.subject.place.document.path for use in self._uses)
 
     async def find(self) -> list[Occurrence]:

@@ -95,7 +95,7 @@ class ConstructionFinder:
         for twin in ledger.subject.family.members:
             self._found.constructors += self._constructors(twin)
         self._above = await ledger.lookups.types("supertypes", [owner])
-        uses = set(ledger.places(Verdict.CONFIRMED)).difference(ledger.subject.family.members)
+        uses = set(ledger.uses())
         if not any(place.after(1) == "(" for place in uses):  # so it may be made by other means than its name
             self._found.uses += (each for each in ledger.occurrences if not each.is_counted)
 

@@ -31,6 +31,11 @@ def is_read_by_a_tool(path: str, export: str) -> bool:
     return export in _TAKEN_BY_FRAMEWORKS or bool(_SETTINGS_FILE.search(os.path.basename(path)))
 
 
+def is_for_a_framework(path: str, export: str) -> bool:
+    """For an export that no file imports."""
+    return export == "default" or is_read_by_a_tool(path, export)
+
+
 def manual_mock(path: str) -> str:
     """What Jest and Vitest load in the place of a mocked module."""
     return os.path.join(os.path.dirname(path), "__mocks__", os.path.basename(path))

@@ -95,8 +95,7 @@ class JavaScriptRules(LanguageRules):
         return has_types or path == conventions.manual_mock(other)
 
     def may_be_loaded(self, name: str, source: Parsed) -> bool:
-        exports = [each.name for each in read_exports(source).listed]
-        return any(export == "default" or conventions.is_read_by_a_tool(name, export) for export in exports)
+        return any(conventions.is_for_a_framework(name, each.name) for each in read_exports(source).listed)
 
     def is_built(self, path: str) -> bool:
         return bool(_BUILT.search(path)) and "node_modules" not in path

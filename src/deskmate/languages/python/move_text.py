@@ -58,12 +58,8 @@ class TextReferences:
                 reference = (
                     self._in_import(span) or self._anchored(whole) or self._dotted(whole) or self._as_member(whole)
                 )
-                if (
-                    reference := reference
-                    or self._in_bytes(whole)
-                    or self._with_member(whole)
-                    or self._by_last_name(whole)
-                ):
+                reference = reference or self._in_bytes(whole) or self._with_member(whole) or self._by_last_name(whole)
+                if reference:
                     yield reference
 
     def computed(self) -> Iterator[Reference]:

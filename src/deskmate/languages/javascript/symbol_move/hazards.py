@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from deskmate.languages.javascript.conventions import is_read_by_a_tool
 from deskmate.languages.javascript.modules import JavaScriptModules, split_extension
 from deskmate.languages.javascript.symbol_move.declarations import MovedDeclarations
 from deskmate.languages.javascript.symbol_move.module import EsModule
@@ -33,11 +32,6 @@ def changed_mocks(move: SymbolMove, modules: JavaScriptModules, test: EsModule) 
     for specifier in test.mocked_specifiers():
         for path in reasons.keys() & modules.resolve(specifier.text[1:-1], test.path):
             yield Reference(specifier.span, None, Certainty.LIKELY, reasons[path])
-
-
-def is_for_a_framework(move: SymbolMove, export: str) -> bool:
-    """For an export that no file imports."""
-    return export == "default" or is_read_by_a_tool(move.old, export)
 
 
 def is_a_packages_face(move: SymbolMove) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from deskmate.base.errors import BadInput, Unsupported
 from deskmate.languages.files import joined
-from deskmate.languages.javascript.conventions import OF_THE_FILE
+from deskmate.languages.javascript.conventions import OF_THE_FILE, is_for_a_framework
 from deskmate.languages.javascript.modules import JavaScriptModules, is_relative, split_extension
 from deskmate.languages.javascript.moves import JavaScriptReferences, companions
 from deskmate.languages.javascript.symbol_move import scopes
@@ -15,7 +15,6 @@ from deskmate.languages.javascript.symbol_move.hazards import (
     changed_mocks,
     changed_sides,
     is_a_packages_face,
-    is_for_a_framework,
 )
 from deskmate.languages.javascript.symbol_move.loading import EvaluationOrder
 from deskmate.languages.javascript.symbol_move.module import EsModule
@@ -135,7 +134,7 @@ class JavaScriptSymbolMover(SymbolMover):
     def _is_for_a_framework(self) -> bool:
         taken = {imported.name for user in self._users.values() for imported in user.imports}
         unread = () if taken & {"", "*"} else self._code.exports.keys() - taken
-        return any(is_for_a_framework(self.move, export) for export in unread)
+        return any(is_for_a_framework(self.move.old, export) for export in unread)
 
     def _why_passed_on(self) -> str:
         """Empty unless the old file has to go on exporting the symbols."""
